@@ -1,0 +1,133 @@
+// One run of a model with one method: the library's driver over the model's bytecode.
+#pragma once
+
+#include <stepwell/catalogue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stepwell::model {
+struct Model;
+}
+
+namespace stepwell::engine {
+
+/// A model's programs. Immutable, so threads and simulations share one.
+struct CompiledModel;
+std::shared_ptr<const CompiledModel> compile(std::shared_ptr<const model::Model> model);
+
+/// Replaces the definition of one scalar parameter; those defined from it follow.
+struct Override {
+    std::size_t parameter = 0;
+    double value = 0;
+};
+
+enum class Precision : std::uint8_t { float32, float64 };
+
+/// How to run. Every number is in SI units.
+struct Settings {
+    const MethodInfo* method = nullptr; ///< null: explicit at first, rodas5p once the model proves stiff
+    Precision precision = Precision::float64;
+    double start = 0;
+    double duration = 0; ///< negative runs backward
+    double step = 0;     ///< a length; an error-controlled method ignores it unless `fixed`
+    bool fixed = false;
+    double rtol = 1e-8;
+    std::vector<double> atol; ///< one for each integrated scalar; empty means 1e-10
+    double first_step = 0;    ///< 0: automatic
+    double largest_step = 0;  ///< 0: no limit
+    std::uint64_t max_steps = 0; ///< 0: 10^9 fixed or 10^7 error-controlled
+
+    [[nodiscard]] bool error_controlled() const {
+        return method == nullptr || (method->error_controlled() && !fixed);
+    }
+};
+
+/// Why these settings can't run on this model (a method that doesn't apply, a missing step, too many steps,
+/// a start that isn't finite ...), with the remedy; nothing if they can.
+std::optional<std::string> refusal(const CompiledModel& model, const Settings& settings,
+                                   std::span<const Override> overrides = {});
+
+enum class RunStatus : std::uint8_t { running, ok, stopped, failed, refused };
+
+/// A logged event or impact.
+struct Firing {
+    std::size_t source = 0; ///< counts the model's events, then its contacts
+    double t = 0;
+    std::vector<double> row; ///< just after it
+};
+
+/// Points at which the next step evaluates the model, for drawing how a step is made.
+struct Stage {
+    double t = 0;
+    std::vector<double> row;
+    std::vector<double> slope; ///< of each state and velocity column, per second; 0 for outputs
+};
+
+/// A copy is a snapshot: it goes on with the same bits. However a run is paced or sampled, its steps are
+/// the same. A "row" holds the model's columns (states and velocities in file order, then outputs) in SI.
+class Simulation {
+public:
+    /// Starts as `refused`, with the message, if `refusal` has one. Events at the start have fired.
+    Simulation(std::shared_ptr<const CompiledModel> model, const Settings& settings,
+               std::span<const Override> overrides = {});
+    Simulation(const Simulation& other);
+    Simulation(Simulation&& other) noexcept;
+    Simulation& operator=(const Simulation& other);
+    Simulation& operator=(Simulation&& other) noexcept;
+    ~Simulation();
+
+    /// Completes up to `count` more steps, fewer if the run ends. False if time didn't move.
+    bool step(std::uint64_t count = 1);
+    /// Moves on to time `t`, between steps if need be, and past the events at `t`. False if the run ended
+    /// earlier, or `step_budget` steps weren't enough (the status is then still `running`).
+    bool advance_to(double t, std::uint64_t step_budget = UINT64_MAX);
+
+    [[nodiscard]] double time() const;
+    /// The row at `time()`: after a failure, the last good one. Valid until the next call.
+    [[nodiscard]] std::span<const double> row();
+    /// The row of the model's `exact` solutions at any time; NaN in the columns that have none.
+    [[nodiscard]] std::span<const double> exact_row(double t);
+
+    [[nodiscard]] RunStatus status() const;
+    /// Why it stopped, failed or was refused: the time, the variable and a remedy.
+    [[nodiscard]] std::string message() const;
+    /// When it failed: for a fixed step, the end of the step that went wrong.
+    [[nodiscard]] double failure_time() const;
+    [[nodiscard]] std::vector<std::string> warnings() const;
+    /// The method now in use, and when an automatic choice changed to it.
+    [[nodiscard]] const MethodInfo& method() const;
+    [[nodiscard]] std::optional<double> switched_at() const;
+
+    [[nodiscard]] std::uint64_t steps() const;
+    [[nodiscard]] std::uint64_t rejected() const;
+    /// Evaluations made for steps. Those for sampling and for locating events aren't counted.
+    [[nodiscard]] std::uint64_t evaluations() const;
+
+    /// The logged firings since the last call, in order. Take them as you go to keep memory flat.
+    std::vector<Firing> take_firings();
+    /// How often each event, then each contact, has fired, logged or not.
+    [[nodiscard]] std::span<const std::uint64_t> firing_counts() const;
+    /// The deepest overlap of a body with an obstacle at any step's end; 0 without contacts.
+    [[nodiscard]] double deepest_penetration() const;
+
+    /// The evaluations of the next step, in order, made on a copy.
+    [[nodiscard]] std::vector<Stage> next_stages() const;
+    /// The integrated scalars in the model's order, and their Jacobian (row-major), at `time()`.
+    [[nodiscard]] std::vector<double> state();
+    [[nodiscard]] std::vector<double> jacobian();
+    /// The rates of the integrated scalars at any time and state.
+    [[nodiscard]] std::vector<double> rates(double t, std::span<const double> state);
+
+    class Run;
+
+private:
+    std::unique_ptr<Run> run_;
+};
+
+} // namespace stepwell::engine
