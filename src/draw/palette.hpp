@@ -1,0 +1,20 @@
+// Colours that people with any common colour blindness can tell apart.
+#pragma once
+
+#include "draw/figure.hpp"
+
+#include <cstddef>
+#include <string_view>
+
+namespace stepwell::draw {
+
+/// A method's own colour and dash, the same in every plot and pane. No two methods share both.
+Style method_style(std::string_view method);
+/// For the `variant`th run of one method (another step, another parameter); 0 is `method_style`.
+Style method_style(std::string_view method, std::size_t variant);
+/// For series that aren't methods.
+Style nth_style(std::size_t index);
+
+inline constexpr Style reference_style{.color = {176, 176, 176}};
+
+} // namespace stepwell::draw

@@ -1,0 +1,58 @@
+// From the rows of one or several runs to a scenario's plots, in constant memory.
+#pragma once
+
+#include "draw/figure.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stepwell::model {
+struct Model;
+}
+
+namespace stepwell::draw {
+
+/// The file's [[plot]]s, or without any, those that suit the model: `path`, `values`, one for each conserved
+/// output, `phase`, and given a reference `error`. The first is the one for `--plot`.
+std::vector<std::string> plot_names(const model::Model& model, bool has_reference);
+
+/// Rows are the engine's: the model's columns, in SI. Once every run is added, different runs (and the
+/// reference) may be fed from different threads.
+class RunPlots {
+public:
+    /// Records only the plot named `which`, if given: throws model::InputError, listing the names, if there
+    /// is none such. The model must outlive this.
+    RunPlots(const model::Model& model, bool has_reference, std::string_view which = {});
+    RunPlots(RunPlots&& other) noexcept;
+    RunPlots& operator=(RunPlots&& other) noexcept;
+    RunPlots(const RunPlots&) = delete;
+    RunPlots& operator=(const RunPlots&) = delete;
+    ~RunPlots();
+
+    /// Returns the run's number. `method` settles its colour, `label` (default: the method) is its legend.
+    std::size_t add_run(std::string_view method, std::string label = {});
+    /// `reference` is the true row at `t`: empty, or NaN in places, where that isn't known.
+    void add_row(std::size_t run, std::uint64_t step, double t, std::span<const double> row,
+                 std::span<const double> reference = {});
+    /// Marks an event or impact, and takes the run's curve through it. Give it before the row that follows
+    /// it.
+    void add_firing(std::size_t run, double t, std::span<const double> row);
+    /// The reference's own curve, in order of time; a thousand or more rows make it smooth.
+    void add_reference_row(double t, std::span<const double> row);
+    /// Its legend: "exact", "numerical reference". The default is "reference".
+    void name_reference(std::string label);
+
+    /// In the order of `plot_names`.
+    [[nodiscard]] std::vector<Figure> figures() const;
+
+private:
+    struct Recording;
+    std::unique_ptr<Recording> recording_;
+};
+
+} // namespace stepwell::draw
