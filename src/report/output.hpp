@@ -1,0 +1,59 @@
+// Files that are written whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace stepwell::report {
+
+/// A failed write, such as to a full disk. The message names the file and the cause.
+struct WriteError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// The reader of a pipe has gone, which ends a command quietly.
+struct ClosedPipe : WriteError {
+    using WriteError::WriteError;
+};
+
+/// Throws `model::InputError` if `path` is a folder, can't be written, or is one of `inputs` by any name.
+/// Touches nothing, so call it for every output before any work.
+void check_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
+/// The same for a folder of results, which need not exist yet.
+void check_output_folder(const std::filesystem::path& folder);
+/// Makes the folder and its parents.
+void make_folder(const std::filesystem::path& folder);
+
+/// Writes beside `path` and takes its name on `commit`, so an earlier result survives any failure. "-" is
+/// standard output; it, pipes and devices are written directly. Throws `WriteError`.
+class OutputFile {
+public:
+    explicit OutputFile(const std::filesystem::path& path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    /// Discards what wasn't committed.
+    ~OutputFile();
+
+    /// Buffered.
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    void flush();
+
+    std::string name_;
+    std::filesystem::path target_;
+    std::filesystem::path temporary_; ///< empty when written directly
+    int descriptor_ = -1;
+    std::string buffer_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Unbuffered. `name` is for the error.
+void write_all(int descriptor, std::string_view bytes, std::string_view name);
+
+} // namespace stepwell::report

@@ -1,0 +1,59 @@
+// One run as CSV and JSON. Rows come in SI units and go out in the columns' own.
+#pragma once
+
+#include "engine/simulation.hpp"
+#include "report/csv.hpp"
+#include "report/json.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stepwell::report {
+
+/// "ok", "stopped", "failed", "refused"; a run left `running` is "failed".
+std::string_view status_name(engine::RunStatus status);
+/// The name of an event or contact, by `Firing::source`.
+std::string source_name(const model::Model& model, std::size_t source);
+/// "s", or nothing in a file of plain numbers.
+std::string time_unit(const model::Model& model);
+
+/// {t, COLUMN: unit}, and the same for the name of each vector.
+Json units_json(const model::Model& model);
+/// {COLUMN: number}
+Json row_json(const model::Model& model, std::span<const double> row);
+/// {status, message, method, step, t, steps, rejected, evaluations, final, events, ...} of a run that has
+/// ended or was refused. `firings` are all that were taken from it. Add `units` at the top level.
+Json run_json(const model::Model& model, const engine::Settings& settings, engine::Simulation& run,
+              std::span<const engine::Firing> firings);
+
+/// The columns of a run's CSV.
+class RunColumns {
+public:
+    /// `names` are as in --columns; none means `step,t` and all the model's. Throws `model::InputError`.
+    RunColumns(const model::Model& model, std::span<const std::string> names);
+
+    /// Whether any is NAME.reference or NAME.error.
+    [[nodiscard]] bool need_reference() const;
+    void write_header(Csv& csv) const;
+    /// Where `reference` is empty or NaN, the cells that need it are left empty.
+    void write_row(Csv& csv, std::uint64_t step, double t, std::span<const double> row,
+                   std::span<const double> reference = {}) const;
+
+    enum class Kind : std::uint8_t { step, time, value, reference, error };
+    struct Pick {
+        std::string name;
+        Kind kind = Kind::value;
+        std::size_t first = 0; ///< in the row
+        std::size_t width = 1; ///< more only for the error of a vector
+        double factor = 1;     ///< SI units in one of the column's
+    };
+
+private:
+    std::vector<Pick> picks_;
+};
+
+} // namespace stepwell::report
