@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(stepwell
+    VERSION 0.1.0
+    DESCRIPTION "Integrates equations of motion and shows whether the method and step can be trusted"
+    LANGUAGES CXX)
+
+# Inside another project Stepwell is only its headers: nothing is built and nothing is required.
+option(STEPWELL_COMMAND "Build the stepwell command" ${PROJECT_IS_TOP_LEVEL})
+option(STEPWELL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Library.cmake)
+if(STEPWELL_COMMAND)
+    include(cmake/Options.cmake)
+    include(cmake/Dependencies.cmake)
+    include(cmake/Targets.cmake)
+    include(cmake/Embed.cmake)
+
+    stepwell_add_directories(src/model src/engine src/analysis src/report src/export)
+    if(STEPWELL_QT)
+        stepwell_add_directories(src/draw src/viewer)
+    endif()
+    stepwell_add_directories(src/cli)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/src/cli/main.cpp")
+        stepwell_add_command(src/cli/main.cpp)
+    endif()
+
+    if(BUILD_TESTING)
+        enable_testing()
+        file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" tests/*/CMakeLists.txt)
+        list(TRANSFORM suites REPLACE "/CMakeLists.txt" "")
+        if(NOT STEPWELL_QT)
+            list(REMOVE_ITEM suites tests/draw tests/viewer)
+        endif()
+        stepwell_add_directories(examples ${suites})
+    endif()
+    if(STEPWELL_BENCHMARKS)
+        stepwell_add_directories(bench)
+    endif()
+endif()

@@ -1,0 +1,47 @@
+# Everything comes from the system. scripts/packages names the Debian packages.
+
+if(NOT TARGET stepwell::ensemble OR NOT TARGET stepwell::implicit)
+    message(FATAL_ERROR "The command needs xsimd and Eigen 3. For the headers alone, set STEPWELL_COMMAND=OFF.")
+endif()
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+find_package(Threads REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+
+if(STEPWELL_QT)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg)
+    find_file(STEPWELL_FONT DejaVuSans.ttf REQUIRED
+        HINTS "$ENV{CONDA_PREFIX}/fonts"
+        PATHS /usr/share/fonts /usr/local/share/fonts
+        PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF truetype
+        DOC "DejaVu Sans, which is embedded in the command")
+endif()
+
+if(STEPWELL_MPI)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
+
+if(BUILD_TESTING)
+    include(GoogleTest)
+    find_package(GTest CONFIG REQUIRED)
+    find_package(rapidcheck CONFIG REQUIRED)
+    find_package(SFML REQUIRED COMPONENTS system)
+    if(STEPWELL_QT)
+        find_package(Qt6 REQUIRED COMPONENTS Test)
+    endif()
+endif()
+
+if(BUILD_TESTING OR STEPWELL_BENCHMARKS)
+    find_package(glm CONFIG REQUIRED)
+endif()
+
+if(STEPWELL_BENCHMARKS)
+    find_package(benchmark CONFIG REQUIRED)
+    find_package(Boost CONFIG REQUIRED)
+    find_package(GSL REQUIRED)
+endif()

@@ -1,0 +1,20 @@
+option(STEPWELL_QT "Build plots and the viewer, which need Qt 6" ON)
+option(STEPWELL_MPI "Spread sweeps over MPI ranks" OFF)
+option(BUILD_TESTING "Build the tests and examples" ON)
+option(STEPWELL_BENCHMARKS "Build the benchmarks" OFF)
+option(STEPWELL_SANITIZE "Run the library's tests under ASan and UBSan" OFF)
+option(STEPWELL_UNITY "Compile several files at a time: quicker from cold, slower after an edit" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_program(STEPWELL_CCACHE ccache)
+if(STEPWELL_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${STEPWELL_CCACHE}")
+endif()

@@ -1,0 +1,100 @@
+# How modules, the command and test programs are declared.
+
+set(STEPWELL_COMMAND_PATH "${PROJECT_BINARY_DIR}/bin/stepwell")
+
+# Link this for the project's warnings.
+add_library(stepwell_warnings INTERFACE)
+target_compile_options(stepwell_warnings INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast -Wnon-virtual-dtor
+    -Woverloaded-virtual -Wimplicit-fallthrough
+    -Wno-sign-conversion
+    -Wno-missing-field-initializers) # option structs are filled in part, by name
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC bug 105329: a false alarm on "text" + std::string.
+    target_compile_options(stepwell_warnings INTERFACE -Wno-restrict)
+endif()
+
+# Link this for everything that code under src/ is compiled with.
+add_library(stepwell_settings INTERFACE)
+target_link_libraries(stepwell_settings INTERFACE stepwell::stepwell stepwell_warnings)
+target_include_directories(stepwell_settings INTERFACE "${PROJECT_SOURCE_DIR}/src")
+# A fused multiply-add would make the bits depend on the instruction set.
+target_compile_options(stepwell_settings INTERFACE -ffp-contract=off -fno-math-errno)
+target_compile_definitions(stepwell_settings INTERFACE
+    QT_NO_KEYWORDS # Qt's `emit` clashes with oneTBB
+    STEPWELL_VERSION="${PROJECT_VERSION}"
+    STEPWELL_QT=$<BOOL:${STEPWELL_QT}>
+    STEPWELL_MPI=$<BOOL:${STEPWELL_MPI}>)
+
+function(stepwell_add_directories)
+    foreach(directory IN LISTS ARGN)
+        if(EXISTS "${PROJECT_SOURCE_DIR}/${directory}/CMakeLists.txt")
+            add_subdirectory(${directory})
+        endif()
+    endforeach()
+endfunction()
+
+# Sets `result` to this directory's own .cpp files, less those whose name matches one of the patterns.
+function(stepwell_glob_sources result)
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    foreach(pattern IN LISTS ARGN)
+        list(FILTER sources EXCLUDE REGEX "${pattern}")
+    endforeach()
+    set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# stepwell_add_module(NAME [LINK target...] [EXCLUDE regex...] [SOURCES file...])
+# The static library stepwell_NAME, from this directory's .cpp files but for main.cpp.
+function(stepwell_add_module name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;EXCLUDE;SOURCES")
+    stepwell_glob_sources(sources "^main\\.cpp$" ${arg_EXCLUDE})
+    if(NOT sources AND NOT arg_SOURCES)
+        add_library(stepwell_${name} INTERFACE)
+        target_link_libraries(stepwell_${name} INTERFACE stepwell_settings ${arg_LINK})
+        return()
+    endif()
+    add_library(stepwell_${name} STATIC ${sources} ${arg_SOURCES})
+    target_link_libraries(stepwell_${name} PUBLIC stepwell_settings ${arg_LINK})
+    set_target_properties(stepwell_${name} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
+function(stepwell_add_command main)
+    add_executable(stepwell_command ${main})
+    target_link_libraries(stepwell_command PRIVATE stepwell_cli)
+    set_target_properties(stepwell_command PROPERTIES
+        OUTPUT_NAME stepwell
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()
+
+# stepwell_add_tests(NAME [LINK target...] [EXCLUDE regex...] [SOURCES file...] [ENVIRONMENT NAME=VALUE]
+#                    [RUNS_COMMAND] [SANITIZE] [OWN_MAIN])
+# The GoogleTest program test_NAME, from this directory's .cpp files; `ctest -L NAME` runs it.
+# Its code sees the strings STEPWELL_COMMAND_PATH and STEPWELL_SOURCE_DIR.
+function(stepwell_add_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_COMMAND;SANITIZE;OWN_MAIN" "ENVIRONMENT" "LINK;EXCLUDE;SOURCES")
+    set(target test_${name})
+    stepwell_glob_sources(sources ${arg_EXCLUDE})
+    add_executable(${target} ${sources} ${arg_SOURCES})
+    target_link_libraries(${target} PRIVATE
+        stepwell_settings ${arg_LINK} GTest::gmock $<$<NOT:$<BOOL:${arg_OWN_MAIN}>>:GTest::gtest_main>)
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+    target_compile_definitions(${target} PRIVATE
+        STEPWELL_COMMAND_PATH="${STEPWELL_COMMAND_PATH}"
+        STEPWELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    # Tests take far longer to compile than to run.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1 -UNDEBUG>)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+    if(arg_RUNS_COMMAND AND TARGET stepwell_command)
+        add_dependencies(${target} stepwell_command)
+    endif()
+    if(arg_SANITIZE AND STEPWELL_SANITIZE)
+        target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+        target_link_options(${target} PRIVATE -fsanitize=address,undefined)
+    endif()
+    if(arg_ENVIRONMENT)
+        set(environment ENVIRONMENT "${arg_ENVIRONMENT}")
+    endif()
+    gtest_discover_tests(${target} TEST_PREFIX "${name}." NO_PRETTY_VALUES
+        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES LABELS ${name} TIMEOUT 300 ${environment})
+endfunction()
