@@ -1,0 +1,276 @@
+// A checked scenario. Every number is in SI units until it is shown.
+#pragma once
+
+#include "model/drawing.hpp"
+#include "model/error.hpp"
+#include "model/graph.hpp"
+#include "model/syntax.hpp"
+#include "model/units.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace stepwell::model {
+
+/// One value in the file.
+struct Expression {
+    std::vector<NodeId> nodes; ///< one for each component
+    Syntax syntax;             ///< with symbols and shapes resolved
+    std::string text;          ///< as written
+    Place place;
+
+    [[nodiscard]] NodeId node() const { return nodes.front(); }
+};
+
+struct Parameter {
+    std::string name;
+    std::size_t first = 0; ///< its scalars are parameter_scalars[first, first + width)
+    std::size_t width = 1;
+    Unit unit; ///< the one that the file wrote it in, else SI
+    Expression value;
+    std::optional<Range> slider; ///< `min` and `max`
+    bool derived = false;        ///< defined from other parameters
+};
+
+/// What `Op::parameter` reads. They are numbered in evaluation order: `definition` reads only earlier ones.
+struct ParameterScalar {
+    std::string name;      ///< "k", "wind.x"
+    std::size_t owner = 0; ///< index into Model::parameters
+    NodeId definition = 0;
+    double value = 0; ///< with nothing overridden
+};
+
+/// Replaces the definition of one parameter scalar; those defined from it follow.
+struct Override {
+    std::size_t parameter = 0;
+    double value = 0;
+};
+
+/// A name from [define] or [outputs].
+struct Definition {
+    std::string name;
+    Expression value;
+    Unit unit;
+    bool output = false;
+};
+
+/// A function from [define], once for each list of argument shapes that it is called with.
+struct Function {
+    std::string name;
+    std::vector<std::string> arguments;
+    std::vector<Shape> argument_shapes;
+    Syntax body;
+    std::string text;
+};
+
+struct State {
+    enum class Kind : std::uint8_t { second_order, first_order, held };
+
+    std::string name;
+    Kind kind = Kind::first_order;
+    std::size_t width = 1;
+    /// Its first integrated (or held) scalar. Its velocity starts at `first + Model::positions`.
+    std::size_t first = 0;
+    Unit unit;
+    Expression start;                   ///< of parameters
+    std::optional<Expression> velocity; ///< of parameters; absent means 0
+    std::optional<Expression> equation; ///< acceleration or rate; absent if held
+    std::optional<Expression> exact;    ///< of time and parameters
+    std::optional<Expression> radius;   ///< of parameters; absent means 0
+    std::optional<Expression> mass;     ///< of parameters; absent means 1
+    Place place;
+};
+
+/// An integrated or held scalar.
+struct Scalar {
+    std::string name;       ///< its column's: "x", "r'.y"
+    std::size_t column = 0; ///< index into Model::columns
+    NodeId start = 0;       ///< reads only parameters
+    NodeId rate = 0;        ///< a position's is its velocity; a held scalar's is the constant 0
+};
+
+/// An entry of a row.
+struct Column {
+    std::string name; ///< "x", "x'", "r.x", "r'.x", "energy"
+    NodeId node = 0;
+    Unit unit;
+    std::size_t group = 0;
+    /// Of time and parameters. A velocity's is the derivative of its state's; an output has one if all the
+    /// states that it reads do.
+    std::optional<NodeId> exact;
+};
+
+/// The columns of one state, velocity or output: what errors are keyed by.
+struct Group {
+    enum class Kind : std::uint8_t { state, velocity, output };
+
+    std::string name; ///< "r", "r'", "energy"
+    Kind kind = Kind::state;
+    std::size_t first = 0; ///< its columns are [first, first + width)
+    std::size_t width = 1;
+    std::size_t owner = 0; ///< index into Model::states, or Model::definitions for an output
+    Unit unit;
+    bool conserved = false;
+    bool held = false;
+};
+
+/// One line of `set`. Compute all of the value's components, then store them.
+struct Assignment {
+    Syntax target;         ///< a state or a velocity, or a component of one
+    bool held = false;     ///< whether `first` counts held scalars or integrated ones
+    std::size_t first = 0; ///< value.nodes[i] goes to scalar first + i
+    Expression value;      ///< `x += a` is stored as `x = x + a`
+};
+
+/// What events and contacts share.
+struct Reaction {
+    std::string name; ///< "event 2" or "contact 1" if the file gives none
+    bool named = false;
+    std::optional<Expression> when; ///< a condition
+    std::vector<Assignment> set;    ///< in order, each seeing those before it
+    bool stop = false;
+    Place place;
+};
+
+struct Event : Reaction {
+    enum class Trigger : std::uint8_t { falls, rises, crosses, at, every, each_step };
+
+    Trigger trigger = Trigger::crosses;
+    /// Scalars. falls, rises, crosses: the one expression. at: the times, of parameters and held states, in
+    /// any order. every: the one interval, of parameters (a frequency is already inverted). each_step: none.
+    std::vector<Expression> values;
+    bool once = false;
+    bool log = true;
+};
+
+/// All of a contact's expressions but `when` and `set` read only parameters.
+struct Contact : Reaction {
+    enum class Obstacle : std::uint8_t { plane, wall, sphere, body };
+
+    std::vector<std::size_t> bodies; ///< indices into Model::states: second order, of one width
+    Obstacle obstacle = Obstacle::plane;
+    Expression first;  ///< plane: point; wall: from; sphere: center
+    Expression second; ///< plane: normal (of any length); wall: to; sphere: radius
+    bool two_sided = false;
+    std::size_t other = 0; ///< `with`: index into Model::states
+    Expression restitution;
+    std::optional<Expression> friction;
+    bool swept = true; ///< false: detection = "end-of-step"
+};
+
+/// [run], as numbers.
+struct RunDefaults {
+    std::vector<std::string> methods; ///< the catalogue's names
+    std::vector<double> steps;        ///< `step` may be a list, as on the command line
+    std::optional<double> duration;
+    double start = 0;
+    std::optional<double> every;
+    std::vector<std::string>
+        columns; ///< as written, and checked: columns, groups, step, t, NAME.reference, NAME.error
+    bool single_precision = false;
+    double playback = 1;
+    double rtol = 1e-8;
+    std::vector<double> atol; ///< one for each integrated scalar; empty means 1e-10
+    std::optional<double> first_step;
+    std::optional<double> largest_step;
+    bool fixed = false;
+};
+
+/// The time settings of [run], which may read parameters.
+struct RunTimes {
+    std::vector<Expression> steps;
+    std::optional<Expression> duration;
+    std::optional<Expression> start;
+    std::optional<Expression> every;
+    std::optional<Expression> first_step;
+    std::optional<Expression> largest_step;
+};
+
+/// The text that a node came from.
+struct Origin {
+    std::string text; ///< "x > 0", "sign(v)"; cut short if long
+    Place place;
+};
+
+struct Model {
+    std::string name;  ///< the example's, or the file's without folder and extension
+    std::string title; ///< the name, if the file gives none
+    std::string about;
+    Source source;
+    bool built_in = false;
+    /// The scenario's file (none for an example or standard input), then its tables' files.
+    std::vector<std::filesystem::path> files;
+    std::vector<std::string> warnings; ///< each "FILE:LINE:COLUMN: warning: ...", with its line
+
+    bool has_units = false;
+    Unit time_unit; ///< "s", or no text in a file of plain numbers
+    Graph graph;
+
+    std::vector<Parameter> parameters; ///< in file order
+    std::vector<ParameterScalar> parameter_scalars;
+    std::vector<Definition> definitions; ///< each after those that it reads
+    std::vector<Function> functions;
+    std::vector<State> states; ///< in file order
+
+    /// What `Op::state` reads: all positions, then their velocities, then the first-order scalars.
+    std::vector<Scalar> integrated;
+    std::size_t positions = 0;
+    std::vector<Scalar> held;          ///< what `Op::held` reads
+    bool forces_read_velocity = false; ///< some acceleration reads a velocity
+
+    std::vector<Column> columns; ///< states and velocities in file order, then outputs
+    std::vector<Group> groups;
+
+    std::vector<Event> events;
+    std::vector<Contact> contacts;
+    /// For every comparison, abs, floor and table_segment node that the file's expressions made.
+    std::unordered_map<NodeId, Origin> switches;
+
+    RunDefaults run; ///< with nothing overridden: see `run_defaults`
+    RunTimes run_times;
+    std::vector<Plot> plots;
+    std::optional<Scene> scene;
+
+    [[nodiscard]] std::size_t first_order_count() const { return integrated.size() - (2 * positions); }
+    /// Whether every integrated state has an exact solution.
+    [[nodiscard]] bool has_exact() const;
+    /// Whether an `each_step` event or an end-of-step contact makes the step part of the model.
+    [[nodiscard]] bool depends_on_step() const;
+    /// Event `source`, or contact `source - events.size()`.
+    [[nodiscard]] const Reaction& reaction(std::size_t source) const;
+
+    [[nodiscard]] std::optional<std::size_t> find_column(std::string_view column) const;
+    [[nodiscard]] std::optional<std::size_t> find_group(std::string_view group) const;
+};
+
+/// Every parameter scalar's value.
+std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides = {});
+
+/// [run] for these parameters: `duration = "2 * period"` follows them. Throws InputError if a setting is
+/// unusable.
+RunDefaults run_defaults(const Model& model, std::span<const Override> overrides = {});
+
+/// Computes the nodes of plots and scenes from a run's rows, at a cost that follows those nodes alone.
+class RowEvaluator {
+public:
+    /// `parameters` are from `parameter_values`.
+    RowEvaluator(const Model& model, std::span<const NodeId> nodes, std::span<const double> parameters);
+
+    /// The nodes' values, valid until the next call. `row` holds the model's columns in SI units.
+    std::span<const double> operator()(double t, std::span<const double> row);
+
+private:
+    Graph graph_; ///< only what the nodes need; `Op::state` reads the row
+    std::vector<NodeId> roots_;
+    std::vector<double> values_;
+    std::vector<double> results_;
+};
+
+} // namespace stepwell::model

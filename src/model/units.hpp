@@ -1,0 +1,48 @@
+// Dimensions and units.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace stepwell::model {
+
+/// In lowest terms, with a positive denominator.
+struct Rational {
+    std::int32_t numerator = 0;
+    std::int32_t denominator = 1;
+
+    bool operator==(const Rational&) const = default;
+};
+
+/// Powers of kg, m, px, s, A, K, mol and cd.
+struct Dimension {
+    std::array<Rational, 8> powers{};
+
+    bool operator==(const Dimension&) const = default;
+    [[nodiscard]] bool none() const { return *this == Dimension{}; }
+    static Dimension time();
+};
+
+// These throw InputError if a power becomes absurdly large.
+Rational operator+(Rational a, Rational b);
+Rational operator*(Rational a, Rational b);
+Rational reciprocal(Rational a);
+Dimension operator*(const Dimension& a, const Dimension& b);
+Dimension operator/(const Dimension& a, const Dimension& b);
+Dimension power(const Dimension& base, Rational exponent);
+
+/// What a value is shown in: shown = SI / factor. A plain number has no text.
+struct Unit {
+    std::string text;
+    double factor = 1;
+    Dimension dimension;
+};
+
+/// "kg m/s^2", "1/s", "deg". Throws InputError.
+Unit parse_unit(std::string_view text);
+/// The SI unit (with px) of a dimension: "m/s^2", "J", "" for none.
+Unit si_unit(const Dimension& dimension);
+
+} // namespace stepwell::model
