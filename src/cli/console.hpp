@@ -4,6 +4,7 @@
 #include "report/json.hpp"
 
 #include <chrono>
+#include <concepts>
 #include <string>
 #include <string_view>
 
@@ -11,12 +12,19 @@ namespace stepwell::cli {
 
 /// Writes text as it is but for control characters, which are made visible. Throws if the write fails.
 void print(std::string_view text);
-void print(const report::Json& json);
+void print_json(const report::Json& json);
+/// A template, as text converts to JSON too.
+template <std::same_as<report::Json> T>
+void print(const T& json) {
+    print_json(json);
+}
 
 /// One line each on standard error, the last two after "warning: " and "error: ".
 void note(std::string_view message);
 void warn(std::string_view message);
 void complain(std::string_view message);
+/// For all but the first process of a cluster, which would only repeat it.
+void mute_messages();
 
 /// From here on Ctrl-C only sets `interrupted`, so that the command can finish its row; a second one ends
 /// the process. A `Progress` calls it. Otherwise Ctrl-C ends the process at once.

@@ -1,6 +1,7 @@
 // CSV whose numbers read back to the same bits, in any locale.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -26,6 +27,7 @@ public:
 
 private:
     char* room_for(std::size_t bytes);
+    Csv& end_cell(char* end);
 
     std::string buffer_;
     std::size_t size_ = 0;

@@ -45,14 +45,23 @@ private:
     void flush();
 
     std::string name_;
-    std::filesystem::path target_;
-    std::filesystem::path temporary_; ///< empty when written directly
+    std::filesystem::path target_;    ///< empty when written directly
+    std::filesystem::path temporary_; ///< empty while the file has no name
     int descriptor_ = -1;
     std::string buffer_;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Whether `path` is "-", a pipe or a device, rather than a file that can be replaced.
+bool is_stream(const std::filesystem::path& path);
+/// The file that `path` names once symbolic links are followed, whether or not it exists.
+std::filesystem::path link_target(const std::filesystem::path& path);
+/// Gives the finished file `from`, open as `descriptor`, the name and permissions of `to`.
+void replace_file(int descriptor, const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Throws the `WriteError` for `errno`.
+[[noreturn]] void throw_write_error(std::string_view name);
 /// Unbuffered. `name` is for the error.
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 

@@ -1,6 +1,7 @@
 // A table of text, for the terminal or for Markdown.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -33,7 +34,11 @@ private:
     struct Row {
         std::vector<std::string> cells;
         bool runs_on = false;
+
+        [[nodiscard]] bool runs_on_from(std::size_t cell) const { return runs_on && cell + 1 == cells.size(); }
     };
+
+    [[nodiscard]] Row heading_row() const;
 
     std::vector<Heading> headings_;
     std::vector<Row> rows_;

@@ -1,0 +1,127 @@
+#include "cli/console.hpp"
+
+#include "report/format.hpp"
+#include "report/output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include <unistd.h>
+
+namespace stepwell::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<bool> interrupt_seen = false;
+std::atomic<bool> progress_visible = false;
+std::atomic<bool> messages_muted = false;
+
+void write_error_stream(std::string_view text) {
+    if (!messages_muted)
+        std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void erase_progress() {
+    if (progress_visible.exchange(false))
+        write_error_stream("\r\x1b[K");
+}
+
+void write_results(std::string_view text) {
+    erase_progress();
+    report::write_all(STDOUT_FILENO, text, "to standard output");
+}
+
+std::string time_left(double seconds) {
+    if (seconds < 100)
+        return fmt::format("{:.0f} s", seconds);
+    return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+/// `timeout` and job systems may send one interrupt twice, so only a later one ends the process.
+void on_interrupt(int signal) {
+    static std::atomic<std::chrono::steady_clock::time_point> first;
+    const auto now = std::chrono::steady_clock::now();
+    if (!interrupt_seen) {
+        first = now;
+        interrupt_seen = true;
+    } else if (now - first.load() > 300ms) {
+        std::signal(signal, SIG_DFL);
+        std::raise(signal);
+    }
+}
+
+} // namespace
+
+void print(std::string_view text) {
+    write_results(report::printable(text));
+}
+
+void print_json(const report::Json& json) {
+    write_results(json.dump() + '\n');
+}
+
+void note(std::string_view message) {
+    erase_progress();
+    write_error_stream(report::printable(message) + '\n');
+}
+
+void warn(std::string_view message) {
+    note(fmt::format("warning: {}", message));
+}
+
+void complain(std::string_view message) {
+    note(fmt::format("error: {}", message));
+}
+
+void mute_messages() {
+    messages_muted = true;
+}
+
+void catch_interrupts() {
+    std::signal(SIGINT, on_interrupt);
+}
+
+bool interrupted() {
+    return interrupt_seen.load(std::memory_order_relaxed);
+}
+
+Progress::Progress(std::string label)
+    : label_(std::move(label)), start_(std::chrono::steady_clock::now()),
+      next_draw_(::isatty(STDERR_FILENO) != 0 ? start_ + 1s : std::chrono::steady_clock::time_point::max()) {
+    catch_interrupts();
+}
+
+Progress::~Progress() {
+    erase_progress();
+}
+
+bool Progress::update(double fraction) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= next_draw_) {
+        next_draw_ = now + 100ms;
+        const double elapsed = std::chrono::duration<double>(now - start_).count();
+        std::string line = report::one_line(label_);
+        if (fraction > 0) {
+            const double done = std::min(fraction, 1.0);
+            line += fmt::format(": {:.0f}%, about {} left", 100 * done, time_left(elapsed * (1 - done) / done));
+        } else {
+            line += fmt::format(": {} so far", time_left(elapsed));
+        }
+        write_error_stream(fmt::format("\r{}\x1b[K", line));
+        progress_visible = true;
+    }
+    return !interrupted();
+}
+
+void Progress::update_or_throw(double fraction) {
+    if (!update(fraction))
+        throw Interrupted{};
+}
+
+} // namespace stepwell::cli

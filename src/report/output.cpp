@@ -1,0 +1,200 @@
+#include "report/output.hpp"
+
+#include "model/error.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cerrno>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace stepwell::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t output_buffer_bytes = std::size_t{1} << 16U;
+constexpr mode_t new_file_mode = 0666;
+
+fs::path folder_of(const fs::path& path) {
+    return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+std::string last_system_error() {
+    return std::generic_category().message(errno);
+}
+
+[[noreturn]] void refuse_output(const fs::path& path, std::string_view cause) {
+    throw model::InputError(fmt::format("can't write {}: {}", path.string(), cause));
+}
+
+void check_writable_folder(const fs::path& folder, const fs::path& output) {
+    std::error_code ignored;
+    if (!fs::is_directory(folder, ignored))
+        refuse_output(output, fmt::format("there is no folder {}", folder.string()));
+    if (::access(folder.c_str(), W_OK | X_OK) != 0)
+        refuse_output(output, last_system_error());
+}
+
+fs::path temporary_beside(const fs::path& target) {
+    static std::atomic<unsigned> made = 0;
+    return folder_of(target) / fmt::format(".stepwell-{}-{}.tmp", ::getpid(), made++);
+}
+
+/// A file with no name leaves nothing behind, however the process ends. Negative where there are none.
+int open_unnamed([[maybe_unused]] const fs::path& folder) {
+#ifdef O_TMPFILE
+    if (::access("/proc/self/fd", X_OK) == 0)
+        return ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
+#endif
+    return -1;
+}
+
+} // namespace
+
+bool is_stream(const fs::path& path) {
+    const std::string name = path.string();
+    if (name == "-" || name == "/dev/stdout" || name == "/dev/stderr" || name.starts_with("/dev/fd/"))
+        return true;
+    std::error_code ignored;
+    return fs::is_other(fs::status(path, ignored));
+}
+
+fs::path link_target(const fs::path& path) {
+    constexpr int most_links = 40;
+    fs::path target = path;
+    std::error_code ignored;
+    for (int i = 0; i < most_links && fs::is_symlink(target, ignored); ++i)
+        target = target.parent_path() / fs::read_symlink(target, ignored);
+    return target;
+}
+
+void check_output(const fs::path& path, std::span<const fs::path> inputs) {
+    if (path.empty())
+        throw model::InputError("the name of the output file is empty");
+    if (is_stream(path))
+        return;
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored) || !path.has_filename())
+        refuse_output(path, "it is a folder; name a file");
+    for (const fs::path& input : inputs)
+        if (fs::equivalent(path, input, ignored))
+            refuse_output(path, fmt::format("that would overwrite the input {}", input.string()));
+    check_writable_folder(folder_of(link_target(path)), path);
+    if (::access(path.c_str(), W_OK) != 0 && errno != ENOENT)
+        refuse_output(path, last_system_error());
+}
+
+void check_output_folder(const fs::path& folder) {
+    if (folder.empty())
+        throw model::InputError("the name of the output folder is empty");
+    std::error_code ignored;
+    fs::path existing = folder;
+    while (!fs::exists(existing, ignored) && existing != folder_of(existing))
+        existing = folder_of(existing);
+    if (!fs::is_directory(existing, ignored))
+        refuse_output(folder, fmt::format("{} is a file, not a folder", existing.string()));
+    check_writable_folder(existing, folder);
+}
+
+void make_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error)
+        throw WriteError(fmt::format("can't make the folder {}: {}", folder.string(), error.message()));
+}
+
+void throw_write_error(std::string_view name) {
+    const bool closed = errno == EPIPE;
+    const std::string cause = last_system_error();
+    const std::string message = fmt::format("can't write {}: {}", name, cause);
+    if (closed)
+        throw ClosedPipe(message);
+    throw WriteError(message);
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view name) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written >= 0)
+            bytes.remove_prefix(static_cast<std::size_t>(written));
+        else if (errno != EINTR)
+            throw_write_error(name);
+    }
+}
+
+void replace_file(int descriptor, const fs::path& from, const fs::path& to) {
+    struct stat earlier{};
+    if (::stat(to.c_str(), &earlier) == 0) {
+        ::fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
+        if (::fsync(descriptor) != 0 && errno != EINVAL)
+            throw_write_error(to.string());
+    }
+    // A network file system reports a full disk only when a descriptor is closed.
+    if (::close(::dup(descriptor)) != 0 || ::rename(from.c_str(), to.c_str()) != 0)
+        throw_write_error(to.string());
+}
+
+OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "to standard output" : path.string()) {
+    if (path == "-") {
+        descriptor_ = ::dup(STDOUT_FILENO);
+    } else if (is_stream(path)) {
+        descriptor_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    } else {
+        target_ = link_target(path);
+        descriptor_ = open_unnamed(folder_of(target_));
+        if (descriptor_ < 0) {
+            temporary_ = temporary_beside(target_);
+            descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, new_file_mode);
+        }
+    }
+    if (descriptor_ < 0)
+        throw_write_error(name_);
+}
+
+OutputFile::~OutputFile() {
+    ::close(descriptor_);
+    if (!temporary_.empty())
+        ::unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+    if (buffer_.size() + bytes.size() > output_buffer_bytes)
+        flush();
+    if (bytes.size() > output_buffer_bytes)
+        write_all(descriptor_, bytes, name_);
+    else
+        buffer_ += bytes;
+}
+
+void OutputFile::flush() {
+    write_all(descriptor_, buffer_, name_);
+    buffer_.clear();
+}
+
+void OutputFile::commit() {
+    flush();
+    if (target_.empty())
+        return;
+    if (temporary_.empty()) {
+        const fs::path named = temporary_beside(target_);
+        const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+        if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, named.c_str(), AT_SYMLINK_FOLLOW) != 0)
+            throw_write_error(name_);
+        temporary_ = named;
+    }
+    replace_file(descriptor_, temporary_, target_);
+    temporary_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    OutputFile file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+} // namespace stepwell::report
