@@ -1,0 +1,44 @@
+# scripts/bench builds and runs these. Each program is made of the files whose names start with its own.
+
+# The flags of both sides, wherever the library meets a peer.
+add_library(bench_native INTERFACE)
+target_compile_options(bench_native INTERFACE -O3 -march=native -fno-math-errno)
+target_compile_definitions(bench_native INTERFACE NDEBUG)
+target_include_directories(bench_native INTERFACE .)
+target_link_libraries(bench_native INTERFACE stepwell_warnings)
+
+add_library(bench_harness STATIC harness/harness.cpp)
+target_include_directories(bench_harness PUBLIC .)
+target_link_libraries(bench_harness PUBLIC fmt::fmt stepwell_warnings)
+
+# The peers never include Stepwell, so that they compile once.
+file(GLOB peers CONFIGURE_DEPENDS peers/*.cpp)
+add_library(bench_peers STATIC ${peers})
+target_link_libraries(bench_peers PRIVATE bench_native Boost::headers GSL::gsl)
+
+add_custom_target(bench)
+
+# stepwell_add_benchmark(NAME link...): bench_NAME, from NAME*.cpp.
+function(stepwell_add_benchmark name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(bench_${name} ${sources})
+    target_link_libraries(bench_${name} PRIVATE bench_harness bench_peers ${ARGN})
+    target_compile_definitions(bench_${name} PRIVATE
+        STEPWELL_COMMAND_PATH="${STEPWELL_COMMAND_PATH}"
+        STEPWELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    add_dependencies(bench bench_${name})
+endfunction()
+
+stepwell_add_benchmark(library bench_native stepwell::ensemble stepwell::implicit glm::glm)
+
+stepwell_add_benchmark(command stepwell_settings nlohmann_json::nlohmann_json)
+if(TARGET bench_command AND TARGET stepwell_command)
+    add_dependencies(bench_command stepwell_command)
+endif()
+
+if(TARGET stepwell_viewer)
+    stepwell_add_benchmark(viewer stepwell_viewer)
+endif()
