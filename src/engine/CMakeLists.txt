@@ -1,0 +1,1 @@
+stepwell_add_module(engine LINK stepwell_model stepwell::implicit fmt::fmt PkgConfig::sleef)

@@ -1,0 +1,114 @@
+// Nodes of a model's graph as register bytecode, and its interpreter for one member.
+#pragma once
+
+#include "engine/instruction.hpp"
+#include "model/graph.hpp"
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// Immutable, so interpreters and threads share one.
+struct Program {
+    /// Which entry of an array of inputs goes to which register.
+    struct Input {
+        std::uint32_t index = 0;
+        Register to = 0;
+    };
+    struct Constant {
+        double value = 0;
+        Register to = 0;
+    };
+
+    static constexpr Register time = 0;
+    /// A `halt` follows at most this many instructions, which bounds the interpreter's stack.
+    static constexpr std::size_t run_length = 255;
+
+    std::size_t registers = 1;
+    bool reads_time = false;
+    std::vector<Constant> constants;
+    std::vector<Input> state;
+    std::vector<Input> parameters;
+    std::vector<Input> held;
+    std::vector<Input> modes;
+    std::vector<Input> touching;
+    std::vector<Instruction> setup; ///< the work that reads neither time nor state
+    std::vector<Instruction> body;
+    std::vector<Register> outputs;
+    std::vector<const model::Table*> tables;
+};
+
+/// The program that computes `outputs`. It points to the graph's tables, which copies of a graph share: one
+/// of them (the model's) must outlive it.
+std::shared_ptr<const Program> compile_program(const model::Graph& graph,
+                                               std::span<const model::NodeId> outputs);
+
+/// A table with `outside = "error"` was read beyond its ends.
+struct TableMiss {
+    std::size_t table = 0;
+    double at = 0; ///< the argument
+    double t = 0;
+};
+
+/// Runs a program for one member. A copy costs its registers. Inputs are 0 until they are set.
+template <std::floating_point T>
+class Interpreter {
+public:
+    Interpreter() = default;
+    explicit Interpreter(std::shared_ptr<const Program> program);
+
+    // Each takes the whole array that its `Op` indexes, of any kind of number, and rounds it to T.
+    void set_parameters(const auto& values) { set(program_->parameters, values); }
+    void set_held(const auto& values) { set(program_->held, values); }
+    void set_modes(const auto& values) { set(program_->modes, values); }
+    void set_touching(const auto& values) { set(program_->touching, values); }
+
+    /// Writes `output_count()` values. `outputs` may overlap `state`, which may be null if nothing reads it.
+    void evaluate(double t, const T* state, T* outputs) {
+        T* const registers = registers_.data();
+        for (const Program::Input input : program_->state) {
+            registers[input.to] = state[input.index];
+        }
+        run(t);
+        for (const Register output : program_->outputs) {
+            *outputs++ = registers[output];
+        }
+    }
+
+    [[nodiscard]] std::size_t output_count() const { return program_->outputs.size(); }
+    [[nodiscard]] const Program& program() const { return *program_; }
+
+    /// The latest miss in an evaluation that gave a NaN. Later evaluations leave it in place.
+    [[nodiscard]] const std::optional<TableMiss>& table_miss() const { return miss_; }
+    void forget_table_miss() { miss_.reset(); }
+
+private:
+    struct Handlers;
+
+    void set(const std::vector<Program::Input>& inputs, const auto& values) {
+        for (const Program::Input input : inputs) {
+            registers_[input.to] = static_cast<T>(values[input.index]);
+            stale_ = true;
+        }
+    }
+    void run(double t);
+    void run_with_care(double t);
+
+    std::shared_ptr<const Program> program_;
+    std::vector<T> registers_;
+    bool stale_ = true; ///< the set-up has yet to run
+    bool plain_ = true; ///< the body is one run, and reads no table
+    std::optional<TableMiss> suspect_;
+    std::optional<TableMiss> miss_;
+};
+
+extern template class Interpreter<float>;
+extern template class Interpreter<double>;
+
+} // namespace stepwell::engine
