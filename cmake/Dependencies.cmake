@@ -34,6 +34,18 @@ if(BUILD_TESTING)
     if(STEPWELL_QT)
         find_package(Qt6 REQUIRED COMPONENTS Test)
     endif()
+    find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+    # For tests that run a compiler themselves: this build's, and Clang as a second opinion.
+    find_program(STEPWELL_CLANG NAMES clang++-19 clang++)
+    set(STEPWELL_TEST_COMPILERS "${CMAKE_CXX_COMPILER}")
+    if(STEPWELL_CLANG AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+        list(APPEND STEPWELL_TEST_COMPILERS "${STEPWELL_CLANG}")
+    endif()
+    get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+    set(STEPWELL_TEST_INCLUDES ${eigen_includes} ${xsimd_INCLUDE_DIRS})
+    list(REMOVE_ITEM STEPWELL_TEST_INCLUDES ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+    list(TRANSFORM STEPWELL_TEST_INCLUDES PREPEND -isystem)
 endif()
 
 if(BUILD_TESTING OR STEPWELL_BENCHMARKS)

@@ -1,0 +1,21 @@
+# A user's project. WAY says how it gets Stepwell, and FROM says where.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(WAY STREQUAL "find_package")
+    find_package(stepwell 0.1 REQUIRED COMPONENTS ${COMPONENTS} PATHS "${FROM}" NO_DEFAULT_PATH)
+elseif(WAY STREQUAL "fetch_content")
+    include(FetchContent)
+    FetchContent_Declare(stepwell GIT_REPOSITORY "${FROM}" GIT_TAG main)
+    FetchContent_MakeAvailable(stepwell)
+else()
+    add_subdirectory("${FROM}" stepwell)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE stepwell::stepwell)
+foreach(component IN LISTS COMPONENTS)
+    file(WRITE "${PROJECT_BINARY_DIR}/${component}.cpp" "#include <stepwell/${component}.hpp>\n")
+    add_library(uses_${component} OBJECT "${PROJECT_BINARY_DIR}/${component}.cpp")
+    target_link_libraries(uses_${component} PRIVATE stepwell::${component})
+endforeach()
