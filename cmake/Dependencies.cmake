@@ -53,7 +53,6 @@ if(BUILD_TESTING OR STEPWELL_BENCHMARKS)
 endif()
 
 if(STEPWELL_BENCHMARKS)
-    find_package(benchmark CONFIG REQUIRED)
     find_package(Boost CONFIG REQUIRED)
     find_package(GSL REQUIRED)
 endif()
