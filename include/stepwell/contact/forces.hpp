@@ -1,0 +1,211 @@
+// Contacts within a step: the forces of those that last, and the guards that say when one must change.
+#pragma once
+
+#include <stepwell/contact/solver.hpp>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace stepwell::detail::contact {
+
+/// A value that must stay at or above zero, and its rounding error.
+template <class S>
+struct Guard {
+    S value = 1;
+    S noise = 0;
+};
+
+/// A pair's guards. The driver stops just before `gap` turns negative, and just after any other does.
+template <class S>
+struct Guards {
+    Guard<S> gap;   ///< impact
+    Guard<S> press; ///< lift-off
+    Guard<S> grip;  ///< the slip stops, or static friction gives way
+    Guard<S> edge;  ///< it leaves a wall's face or end, or an obstacle that it was passing through
+};
+
+/// A view of the caller's records. `rows` is scratch, as long as `pairs`.
+template <class S>
+struct World {
+    std::span<Body<S>> bodies;
+    std::span<Pair<S>> pairs;
+    std::span<std::uint32_t> rows;
+
+    [[nodiscard]] Triple<S> offset(const Pair<S>& pair) const {
+        return relative(pair, &Body<S>::position) - pair.surface.origin;
+    }
+    [[nodiscard]] Triple<S> velocity(const Pair<S>& pair) const { return relative(pair, &Body<S>::velocity); }
+    [[nodiscard]] Triple<S> relative(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
+        return bodies[pair.body].*member - bodies[pair.other].*member;
+    }
+    [[nodiscard]] S sum_of_lengths(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
+        return length(bodies[pair.body].*member) + length(bodies[pair.other].*member);
+    }
+
+    /// The frame on whichever side the body is now.
+    [[nodiscard]] Frame<S> nearest_frame(const Pair<S>& pair) const {
+        const Triple<S> at = offset(pair);
+        return frame_at(pair.surface, at, side_at(pair.surface, at), Feature::nearest);
+    }
+
+    /// The rounding error of the gap. Only the coordinates that the normal reads count.
+    [[nodiscard]] S gap_noise(const Pair<S>& pair) const {
+        const Surface<S>& surface = pair.surface;
+        const Triple<S> sizes = magnitudes(bodies[pair.body].position) +
+                                magnitudes(bodies[pair.other].position) + magnitudes(surface.origin);
+        const bool flat = surface.shape == Shape::plane || surface.shape == Shape::sheet;
+        return 2 * epsilon<S> *
+               ((flat ? dot(magnitudes(surface.normal), sizes) : length(sizes)) + surface.clearance);
+    }
+
+    /// The pairs that `wanted` picks, which may also fill in their rows.
+    template <class Wanted>
+    [[nodiscard]] std::span<const std::uint32_t> select(Wanted wanted) const {
+        std::size_t count = 0;
+        for (std::uint32_t index = 0; index < pairs.size(); ++index) {
+            if (wanted(pairs[index])) {
+                rows[count++] = index;
+            }
+        }
+        return rows.first(count);
+    }
+
+    void start_from(Triple<S> Body<S>::* member) const {
+        for (Body<S>& body : bodies) {
+            body.result = body.*member;
+            body.load = 0;
+        }
+    }
+
+    /// A result that the contacts cancel to rounding is zero, so that a body at rest keeps every bit.
+    void drop_remainders() const {
+        for (Body<S>& body : bodies) {
+            if (body.load > 0 && length(body.result) <= solver_noise<S>() * body.load) {
+                body.result = {};
+            }
+        }
+    }
+};
+
+/// The direction of the slip, continued smoothly through a stop so that the stop can be located.
+template <class S>
+Triple<S> slip_direction(const Pair<S>& pair, Triple<S> velocity) {
+    const Triple<S> normal = pair.frame.normal;
+    const Triple<S> held =
+        pair.frame.radius > 0 ? unit(across(pair.hold.direction, normal), {}) : pair.hold.direction;
+    const Triple<S> slip = across(velocity, normal);
+    if (!pair.hold.steered || length(slip) <= pair.noise.speed) {
+        return held;
+    }
+    return (dot(slip, held) < 0 ? S{-1} : S{1}) * unit(slip, held);
+}
+
+/// The row of a lasting contact. One on its own may pull and grip without limit, so that its force stays
+/// smooth past the instant at which a guard ends it. Shared ones keep their limits, as those decide how a
+/// load divides between them.
+template <class S>
+Row<S> force_row(const Pair<S>& pair, Triple<S> velocity) {
+    Row<S> row{.bias = pair.frame.centripetal(velocity), .may_pull = !pair.hold.shared};
+    if (pair.hold.mode == Mode::stuck) {
+        row.grip = pair.hold.shared ? Grip::limited : Grip::unlimited;
+    } else if (pair.friction > 0) {
+        row.grip = Grip::sliding;
+        row.direction = slip_direction(pair, velocity);
+    }
+    if (pair.hold.shared) {
+        row.push = pair.force;
+    }
+    return row;
+}
+
+/// Sets each body's `result` to its acceleration with the contact forces. Returns the solver's residual.
+template <class S>
+S apply_forces(const World<S>& world) {
+    const auto lasting = [&](Pair<S>& pair) {
+        if (!pair.hold.touching()) {
+            return false;
+        }
+        pair.frame = frame_at(pair.surface, world.offset(pair), pair.hold.side, pair.hold.feature);
+        pair.row = force_row(pair, world.velocity(pair));
+        return true;
+    };
+    world.start_from(&Body<S>::acceleration);
+    Solver<S> solver{world.bodies, world.pairs, world.select(lasting)};
+    if (!solver.solve()) {
+        // Friction jams within this step. The last instant's forces stand until the next deals with it.
+        world.start_from(&Body<S>::acceleration);
+        Solver<S>{world.bodies, world.pairs, world.select(lasting)}.start();
+        return 0;
+    }
+    world.drop_remainders();
+    return solver.residual();
+}
+
+/// The rounding error of a pair's force, after a solve.
+template <class S>
+S force_noise(const World<S>& world, const Pair<S>& pair, S residual) {
+    const S load = world.bodies[pair.body].load + world.bodies[pair.other].load + pair.row.bias;
+    return (2 * solver_noise<S>() * load) + (16 * residual);
+}
+
+/// How fast the two are drawn apart, after a solve for accelerations.
+template <class S>
+S lift(const World<S>& world, const Pair<S>& pair) {
+    return dot(pair.frame.normal, world.relative(pair, &Body<S>::result)) + pair.row.bias;
+}
+
+/// The acceleration along the surface, after a solve for accelerations.
+template <class S>
+Triple<S> creep(const World<S>& world, const Pair<S>& pair) {
+    return across(world.relative(pair, &Body<S>::result), pair.frame.normal);
+}
+
+template <class S>
+Guards<S> lasting_guards(const World<S>& world, const Pair<S>& pair, S residual) {
+    Guards<S> guards;
+    const Push<S>& force = pair.row.push;
+    const S noise = force_noise(world, pair, residual);
+    // Twice the level at which the reaction lets go, so that each stop changes something.
+    const S margin = 2 * noise * pair.noise.force;
+    guards.press = {force.normal - lift(world, pair) + margin, noise};
+    if (pair.hold.mode == Mode::stuck) {
+        const S spare = (pair.friction * force.normal) - length(force.tangent);
+        guards.grip = {spare - length(creep(world, pair)) + margin, noise};
+    } else if (pair.friction > 0) {
+        const Triple<S> direction = unit(across(pair.hold.direction, pair.frame.normal), {});
+        guards.grip = {dot(direction, world.velocity(pair)) + pair.noise.slip, pair.noise.speed};
+    }
+    if (pair.surface.shape == Shape::wall) {
+        const S beyond = beyond_face(pair.surface, world.offset(pair));
+        guards.edge = {(2 * pair.noise.gap) + (pair.hold.feature == Feature::end ? beyond : -beyond),
+                       world.gap_noise(pair)};
+    }
+    return guards;
+}
+
+/// A pair's guards. If it is touching, `apply_forces` comes first and gives `residual`.
+template <class S>
+Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
+    if (pair.hold.touching()) {
+        return lasting_guards(world, pair, residual);
+    }
+    Guards<S> guards;
+    if (pair.hold.mode == Mode::passing) {
+        guards.edge = {(2 * pair.noise.gap) - world.nearest_frame(pair).distance, world.gap_noise(pair)};
+    } else if (pair.swept) {
+        guards.gap = {sweep_value(pair.surface, world.offset(pair), pair.hold.side, pair.noise.sweep),
+                      world.gap_noise(pair)};
+    }
+    return guards;
+}
+
+/// Whether a pair's force depends on the velocity within the step.
+template <class S>
+bool reads_velocity(const Pair<S>& pair) {
+    const bool curved = pair.surface.shape == Shape::sphere || pair.hold.feature == Feature::end;
+    return pair.hold.touching() && (curved || pair.hold.steered);
+}
+
+} // namespace stepwell::detail::contact

@@ -1,0 +1,112 @@
+// The records that contacts work on: bodies, and pairs of a body with an obstacle or with another body.
+#pragma once
+
+#include <stepwell/contact/geometry.hpp>
+
+#include <cstdint>
+
+namespace stepwell::detail::contact {
+
+/// Body 0 never moves. It stands for every fixed obstacle.
+inline constexpr std::uint32_t ground = 0;
+
+template <class S>
+struct Body {
+    Triple<S> position;
+    Triple<S> velocity;
+    Triple<S> acceleration; ///< from every force but the contacts'
+
+    Triple<S> result;           ///< what the solver works on
+    S load = 0;                 ///< the largest term in `result`, which sets its rounding error
+    std::uint32_t contacts = 0; ///< how many rows of the last solve it was in
+};
+
+/// A contact's force, impulse or displacement, as the change that it makes to the relative motion.
+template <class S>
+struct Push {
+    S normal = 0;
+    Triple<S> tangent;
+
+    friend Push operator+(Push a, Push b) { return {a.normal + b.normal, a.tangent + b.tangent}; }
+    friend Push operator*(S k, Push a) { return {k * a.normal, k * a.tangent}; }
+};
+
+/// The law along the surface: no friction, Coulomb's against a known slip, static friction up to its limit,
+/// or no slip at any price.
+enum class Grip : std::uint8_t { none, sliding, limited, unlimited };
+
+/// A pair's entry in a solve. Along the normal: relative result + bias >= 0, or = 0 if it may pull.
+template <class S>
+struct Row {
+    S bias = 0;
+    bool may_pull = false;
+    Grip grip = Grip::none;
+    Triple<S> direction{}; ///< of the slip
+    S tolerance = 0;
+    Push<S> push{};
+    Push<S> change{};
+    Push<S> trend{};
+};
+
+enum class Mode : std::uint8_t {
+    apart,
+    passing, ///< it met the obstacle while the contact was off, and isn't clear of it yet
+    sliding,
+    stuck
+};
+
+/// What a pair keeps from one instant to the next. Forces within a step depend on nothing else.
+template <class S>
+struct Hold {
+    Mode mode = Mode::apart;
+    Feature feature = Feature::nearest;
+    bool shared = false;  ///< one of its bodies has another lasting contact
+    bool steered = false; ///< friction follows the velocity within the step, not just `direction`
+    S side = 0;           ///< of a sheet or wall: 1, -1, or 0 before it is known
+    Triple<S> direction;  ///< of the slip
+
+    friend bool operator==(const Hold&, const Hold&) = default;
+    [[nodiscard]] bool touching() const { return mode == Mode::sliding || mode == Mode::stuck; }
+};
+
+/// Sizes below which a pair's distances and speeds are rounding error.
+template <class S>
+struct Noise {
+    S gap = 0;
+    S speed = 0;
+    S sweep = 0; ///< how far the swept test lets the body in
+    S slip = 0;  ///< how far the slip may reverse unseen
+    S force = 1; ///< a factor on the rounding error of forces
+};
+
+template <class S>
+struct Pair {
+    std::uint32_t body = 0;
+    std::uint32_t other = ground; ///< the surface moves with it
+    S share = 1;                  ///< of a push that `body` takes: m' / (m + m')
+    S other_share = 0;
+    Surface<S> surface;
+    S restitution = 0;
+    S friction = 0;
+    bool swept = true;
+    bool enabled = true;
+
+    Hold<S> hold{};
+    Push<S> force{}; ///< at the last instant: where each solve within the step starts
+    Noise<S> noise{};
+    std::uint32_t bounces = 0; ///< in this step
+    std::uint32_t strikes = 0; ///< stops in quick succession with no impact to show for them
+    double stopped_at = 0;     ///< the last of those
+
+    // The rest is rewritten at each instant.
+    Hold<S> before{};
+    Frame<S> frame{};
+    Row<S> row{};
+    S pressing = 0;      ///< the acceleration with which the two close in
+    bool closed = false; ///< no gap, to rounding
+    bool fired = false;  ///< one of its guards made the driver stop
+    S impact_speed = 0;  ///< 0 if there was no impact
+    S impulse = 0;       ///< the normal one, as a change of relative speed
+};
+
+} // namespace stepwell::detail::contact

@@ -1,0 +1,361 @@
+// Contacts at an instant: which are closed, their impacts, and which last through what comes next.
+#pragma once
+
+#include <stepwell/contact/impacts.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+
+namespace stepwell::detail::contact {
+
+/// Whether the body is further inside the obstacle than rounding can explain.
+template <class S>
+bool overlaps(const World<S>& world, const Pair<S>& pair) {
+    return world.nearest_frame(pair).distance < -((32 * world.gap_noise(pair)) + (2 * pair.surface.skin));
+}
+
+/// How deep the body is in the obstacle; 0 outside it, or while the contact is off.
+template <class S>
+S penetration(const World<S>& world, const Pair<S>& pair) {
+    if (!pair.enabled || pair.hold.mode == Mode::passing) {
+        return 0;
+    }
+    return larger(S{0}, -world.nearest_frame(pair).distance - pair.surface.skin);
+}
+
+/// `accelerate()` sets each body's `acceleration` from the positions and velocities as they are then.
+template <class S, std::invocable Accelerate>
+class Reaction {
+public:
+    Reaction(const World<S>& world, const Instant& now, History& history, Accelerate& accelerate)
+        : world_(world), now_(now), history_(history), accelerate_(accelerate) {}
+
+    /// Changes positions, velocities and holds. Each pair then has its hold `before`, and its `impact_speed`.
+    void run() {
+        const bool stalled = now_.cause == Cause::guard && now_.t - history_.t <= time_noise<S>(now_);
+        history_ = {now_.t, stalled ? history_.stalls + 1 : 0};
+        for (Pair<S>& pair : world_.pairs) {
+            begin(pair);
+        }
+        if (now_.cause == Cause::step_end) {
+            reflect_overlaps(world_);
+        }
+        if (anything_near()) {
+            accelerate_();
+            find_fired();
+            undo_drift();
+            find_pressing();
+            resolve_impacts(world_, now_);
+            settle();
+        }
+        for (Pair<S>& pair : world_.pairs) {
+            finish(pair);
+        }
+    }
+
+private:
+    void begin(Pair<S>& pair) const {
+        pair.before = pair.hold;
+        pair.impact_speed = pair.impulse = 0;
+        pair.fired = pair.closed = false;
+        if (now_.cause == Cause::step_end && now_.t > pair.stopped_at) {
+            pair.bounces = pair.strikes = 0;
+        }
+    }
+
+    /// Most instants need no more than this, and no evaluation of the forces.
+    bool anything_near() {
+        bool any = now_.cause != Cause::step_end;
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.swept && !any) {
+                measure(pair);
+                any = pair.closed || pair.before.touching();
+            }
+        }
+        return any;
+    }
+
+    /// Notes the pairs that the driver stopped for, while their guards are still those of the step.
+    void find_fired() {
+        const S residual = apply_forces(world_);
+        for (Pair<S>& pair : world_.pairs) {
+            pair.pressing = -dot(world_.nearest_frame(pair).normal, world_.relative(pair, &Body<S>::result));
+            if (now_.cause == Cause::guard) {
+                const Guards<S> guards = guards_of(world_, pair, residual);
+                const S reach = noise_of(world_, pair, now_, history_.stalls).gap;
+                const bool swept = pair.swept && pair.hold.mode == Mode::apart;
+                pair.fired =
+                    (swept && guards.gap.value <= reach) || guards.press.value < 0 || guards.grip.value < 0;
+            }
+        }
+    }
+
+    /// A body on a sheet of no thickness is on the side that it moves to, or else is pressed from.
+    [[nodiscard]] S first_side(const Pair<S>& pair) const {
+        const S speed = dot(pair.surface.normal, world_.velocity(pair));
+        const S pull = dot(pair.surface.normal, world_.relative(pair, &Body<S>::acceleration));
+        return (std::abs(speed) > pair.noise.speed ? speed : -pull) < 0 ? -1 : 1;
+    }
+
+    /// Within a step a body changes sides only by going round a wall's end.
+    [[nodiscard]] S side_of(const Pair<S>& pair) const {
+        const Surface<S>& surface = pair.surface;
+        if (!surface.two_sided()) {
+            return 1;
+        }
+        const Triple<S> offset = world_.offset(pair);
+        if (std::abs(dot(surface.normal, offset)) <= pair.noise.gap) {
+            return pair.hold.side != 0 ? pair.hold.side : first_side(pair);
+        }
+        const bool round_the_end = surface.shape == Shape::wall && !pair.hold.touching() &&
+                                   beyond_face(surface, offset) >= -(pair.noise.gap + pair.noise.sweep);
+        const bool free = now_.cause == Cause::edited || pair.hold.mode == Mode::passing || round_the_end;
+        return free || pair.hold.side == 0 ? side_at(surface, offset) : pair.hold.side;
+    }
+
+    void measure(Pair<S>& pair) const {
+        Hold<S>& hold = pair.hold;
+        pair.noise = noise_of(world_, pair, now_, history_.stalls);
+        hold.side = side_of(pair);
+        pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, Feature::nearest);
+        const bool off_the_end = pair.frame.distance > larger(pair.frame.gap, pair.noise.gap);
+        const bool drifted =
+            hold.touching() && now_.cause != Cause::edited && !off_the_end &&
+            (pair.frame.radius > 0) == (hold.feature == Feature::end || pair.surface.shape == Shape::sphere);
+        const bool near = drifted || pair.frame.distance <= pair.noise.gap;
+        const bool inside =
+            hold.mode == Mode::passing && pair.frame.distance < -pair.noise.gap && overlaps(world_, pair);
+        pair.closed = near && pair.enabled && !inside;
+        if (near && !pair.closed) {
+            hold.mode = Mode::passing;
+        } else if (!near || hold.mode == Mode::passing) {
+            hold.mode = Mode::apart;
+        }
+    }
+
+    /// Measures every pair, and moves bodies out of surfaces, and back onto those that they rest on.
+    void place(bool exactly) {
+        for (int round = 0; round < 8; ++round) {
+            bool needed = false;
+            const auto rows = world_.select([&](Pair<S>& pair) {
+                if (pair.swept) {
+                    measure(pair);
+                }
+                if (!pair.closed) {
+                    return false;
+                }
+                const bool held = pair.hold.touching();
+                const bool landed = exactly && round == 0 && held && !pair.before.touching();
+                const S error = held ? std::abs(pair.frame.gap) : -pair.frame.gap;
+                needed = needed || error > (landed ? 0 : pair.noise.gap / 2);
+                pair.row = {.bias = pair.frame.gap, .may_pull = held, .tolerance = pair.noise.gap / 64};
+                return true;
+            });
+            if (!needed || !displace(rows)) {
+                return;
+            }
+        }
+    }
+
+    bool displace(std::span<const std::uint32_t> rows) {
+        for (Body<S>& body : world_.bodies) {
+            body.result = {};
+        }
+        if (!Solver<S>{world_.bodies, world_.pairs, rows}.solve()) {
+            return false;
+        }
+        for (Body<S>& body : world_.bodies) {
+            body.position = body.position + body.result;
+        }
+        return true;
+    }
+
+    /// Removes what is left of the normal speed of lasting contacts, and of the slip of stuck ones.
+    void align_velocities() {
+        bool needed = false;
+        const auto rows = world_.select([&](Pair<S>& pair) {
+            if (!pair.hold.touching()) {
+                return false;
+            }
+            const bool stuck = pair.hold.mode == Mode::stuck;
+            const S error = stuck ? length(world_.velocity(pair)) : std::abs(normal_speed(world_, pair));
+            const S moving = world_.sum_of_lengths(pair, &Body<S>::velocity);
+            needed = needed || error > 4 * epsilon<S> * moving;
+            pair.row = {.may_pull = true, .grip = stuck ? Grip::unlimited : Grip::none};
+            return true;
+        });
+        if (needed) {
+            solve_velocities(world_, rows);
+        }
+    }
+
+    /// A method follows a curved surface only to its own accuracy.
+    void undo_drift() {
+        place(false);
+        if (now_.cause != Cause::edited) {
+            align_velocities();
+        }
+    }
+
+    /// A ball on a ball on the floor is pressed only by way of the floor's force, hence the larger of two.
+    void find_pressing() const {
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.closed) {
+                const S free = -dot(pair.frame.normal, world_.relative(pair, &Body<S>::acceleration));
+                const S bend = pair.frame.centripetal(world_.velocity(pair));
+                pair.pressing = larger(S{0}, larger(free, pair.pressing) - bend);
+            }
+        }
+    }
+
+    /// The mode that the velocity suggests. The forces have the last word.
+    void propose(Pair<S>& pair) const {
+        Hold<S>& hold = pair.hold;
+        if (normal_speed(world_, pair) > resting_speed(pair, now_)) {
+            hold.mode = Mode::apart;
+            return;
+        }
+        const Triple<S> slip = across(world_.velocity(pair), pair.frame.normal);
+        // In space, a slip that reverses leaves a smaller one sideways, and so on: stop it after a few.
+        const bool reversed = pair.fired && hold.mode == Mode::sliding && pair.impulse == 0 &&
+                              dot(slip, hold.direction) < 0 && (!now_.spatial || pair.strikes >= 4);
+        const bool still = length(slip) <= 4 * pair.noise.speed || reversed;
+        hold.mode = pair.friction > 0 && still ? Mode::stuck : Mode::sliding;
+    }
+
+    bool solve_forces(std::span<const std::uint32_t> rows) {
+        for (const std::uint32_t index : rows) {
+            Pair<S>& pair = world_.pairs[index];
+            const Triple<S> velocity = world_.velocity(pair);
+            pair.row = {.bias = pair.frame.centripetal(velocity),
+                        .grip = pair.hold.mode == Mode::stuck ? Grip::limited : Grip::sliding,
+                        .direction = unit(across(velocity, pair.frame.normal), {}),
+                        .push = pair.before.shared && !jammed_ ? pair.force : Push<S>{}};
+        }
+        world_.start_from(&Body<S>::acceleration);
+        Solver<S> solver{world_.bodies, world_.pairs, rows};
+        const bool solved = solver.solve();
+        residual_ = solver.residual();
+        return solved;
+    }
+
+    /// No force can keep a jammed contact sliding, so an impulse stops it.
+    void unjam() {
+        jammed_ = true;
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.hold.touching() && pair.friction > 0 &&
+                !(pair.row.push.normal * solver_noise<S>() < pair.pressing * std::sqrt(epsilon<S>))) {
+                pair.hold.mode = Mode::stuck;
+            }
+        }
+        align_velocities();
+    }
+
+    [[nodiscard]] std::span<const std::uint32_t> touching() const {
+        return world_.select([](const Pair<S>& pair) { return pair.hold.touching(); });
+    }
+
+    void settle() {
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.closed) {
+                propose(pair);
+            }
+        }
+        if (touching().empty()) {
+            return;
+        }
+        place(true);
+        align_velocities();
+        accelerate_();
+        if (!solve_forces(touching())) {
+            unjam();
+            accelerate_();
+            solve_forces(touching());
+        }
+        for (const std::uint32_t index : touching()) {
+            decide(world_.pairs[index]);
+        }
+        mark_shared();
+    }
+
+    /// Lifts off, stays stuck or slides, as the forces say.
+    void decide(Pair<S>& pair) const {
+        Hold<S>& hold = pair.hold;
+        const S noise = force_noise(world_, pair, residual_);
+        pair.force = pair.row.push;
+        hold.direction = pair.friction > 0 ? pair.row.direction : Triple<S>{};
+        if (lift(world_, pair) > noise) {
+            hold.mode = Mode::apart;
+        } else if (hold.mode == Mode::stuck && length(creep(world_, pair)) > noise) {
+            hold.mode = Mode::sliding;
+            hold.direction = unit(creep(world_, pair), {});
+        } else if (hold.mode == Mode::stuck) {
+            hold.direction = {};
+        }
+        // Friction turns a slow slip faster than a fixed step can follow, so that one keeps its direction.
+        const S slip = length(across(world_.velocity(pair), pair.frame.normal));
+        const S lost = now_.fixed ? 2 * static_cast<S>(now_.step) * pair.friction * pair.force.normal : 0;
+        hold.steered = now_.spatial && hold.mode == Mode::sliding && pair.friction > 0 && slip >= lost;
+        if (pair.surface.shape == Shape::wall) {
+            hold.feature = pair.frame.radius > 0 ? Feature::end : Feature::face;
+        }
+    }
+
+    void mark_shared() const {
+        for (Body<S>& body : world_.bodies) {
+            body.contacts = 0;
+        }
+        const auto rows = touching();
+        for (const std::uint32_t index : rows) {
+            ++world_.bodies[world_.pairs[index].body].contacts;
+            ++world_.bodies[world_.pairs[index].other].contacts;
+        }
+        world_.bodies[ground].contacts = 0;
+        for (const std::uint32_t index : rows) {
+            Pair<S>& pair = world_.pairs[index];
+            pair.hold.shared =
+                world_.bodies[pair.body].contacts > 1 || world_.bodies[pair.other].contacts > 1;
+        }
+    }
+
+    /// Sets the guards for what follows, each of them above zero.
+    void finish(Pair<S>& pair) const {
+        if (!pair.swept) {
+            return;
+        }
+        if (!pair.hold.touching()) {
+            pair.hold = {.mode = pair.hold.mode, .side = pair.hold.side, .direction = {}};
+        }
+        if (pair.impact_speed > 0) {
+            ++pair.bounces;
+        } else if (pair.fired && (pair.closed || pair.before.touching())) {
+            const bool soon = now_.t - pair.stopped_at < now_.step / (now_.fixed ? 1 : 64);
+            pair.strikes = soon ? pair.strikes + 1 : 1;
+            pair.stopped_at = now_.t;
+        }
+        pair.noise = noise_of(world_, pair, now_, 0);
+        const S room = sweep_value(pair.surface, world_.offset(pair), pair.hold.side, S{0});
+        pair.noise.sweep = larger(S{0}, pair.noise.sweep - room);
+    }
+
+    World<S> world_;
+    Instant now_;
+    History& history_;
+    Accelerate& accelerate_;
+    S residual_ = 0;
+    bool jammed_ = false;
+};
+
+template <class S, std::invocable Accelerate>
+void react(const World<S>& world, const Instant& now, History& history, Accelerate accelerate) {
+    Reaction<S, Accelerate>{world, now, history, accelerate}.run();
+}
+
+/// Whether the forces within a step differ from those before the last reaction.
+template <class S>
+bool forces_changed(const Pair<S>& pair) {
+    return (pair.hold.touching() || pair.before.touching()) && !(pair.hold == pair.before);
+}
+
+} // namespace stepwell::detail::contact

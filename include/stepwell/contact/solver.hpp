@@ -1,0 +1,146 @@
+// Several contacts at once: finds the pushes that make given vectors (accelerations, velocities or
+// displacements) obey every contact's law. Projected Gauss-Seidel, accelerated as in Silcowitz-Hansen, Niebe
+// and Erleben's nonsmooth nonlinear conjugate gradient method. It needs no matrix, and redundant contacts do
+// no harm.
+#pragma once
+
+#include <stepwell/contact/pair.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+namespace stepwell::detail::contact {
+
+/// What rounding leaves of a vector that several contacts cancel, relative to its size: epsilon^(3/4).
+template <class S>
+S solver_noise() {
+    return epsilon<S> / std::sqrt(std::sqrt(epsilon<S>));
+}
+
+template <class S>
+class Solver {
+public:
+    /// Solves the `row` of each of `pairs[rows[i]]`, starting from its `push`, for the bodies' `result`.
+    Solver(std::span<Body<S>> bodies, std::span<Pair<S>> pairs, std::span<const std::uint32_t> rows)
+        : bodies_(bodies), pairs_(pairs), rows_(rows) {}
+
+    /// False if the pushes grew without bound, as when sliding friction jams (Painleve's paradox).
+    bool solve() {
+        const S given = start();
+        S previous = 0;
+        for (int sweeps = 1; sweeps <= sweep_limit; ++sweeps) {
+            const Progress progress = sweep();
+            residual_ = progress.converged ? 0 : std::sqrt(progress.squared);
+            if (progress.converged || !coupled_) {
+                residual_ = 0;
+                break;
+            }
+            if (!(residual_ * std::sqrt(epsilon<S>) <= given)) {
+                return false;
+            }
+            if (sweeps < sweep_limit) {
+                extrapolate(progress.squared <= previous ? progress.squared / previous : 0);
+            }
+            previous = progress.squared;
+        }
+        return true;
+    }
+
+    /// How far from converged the solution is; nearly always 0.
+    [[nodiscard]] S residual() const { return residual_; }
+
+    /// Applies each row's starting push, and returns the size of what was given.
+    S start() {
+        S given = 0;
+        for (const std::uint32_t index : rows_) {
+            Pair<S>& pair = pairs_[index];
+            for (const std::uint32_t body : {pair.body, pair.other}) {
+                bodies_[body].load = length(bodies_[body].result);
+                bodies_[body].contacts = 0;
+                given = larger(given, bodies_[body].load + std::abs(pair.row.bias));
+            }
+        }
+        for (const std::uint32_t index : rows_) {
+            Pair<S>& pair = pairs_[index];
+            coupled_ = ++bodies_[pair.body].contacts > 1 || coupled_;
+            coupled_ = (pair.other != ground && ++bodies_[pair.other].contacts > 1) || coupled_;
+            const Push<S> guess = pair.row.push;
+            given = larger(given, std::abs(guess.normal));
+            pair.row.push = pair.row.trend = {};
+            add(pair, guess);
+        }
+        return given;
+    }
+
+private:
+    static constexpr int sweep_limit = 2000;
+
+    struct Progress {
+        S squared = 0;
+        bool converged = true;
+    };
+
+    void add(Pair<S>& pair, const Push<S>& change) {
+        Row<S>& row = pair.row;
+        row.push = row.push + change;
+        const Triple<S> vector = (change.normal * pair.frame.normal) + change.tangent;
+        Body<S>& body = bodies_[pair.body];
+        Body<S>& other = bodies_[pair.other];
+        body.result = body.result + (pair.share * vector);
+        other.result = other.result - (pair.other_share * vector);
+        body.load = larger(body.load, pair.share * std::abs(row.push.normal));
+        other.load = larger(other.load, pair.other_share * std::abs(row.push.normal));
+    }
+
+    /// The push that obeys this contact's law if the others stay as they are.
+    [[nodiscard]] Push<S> best_push(const Pair<S>& pair) const {
+        const Row<S>& row = pair.row;
+        const Triple<S> relative = bodies_[pair.body].result - bodies_[pair.other].result;
+        const S wanted = row.push.normal - (dot(pair.frame.normal, relative) + row.bias);
+        const S normal = row.may_pull ? wanted : larger(wanted, S{0});
+        const Triple<S> holding = row.push.tangent - across(relative, pair.frame.normal);
+        switch (row.grip) {
+        case Grip::sliding: return {normal, (-pair.friction * normal) * row.direction};
+        case Grip::limited: return {normal, at_most(holding, pair.friction * normal)};
+        case Grip::unlimited: return {normal, holding};
+        case Grip::none: break;
+        }
+        return {normal, {}};
+    }
+
+    Progress sweep() {
+        Progress progress;
+        for (const std::uint32_t index : rows_) {
+            Pair<S>& pair = pairs_[index];
+            Row<S>& row = pair.row;
+            row.change = best_push(pair) + (S{-1} * row.push);
+            add(pair, row.change);
+            const S squared =
+                (row.change.normal * row.change.normal) + dot(row.change.tangent, row.change.tangent);
+            const S load = bodies_[pair.body].load + bodies_[pair.other].load;
+            const S enough = (2 * epsilon<S> * load) + row.tolerance;
+            progress.squared += squared;
+            progress.converged = progress.converged && squared <= enough * enough;
+        }
+        return progress;
+    }
+
+    /// Fletcher-Reeves: goes on along the trend of the sweeps so far. A weight of 0 restarts it.
+    void extrapolate(S weight) {
+        for (const std::uint32_t index : rows_) {
+            Pair<S>& pair = pairs_[index];
+            const Push<S> further = weight * pair.row.trend;
+            add(pair, further);
+            pair.row.trend = further + pair.row.change;
+        }
+    }
+
+    std::span<Body<S>> bodies_;
+    std::span<Pair<S>> pairs_;
+    std::span<const std::uint32_t> rows_;
+    bool coupled_ = false;
+    S residual_ = 0;
+};
+
+} // namespace stepwell::detail::contact
