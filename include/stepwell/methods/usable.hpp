@@ -1,0 +1,41 @@
+// Whether a method, a function and a state go together. Each misuse gets one message.
+#pragma once
+
+#include <stepwell/methods/table.hpp>
+#include <stepwell/state/system.hpp>
+
+namespace stepwell::detail {
+
+/// Defined in <stepwell/implicit.hpp>.
+template <class Unused>
+struct ImplicitSupport;
+
+template <AnyMethod M, class F, class... Parts>
+consteval bool usable() {
+    if constexpr (!(State<Parts> && ...)) {
+        static_assert((State<Parts> && ...),
+                      "stepwell: a state is made of float, double or long double: a number, an array or "
+                      "vector of states, or a struct with `static auto fields(auto& s) { return "
+                      "std::tie(s.a, s.b); }`");
+        return false;
+    } else if constexpr (!(std::semiregular<Parts> && ...)) {
+        static_assert((std::semiregular<Parts> && ...),
+                      "stepwell: a state must be non-const, copyable and default-constructible");
+        return false;
+    } else if constexpr (!SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::valid) {
+        return false;
+    } else {
+        using System = SystemOf<F, Parts...>;
+        constexpr bool order_fits = System::second_order || !M::second_order_only;
+        constexpr bool velocity_fits = !System::reads_velocity || M::velocity_table.accepts_velocity;
+        constexpr bool solver_included = !M::implicit || requires { sizeof(ImplicitSupport<F>); };
+        static_assert(order_fits, "stepwell: this method needs a position and a velocity; for y' = f(t, y) "
+                                  "use a Runge-Kutta method such as rk4");
+        static_assert(velocity_fits, "stepwell: this method loses its order when the force reads the "
+                                     "velocity; use verlet, leapfrog or a Runge-Kutta method such as rk4");
+        static_assert(solver_included, "stepwell: an implicit method needs #include <stepwell/implicit.hpp>");
+        return order_fits && velocity_fits && solver_included;
+    }
+}
+
+} // namespace stepwell::detail
