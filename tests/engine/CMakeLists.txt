@@ -1,0 +1,8 @@
+stepwell_add_tests(engine LINK stepwell_engine)
+
+if(CMAKE_NM AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_test(NAME engine.WideKernelsShareNoSymbol
+        COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DOBJECTS=$<TARGET_OBJECTS:stepwell_simd>"
+                -P "${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake")
+    set_tests_properties(engine.WideKernelsShareNoSymbol PROPERTIES LABELS engine)
+endif()
