@@ -1,6 +1,7 @@
 // A plot as plain data. Nothing here knows Qt, so any layer can describe one.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -48,6 +49,8 @@ struct Series {
     std::vector<Point> marks{};  ///< events, drawn as diamonds
     /// The truth: drawn wide and under the others, and an automatic range is judged against it.
     bool reference = false;
+    /// Series with the same number show the same thing, so one far beyond the others has exploded.
+    std::size_t quantity = 0;
 };
 
 struct Axis {

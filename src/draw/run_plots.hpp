@@ -2,6 +2,7 @@
 #pragma once
 
 #include "draw/figure.hpp"
+#include "model/model.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -11,23 +12,21 @@
 #include <string_view>
 #include <vector>
 
-namespace stepwell::model {
-struct Model;
-}
-
 namespace stepwell::draw {
 
-/// The file's [[plot]]s, or without any, those that suit the model: `path`, `values`, one for each conserved
-/// output, `phase`, and given a reference `error`. The first is the one for `--plot`.
+/// The file's [[plot]]s, or without any the default ones (plot_choice.hpp). The first is the one for
+/// `--plot`.
 std::vector<std::string> plot_names(const model::Model& model, bool has_reference);
 
 /// Rows are the engine's: the model's columns, in SI. Once every run is added, different runs (and the
 /// reference) may be fed from different threads.
 class RunPlots {
 public:
-    /// Records only the plot named `which`, if given: throws model::InputError, listing the names, if there
-    /// is none such. The model must outlive this.
+    /// Records only the plot named `which`, if given, which may also be a default one: throws
+    /// model::InputError, listing the names, if there is none such. The model must outlive this.
     RunPlots(const model::Model& model, bool has_reference, std::string_view which = {});
+    /// Records these plots, with at most `capacity` points a curve.
+    RunPlots(const model::Model& model, std::vector<model::Plot> plots, std::size_t capacity);
     RunPlots(RunPlots&& other) noexcept;
     RunPlots& operator=(RunPlots&& other) noexcept;
     RunPlots(const RunPlots&) = delete;
@@ -35,7 +34,9 @@ public:
     ~RunPlots();
 
     /// Returns the run's number. `method` settles its colour, `label` (default: the method) is its legend.
-    std::size_t add_run(std::string_view method, std::string label = {});
+    /// Plots may read parameters, so give its `overrides`. The reference has those of the first run.
+    std::size_t add_run(std::string_view method, std::string label = {},
+                        std::span<const model::Override> overrides = {});
     /// `reference` is the true row at `t`: empty, or NaN in places, where that isn't known.
     void add_row(std::size_t run, std::uint64_t step, double t, std::span<const double> row,
                  std::span<const double> reference = {});
@@ -49,6 +50,8 @@ public:
 
     /// In the order of `plot_names`.
     [[nodiscard]] std::vector<Figure> figures() const;
+    [[nodiscard]] Figure figure(std::size_t index) const;
+    [[nodiscard]] std::span<const model::Plot> plots() const;
 
 private:
     struct Recording;

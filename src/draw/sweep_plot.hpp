@@ -39,16 +39,20 @@ private:
         std::uint64_t members = 0;
     };
 
+    [[nodiscard]] Bins bins_along(double Point::* coordinate, std::size_t most) const;
     void start_binning();
     void bin(const Member& member);
     void widen(bool along_x, bool downward);
+    [[nodiscard]] Series curve() const;
     [[nodiscard]] Series histogram() const;
+    [[nodiscard]] Field grid() const;
     [[nodiscard]] Field map() const;
 
     Axis outcome_;
     std::vector<Axis> varied_;
     bool sampled_;
     Trace curve_;
+    bool has_gaps_ = false;       ///< a line must not bridge members that failed
     std::vector<Member> members_; ///< the first ones, until there are enough to lay out the bins
     Bins x_bins_;
     Bins y_bins_;

@@ -1,0 +1,27 @@
+// Which plots a scenario has.
+#pragma once
+
+#include "model/model.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace stepwell::draw {
+
+/// Those that suit the model: `path` (of vector states), `values`, one named after each scalar output,
+/// `phase`, and given a reference `error`.
+std::vector<model::Plot> default_plots(const model::Model& model, bool has_reference);
+
+/// The file's plots, then the default ones whose names they leave free.
+std::vector<model::Plot> all_plots(const model::Model& model, bool has_reference);
+
+/// The one named `which`; without a name, the file's plots if it has any, else the default ones.
+std::vector<model::Plot> chosen_plots(const model::Model& model, bool has_reference, std::string_view which);
+
+/// The state whose error is shown unless another is asked for: an index into `Model::groups`.
+std::size_t leading_group(const model::Model& model);
+
+/// The Euclidean distance between two rows in one group's columns, in SI units. NaN if `reference` is empty.
+double distance_in(const model::Group& group, std::span<const double> row, std::span<const double> reference);
+
+} // namespace stepwell::draw

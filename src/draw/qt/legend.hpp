@@ -1,0 +1,25 @@
+// The key to a figure's series, in rows above it so that it never hides data.
+#pragma once
+
+#include "draw/figure.hpp"
+
+#include <QPainter>
+#include <QString>
+
+#include <span>
+
+namespace stepwell::draw {
+
+struct LegendEntry {
+    const Series* series = nullptr;
+    QString text;
+};
+
+/// How a series' line is drawn when text is `em` pixels high.
+QPen pen_of(const Series& series, double em);
+
+/// Fills `area` from the top, and returns the height used. Entries that don't fit are counted in a last one.
+double paint_legend(QPainter& painter, std::span<const LegendEntry> entries, const QRectF& area, double em,
+                    Color text);
+
+} // namespace stepwell::draw

@@ -1,0 +1,297 @@
+#include "draw/run_plots.hpp"
+
+#include "draw/palette.hpp"
+#include "draw/plot_choice.hpp"
+#include "draw/ranges.hpp"
+#include "draw/render.hpp"
+#include "draw/run_recorder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace stepwell::draw {
+namespace {
+
+using Kind = model::Plot::Kind;
+
+constexpr std::size_t points_for_a_file = 16384;
+
+struct RecordedRun {
+    std::string method;
+    std::string label;
+    Style style;
+    RunRecorder recorder;
+};
+
+Color color_of(model::Color color) {
+    return {color.red, color.green, color.blue};
+}
+
+/// "x", or for several curves "x, y".
+std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::* side) {
+    std::vector<std::string_view> seen;
+    std::string name;
+    for (const model::Curve& curve : plot.curves) {
+        if (const std::string& label = (curve.*side).label; std::ranges::find(seen, label) == seen.end()) {
+            name += (seen.empty() ? "" : ", ") + label;
+            seen.emplace_back(label);
+        }
+    }
+    return name;
+}
+
+std::optional<Range> shown_range(std::optional<model::Range> range, double factor) {
+    return range ? std::optional<Range>({range->low / factor, range->high / factor}) : std::nullopt;
+}
+
+/// SI units in one of each axis's.
+Point factors_of(const model::Plot& plot) {
+    const model::Curve& first = plot.curves.front();
+    const double y = plot.kind == Kind::drift ? 1 : first.y.unit.factor;
+    const bool shares_unit = plot.kind == Kind::path && first.x.unit.dimension == first.y.unit.dimension;
+    return {shares_unit ? y : first.x.unit.factor, y};
+}
+
+Figure empty_figure(const model::Model& model, const model::Plot& plot) {
+    const model::Curve& first = plot.curves.front();
+    const Point factors = factors_of(plot);
+    const bool x_has_own_unit = factors.x == first.x.unit.factor;
+    Figure figure{.name = plot.name,
+                  .title = plot.title.empty() ? model.title : plot.title,
+                  .x = {.name = axis_name(plot, &model::Curve::x),
+                        .unit = x_has_own_unit ? first.x.unit.text : first.y.unit.text,
+                        .range = shown_range(plot.x_range, factors.x)},
+                  .y = {.name = axis_name(plot, &model::Curve::y),
+                        .unit = plot.kind == Kind::drift ? "" : first.y.unit.text,
+                        .log = plot.log,
+                        .range = shown_range(plot.y_range, factors.y)},
+                  .equal_aspect = plot.kind == Kind::path,
+                  .bare = !plot.frame};
+    if (plot.kind == Kind::error) {
+        figure.y.name = "error in " + figure.y.name;
+    }
+    if (plot.background) {
+        figure.background = color_of(*plot.background);
+    }
+    if (plot.size) {
+        figure.width = (*plot.size)[0];
+        figure.height = (*plot.size)[1];
+    }
+    return figure;
+}
+
+/// Once a winding curve is thinned so far that neighbours are far apart, joining them would draw false
+/// chords.
+bool is_scattered(const std::vector<Point>& points) {
+    Extent x;
+    Extent y;
+    for (const Point point : points) {
+        x.include(point.x);
+        y.include(point.y);
+    }
+    std::size_t leaps = 0;
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const bool leap = std::abs(points[i].x - points[i - 1].x) > 0.15 * x.span() ||
+                          std::abs(points[i].y - points[i - 1].y) > 0.15 * y.span();
+        leaps += leap ? 1 : 0;
+    }
+    return leaps > points.size() / 50;
+}
+
+Series series_of(const RunRecorder::Track& track, const model::Plot& plot) {
+    Series series{.points = track.line.points(), .marks = track.marks.points()};
+    const Point factors = factors_of(plot);
+    for (std::vector<Point>* points : {&series.points, &series.marks}) {
+        for (Point& point : *points) {
+            point = {point.x / factors.x, point.y / factors.y};
+        }
+    }
+    if (plot.points || (!is_over_time(plot) && track.line.thinned() && is_scattered(series.points))) {
+        series.shape = Shape::points;
+    }
+    return series;
+}
+
+/// From a little under the smallest usual error (not the dips where it changes sign) up to the largest, but
+/// at most to a hundred times the truth's own size: beyond that a method has simply exploded.
+std::optional<Range> error_range(const std::vector<Series>& all, double largest_truth) {
+    Extent extent;
+    for (const Series& series : all) {
+        std::vector<double> errors;
+        for (const Point point : series.points) {
+            if (point.y > 1e-300) {
+                errors.push_back(std::min(point.y, largest_truth > 0 ? 100 * largest_truth : 1e300));
+            }
+        }
+        if (!errors.empty()) {
+            const auto usual = errors.begin() + std::ssize(errors) / 25;
+            std::nth_element(errors.begin(), usual, errors.end());
+            extent.include({*usual, *std::ranges::max_element(errors)});
+        }
+    }
+    return extent.empty() ? std::nullopt : std::optional<Range>({extent.low / 4, extent.high * 2.5});
+}
+
+/// Whether the steps grow so much that a linear time axis would put half of them in its first pixel.
+bool needs_log_time(const Series& series) {
+    const std::vector<Point>& points = series.points;
+    return points.size() > 20 && points.front().x >= 0 &&
+           points[points.size() / 2].x < 1e-3 * points.back().x;
+}
+
+} // namespace
+
+struct RunPlots::Recording {
+    const model::Model* model;
+    std::vector<model::Plot> plots;
+    std::size_t capacity;
+    RecordedRun reference;
+    std::vector<RecordedRun> runs{};
+
+    void add_runs(Figure& figure, const model::Plot& plot, std::size_t first_track) const;
+    void add_reference(Figure& figure, const model::Plot& plot, std::size_t first_track) const;
+};
+
+void RunPlots::Recording::add_runs(Figure& figure, const model::Plot& plot, std::size_t first_track) const {
+    const bool several_curves = plot.curves.size() > 1;
+    for (const RecordedRun& run : runs) {
+        for (std::size_t c = 0; c < plot.curves.size(); ++c) {
+            Series series = series_of(run.recorder.tracks()[first_track + c], plot);
+            series.quantity = c;
+            series.name = run.label;
+            series.style = run.style;
+            if (several_curves) {
+                series.name =
+                    runs.size() > 1 ? run.label + ": " + plot.curves[c].label : plot.curves[c].label;
+                series.style =
+                    runs.size() > 1 ? Style{run.style.color, static_cast<Dash>(c % 4)} : nth_style(c);
+            }
+            if (!plot.colors.empty()) {
+                series.style = {color_of(plot.colors[figure.series.size() % plot.colors.size()])};
+            }
+            figure.series.push_back(std::move(series));
+        }
+    }
+    if (several_curves && runs.size() == 1 && plot.title.empty()) {
+        figure.title += " (" + runs.front().label + ")";
+    }
+}
+
+void RunPlots::Recording::add_reference(Figure& figure, const model::Plot& plot,
+                                        std::size_t first_track) const {
+    for (std::size_t c = 0; c < plot.curves.size(); ++c) {
+        Series series = series_of(reference.recorder.tracks()[first_track + c], plot);
+        series.name = c == 0 ? reference.label : "";
+        series.style = reference.style;
+        series.reference = true;
+        series.quantity = c;
+        if (!series.points.empty()) {
+            figure.series.push_back(std::move(series));
+        }
+    }
+}
+
+std::vector<std::string> plot_names(const model::Model& model, bool has_reference) {
+    std::vector<std::string> names;
+    for (const model::Plot& plot : chosen_plots(model, has_reference, {})) {
+        names.push_back(plot.name);
+    }
+    return names;
+}
+
+RunPlots::RunPlots(const model::Model& model, bool has_reference, std::string_view which)
+    : RunPlots(model, chosen_plots(model, has_reference, which), points_for_a_file) {
+    for (const model::Plot& plot : recording_->plots) {
+        if (plot.size) {
+            check_size((*plot.size)[0], (*plot.size)[1]);
+        }
+    }
+}
+
+RunPlots::RunPlots(const model::Model& model, std::vector<model::Plot> plots, std::size_t capacity) {
+    RecordedRun reference{"", "reference", reference_style, {model, plots, {}, capacity}};
+    recording_ =
+        std::make_unique<Recording>(Recording{&model, std::move(plots), capacity, std::move(reference)});
+}
+
+RunPlots::RunPlots(RunPlots&& other) noexcept = default;
+RunPlots& RunPlots::operator=(RunPlots&& other) noexcept = default;
+RunPlots::~RunPlots() = default;
+
+std::size_t RunPlots::add_run(std::string_view method, std::string label,
+                              std::span<const model::Override> overrides) {
+    Recording& all = *recording_;
+    const auto variant = static_cast<std::size_t>(std::ranges::count(all.runs, method, &RecordedRun::method));
+    all.runs.push_back({std::string(method),
+                        label.empty() ? std::string(method) : std::move(label),
+                        method_style(method, variant),
+                        {*all.model, all.plots, overrides, all.capacity}});
+    if (all.runs.size() == 1 && !overrides.empty()) {
+        all.reference.recorder = all.runs.front().recorder;
+    }
+    return all.runs.size() - 1;
+}
+
+void RunPlots::add_row(std::size_t run, std::uint64_t /*step*/, double t, std::span<const double> row,
+                       std::span<const double> reference) {
+    recording_->runs[run].recorder.add_row(t, row, reference);
+}
+
+void RunPlots::add_firing(std::size_t run, double t, std::span<const double> row) {
+    recording_->runs[run].recorder.add_firing(t, row);
+}
+
+void RunPlots::add_reference_row(double t, std::span<const double> row) {
+    recording_->reference.recorder.add_row(t, row, {});
+}
+
+void RunPlots::name_reference(std::string label) {
+    recording_->reference.label = std::move(label);
+}
+
+std::span<const model::Plot> RunPlots::plots() const {
+    return recording_->plots;
+}
+
+Figure RunPlots::figure(std::size_t index) const {
+    const Recording& all = *recording_;
+    const model::Plot& plot = all.plots.at(index);
+    std::size_t first_track = 0;
+    for (const model::Plot& earlier : plots().first(index)) {
+        first_track += earlier.curves.size();
+    }
+    Figure figure = empty_figure(*all.model, plot);
+    all.add_runs(figure, plot, first_track);
+    if (all.runs.empty() || !plot.frame) {
+        return figure;
+    }
+    figure.x.log = is_over_time(plot) && !plot.x_range && std::ranges::all_of(figure.series, needs_log_time);
+    if (plot.kind == Kind::drift) {
+        const bool from_zero = all.runs.front().recorder.tracks()[first_track].first == 0.0;
+        figure.y.name += from_zero ? "" : " / first value";
+    }
+    if (plot.kind != Kind::error) {
+        all.add_reference(figure, plot, first_track);
+    } else if (plot.log && !plot.y_range) {
+        double largest_truth = 0;
+        for (const RecordedRun& run : all.runs) {
+            for (const auto& track : run.recorder.tracks().subspan(first_track, plot.curves.size())) {
+                largest_truth = std::max(largest_truth, track.largest_truth);
+            }
+        }
+        figure.y.range = error_range(figure.series, largest_truth / factors_of(plot).y);
+    }
+    return figure;
+}
+
+std::vector<Figure> RunPlots::figures() const {
+    std::vector<Figure> all;
+    all.reserve(plots().size());
+    for (std::size_t i = 0; i < plots().size(); ++i) {
+        all.push_back(figure(i));
+    }
+    return all;
+}
+
+} // namespace stepwell::draw

@@ -1,0 +1,1 @@
+stepwell_add_tests(draw LINK stepwell_draw stepwell_engine)
