@@ -56,10 +56,11 @@ constexpr auto step_parts(F& function, BasicTick<Time> tick, [[maybe_unused]] W&
         } else if constexpr (std::same_as<W, NoWorkspace>) {
             StepStorage<S, Weights::last + 1> storage;
             detail::step_with(Weights{}, system, y, tick, storage);
-        } else {
-            static_assert(std::same_as<decltype(workspace.detail_storage), StepStorage<S, most_stages>>,
-                          "stepwell: a Workspace lists the types of the variables: <Y>, <X, X> or <X, X, W>");
+        } else if constexpr (std::same_as<decltype(workspace.detail_storage), StepStorage<S, most_stages>>) {
             detail::step_with(Weights{}, system, y, tick, workspace.detail_storage);
+        } else {
+            static_assert(std::same_as<W, NoWorkspace>,
+                          "stepwell: a Workspace lists the types of the variables: <Y>, <X, X> or <X, X, W>");
         }
     }
 }

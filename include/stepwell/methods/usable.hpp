@@ -15,7 +15,7 @@ consteval bool usable() {
     if constexpr (!(State<Parts> && ...)) {
         static_assert((State<Parts> && ...),
                       "stepwell: a state is made of float, double or long double: a number, an array or "
-                      "vector of states, or a struct with `static auto fields(auto& s) { return "
+                      "vector of states (not a span), or a struct with `static auto fields(auto& s) { return "
                       "std::tie(s.a, s.b); }`");
         return false;
     } else if constexpr (!(std::semiregular<Parts> && ...)) {
@@ -23,6 +23,17 @@ consteval bool usable() {
                       "stepwell: a state must be non-const, copyable and default-constructible");
         return false;
     } else if constexpr (!SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::valid) {
+        static_assert(sizeof...(Parts) != 1, "stepwell: the rates must be callable as f(t, y); wrap a "
+                                             "function that writes to an argument in stepwell::in_place");
+        static_assert(sizeof...(Parts) != 2,
+                      "stepwell: the acceleration must be callable as a(t, x) or as a(t, x, v), and not as "
+                      "both: its arity says whether it reads the velocity");
+        static_assert(sizeof...(Parts) != 3, "stepwell: a mixed system must be callable as f(t, x, v, w), "
+                                             "and return the pair of the acceleration and the rates of w");
+        return false;
+    } else if constexpr (!SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::returns) {
+        static_assert(sizeof...(Parts) == 0,
+                      "stepwell: the function must return its result, or be wrapped in stepwell::in_place");
         return false;
     } else {
         using System = SystemOf<F, Parts...>;

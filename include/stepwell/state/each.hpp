@@ -44,15 +44,19 @@ concept GlmIndexed = requires(S& s) {
 template <class S>
 concept TupleLike = requires { std::tuple_size<S>::value; };
 
-/// How many of x, y, z, w there are, if they fill the whole struct; otherwise 0.
+template <class S, class... Members>
+inline constexpr bool fill_whole =
+    (std::is_same_v<Members, decltype(S::x)> && ...) && sizeof(S) == (sizeof(Members) + ...);
+
+/// How many of x, y, z, w there are, if they have one type and fill the whole struct; otherwise 0.
 template <class S>
 consteval std::size_t coordinate_count() {
     if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z) + sizeof(s.w); }) {
-        return sizeof(S) == 4 * sizeof(S::x) ? 4 : 0;
+        return fill_whole<S, decltype(S::x), decltype(S::y), decltype(S::z), decltype(S::w)> ? 4 : 0;
     } else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z); }) {
-        return sizeof(S) == 3 * sizeof(S::x) ? 3 : 0;
+        return fill_whole<S, decltype(S::x), decltype(S::y), decltype(S::z)> ? 3 : 0;
     } else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y); }) {
-        return sizeof(S) == 2 * sizeof(S::x) ? 2 : 0;
+        return fill_whole<S, decltype(S::x), decltype(S::y)> ? 2 : 0;
     } else {
         return 0;
     }

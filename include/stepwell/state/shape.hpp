@@ -41,6 +41,11 @@ constexpr auto find_sequence_shape() {
     return Shape<Inner::valid, typename Inner::Scalar, Inner::count * Length>{};
 }
 
+/// A span or the like. Its copies share their scalars, so it can't hold a stage.
+template <class S>
+concept View =
+    requires(const S& s) { s.data()[0] = s.data()[0]; } || requires { typename S::PointerArgType; };
+
 template <class Tuple>
 inline constexpr bool holds_references = false;
 template <class... Members>
@@ -50,7 +55,7 @@ template <class Qualified>
 constexpr auto find_shape() {
     using S = std::remove_cvref_t<Qualified>;
     using Invalid = Shape<false, double, 1>;
-    if constexpr (layout<S> == Layout::unknown) {
+    if constexpr (layout<S> == Layout::unknown || View<S>) {
         return Invalid{};
     } else if constexpr (layout<S> == Layout::leaf) {
         return Shape<true, S, 1>{};
@@ -114,6 +119,9 @@ constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B&
         }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
     } else if constexpr (layout<A> == Layout::indexed) {
         bool same = a.size() == b.size();
+        if constexpr (requires { a.rows() == b.rows(); }) {
+            same = same && a.rows() == b.rows();
+        }
         if constexpr (!FixedSize<decltype(a.data()[0])>) {
             for (std::size_t i = 0; same && i < static_cast<std::size_t>(a.size()); ++i) {
                 same = detail::same_shape(a.data()[i], b.data()[i]);

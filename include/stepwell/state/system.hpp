@@ -62,6 +62,18 @@ constexpr Bundle<First&, Rest&...> bundle(First& first, Rest&... rest) {
     }
 }
 
+/// A copy of the variable, or a tuple of the variables.
+template <class S>
+constexpr auto unbundle(const S& y) {
+    if constexpr (!is_duo<S>) {
+        return y;
+    } else if constexpr (!is_duo<decltype(y.second)>) {
+        return std::tuple(y.first, y.second);
+    } else {
+        return std::tuple(y.first, y.second.first, y.second.second);
+    }
+}
+
 // The caller may take the time as a float, and may return a double for a float.
 #if defined(__GNUC__)
 #pragma GCC diagnostic push
@@ -188,32 +200,39 @@ struct SecondOrder : UnrolledSums {
     }
 };
 
-template <class F, class Time, class... Parts>
-struct SystemChoice;
+/// Whether a function that takes `Inputs` gives a result at all.
+template <class Qualified, class Time, class... Inputs>
+consteval bool gives_result() {
+    using F = std::remove_cvref_t<Qualified>;
+    if constexpr (has_jacobian<F>) {
+        return gives_result<decltype(F::function), Time, Inputs...>();
+    } else {
+        return !requires(Qualified& f, const Time& t, const Inputs&... inputs) {
+            { f(t, inputs...) } -> std::same_as<void>;
+        };
+    }
+}
 
-template <class F, class Time, class Y>
-struct SystemChoice<F, Time, Y> {
-    static constexpr bool valid = takes<F, Time, Y, Y>();
-    static_assert(valid, "stepwell: the rates must be callable as f(t, y)");
+/// The system that `F` makes on these variables, and whether it can be called on them.
+template <class F, class Time, class... Parts>
+struct SystemChoice {
+    static constexpr bool valid = takes<F, Time, Parts..., Parts...>();
+    static constexpr bool returns = gives_result<F, Time, Parts...>();
     using type = FirstOrder<F>;
 };
 
 template <class F, class Time, class X>
 struct SystemChoice<F, Time, X, X> {
-    static constexpr bool without_velocity = takes<F, Time, X, X>();
     static constexpr bool with_velocity = takes<F, Time, X, X, X>();
-    static constexpr bool valid = without_velocity != with_velocity;
-    static_assert(valid,
-                  "stepwell: the acceleration must be callable as a(t, x) or as a(t, x, v), and not as "
-                  "both: its arity says whether it reads the velocity");
+    static constexpr bool valid = takes<F, Time, X, X>() != with_velocity;
+    static constexpr bool returns = gives_result<F, Time, X>() && gives_result<F, Time, X, X>();
     using type = SecondOrder<F, with_velocity>;
 };
 
 template <class F, class Time, class X, class W>
 struct SystemChoice<F, Time, X, X, W> {
     static constexpr bool valid = takes<F, Time, Duo<X, W>, X, X, W>();
-    static_assert(valid, "stepwell: a mixed system must be callable as f(t, x, v, w), and return the pair of "
-                         "the acceleration and the rates of w");
+    static constexpr bool returns = gives_result<F, Time, X, X, W>();
     using type = SecondOrder<F, true>;
 };
 

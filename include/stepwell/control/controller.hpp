@@ -1,0 +1,118 @@
+// Chooses each step's length from the last ones' errors. Scalar runs and SIMD lanes share it.
+#pragma once
+
+#include <stepwell/control/grid.hpp>
+#include <stepwell/options.hpp>
+#include <stepwell/outcome.hpp>
+
+#include <bit>
+
+namespace stepwell::detail {
+
+// A controller needs only three digits of a power. These two are quick, and unlike the C library's they give
+// the same bits on every CPU.
+
+/// For x >= 0. Infinity and NaN give about 1024.
+inline double rough_log2(double x) {
+    const auto bits = std::bit_cast<std::uint64_t>(x);
+    const double exponent = std::bit_cast<double>(((bits >> 52U) & 0x7ffU) | 0x4330000000000000U) - 0x1p52;
+    const double m = std::bit_cast<double>((bits & 0xfffffffffffffU) | 0x3ff0000000000000U) - 1;
+    return (exponent - 1023) + m * (1.4228 + m * (-0.5824 + m * 0.1596));
+}
+
+/// For |x| < 1000.
+inline double rough_exp2(double x) {
+    const double shifted = x + (0x1.8p52 + 1023);
+    const double f = x - (shifted - (0x1.8p52 + 1023));
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(shifted) << 52U) *
+           (1 + f * (0.6931 + f * (0.2426 + f * 0.0559)));
+}
+
+/// A PI controller (Gustafsson 1991): h *= 0.9 error^(-0.85/k) previous^(0.2/k), for an error that falls as
+/// h^k. While the steps shrink it also extrapolates that trend (Gustafsson 1994), or every other one would
+/// fail.
+struct Controller {
+    double previous = -8;  ///< log2 of the last accepted squared error
+    double trend = 3.32;   ///< log2 of the trial's length over the last accepted one's
+    double ceiling = 3.32; ///< log2 of the growth allowed: tenfold, but none just after a rejection
+
+    /// NaN is not acceptable.
+    static bool acceptable(double squared_error) { return squared_error <= 1; }
+
+    /// The factor for the next step's length, after a trial with this squared error.
+    double factor(double squared_error, int error_power) {
+        const double scale = 0.5 / error_power;
+        const double level = rough_log2(squared_error);
+        const bool accepted = acceptable(squared_error);
+        const double steady = scale * (0.2 * previous - 0.85 * level);
+        const double foreseen = trend + scale * (larger(previous, -13.0) - 2 * level);
+        const double smoothed = trend < 0 ? smaller(steady, foreseen) : steady;
+        const double change = larger(smaller((accepted ? smoothed : -scale * level) - 0.152, ceiling), -2.32);
+        previous = accepted ? larger(level, -26.0) : previous;
+        trend = accepted ? change : trend + change;
+        ceiling = accepted ? 3.32 : 0;
+        return rough_exp2(change);
+    }
+};
+
+/// The mean squared error from the sums over n scalars. DOP853 tempers its estimate with one of lower order.
+inline double mean_squared_error(double sum, double low_sum, bool has_low, double n) {
+    if (!has_low) {
+        return sum / n;
+    }
+    return sum == 0 ? 0 : sum * sum / (n * (sum + 0.01 * low_sum));
+}
+
+/// The next trial from `t`, with signed length `h`. One that nearly reaches `target` lands on it.
+template <std::floating_point Real, std::floating_point Time>
+Stride<Time, Real> trial_stride(Time t, Time h, Time target, Time largest) {
+    const Time length = smaller(std::abs(h), largest);
+    const Time reach = smaller(Time(1.01) * length, largest + instant_width(target, t));
+    return stride_between<Real>(t, std::abs(target - t) <= reach ? target : t + std::copysign(length, h));
+}
+
+/// Below this length a step no longer moves the time, or no longer fits the state's scalar.
+template <std::floating_point Real, std::floating_point Time>
+Time smallest_step(Time t) {
+    return larger<Time>(8 * epsilon<Time> * std::abs(t), (std::numeric_limits<Real>::min)());
+}
+
+template <std::floating_point Real>
+inline constexpr double smallest_rtol = sizeof(Real) == sizeof(float)      ? 1e-6
+                                        : epsilon<Real> == epsilon<double> ? 1e-14
+                                                                           : 1e-17;
+
+/// Fills in the options that were left at 0, and checks them. `fixed` then says how the run steps.
+template <std::floating_point Real, std::floating_point Time>
+Status settle(BasicOptions<Time>& options, const Table& table) {
+    options.fixed = options.fixed || table.error_power == 0;
+    if (options.rtol == 0) {
+        options.rtol = sizeof(Real) == sizeof(float) ? 1e-5 : 1e-8;
+    }
+    if (options.largest_step == 0) {
+        options.largest_step = infinity<Time>;
+    }
+    if (options.max_steps == 0) {
+        options.max_steps = options.fixed ? 1'000'000'000 : 10'000'000;
+    }
+    if (!std::isfinite(options.to - options.from) || !(options.largest_step > 0)) {
+        return Status::bad_options;
+    }
+    if (options.fixed) {
+        const Time least = smallest_step<Real>(larger(std::abs(options.from), std::abs(options.to)));
+        if (!std::isfinite(options.step) || !(options.step > 0)) {
+            return Status::bad_options;
+        }
+        if (Grid<Time>(options.from, options.to, options.step).count() > options.max_steps) {
+            return Status::too_many_steps;
+        }
+        return options.step < least ? Status::bad_options : Status::running;
+    }
+    if (!(options.rtol > 0 && options.atol >= 0 && options.first_step >= 0) ||
+        !std::isfinite(options.rtol + options.atol)) {
+        return Status::bad_options;
+    }
+    return options.rtol < smallest_rtol<Real> ? Status::tolerance_too_small : Status::running;
+}
+
+} // namespace stepwell::detail

@@ -1,0 +1,375 @@
+// The one driver: fixed and error-controlled steps, dense output and events. A copy is a snapshot.
+//
+// A run moves from stop to stop. A stop is a step's end, a crossing or an appointment. `look_ahead` finds the
+// next one, making a step if need be, and `arrive` moves there and lets the model react. Only a reaction that
+// changes something cuts a step short, so neither sampling nor logging can alter the steps.
+//
+// A Model is a system (state/system.hpp) with:
+//   watches()              the Watch<Time> list: a std::array or std::vector, with `kind` and `interrupts`
+//   set read(t, y, watches)    writes `value`, and `noise` if known, of each trigger and guard next_time(i,
+//   after)    the first time of timed watch i beyond `after`, in the run's direction; else NaN react(instant,
+//   watches, y)   handles the watches that are `due`, and returns a Reaction. It is called at
+//                          the start too, and after the caller sets the state, so that it can choose its
+//                          modes.
+// It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way.
+#pragma once
+
+#include <stepwell/control/pacer.hpp>
+#include <stepwell/control/search.hpp>
+
+namespace stepwell::detail {
+
+template <std::floating_point Time>
+struct Instant {
+    Time t;
+    bool start = false;    ///< of the run, or from a state that the caller set
+    bool step_end = false; ///< a step has just been completed
+};
+
+struct Reaction {
+    bool changed = false;            ///< the state, or anything else that the rates or watches depend on
+    Status status = Status::running; ///< `stopped`, or a failure
+    std::size_t index = 0;           ///< the watch behind that status
+    bool guards_moved = false;       ///< short of a change, the guards have new values
+};
+
+template <class Stepper, class Model, bool Compensated = true>
+class Driver {
+public:
+    using S = typename Stepper::State;
+    using Time = TimeOf<S>;
+    using Real = RealOf<S>;
+
+    /// `atol` holds each scalar's absolute tolerance. Nothing happens until `start`.
+    Driver(Stepper stepper, Model model, const S& y, BasicOptions<Time> options, S atol)
+        : status_(settle<Real>(options, stepper.table())), model_(std::move(model)),
+          pacer_(std::move(stepper), options, std::move(atol)), watches_(model_.watches()), within_(y),
+          probe_(y), time_(options.from) {
+        pacer_.set(y);
+        for (const Watch<Time>& watch : watches_) {
+            searches_ = searches_ || watch.has_value();
+        }
+    }
+
+    /// Checks the start, and fires what is due there unless the run is taken over from another driver.
+    void start(bool fire = true) {
+        if (!running() || !check_finite(within_)) {
+            return;
+        }
+        restart_watches();
+        book_appointments(fire ? nudged(time_, -1) : nudged(time_, 1));
+        mark_appointments(time_);
+        react({.t = time_, .start = true});
+        end_if_complete();
+    }
+
+    void fail(Status status, std::size_t index = 0) {
+        status_ = status;
+        index_ = index;
+    }
+
+    [[nodiscard]] bool running() const { return status_ == Status::running; }
+    [[nodiscard]] Time time() const { return time_; }
+    [[nodiscard]] const S& state() const { return mid_step_ ? within_ : pacer_.start(); }
+    [[nodiscard]] BasicOutcome<Time> outcome() const {
+        return {status_, time_, steps_, pacer_.rejected(), pacer_.evaluations(), index_};
+    }
+    Model& model() { return model_; }
+    [[nodiscard]] const Model& model() const { return model_; }
+    auto& pacer() { return pacer_; }
+    [[nodiscard]] const auto& pacer() const { return pacer_; }
+    [[nodiscard]] const auto& watches() const { return watches_; }
+
+    /// Moves to the end of the present step, or of the run.
+    void step() {
+        for (const std::uint64_t before = steps_; steps_ == before && look_ahead();) {
+            arrive();
+        }
+    }
+
+    /// Moves on to `t`, past what fires there, unless the run ends or reaches `last_step` first.
+    bool advance_to(Time t, std::uint64_t last_step = ~std::uint64_t{0}) {
+        while (!same_instant(t, time_, options().from)) {
+            if (!is_before(time_, t) || steps_ >= last_step || !look_ahead()) {
+                return false;
+            }
+            if (is_before(t, stop_) && !same_instant(t, stop_, options().from)) {
+                pass_to(t);
+                pacer_.interpolate(model_, t, within_);
+                mid_step_ = true;
+            } else {
+                arrive();
+            }
+        }
+        return true;
+    }
+
+    /// The state at `t`, between the last stop and the next.
+    const S& state_at(Time t) {
+        if (t == pacer_.tick().end) {
+            return pacer_.end();
+        }
+        if (t == pacer_.tick().t) {
+            return pacer_.start();
+        }
+        pacer_.interpolate(model_, t, probe_);
+        return probe_;
+    }
+
+    /// Goes on from `y` at the present time.
+    void set_state(const S& y) {
+        if (!detail::same_shape(y, within_)) {
+            fail(Status::bad_options);
+        } else if (check_finite(y)) {
+            within_ = y;
+            take_state();
+            for (Watch<Time>& watch : watches_) {
+                watch.due = false;
+                watch.fired_from = 0;
+            }
+            react({.t = time_, .start = true});
+        }
+    }
+
+private:
+    using Watches = decltype(std::declval<Model&>().watches());
+    static constexpr bool unwatched = std::is_same_v<Watches, std::array<Watch<Time>, 0>>;
+    static constexpr int most_stalls = 1000;
+
+    [[nodiscard]] const BasicOptions<Time>& options() const { return pacer_.options(); }
+    [[nodiscard]] bool backward() const { return options().to < options().from; }
+    [[nodiscard]] bool is_before(Time a, Time b) const { return backward() ? a > b : a < b; }
+
+    /// Just after the instant `t`, or just before it if `way` is -1.
+    [[nodiscard]] Time nudged(Time t, Time way) const {
+        const Time width = larger(instant_width(t, options().from), (std::numeric_limits<Time>::min)());
+        return t + (backward() ? -way : way) * width;
+    }
+
+    bool check_finite(const S& y) {
+        const std::size_t found = detail::first_non_finite(y);
+        if (found != no_index) {
+            fail(Status::non_finite, found);
+        }
+        return found == no_index;
+    }
+
+    /// Finds the next stop. False if the run is over.
+    bool look_ahead() {
+        if (!running() || planned_) {
+            return running();
+        }
+        if (!in_step_ && !make_step()) {
+            return false;
+        }
+        stop_ = pacer_.tick().end;
+        if constexpr (!unwatched) {
+            stop_ = next_appointment(stop_, false);
+            if (searches_) {
+                const auto read = [&](Time t) { model_.read(t, state_at(t), watches_); };
+                const auto found = search_.find(watches_, time_, stop_, read);
+                if (found.status != Status::ok) {
+                    fail(found.status, found.index);
+                    return false;
+                }
+                stop_ = found.t;
+            }
+        }
+        planned_ = true;
+        return true;
+    }
+
+    bool make_step() {
+        if (steps_ >= options().max_steps) {
+            fail(Status::too_many_steps);
+            return false;
+        }
+        const Time limit = next_appointment(options().to, true);
+        const Status status = options().fixed ? pacer_.fixed_step(model_, steps_, time_, limit)
+                                              : pacer_.controlled_step(model_, steps_, time_, limit, probe_);
+        if (status != Status::ok) {
+            fail(status, pacer_.culprit());
+            return false;
+        }
+        if (searches_) {
+            search_.begin(watches_, time_, std::abs(pacer_.tick().dt));
+        }
+        in_step_ = true;
+        return true;
+    }
+
+    void pass_to(Time t) {
+        if constexpr (requires { model_.passing(*this, t); }) {
+            model_.passing(*this, t);
+        }
+        time_ = t;
+    }
+
+    void arrive() {
+        planned_ = false;
+        // A crossing within rounding of the step's end is at its end, so the run leaves no sliver of a step.
+        const Time found = stop_;
+        const bool at_end = unwatched || same_instant(found, pacer_.tick().end, options().from);
+        pass_to(at_end ? pacer_.tick().end : found);
+        mid_step_ = found != pacer_.tick().end;
+        if (mid_step_) {
+            within_ = state_at(found);
+        }
+        const bool step_end = at_end && (!options().fixed || time_ == pacer_.grid_time(steps_ + 1));
+        if (at_end) {
+            pacer_.commit();
+            in_step_ = false;
+            steps_ += step_end ? 1 : 0;
+        }
+        if constexpr (!unwatched) {
+            react_if_due(step_end);
+        }
+        mid_step_ = mid_step_ && (in_step_ || !running());
+        end_if_complete();
+    }
+
+    void react_if_due(bool step_end) {
+        mark_appointments(time_);
+        bool any = false;
+        for (Watch<Time>& watch : watches_) {
+            watch.due = watch.due || (step_end && watch.kind == WatchKind::each_step);
+            any = any || watch.due;
+        }
+        if (!any) {
+            return;
+        }
+        if (!mid_step_) {
+            within_ = pacer_.start();
+        }
+        react({.t = time_, .step_end = step_end});
+        // Events between the steps count against the limit too, so that the work is bounded.
+        if (!step_end && ++extra_stops_ > options().max_steps && running()) {
+            fail(Status::too_many_steps);
+        }
+    }
+
+    /// Lets the model react to `within_`, which is the state at the instant.
+    void react(Instant<Time> instant) {
+        probe_ = within_;
+        const Reaction reaction = model_.react(instant, std::as_const(watches_), probe_);
+        if (reaction.status != Status::running) {
+            fail(reaction.status, reaction.index);
+        }
+        if (reaction.changed && !detail::same_shape(probe_, within_)) {
+            fail(Status::bad_options);
+        } else if (reaction.changed && check_finite(probe_)) {
+            note_change(instant);
+            within_ = probe_;
+            take_state();
+        } else if (reaction.guards_moved) {
+            restart_watches(true);
+        }
+        for (Watch<Time>& watch : watches_) {
+            watch.due = false;
+            watch.fired_from = reaction.changed ? watch.fired_from : 0;
+        }
+        book_appointments(nudged(time_, 1));
+    }
+
+    /// Abandons the rest of the step, and goes on from `within_`.
+    void take_state() {
+        // Under error control, what was cut short is a step of its own. On a grid the step is resumed.
+        const bool cut = in_step_ && time_ != pacer_.tick().t;
+        steps_ += cut && !options().fixed && running() ? 1U : 0U;
+        pacer_.set(within_);
+        probe_ = within_;
+        in_step_ = planned_ = mid_step_ = false;
+        restart_watches();
+    }
+
+    void restart_watches(bool guards_only = false) {
+        if (searches_) {
+            model_.read(time_, within_, watches_);
+        }
+        for (std::size_t i = 0; i < watches_.size(); ++i) {
+            if (watches_[i].has_value() && !(guards_only && watches_[i].is_trigger())) {
+                watches_[i].restart();
+                if (std::isnan(watches_[i].value) && running()) {
+                    fail(Status::bad_trigger, i);
+                }
+            }
+        }
+    }
+
+    /// Fails the run if crossings keep changing the state while the time stands still.
+    void note_change(Instant<Time> instant) {
+        const Time gap = std::abs(instant.t - std::exchange(last_change_, instant.t));
+        const Time length = std::abs(pacer_.tick().dt);
+        const Time no_time = 10'000 * (epsilon<Time> * std::abs(instant.t) + Time(epsilon<Real>) * length);
+        std::size_t stalled = no_index;
+        for (std::size_t i = 0; i < watches_.size(); ++i) {
+            Watch<Time>& watch = watches_[i];
+            if (watch.due && watch.has_value()) {
+                watch.note_firing(instant.t);
+                const bool never_left = !watch.is_trigger() && watch.peak <= 64 * watch.noise;
+                stalled = gap <= no_time || (never_left && gap < Time(1e-3) * length) ? i : stalled;
+            }
+        }
+        stalls_ = stalled == no_index ? 0 : stalls_ + 1;
+        // Contacts end their own series of bounces.
+        const bool contact = stalls_ != 0 && watches_[stalled].kind == WatchKind::near_guard;
+        if (stalls_ > (contact ? 100 * most_stalls : most_stalls) && running()) {
+            fail(watches_[stalled].is_trigger() ? Status::events_pile_up : Status::chatter, stalled);
+        }
+    }
+
+    void book_appointments([[maybe_unused]] Time after) {
+        for (std::size_t i = 0; i < watches_.size(); ++i) {
+            if (watches_[i].kind == WatchKind::timed) {
+                watches_[i].appointment = model_.next_time(i, after);
+            }
+        }
+    }
+
+    void mark_appointments(Time t) {
+        for (Watch<Time>& watch : watches_) {
+            watch.due = watch.due || (watch.kind == WatchKind::timed &&
+                                      same_instant(watch.appointment, t, options().from));
+        }
+    }
+
+    /// The earliest appointment before the instant `limit`, or else `limit`.
+    [[nodiscard]] Time next_appointment(Time limit, bool interrupting_only) const {
+        Time earliest = limit;
+        for (const Watch<Time>& watch : watches_) {
+            if (watch.kind == WatchKind::timed && (watch.interrupts || !interrupting_only) &&
+                is_before(watch.appointment, earliest) &&
+                !same_instant(watch.appointment, limit, options().from)) {
+                earliest = watch.appointment;
+            }
+        }
+        return earliest;
+    }
+
+    void end_if_complete() {
+        if (time_ == options().to && running()) {
+            status_ = Status::ok;
+        }
+    }
+
+    Status status_;
+    std::size_t index_ = 0;
+    Model model_;
+    Pacer<Stepper, Compensated> pacer_;
+    Watches watches_;
+    Search<Time, Real> search_;
+    S within_; ///< the state, while `mid_step_`
+    S probe_;
+    Time time_;
+    Time stop_ = 0;
+    Time last_change_ = infinity<Time>;
+    std::uint64_t steps_ = 0;
+    std::uint64_t extra_stops_ = 0;
+    int stalls_ = 0;
+    bool searches_ = false; ///< some watch has a value
+    bool in_step_ = false;  ///< the pacer holds a step that reaches beyond `time_`
+    bool planned_ = false;  ///< `stop_` is the next stop
+    bool mid_step_ = false;
+};
+
+} // namespace stepwell::detail

@@ -1,0 +1,169 @@
+// The Jacobian of a system at a point, and the linear solves that implicit methods make with it.
+#pragma once
+
+#include <stepwell/control/norms.hpp>
+#include <stepwell/state/system.hpp>
+
+#include <Eigen/Core>
+#include <Eigen/LU>
+
+namespace stepwell::detail {
+
+/// A system may supply `jacobian(t, y, matrix)` and `time_derivative(t, y, out)`, or have a `with_jacobian`
+/// function. What it lacks is formed by differences.
+template <class S>
+class Linearised {
+public:
+    using Real = RealOf<S>;
+    using Time = TimeOf<S>;
+    /// Larger matrices go on the heap, once for a run or a workspace.
+    static constexpr int size = ShapeOf<S>::count != 0 && ShapeOf<S>::count <= 64
+                                    ? static_cast<int>(ShapeOf<S>::count)
+                                    : Eigen::Dynamic;
+    using Vector = Eigen::Matrix<Real, size, 1>;
+    using Square = Eigen::Matrix<Real, size, size>;
+
+    std::uint64_t evaluations = 0;
+
+    void adopt(const S& y) {
+        const auto n = static_cast<Eigen::Index>(detail::scalar_count(y));
+        moved_ = y;
+        rates_ = y;
+        if (!sized_ || jacobian_.rows() != n) {
+            jacobian_.setZero(n, n);
+            lu_.compute(Square::Identity(n, n));
+            for (Vector* vector : {&right_, &solved_, &point_, &centre_}) {
+                vector->setZero(n);
+            }
+            sized_ = true;
+        }
+    }
+
+    /// Forms df/dy at (t, y), where the rates are `f` and the step is about `h`.
+    template <class System>
+    void form(System& system, Time t, const S& y, const S& f, Real h) {
+        if constexpr (requires { system.jacobian(t, y, jacobian_); }) {
+            system.jacobian(t, y, jacobian_);
+        } else if constexpr (requires { system.function.jacobian; }) {
+            jacobian_.setZero();
+            detail::call_with_parts(system.function.jacobian, t, y, jacobian_);
+        } else {
+            differences(system, t, y, f, h);
+        }
+    }
+
+    /// df/dt. A difference is taken into the step, so that the model is never evaluated outside the span.
+    template <class System>
+    void time_derivative(System& system, const Stride<Time, Real>& tick, const S& y, const S& f, S& out) {
+        if constexpr (requires { system.time_derivative(tick.t, y, out); }) {
+            system.time_derivative(tick.t, y, out);
+        } else {
+            const Time wanted =
+                larger(std::abs(tick.dt) * Time(cube_root_epsilon), smallest_step<Real>(tick.t));
+            const Time d = (tick.t + std::copysign(smaller(wanted, std::abs(tick.dt) / 2), tick.dt)) - tick.t;
+            if (!rates_change(system, tick.t + d, y, f, out)) {
+                return;
+            }
+            // (4 (f(t + d) - f) - (f(t + 2 d) - f)) / 2 d is of second order.
+            rates_change(system, tick.t + 2 * d, y, f, rates_);
+            detail::each([d]<class L>(L& one, L two) { one = (4 * one - two) / static_cast<L>(2 * d); }, out,
+                         rates_);
+        }
+    }
+
+    /// Factors shift * I - J.
+    void factor(Real shift) {
+        lu_.compute(shift * Square::Identity(jacobian_.rows(), jacobian_.rows()) - jacobian_);
+    }
+
+    /// Whether det(I - J / shift) is positive, as it is for a small step. If not, the step has passed a pole
+    /// of the method, and would turn a growing mode's sign.
+    [[nodiscard]] bool before_first_pole(Real shift) const {
+        bool positive = lu_.permutationP().determinant() > 0;
+        for (Eigen::Index i = 0; i < jacobian_.rows(); ++i) {
+            positive = positive == ((lu_.matrixLU()(i, i) > 0) == (shift > 0));
+        }
+        return positive;
+    }
+
+    /// Replaces `right` with the solution of the factored system.
+    void solve(S& right) {
+        flatten(right, right_);
+        solved_ = lu_.solve(right_);
+        unflatten(solved_, right);
+    }
+
+private:
+    static constexpr Real cube_root_epsilon = epsilon<Real> > Real(1e-10) ? Real(5e-3) : Real(6e-6);
+
+    static void flatten(const S& state, Vector& vector) {
+        Eigen::Index i = 0;
+        detail::each([&](Real scalar) { vector[i++] = scalar; }, state);
+    }
+    static void unflatten(const Vector& vector, S& state) {
+        Eigen::Index i = 0;
+        detail::each([&]<class L>(L& scalar) { scalar = static_cast<L>(vector[i++]); }, state);
+    }
+
+    /// out = f(t, y) - f. False if that is zero.
+    template <class System>
+    bool rates_change(System& system, Time t, const S& y, const S& f, S& out) {
+        system.rates(t, y, out);
+        ++evaluations;
+        bool changed = false;
+        detail::each(
+            [&]<class L>(L& change, L before) {
+                change -= before;
+                changed = changed || change != 0;
+            },
+            out, f);
+        return changed;
+    }
+
+    /// The rates with scalar j moved by `offset`, into `out`. Returns the offset really taken: 0, with the
+    /// unmoved rates, if the model isn't defined there.
+    template <class System>
+    Real rates_beside(System& system, Time t, Eigen::Index j, Real offset, Vector& out) {
+        const Real centre = point_[j];
+        point_[j] += offset;
+        const Real taken = point_[j] - centre;
+        unflatten(point_, moved_);
+        point_[j] = centre;
+        system.rates(t, moved_, rates_);
+        ++evaluations;
+        flatten(rates_, out);
+        if (out.allFinite()) {
+            return taken;
+        }
+        out = centre_;
+        return 0;
+    }
+
+    /// Central differences: exact for the quadratic terms of chemistry, and good to eps^(2/3) otherwise.
+    template <class System>
+    void differences(System& system, Time t, const S& y, const S& f, Real h) {
+        flatten(y, point_);
+        flatten(f, centre_);
+        for (Eigen::Index j = 0; j < point_.size(); ++j) {
+            const Real scale = larger(std::abs(point_[j]), Real(1e-3) * std::abs(h * centre_[j]));
+            const Real offset =
+                cube_root_epsilon *
+                (scale > (std::numeric_limits<Real>::min)() / epsilon<Real> ? scale : Real(1e-3));
+            const Real up = rates_beside(system, t, j, offset, right_);
+            const Real down = rates_beside(system, t, j, -offset, solved_);
+            jacobian_.col(j) = (right_ - solved_) / (up == down ? 1 : up - down);
+        }
+    }
+
+    Square jacobian_;
+    Eigen::PartialPivLU<Square> lu_;
+    Vector right_;
+    Vector solved_;
+    Vector point_;
+    Vector centre_;
+    S moved_{};
+    S rates_{};
+    bool sized_ = false;
+};
+
+} // namespace stepwell::detail

@@ -1,0 +1,156 @@
+// Measures of a state against the tolerances, and the estimates that are made from them.
+#pragma once
+
+#include <stepwell/control/controller.hpp>
+
+namespace stepwell::detail {
+
+inline constexpr std::size_t no_index = static_cast<std::size_t>(-1);
+
+template <class S>
+bool all_finite(const S& state) {
+    bool finite = true;
+    detail::each([&](const auto& scalar) { finite &= std::isfinite(scalar); }, state);
+    return finite;
+}
+
+template <class S>
+std::size_t first_non_finite(const S& state) {
+    std::size_t found = no_index;
+    std::size_t i = 0;
+    detail::each(
+        [&](const auto& scalar) {
+            found = found == no_index && !std::isfinite(scalar) ? i : found;
+            ++i;
+        },
+        state);
+    return found;
+}
+
+template <class S>
+struct Tolerance {
+    using Real = RealOf<S>;
+    S atol;
+    Real rtol;
+
+    /// Calls `use(value / (atol + rtol max(|before|, |after|)))` for each scalar. The least normal number
+    /// in the divisor lets a variable stay zero under atol = 0.
+    template <class Use>
+    void each_scaled(const S& values, const S& before, const S& after, const Use& use) const {
+        const auto visit = [&](Real value, Real a, Real b, Real absolute) {
+            const Real floor = larger(absolute, (std::numeric_limits<Real>::min)());
+            use(value / (floor + rtol * larger(std::abs(a), std::abs(b))));
+        };
+        detail::each(visit, values, before, after, atol);
+    }
+
+    /// The sum of the squared scaled values, in order.
+    [[nodiscard]] double squares(const S& values, const S& before, const S& after) const {
+        Real sum = 0;
+        each_scaled(values, before, after, [&](Real scaled) { sum += scaled * scaled; });
+        return static_cast<double>(sum);
+    }
+
+    /// The largest scaled value, and which scalar has it.
+    [[nodiscard]] std::pair<double, std::size_t> worst(const S& values, const S& y) const {
+        std::pair<double, std::size_t> found{0, 0};
+        std::size_t i = 0;
+        each_scaled(values, y, y, [&](Real scaled) {
+            const auto size = static_cast<double>(std::abs(scaled));
+            if (!(size <= found.first) && !std::isnan(found.first)) {
+                found = {size, i};
+            }
+            ++i;
+        });
+        return found;
+    }
+};
+
+/// out = base + factor * term
+template <class S, std::floating_point Real>
+void add_scaled(S& out, const S& base, Real factor, const S& term) {
+    detail::each([factor]<class L>(L& o, L b, L k) { o = b + static_cast<L>(factor) * k; }, out, base, term);
+}
+
+/// The length of a first step (Hairer, Norsett & Wanner, II.4) costs two evaluations, both within the span.
+/// The two guesses are separate so that lanes can make them between their own evaluations.
+inline constexpr std::uint64_t first_step_evaluations = 2;
+
+/// From the largest scaled state and rate.
+inline double first_guess(double size, double speed, double span) {
+    const double guess = size < 1e-5 || speed < 1e-5 ? 1e-6 * smaller(span, 1.0) : 0.01 * size / speed;
+    return guess > 0 ? smaller(guess, span) : 1e-6 * span;
+}
+
+/// From the largest scaled change of rate over an Euler step of length `guess`.
+inline double second_guess(double guess, double speed, double change, int order) {
+    const double steepest = larger(speed, change / guess);
+    if (!(steepest < 1e300)) {
+        return guess;
+    }
+    return smaller(100 * guess, rough_exp2(rough_log2(0.01 / larger(steepest, 1e-30)) / (order + 1)));
+}
+
+/// Three states that an estimate may overwrite.
+template <class S>
+struct Spare {
+    S& rates;
+    S& moved;
+    S& change;
+};
+
+/// change = f(t, y + factor * direction) - rates. `direction` may be `change`.
+template <class System, class Time, class S>
+void change_of_rates(System& system, Time t, const S& y, double factor, const S& direction, Spare<S> spare) {
+    detail::add_scaled(spare.moved, y, factor, direction);
+    system.rates(t, spare.moved, spare.change);
+    detail::add_scaled(spare.change, spare.change, -1.0, spare.rates);
+}
+
+template <class System, class Time, class S>
+Time first_step_length(System& system, Time t, Time to, const S& y, const Tolerance<S>& tolerance, int order,
+                       Spare<S> spare) {
+    system.rates(t, y, spare.rates);
+    const double speed = tolerance.worst(spare.rates, y).first;
+    const auto span = static_cast<double>(std::abs(to - t));
+    const double guess = first_guess(tolerance.worst(y, y).first, speed, span);
+    const double h = to < t ? -guess : guess;
+    detail::change_of_rates(system, guess < span ? t + static_cast<Time>(h) : to, y, h, spare.rates, spare);
+    return static_cast<Time>(second_guess(guess, speed, tolerance.worst(spare.change, y).first, order));
+}
+
+/// Recognises stiffness: steps held at the method's stability limit, with a long way still to go.
+struct StiffnessCheck {
+    static constexpr std::uint64_t interval = 64;
+    static constexpr std::uint64_t evaluations = 5;
+    double patience = 100'000; ///< a stiff run that needs no more steps than this may finish
+    int strikes = 0;
+
+    /// Whether to call `confirms` before step number `steps`, of which `steps_left` more are foreseen.
+    [[nodiscard]] bool due(const Table& table, std::uint64_t steps, double steps_left) const {
+        return steps % interval == interval - 1 && table.stability_limit > 0 && steps_left > patience;
+    }
+
+    /// Estimates the Jacobian's spectral radius by power iteration from the last step's error estimate, which
+    /// must be in `spare.change`. That is left holding the fastest mode. True on the third strike in a row.
+    template <class System, class Time, class S>
+    bool confirms(const Table& table, System& system, Time t, Time h, const S& y,
+                  const Tolerance<S>& tolerance, Spare<S> spare) {
+        using Real = RealOf<S>;
+        const auto nudge = static_cast<double>(larger<Real>(1, Real(1e5) * epsilon<Real> / tolerance.rtol));
+        system.rates(t, y, spare.rates);
+        double size = tolerance.worst(spare.change, y).first;
+        double earlier = 0;
+        for (std::uint64_t i = 1; i < evaluations; ++i) {
+            earlier = size;
+            detail::change_of_rates(system, t, y, size > 0 ? nudge / size : 0, spare.change, spare);
+            size = tolerance.worst(spare.change, y).first;
+        }
+        // The mean of two rounds, as an oscillation trades position for velocity in each.
+        const double radius = std::sqrt(earlier * size) / nudge;
+        strikes = radius * static_cast<double>(std::abs(h)) > 0.7 * table.stability_limit ? strikes + 1 : 0;
+        return strikes >= 3;
+    }
+};
+
+} // namespace stepwell::detail

@@ -1,0 +1,143 @@
+// What the driver needs of an explicit method: a trial step, its error, and the state within it.
+#pragma once
+
+#include <stepwell/control/norms.hpp>
+
+namespace stepwell::detail {
+
+/// y(t + s h) = y + s (F0 + (1 - s) (F1 + s (F2 + (1 - s) (F3 + ...)))), Hairer's form, which rounds least.
+template <class S, std::size_t Slots>
+struct DensePolynomial {
+    std::array<S, Slots> terms{};
+
+    /// F[r] = h * the sum of dense row r over k.
+    template <class Weights, class System, class Step, class Work>
+    void make(const Weights& weights, System& system, const Step& h, Work& work) {
+        detail::repeat(Index<0>{}, weights.dense_rows, [&](auto r) {
+            detail::fit(terms[r], work.k[0]);
+            system.sum(terms[r], h, weights.template row<Role::dense>(r),
+                       [&](std::size_t j) -> auto& { return work.k[j]; });
+        });
+    }
+
+    template <std::floating_point Real>
+    void evaluate(std::size_t rows, Real s, const S& y, S& out) const {
+        detail::copy_scalars(out, terms[rows - 1]);
+        for (std::size_t r = rows - 1; r-- > 0;) {
+            detail::add_scaled(out, terms[r], r % 2 == 0 ? 1 - s : s, out);
+        }
+        detail::add_scaled(out, y, s, out);
+    }
+};
+
+template <class Weights, class S>
+class ExplicitStepper {
+public:
+    using State = S;
+    using Time = TimeOf<S>;
+    using Real = RealOf<S>;
+    using Tick = Stride<Time, Real>;
+
+    explicit ExplicitStepper(Weights weights) : weights_(std::move(weights)) {}
+
+    [[nodiscard]] const Table& table() const { return weights_.source(); }
+    [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }
+    /// The last trial's error estimate.
+    S& error() { return error_; }
+
+    /// Takes the sizes and the unlisted members of `y`, and forgets every evaluation.
+    void adopt(const S& y) {
+        work_.stage = y;
+        error_ = y;
+        for (std::size_t i = 0; i < weights_.dense_end; ++i) {
+            work_.k[i] = y;
+        }
+        detail::fit(saved_, y);
+        reusable_ = false;
+    }
+
+    /// Prepares trials from (t, y), which is where the last accepted one ended unless `adopt` came between.
+    template <class System>
+    void begin(System& system, Time t, const S& y) {
+        // A contact can make a force read the velocity for part of a run.
+        if constexpr (requires { system.choose_table(weights_); }) {
+            if (!reusable_ && system.choose_table(weights_)) {
+                cost_ = chained_evaluations(table());
+            }
+        }
+        if (reusable_) {
+            work_.k[0] = work_.k[weights_.last];
+        } else if (weights_.starts_at_start) {
+            detail::evaluate_start(weights_, system, t, y, work_.k[0]);
+            ++evaluations_;
+        }
+        reusable_ = weights_.last_is_first;
+    }
+
+    template <class System, class Point>
+    Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
+        detail::chained_step(weights_, system, tick, from, to, work_);
+        evaluations_ += cost_;
+        dense_ready_ = false;
+        return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
+    }
+
+    /// The last trial's mean squared error, in units of the tolerance.
+    template <class System>
+    double squared_error(System& system, const Tick& tick, const S& from, const S& to,
+                         const Tolerance<S>& tolerance) {
+        detail::estimate_error(weights_, system, tick, work_, error_);
+        const double low = weights_.has_low_estimate ? tolerance.squares(work_.stage, from, to) : 0;
+        return mean_squared_error(tolerance.squares(error_, from, to), low, weights_.has_low_estimate,
+                                  static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
+    }
+
+    /// The state at `t` within the accepted step. A method with no polynomial of its own takes a shorter
+    /// step.
+    template <class System>
+    void interpolate(System& system, const Tick& tick, const S& from, Time t, S& out) {
+        if constexpr (Weights::dense_slots != 0) {
+            if (weights_.dense_rows != 0) {
+                if (!dense_ready_) {
+                    detail::runge_kutta_stages(weights_, system, tick, from, work_, weights_.dense_begin,
+                                               weights_.dense_end);
+                    dense_.make(weights_, system, tick.h, work_);
+                    dense_ready_ = true;
+                }
+                dense_.evaluate(weights_.dense_rows, static_cast<Real>((t - tick.t) / tick.dt), from, out);
+                return;
+            }
+        }
+        if (weights_.last_is_first) {
+            saved_ = work_.k[weights_.last];
+        }
+        PlainPoint<S&> to{out};
+        detail::explicit_step(weights_, system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from},
+                              to, work_);
+        if (weights_.last_is_first) {
+            work_.k[weights_.last] = saved_;
+        }
+    }
+
+    /// The scalar that first stopped being finite in the last trial, before it spread to others.
+    [[nodiscard]] std::size_t culprit(const S& to) const {
+        std::size_t found = no_index;
+        for (std::size_t i = 0; found == no_index && i <= weights_.last; ++i) {
+            found = detail::first_non_finite(work_.k[i]);
+        }
+        return found == no_index ? detail::first_non_finite(to) : found;
+    }
+
+private:
+    Weights weights_;
+    Scratch<S, Weights::slots> work_{};
+    S error_{};
+    S saved_{};
+    DensePolynomial<S, Weights::dense_slots> dense_;
+    std::uint64_t evaluations_ = 0;
+    std::uint64_t cost_ = chained_evaluations(weights_.source());
+    bool reusable_ = false;
+    bool dense_ready_ = false;
+};
+
+} // namespace stepwell::detail

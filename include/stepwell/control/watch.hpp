@@ -1,0 +1,147 @@
+// One thing that the driver watches for, and the test of whether five samples of a trigger tell its story.
+#pragma once
+
+#include <stepwell/control/grid.hpp>
+
+namespace stepwell::detail {
+
+enum class WatchKind : unsigned char {
+    // Triggers: due when the value reaches zero in this direction.
+    falls,
+    rises,
+    crosses,
+    // Guards: due when the value goes below zero, or below where it started if that was negative.
+    near_guard, ///< the run stops just before: a contact
+    far_guard,  ///< the run stops just after: a switch
+    // No value.
+    timed,
+    each_step,
+    none,
+};
+
+/// The Chebyshev-Lobatto points of a window. Two are irrational, so no period hides between them.
+inline constexpr std::size_t window_samples = 5;
+inline constexpr std::array<double, window_samples> window_nodes{0, 0.14644660940672624, 0.5,
+                                                                 0.85355339059327376, 1};
+
+enum class Verdict : unsigned char {
+    split,    ///< a crossing could hide between the samples
+    resolved, ///< the samples' signs show every crossing
+    smooth,   ///< and the window could be far longer
+};
+
+/// Fits the quartic through the samples, as sum c[k] T[k]. It stands for the trigger if its last terms are
+/// small; the signs then suffice if it is monotone or keeps clear of zero. Only ratios matter, never scale.
+template <std::floating_point Real>
+Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
+    const Real ends = g[4] + g[0];
+    const Real inner = g[3] + g[1];
+    const Real outer_rise = g[4] - g[0];
+    const Real inner_rise = Real(1.4142135623730951) * (g[3] - g[1]);
+    const Real c0 = std::abs(ends + 2 * (inner + g[2])) / 8;
+    const Real c1 = std::abs(outer_rise + inner_rise) / 4;
+    const Real c2 = std::abs(ends - 2 * g[2]) / 4;
+    const Real c3 = std::abs(outer_rise - inner_rise) / 4;
+    const Real c4 = std::abs(ends - 2 * (inner - g[2])) / 8;
+    const Real tail = c3 + c4;
+    const Real variation = c1 + c2 + tail;
+    if (variation <= noise || variation <= Real(1e-3) * c0) {
+        return Verdict::smooth;
+    }
+    const bool clear = c0 > variation + 2 * tail;
+    const bool monotone = c1 > 4 * c2 + 32 * tail;
+    if (!(clear || monotone) || !(tail <= Real(0.05) * variation)) {
+        return Verdict::split;
+    }
+    return tail <= Real(1e-3) * variation ? Verdict::smooth : Verdict::resolved;
+}
+
+template <std::floating_point Time>
+struct Watch {
+    // Set by the model.
+    WatchKind kind = WatchKind::none;
+    bool interrupts = false; ///< timed: it may change the state, so a step must end there
+    Time value = 0;          ///< written by `read`
+    Time noise = 0;          ///< the rounding error of `value`, if known
+
+    // Set by the driver.
+    bool due = false;     ///< it fires at the instant being reacted to
+    Time appointment = 0; ///< timed: when it is next due
+    int side = 0;         ///< the trigger's sign; 0 while it is within `band` of zero
+    Time band = 0;
+    Time scale = 0; ///< the largest magnitude in this step
+    Time peak = 0;  ///< a guard's largest value since the state last changed
+    Time slope = 0; ///< along the run, near the point reached
+    std::array<Time, window_samples> samples{};
+
+    // The last firings that changed the state, to recognise a ball that bounces ever faster.
+    int fired_from = 0; ///< the side it came from, until it has moved off zero again
+    bool rebounded = false;
+    Time last_firing = infinity<Time>;
+    Time last_gap = 0;
+    Time first_gap = 0; ///< of the current series of shrinking gaps
+
+    [[nodiscard]] bool has_value() const { return kind <= WatchKind::far_guard; }
+    [[nodiscard]] bool is_trigger() const { return kind <= WatchKind::crosses; }
+
+    /// Whether leaving the present side fires a trigger.
+    [[nodiscard]] bool armed() const {
+        return (side > 0 && kind != WatchKind::rises) || (side < 0 && kind != WatchKind::falls);
+    }
+
+    /// What the root finder drives to zero.
+    [[nodiscard]] Time excess(Time g) const { return is_trigger() ? g : g + band; }
+
+    /// Whether `g` is past the root. NaN is, so that the search finds where it starts.
+    [[nodiscard]] bool crossed(Time g) const {
+        if (std::isnan(g)) {
+            return true;
+        }
+        return is_trigger() ? armed() && (side > 0 ? g <= 0 : g >= 0) : g < -band;
+    }
+
+    /// Follows a sample that hasn't crossed.
+    void follow(Time g) {
+        if (!is_trigger()) {
+            peak = larger(peak, g);
+            band = g > 0 ? 0 : band;
+        } else if (std::abs(g) > band) {
+            side = g > 0 ? 1 : -1;
+            band = 0;
+        } else if (!armed()) {
+            side = 0;
+        }
+    }
+
+    /// Starts again from `value`. A jump is not a crossing, but a trigger still at its root stays there.
+    void restart() {
+        samples[0] = value;
+        peak = value;
+        if (!is_trigger()) {
+            band = larger<Time>(-value, 0);
+        } else {
+            side = 0;
+            follow(value);
+        }
+    }
+
+    void note_firing(Time t) {
+        const Time gap = std::abs(t - last_firing);
+        first_gap = gap < last_gap && std::isfinite(first_gap) ? first_gap : gap;
+        last_gap = gap;
+        last_firing = t;
+    }
+
+    /// Once it has moved off zero after a firing: whether ever smaller bounces have just become too small
+    /// to see, so that it would sink through.
+    bool sinks_through() {
+        if (fired_from == 0 || side == 0) {
+            return false;
+        }
+        const bool had_rebounded = std::exchange(rebounded, side == fired_from);
+        fired_from = 0;
+        return had_rebounded && !rebounded && last_gap < Time(0.01) * first_gap && std::isfinite(first_gap);
+    }
+};
+
+} // namespace stepwell::detail

@@ -1,0 +1,157 @@
+// Events and observers, to pass to `integrate` after its options.
+//
+// A trigger, guard or action takes the time and then the run's variables: (t, y), (t, x, v) or (t, x, v, w).
+// An action that takes them by value or const reference only looks, and never alters the steps. One that
+// takes a non-const reference may change them, or anything else that the rates read.
+#pragma once
+
+#include <stepwell/control/watch.hpp>
+#include <stepwell/state/system.hpp>
+
+namespace stepwell {
+
+/// An action may return one of these. `stop` is also an action by itself: `falls(height, stop)`.
+enum class Next : unsigned char { go_on, stop };
+inline constexpr Next stop = Next::stop;
+
+namespace detail {
+
+struct Always {
+    constexpr bool operator()(const auto&... /*arguments*/) const { return true; }
+};
+
+/// `Cause` is a trigger function or a schedule.
+template <WatchKind Kind, class Cause, class Action, class Guard = Always>
+struct Event {
+    static constexpr WatchKind kind = Kind;
+    Cause cause;
+    Action action;
+    Guard guard{};
+    bool only_once = false;
+    bool spent = false;
+
+    /// Fires only while `condition(t, variables...)` holds.
+    template <class Condition>
+        requires std::same_as<Guard, Always>
+    [[nodiscard]] constexpr Event<Kind, Cause, Action, Condition> when(Condition condition) const {
+        return {cause, action, std::move(condition), only_once};
+    }
+
+    /// Fires at most once.
+    [[nodiscard]] constexpr Event once() const { return {cause, action, guard, true}; }
+};
+
+template <std::floating_point Number>
+struct Periodic {
+    Number interval;
+
+    template <std::floating_point Time>
+    [[nodiscard]] bool valid(Time from, Time to) const {
+        return std::isfinite(interval) && Time(interval) > 4 * instant_width(to, from);
+    }
+    template <std::floating_point Time>
+    [[nodiscard]] Time next(Time from, Time after, bool backward) const {
+        return next_multiple(from, Time(backward ? -interval : interval), after);
+    }
+};
+
+/// The first of `times` beyond `after`, in the run's direction; NaN if there is none.
+template <class Times, std::floating_point Time>
+Time first_beyond(const Times& times, Time after, bool backward) {
+    const Time way = backward ? -1 : 1;
+    Time first = std::numeric_limits<Time>::quiet_NaN();
+    for (const auto listed : times) {
+        const auto t = static_cast<Time>(listed);
+        first = way * t > way * after && !(way * first <= way * t) ? t : first;
+    }
+    return first;
+}
+
+template <class Times>
+struct Listed {
+    Times times;
+
+    template <std::floating_point Time>
+    [[nodiscard]] bool valid(Time /*from*/, Time /*to*/) const {
+        bool numbers = true;
+        for (const auto t : times) {
+            numbers = numbers && !std::isnan(t);
+        }
+        return numbers;
+    }
+    template <std::floating_point Time>
+    [[nodiscard]] Time next(Time /*from*/, Time after, bool backward) const {
+        return detail::first_beyond(times, after, backward);
+    }
+};
+
+template <class Function>
+struct TimeFrom {
+    Function function;
+};
+
+template <class N>
+concept Number = std::is_arithmetic_v<N>;
+template <Number N>
+using AsTime = std::conditional_t<std::is_same_v<N, long double>, long double, double>;
+
+template <class... Parts>
+struct AbsoluteTolerance {
+    static constexpr WatchKind kind = WatchKind::none;
+    Bundle<Parts...> atol;
+};
+
+} // namespace detail
+
+/// When `trigger` passes zero going down, going up, or either way, as the run goes.
+template <class Trigger, class Action>
+constexpr detail::Event<detail::WatchKind::falls, Trigger, Action> falls(Trigger trigger, Action action) {
+    return {std::move(trigger), std::move(action)};
+}
+template <class Trigger, class Action>
+constexpr detail::Event<detail::WatchKind::rises, Trigger, Action> rises(Trigger trigger, Action action) {
+    return {std::move(trigger), std::move(action)};
+}
+template <class Trigger, class Action>
+constexpr detail::Event<detail::WatchKind::crosses, Trigger, Action> crosses(Trigger trigger, Action action) {
+    return {std::move(trigger), std::move(action)};
+}
+
+/// At from + n * interval, n = 0, 1, ..., whatever the step.
+template <detail::Number N, class Action>
+constexpr auto every(N interval, Action action) {
+    using Schedule = detail::Periodic<detail::AsTime<N>>;
+    return detail::Event<detail::WatchKind::timed, Schedule, Action>{
+        {static_cast<detail::AsTime<N>>(interval)}, std::move(action)};
+}
+
+/// At a time, at each of a container of times, or at the time that a function of (t, variables...) gives.
+/// That is asked at the start and after each event. The run's start and end count.
+template <class When, class Action>
+constexpr auto at(When when, Action action) {
+    constexpr detail::WatchKind timed = detail::WatchKind::timed;
+    if constexpr (detail::Number<When>) {
+        using Schedule = detail::Listed<std::array<When, 1>>;
+        return detail::Event<timed, Schedule, Action>{{{when}}, std::move(action)};
+    } else if constexpr (requires { when.begin(); }) {
+        return detail::Event<timed, detail::Listed<When>, Action>{{std::move(when)}, std::move(action)};
+    } else {
+        return detail::Event<timed, detail::TimeFrom<When>, Action>{{std::move(when)}, std::move(action)};
+    }
+}
+
+/// After each step.
+template <class Action>
+constexpr detail::Event<detail::WatchKind::each_step, detail::Always, Action> each_step(Action action) {
+    return {{}, std::move(action)};
+}
+
+/// An `atol` for each scalar, given as values of the run's variables: (y), (x, v) or (x, v, w).
+template <detail::State... Parts>
+constexpr detail::AbsoluteTolerance<Parts...> absolute_tolerance(const Parts&... parts) {
+    detail::AbsoluteTolerance<Parts...> result{};
+    detail::copy_whole(result.atol, detail::bundle(parts...));
+    return result;
+}
+
+} // namespace stepwell
