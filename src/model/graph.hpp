@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -121,10 +122,19 @@ public:
     NodeId look_up(std::size_t table, NodeId x);
 
     std::size_t add_table(Table table);
+    std::size_t add_table(std::shared_ptr<const Table> table);
+    [[nodiscard]] const std::shared_ptr<const Table>& shared_table(std::size_t index) const {
+        return tables_[index];
+    }
     [[nodiscard]] std::size_t table_count() const { return tables_.size(); }
     [[nodiscard]] const Table& table(std::size_t index) const { return *tables_[index]; }
 
 private:
+    [[nodiscard]] std::size_t slot_of(const Node& node) const;
+    [[nodiscard]] NodeId unsigned_twin(NodeId id) const;
+    std::optional<NodeId> simplify(const Node& node);
+    std::optional<NodeId> simplify_sum(const Node& node);
+    std::optional<NodeId> simplify_product(const Node& node);
     NodeId intern(const Node& node);
     void grow_slots();
 

@@ -241,10 +241,10 @@ struct Model {
     [[nodiscard]] std::size_t first_order_count() const { return integrated.size() - (2 * positions); }
     /// Whether every integrated state has an exact solution.
     [[nodiscard]] bool has_exact() const;
-    /// Whether an `each_step` event or an end-of-step contact makes the step part of the model.
+    /// Whether an `each_step` event that acts, or an end-of-step contact makes the step part of the model.
     [[nodiscard]] bool depends_on_step() const;
-    /// Event `source`, or contact `source - events.size()`.
-    [[nodiscard]] const Reaction& reaction(std::size_t source) const;
+    /// Event `index`, or contact `index - events.size()`.
+    [[nodiscard]] const Reaction& reaction(std::size_t index) const;
 
     [[nodiscard]] std::optional<std::size_t> find_column(std::string_view column) const;
     [[nodiscard]] std::optional<std::size_t> find_group(std::string_view group) const;
@@ -269,6 +269,7 @@ public:
 private:
     Graph graph_; ///< only what the nodes need; `Op::state` reads the row
     std::vector<NodeId> roots_;
+    std::vector<NodeId> order_;
     std::vector<double> values_;
     std::vector<double> results_;
 };

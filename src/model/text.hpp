@@ -1,0 +1,63 @@
+// Text as people save and type it: encodings, typographic characters, numbers.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stepwell::model {
+
+/// All of a stream or file. Throws InputError if it can't be read or holds more than `limit_mib` MiB.
+std::string read_stream(std::istream& stream, const std::string& name, std::size_t limit_mib);
+std::string read_file(const std::filesystem::path& path, std::size_t limit_mib);
+
+/// UTF-8 with \n line ends and no byte-order mark, from UTF-8, UTF-16 or Windows-1252 with any line ends.
+std::string decode(std::string_view bytes);
+
+struct Character {
+    char32_t code = 0;
+    std::size_t size = 0; ///< bytes; 0 at the end of the text
+};
+
+/// U+FFFD, one byte long, where the text isn't UTF-8.
+Character character_at(std::string_view text, std::size_t offset);
+void append_utf8(std::string& text, char32_t code);
+std::size_t count_characters(std::string_view text);
+
+/// The ASCII character that a typographic one stands for (spaces, dashes, quotes, times signs), else itself.
+char32_t plain_form(char32_t code);
+/// Zero-width characters that come along with pasted text.
+bool is_invisible(char32_t code);
+/// The text with every character in its plain form, and nothing invisible.
+std::string plain_text(std::string_view text);
+/// '2' for a superscript two, '-' for a superscript minus; 0 for what isn't one.
+char from_superscript(char32_t code);
+
+constexpr bool is_digit(char32_t code) {
+    return code >= '0' && code <= '9';
+}
+constexpr bool is_space(char32_t code) {
+    return code == ' ' || code == '\t' || code == '\n' || code == '\r';
+}
+/// Whether a name may start with it: a letter of any script, or an underscore.
+bool is_letter(char32_t code);
+bool is_name(std::string_view text);
+/// One spelling for the characters that Unicode has twice: micro and mu, ohm and omega.
+std::string canonical_name(std::string_view name);
+
+std::string_view trim(std::string_view text);
+/// ASCII letters in lower case.
+std::string lower_case(std::string_view text);
+/// Trimmed, in lower case, with - for _: how method names and other keywords are compared.
+std::string keyword_form(std::string_view text);
+/// "a, b or c".
+std::string list_of(const std::vector<std::string_view>& words, std::string_view conjunction = "or");
+
+/// The whole text as a finite decimal number, whatever the locale.
+std::optional<double> to_number(std::string_view text);
+
+} // namespace stepwell::model

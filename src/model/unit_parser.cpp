@@ -1,0 +1,330 @@
+// The table of units, and their grammar.
+#include "model/elementary.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+namespace stepwell::model {
+namespace {
+
+struct UnitSymbol {
+    std::string_view symbol;
+    std::array<int, 8> powers{}; ///< of kg, m, px, s, A, K, mol, cd
+    bool prefixed = true;
+    double factor = 1;
+    int decade = 0;
+};
+
+// The inch, pound and standard gravity are exact by definition, as is the astronomical unit (IAU 2012).
+constexpr auto unit_symbols = std::to_array<UnitSymbol>({
+    {"g", {1}, true, 1, -3},
+    {"m", {0, 1}},
+    {"s", {0, 0, 0, 1}},
+    {"A", {0, 0, 0, 0, 1}},
+    {"K", {0, 0, 0, 0, 0, 1}},
+    {"mol", {0, 0, 0, 0, 0, 0, 1}},
+    {"cd", {0, 0, 0, 0, 0, 0, 0, 1}},
+    {"Hz", {0, 0, 0, -1}},
+    {"N", {1, 1, 0, -2}},
+    {"Pa", {1, -1, 0, -2}},
+    {"J", {1, 2, 0, -2}},
+    {"W", {1, 2, 0, -3}},
+    {"C", {0, 0, 0, 1, 1}},
+    {"V", {1, 2, 0, -3, -1}},
+    {"F", {-1, -2, 0, 4, 2}},
+    {"ohm", {1, 2, 0, -3, -2}},
+    {"\u03A9", {1, 2, 0, -3, -2}},
+    {"S", {-1, -2, 0, 3, 2}},
+    {"Wb", {1, 2, 0, -2, -1}},
+    {"T", {1, 0, 0, -2, -1}},
+    {"H", {1, 2, 0, -2, -2}},
+    {"Bq", {0, 0, 0, -1}},
+    {"Gy", {0, 2, 0, -2}},
+    {"Sv", {0, 2, 0, -2}},
+    {"kat", {0, 0, 0, -1, 0, 0, 1}},
+    {"lm", {0, 0, 0, 0, 0, 0, 0, 1}},
+    {"lx", {0, -2, 0, 0, 0, 0, 0, 1}},
+    {"L", {0, 3}, true, 1, -3},
+    {"rad"},
+    {"sr"},
+    {"px", {0, 0, 1}, false},
+    {"min", {0, 0, 0, 1}, false, 60},
+    {"h", {0, 0, 0, 1}, false, 3600},
+    {"day", {0, 0, 0, 1}, false, 86400},
+    {"year", {0, 0, 0, 1}, false, 365.25 * 86400},
+    {"deg", {}, false, std::numbers::pi / 180},
+    {"rpm", {0, 0, 0, -1}, false, std::numbers::pi / 30},
+    {"au", {0, 1}, false, 149597870700},
+    {"ft", {0, 1}, false, 0.3048},
+    {"in", {0, 1}, false, 0.0254},
+    {"mi", {0, 1}, false, 1609.344},
+    {"mph", {0, 1, 0, -1}, false, 0.44704},
+    {"lb", {1}, false, 0.45359237},
+    {"lbf", {1, 1, 0, -2}, false, 4.4482216152605},
+});
+
+constexpr auto unit_prefixes = std::to_array<std::pair<std::string_view, int>>({
+    {"Y", 24},      {"Z", 21}, {"E", 18},  {"P", 15},  {"T", 12},  {"G", 9},   {"M", 6},
+    {"k", 3},       {"h", 2},  {"da", 1},  {"d", -1},  {"c", -2},  {"m", -3},  {"u", -6},
+    {"\u03BC", -6}, {"n", -9}, {"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24},
+});
+
+/// What people write in words, without a final s, and the symbol to suggest.
+constexpr auto unit_words = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"sec", "s"},      {"second", "s"},   {"msec", "ms"},  {"minute", "min"}, {"hr", "h"},
+    {"hour", "h"},     {"d", "day"},      {"yr", "year"},  {"meter", "m"},    {"metre", "m"},
+    {"degree", "deg"}, {"radian", "rad"}, {"pixel", "px"}, {"fp", "Hz"},      {"hertz", "Hz"},
+    {"newton", "N"},   {"joule", "J"},    {"watt", "W"},   {"gram", "g"},     {"kilogram", "kg"},
+    {"feet", "ft"},    {"foot", "ft"},    {"inch", "in"},  {"mile", "mi"},    {"kph", "km/h"},
+    {"kmh", "km/h"},   {"nm", "N m"},     {"n", "N s"},    {"tonne", "Mg"},   {"kelvin", "K"},
+    {"volt", "V"},
+});
+
+/// factor * 10^decade: the power of ten is kept apart so that it is rounded once.
+struct Scale {
+    double factor = 1;
+    int decade = 0;
+    Dimension dimension{};
+};
+
+double shift_decimal(double number, int decade) {
+    if (decade == 0 || !std::isfinite(number)) {
+        return number;
+    }
+    std::array<char, 32> digits{};
+    char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::scientific).ptr;
+    char* mark = std::find(digits.begin(), end, 'e');
+    const int exponent = static_cast<int>(*to_number({mark + 1, end})) + decade;
+    return to_number(fmt::format("{}e{}", std::string_view(digits.begin(), mark), exponent)).value_or(NAN);
+}
+
+Scale scale_of(const UnitSymbol& unit, int decade) {
+    Scale scale{unit.factor, unit.decade + decade};
+    std::ranges::transform(unit.powers, scale.dimension.powers.begin(), [](int n) { return Rational{n, 1}; });
+    return scale;
+}
+
+std::optional<Scale> find_symbol(std::string_view word) {
+    if (const auto* unit = std::ranges::find(unit_symbols, word, &UnitSymbol::symbol);
+        unit != unit_symbols.end()) {
+        return scale_of(*unit, 0);
+    }
+    for (const auto& [prefix, decade] : unit_prefixes) {
+        if (word.starts_with(prefix)) {
+            const auto* unit =
+                std::ranges::find(unit_symbols, word.substr(prefix.size()), &UnitSymbol::symbol);
+            if (unit != unit_symbols.end() && unit->prefixed) {
+                return scale_of(*unit, decade);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+[[noreturn]] void refuse_symbol(std::string_view word) {
+    std::vector<std::string_view> known{"kg", "km", "cm", "mm", "ms", "kN", "kJ", "kW", "kHz", "kPa"};
+    for (const UnitSymbol& unit : unit_symbols) {
+        known.push_back(unit.symbol);
+    }
+    std::string hint = did_you_mean(word, known);
+    const std::string lower = lower_case(word);
+    for (const auto& [spelled, symbol] : unit_words) {
+        if ((lower == spelled && word != "n") || lower == std::string(spelled) + "s") {
+            hint = fmt::format("; did you mean '{}'?", symbol);
+        }
+    }
+    if (word == "degC" || word == "degF") {
+        hint = "; temperatures are in K";
+    }
+    throw InputError(fmt::format("unknown unit {}{}", in_quotes(word), hint));
+}
+
+Scale raise(const Scale& base, Rational exponent) {
+    const double real = static_cast<double>(exponent.numerator) / exponent.denominator;
+    const Dimension dimension = power(base.dimension, exponent);
+    const double decade = base.decade * real;
+    if (decade == std::floor(decade) && std::abs(decade) < 1000) {
+        return {elementary(Op::pow, base.factor, real), static_cast<int>(decade), dimension};
+    }
+    return {elementary(Op::pow, shift_decimal(base.factor, base.decade), real), 0, dimension};
+}
+
+/// The text in ASCII operators: m·s⁻² is m*s^-2, and ° is deg.
+std::string plain_unit(std::string_view typed) {
+    const std::string text = canonical_name(plain_text(typed));
+    std::string plain;
+    bool raised = false;
+    for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
+        const char32_t code = character_at(text, i).code;
+        const char digit = from_superscript(code);
+        if (digit != 0) {
+            plain += raised ? std::string{digit} : std::string{'^', digit};
+        } else if (code == U'°' || code == U'º') {
+            plain += "deg";
+        } else {
+            append_utf8(plain, is_space(code) ? ' ' : code);
+        }
+        raised = digit != 0;
+    }
+    return std::string(trim(plain));
+}
+
+/// unit = product ('/' factor)*;  product = factor (('*' | ' ') factor)*;  factor = (symbol | 1 | '(' unit
+/// ')') ['^' power]
+class UnitParser {
+public:
+    explicit UnitParser(std::string_view text) : text_(text) {}
+
+    Scale whole() {
+        const Scale scale = unit(0);
+        if (peek() != 0 || position_ < text_.size()) {
+            fail("unexpected " + in_quotes(text_.substr(position_)));
+        }
+        if (!std::isnormal(shift_decimal(scale.factor, scale.decade))) {
+            fail("it is too large or too small");
+        }
+        return scale;
+    }
+
+private:
+    [[noreturn]] void fail(std::string_view cause) const {
+        throw InputError(fmt::format("in the unit {}: {}", in_quotes(text_), cause));
+    }
+
+    char32_t peek() {
+        while (character_at(text_, position_).code == ' ') {
+            ++position_;
+        }
+        return character_at(text_, position_).code;
+    }
+
+    bool accept(std::string_view token) {
+        peek();
+        const bool found = text_.substr(position_).starts_with(token);
+        position_ += found ? token.size() : 0;
+        return found;
+    }
+
+    Scale unit(int depth) {
+        Scale scale = factor(depth);
+        bool divided = false;
+        while (true) {
+            const bool divides = accept("/");
+            if (!divides && !accept("*") && !is_letter(peek()) && peek() != '(') {
+                return scale;
+            }
+            if (divided && !divides) {
+                fail("a product after '/' needs parentheses, as in J/(kg K)");
+            }
+            divided = divided || divides;
+            const Scale next = factor(depth);
+            scale = divides ? Scale{scale.factor / next.factor, scale.decade - next.decade,
+                                    scale.dimension / next.dimension}
+                            : Scale{scale.factor * next.factor, scale.decade + next.decade,
+                                    scale.dimension * next.dimension};
+            if (std::abs(scale.decade) > 1000) {
+                fail("it is too large or too small");
+            }
+        }
+    }
+
+    Scale factor(int depth) {
+        Scale scale;
+        if (accept("(")) {
+            if (depth >= 200) {
+                fail("it is nested more than 200 deep");
+            }
+            scale = unit(depth + 1);
+            close();
+        } else if (!accept("1")) {
+            scale = symbol();
+        }
+        return accept("^") || accept("**") ? raise(scale, exponent()) : scale;
+    }
+
+    void close() {
+        if (!accept(")")) {
+            fail("expected ')'");
+        }
+    }
+
+    Scale symbol() {
+        if (!is_letter(peek())) {
+            fail("expected a unit's symbol, such as m or s");
+        }
+        const std::size_t begin = position_;
+        while (is_letter(character_at(text_, position_).code)) {
+            position_ += character_at(text_, position_).size;
+        }
+        const std::string_view word = text_.substr(begin, position_ - begin);
+        const std::optional<Scale> scale = find_symbol(word);
+        if (!scale) {
+            refuse_symbol(word);
+        }
+        if (const char32_t next = character_at(text_, position_).code; is_digit(next)) {
+            fail(fmt::format("a power needs '^', as in {}^{}", word, static_cast<char>(next)));
+        }
+        return *scale;
+    }
+
+    Rational exponent() {
+        if (!accept("(")) {
+            return decimal();
+        }
+        Rational value = decimal();
+        if (accept("/")) {
+            value = value * reciprocal(decimal());
+        }
+        close();
+        return value;
+    }
+
+    Rational decimal() {
+        const int sign = accept("-") ? -1 : 1;
+        if (!is_digit(peek())) {
+            fail("expected a power, such as 2, -1 or (1/2)");
+        }
+        Rational value{0, 1};
+        bool fraction = false;
+        for (; position_ < text_.size(); ++position_) {
+            const char c = text_[position_];
+            if (c == '.' && !fraction) {
+                fraction = true;
+            } else if (!is_digit(c)) {
+                break;
+            } else if (std::max(value.numerator, value.denominator) > 1000) {
+                fail("the power has too many digits");
+            } else {
+                value = {(10 * value.numerator) + (c - '0'), value.denominator * (fraction ? 10 : 1)};
+            }
+        }
+        return value * Rational{sign, 1};
+    }
+
+    std::string_view text_;
+    std::size_t position_ = 0;
+};
+
+} // namespace
+
+Unit parse_unit(std::string_view text) {
+    const std::string plain = plain_unit(text);
+    const Scale scale = UnitParser(plain).whole();
+    return {plain == "1" ? "" : plain, shift_decimal(scale.factor, scale.decade), scale.dimension};
+}
+
+double in_si(double number, std::string_view text) {
+    const Scale scale = UnitParser(plain_unit(text)).whole();
+    return shift_decimal(number, scale.decade) * scale.factor;
+}
+
+} // namespace stepwell::model
