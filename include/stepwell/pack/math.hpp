@@ -19,9 +19,9 @@ namespace detail {
 
 template <class A, class B>
 struct CommonOf : std::common_type<A, B> {};
-template <class T, Number B>
+template <class T, Arithmetic B>
 struct CommonOf<Pack<T>, B> : std::type_identity<Pack<T>> {};
-template <Number A, class T>
+template <Arithmetic A, class T>
 struct CommonOf<A, Pack<T>> : std::type_identity<Pack<T>> {};
 
 /// The type of `A + B`.

@@ -30,7 +30,7 @@ template <class T>
 concept Lane = std::same_as<T, float> || std::same_as<T, double>;
 
 template <class T>
-concept Number = std::is_arithmetic_v<T>;
+concept Arithmetic = std::is_arithmetic_v<T>;
 
 /// Four independent registers, so that one's latency is hidden behind the work on the others.
 template <class Register>
@@ -132,7 +132,7 @@ public:
     static constexpr std::size_t size = 4 * Register::size;
 
     Pack() = default;
-    Pack(detail::Number auto value) : registers_(Register(static_cast<T>(value))) {}
+    Pack(detail::Arithmetic auto value) : registers_(Register(static_cast<T>(value))) {}
 
     /// Reads `size` consecutive values.
     [[nodiscard]] static Pack load(const T* from) {
@@ -199,7 +199,7 @@ inline constexpr bool is_pack<Pack<T>> = true;
 
 /// A plain number or a pack.
 template <class T>
-concept Numeric = Number<T> || is_pack<T>;
+concept Numeric = Arithmetic<T> || is_pack<T>;
 
 template <class T>
 [[nodiscard]] T lane_of(const Pack<T>& pack, std::size_t lane) {

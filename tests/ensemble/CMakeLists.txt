@@ -1,0 +1,1 @@
+stepwell_add_tests(ensemble SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm)
