@@ -49,14 +49,14 @@ constexpr auto method_styles = std::to_array<MethodStyle>({
     {"rkn12", {wine, Dash::dash_dot}},
 });
 
+} // namespace
+
 Color lightened(Color color, double fraction) {
     const auto mix = [fraction](std::uint8_t level) {
         return static_cast<std::uint8_t>(level + (255 - level) * fraction);
     };
     return {mix(color.red), mix(color.green), mix(color.blue)};
 }
-
-} // namespace
 
 Style method_style(std::string_view method) {
     const auto* found = std::ranges::find(method_styles, method, &MethodStyle::method);
@@ -65,8 +65,8 @@ Style method_style(std::string_view method) {
 
 Style method_style(std::string_view method, std::size_t variant) {
     const Style own = method_style(method);
-    const double fading = 0.25 * static_cast<double>(variant / dash_count % 3); // NOLINT(*-integer-division)
-    return {lightened(own.color, fading),
+    const std::size_t round = variant / dash_count % 3;
+    return {lightened(own.color, 0.25 * static_cast<double>(round)),
             static_cast<Dash>((static_cast<std::size_t>(own.dash) + variant) % dash_count)};
 }
 

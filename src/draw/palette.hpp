@@ -2,6 +2,7 @@
 #pragma once
 
 #include "draw/figure.hpp"
+#include "model/drawing.hpp"
 
 #include <cstddef>
 #include <string_view>
@@ -14,6 +15,13 @@ Style method_style(std::string_view method);
 Style method_style(std::string_view method, std::size_t variant);
 /// For series that aren't methods.
 Style nth_style(std::size_t index);
+
+/// Mixed with this fraction of white.
+Color lightened(Color color, double fraction);
+
+inline Color color_of(model::Color color) {
+    return {color.red, color.green, color.blue};
+}
 
 inline constexpr Style reference_style{.color = {176, 176, 176}};
 

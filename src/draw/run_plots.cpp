@@ -24,10 +24,6 @@ struct RecordedRun {
     RunRecorder recorder;
 };
 
-Color color_of(model::Color color) {
-    return {color.red, color.green, color.blue};
-}
-
 /// "x", or for several curves "x, y".
 std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::* side) {
     std::vector<std::string_view> seen;

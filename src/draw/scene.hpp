@@ -1,0 +1,97 @@
+// What a scenario looks like at one instant: its [scene], or one that suits the shape of its state.
+#pragma once
+
+#include "draw/ranges.hpp"
+#include "model/model.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stepwell::draw {
+
+/// In SI units; z is 0 in a flat scene.
+using Position = std::array<double, 3>;
+using Bounds = std::array<Extent, 3>;
+
+struct Ball {
+    Position at{};
+    double radius = 0; ///< 0 for a body that is only a marker
+};
+
+struct Link {
+    Position from{};
+    Position to{};
+};
+
+/// In the order of `Scene::parts`.
+struct Pose {
+    std::vector<Ball> discs;
+    std::vector<Link> rods;
+    std::vector<Link> springs;
+    std::vector<Ball> bodies;
+};
+
+/// A contact's plane or wall. Its spheres are among the discs.
+struct Barrier {
+    enum class Kind : std::uint8_t { half_space, sheet, wall };
+    Kind kind = Kind::half_space;
+    Position first{};  ///< a point of the plane, or one end of the wall
+    Position second{}; ///< the plane's normal, or the other end
+};
+
+struct SceneAxis {
+    std::string name;
+    model::Unit unit;
+    bool shown = true; ///< false if it only keeps unrelated bodies apart
+};
+
+class Scene {
+public:
+    Scene(const model::Model& model, std::span<const model::Override> overrides);
+
+    [[nodiscard]] const model::Scene& parts() const { return parts_; }
+    [[nodiscard]] const std::vector<Barrier>& barriers() const { return barriers_; }
+    [[nodiscard]] const std::array<SceneAxis, 3>& axes() const { return axes_; }
+    /// Whether the axes show different things, so that each has its own scale.
+    [[nodiscard]] bool stretched() const { return stretched_; }
+    /// Whether every state is a scalar. A trail along a line would hide itself, so it then streams sideways.
+    [[nodiscard]] bool scalar_states() const { return scalar_states_; }
+
+    /// `row` holds the model's columns.
+    Pose pose(double t, std::span<const double> row);
+    /// Widens the bounds of a motion to the scenery near it.
+    void include_scenery(Bounds& bounds, const Pose& pose) const;
+
+private:
+    class Builder;
+
+    model::Scene parts_;
+    std::vector<Barrier> barriers_;
+    std::array<SceneAxis, 3> axes_;
+    bool stretched_ = false;
+    bool scalar_states_ = false;
+    std::optional<model::RowEvaluator> evaluate_;
+};
+
+void include(Bounds& bounds, const Ball& ball);
+/// The bodies, and the ends of rods and springs.
+void include(Bounds& bounds, const Pose& pose);
+Position middle_of(const Bounds& bounds);
+/// The longest side.
+double size_of(const Bounds& bounds);
+
+inline double dot(const Position& a, const Position& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+/// a + scale * b
+inline Position moved(const Position& a, double scale, const Position& b) {
+    return {a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]};
+}
+/// The point of the barrier's surface that is nearest to `to`.
+Position nearest_point(const Barrier& barrier, const Position& to);
+
+} // namespace stepwell::draw
