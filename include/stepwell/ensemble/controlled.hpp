@@ -1,0 +1,331 @@
+// Error control for members in packs. Each lane has its own time and step, and a finished lane takes the next
+// member. The rules are those of the driver's Pacer, and no lane reads another.
+#pragma once
+
+#include <stepwell/control/norms.hpp>
+#include <stepwell/ensemble/lanes.hpp>
+#include <stepwell/ensemble/outcome.hpp>
+
+#include <array>
+
+namespace stepwell::detail {
+
+template <class Method, class F, class Ensemble>
+class ControlledLanes {
+    using L = Lanes<Method, F, Ensemble>;
+    using State = typename L::State;
+    using Real = typename L::Real;
+    using P = Pack<Real>;
+    using Function = typename L::template Function<P>;
+    using System = typename L::template System<P>;
+    using Weights = typename Method::template Weights<System>;
+    using Scalars = ScalarsOf<State>;
+    template <class T>
+    using PerLane = std::array<T, L::size>;
+    static constexpr const Table& table = Weights::source();
+
+public:
+    /// `options` must be settled.
+    ControlledLanes(F& f, const Ensemble& members, const Options& options)
+        : function_{f}, waiting_{.function = {f}}, members_(members), options_(options),
+          next_member_(MemberAccess::first(members)) {
+        tolerance_.atol.fill(static_cast<Real>(options.atol));
+        tolerance_.rtol = static_cast<Real>(options.rtol);
+    }
+
+    /// There must be a member, and a span to cover.
+    void run(EnsembleOutcome& all) {
+        prepare_waiting();
+        function_.parameters = waiting_.function.parameters;
+        now_.y = now_.carry = next_.y = work_.stage = waiting_.y;
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            admit(lane, all);
+        }
+        while (busy_ > 0) {
+            plan_trials();
+            make_trials();
+            judge_trials();
+            keep_accepted();
+            for (std::size_t lane = 0; lane < L::size; ++lane) {
+                if (needs_attention(lane)) [[unlikely]] {
+                    attend(lane, all);
+                }
+            }
+        }
+    }
+
+private:
+    /// What a lane needs only now and then.
+    struct Tenant {
+        std::size_t member = no_index; ///< `no_index` in an idle lane
+        Outcome outcome;
+        StiffnessCheck stiffness;
+        std::uint64_t non_finite_at = no_index; ///< the step in which a trial last wasn't finite
+    };
+
+    /// The next block of members, with their first evaluation and step.
+    struct Waiting {
+        Function function;
+        State y;
+        State rates;
+        PerLane<double> step;
+        std::size_t first = 0;
+    };
+
+    void prepare_waiting() {
+        waiting_.first = next_member_;
+        L::load(members_, next_member_, smaller(L::size, MemberAccess::last(members_) - next_member_),
+                waiting_.y, waiting_.function.parameters);
+        waiting_.rates = waiting_.y;
+        System{{}, waiting_.function}.rates(P(options_.from), waiting_.y, waiting_.rates);
+        waiting_.step.fill(options_.first_step);
+        if (options_.first_step == 0) {
+            choose_first_steps();
+        }
+    }
+
+    /// `first_step_length` for a whole block.
+    void choose_first_steps() {
+        const auto size = [&](const State& values, std::size_t lane) {
+            return tolerance_.worst(detail::scalars_of(values, lane), detail::scalars_of(waiting_.y, lane))
+                .first;
+        };
+        const double span = std::abs(options_.to - options_.from);
+        PerLane<double> speed;
+        PerLane<Real> h;
+        PerLane<Real> t;
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            speed[lane] = size(waiting_.rates, lane);
+            const double guess = waiting_.step[lane] = first_guess(size(waiting_.y, lane), speed[lane], span);
+            const double signed_guess = std::copysign(guess, options_.to - options_.from);
+            h[lane] = static_cast<Real>(signed_guess);
+            t[lane] = static_cast<Real>(guess < span ? options_.from + signed_guess : options_.to);
+        }
+        State moved = waiting_.y;
+        State change = waiting_.y;
+        detail::each([step = P::load(h.data())](P& y, const P& rate) { y += step * rate; }, moved,
+                     waiting_.rates);
+        System{{}, waiting_.function}.rates(P::load(t.data()), moved, change);
+        detail::each([](P& later, const P& earlier) { later -= earlier; }, change, waiting_.rates);
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            waiting_.step[lane] =
+                second_guess(waiting_.step[lane], speed[lane], size(change, lane), table.order);
+        }
+    }
+
+    /// Gives the lane the next member whose start is finite, or else leaves it idle, making steps of no
+    /// length.
+    void admit(std::size_t lane, EnsembleOutcome& all) {
+        tenants_[lane] = {};
+        t_[lane] = options_.to;
+        while (next_member_ < MemberAccess::last(members_)) {
+            if (next_member_ == waiting_.first + L::size) {
+                prepare_waiting();
+            }
+            const std::size_t member = next_member_++;
+            const std::size_t seat = member - waiting_.first;
+            const std::size_t culprit = detail::first_non_finite(detail::scalars_of(waiting_.y, seat));
+            if (culprit == no_index) {
+                start(lane, seat);
+                tenants_[lane].member = member;
+                ++busy_;
+                return;
+            }
+            detail::record(all, member,
+                           Outcome{.status = Status::non_finite, .t = options_.from, .index = culprit});
+        }
+    }
+
+    void start(std::size_t lane, std::size_t seat) {
+        for (State* state : {&now_.y, &next_.y, &work_.stage}) {
+            detail::copy_lane<Real>(*state, lane, waiting_.y, seat);
+        }
+        detail::copy_lane<Real>(work_.k[0], lane, waiting_.rates, seat);
+        detail::copy_lane<Real>(function_.parameters, lane, waiting_.function.parameters, seat);
+        detail::each([lane](P& carry) { set_lane(carry, lane, Real{0}); }, now_.carry);
+        t_[lane] = options_.from;
+        h_[lane] = std::copysign(larger(waiting_.step[seat], 8 * smallest_step<Real>(options_.from)),
+                                 options_.to - options_.from);
+        controllers_[lane] = {};
+        steps_[lane] = 0;
+    }
+
+    void plan_trials() {
+        const double to = options_.to;
+        const double largest = options_.largest_step;
+        PerLane<Real> t;
+        PerLane<Real> h;
+        PerLane<Real> end;
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            const auto trial = trial_stride<Real>(t_[lane], h_[lane], to, largest);
+            end_[lane] = trial.end;
+            t[lane] = static_cast<Real>(trial.t);
+            h[lane] = trial.h;
+            end[lane] = static_cast<Real>(trial.end);
+        }
+        tick_ = {P::load(t.data()), P::load(h.data()), P::load(end.data()), P::load(h.data())};
+    }
+
+    [[gnu::flatten, gnu::noinline]] void make_trials() {
+        System system{{}, function_};
+        const auto tick = tick_;
+        if constexpr (!Weights::last_is_first) {
+            detail::evaluate_start(Weights{}, system, tick.t, now_.y, work_.k[0]);
+        }
+        detail::chained_step(Weights{}, system, tick, now_, next_, work_);
+        detail::estimate_error(Weights{}, system, tick, work_, error_);
+
+        const Real floor = larger(tolerance_.atol[0], (std::numeric_limits<Real>::min)());
+        P sum = detail::nan_unless_finite(next_.y);
+        P low_sum = 0;
+        const auto add = [&](const P& error, const P& low, const P& before, const P& after) {
+            const P size = select(abs(before) < abs(after), abs(after), abs(before));
+            const P weight = 1 / (floor + (tolerance_.rtol * size));
+            sum += (error * weight) * (error * weight);
+            if constexpr (Weights::has_low_estimate) {
+                low_sum += (low * weight) * (low * weight);
+            }
+        };
+        detail::each(add, error_, work_.stage, now_.y, next_.y);
+        sum.store(squares_.data());
+        low_sum.store(low_squares_.data());
+    }
+
+    void judge_trials() {
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            const double error = mean_squared_error(squares_[lane], low_squares_[lane],
+                                                    Weights::has_low_estimate, std::tuple_size_v<Scalars>);
+            const double dt = end_[lane] - t_[lane];
+            const double next = dt * controllers_[lane].factor(error, table.error_power);
+            const bool accepted = Controller::acceptable(error) && dt != 0;
+            h_[lane] =
+                accepted ? std::copysign(larger(std::abs(next), smallest_step<Real>(end_[lane])), dt) : next;
+            t_[lane] = accepted ? end_[lane] : t_[lane];
+            steps_[lane] += accepted ? 1 : 0;
+            accepted_[lane] = accepted ? 1 : 0;
+        }
+    }
+
+    [[gnu::flatten]] void keep_accepted() {
+        const Mask<Real> accepted = P::load(accepted_.data()) != 0;
+        const auto keep = [&](P& old, const P& fresh) { old = select(accepted, fresh, old); };
+        detail::each(keep, now_.y, next_.y);
+        detail::each(keep, now_.carry, next_.carry);
+        if constexpr (Weights::last_is_first) {
+            detail::each(keep, work_.k[0], work_.k[Weights::last]);
+        }
+    }
+
+    [[nodiscard]] bool needs_attention(std::size_t lane) const {
+        return accepted_[lane] == 0 || t_[lane] == options_.to || steps_[lane] >= options_.max_steps ||
+               steps_[lane] % StiffnessCheck::interval == StiffnessCheck::interval - 1;
+    }
+
+    void attend(std::size_t lane, EnsembleOutcome& all) {
+        Tenant& tenant = tenants_[lane];
+        if (tenant.member == no_index) {
+            return;
+        }
+        Outcome& outcome = tenant.outcome;
+        outcome.status = accepted_[lane] == 0 ? after_rejection(lane) : after_step(lane);
+        if (outcome.status == Status::running) {
+            return;
+        }
+        constexpr std::uint64_t cost = chained_evaluations(table) + (Weights::last_is_first ? 0 : 1);
+        outcome.t = t_[lane];
+        outcome.steps = steps_[lane];
+        outcome.evaluations +=
+            (options_.first_step == 0 ? 2 : 1) + ((outcome.steps + outcome.rejected) * cost);
+        detail::record(all, tenant.member, outcome);
+        L::store_one(members_, tenant.member, lane, now_.y);
+        --busy_;
+        admit(lane, all);
+    }
+
+    Status after_rejection(std::size_t lane) {
+        Tenant& tenant = tenants_[lane];
+        ++tenant.outcome.rejected;
+        if (std::isnan(squares_[lane])) {
+            if (const std::size_t culprit = detail::culprit_in(lane, work_, next_.y); culprit != no_index) {
+                tenant.non_finite_at = steps_[lane];
+                tenant.outcome.index = culprit;
+            }
+        }
+        if (std::abs(h_[lane]) >= smallest_step<Real>(t_[lane])) {
+            return Status::running;
+        }
+        if (tenant.non_finite_at == steps_[lane]) {
+            return Status::non_finite;
+        }
+        tenant.outcome.index =
+            tolerance_.worst(detail::scalars_of(error_, lane), detail::scalars_of(now_.y, lane)).second;
+        return Status::step_too_small;
+    }
+
+    Status after_step(std::size_t lane) {
+        if (t_[lane] == options_.to) {
+            return Status::ok;
+        }
+        if (steps_[lane] >= options_.max_steps) {
+            return Status::too_many_steps;
+        }
+        const double dt = lane_of(tick_.h, lane);
+        const bool due = tenants_[lane].stiffness.due(table, steps_[lane], (options_.to - t_[lane]) / dt);
+        return due && proves_stiff(lane, dt) ? Status::stiff : Status::running;
+    }
+
+    /// One lane as a system of plain numbers.
+    struct OneLane {
+        System system;
+        State y;
+        std::size_t lane;
+
+        void rates(double t, const Scalars& at, Scalars& out) {
+            std::size_t i = 0;
+            detail::each([&](P& pack) { set_lane(pack, lane, at[i++]); }, y);
+            State packed = y;
+            system.rates(P(t), y, packed);
+            out = detail::scalars_of(packed, lane);
+        }
+    };
+
+    bool proves_stiff(std::size_t lane, double dt) {
+        Tenant& tenant = tenants_[lane];
+        OneLane system{{{}, function_}, now_.y, lane};
+        const Scalars y = detail::scalars_of(now_.y, lane);
+        Scalars rates;
+        Scalars moved;
+        Scalars mode = detail::scalars_of(error_, lane);
+        const bool stiff =
+            tenant.stiffness.confirms(table, system, t_[lane], dt, y, tolerance_, {rates, moved, mode});
+        tenant.outcome.evaluations += StiffnessCheck::evaluations;
+        tenant.outcome.index = tolerance_.worst(mode, y).second;
+        return stiff;
+    }
+
+    Function function_;
+    Waiting waiting_;
+    CarriedPoint<State> now_{};
+    CarriedPoint<State> next_{};
+    Scratch<State, Weights::last + 1> work_{};
+    State error_{};
+    Stride<P, P> tick_{};
+
+    PerLane<double> t_{};
+    PerLane<double> h_{};   ///< the next trial's signed length
+    PerLane<double> end_{}; ///< where the trial ends
+    PerLane<Real> squares_{};
+    PerLane<Real> low_squares_{};
+    PerLane<Real> accepted_{}; ///< 1 or 0
+    PerLane<std::uint64_t> steps_{};
+    PerLane<Controller> controllers_{};
+    PerLane<Tenant> tenants_{};
+
+    const Ensemble& members_;
+    Options options_;
+    Tolerance<Scalars> tolerance_{};
+    std::size_t next_member_;
+    std::size_t busy_ = 0;
+};
+
+} // namespace stepwell::detail

@@ -1,0 +1,137 @@
+// The types of an ensemble that runs in packs, and moving its members into and out of the lanes.
+#pragma once
+
+#include <stepwell/control/norms.hpp>
+#include <stepwell/ensemble/block.hpp>
+#include <stepwell/ensemble/function.hpp>
+#include <stepwell/methods/usable.hpp>
+
+#include <array>
+#include <cstddef>
+#include <iterator>
+#include <tuple>
+
+namespace stepwell::detail {
+
+template <class Iterator>
+struct ParametersAt : std::type_identity<std::iter_value_t<Iterator>> {};
+template <>
+struct ParametersAt<NoParameters> : std::type_identity<NoParameters> {};
+
+/// Calls `fn(parts of y...)`.
+template <class Y, class Fn>
+decltype(auto) with_parts(Y& y, const Fn& fn) {
+    const auto without_time = [&](double /*t*/, auto&... parts) { return fn(parts...); };
+    return detail::call_with_parts(without_time, 0.0, y);
+}
+
+template <class State>
+using ScalarsOf = std::array<RealOf<State>, ShapeOf<State>::count>;
+
+/// One lane's integrated scalars, in order.
+template <class State>
+[[nodiscard]] ScalarsOf<State> scalars_of(const State& packed, std::size_t lane) {
+    ScalarsOf<State> scalars{};
+    std::size_t i = 0;
+    detail::each([&](const auto& pack) { scalars[i++] = lane_of(pack, lane); }, packed);
+    return scalars;
+}
+
+/// Copies a lane whole, with the members that `fields` leaves out.
+template <class T, class P>
+void copy_lane(P& to, std::size_t to_lane, const P& from, std::size_t from_lane) {
+    if constexpr (!std::same_as<P, NoParameters>) {
+        for (std::size_t i = 0; i < sizeof(P) / sizeof(Pack<T>); ++i) {
+            set_lane(pack_at<T>(to, i), to_lane, lane_of(pack_at<T>(from, i), from_lane));
+        }
+    }
+}
+
+/// Zero in the lanes whose scalars are all finite, and NaN in the others.
+template <class State>
+[[nodiscard]] ScalarOf<State> nan_unless_finite(const State& packed) {
+    ScalarOf<State> sum = 0;
+    detail::each([&](const auto& pack) { sum += pack * 0; }, packed);
+    return sum;
+}
+
+/// The scalar of a lane that first stopped being finite in a step, before it spread to others.
+template <class Work, class State>
+[[nodiscard]] std::size_t culprit_in(std::size_t lane, const Work& work, const State& end) {
+    for (const State& rates : work.k) {
+        if (const std::size_t found = detail::first_non_finite(detail::scalars_of(rates, lane));
+            found != no_index) {
+            return found;
+        }
+    }
+    return detail::first_non_finite(detail::scalars_of(end, lane));
+}
+
+template <class Method, class F, class Ensemble>
+struct Lanes;
+
+template <class Method, class F, class ParameterIterator, class... PartIterators>
+struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
+    using Ensemble = Members<ParameterIterator, PartIterators...>;
+    using Parameters = typename ParametersAt<ParameterIterator>::type;
+    using State = Bundle<Packed<std::iter_value_t<PartIterators>>...>;
+    using Real = RealOf<State>;
+    template <class Time>
+    using Function = PackFunction<F, Time, Parameters, std::iter_value_t<PartIterators>...>;
+    template <class Time>
+    using System = SystemOf<Function<Time>&, Packed<std::iter_value_t<PartIterators>>...>;
+
+    template <class Time>
+    static constexpr bool usable =
+        detail::usable<Method, Function<Time>&, Packed<std::iter_value_t<PartIterators>>...>();
+    static constexpr std::size_t size = Pack<Real>::size;
+    static constexpr bool has_parameters = !std::same_as<Parameters, NoParameters>;
+
+    static void load(const Ensemble& members, std::size_t first, std::size_t count, State& y,
+                     [[maybe_unused]] Packed<Parameters>& parameters) {
+        zip(members, first, y, [&](auto from, auto& packed) { Block(from, count).load(packed); });
+        if constexpr (has_parameters) {
+            Block(MemberAccess::parameters(members, first), count).load(parameters);
+        }
+    }
+
+    static void store(const Ensemble& members, std::size_t first, std::size_t count, const State& y) {
+        zip(members, first, y, [&](auto to, const auto& packed) { Block(to, count).store(packed); });
+    }
+
+    static void store_one(const Ensemble& members, std::size_t member, std::size_t lane, const State& y) {
+        zip(members, member, y, [&](auto to, const auto& packed) { detail::get_member(packed, lane, *to); });
+    }
+
+private:
+    /// Calls `fn(iterator to the member, packs)` for each part.
+    template <class Y, class Fn>
+    static void zip(const Ensemble& members, std::size_t member, Y& y, const Fn& fn) {
+        MemberAccess::visit_parts(members, member, [&](auto... iterators) {
+            detail::with_parts(y, [&](auto&... packed) { (fn(iterators, packed), ...); });
+        });
+    }
+};
+
+/// Calls `fn(member, its function, its parts...)` for one member after another.
+template <class F, class ParameterIterator, class... PartIterators, class Fn>
+void for_each_member(F& f, const Members<ParameterIterator, PartIterators...>& members, const Fn& fn) {
+    for (std::size_t i = MemberAccess::first(members); i < MemberAccess::last(members); ++i) {
+        MemberAccess::visit_parts(members, i, [&](auto... parts) {
+            if constexpr (std::same_as<ParameterIterator, NoParameters>) {
+                fn(i, f, *parts...);
+            } else {
+                fn(i, detail::bind_parameters(f, *MemberAccess::parameters(members, i)), *parts...);
+            }
+        });
+    }
+}
+
+template <class Method, class F, class Ensemble>
+inline constexpr bool runs_in_packs = false;
+template <class Method, class F, class ParameterIterator, class... PartIterators>
+inline constexpr bool runs_in_packs<Method, F, Members<ParameterIterator, PartIterators...>> =
+    fit_in_packs<Method, std::remove_const_t<F>, typename ParametersAt<ParameterIterator>::type,
+                 std::iter_value_t<PartIterators>...>();
+
+} // namespace stepwell::detail
