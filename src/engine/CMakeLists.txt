@@ -1,7 +1,8 @@
 # The block kernels, once for each instruction set. These files must never be compiled as one.
 add_library(stepwell_simd OBJECT simd/portable.cpp)
 target_link_libraries(stepwell_simd PUBLIC stepwell_settings PkgConfig::sleef)
-target_compile_options(stepwell_simd PRIVATE -O2)
+# Without traps, both sides of a condition may be computed, which lets its loop be vectorised. No value changes.
+target_compile_options(stepwell_simd PRIVATE -O3 -fno-trapping-math)
 set_target_properties(stepwell_simd PROPERTIES UNITY_BUILD OFF)
 string(REGEX MATCH "^(x86_64|AMD64|amd64)$" x86_64 "${CMAKE_SYSTEM_PROCESSOR}")
 if(x86_64)

@@ -12,6 +12,7 @@ struct Avx512Float {
     static Vector sqrt(Vector a) { return _mm512_mask_sqrt_ps(a, 0xFFFF, a); }
     static Vector abs(Vector a) { return _mm512_abs_ps(a); }
     static Vector floor(Vector a) { return _mm512_mask_floor_ps(a, 0xFFFF, a); }
+    static unsigned nan_lanes(Vector a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q); }
     STEPWELL_SLEEF_FUNCTIONS(f16, avx512fnofma)
 };
 
@@ -21,6 +22,7 @@ struct Avx512Double {
     static Vector sqrt(Vector a) { return _mm512_mask_sqrt_pd(a, 0xFF, a); }
     static Vector abs(Vector a) { return _mm512_abs_pd(a); }
     static Vector floor(Vector a) { return _mm512_mask_floor_pd(a, 0xFF, a); }
+    static unsigned nan_lanes(Vector a) { return _mm512_cmp_pd_mask(a, a, _CMP_UNORD_Q); }
     STEPWELL_SLEEF_FUNCTIONS(d8, avx512fnofma)
 };
 

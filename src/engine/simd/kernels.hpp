@@ -3,6 +3,8 @@
 #pragma once
 
 #include "engine/block_kernels.hpp"
+#include "engine/simd/control.hpp"
+#include "engine/simd/sums.hpp"
 #include "engine/table_operation.hpp"
 
 #include <utility>
@@ -16,12 +18,8 @@ class KernelsOver {
     using V = typename Math::Vector;
     static constexpr std::size_t width = sizeof(V) / sizeof(T);
 
-    static V load(const T* from) {
-        V v;
-        __builtin_memcpy(&v, from, sizeof v);
-        return v;
-    }
-    static void store(T* to, V v) { __builtin_memcpy(to, &v, sizeof v); }
+    static V load(const T* from) { return SumsOver<Math>::load(from); }
+    static void store(T* to, V v) { SumsOver<Math>::store(to, v); }
 
     template <std::uint32_t Code>
     static void handle(const Instruction& at, T* const* rows, std::size_t lanes,
@@ -63,7 +61,16 @@ class KernelsOver {
     }
 
 public:
-    static constexpr BlockKernels<T> kernels{.interpret = interpret};
+    static constexpr BlockKernels<T> kernels{.interpret = interpret,
+                                             .sum = SumsOver<Math>::sum,
+                                             .non_finite = SumsOver<Math>::non_finite,
+                                             .squares = SumsOver<Math>::squares,
+                                             .largest = SumsOver<Math>::largest,
+                                             .polynomial = SumsOver<Math>::polynomial,
+                                             .plan_trials = ControlOver<Math>::plan_trials,
+                                             .judge_trials = ControlOver<Math>::judge_trials,
+                                             .shorten = ControlOver<Math>::shorten,
+                                             .judge_windows = ControlOver<Math>::judge_windows};
 };
 
 } // namespace stepwell::engine

@@ -27,6 +27,13 @@ struct PortableMath {
     static Vector floor(Vector a) {
         return each_lane(a, [&](std::size_t i) { return std::floor(a[i]); });
     }
+    static unsigned nan_lanes(Vector a) {
+        unsigned mask = 0;
+        for (std::size_t i = 0; i < sizeof(Vector) / sizeof(T); ++i) {
+            mask |= std::isnan(a[i]) ? 1U << i : 0U;
+        }
+        return mask;
+    }
     template <model::Op Which>
     static Vector elementary(Vector a, Vector b) {
         return each_lane(a, [&](std::size_t i) { return model::elementary(Which, T{a[i]}, T{b[i]}); });

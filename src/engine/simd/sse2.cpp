@@ -10,6 +10,7 @@ struct Sse2Float {
     static Vector sqrt(Vector a) { return _mm_sqrt_ps(a); }
     static Vector abs(Vector a) { return _mm_andnot_ps(_mm_set1_ps(-0.0F), a); }
     static Vector floor(Vector a) { return Sleef_cinz_floorf4_sse2(a); }
+    static unsigned nan_lanes(Vector a) { return _mm_movemask_ps(_mm_cmpunord_ps(a, a)); }
     STEPWELL_SLEEF_FUNCTIONS(f4, sse2)
 };
 
@@ -19,6 +20,7 @@ struct Sse2Double {
     static Vector sqrt(Vector a) { return _mm_sqrt_pd(a); }
     static Vector abs(Vector a) { return _mm_andnot_pd(_mm_set1_pd(-0.0), a); }
     static Vector floor(Vector a) { return Sleef_cinz_floord2_sse2(a); }
+    static unsigned nan_lanes(Vector a) { return _mm_movemask_pd(_mm_cmpunord_pd(a, a)); }
     STEPWELL_SLEEF_FUNCTIONS(d2, sse2)
 };
 

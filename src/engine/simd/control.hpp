@@ -1,0 +1,112 @@
+// The library's own controller and window test, in loops over lanes that the compiler vectorises.
+// `flatten` leaves no copy of a library function behind for the linker to merge.
+#pragma once
+
+#include "engine/block_kernels.hpp"
+
+#include <stepwell/control/controller.hpp>
+#include <stepwell/control/watch.hpp>
+
+namespace stepwell::engine {
+
+template <class Math>
+struct ControlOver {
+    using T = typename Math::Scalar;
+
+    [[gnu::flatten]] static void plan_trials(LaneStrides<T>& __restrict strides,
+                                             const LaneControl<T>& __restrict control, std::size_t lanes) {
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            put(strides, i,
+                detail::trial_stride<T>(strides.t[i], control.planned[i], control.to, control.largest_step));
+        }
+    }
+
+    /// As detail::Pacer::controlled_step does after a trial.
+    [[gnu::flatten]] static TrialOutcome judge_trials(const LaneStrides<T>& __restrict strides,
+                                                      LaneControl<T>& __restrict control, std::size_t lanes) {
+        double errors[most_lanes];
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double sum = control.squares[i];
+            errors[i] = control.has_low
+                            ? detail::mean_squared_error(sum, control.low_squares[i], true, control.scalars)
+                            : detail::mean_squared_error(sum, 0, false, control.scalars);
+        }
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            detail::Controller controller{.previous = control.previous[i], .ceiling = control.ceiling[i]};
+            const double next = strides.dt[i] * controller.factor(errors[i], control.error_power);
+            const double least = detail::smallest_step<T>(strides.end[i]);
+            const double raised = std::copysign(detail::larger(std::abs(next), least), next);
+            control.previous[i] = controller.previous;
+            control.ceiling[i] = controller.ceiling;
+            control.planned[i] = detail::Controller::acceptable(errors[i]) ? raised : next;
+        }
+        TrialOutcome outcome;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double end = strides.end[i];
+            const double dt = strides.dt[i];
+            outcome.accepted |= bit(detail::Controller::acceptable(errors[i]), i);
+            outcome.at_end |= bit(end == control.to, i);
+            outcome.far_off |= bit((control.to - end) / dt > control.patience, i);
+            outcome.hopeless |=
+                bit(dt == 0, i) |
+                bit(!(std::abs(control.planned[i]) >= detail::smallest_step<T>(strides.t[i])), i);
+        }
+        return outcome;
+    }
+
+    [[gnu::flatten]] static void shorten(LaneStrides<T>& __restrict part, T* __restrict s,
+                                         const LaneStrides<T>& __restrict whole, double node,
+                                         std::size_t lanes) {
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double from = whole.t[i];
+            const double to = from + (node * (whole.end[i] - from));
+            put(part, i, detail::stride_between<T>(from, to));
+            s[i] = static_cast<T>((to - from) / whole.dt[i]);
+        }
+    }
+
+    /// Quiet: detail::Search would trust the window, find no crossing, and not take its end for a root.
+    [[gnu::flatten]] static WindowOutcome judge_windows(const LaneTrigger& __restrict trigger,
+                                                        std::size_t lanes) {
+        static_assert(detail::window_samples == 5);
+        const double near = std::sqrt(double{detail::epsilon<T>});
+        const auto& all = trigger.samples;
+        double verdicts[most_lanes];
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const auto verdict =
+                detail::judge_window<double>({all[0][i], all[1][i], all[2][i], all[3][i], all[4][i]}, 0);
+            verdicts[i] = verdict == detail::Verdict::split ? 0 : verdict == detail::Verdict::smooth ? 2 : 1;
+        }
+        WindowOutcome outcome;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double last = all[4][i];
+            const double sign = std::copysign(1.0, last);
+            double least = detail::infinity<double>;
+            double total = std::abs(all[0][i]);
+            for (std::size_t n = 1; n < detail::window_samples; ++n) {
+                least = detail::smaller(least, sign * all[n][i]);
+                total += std::abs(all[n][i]);
+            }
+            outcome.smooth |= bit(verdicts[i] == 2, i);
+            outcome.quiet |= bit(verdicts[i] > 0, i) & bit(total < 1e300, i) &
+                             bit(least > trigger.band[i], i) & bit(sign * trigger.side[i] >= 0, i) &
+                             bit(std::abs(last) > near * total, i);
+        }
+        return outcome;
+    }
+
+private:
+    /// Tells the compiler that the loop has no remainder.
+    static std::size_t whole_groups(std::size_t lanes) { return lanes / lane_group * lane_group; }
+
+    static LaneMask bit(bool set, std::size_t lane) { return (set ? LaneMask{1} : LaneMask{0}) << lane; }
+
+    static void put(LaneStrides<T>& strides, std::size_t i, const detail::Stride<double, T>& stride) {
+        strides.t[i] = stride.t;
+        strides.dt[i] = stride.dt;
+        strides.end[i] = stride.end;
+        strides.h[i] = stride.h;
+    }
+};
+
+} // namespace stepwell::engine
