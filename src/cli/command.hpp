@@ -27,6 +27,7 @@ struct Option {
 /// What was typed. Options go by their long names.
 class Arguments {
 public:
+    /// Has an entry, empty unless it was typed, for each option of the command.
     using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
 
     Arguments(std::string command, std::vector<std::string> operands, Values values);
@@ -34,6 +35,7 @@ public:
     [[nodiscard]] const std::string& command() const { return command_; }
     /// The words that aren't options; the first is the scenario.
     [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
+    [[nodiscard]] bool accepts(std::string_view option) const { return values_.contains(option); }
     [[nodiscard]] bool has(std::string_view option) const;
     [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
     [[nodiscard]] std::vector<std::string> values(std::string_view option) const;

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -45,6 +46,9 @@ struct Job {
     std::vector<engine::Override> overrides; ///< --set
     analysis::SweepPlan plan;                ///< --vary, --members, --seed; one member without them
 
+    /// Set only if a time setting follows a varied parameter, as `duration = "2 * period"` may.
+    std::function<engine::Settings(std::uint64_t member)> member_settings;
+
     std::optional<double> every;
     std::vector<std::string> columns; ///< as typed; empty means all
     std::optional<double> playback;
@@ -56,9 +60,12 @@ struct Job {
     [[nodiscard]] std::vector<engine::Override> overrides_for(std::uint64_t member) const;
 };
 
-/// Prints the scenario's warnings. Throws `model::InputError` for bad input, and (but for `Takes::none`) for
-/// a typed option that none of the methods would obey, such as --rtol with rk4.
+/// Prints the scenario's warnings. Throws `model::InputError` for bad input. But for `Takes::none`, it warns
+/// of a typed option that none of the methods would obey, such as --rtol with rk4.
 Job load_job(const Arguments& arguments, Takes takes);
+
+/// "rk4, step 0.1 s", "dopri5, rtol 1e-8, in float". Without a method, `chosen` is named.
+std::string describe_settings(const Job& job, const MethodInfo& chosen);
 
 /// The title (or else the name) and where the scenario came from: the first line of every summary.
 std::string heading(const Job& job);

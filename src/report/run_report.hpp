@@ -51,6 +51,7 @@ public:
         std::size_t width = 1; ///< more only for the error of a vector
         double factor = 1;     ///< SI units in one of the column's
     };
+    [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }
 
 private:
     std::vector<Pick> picks_;

@@ -173,7 +173,7 @@ Result run_stepwell(std::string_view command, std::string_view scenario, std::st
 }
 
 fs::path command_path() {
-    return STEPWELL_COMMAND;
+    return STEPWELL_COMMAND_PATH;
 }
 
 } // namespace stepwell::test

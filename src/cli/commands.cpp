@@ -1,0 +1,16 @@
+#include "cli/command.hpp"
+
+namespace stepwell::cli {
+
+std::vector<Command> all_commands() {
+    std::vector<Command> commands;
+    commands.push_back(run_command());
+    commands.push_back(sweep_command());
+    commands.push_back(check_command());
+    commands.push_back(new_command());
+    commands.push_back(examples_command());
+    commands.push_back(methods_command());
+    return commands;
+}
+
+} // namespace stepwell::cli

@@ -1,0 +1,88 @@
+// The options that commands share, and plain values for their own.
+#include "cli/job.hpp"
+
+#include "model/load.hpp"
+#include "model/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace stepwell::cli {
+namespace {
+
+std::vector<Option> setting_options() {
+    return {
+        {"method", "NAME", "the method, or for commands that take several, A,B (see `stepwell methods`)"},
+        {"step", "TIME", "the fixed step, such as 0.01, 16ms or \"60 Hz\"; several as H1,H2"},
+        {"duration", "TIME", "how long to run; negative runs backward"},
+        {"start", "TIME", "the time at the start (default 0)"},
+        {"set", "NAME=VALUE", "change a parameter, such as angle=45deg", true},
+        {"precision", "float|double", "float rounds as a game's own arithmetic would (default double)"},
+        {"rtol", "NUMBER", "relative tolerance of each error-controlled step (default 1e-8)"},
+        {"atol", "VALUE", "absolute tolerance (default 1e-10 in SI units), or by state: r=1m,q=1e-6"},
+        {"first-step", "TIME", "the first error-controlled step (default: automatic)"},
+        {"largest-step", "TIME", "the longest error-controlled step"},
+        {"fixed", "", "make an error-controlled method take fixed steps"},
+        {"max-steps", "N", "the most steps to allow (default 1e9 fixed, 1e7 error-controlled)"},
+    };
+}
+
+std::vector<Option> other_options() {
+    return {
+        {"every", "TIME", "a row at this interval instead of at each step; the steps stay the same"},
+        {"columns", "A,B", "the CSV's columns; a run's may include NAME.reference and NAME.error"},
+        {"playback", "NUMBER", "simulated seconds in each real one"},
+        {"vary", "NAME=VALUES", "LO..HI:N, A,B,C, uniform(LO,HI) or normal(MEAN,SD)", true},
+        {"members", "N", "how many samples to draw for uniform and normal"},
+        {"seed", "N", "the seed of those samples (default 0)"},
+        {"threads", "N", "how many threads to use (default: every core); results don't depend on it"},
+        {"json", "", "print the result as JSON"},
+    };
+}
+
+} // namespace
+
+std::vector<Option> shared_options(std::initializer_list<std::string_view> names, std::vector<Option> own) {
+    const std::vector<Option> settings = setting_options();
+    std::vector<Option> known = other_options();
+    known.insert(known.end(), settings.begin(), settings.end());
+
+    std::vector<Option> options;
+    for (const std::string_view name : names) {
+        const auto found = std::ranges::find(known, name, &Option::name);
+        if (found != known.end())
+            options.push_back(*found);
+        else if (name == "settings")
+            options.insert(options.end(), settings.begin(), settings.end());
+        else
+            throw std::logic_error(fmt::format("{} isn't a shared option", name));
+    }
+    std::ranges::move(own, std::back_inserter(options));
+    return options;
+}
+
+double parse_time(std::string_view text, std::string_view option) {
+    const auto without_parameters = model::load_text("[state.y]\nstart = 0\nrate = 0\n");
+    return model::parse_time(*without_parameters, text, option);
+}
+
+double parse_number(std::string_view text, std::string_view option) {
+    return model::parse_number(text, option);
+}
+
+std::uint64_t parse_count(std::string_view text, std::string_view option) {
+    std::uint64_t whole = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+    if (error == std::errc{} && end == text.data() + text.size())
+        return whole;
+    const double value = model::parse_number(text, option);
+    if (value < 0 || value >= 0x1p64 || value != std::floor(value))
+        throw model::InputError(fmt::format("{}: expected a whole number from 0 to 2^64 - 1, not {}", option,
+                                            model::in_quotes(text)));
+    return static_cast<std::uint64_t>(value);
+}
+
+} // namespace stepwell::cli

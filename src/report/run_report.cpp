@@ -1,0 +1,212 @@
+#include "report/run_report.hpp"
+
+#include "model/model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace stepwell::report {
+namespace {
+
+using Pick = RunColumns::Pick;
+using PickKind = RunColumns::Kind;
+
+/// Finds the names of --columns.
+class PickFinder {
+public:
+    explicit PickFinder(const model::Model& model) : model_(model) {
+        for (const model::Group& group : model.groups)
+            spans_[group.name] = {.first = group.first, .width = group.width};
+        for (std::size_t i = 0; i < model.columns.size(); ++i)
+            spans_[model.columns[i].name] = {.first = i, .width = 1};
+    }
+
+    void add(std::string_view name, std::vector<Pick>& picks) const {
+        if (name == "step" || name == "t") {
+            picks.push_back({.name = std::string(name), .kind = name == "t" ? PickKind::time : PickKind::step});
+            return;
+        }
+        const std::size_t dot = name.rfind('.');
+        const std::string_view suffix = dot == std::string_view::npos ? "" : name.substr(dot);
+        if (suffix == ".error") {
+            const Span span = find(name.substr(0, dot));
+            picks.push_back({std::string(name), PickKind::error, span.first, span.width, factor(span.first)});
+        } else if (suffix == ".reference") {
+            add_each(find(name.substr(0, dot)), PickKind::reference, ".reference", picks);
+        } else {
+            add_each(find(name), PickKind::value, "", picks);
+        }
+    }
+
+private:
+    struct Span {
+        std::size_t first = 0;
+        std::size_t width = 1;
+    };
+
+    [[nodiscard]] double factor(std::size_t column) const { return model_.columns[column].unit.factor; }
+
+    void add_each(Span span, PickKind kind, const char* suffix, std::vector<Pick>& picks) const {
+        for (std::size_t i = span.first; i < span.first + span.width; ++i)
+            picks.push_back({model_.columns[i].name + suffix, kind, i, 1, factor(i)});
+    }
+
+    [[nodiscard]] Span find(std::string_view name) const {
+        if (const auto found = spans_.find(name); found != spans_.end())
+            return found->second;
+        constexpr std::size_t most_listed = 12;
+        std::vector<std::string_view> names{"step", "t"};
+        for (const model::Column& column : model_.columns)
+            names.push_back(column.name);
+        std::string hint = model::did_you_mean(name, names);
+        if (hint.empty() && names.size() <= most_listed)
+            hint = fmt::format("; there are {}", fmt::join(names, ", "));
+        throw model::InputError(fmt::format("--columns: there is no column {}{}", model::in_quotes(name), hint));
+    }
+
+    const model::Model& model_;
+    std::unordered_map<std::string_view, Span> spans_;
+};
+
+/// The distance from the reference.
+double error_of(const Pick& pick, std::span<const double> row, std::span<const double> reference) {
+    if (pick.width == 1)
+        return std::abs(row[pick.first] - reference[pick.first]);
+    double sum = 0;
+    for (std::size_t i = pick.first; i < pick.first + pick.width; ++i)
+        sum += (row[i] - reference[i]) * (row[i] - reference[i]);
+    return std::sqrt(sum);
+}
+
+Json firings_json(const model::Model& model, std::span<const engine::Firing> firings) {
+    Json::Array events;
+    events.reserve(firings.size());
+    for (const engine::Firing& firing : firings)
+        events.emplace_back(Json::Object{{"name", source_name(model, firing.source)},
+                                         {"t", firing.t},
+                                         {"state", row_json(model, firing.row)}});
+    return events;
+}
+
+Json counts_json(const model::Model& model, std::span<const std::uint64_t> counts) {
+    Json::Object by_name;
+    for (std::size_t source = 0; source < counts.size(); ++source)
+        by_name.emplace_back(source_name(model, source), counts[source]);
+    return by_name;
+}
+
+} // namespace
+
+std::string_view status_name(engine::RunStatus status) {
+    switch (status) {
+    case engine::RunStatus::ok: return "ok";
+    case engine::RunStatus::stopped: return "stopped";
+    case engine::RunStatus::refused: return "refused";
+    default: return "failed";
+    }
+}
+
+std::string source_name(const model::Model& model, std::size_t source) {
+    return model.reaction(source).name;
+}
+
+std::string time_unit(const model::Model& model) {
+    return model.time_unit.text;
+}
+
+Json units_json(const model::Model& model) {
+    Json::Object units{{"t", time_unit(model)}};
+    for (const model::Column& column : model.columns)
+        units.emplace_back(column.name, column.unit.text);
+    for (const model::Group& group : model.groups)
+        if (group.width > 1)
+            units.emplace_back(group.name, group.unit.text);
+    return units;
+}
+
+Json row_json(const model::Model& model, std::span<const double> row) {
+    Json::Object values;
+    values.reserve(row.size());
+    for (std::size_t i = 0; i < row.size(); ++i)
+        values.emplace_back(model.columns[i].name, row[i] / model.columns[i].unit.factor);
+    return values;
+}
+
+Json run_json(const model::Model& model, const engine::Settings& settings, engine::Simulation& run,
+              std::span<const engine::Firing> firings) {
+    const bool refused = run.status() == engine::RunStatus::refused;
+    const bool controlled = settings.error_controlled();
+    Json json = Json::Object{
+        {"status", status_name(run.status())},
+        {"message", run.message()},
+        {"method", settings.method != nullptr ? settings.method->name : run.method().name},
+        {"step", controlled ? Json() : Json(settings.step)},
+        {"rtol", controlled ? Json(settings.rtol) : Json()},
+        {"t", refused ? settings.start : run.time()},
+        {"steps", run.steps()},
+        {"rejected", run.rejected()},
+        {"evaluations", run.evaluations()},
+    };
+    json.set("final", row_json(model, refused ? std::span<const double>() : run.row()));
+    json.set("events", firings_json(model, firings));
+    if (refused)
+        return json;
+    json.set("event_counts", counts_json(model, run.firing_counts()));
+    if (!model.contacts.empty())
+        json.set("deepest_penetration", run.deepest_penetration());
+    if (run.switched_at())
+        json.set("switched_at", run.switched_at());
+    return json;
+}
+
+RunColumns::RunColumns(const model::Model& model, std::span<const std::string> names) {
+    const PickFinder finder(model);
+    for (const std::string& name : names)
+        finder.add(name, picks_);
+    if (names.empty()) {
+        finder.add("step", picks_);
+        finder.add("t", picks_);
+        for (const model::Column& column : model.columns)
+            finder.add(column.name, picks_);
+    }
+    std::unordered_set<std::string_view> seen;
+    for (const Pick& pick : picks_)
+        if (!seen.insert(pick.name).second)
+            throw model::InputError(fmt::format("--columns: {} is named twice", pick.name));
+}
+
+bool RunColumns::need_reference() const {
+    return std::ranges::any_of(
+        picks_, [](const Pick& pick) { return pick.kind == Kind::reference || pick.kind == Kind::error; });
+}
+
+void RunColumns::write_header(Csv& csv) const {
+    for (const Pick& pick : picks_)
+        csv.text(pick.name);
+    csv.end_row();
+}
+
+void RunColumns::write_row(Csv& csv, std::uint64_t step, double t, std::span<const double> row,
+                           std::span<const double> reference) const {
+    for (const Pick& pick : picks_) {
+        if (pick.kind == Kind::value)
+            csv.number(row[pick.first] / pick.factor);
+        else if (pick.kind == Kind::step)
+            csv.integer(step);
+        else if (pick.kind == Kind::time)
+            csv.number(t);
+        else if (reference.empty() || std::isnan(reference[pick.first]))
+            csv.blank();
+        else if (pick.kind == Kind::reference)
+            csv.number(reference[pick.first] / pick.factor);
+        else
+            csv.number(error_of(pick, row, reference) / pick.factor);
+    }
+    csv.end_row();
+}
+
+} // namespace stepwell::report
