@@ -1,0 +1,58 @@
+#include "analysis/sweep_layout.hpp"
+
+#include "model/model.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace stepwell::analysis {
+
+SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::vector<std::size_t> columns)
+    : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}} {
+    for (const std::size_t column : columns_)
+        factors_.push_back(model.columns[column].unit.factor);
+    for (const Varied& varied : plan.varied())
+        fields_.push_back({.name = varied.name, .key = varied.name, .unit = varied.unit});
+    add_block(model, "", 0);
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+        const model::Reaction& reaction = model.reaction(source);
+        if (reaction.named) {
+            fields_.push_back({.name = reaction.name + ".count", .key = "count"});
+            add_block(model, reaction.name, source);
+        }
+    }
+}
+
+void SweepLayout::add_block(const model::Model& model, const std::string& event, std::size_t source) {
+    blocks_.push_back({.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
+    const std::string prefix = event.empty() ? "" : event + ".";
+    fields_.push_back({.name = prefix + "t", .key = "t", .unit = model.time_unit.text});
+    for (const std::size_t index : columns_) {
+        const model::Column& column = model.columns[index];
+        const bool name_taken = !event.empty() && (column.name == "count" || column.name == "members");
+        const std::string key = (name_taken ? "state." : "") + column.name;
+        fields_.push_back({.name = prefix + key, .key = key, .unit = column.unit.text});
+    }
+}
+
+void SweepLayout::fill(const engine::MemberResult& result, std::span<double> record) const {
+    using engine::RunStatus;
+    constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+    const auto fill_block = [&](const SweepBlock& block, double t, std::span<const double> row) {
+        record[block.first] = t;
+        for (std::size_t i = 0; i < columns_.size(); ++i)
+            record[block.first + 1 + i] = row.empty() ? absent : row[columns_[i]] / factors_[i];
+    };
+
+    const bool ended_well = result.status == RunStatus::ok || result.status == RunStatus::stopped;
+    record[0] = status_code(ended_well ? result.status : RunStatus::failed);
+    fill_block(blocks_.front(), result.t, ended_well ? std::span(result.row) : std::span<const double>());
+    const engine::FirstFiring never;
+    for (const SweepBlock& block : std::span(blocks_).subspan(1)) {
+        const engine::FirstFiring& firing = block.source < result.firings.size() ? result.firings[block.source] : never;
+        record[block.count_field()] = static_cast<double>(firing.count);
+        fill_block(block, firing.row.empty() ? absent : firing.t, firing.row);
+    }
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,48 @@
+#include "cli/outputs.hpp"
+
+#include "draw/render.hpp"
+#include "model/error.hpp"
+#include "report/format.hpp"
+#include "report/output.hpp"
+
+namespace stepwell::cli {
+namespace {
+
+std::filesystem::path resolved_output(const std::string& name) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(report::link_target(name)));
+}
+
+} // namespace
+
+void Outputs::write_plot(const draw::Figure& figure) const {
+    report::write_file(*plot, draw::render(figure, draw::format_of(*plot)));
+}
+
+std::string Outputs::written() const {
+    if (!csv && !plot)
+        return "";
+    return report::one_line("wrote " + csv.value_or("") + (csv && plot ? " and " : "") + plot.value_or("")) + '\n';
+}
+
+Outputs checked_outputs(const Arguments& arguments, const Job& job) {
+    Outputs outputs{.csv = arguments.value("output"),
+                    .plot = arguments.value("plot"),
+                    .which = arguments.value("which").value_or("")};
+    if (arguments.has("which") && !outputs.plot)
+        throw model::InputError("--which chooses what --plot draws, so add --plot FILE.png");
+    if (outputs.csv_on_standard_output() && job.json)
+        throw model::InputError("-o - and --json both want standard output; give -o a file");
+    if (outputs.csv)
+        report::check_output(*outputs.csv, job.inputs);
+    if (outputs.plot) {
+        draw::require_available();
+        draw::format_of(*outputs.plot);
+        report::check_output(*outputs.plot, job.inputs);
+    }
+    if (outputs.csv && outputs.plot && !report::is_stream(*outputs.csv) &&
+        resolved_output(*outputs.csv) == resolved_output(*outputs.plot))
+        throw model::InputError("-o and --plot name the same file");
+    return outputs;
+}
+
+} // namespace stepwell::cli

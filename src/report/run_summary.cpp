@@ -1,0 +1,101 @@
+#include "report/run_summary.hpp"
+
+#include "model/model.hpp"
+#include "report/format.hpp"
+#include "report/run_report.hpp"
+#include "report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::report {
+namespace {
+
+constexpr int result_digits = 10;
+
+std::string ending_of(const model::Model& model, const engine::Simulation& run) {
+    const std::string when = time_text(model, run.time());
+    switch (run.status()) {
+    case engine::RunStatus::ok: return "reached " + when;
+    case engine::RunStatus::stopped: return "stopped at " + when;
+    case engine::RunStatus::running: return "interrupted at " + when;
+    default: return "failed; the last good state is at " + when;
+    }
+}
+
+std::string cost_of(const engine::Simulation& run) {
+    const std::string rejected = run.rejected() > 0 ? fmt::format(", {} rejected", count(run.rejected())) : "";
+    return fmt::format("{}{}, {}", counted(run.steps(), "step"), rejected, counted(run.evaluations(), "evaluation"));
+}
+
+std::string start_and_end(const model::Model& model, std::span<const double> first, std::span<const double> last) {
+    constexpr std::size_t most_rows = 40;
+    const bool any_unit = std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
+    Table table({{""}, {"start", Align::right}, {"end", Align::right}, {any_unit ? "unit" : ""}});
+    for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
+        const model::Column& column = model.columns[i];
+        table.add_row({column.name, number(first[i] / column.unit.factor, result_digits),
+                       number(last[i] / column.unit.factor, result_digits), column.unit.text});
+    }
+    if (model.columns.size() > most_rows)
+        table.add_remark({fmt::format("and {} more: see -o or --json", count(model.columns.size() - most_rows))});
+    return table.text(2);
+}
+
+std::string with_unit(const std::string& name, const std::string& unit) {
+    return unit.empty() ? name : fmt::format("{} ({})", name, unit);
+}
+
+std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings) {
+    constexpr std::size_t most_columns = 6;
+    const std::span columns = std::span(model.columns).first(std::min(model.columns.size(), most_columns));
+    std::vector<Heading> headings{{"just after"}, {with_unit("t", time_unit(model)), Align::right}};
+    for (const model::Column& column : columns)
+        headings.push_back({with_unit(column.name, column.unit.text), Align::right});
+
+    Table table(std::move(headings));
+    for (const engine::Firing& firing : firings.first(std::min(firings.size(), listed_firings))) {
+        std::vector<std::string> cells{source_name(model, firing.source), number(firing.t, result_digits)};
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            cells.push_back(number(firing.row[i] / columns[i].unit.factor));
+        table.add_row(std::move(cells));
+    }
+    if (firings.size() > listed_firings)
+        table.add_remark({"... --json lists them all"});
+    return table.text(2);
+}
+
+std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts) {
+    std::vector<std::string> totals;
+    for (std::size_t source = 0; source < counts.size(); ++source)
+        totals.push_back(fmt::format("{}: {}", one_line(source_name(model, source)),
+                                     counted(counts[source], source < model.events.size() ? "time" : "impact")));
+    return fmt::format("{}\n", fmt::join(totals, "; "));
+}
+
+std::string penetration_line(const model::Model& model, double depth) {
+    const model::Unit& unit = model.states[model.contacts.front().bodies.front()].unit;
+    return fmt::format("deepest penetration: {}\n", quantity(depth / unit.factor, unit.text, 3));
+}
+
+} // namespace
+
+std::string time_text(const model::Model& model, double t) {
+    return "t = " + quantity(t, time_unit(model), result_digits);
+}
+
+std::string run_summary(const model::Model& model, engine::Simulation& run, std::span<const double> first_row,
+                        std::span<const engine::Firing> firings) {
+    std::string text = fmt::format("{} ({})\n\n", ending_of(model, run), cost_of(run));
+    text += start_and_end(model, first_row, run.row());
+    if (!firings.empty())
+        text += '\n' + firing_list(model, firings);
+    if (!run.firing_counts().empty())
+        text += '\n' + firing_totals(model, run.firing_counts());
+    if (!model.contacts.empty())
+        text += penetration_line(model, run.deepest_penetration());
+    return text;
+}
+
+} // namespace stepwell::report

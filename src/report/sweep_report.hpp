@@ -1,0 +1,25 @@
+// A sweep as CSV, JSON and a table.
+#pragma once
+
+#include "analysis/sweep.hpp"
+#include "analysis/sweep_tally.hpp"
+#include "report/json.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace stepwell::report {
+
+std::string sweep_header(const analysis::SweepLayout& layout);
+std::string sweep_rows(const analysis::SweepLayout& layout, const analysis::Chunk& chunk);
+/// Reads one of those rows, without its line feed, back to the same record. False if it isn't `member`'s.
+bool read_sweep_row(std::string_view line, std::uint64_t member, std::span<double> record);
+
+/// {members, failed, stopped, seed, final, events, units}
+Json sweep_json(const analysis::Sweep& sweep, const analysis::SweepTally& tally);
+/// The statistics, with the varied values that give each minimum and maximum.
+std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally& tally);
+
+} // namespace stepwell::report
