@@ -49,12 +49,15 @@ private:
         const std::size_t varied = sweep_->plan.varied().size();
         for (std::size_t i = 0; i < members.count; ++i) {
             try {
-                engine::MemberRunner alone = member_runner(*sweep_, sweep_->member_settings(members.first + i));
+                engine::MemberRunner alone =
+                    member_runner(*sweep_, sweep_->member_settings(members.first + i));
                 const std::span values = std::span(values_).subspan(i * varied, varied);
                 if (watch_.cancelled() || !alone.run(values, std::span(&results_[i], 1), watch_))
                     return false;
             } catch (const model::InputError& error) {
-                results_[i] = {.status = engine::RunStatus::refused, .t = sweep_->settings.start, .message = error.what()};
+                results_[i] = {.status = engine::RunStatus::refused,
+                               .t = sweep_->settings.start,
+                               .message = error.what()};
             }
         }
         return true;
@@ -86,7 +89,8 @@ class ThreadWorkers final : public ChunkWorkers {
 public:
     ThreadWorkers(const Sweep& sweep, unsigned threads, std::function<void(Chunk&)> write_text)
         : threads_(threads), write_text_(std::move(write_text)), runners_(ChunkRunner(sweep, abandoned_)),
-          limit_(tbb::global_control::max_allowed_parallelism, threads_ + 1), arena_(static_cast<int>(threads), 0) {}
+          limit_(tbb::global_control::max_allowed_parallelism, threads_ + 1),
+          arena_(static_cast<int>(threads), 0) {}
 
     ~ThreadWorkers() override {
         abandoned_ = true;

@@ -24,7 +24,8 @@ SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::
 }
 
 void SweepLayout::add_block(const model::Model& model, const std::string& event, std::size_t source) {
-    blocks_.push_back({.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
+    blocks_.push_back(
+        {.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
     const std::string prefix = event.empty() ? "" : event + ".";
     fields_.push_back({.name = prefix + "t", .key = "t", .unit = model.time_unit.text});
     for (const std::size_t index : columns_) {
@@ -49,7 +50,8 @@ void SweepLayout::fill(const engine::MemberResult& result, std::span<double> rec
     fill_block(blocks_.front(), result.t, ended_well ? std::span(result.row) : std::span<const double>());
     const engine::FirstFiring never;
     for (const SweepBlock& block : std::span(blocks_).subspan(1)) {
-        const engine::FirstFiring& firing = block.source < result.firings.size() ? result.firings[block.source] : never;
+        const engine::FirstFiring& firing =
+            block.source < result.firings.size() ? result.firings[block.source] : never;
         record[block.count_field()] = static_cast<double>(firing.count);
         fill_block(block, firing.row.empty() ? absent : firing.t, firing.row);
     }

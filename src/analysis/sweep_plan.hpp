@@ -55,8 +55,8 @@ public:
 
 private:
     struct Axis {
-        std::uint64_t stride = 1; ///< members between one point of a grid or list and the next
-        std::uint64_t stream = 0; ///< a hash of the seed and the name
+        std::uint64_t stride = 1;  ///< members between one point of a grid or list and the next
+        std::uint64_t stream = 0;  ///< a hash of the seed and the name
         std::vector<double> shown; ///< `Varied::values` in their own unit
     };
 

@@ -14,7 +14,8 @@ namespace {
 
 std::string_view without_spaces(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+    return first == std::string_view::npos ? ""
+                                           : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
 /// What stands between the parentheses of "FUNCTION(...)".
@@ -112,7 +113,8 @@ Varied parse_varied(const model::Model& model, std::string_view text) {
         throw model::InputError(fmt::format("--vary {}: expected NAME=LO..HI:N, NAME=A,B,C, "
                                             "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
                                             model::in_quotes(text)));
-    return VaryReader(model, without_spaces(text.substr(0, equals))).read(without_spaces(text.substr(equals + 1)));
+    return VaryReader(model, without_spaces(text.substr(0, equals)))
+        .read(without_spaces(text.substr(equals + 1)));
 }
 
 } // namespace stepwell::analysis

@@ -27,7 +27,8 @@ std::vector<std::string> run_problems(const Job& job) {
             problems.push_back(*refusal);
     }
     if (job.model->has_exact() && !job.model->depends_on_step())
-        std::ranges::copy(analysis::Reference(problem_for(job), job.settings).notes(), std::back_inserter(problems));
+        std::ranges::copy(analysis::Reference(problem_for(job), job.settings).notes(),
+                          std::back_inserter(problems));
     return problems;
 }
 

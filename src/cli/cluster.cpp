@@ -79,8 +79,8 @@ Chunk receive_chunk(int from) {
 void send_chunk(const Chunk& chunk) {
     std::array<MPI_Request, 3> parts{};
     const auto post = [](const auto& items, Tag tag, MPI_Request& request) {
-        MPI_Isend(items.data(), static_cast<int>(items.size() * sizeof(items[0])), MPI_BYTE, 0, tag, MPI_COMM_WORLD,
-                  &request);
+        MPI_Isend(items.data(), static_cast<int>(items.size() * sizeof(items[0])), MPI_BYTE, 0, tag,
+                  MPI_COMM_WORLD, &request);
     };
     post(chunk.records, records_tag, parts[0]);
     post(chunk.text, text_tag, parts[1]);
@@ -132,7 +132,8 @@ public:
 
     std::optional<Chunk> take(std::chrono::microseconds patience) override {
         const std::optional<int> sender = range_sender();
-        std::optional<Chunk> chunk = sender ? receive_chunk(*sender) : local_->take(std::min(patience, poll_interval));
+        std::optional<Chunk> chunk =
+            sender ? receive_chunk(*sender) : local_->take(std::min(patience, poll_interval));
         if (chunk)
             --busy_[static_cast<std::size_t>(sender.value_or(0))];
         return chunk;
@@ -201,9 +202,9 @@ std::unique_ptr<ChunkWorkers> Cluster::lead(std::unique_ptr<ChunkWorkers> local,
     std::vector<Introduction> all = introduce({identity, local->capacity(), local->threads()}, ranks_);
     for (std::size_t rank = 1; rank < all.size(); ++rank)
         if (all[rank].identity != identity)
-            throw model::InputError(fmt::format("rank {} {}. Every rank needs the same files, options and build", rank,
-                                                all[rank].identity == 0 ? "couldn't read its input"
-                                                                        : "has other inputs than rank 0"));
+            throw model::InputError(fmt::format(
+                "rank {} {}. Every rank needs the same files, options and build", rank,
+                all[rank].identity == 0 ? "couldn't read its input" : "has other inputs than rank 0"));
     return std::make_unique<ClusterWorkers>(std::move(local), std::move(all));
 }
 
@@ -233,8 +234,9 @@ Cluster::Cluster() {
     for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
         const char* size = std::getenv(name);
         if (size != nullptr && std::string_view(size) != "1")
-            throw model::InputError("this stepwell is built without MPI, so every rank would repeat the whole sweep. "
-                                    "Build it with -DSTEPWELL_MPI=ON, or leave out mpirun");
+            throw model::InputError(
+                "this stepwell is built without MPI, so every rank would repeat the whole sweep. "
+                "Build it with -DSTEPWELL_MPI=ON, or leave out mpirun");
     }
 }
 

@@ -109,7 +109,8 @@ bool Progress::update(double fraction) {
         std::string line = report::one_line(label_);
         if (fraction > 0) {
             const double done = std::min(fraction, 1.0);
-            line += fmt::format(": {:.0f}%, about {} left", 100 * done, time_left(elapsed * (1 - done) / done));
+            line +=
+                fmt::format(": {:.0f}%, about {} left", 100 * done, time_left(elapsed * (1 - done) / done));
         } else {
             line += fmt::format(": {} so far", time_left(elapsed));
         }

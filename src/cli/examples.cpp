@@ -13,7 +13,8 @@ int list_examples(const Arguments& arguments) {
     for (const model::Example& example : model::examples()) {
         const auto model = model::load_example(example.name);
         table.add_row({std::string(example.name), model->title});
-        all.push(report::Json::Object{{"name", example.name}, {"title", model->title}, {"about", model->about}});
+        all.push(
+            report::Json::Object{{"name", example.name}, {"title", model->title}, {"about", model->about}});
     }
     if (arguments.has("json"))
         print(report::Json().set("examples", all));

@@ -20,7 +20,8 @@ std::string first_steps() {
     table.add_row({"stepwell compare spring", "two methods beside the exact solution"});
     if (STEPWELL_QT)
         table.add_row({"stepwell view spring", "watch them drift apart"});
-    table.add_row({"stepwell advise spring --within x=1px", "the cheapest method and step that are good enough"});
+    table.add_row(
+        {"stepwell advise spring --within x=1px", "the cheapest method and step that are good enough"});
     table.add_row({"stepwell examples", "list the built-in scenarios"});
     table.add_row({"stepwell new spring", "copy one to spring.toml, to edit and run"});
     return table.text(2);
@@ -41,13 +42,14 @@ std::string help_text(std::span<const Command> commands) {
     report::Table table = two_columns();
     for (const Command& command : commands)
         table.add_row({command.name, command.summary});
-    return fmt::format("{}\nUsage: stepwell COMMAND SCENARIO [options]\n"
-                       "       stepwell COMMAND --help\n"
-                       "       stepwell --version\n\n"
-                       "SCENARIO is {}.\n\nCommands:\n{}\nExamples:\n{}\n"
-                       "Exit status: 0 done; 1 the simulation or a write failed, or no choice meets the budget; "
-                       "2 bad input.\n",
-                       purpose, scenario_operand().help, table.text(2), first_steps());
+    return fmt::format(
+        "{}\nUsage: stepwell COMMAND SCENARIO [options]\n"
+        "       stepwell COMMAND --help\n"
+        "       stepwell --version\n\n"
+        "SCENARIO is {}.\n\nCommands:\n{}\nExamples:\n{}\n"
+        "Exit status: 0 done; 1 the simulation or a write failed, or no choice meets the budget; "
+        "2 bad input.\n",
+        purpose, scenario_operand().help, table.text(2), first_steps());
 }
 
 std::string help_text(const Command& command) {

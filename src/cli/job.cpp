@@ -29,10 +29,11 @@ std::uint64_t positive_count(const Arguments& arguments, const std::string& opti
 std::vector<std::string> listed(const Arguments& arguments, const std::string& option, Takes takes) {
     const std::vector<std::string> items = model::split_list(*arguments.value(option), "--" + option);
     if (takes == Takes::first && items.size() > 1)
-        throw InputError(fmt::format("{} takes one {}, and the comma in '{}' makes {}; {}to see several side by "
-                                     "side, use: stepwell compare",
-                                     arguments.command(), option, *arguments.value(option), items.size(),
-                                     option == "step" ? "write decimals with a point, or " : ""));
+        throw InputError(
+            fmt::format("{} takes one {}, and the comma in '{}' makes {}; {}to see several side by "
+                        "side, use: stepwell compare",
+                        arguments.command(), option, *arguments.value(option), items.size(),
+                        option == "step" ? "write decimals with a point, or " : ""));
     return items;
 }
 
@@ -49,11 +50,12 @@ const MethodInfo* method_named(const std::string& name) {
         return method;
     std::vector<std::string_view> names(catalogue.size());
     std::ranges::transform(catalogue, names.begin(), &MethodInfo::name);
-    throw InputError(fmt::format("--method: there is no method {}{}\nSee: stepwell methods", model::in_quotes(name),
-                                 model::did_you_mean(name, names)));
+    throw InputError(fmt::format("--method: there is no method {}{}\nSee: stepwell methods",
+                                 model::in_quotes(name), model::did_you_mean(name, names)));
 }
 
-std::vector<const MethodInfo*> read_methods(const Arguments& arguments, const model::Model& model, Takes takes) {
+std::vector<const MethodInfo*> read_methods(const Arguments& arguments, const model::Model& model,
+                                            Takes takes) {
     std::vector<const MethodInfo*> methods;
     for (const std::string& name :
          arguments.has("method") ? listed(arguments, "method", takes) : taken(model.run.methods, takes)) {
@@ -109,7 +111,8 @@ bool timing_varies(const Arguments& arguments, const Job& job, Takes takes, cons
         return false;
     Overrides poisoned = job.overrides;
     for (const analysis::Varied& varied : job.plan.varied())
-        poisoned.push_back({.parameter = varied.parameter, .value = std::numeric_limits<double>::quiet_NaN()});
+        poisoned.push_back(
+            {.parameter = varied.parameter, .value = std::numeric_limits<double>::quiet_NaN()});
     try {
         bool same = read_timing(arguments, *job.model, takes, poisoned) == plain;
         const std::uint64_t last = job.plan.members() - 1;
@@ -122,13 +125,14 @@ bool timing_varies(const Arguments& arguments, const Job& job, Takes takes, cons
     }
 }
 
-bool read_choice(const Arguments& arguments, const std::string& option, std::string_view yes, std::string_view no,
-                 bool otherwise) {
+bool read_choice(const Arguments& arguments, const std::string& option, std::string_view yes,
+                 std::string_view no, bool otherwise) {
     std::string text = arguments.value(option).value_or(std::string(otherwise ? yes : no));
     for (char& c : text)
         c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     if (text != yes && text != no)
-        throw InputError(fmt::format("--{}: expected {} or {}, not {}", option, yes, no, model::in_quotes(text)));
+        throw InputError(
+            fmt::format("--{}: expected {} or {}, not {}", option, yes, no, model::in_quotes(text)));
     return text == yes;
 }
 
@@ -141,7 +145,8 @@ engine::Settings read_settings(const Arguments& arguments, const model::Model& m
     settings.rtol = arguments.has("rtol") ? parse_number(*arguments.value("rtol"), "--rtol") : model.run.rtol;
     if (settings.rtol < 0)
         throw InputError("--rtol can't be negative");
-    settings.atol = arguments.has("atol") ? model::parse_atol(model, *arguments.value("atol")) : model.run.atol;
+    settings.atol =
+        arguments.has("atol") ? model::parse_atol(model, *arguments.value("atol")) : model.run.atol;
     settings.max_steps = positive_count(arguments, "max-steps", 0);
     return settings;
 }
@@ -209,8 +214,8 @@ void read_reporting(const Arguments& arguments, Job& job) {
                     ? model::parse_interval(model, *arguments.value("every"), "--every", job.overrides)
                     : model::run_defaults(model, job.overrides).every;
     job.columns = arguments.has("columns") ? listed(arguments, "columns", Takes::all) : model.run.columns;
-    job.playback =
-        arguments.has("playback") ? parse_number(*arguments.value("playback"), "--playback") : model.run.playback;
+    job.playback = arguments.has("playback") ? parse_number(*arguments.value("playback"), "--playback")
+                                             : model.run.playback;
     constexpr std::uint64_t most_threads = 4096;
     const auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());
     job.threads = static_cast<unsigned>(std::min(positive_count(arguments, "threads", cores), most_threads));
@@ -220,7 +225,9 @@ void read_reporting(const Arguments& arguments, Job& job) {
 void warn_of_unused_settings(const Arguments& arguments, const Job& job) {
     if (job.methods.empty() && job.settings.fixed)
         throw InputError("fixed steps need a method, such as --method rk4");
-    const auto controlled = [&](const MethodInfo* method) { return job.settings_for(method, 0).error_controlled(); };
+    const auto controlled = [&](const MethodInfo* method) {
+        return job.settings_for(method, 0).error_controlled();
+    };
     const std::string_view first = job.methods.empty() ? "" : job.methods.front()->name;
     if (std::ranges::all_of(job.methods, controlled)) {
         if (arguments.has("step") && job.methods.empty())
@@ -230,15 +237,17 @@ void warn_of_unused_settings(const Arguments& arguments, const Job& job) {
     } else if (std::ranges::none_of(job.methods, controlled)) {
         for (const std::string_view option : {"rtol", "atol", "first-step", "largest-step"})
             if (arguments.has(option))
-                warn(fmt::format("--{} has no effect: {} takes fixed steps here. For error control use a method "
-                                 "such as dopri5",
-                                 option, first));
+                warn(fmt::format(
+                    "--{} has no effect: {} takes fixed steps here. For error control use a method "
+                    "such as dopri5",
+                    option, first));
     }
 }
 
 void warn_of_long_step(const Arguments& arguments, const Job& job) {
     const double length = std::abs(job.settings.duration);
-    const bool typed = arguments.has("step") || arguments.has("duration"); // the loader sees to the file's own
+    const bool typed =
+        arguments.has("step") || arguments.has("duration"); // the loader sees to the file's own
     if (typed && !job.settings.error_controlled() && length > 0 && job.settings.step > length * (1 + 1e-9))
         warn(fmt::format("the step ({}) is longer than the run ({}), which is then one shorter step",
                          report::seconds(job.settings.step), report::seconds(length)));
@@ -293,8 +302,8 @@ std::string describe_settings(const Job& job, const MethodInfo& chosen) {
     const std::string pace = settings.error_controlled()
                                  ? "rtol " + report::number(settings.rtol)
                                  : "step " + report::quantity(settings.step, job.model->time_unit.text);
-    return fmt::format("{}{}, {}{}", chosen.name, settings.method == nullptr ? " (chosen automatically)" : "", pace,
-                       settings.precision == engine::Precision::float32 ? ", in float" : "");
+    return fmt::format("{}{}, {}{}", chosen.name, settings.method == nullptr ? " (chosen automatically)" : "",
+                       pace, settings.precision == engine::Precision::float32 ? ", in float" : "");
 }
 
 std::string heading(const Job& job) {

@@ -10,9 +10,10 @@ int list_methods(const Arguments& arguments) {
     if (arguments.has("json"))
         print(report::methods_json());
     else
-        print(report::methods_table().text() +
-              "\nEvaluations are of the equations, for each step. \"No drag\": forces can't read a velocity.\n"
-              "To measure which suits your model: stepwell advise SCENARIO --within NAME=BOUND\n");
+        print(
+            report::methods_table().text() +
+            "\nEvaluations are of the equations, for each step. \"No drag\": forces can't read a velocity.\n"
+            "To measure which suits your model: stepwell advise SCENARIO --within NAME=BOUND\n");
     return exit_done;
 }
 

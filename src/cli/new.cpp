@@ -14,8 +14,8 @@ const model::Example& example_to_copy(const std::string& name) {
     try {
         return model::find_example(name);
     } catch (const model::InputError& error) {
-        throw model::InputError(
-            fmt::format("{}\nName the example first, then your file: stepwell new spring -o mine.toml", error.what()));
+        throw model::InputError(fmt::format(
+            "{}\nName the example first, then your file: stepwell new spring -o mine.toml", error.what()));
     }
 }
 
@@ -29,8 +29,8 @@ int copy_example(const Arguments& arguments) {
     report::write_file(file, example.text);
     if (!to_stream) {
         const std::string path = file.find_first_of("./") == std::string::npos ? "./" + file : file;
-        print(fmt::format("wrote {0}; edit it, then try: stepwell compare {1}{0}{1}\n", report::one_line(path),
-                          path.find(' ') == std::string::npos ? "" : "\""));
+        print(fmt::format("wrote {0}; edit it, then try: stepwell compare {1}{0}{1}\n",
+                          report::one_line(path), path.find(' ') == std::string::npos ? "" : "\""));
     }
     return exit_done;
 }
@@ -41,7 +41,8 @@ Command new_command() {
     return {.name = "new",
             .summary = "start a scenario file from an example; it never overwrites one",
             .operands = {{"EXAMPLE", "the example to copy (see `stepwell examples`)"}},
-            .options = {{"output", "FILE", "where to write it (default EXAMPLE.toml); - is standard output", false, 'o'}},
+            .options = {{"output", "FILE", "where to write it (default EXAMPLE.toml); - is standard output",
+                         false, 'o'}},
             .examples = {{"stepwell new spring", "writes spring.toml"},
                          {"stepwell new projectile -o cannon.toml", "under a name of your own"}},
             .action = copy_example};

@@ -21,7 +21,8 @@ void Outputs::write_plot(const draw::Figure& figure) const {
 std::string Outputs::written() const {
     if (!csv && !plot)
         return "";
-    return report::one_line("wrote " + csv.value_or("") + (csv && plot ? " and " : "") + plot.value_or("")) + '\n';
+    return report::one_line("wrote " + csv.value_or("") + (csv && plot ? " and " : "") + plot.value_or("")) +
+           '\n';
 }
 
 Outputs checked_outputs(const Arguments& arguments, const Job& job) {

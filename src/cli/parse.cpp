@@ -28,13 +28,16 @@ bool is_spelled(const Option& option, const std::string& word) {
     return word == "--" + option.name || (option.letter != 0 && word == std::string{'-', option.letter});
 }
 
-[[noreturn]] void refuse_option(const Command& command, const std::string& word, std::span<const Command> all) {
+[[noreturn]] void refuse_option(const Command& command, const std::string& word,
+                                std::span<const Command> all) {
     std::string owners;
     for (const Command& other : all)
-        if (std::ranges::any_of(other.options, [&](const Option& option) { return is_spelled(option, word); }))
+        if (std::ranges::any_of(other.options,
+                                [&](const Option& option) { return is_spelled(option, word); }))
             owners += (owners.empty() ? "" : ", ") + other.name;
     if (!owners.empty())
-        refuse_usage(command, command.name + " has no use for " + word + ", which is an option of: " + owners);
+        refuse_usage(command,
+                     command.name + " has no use for " + word + ", which is an option of: " + owners);
 
     std::vector<std::string> spellings;
     spellings.reserve(command.options.size());
@@ -45,7 +48,8 @@ bool is_spelled(const Option& option, const std::string& word) {
 }
 
 void declare(CLI::App& app, const Option& option) {
-    const std::string names = (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + "--" + option.name;
+    const std::string names =
+        (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + "--" + option.name;
     if (option.value.empty())
         app.add_flag(names)->disable_flag_override(option.name != "fixed"); // a file's `fixed` can be undone
     else
@@ -86,7 +90,8 @@ std::vector<std::string> operands_among(const std::vector<std::string>& rest, co
 
 } // namespace
 
-Arguments parse_arguments(const Command& command, std::vector<std::string> words, std::span<const Command> all) {
+Arguments parse_arguments(const Command& command, std::vector<std::string> words,
+                          std::span<const Command> all) {
     CLI::App app;
     app.set_help_flag();
     app.allow_extras();

@@ -66,7 +66,9 @@ public:
 
 private:
     [[nodiscard]] bool running() const { return run_.status() == RunStatus::running; }
-    [[nodiscard]] double fraction_done() const { return (run_.time() - job_.settings.start) / job_.settings.duration; }
+    [[nodiscard]] double fraction_done() const {
+        return (run_.time() - job_.settings.start) / job_.settings.duration;
+    }
 
     void collect_firings() {
         if (!has_firings_)
@@ -98,8 +100,8 @@ private:
     void record_samples(std::uint64_t count) {
         const engine::Settings& settings = job_.settings;
         const double end = settings.start + settings.duration;
-        const double rounding = 4 * std::numeric_limits<double>::epsilon() *
-                                std::max(std::abs(settings.start), std::abs(end));
+        const double rounding =
+            4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(settings.start), std::abs(end));
         for (std::uint64_t done = 0; done < count && running();) {
             const double offset = static_cast<double>(next_sample_) * *job_.every;
             const std::uint64_t steps_before = run_.steps();
@@ -139,8 +141,9 @@ void check_run_options(const Arguments& arguments, const Job& job, const Outputs
 
     const double most_rows = std::max(1e9, static_cast<double>(job.settings.max_steps));
     if (job.every && std::abs(job.settings.duration) / *job.every > most_rows)
-        throw model::InputError(fmt::format("a row every {} makes more than {} rows; raise --every or --max-steps",
-                                            report::seconds(*job.every), report::number(most_rows)));
+        throw model::InputError(
+            fmt::format("a row every {} makes more than {} rows; raise --every or --max-steps",
+                        report::seconds(*job.every), report::number(most_rows)));
     if (const auto refusal = engine::refusal(*job.compiled, job.settings, job.overrides))
         throw model::InputError(*refusal);
 }
@@ -153,7 +156,8 @@ double largest_state(const model::Model& model, std::span<const double> row) {
 }
 
 /// Why a fixed-step run failed or grew a hundredfold, if its step is to blame.
-std::optional<std::string> instability(const Job& job, engine::Simulation& run, std::span<const double> first_row) {
+std::optional<std::string> instability(const Job& job, engine::Simulation& run,
+                                       std::span<const double> first_row) {
     const double at_start = largest_state(*job.model, first_row);
     const bool grew = largest_state(*job.model, run.row()) > 100 * (at_start > 0 ? at_start : 1);
     if (job.settings.error_controlled() || interrupted() || !(grew || run.status() == RunStatus::failed))
@@ -178,7 +182,8 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
     const bool failed = run.status() == RunStatus::failed;
     const bool cut_short = run.status() == RunStatus::running;
     std::vector<std::string> warnings = run.warnings();
-    std::string message = cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
+    std::string message =
+        cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
     if (const auto why = instability(job, run, finished.first_row)) {
         if (failed)
             message += "; " + *why;
@@ -213,7 +218,8 @@ int run_scenario(const Arguments& arguments) {
     check_run_options(arguments, job, outputs);
 
     const auto plot = outputs.plot ? std::make_unique<PlotRecorder>(job, outputs.which) : nullptr;
-    const auto csv = outputs.csv ? std::make_unique<CsvRecorder>(job, std::move(columns), *outputs.csv) : nullptr;
+    const auto csv =
+        outputs.csv ? std::make_unique<CsvRecorder>(job, std::move(columns), *outputs.csv) : nullptr;
     engine::Simulation run(job.compiled, job.settings, job.overrides);
     const std::span<const double> start = run.row();
     Finished finished{.first_row = {start.begin(), start.end()}};
@@ -239,9 +245,11 @@ Command run_command() {
              {"plot", "FILE", "draw the scenario's first plot, as .png or .svg"},
              {"which", "NAME", "the plot to draw instead"}}),
         .examples = {{"stepwell run spring --method rk4 --step \"60 Hz\"", "a summary"},
-                     {"stepwell run spring --every 1 --columns t,x,x.error -o -", "x and its error each second"},
+                     {"stepwell run spring --every 1 --columns t,x,x.error -o -",
+                      "x and its error each second"},
                      {"stepwell run projectile --set angle=45deg --plot path.png", "another launch, drawn"},
-                     {"stepwell run orbit --method dop853 --rtol 1e-12 --json", "to a tolerance, for a script"}},
+                     {"stepwell run orbit --method dop853 --rtol 1e-12 --json",
+                      "to a tolerance, for a script"}},
         .action = run_scenario,
     };
 }

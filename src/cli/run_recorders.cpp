@@ -67,9 +67,11 @@ void CsvRecorder::finish() {
 }
 
 PlotRecorder::PlotRecorder(const Job& job, const std::string& which)
-    : job_(job), name_(which.empty() ? first_plot(*job.model) : which), shows_error_(plots_error(*job.model, name_)),
-      plots_(*job.model, true, name_), reached_(job.settings.start) {
-    series_ = plots_.add_run(job.settings.method != nullptr ? job.settings.method->name : "automatic");
+    : job_(job), name_(which.empty() ? first_plot(*job.model) : which),
+      shows_error_(plots_error(*job.model, name_)), plots_(*job.model, true, name_),
+      reached_(job.settings.start) {
+    series_ = plots_.add_run(job.settings.method != nullptr ? job.settings.method->name : "automatic", {},
+                             job.overrides);
     if (shows_error_ || job.model->has_exact())
         reference_.emplace(problem_for(job), job.settings);
     if (job.settings.error_controlled() && !job.every)
@@ -121,7 +123,8 @@ void PlotRecorder::draw_reference() {
             break;
         plots_.add_reference_row(t, row);
     }
-    plots_.name_reference(reference_->kind() == analysis::ReferenceKind::exact ? "exact" : "numerical reference");
+    plots_.name_reference(reference_->kind() == analysis::ReferenceKind::exact ? "exact"
+                                                                               : "numerical reference");
 }
 
 draw::Figure PlotRecorder::finish() {

@@ -27,9 +27,11 @@ using analysis::SweepTally;
 /// The file's `columns` are a run's, so only the command line's count here.
 std::vector<std::size_t> swept_columns(const Arguments& arguments, const Job& job) {
     using Kind = report::RunColumns::Kind;
-    const report::RunColumns picked(*job.model, arguments.has("columns") ? job.columns : std::vector<std::string>());
+    const report::RunColumns picked(*job.model,
+                                    arguments.has("columns") ? job.columns : std::vector<std::string>());
     if (picked.need_reference())
-        throw model::InputError("--columns: a sweep has no reference; for errors use stepwell compare --vary");
+        throw model::InputError(
+            "--columns: a sweep has no reference; for errors use stepwell compare --vary");
     std::vector<std::size_t> columns;
     for (const report::RunColumns::Pick& pick : picked.picks())
         if (pick.kind == Kind::value)
@@ -83,8 +85,8 @@ private:
         for (std::size_t i = end.first; i < layout.width(); ++i)
             if (names.emplace_back(layout.fields()[i].name) == which)
                 return i;
-        throw model::InputError(fmt::format("--which: the sweep has no result called {}{}", model::in_quotes(which),
-                                            model::did_you_mean(which, names)));
+        throw model::InputError(fmt::format("--which: the sweep has no result called {}{}",
+                                            model::in_quotes(which), model::did_you_mean(which, names)));
     }
 
     [[nodiscard]] draw::Axis outcome_axis(const SweepLayout& layout) const {
@@ -173,38 +175,45 @@ private:
 void report_odd_members(const Sweep& sweep, const SweepResults& results) {
     const SweepTally& tally = results.tally();
     if (const auto member = tally.first_failed) {
-        const std::string first = fmt::format("The first is member {0} ({1}){2}{3}\n`stepwell run` with the same "
-                                              "options and --member {0} repeats it",
-                                              *member, sweep.plan.describe(*member),
-                                              results.first_failure().empty() ? "" : ": ", results.first_failure());
+        const std::string first =
+            fmt::format("The first is member {0} ({1}){2}{3}\n`stepwell run` with the same "
+                        "options and --member {0} repeats it",
+                        *member, sweep.plan.describe(*member), results.first_failure().empty() ? "" : ": ",
+                        results.first_failure());
         if (tally.failed == tally.members)
             complain("every member failed. " + first);
         else
-            warn(fmt::format("{} of {} failed, and the statistics leave {} out. {}", report::count(tally.failed),
-                             report::counted(tally.members, "member"), tally.failed == 1 ? "it" : "them", first));
+            warn(fmt::format("{} of {} failed, and the statistics leave {} out. {}",
+                             report::count(tally.failed), report::counted(tally.members, "member"),
+                             tally.failed == 1 ? "it" : "them", first));
     }
     if (tally.stopped > 0 && tally.stopped < tally.members - tally.failed)
-        warn(fmt::format("only {} of {} stopped at an event, so the final statistics mix those with members that "
-                         "ran to the end; a longer --duration may let all stop",
-                         report::count(tally.stopped), report::counted(tally.members - tally.failed, "member")));
+        warn(fmt::format(
+            "only {} of {} stopped at an event, so the final statistics mix those with members that "
+            "ran to the end; a longer --duration may let all stop",
+            report::count(tally.stopped), report::counted(tally.members - tally.failed, "member")));
 }
 
 std::string sweep_method(const Job& job) {
     if (job.settings.method == nullptr)
-        return fmt::format("method chosen automatically ({}, then rodas5p for a member that proves stiff), rtol {}",
-                           engine::Simulation(job.compiled, job.settings, job.overrides).method().name,
-                           report::number(job.settings.rtol));
+        return fmt::format(
+            "method chosen automatically ({}, then rodas5p for a member that proves stiff), rtol {}",
+            engine::Simulation(job.compiled, job.settings, job.overrides).method().name,
+            report::number(job.settings.rtol));
     return describe_settings(job, *job.settings.method);
 }
 
-std::string sweep_text(const Job& job, const Sweep& sweep, const SweepTally& tally, const std::string& workers) {
-    const std::string how = analysis::runs_in_lanes(sweep) ? fmt::format("in {} lanes", engine::instruction_set())
-                                                           : "member by member";
-    return fmt::format("{}\n{}{}; {} on {}\n{} (seed {}): {} ran to the end, {} stopped, {} failed\n\n{}", heading(job),
-                       sweep_method(job), sweep.member_settings ? ", with each member's own times" : "", how, workers,
-                       report::counted(tally.members, "member"), sweep.plan.seed(),
-                       report::count(tally.members - tally.stopped - tally.failed), report::count(tally.stopped),
-                       report::count(tally.failed), tally.failed < tally.members ? report::sweep_summary(sweep, tally) : "");
+std::string sweep_text(const Job& job, const Sweep& sweep, const SweepTally& tally,
+                       const std::string& workers) {
+    const std::string how = analysis::runs_in_lanes(sweep)
+                                ? fmt::format("in {} lanes", engine::instruction_set())
+                                : "member by member";
+    return fmt::format(
+        "{}\n{}{}; {} on {}\n{} (seed {}): {} ran to the end, {} stopped, {} failed\n\n{}", heading(job),
+        sweep_method(job), sweep.member_settings ? ", with each member's own times" : "", how, workers,
+        report::counted(tally.members, "member"), sweep.plan.seed(),
+        report::count(tally.members - tally.stopped - tally.failed), report::count(tally.stopped),
+        report::count(tally.failed), tally.failed < tally.members ? report::sweep_summary(sweep, tally) : "");
 }
 
 int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
@@ -222,8 +231,8 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
     const bool complete = analysis::run_chunks(
         sweep, *workers, first, [&](const analysis::Chunk& chunk) { results.add(chunk); },
         [&] { return progress.update(static_cast<double>(tally.members - first) / left); });
-    const std::string used = report::counted(workers->threads(), "thread") +
-                             (ranks > 1 ? fmt::format(" in {} ranks", ranks) : "");
+    const std::string used =
+        report::counted(workers->threads(), "thread") + (ranks > 1 ? fmt::format(" in {} ranks", ranks) : "");
     workers.reset();
     results.finish(complete);
     if (!complete) {
@@ -252,13 +261,15 @@ int sweep_scenario(const Arguments& arguments) {
 
     std::function<void(analysis::Chunk&)> write_rows;
     if (arguments.has("output"))
-        write_rows = [&sweep](analysis::Chunk& chunk) { chunk.text = report::sweep_rows(sweep.layout, chunk); };
+        write_rows = [&sweep](analysis::Chunk& chunk) {
+            chunk.text = report::sweep_rows(sweep.layout, chunk);
+        };
     const unsigned threads = arguments.has("threads") ? job.threads : cluster.share_of(job.threads);
     auto workers = analysis::thread_workers(sweep, threads, write_rows);
     const std::uint64_t identity =
-        cluster.ranks() == 1
-            ? 0
-            : analysis::hash_text(fmt::format("{} {} {}", inputs_hash(sweep), build_identity(), arguments.has("output")));
+        cluster.ranks() == 1 ? 0
+                             : analysis::hash_text(fmt::format("{} {} {}", inputs_hash(sweep),
+                                                               build_identity(), arguments.has("output")));
     if (cluster.rank() == 0)
         return lead_sweep(arguments, job, sweep, cluster.lead(std::move(workers), identity), cluster.ranks());
     cluster.serve(*workers, identity);
@@ -274,16 +285,18 @@ Command sweep_command() {
         .operands = {scenario_operand()},
         .options = shared_options(
             {"vary", "members", "seed", "settings", "columns", "threads", "json"},
-            {{"output", "FILE", "write a row for each member as CSV; - is standard output, with no summary", false, 'o'},
+            {{"output", "FILE", "write a row for each member as CSV; - is standard output, with no summary",
+              false, 'o'},
              {"resume", "", "finish the -o FILE of a sweep that was killed or interrupted"},
              {"plot", "FILE", "draw a result against what is varied, as .png or .svg"},
              {"which", "COLUMN", "the result to draw, such as landing.t (default: the first column)"}}),
-        .examples = {{"stepwell sweep projectile --method rk4 --set drag=0.2 --vary angle=20deg..60deg:41",
-                      "the angle of greatest range is beside the largest landing.r.x"},
-                     {"stepwell sweep projectile --vary \"speed=normal(25,2)\" --members 1000 -o shots.csv",
-                      "a thousand random launches, a row each"},
-                     {"stepwell sweep projectile --vary angle=10deg..80deg:71 --plot range.png --which landing.r.x",
-                      "range against angle"}},
+        .examples =
+            {{"stepwell sweep projectile --method rk4 --set drag=0.2 --vary angle=20deg..60deg:41",
+              "the angle of greatest range is beside the largest landing.r.x"},
+             {"stepwell sweep projectile --vary \"speed=normal(25,2)\" --members 1000 -o shots.csv",
+              "a thousand random launches, a row each"},
+             {"stepwell sweep projectile --vary angle=10deg..80deg:71 --plot range.png --which landing.r.x",
+              "range against angle"}},
         .action = sweep_scenario,
     };
 }

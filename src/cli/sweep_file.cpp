@@ -24,9 +24,10 @@ namespace fs = std::filesystem;
 constexpr int resume_format = 1;
 
 std::string settings_fingerprint(const engine::Settings& s) {
-    return fmt::format("{} {} {} {} {} {} {} [{}] {} {} {}\n", s.method != nullptr ? s.method->name : "automatic",
-                       static_cast<int>(s.precision), s.start, s.duration, s.step, s.fixed, s.rtol,
-                       fmt::join(s.atol, " "), s.first_step, s.largest_step, s.max_steps);
+    return fmt::format("{} {} {} {} {} {} {} [{}] {} {} {}\n",
+                       s.method != nullptr ? s.method->name : "automatic", static_cast<int>(s.precision),
+                       s.start, s.duration, s.step, s.fixed, s.rtol, fmt::join(s.atol, " "), s.first_step,
+                       s.largest_step, s.max_steps);
 }
 
 std::string member_fingerprint(const analysis::Sweep& sweep, std::uint64_t member) {
@@ -60,7 +61,8 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
                             fmt::join(model.graph.table(i).y, " "));
     text += settings_fingerprint(sweep.settings) + member_fingerprint(sweep, 0) +
             member_fingerprint(sweep, sweep.plan.members() - 1);
-    text += fmt::format("parameters {}\n", fmt::join(model::parameter_values(model, sweep.problem.overrides), " "));
+    text += fmt::format("parameters {}\n",
+                        fmt::join(model::parameter_values(model, sweep.problem.overrides), " "));
     std::vector<std::size_t> overridden;
     for (const engine::Override& given : sweep.problem.overrides)
         overridden.insert(std::ranges::lower_bound(overridden, given.parameter), given.parameter);
@@ -77,17 +79,20 @@ std::string build_identity() {
     return fmt::format("{}-{:016x}", STEPWELL_VERSION, analysis::hash_text(notes));
 }
 
-SweepFile::SweepFile(const fs::path& file, const analysis::Sweep& sweep, bool resume, std::span<const fs::path> inputs)
-    : sweep_(sweep), name_(file.string()), target_(report::link_target(file)), partial_(target_.string() + ".partial"),
-      notes_path_(name_ + ".resume"), notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
+SweepFile::SweepFile(const fs::path& file, const analysis::Sweep& sweep, bool resume,
+                     std::span<const fs::path> inputs)
+    : sweep_(sweep), name_(file.string()), target_(report::link_target(file)),
+      partial_(target_.string() + ".partial"), notes_path_(name_ + ".resume"),
+      notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
     report::check_output(partial_, inputs);
     report::check_output(notes_path_, inputs);
     if (resume && fs::exists(notes_path_))
         find_earlier_rows();
     else if (resume && fs::exists(target_))
-        throw model::InputError(fmt::format("--resume: {0} has no {0}.resume beside it, so it is finished or isn't "
-                                            "from this sweep. To replace it, leave out --resume",
-                                            name_));
+        throw model::InputError(
+            fmt::format("--resume: {0} has no {0}.resume beside it, so it is finished or isn't "
+                        "from this sweep. To replace it, leave out --resume",
+                        name_));
 }
 
 SweepFile::~SweepFile() {
@@ -103,13 +108,14 @@ SweepFile::Notes SweepFile::read_notes() const {
     Notes notes;
     file >> title >> format;
     if (title == "stepwell-resume" && format > resume_format)
-        throw model::InputError(fmt::format("--resume: {} is in format {}, from a newer stepwell; this one reads "
-                                            "format {}",
-                                            notes_path_.string(), format, resume_format));
+        throw model::InputError(
+            fmt::format("--resume: {} is in format {}, from a newer stepwell; this one reads "
+                        "format {}",
+                        notes_path_.string(), format, resume_format));
     file >> label >> notes.inputs >> label >> notes.build >> label >> notes.committed;
     if (!file || title != "stepwell-resume")
-        throw model::InputError(fmt::format("--resume: {} is damaged. To start over, leave out --resume",
-                                            notes_path_.string()));
+        throw model::InputError(
+            fmt::format("--resume: {} is damaged. To start over, leave out --resume", notes_path_.string()));
     return notes;
 }
 
@@ -121,20 +127,23 @@ void SweepFile::write_notes(std::uint64_t committed) {
 void SweepFile::find_earlier_rows() {
     const Notes earlier = read_notes();
     if (earlier.inputs != notes_.inputs)
-        throw model::InputError(fmt::format("--resume: {} was started from other inputs (the scenario, its tables or "
-                                            "the options). Repeat those, or leave out --resume to start over",
-                                            name_));
+        throw model::InputError(
+            fmt::format("--resume: {} was started from other inputs (the scenario, its tables or "
+                        "the options). Repeat those, or leave out --resume to start over",
+                        name_));
     std::error_code missing;
     if (fs::exists(partial_))
         earlier_rows_ = partial_;
     else if (earlier.committed > 0 && fs::file_size(target_, missing) == earlier.committed)
         earlier_rows_ = target_;
     else
-        throw model::InputError(fmt::format("--resume: the rows of {} have been changed or removed since the sweep "
-                                            "stopped. To start over, leave out --resume",
-                                            name_));
+        throw model::InputError(
+            fmt::format("--resume: the rows of {} have been changed or removed since the sweep "
+                        "stopped. To start over, leave out --resume",
+                        name_));
     if (earlier.build != notes_.build) {
-        warn("another build of stepwell started this sweep: its rows are kept, but the last bits may differ from "
+        warn("another build of stepwell started this sweep: its rows are kept, but the last bits may differ "
+             "from "
              "those of an uninterrupted one");
         notes_.build = "mixed";
     }
@@ -142,10 +151,12 @@ void SweepFile::find_earlier_rows() {
 
 void SweepFile::lock_rows() {
     constexpr mode_t mode = 0666;
-    descriptor_ = ::open(earlier_rows_.value_or(partial_).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, mode);
+    descriptor_ =
+        ::open(earlier_rows_.value_or(partial_).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, mode);
     if (descriptor_ < 0)
         report::throw_write_error(name_);
-    if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) // some file systems have no locks
+    if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK) // some file systems have no locks
         throw model::InputError(fmt::format("another sweep is writing {}", name_));
 }
 
@@ -159,7 +170,8 @@ std::uint64_t SweepFile::read_rows(const std::function<void(std::span<const doub
     if (!file.read(line.data(), static_cast<std::streamsize>(line.size())))
         return 0;
     if (line != header)
-        throw model::InputError(fmt::format("--resume: {} holds the columns of another sweep", earlier_rows_->string()));
+        throw model::InputError(
+            fmt::format("--resume: {} holds the columns of another sweep", earlier_rows_->string()));
 
     std::uint64_t bytes = header.size();
     std::vector<double> record(sweep_.layout.width());
@@ -193,8 +205,8 @@ void SweepFile::append(std::string_view rows) {
     try {
         report::write_all(descriptor_, rows, name_);
     } catch (const report::WriteError& error) {
-        throw report::WriteError(fmt::format("{}. The rows so far are in {}: --resume goes on from them", error.what(),
-                                             partial_.string()));
+        throw report::WriteError(fmt::format("{}. The rows so far are in {}: --resume goes on from them",
+                                             error.what(), partial_.string()));
     }
     bytes_ += rows.size();
 }

@@ -41,10 +41,11 @@ std::string evaluations_text(int evaluations) {
 } // namespace
 
 Table methods_table() {
-    Table table({{"method"}, {"order", Align::right}, {"evaluations", Align::right}, {"properties"}, {"about"}});
+    Table table(
+        {{"method"}, {"order", Align::right}, {"evaluations", Align::right}, {"properties"}, {"about"}});
     for (const MethodInfo& method : catalogue)
-        table.add_row({std::string(method.name), std::to_string(method.order), evaluations_text(method.evaluations),
-                       traits_of(method), std::string(method.about)});
+        table.add_row({std::string(method.name), std::to_string(method.order),
+                       evaluations_text(method.evaluations), traits_of(method), std::string(method.about)});
     return table;
 }
 
@@ -58,12 +59,12 @@ Table method_claims_table() {
                  {"first-order states"},
                  {"other names"}});
     for (const MethodInfo& method : catalogue)
-        table.add_row({std::string(method.name),
-                       method.error_controlled() ? std::to_string(method.embedded_order) : "",
-                       std::to_string(method.dense_order), evaluations_text(method.evaluations_alone),
-                       method.accepts_velocity ? evaluations_text(method.evaluations_with_velocity) : "refused",
-                       method.reversible ? "yes" : "no", method.second_order_only ? "no" : "yes",
-                       fmt::to_string(fmt::join(aliases_of(method), ", "))});
+        table.add_row(
+            {std::string(method.name), method.error_controlled() ? std::to_string(method.embedded_order) : "",
+             std::to_string(method.dense_order), evaluations_text(method.evaluations_alone),
+             method.accepts_velocity ? evaluations_text(method.evaluations_with_velocity) : "refused",
+             method.reversible ? "yes" : "no", method.second_order_only ? "no" : "yes",
+             fmt::to_string(fmt::join(aliases_of(method), ", "))});
     return table;
 }
 

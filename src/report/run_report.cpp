@@ -27,7 +27,8 @@ public:
 
     void add(std::string_view name, std::vector<Pick>& picks) const {
         if (name == "step" || name == "t") {
-            picks.push_back({.name = std::string(name), .kind = name == "t" ? PickKind::time : PickKind::step});
+            picks.push_back(
+                {.name = std::string(name), .kind = name == "t" ? PickKind::time : PickKind::step});
             return;
         }
         const std::size_t dot = name.rfind('.');
@@ -65,7 +66,8 @@ private:
         std::string hint = model::did_you_mean(name, names);
         if (hint.empty() && names.size() <= most_listed)
             hint = fmt::format("; there are {}", fmt::join(names, ", "));
-        throw model::InputError(fmt::format("--columns: there is no column {}{}", model::in_quotes(name), hint));
+        throw model::InputError(
+            fmt::format("--columns: there is no column {}{}", model::in_quotes(name), hint));
     }
 
     const model::Model& model_;

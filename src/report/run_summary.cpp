@@ -25,13 +25,17 @@ std::string ending_of(const model::Model& model, const engine::Simulation& run) 
 }
 
 std::string cost_of(const engine::Simulation& run) {
-    const std::string rejected = run.rejected() > 0 ? fmt::format(", {} rejected", count(run.rejected())) : "";
-    return fmt::format("{}{}, {}", counted(run.steps(), "step"), rejected, counted(run.evaluations(), "evaluation"));
+    const std::string rejected =
+        run.rejected() > 0 ? fmt::format(", {} rejected", count(run.rejected())) : "";
+    return fmt::format("{}{}, {}", counted(run.steps(), "step"), rejected,
+                       counted(run.evaluations(), "evaluation"));
 }
 
-std::string start_and_end(const model::Model& model, std::span<const double> first, std::span<const double> last) {
+std::string start_and_end(const model::Model& model, std::span<const double> first,
+                          std::span<const double> last) {
     constexpr std::size_t most_rows = 40;
-    const bool any_unit = std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
+    const bool any_unit =
+        std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
     Table table({{""}, {"start", Align::right}, {"end", Align::right}, {any_unit ? "unit" : ""}});
     for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
         const model::Column& column = model.columns[i];
@@ -39,7 +43,8 @@ std::string start_and_end(const model::Model& model, std::span<const double> fir
                        number(last[i] / column.unit.factor, result_digits), column.unit.text});
     }
     if (model.columns.size() > most_rows)
-        table.add_remark({fmt::format("and {} more: see -o or --json", count(model.columns.size() - most_rows))});
+        table.add_remark(
+            {fmt::format("and {} more: see -o or --json", count(model.columns.size() - most_rows))});
     return table.text(2);
 }
 
@@ -69,8 +74,9 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
 std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts) {
     std::vector<std::string> totals;
     for (std::size_t source = 0; source < counts.size(); ++source)
-        totals.push_back(fmt::format("{}: {}", one_line(source_name(model, source)),
-                                     counted(counts[source], source < model.events.size() ? "time" : "impact")));
+        totals.push_back(
+            fmt::format("{}: {}", one_line(source_name(model, source)),
+                        counted(counts[source], source < model.events.size() ? "time" : "impact")));
     return fmt::format("{}\n", fmt::join(totals, "; "));
 }
 

@@ -21,7 +21,8 @@ using analysis::SweepBlock;
 using analysis::SweepLayout;
 using analysis::SweepPlan;
 
-void write_sweep_row(Csv& csv, const SweepLayout& layout, std::uint64_t member, std::span<const double> record) {
+void write_sweep_row(Csv& csv, const SweepLayout& layout, std::uint64_t member,
+                     std::span<const double> record) {
     const engine::RunStatus status = SweepLayout::status(record);
     csv.integer(member).text(status_name(status));
     for (std::size_t i = SweepLayout::first_varied; i < layout.blocks().front().first; ++i)
@@ -30,7 +31,8 @@ void write_sweep_row(Csv& csv, const SweepLayout& layout, std::uint64_t member, 
         const bool is_event = !block.event.empty();
         if (is_event)
             csv.number(record[block.count_field()]);
-        const bool may_be_absent = is_event ? std::isnan(record[block.first]) : status == engine::RunStatus::failed;
+        const bool may_be_absent =
+            is_event ? std::isnan(record[block.first]) : status == engine::RunStatus::failed;
         for (const double value : record.subspan(block.first, block.width)) {
             if (may_be_absent && std::isnan(value))
                 csv.blank();
@@ -98,7 +100,8 @@ void add_block_rows(Table& table, const analysis::Sweep& sweep, const analysis::
                            spread ? varied_values(sweep.plan, field.max_member()) : ""});
     }
     if (block.width > most_rows)
-        table.add_remark({fmt::format("and {} more: see --columns or --json", count(block.width - most_rows))});
+        table.add_remark(
+            {fmt::format("and {} more: see --columns or --json", count(block.width - most_rows))});
 }
 
 } // namespace
@@ -149,7 +152,8 @@ Json sweep_json(const analysis::Sweep& sweep, const analysis::SweepTally& tally)
     };
     Json::Object events;
     for (std::size_t b = 1; b < tally.blocks.size(); ++b)
-        events.emplace_back(tally.blocks[b].event, with_statistics({{"members", tally.fired[b]}}, tally.blocks[b]));
+        events.emplace_back(tally.blocks[b].event,
+                            with_statistics({{"members", tally.fired[b]}}, tally.blocks[b]));
     Json::Object units;
     for (const analysis::SweepField& field : std::span(fields).subspan(SweepLayout::first_varied))
         units.emplace_back(field.name, field.unit);

@@ -35,7 +35,9 @@ private:
         std::vector<std::string> cells;
         bool runs_on = false;
 
-        [[nodiscard]] bool runs_on_from(std::size_t cell) const { return runs_on && cell + 1 == cells.size(); }
+        [[nodiscard]] bool runs_on_from(std::size_t cell) const {
+            return runs_on && cell + 1 == cells.size();
+        }
     };
 
     [[nodiscard]] Row heading_row() const;
