@@ -44,6 +44,14 @@ struct World {
         return length(bodies[pair.body].*member) + length(bodies[pair.other].*member);
     }
 
+    [[nodiscard]] bool holding() const {
+        bool any = false;
+        for (const Pair<S>& pair : pairs) {
+            any = any || pair.hold.touching();
+        }
+        return any;
+    }
+
     /// The frame on whichever side the body is now.
     [[nodiscard]] Frame<S> nearest_frame(const Pair<S>& pair) const {
         const Triple<S> at = offset(pair);

@@ -13,7 +13,7 @@ enum class Shape : std::uint8_t { plane, sheet, wall, sphere };
 /// The part of a wall that a body rests on: its straight face or a rounded end.
 enum class Feature : std::uint8_t { nearest, face, end };
 
-/// An obstacle grown by the body's radius, so that the body is a point.
+/// An obstacle. Once it is `grown` by the body's radius, the body is a point.
 template <class S>
 struct Surface {
     Shape shape = Shape::plane;
@@ -22,7 +22,7 @@ struct Surface {
     Triple<S> along;  ///< a wall's direction
     S extent = 0;     ///< a wall's length
     S clearance = 0;  ///< the least distance from the shape to the body's centre
-    S skin = 0;       ///< see `wall_skin`
+    S skin = 0;       ///< see `skin_for`
 
     [[nodiscard]] bool two_sided() const { return shape == Shape::sheet || shape == Shape::wall; }
     /// A body too small to roll round a wall's end sees a square one.
@@ -30,43 +30,47 @@ struct Surface {
 };
 
 template <class S>
-Surface<S> plane_surface(Triple<S> point, Triple<S> normal, bool two_sided, S radius) {
+Surface<S> plane_surface(Triple<S> point, Triple<S> normal, bool two_sided) {
     // Scaling first keeps the square of a very long or very short normal in range.
     const Triple<S> size = magnitudes(normal);
     return {.shape = two_sided ? Shape::sheet : Shape::plane,
             .origin = point,
             .normal = unit(normal / larger(size.x, larger(size.y, size.z)), {}),
-            .along = {},
-            .clearance = radius};
-}
-
-/// Walls have a skin a few roundings thick, the same for all whose coordinates reach `extent`. It seals the
-/// joints between them, and leaves no doubt about which side a point is on.
-template <class S>
-S wall_skin(S extent) {
-    return 64 * epsilon<S> * extent;
+            .along = {}};
 }
 
 template <class S>
-Surface<S> wall_surface(Triple<S> from, Triple<S> to, S radius, S skin) {
+Surface<S> wall_surface(Triple<S> from, Triple<S> to) {
     const Triple<S> along = unit(to - from, {});
     return {.shape = Shape::wall,
             .origin = from,
             .normal = {-along.y, along.x, 0},
             .along = along,
-            .extent = length(to - from),
-            .clearance = larger(radius, skin),
-            .skin = skin};
+            .extent = length(to - from)};
 }
 
 /// On a line a ball is a thick sheet, which unlike a distance has a sign that shows it was crossed.
 template <class S>
-Surface<S> sphere_surface(Triple<S> centre, S both_radii, bool on_a_line) {
+Surface<S> sphere_surface(Triple<S> centre, S radius, bool on_a_line) {
     return {.shape = on_a_line ? Shape::sheet : Shape::sphere,
             .origin = centre,
             .normal = {1, 0, 0},
             .along = {},
-            .clearance = both_radii};
+            .clearance = radius};
+}
+
+/// Walls have a skin a few roundings thick: the largest that this gives for any of them. It seals the joints
+/// between them, and leaves no doubt about which side a point is on.
+template <class S>
+S skin_for(const Surface<S>& surface) {
+    return surface.shape == Shape::wall ? 32 * epsilon<S> * (length(surface.origin) + surface.extent) : 0;
+}
+
+template <class S>
+Surface<S> grown(Surface<S> surface, S radius, S skin) {
+    surface.skin = surface.shape == Shape::wall ? skin : 0;
+    surface.clearance = larger(surface.clearance + radius, surface.skin);
+    return surface;
 }
 
 /// The surface as seen from one position.

@@ -107,6 +107,11 @@ struct Pair {
     bool fired = false;  ///< one of its guards made the driver stop
     S impact_speed = 0;  ///< 0 if there was no impact
     S impulse = 0;       ///< the normal one, as a change of relative speed
+
+    void set_masses(double mass, double other_mass) {
+        share = static_cast<S>(other_mass / (mass + other_mass));
+        other_share = static_cast<S>(mass / (mass + other_mass));
+    }
 };
 
 } // namespace stepwell::detail::contact

@@ -26,9 +26,9 @@ S penetration(const World<S>& world, const Pair<S>& pair) {
 
 /// `accelerate()` sets each body's `acceleration` from the positions and velocities as they are then.
 template <class S, std::invocable Accelerate>
-class Reaction {
+class Resolver {
 public:
-    Reaction(const World<S>& world, const Instant& now, History& history, Accelerate& accelerate)
+    Resolver(const World<S>& world, const Instant& now, History& history, Accelerate& accelerate)
         : world_(world), now_(now), history_(history), accelerate_(accelerate) {}
 
     /// Changes positions, velocities and holds. Each pair then has its hold `before`, and its `impact_speed`.
@@ -349,7 +349,7 @@ private:
 
 template <class S, std::invocable Accelerate>
 void react(const World<S>& world, const Instant& now, History& history, Accelerate accelerate) {
-    Reaction<S, Accelerate>{world, now, history, accelerate}.run();
+    Resolver<S, Accelerate>{world, now, history, accelerate}.run();
 }
 
 /// Whether the forces within a step differ from those before the last reaction.

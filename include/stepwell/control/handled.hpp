@@ -13,10 +13,11 @@ concept Handler = std::same_as<decltype(H::kind), const WatchKind>;
 template <class Action, class Time, class... Parts>
 concept OnlyLooks = std::same_as<Action, Next> || std::is_invocable_v<Action&, const Time&, Parts&&...>;
 
-template <class System, class Variables, Handler... Handlers>
+/// contact/handled.hpp has the form for handlers that include contacts.
+template <class System, class Variables, class... Handlers>
 class Handled;
 
-template <class System, class... Parts, Handler... Handlers>
+template <class System, class... Parts, class... Handlers>
 class Handled<System, std::tuple<Parts...>, Handlers...> : public System {
 public:
     using S = Bundle<Parts...>;

@@ -1,0 +1,186 @@
+// The driver's Model for `integrate` when some of the handlers are contacts.
+#pragma once
+
+#include <stepwell/contact/roster.hpp>
+#include <stepwell/contact/watches.hpp>
+#include <stepwell/control/handled.hpp>
+
+namespace stepwell::detail {
+
+namespace contact {
+template <class System, class Variables, class... Handlers>
+using EventsOf = Handled<System, Variables, decltype(as_event(std::declval<Handlers>()))...>;
+} // namespace contact
+
+/// Its watches are the handlers', in order, then the pairs', then one for the end of each step.
+template <class System, class... Parts, class... Handlers>
+    requires(contact::is_contact<Handlers> || ...)
+class Handled<System, std::tuple<Parts...>, Handlers...>
+    : public contact::EventsOf<System, std::tuple<Parts...>, Handlers...> {
+    static_assert(System::reads_velocity, "stepwell: contact forces read the velocity, so with contacts the "
+                                          "acceleration must be written a(t, x, v)");
+    static_assert(!has_jacobian<std::remove_cvref_t<decltype(System::function)>>,
+                  "stepwell: a Jacobian of your own lacks the contact forces; leave it out");
+
+    using Events = contact::EventsOf<System, std::tuple<Parts...>, Handlers...>;
+    using X = std::tuple_element_t<0, std::tuple<Parts...>>;
+    using Roster = decltype(contact::make_roster<X>(std::declval<const Handlers&>()...));
+    using Body = contact::Body<ScalarOf<X>>;
+    static constexpr std::size_t events = sizeof...(Handlers);
+    static constexpr std::size_t guards = contact::watches_per_pair * Roster::size;
+    static constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
+
+public:
+    using S = Bundle<Parts...>;
+    using Time = TimeOf<S>;
+    using Watches = std::array<Watch<Time>, events + guards + 1>;
+
+    Handled(System system, const BasicOptions<Time>& options, Handlers... handlers)
+        : Events(std::move(system), options, contact::as_event(handlers)...),
+          roster_(contact::make_roster<X>(handlers...)), event_watches_(Events::watches()),
+          forward_(options.to >= options.from) {
+        pace_.step = static_cast<double>(options.step);
+        pace_.fixed = options.step > 0;
+    }
+
+    bool valid(const S& y) {
+        free_ = y;
+        const bool good = Events::valid(y) && roster_.bind(y.first) && forward_;
+        pace_.spatial = roster_.spatial();
+        return good;
+    }
+
+    template <class Y, class Out>
+    void force(const Time& t, const Y& y, Out& out) {
+        System::force(t, y, out);
+        if (holding_) {
+            load(y);
+            roster_.load(System::velocity(out), &Body::acceleration);
+            contact::apply_forces(roster_.world());
+            roster_.store(System::velocity(out), &Body::result);
+        }
+    }
+
+    template <class Y, class Out>
+    void rates(const Time& t, const Y& y, Out& out) {
+        force(t, y, out);
+        detail::copy_scalars(out.first, System::velocity(y));
+    }
+
+    Watches watches() {
+        Watches list{};
+        for (std::size_t i = 0; i < events; ++i) {
+            list[i] = event_watches_[i];
+        }
+        contact::declare_watches(guards_in(list));
+        list.back().kind = WatchKind::each_step;
+        return list;
+    }
+
+    void read(Time t, const S& y, Watches& list) {
+        Events::read(t, y, event_watches_);
+        for (std::size_t i = 0; i < events; ++i) {
+            list[i].value = event_watches_[i].value;
+        }
+        load(y);
+        if (holding_) {
+            load_accelerations(t, y);
+        }
+        contact::read_watches(roster_.world(), holding_, guards_in(list));
+    }
+
+    /// Impacts come first, then events. Whatever sets the state may bring new impacts.
+    Reaction react(Instant<Time> instant, const Watches& list, S& y) {
+        Reaction reaction{.guards_moved = true};
+        collide(instant, contact::cause_of(instant), y, reaction);
+        for (std::size_t i = 0; i < events; ++i) {
+            event_watches_[i].due = list[i].due;
+        }
+        if (fire(instant, y, reaction)) {
+            collide(instant, contact::Cause::edited, y, reaction);
+        }
+        return reaction;
+    }
+
+    template <class Driver>
+    void passing(Driver& driver, Time until) {
+        const auto& pacer = driver.pacer();
+        pace_.fixed = pacer.options().fixed;
+        pace_.step = static_cast<double>(pace_.fixed ? pacer.options().step : pacer.tick().dt);
+        pace_.flight = contact::flight_of(pacer.table());
+        Events::passing(driver, until);
+    }
+
+private:
+    static std::span<Watch<Time>> guards_in(Watches& list) { return std::span{list}.subspan(events, guards); }
+
+    template <class Y>
+    void load(const Y& y) {
+        roster_.load(y.first, &Body::position);
+        roster_.load(System::velocity(y), &Body::velocity);
+    }
+
+    void load_accelerations(Time t, const S& y) {
+        System::force(t, y, free_);
+        roster_.load(System::velocity(free_), &Body::acceleration);
+    }
+
+    /// Runs the actions that are due. True if they may have changed the state.
+    bool fire(Instant<Time> instant, S& y, Reaction& reaction) {
+        const Reaction fired = Events::react(instant, event_watches_, y);
+        reaction.changed |= fired.changed;
+        if (reaction.status == Status::running) {
+            reaction.status = fired.status;
+            reaction.index = fired.index;
+        }
+        return fired.changed;
+    }
+
+    void collide(Instant<Time> instant, contact::Cause cause, S& y, Reaction& reaction) {
+        for (int round = 0; round < 1000; ++round, cause = contact::Cause::edited) {
+            reaction.changed |= resolve(instant.t, cause, y);
+            for (std::size_t i = 0, pair = 0; i < events; ++i) {
+                event_watches_[i].due = is_contact[i] && roster_.world().pairs[pair++].impact_speed > 0;
+            }
+            if (!fire(instant, y, reaction) || reaction.status != Status::running) {
+                return;
+            }
+        }
+        reaction.status = Status::events_pile_up;
+    }
+
+    /// True if the state or the forces changed.
+    bool resolve(Time t, contact::Cause cause, S& y) {
+        bool changed = false;
+        const auto store = [&] {
+            changed |= roster_.store(y.first, &Body::position);
+            changed |= roster_.store(System::velocity(y), &Body::velocity);
+            roster_.set_flags(y.first);
+        };
+        roster_.set_flags(y.first);
+        roster_.enable(t, y);
+        load(y);
+        pace_.cause = cause;
+        pace_.t = static_cast<double>(t);
+        contact::react(roster_.world(), pace_, history_, [&] {
+            store();
+            load_accelerations(t, y);
+        });
+        store();
+        holding_ = roster_.world().holding();
+        for (const auto& pair : roster_.world().pairs) {
+            changed |= contact::forces_changed(pair);
+        }
+        return changed || cause == contact::Cause::edited;
+    }
+
+    Roster roster_;
+    typename Events::Watches event_watches_;
+    S free_{}; ///< the rates without contact forces
+    contact::Instant pace_;
+    contact::History history_;
+    bool forward_;
+    bool holding_ = false;
+};
+
+} // namespace stepwell::detail

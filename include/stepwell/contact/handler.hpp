@@ -1,0 +1,121 @@
+// Contacts for `integrate` and `integrator`: several bodies, together with events.
+#pragma once
+
+#include <stepwell/contact/obstacle.hpp>
+#include <stepwell/events.hpp>
+
+#include <functional>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+namespace stepwell {
+
+struct BodyOptions {
+    double radius = 0;
+    double mass = 1; ///< matters only between two bodies
+};
+
+namespace detail::contact {
+
+template <class Select>
+struct BodyIn {
+    Select select;
+    BodyOptions options;
+
+    /// The body's part of the positions, velocities or accelerations.
+    template <class X>
+    auto& of(X& x) const {
+        // `select` may be written for non-const values only. Nothing is written through a const one.
+        auto& part = std::invoke(select, const_cast<std::remove_const_t<X>&>(x));
+        if constexpr (std::is_const_v<X>) {
+            return std::as_const(part);
+        } else {
+            return part;
+        }
+    }
+};
+
+template <class Select>
+struct OtherBody {
+    BodyIn<Select> body;
+    Material material;
+};
+
+template <class Select, class Against, class Action, class Guard = Always, class Flag = std::nullptr_t>
+struct Contact {
+    static constexpr WatchKind kind = WatchKind::none;
+    BodyIn<Select> body;
+    Against against; ///< an Obstacle or an OtherBody
+    Action action;
+    Guard guard{};
+    Flag flag{};
+
+    /// The contact is there only while `condition(t, variables...)` holds.
+    template <class Condition>
+        requires std::same_as<Guard, Always>
+    [[nodiscard]] constexpr Contact<Select, Against, Action, Condition, Flag>
+    when(Condition condition) const {
+        return {body, against, action, std::move(condition), flag};
+    }
+
+    /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read.
+    template <class X>
+    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, bool X::*>
+    touching(bool X::* member) const {
+        return {body, against, action, guard, member};
+    }
+};
+
+template <class H>
+inline constexpr bool is_contact = false;
+template <class... Types>
+inline constexpr bool is_contact<Contact<Types...>> = true;
+
+/// The schedule of the event that stands for a contact's action: only an impact makes it due.
+struct Never {
+    static bool valid(auto /*from*/, auto /*to*/) { return true; }
+    template <std::floating_point Time>
+    static Time next(Time /*from*/, Time /*after*/, bool /*backward*/) {
+        return std::numeric_limits<Time>::quiet_NaN();
+    }
+};
+
+template <class H>
+auto as_event(const H& handler) {
+    if constexpr (is_contact<H>) {
+        return Event<WatchKind::timed, Never, decltype(H::action)>{{}, handler.action};
+    } else {
+        return handler;
+    }
+}
+
+} // namespace detail::contact
+
+/// The positions as one body, or the part of them that `select` gives a reference to: `body(&Bodies::ball)`.
+[[nodiscard]] inline detail::contact::BodyIn<std::identity> body(BodyOptions options = {}) {
+    return {{}, options};
+}
+template <class Select>
+    requires(!std::same_as<Select, BodyOptions>)
+[[nodiscard]] detail::contact::BodyIn<Select> body(Select select, BodyOptions options = {}) {
+    return {std::move(select), options};
+}
+
+/// Keeps a body out of an obstacle. `action` is as for an event, and follows each impact.
+template <class Select, class V, class Action = Next>
+[[nodiscard]] auto contact(detail::contact::BodyIn<Select> moving, const Obstacle<V>& obstacle,
+                           Action action = Next::go_on) {
+    return detail::contact::Contact<Select, Obstacle<V>, Action>{std::move(moving), obstacle,
+                                                                 std::move(action)};
+}
+
+/// Keeps two bodies apart.
+template <class Select, class OtherSelect, class Action = Next>
+[[nodiscard]] auto contact(detail::contact::BodyIn<Select> moving, detail::contact::BodyIn<OtherSelect> other,
+                           Material material, Action action = Next::go_on) {
+    return detail::contact::Contact<Select, detail::contact::OtherBody<OtherSelect>, Action>{
+        std::move(moving), {std::move(other), material}, std::move(action)};
+}
+
+} // namespace stepwell

@@ -1,0 +1,146 @@
+// One body among any number of obstacles, in fixed storage. Only the nearest are followed; the list is
+// chosen again before the body can reach any other.
+#pragma once
+
+#include <stepwell/contact/reaction.hpp>
+#include <stepwell/contact/state.hpp>
+
+#include <array>
+#include <limits>
+#include <span>
+
+namespace stepwell::detail::contact {
+
+template <Vector V>
+class Neighbourhood {
+public:
+    using S = ScalarOf<V>;
+
+    Neighbourhood(std::span<const Obstacle<V>> obstacles, S radius, const ContactState& state)
+        : obstacles_(obstacles), radius_(radius), count_(smaller(obstacles.size(), capacity)),
+          memory_(state) {
+        for (const Obstacle<V>& obstacle : obstacles) {
+            skin_ = larger(skin_, skin_for(obstacle.detail_surface));
+        }
+        for (std::size_t slot = 0; slot < count_; ++slot) {
+            follow(slot, static_cast<std::uint32_t>(slot));
+        }
+    }
+
+    [[nodiscard]] World<S> world() { return {bodies_, std::span{pairs_}.first(count_), rows_}; }
+    Body<S>& body() { return bodies_[1]; }
+    [[nodiscard]] std::size_t size() const { return count_; }
+    [[nodiscard]] std::size_t obstacle(std::size_t slot) const { return followed_[slot]; }
+
+    /// Chooses the nearest obstacles. False if more touch the body than can be followed.
+    bool gather() {
+        if (obstacles_.size() <= capacity) {
+            return true;
+        }
+        const Nearest nearest = find_nearest();
+        for (std::size_t rank = 0; rank < capacity; ++rank) {
+            if (!is_followed(nearest[rank].obstacle)) {
+                follow(spare_slot(nearest), nearest[rank].obstacle);
+            }
+        }
+        memory_ = {}; // it describes the start of the tick only
+        centre_ = body().position;
+        reach_ = nearest.back().distance * 7 / 8;
+        return reach_ > 4 * (skin_ + (epsilon<S> * length(centre_)));
+    }
+
+    /// Turns negative before the body can reach an obstacle that isn't followed.
+    [[nodiscard]] S room() {
+        if (obstacles_.size() <= capacity) {
+            return 1;
+        }
+        const Triple<S> moved = body().position - centre_;
+        return (reach_ * reach_) - dot(moved, moved);
+    }
+
+    [[nodiscard]] ContactState remembered() const {
+        ContactState state;
+        for (std::size_t slot = 0; slot < count_; ++slot) {
+            const Hold<S>& hold = pairs_[slot].hold;
+            state.detail_entries[slot] = {followed_[slot], hold.mode, hold.feature,
+                                          static_cast<std::int16_t>(hold.side)};
+        }
+        return state;
+    }
+
+private:
+    struct Candidate {
+        S distance = std::numeric_limits<S>::infinity();
+        std::uint32_t obstacle = 0;
+    };
+    using Nearest = std::array<Candidate, capacity + 1>;
+
+    [[nodiscard]] Surface<S> surface(std::uint32_t obstacle) const {
+        return grown(obstacles_[obstacle].detail_surface, radius_, skin_);
+    }
+
+    /// In order of distance.
+    [[nodiscard]] Nearest find_nearest() {
+        Nearest nearest;
+        for (std::uint32_t obstacle = 0; obstacle < obstacles_.size(); ++obstacle) {
+            const Surface<S> shape = surface(obstacle);
+            const Triple<S> offset = body().position - shape.origin;
+            const Candidate moving{frame_at(shape, offset, side_at(shape, offset), Feature::nearest).distance,
+                                   obstacle};
+            for (std::size_t rank = capacity + 1; rank-- > 0 && moving.distance < nearest[rank].distance;) {
+                if (rank < capacity) {
+                    nearest[rank + 1] = nearest[rank];
+                }
+                nearest[rank] = moving;
+            }
+        }
+        return nearest;
+    }
+
+    [[nodiscard]] bool is_followed(std::uint32_t obstacle) const {
+        bool found = false;
+        for (const std::uint32_t followed : followed_) {
+            found = found || followed == obstacle;
+        }
+        return found;
+    }
+
+    [[nodiscard]] std::size_t spare_slot(const Nearest& nearest) const {
+        for (std::size_t slot = 0;; ++slot) {
+            bool wanted = false;
+            for (std::size_t rank = 0; rank < capacity; ++rank) {
+                wanted = wanted || nearest[rank].obstacle == followed_[slot];
+            }
+            if (!wanted || slot + 1 == capacity) {
+                return slot;
+            }
+        }
+    }
+
+    void follow(std::size_t slot, std::uint32_t obstacle) {
+        Pair<S>& pair = pairs_[slot];
+        pair = {.body = 1, .surface = surface(obstacle)};
+        set_material(pair, obstacles_[obstacle].material);
+        followed_[slot] = obstacle;
+        for (const Remembered& entry : memory_.detail_entries) {
+            if (entry.obstacle == obstacle && entry.side != 0 && pair.swept) {
+                pair.hold = {
+                    .mode = entry.mode, .feature = entry.feature, .side = S(entry.side), .direction = {}};
+            }
+        }
+    }
+
+    std::span<const Obstacle<V>> obstacles_;
+    S radius_;
+    S skin_ = 0;
+    std::size_t count_;
+    ContactState memory_;
+    Triple<S> centre_;
+    S reach_ = 0;
+    std::array<Body<S>, 2> bodies_{};
+    std::array<Pair<S>, capacity> pairs_{};
+    std::array<std::uint32_t, capacity> rows_{};
+    std::array<std::uint32_t, capacity> followed_{};
+};
+
+} // namespace stepwell::detail::contact
