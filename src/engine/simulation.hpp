@@ -1,6 +1,8 @@
 // One run of a model with one method: the library's driver over the model's bytecode.
 #pragma once
 
+#include "model/model.hpp"
+
 #include <stepwell/catalogue.hpp>
 
 #include <cstddef>
@@ -11,21 +13,13 @@
 #include <string>
 #include <vector>
 
-namespace stepwell::model {
-struct Model;
-}
-
 namespace stepwell::engine {
 
 /// A model's programs. Immutable, so threads and simulations share one.
 struct CompiledModel;
 std::shared_ptr<const CompiledModel> compile(std::shared_ptr<const model::Model> model);
 
-/// Replaces the definition of one scalar parameter; those defined from it follow.
-struct Override {
-    std::size_t parameter = 0;
-    double value = 0;
-};
+using model::Override;
 
 enum class Precision : std::uint8_t { float32, float64 };
 
@@ -38,9 +32,9 @@ struct Settings {
     double step = 0;     ///< a length; an error-controlled method ignores it unless `fixed`
     bool fixed = false;
     double rtol = 1e-8;
-    std::vector<double> atol; ///< one for each integrated scalar; empty means 1e-10
-    double first_step = 0;    ///< 0: automatic
-    double largest_step = 0;  ///< 0: no limit
+    std::vector<double> atol;    ///< one for each integrated scalar; empty means 1e-10
+    double first_step = 0;       ///< 0: automatic
+    double largest_step = 0;     ///< 0: no limit
     std::uint64_t max_steps = 0; ///< 0: 10^9 fixed or 10^7 error-controlled
 
     [[nodiscard]] bool error_controlled() const {

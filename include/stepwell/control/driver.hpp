@@ -24,6 +24,7 @@ struct Instant {
     Time t;
     bool start = false;    ///< of the run, or from a state that the caller set
     bool step_end = false; ///< a step has just been completed
+    Time step = 0;         ///< the length of the step that `t` is in or ends
 };
 
 struct Reaction {
@@ -51,13 +52,13 @@ public:
         }
     }
 
-    /// Checks the start, and fires what is due there unless the run is taken over from another driver.
-    void start(bool fire = true) {
+    /// Checks the start, and fires what is due there.
+    void start() {
         if (!running() || !check_finite(within_)) {
             return;
         }
         restart_watches();
-        book_appointments(fire ? nudged(time_, -1) : nudged(time_, 1));
+        book_appointments(nudged(time_, -1));
         mark_appointments(time_);
         react({.t = time_, .start = true});
         end_if_complete();
@@ -66,6 +67,13 @@ public:
     void fail(Status status, std::size_t index = 0) {
         status_ = status;
         index_ = index;
+    }
+
+    /// Goes on after `Status::stiff`, once the stepper has been given another method.
+    void resume() {
+        status_ = Status::running;
+        within_ = state();
+        pacer_.set(within_);
     }
 
     [[nodiscard]] bool running() const { return status_ == Status::running; }
@@ -241,7 +249,7 @@ private:
         if (!mid_step_) {
             within_ = pacer_.start();
         }
-        react({.t = time_, .step_end = step_end});
+        react({.t = time_, .step_end = step_end, .step = std::abs(pacer_.tick().dt)});
         // Events between the steps count against the limit too, so that the work is bounded.
         if (!step_end && ++extra_stops_ > options().max_steps && running()) {
             fail(Status::too_many_steps);
@@ -299,7 +307,7 @@ private:
     /// Fails the run if crossings keep changing the state while the time stands still.
     void note_change(Instant<Time> instant) {
         const Time gap = std::abs(instant.t - std::exchange(last_change_, instant.t));
-        const Time length = std::abs(pacer_.tick().dt);
+        const Time length = instant.step;
         const Time no_time = 10'000 * (epsilon<Time> * std::abs(instant.t) + Time(epsilon<Real>) * length);
         std::size_t stalled = no_index;
         for (std::size_t i = 0; i < watches_.size(); ++i) {

@@ -9,7 +9,8 @@
 
 namespace stepwell::detail {
 
-/// A system may supply `jacobian(t, y, matrix)` and `time_derivative(t, y, out)`, or have a `with_jacobian`
+/// A system may supply `jacobian(t, y, matrix)` and `time_derivative(t, y, out)`, which are false when they
+/// can't, or have a `with_jacobian`
 /// function. What it lacks is formed by differences.
 template <class S>
 class Linearised {
@@ -43,7 +44,9 @@ public:
     template <class System>
     void form(System& system, Time t, const S& y, const S& f, Real h) {
         if constexpr (requires { system.jacobian(t, y, jacobian_); }) {
-            system.jacobian(t, y, jacobian_);
+            if (!system.jacobian(t, y, jacobian_)) {
+                differences(system, t, y, f, h);
+            }
         } else if constexpr (requires { system.function.jacobian; }) {
             jacobian_.setZero();
             detail::call_with_parts(system.function.jacobian, t, y, jacobian_);
@@ -56,19 +59,19 @@ public:
     template <class System>
     void time_derivative(System& system, const Stride<Time, Real>& tick, const S& y, const S& f, S& out) {
         if constexpr (requires { system.time_derivative(tick.t, y, out); }) {
-            system.time_derivative(tick.t, y, out);
-        } else {
-            const Time wanted =
-                larger(std::abs(tick.dt) * Time(cube_root_epsilon), smallest_step<Real>(tick.t));
-            const Time d = (tick.t + std::copysign(smaller(wanted, std::abs(tick.dt) / 2), tick.dt)) - tick.t;
-            if (!rates_change(system, tick.t + d, y, f, out)) {
+            if (system.time_derivative(tick.t, y, out)) {
                 return;
             }
-            // (4 (f(t + d) - f) - (f(t + 2 d) - f)) / 2 d is of second order.
-            rates_change(system, tick.t + 2 * d, y, f, rates_);
-            detail::each([d]<class L>(L& one, L two) { one = (4 * one - two) / static_cast<L>(2 * d); }, out,
-                         rates_);
         }
+        const Time wanted = larger(std::abs(tick.dt) * Time(cube_root_epsilon), smallest_step<Real>(tick.t));
+        const Time d = (tick.t + std::copysign(smaller(wanted, std::abs(tick.dt) / 2), tick.dt)) - tick.t;
+        if (!rates_change(system, tick.t + d, y, f, out)) {
+            return;
+        }
+        // (4 (f(t + d) - f) - (f(t + 2 d) - f)) / 2 d is of second order.
+        rates_change(system, tick.t + 2 * d, y, f, rates_);
+        detail::each([d]<class L>(L& one, L two) { one = (4 * one - two) / static_cast<L>(2 * d); }, out,
+                     rates_);
     }
 
     /// Factors shift * I - J.

@@ -34,6 +34,7 @@ public:
     /// The scalar to blame for the last failure.
     [[nodiscard]] std::size_t culprit() const { return culprit_; }
     StiffnessCheck& stiffness() { return stiffness_; }
+    Stepper& stepper() { return stepper_; }
 
     /// Starts from `y`, dropping the last evaluation and the compensated sums.
     void set(const S& y) {

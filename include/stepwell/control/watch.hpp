@@ -68,6 +68,7 @@ struct Watch {
     bool due = false;     ///< it fires at the instant being reacted to
     Time appointment = 0; ///< timed: when it is next due
     int side = 0;         ///< the trigger's sign; 0 while it is within `band` of zero
+    int first_side = 0;   ///< the first sign that it had
     Time band = 0;
     Time scale = 0; ///< the largest magnitude in this step
     Time peak = 0;  ///< a guard's largest value since the state last changed
@@ -107,6 +108,7 @@ struct Watch {
             band = g > 0 ? 0 : band;
         } else if (std::abs(g) > band) {
             side = g > 0 ? 1 : -1;
+            first_side = first_side == 0 ? side : first_side;
             band = 0;
         } else if (!armed()) {
             side = 0;

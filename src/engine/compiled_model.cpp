@@ -1,0 +1,126 @@
+#include "engine/compiled_model.hpp"
+
+#include "engine/simulation.hpp"
+
+#include <limits>
+
+namespace stepwell::engine {
+
+using model::NodeId;
+
+CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
+    : model(std::move(source)), graph(model->graph) {
+    sampled = make_dynamics(false);
+    located = make_dynamics(true);
+
+    std::vector<NodeId> columns;
+    std::vector<NodeId> exact_columns;
+    for (const model::Column& column : model->columns) {
+        columns.push_back(column.node);
+        exact_columns.push_back(
+            column.exact.value_or(graph.constant(std::numeric_limits<double>::quiet_NaN())));
+    }
+    row = add_program(columns);
+    exact = compile_program(graph, exact_columns);
+
+    std::vector<NodeId> start_nodes;
+    for (const auto* scalars : {&model->integrated, &model->held}) {
+        for (const model::Scalar& scalar : *scalars) {
+            start_nodes.push_back(scalar.start);
+        }
+    }
+    starts = compile_program(graph, start_nodes);
+
+    std::vector<NodeId> trigger_nodes;
+    for (const model::Event& event : model->events) {
+        std::vector<NodeId> values;
+        for (const model::Expression& value : event.values) {
+            values.push_back(value.node());
+        }
+        const bool crossing = event.trigger <= model::Event::Trigger::crosses;
+        trigger_nodes.push_back(crossing ? values.front() : graph.constant(0));
+        reactions.push_back(make_reaction(event));
+        if (!crossing && !values.empty()) {
+            reactions.back().times = compile_program(graph, values);
+        }
+    }
+    triggers = add_program(trigger_nodes);
+    for (const model::Contact& contact : model->contacts) {
+        reactions.push_back(make_reaction(contact));
+    }
+}
+
+ProgramId CompiledModel::add_program(std::span<const NodeId> nodes) {
+    programs.push_back(compile_program(graph, nodes));
+    return programs.size() - 1;
+}
+
+Dynamics CompiledModel::make_dynamics(bool lock_rates) {
+    Dynamics dynamics;
+    for (const model::Scalar& scalar : model->integrated) {
+        dynamics.rate_nodes.push_back(scalar.rate);
+    }
+    std::vector<NodeId> roots = lock_rates ? dynamics.rate_nodes : std::vector<NodeId>{};
+    for (const model::Contact& contact : model->contacts) {
+        if (contact.when) {
+            roots.push_back(contact.when->node());
+        }
+    }
+    LockedNodes locked = lock_switches(graph, roots);
+    if (lock_rates) {
+        locked.roots.resize(dynamics.rate_nodes.size());
+        if (locked.roots == dynamics.rate_nodes) {
+            return sampled;
+        }
+        dynamics.rate_nodes = locked.roots;
+        dynamics.locked = true;
+    }
+    dynamics.rates = add_program(dynamics.rate_nodes);
+    dynamics.forces = model->positions == 0
+                          ? dynamics.rates
+                          : add_program(std::span(dynamics.rate_nodes).subspan(model->positions));
+    dynamics.switches = std::move(locked.switches);
+    if (!dynamics.switches.empty()) {
+        dynamics.modes = add_program(locked.modes);
+        dynamics.operands = add_program(locked.operands);
+    }
+    return dynamics;
+}
+
+ReactionPrograms CompiledModel::make_reaction(const model::Reaction& reaction) {
+    ReactionPrograms made;
+    if (reaction.when) {
+        made.when = add_program(reaction.when->nodes);
+    }
+    for (const model::Assignment& assignment : reaction.set) {
+        made.set.push_back(add_program(assignment.value.nodes));
+    }
+    return made;
+}
+
+const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
+    Lazy& lazy = jacobians_[dynamics.locked ? 1 : 0];
+    std::call_once(lazy.once, [&] {
+        model::Graph extended = graph;
+        std::vector<NodeId> inputs;
+        inputs.reserve(model->integrated.size() + 1);
+        for (std::size_t i = 0; i < model->integrated.size(); ++i) {
+            inputs.push_back(extended.input(model::Op::state, i));
+        }
+        inputs.push_back(extended.input(model::Op::time));
+        lazy.value.entries = model::differentiate(extended, dynamics.rate_nodes, inputs);
+        std::vector<NodeId> nodes;
+        nodes.reserve(lazy.value.entries.size());
+        for (const model::Partial& entry : lazy.value.entries) {
+            nodes.push_back(entry.node);
+        }
+        lazy.value.program = compile_program(extended, nodes);
+    });
+    return lazy.value;
+}
+
+std::shared_ptr<const CompiledModel> compile(std::shared_ptr<const model::Model> model) {
+    return std::make_shared<const CompiledModel>(std::move(model));
+}
+
+} // namespace stepwell::engine

@@ -1,0 +1,74 @@
+// Every program that a run of a model needs.
+#pragma once
+
+#include "engine/bytecode.hpp"
+#include "engine/switches.hpp"
+#include "model/model.hpp"
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// A place in CompiledModel::programs.
+using ProgramId = std::size_t;
+
+/// The partial derivatives of the rates. Column `integrated.size()` is time.
+struct JacobianProgram {
+    std::shared_ptr<const Program> program;
+    std::vector<model::Partial> entries; ///< one for each of the program's outputs
+};
+
+/// The model as one kind of step sees it.
+struct Dynamics {
+    std::vector<model::NodeId> rate_nodes; ///< one for each integrated scalar
+    bool locked = false;                   ///< the rates read modes
+    ProgramId rates = 0;
+    ProgramId forces = 0; ///< the rates of all but the positions
+    std::vector<Switch> switches;
+    ProgramId modes = 0;
+    ProgramId operands = 0;
+};
+
+/// What an event or contact does.
+struct ReactionPrograms {
+    std::optional<ProgramId> when;
+    std::vector<ProgramId> set;
+    std::shared_ptr<const Program> times; ///< of `at`, or the interval of `every`; always run in double
+};
+
+struct CompiledModel {
+    explicit CompiledModel(std::shared_ptr<const model::Model> source);
+
+    std::shared_ptr<const model::Model> model;
+    model::Graph graph; ///< the model's, with the locked nodes added
+    /// Those that run in the simulation's own precision.
+    std::vector<std::shared_ptr<const Program>> programs;
+
+    Dynamics
+        sampled; ///< for fixed steps: `if` is evaluated where it is sampled; only a contact's `when` switches
+    Dynamics located; ///< under error control
+    ProgramId row = 0;
+    ProgramId triggers = 0;                  ///< one for each event; 0 for those without a trigger
+    std::vector<ReactionPrograms> reactions; ///< the events, then the contacts
+    std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
+    std::shared_ptr<const Program> exact;    ///< a row; run in double
+
+    /// Made when first asked for, as only implicit methods and `stability` need it.
+    [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
+
+private:
+    ProgramId add_program(std::span<const model::NodeId> nodes);
+    Dynamics make_dynamics(bool lock_rates);
+    ReactionPrograms make_reaction(const model::Reaction& reaction);
+
+    struct Lazy {
+        std::once_flag once;
+        JacobianProgram value;
+    };
+    mutable std::array<Lazy, 2> jacobians_;
+};
+
+} // namespace stepwell::engine

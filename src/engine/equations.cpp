@@ -1,0 +1,149 @@
+#include "engine/equations.hpp"
+
+namespace stepwell::engine {
+
+template <std::floating_point T>
+Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings, const Launch& launch)
+    : reads_velocity(needs_velocity(*compiled.model)), compiled_(&compiled),
+      dynamics_(settings.error_controlled() ? &compiled.located : &compiled.sampled),
+      method_(&first_method(settings)), positions_(compiled.model->positions),
+      programs_(compiled.programs.begin(), compiled.programs.end()), parameters_(launch.parameters),
+      held_(launch.held.begin(), launch.held.end()), modes_(compiled.located.switches.size()) {
+    for (Interpreter<T>& program : programs_) {
+        program.set_parameters(parameters_);
+    }
+    if (!compiled.model->contacts.empty()) {
+        contacts_ = Contacts<T>(*compiled.model, parameter_reader(*compiled.model, parameters_));
+    }
+    publish();
+}
+
+template <std::floating_point T>
+void Equations<T>::publish() {
+    for (Interpreter<T>& program : programs_) {
+        program.set_held(held_);
+        program.set_modes(modes_);
+        program.set_touching(contacts_.touching());
+    }
+    needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr;
+    reads_velocity = needs_velocity(*compiled_->model) || contacts_.reading_velocity().has_value();
+}
+
+template <std::floating_point T>
+void Equations<T>::complete(double t, const State& y, State& out) {
+    // A locked branch may be undefined past its switch, as sqrt(x) is in if(x > 0, sqrt(x), 0).
+    if (dynamics_->locked && !detail::all_finite(kicked(out))) {
+        programs_[compiled_->sampled.forces].evaluate(t, y.data(), out.data() + positions_);
+    }
+    if (contacts_.holding()) {
+        contacts_.constrain(y, velocity(out));
+    }
+    if (stages_ != nullptr) {
+        Stage& stage = stages_->emplace_back();
+        stage.t = t;
+        row(t, y, stage.row);
+        stage.slope.assign(stage.row.size(), 0);
+        for (std::size_t i = 0; i < y.size(); ++i) {
+            stage.slope[compiled_->model->integrated[i].column] = i < positions_ ? y[positions_ + i] : out[i];
+        }
+    }
+}
+
+template <std::floating_point T>
+void Equations<T>::live_rates(double t, const State& y, State& out) {
+    programs_[compiled_->sampled.rates].evaluate(t, y.data(), out.data());
+    if (contacts_.holding()) {
+        contacts_.constrain(y, velocity(out));
+    }
+}
+
+template <std::floating_point T>
+const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, const State& y) {
+    const JacobianProgram& jacobian = compiled_->jacobian(*dynamics_);
+    if (programs_.size() == compiled_->programs.size()) {
+        programs_.emplace_back(jacobian.program).set_parameters(parameters_);
+        partials_.resize(jacobian.entries.size());
+        publish();
+    }
+    programs_.back().evaluate(t, y.data(), partials_.data());
+    return jacobian.entries;
+}
+
+template <std::floating_point T>
+bool Equations<T>::time_derivative(double t, const State& y, State& out) {
+    std::ranges::fill(out, T{0});
+    if (!programs_[dynamics_->rates].program().reads_time) {
+        return true;
+    }
+    each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
+        if (column == y.size()) {
+            out[row] = value;
+        }
+    });
+    return !contacts_.holding();
+}
+
+template <std::floating_point T>
+bool Equations<T>::choose_table(detail::Loaded<T>& weights) const {
+    if (&weights.source() == (reads_velocity ? method_->detail_velocity_table : method_->detail_table)) {
+        return false;
+    }
+    weights = weights_of<T>(*method_, reads_velocity);
+    return true;
+}
+
+template <std::floating_point T>
+std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* y) {
+    values_.resize(std::max(values_.size(), programs_[program].output_count()));
+    programs_[program].evaluate(t, y, values_.data());
+    return {values_.data(), programs_[program].output_count()};
+}
+
+template <std::floating_point T>
+void Equations<T>::free_accelerations(double t, std::span<const T> y, std::span<T> out) {
+    std::ranges::copy(evaluate(compiled_->sampled.forces, t, y.data()).first(positions_), out.begin());
+}
+
+template <std::floating_point T>
+bool Equations<T>::choose_modes(double t, const State& y) {
+    if (dynamics_->switches.empty()) {
+        return false;
+    }
+    const std::span<const T> wanted = evaluate(dynamics_->modes, t, y.data());
+    const auto same = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    if (std::equal(wanted.begin(), wanted.end(), modes_.begin(), same)) {
+        return false;
+    }
+    std::ranges::copy(wanted, modes_.begin());
+    publish();
+    return true;
+}
+
+template <std::floating_point T>
+void Equations<T>::row(double t, const State& y, std::vector<double>& out) {
+    const std::span<const T> values = evaluate(compiled_->row, t, y.data());
+    out.assign(values.begin(), values.end());
+}
+
+template <std::floating_point T>
+void Equations<T>::record_into(std::vector<Stage>& stages) {
+    stages_ = &stages;
+    publish();
+}
+
+template <std::floating_point T>
+std::optional<TableMiss> Equations<T>::table_miss(double since, double until) const {
+    for (const Interpreter<T>& program : programs_) {
+        const std::optional<TableMiss>& miss = program.table_miss();
+        const double slack = std::abs(until - since) + (1e-6 * std::abs(since));
+        if (miss && std::abs(miss->t - since) <= 2 * slack) {
+            return miss;
+        }
+    }
+    return std::nullopt;
+}
+
+template class Equations<float>;
+template class Equations<double>;
+
+} // namespace stepwell::engine

@@ -1,0 +1,120 @@
+// One member's equations, as the system that the library's kernels step.
+#pragma once
+
+#include "engine/contacts.hpp"
+#include "engine/launch.hpp"
+#include "engine/sums.hpp"
+
+#include <stepwell/control/norms.hpp>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// The state is [positions | velocities | first-order]. Held values, modes and contacts live here.
+template <std::floating_point T>
+class Equations : public FlatSums<T> {
+public:
+    using State = std::vector<T>;
+
+    Equations(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
+
+    /// Whether second-order methods must now use their table for forces that read velocity.
+    bool reads_velocity; // NOLINT(*-non-private-member-*): part of what a system is
+
+    auto position(auto& y) const { return std::span(y.data(), positions_); }
+    auto velocity(auto& y) const { return std::span(y.data() + positions_, positions_); }
+    auto kicked(auto& y) const { return std::span(y.data() + positions_, y.size() - positions_); }
+
+    void rates(double t, const State& y, State& out) {
+        programs_[dynamics_->rates].evaluate(t, y.data(), out.data());
+        if (needs_care_) {
+            complete(t, y, out);
+        }
+    }
+    void force(double t, const State& y, State& out) {
+        programs_[dynamics_->forces].evaluate(t, y.data(), out.data() + positions_);
+        if (needs_care_) {
+            complete(t, y, out);
+        }
+    }
+
+    /// False while a contact holds: its forces aren't in the graph.
+    template <class Matrix>
+    bool jacobian(double t, const State& y, Matrix& matrix) {
+        matrix.setZero();
+        each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
+            if (column < y.size()) {
+                matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) = value;
+            }
+        });
+        return !contacts_.holding();
+    }
+    bool time_derivative(double t, const State& y, State& out);
+
+    /// Calls `use(row, column, value)` for the partial derivatives of the rates; the last column is time.
+    template <class Use>
+    void each_partial(double t, const State& y, const Use& use) {
+        const std::vector<model::Partial>& entries = evaluate_partials(t, y);
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            // An infinite slope (x^0.3 at 0) says nothing about a step of any length.
+            use(entries[i].row, entries[i].column, std::isfinite(partials_[i]) ? partials_[i] : T{0});
+        }
+    }
+
+    /// The stepper asks after every change of state.
+    bool choose_table(detail::Loaded<T>& weights) const;
+
+    /// The rates with no switch locked, and with the forces of the contacts that now hold.
+    void live_rates(double t, const State& y, State& out);
+    void row(double t, const State& y, std::vector<double>& out);
+    /// From now on every evaluation is added to `stages`.
+    void record_into(std::vector<Stage>& stages);
+
+    [[nodiscard]] const CompiledModel& compiled() const { return *compiled_; }
+    [[nodiscard]] const Contacts<T>& contacts() const { return contacts_; }
+    /// The latest read of a table beyond its ends, if there was one since the last good step.
+    [[nodiscard]] std::optional<TableMiss> table_miss(double since, double until) const;
+
+protected:
+    /// Runs a program. The values are valid until the next call.
+    std::span<const T> evaluate(ProgramId program, double t, const T* y);
+    /// Writes the accelerations without contact forces.
+    void free_accelerations(double t, std::span<const T> y, std::span<T> out);
+    /// Sets each mode to what the state asks for. True if any changed.
+    bool choose_modes(double t, const State& y);
+    /// Hands held values, modes and contact flags to the programs.
+    void publish();
+
+    [[nodiscard]] const Dynamics& dynamics() const { return *dynamics_; }
+    [[nodiscard]] const MethodInfo& method() const { return *method_; }
+    [[nodiscard]] const std::vector<double>& parameters() const { return parameters_; }
+    [[nodiscard]] const std::vector<T>& modes() const { return modes_; }
+    std::vector<T>& held() { return held_; }
+    Contacts<T>& mutable_contacts() { return contacts_; }
+
+private:
+    void complete(double t, const State& y, State& out);
+    const std::vector<model::Partial>& evaluate_partials(double t, const State& y);
+
+    const CompiledModel* compiled_;
+    const Dynamics* dynamics_;
+    const MethodInfo* method_;
+    std::size_t positions_;
+    bool needs_care_ = false;              ///< an evaluation is more than one program's run
+    std::vector<Interpreter<T>> programs_; ///< the compiled model's, then the Jacobian's once it is needed
+    std::vector<double> parameters_;
+    std::vector<T> held_;
+    std::vector<T> modes_;
+    std::vector<T> values_;
+    std::vector<T> partials_;
+    Contacts<T> contacts_;
+    std::vector<Stage>* stages_ = nullptr;
+};
+
+extern template class Equations<float>;
+extern template class Equations<double>;
+
+} // namespace stepwell::engine

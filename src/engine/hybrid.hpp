@@ -1,0 +1,69 @@
+// The driver's Model for a scenario: its equations, with its events, switches and contacts.
+#pragma once
+
+#include "engine/equations.hpp"
+
+#include <stepwell/control/driver.hpp>
+
+#include <string>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// The watches are the events, then the switches' guards, then the contacts' guards and their step's end.
+template <std::floating_point T>
+class Hybrid : public Equations<T> {
+public:
+    using State = std::vector<T>;
+    using Watches = std::vector<detail::Watch<double>>;
+
+    Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
+
+    /// Why the run can't start from `y`, if a body is inside an obstacle.
+    std::optional<std::string> start_refusal(const State& y);
+
+    [[nodiscard]] Watches watches() const;
+    void read(double t, const State& y, Watches& watches);
+    double next_time(std::size_t event, double after);
+    detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
+
+    std::vector<Firing> take_firings() { return std::exchange(firings_, {}); }
+    [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return counts_; }
+    /// The event or contact that stopped the run.
+    [[nodiscard]] std::size_t stopper() const { return stopper_; }
+    /// Set when a reaction, rather than the driver, failed the run.
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+    /// What a watch is, in the user's words.
+    [[nodiscard]] std::string describe(std::size_t watch) const;
+
+private:
+    [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
+    [[nodiscard]] bool spent(std::size_t event) const;
+    bool allowed(std::size_t source, double t, const State& y);
+    void read_switches(double t, const State& y, Watches& watches);
+    void read_contacts(double t, const State& y, Watches& watches);
+    void enable_contacts(double t, const State& y);
+    void settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                         detail::Reaction& reaction);
+    void fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
+    void fail(std::string message, detail::Reaction& reaction);
+
+    Options options_;
+    std::size_t first_switch_ = 0;
+    std::size_t first_contact_ = 0;
+    std::vector<Interpreter<double>> times_; ///< one for each event
+    std::vector<double> listed_;
+    std::vector<std::uint8_t> enabled_;
+    std::vector<T> accelerations_;
+    std::vector<T> guards_;
+    std::vector<T> noise_;
+    std::vector<std::uint64_t> counts_;
+    std::vector<Firing> firings_;
+    std::size_t stopper_ = 0;
+    std::string failure_;
+};
+
+extern template class Hybrid<float>;
+extern template class Hybrid<double>;
+
+} // namespace stepwell::engine

@@ -1,0 +1,45 @@
+// Switches: the comparisons, floors and table knots at which a rate jumps or bends.
+//
+// While a step is made each is locked in one mode, so that the rates are smooth and error control means what
+// it says. The driver stops just past the point where a mode ends, and the modes are chosen anew.
+#pragma once
+
+#include "model/graph.hpp"
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace stepwell::engine {
+
+struct Switch {
+    enum class Kind : std::uint8_t { less, equal, floor, table };
+
+    Kind kind = Kind::less;
+    model::NodeId origin = 0; ///< the node in the model's own graph
+    const model::Table* table = nullptr;
+
+    [[nodiscard]] std::size_t guard_count() const {
+        return kind == Kind::floor || kind == Kind::table ? 2 : 1;
+    }
+
+    struct Margin {
+        double value = 0; ///< stays >= 0 while the mode holds
+        double noise = 0;
+    };
+    /// Guard `which`, from the switch's two operands. `epsilon` is that of the run's precision.
+    [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double epsilon) const;
+};
+
+struct LockedNodes {
+    std::vector<model::NodeId> roots;    ///< reading `Op::mode` in place of each switch
+    std::vector<Switch> switches;        ///< by mode index
+    std::vector<model::NodeId> modes;    ///< what each mode should be now; these read no mode
+    std::vector<model::NodeId> operands; ///< two for each switch, under the locks
+};
+
+/// Adds locked copies of `roots` to the graph. Only what varies within a step becomes a switch.
+LockedNodes lock_switches(model::Graph& graph, std::span<const model::NodeId> roots);
+
+} // namespace stepwell::engine
