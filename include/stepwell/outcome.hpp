@@ -21,6 +21,7 @@ enum class Status : unsigned char {
     events_pile_up,
     chatter,
     bad_trigger,
+    too_many_contacts,
 };
 
 template <std::floating_point Time>
@@ -57,6 +58,8 @@ struct [[nodiscard]] BasicOutcome {
         case Status::chatter: return "a switch flips back and forth without end: smooth it, or use a contact";
         case Status::bad_trigger:
             return "a trigger is NaN, or too noisy or quick to follow: check it, or set largest_step";
+        case Status::too_many_contacts:
+            return "a body touches more than 16 obstacles at once: use fewer, larger ones";
         }
         return "";
     }

@@ -21,6 +21,13 @@ public:
         std::size_t index = 0; ///< the watch that failed
     };
 
+    /// All that carries over from one step to the next.
+    struct Memory {
+        Time width = infinity<Time>;
+        bool proven = false; ///< whether any window has been trusted yet
+    };
+    Memory memory;
+
     /// Starts on a new step. Each `samples[0]` must be the value at its start.
     template <class Watches>
     void begin(Watches& watches, Time t, Time length) {
@@ -39,7 +46,7 @@ public:
     Result find(Watches& watches, Time from, Time to, const Read& read) {
         while (from != to) {
             const Time length = std::abs(to - from);
-            const Time width = smaller(larger(width_, narrowest_), length);
+            const Time width = smaller(larger(memory.width, narrowest_), length);
             const Time end = width == length ? to : from + std::copysign(width, to - from);
             Times times{};
             for (std::size_t n = 0; n < window_samples; ++n) {
@@ -50,14 +57,15 @@ public:
             if (--windows_left_ == 0) {
                 return {from, Status::bad_trigger, worst};
             }
-            const bool trusted = verdict == Verdict::smooth || (verdict == Verdict::resolved && proven_);
+            const bool trusted =
+                verdict == Verdict::smooth || (verdict == Verdict::resolved && memory.proven);
             if (!trusted && width > narrowest_) {
-                width_ = width / 2;
+                memory.width = width / 2;
                 continue;
             }
             const Time allowed = width * (verdict == Verdict::smooth ? 16 : 2);
-            width_ = proven_ ? larger(width_, allowed) : allowed;
-            proven_ = true;
+            memory.width = memory.proven ? larger(memory.width, allowed) : allowed;
+            memory.proven = true;
             if (Result result{end}; stops_within(watches, times, read, result)) {
                 return result;
             }
@@ -201,8 +209,6 @@ private:
         return {t};
     }
 
-    Time width_ = infinity<Time>;
-    bool proven_ = false; ///< whether any window has been trusted yet
     Time origin_ = 0;
     Time narrowest_ = 0;
     std::size_t windows_left_ = 0;
