@@ -36,7 +36,19 @@ function(stepwell_add_benchmark name)
     add_dependencies(bench bench_${name})
 endfunction()
 
-stepwell_add_benchmark(library bench_native stepwell::ensemble stepwell::implicit glm::glm)
+add_library(bench_plot STATIC harness/plot.cpp)
+target_link_libraries(bench_plot PRIVATE bench_harness stepwell_draw)
+target_compile_definitions(bench_plot PUBLIC STEPWELL_BENCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+stepwell_add_benchmark(library bench_native bench_plot stepwell::ensemble stepwell::implicit glm::glm)
+set_source_files_properties(library_compile.cpp PROPERTIES COMPILE_DEFINITIONS
+    "STEPWELL_COMPILER=\"${CMAKE_CXX_COMPILER}\";STEPWELL_BOOST_INCLUDE=\"${Boost_INCLUDE_DIRS}\"")
+
+# Row 7 compiles these itself. The targets are for editors and the lint.
+foreach(side stepwell odeint)
+    add_executable(one_function_${side} EXCLUDE_FROM_ALL one_function/with_${side}.cpp)
+    target_link_libraries(one_function_${side} PRIVATE stepwell::stepwell Boost::headers)
+endforeach()
 
 stepwell_add_benchmark(command stepwell_settings nlohmann_json::nlohmann_json)
 if(TARGET bench_command AND TARGET stepwell_command)

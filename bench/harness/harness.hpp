@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,13 @@ double largest_difference(std::span<const double> a, std::span<const double> b);
 /// Throws unless the two results agree within `tolerance`: a wrong answer has no speed.
 void require_agreement(std::string_view what, std::span<const double> a, std::span<const double> b,
                        double tolerance);
+
+/// Throws with the message of an outcome that failed.
+void require_success(const auto& outcome) {
+    if (!outcome) {
+        throw std::runtime_error(outcome.message());
+    }
+}
 
 /// The loosest tolerance, on a ladder of eight a decade from 1e-3 to 1e-16, at which `error_at` and its next
 /// three rungs are all within `wanted`, so that a lucky tolerance doesn't count. Throws if there is none.

@@ -1,0 +1,81 @@
+// Rows 8 and 9: error control at equal measured error. Row 9 also gives the work-precision plot.
+#include "harness/equal_error.hpp"
+#include "harness/plot.hpp"
+
+#include <stepwell/integrate.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace stepwell::bench {
+namespace {
+
+template <class Problem, class Method>
+typename Problem::State solve_first_order(Method method, double tolerance) {
+    auto y = Problem::start;
+    require_success(
+        integrate(method, rates_of<Problem>, y, {.to = Problem::end, .rtol = tolerance, .atol = tolerance}));
+    return y;
+}
+
+Pleiades::State pleiades_by_rkn12(double tolerance) {
+    using Half = std::array<double, Pleiades::positions>;
+    auto [x, v] = std::bit_cast<std::array<Half, 2>>(Pleiades::start);
+    const auto gravity = [](double /*t*/, const Half& r) { return Pleiades::accelerations(r.data()); };
+    require_success(
+        integrate(rkn12, gravity, x, v, {.to = Pleiades::end, .rtol = tolerance, .atol = tolerance}));
+    return std::bit_cast<Pleiades::State>(std::array{x, v});
+}
+
+template <class Problem>
+std::vector<Solver<Problem>> dop853_and_peers() {
+    return {{"`dop853`", [](double tolerance) { return solve_first_order<Problem>(dop853, tolerance); }},
+            {"odeint fehlberg78", odeint_fehlberg78<Problem>},
+            {"odeint Bulirsch-Stoer", odeint_bulirsch_stoer<Problem>},
+            {"GSL rk8pd", gsl_rk8pd<Problem>}};
+}
+
+const Timing& quickest(std::span<const Timing> times) {
+    return *std::ranges::min_element(times, {}, &Timing::seconds);
+}
+
+void arenstorf() {
+    const auto times = race_at_equal_error(dop853_and_peers<Arenstorf>(), Arenstorf::reference, 1e-6);
+    report_ratio("Arenstorf orbit to an error of 1e-6, best peer", times[0],
+                 quickest(std::span(times).subspan(1)), 1);
+}
+
+void plot_work_and_precision(const std::vector<Solver<Pleiades>>& solvers) {
+    std::vector<Curve> curves(solvers.size());
+    for (int digits = 5; digits <= 14; ++digits) {
+        std::vector<Pleiades::State> ends(solvers.size());
+        std::vector<Contender> contenders;
+        contenders.reserve(solvers.size());
+        for (std::size_t i = 0; i < solvers.size(); ++i) {
+            contenders.push_back(
+                {solvers[i].name, [&, i] { ends[i] = solvers[i].solve(std::pow(10.0, -digits)); }});
+        }
+        const auto times = race(contenders, 1, 0.2);
+        for (std::size_t i = 0; i < solvers.size(); ++i) {
+            curves[i].name = solvers[i].name;
+            curves[i].points.push_back({largest_difference(ends[i], Pleiades::reference), times[i].seconds});
+        }
+    }
+    save_work_precision("Pleiades: time against measured error", curves);
+}
+
+void pleiades() {
+    auto solvers = dop853_and_peers<Pleiades>();
+    solvers.insert(solvers.begin(), {"`rkn12`", pleiades_by_rkn12});
+    const auto times = race_at_equal_error(solvers, Pleiades::reference, 1e-10);
+    const char* work = "Pleiades to an error of 1e-10, best peer";
+    report_ratio(work, times[0], quickest(std::span(times).subspan(2)), 1.5);
+    report_ratio(work, times[1], quickest(std::span(times).subspan(2)), 0);
+    plot_work_and_precision(solvers);
+}
+
+const Row row_8{"8", arenstorf};
+const Row row_9{"9", pleiades};
+
+} // namespace
+} // namespace stepwell::bench

@@ -1,0 +1,81 @@
+// Row 1: one Kepler orbit on each kind of vector.
+#include "harness/harness.hpp"
+#include "peers/kepler.hpp"
+
+#include <stepwell/integrate.hpp>
+
+#include <Eigen/Core>
+#include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
+
+namespace stepwell::bench {
+namespace {
+
+constexpr int orbit_steps = 100'000;
+constexpr double orbit_dt = 1e-3;
+using Pair = std::array<double, 2>;
+
+constexpr auto array_gravity = [](double /*t*/, const Pair& r) {
+    const double r2 = (r[0] * r[0]) + (r[1] * r[1]);
+    const double pull = -1 / (r2 * std::sqrt(r2));
+    return Pair{pull * r[0], pull * r[1]};
+};
+
+constexpr auto glm_gravity = [](double /*t*/, glm::dvec2 r) {
+    const double r2 = glm::dot(r, r);
+    return -1 / (r2 * std::sqrt(r2)) * r;
+};
+
+constexpr auto eigen_gravity = [](double /*t*/, const Eigen::Vector2d& r) -> Eigen::Vector2d {
+    const double r2 = r.squaredNorm();
+    return -1 / (r2 * std::sqrt(r2)) * r;
+};
+
+template <class Vector, class Method, class Force>
+[[gnu::noinline]] Orbit loop_of_step(Method method, Force force, const Orbit& start) {
+    Vector r{start[0], start[1]};
+    Vector v{start[2], start[3]};
+    for (int n = 0; n < orbit_steps; ++n) {
+        stepwell::step(method, force, r, v, {n * orbit_dt, orbit_dt});
+    }
+    return {r[0], r[1], v[0], v[1]};
+}
+
+template <class Method>
+[[gnu::noinline]] Orbit by_integrate(Method method, const Orbit& start) {
+    Pair r{start[0], start[1]};
+    Pair v{start[2], start[3]};
+    require_success(
+        stepwell::integrate(method, array_gravity, r, v, {.to = orbit_steps * orbit_dt, .step = orbit_dt}));
+    return {r[0], r[1], v[0], v[1]};
+}
+
+template <class Method, class Peer>
+void race_one_orbit(const std::string& name, Method method, Peer peer) {
+    Orbit start = orbit_start(0.5);
+    keep(start);
+    Orbit theirs{};
+    std::array<Orbit, 4> ours{};
+    const auto times =
+        race({{"`std::array`", [&] { ours[0] = loop_of_step<Pair>(method, array_gravity, start); }},
+              {"glm", [&] { ours[1] = loop_of_step<glm::dvec2>(method, glm_gravity, start); }},
+              {"Eigen", [&] { ours[2] = loop_of_step<Eigen::Vector2d>(method, eigen_gravity, start); }},
+              {"`integrate`", [&] { ours[3] = by_integrate(method, start); }},
+              {"odeint", [&] { peer(theirs = start); }}},
+             orbit_steps);
+    for (std::size_t i = 0; i < ours.size(); ++i) {
+        require_agreement(name, ours[i], theirs, 1e-9);
+        report_ratio("One Kepler orbit, a step of " + name, times[i], times.back(), i < 3 ? 0.95 : 0);
+    }
+}
+
+void one_orbit() {
+    race_one_orbit("RK4", rk4,
+                   [](Orbit& orbit) { odeint_rk4_orbit_by_orbit({&orbit, 1}, orbit_dt, orbit_steps); });
+    race_one_orbit("Verlet", verlet, [](Orbit& orbit) { odeint_verlet(orbit, orbit_dt, orbit_steps); });
+}
+
+const Row row_1{"1", one_orbit};
+
+} // namespace
+} // namespace stepwell::bench
