@@ -12,6 +12,6 @@ if(x86_64)
 endif()
 
 stepwell_add_module(engine
-    SOURCES $<TARGET_OBJECTS:stepwell_simd>
+    SOURCES lanes/lanes.cpp lanes/plan.cpp $<TARGET_OBJECTS:stepwell_simd>
     LINK stepwell_model stepwell::implicit fmt::fmt PkgConfig::sleef)
 target_compile_definitions(stepwell_engine PRIVATE STEPWELL_X86_64=$<BOOL:${x86_64}>)

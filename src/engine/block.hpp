@@ -34,6 +34,11 @@ public:
     [[nodiscard]] std::size_t lanes() const { return lanes_; }
     [[nodiscard]] T* data() { return values_.get(); }
     [[nodiscard]] const T* data() const { return values_.get(); }
+    [[nodiscard]] std::size_t size() const { return rows_ * lanes_; }
+    [[nodiscard]] T* begin() { return data(); }
+    [[nodiscard]] T* end() { return data() + size(); }
+    [[nodiscard]] const T* begin() const { return data(); }
+    [[nodiscard]] const T* end() const { return data() + size(); }
     T* operator[](std::size_t row) { return data() + (row * lanes_); }
     const T* operator[](std::size_t row) const { return data() + (row * lanes_); }
 

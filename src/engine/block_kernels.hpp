@@ -3,6 +3,8 @@
 
 #include "engine/instruction.hpp"
 
+#include <stepwell/methods/kernels.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +19,7 @@ using LaneMask = std::uint64_t;
 // Only plain arrays, pointers and numbers cross this boundary, so that no inline function is compiled for two
 // instruction sets and then merged by the linker.
 
-/// out = base + sum of (h * weights[j]) * terms[j], as in <stepwell/state/sums.hpp>, with an h for each lane.
+/// out = base + h * sum of weights[j] * terms[j], as in engine/sums.hpp, with an h for each lane.
 template <std::floating_point T>
 struct BlockSum {
     T* out = nullptr;
@@ -99,6 +101,7 @@ struct BlockKernels {
     /// detail::DensePolynomial with these terms, at each lane's fraction `h`. It has no weights.
     void (*polynomial)(const BlockSum<T>& sum, std::size_t lanes);
 
+    void (*fill_strides)(LaneStrides<T>& strides, const detail::Stride<double, T>& stride, std::size_t lanes);
     /// Makes each lane's next trial from its `t`.
     void (*plan_trials)(LaneStrides<T>& strides, const LaneControl<T>& control, std::size_t lanes);
     /// Updates each lane's controller and planned step from its squares.
@@ -106,6 +109,11 @@ struct BlockKernels {
     /// The part of each stride up to `node` of the way, and that end as a fraction `s` of `dt`.
     void (*shorten)(LaneStrides<T>& part, T* s, const LaneStrides<T>& whole, double node, std::size_t lanes);
     WindowOutcome (*judge_windows)(const LaneTrigger& trigger, std::size_t lanes);
+    /// Of the quiet lanes, those whose step the search would take as one window. It updates their `widths`.
+    LaneMask (*widen_windows)(double* widths, const LaneStrides<T>& strides, WindowOutcome windows,
+                              LaneMask proven, std::size_t lanes);
+    /// Moves these quiet lanes on to their last sample.
+    void (*follow_triggers)(LaneTrigger& trigger, LaneMask quiet, std::size_t lanes);
 };
 
 struct InstructionSet {

@@ -13,6 +13,13 @@ template <class Math>
 struct ControlOver {
     using T = typename Math::Scalar;
 
+    static void fill_strides(LaneStrides<T>& __restrict strides,
+                             const detail::Stride<double, T>& __restrict stride, std::size_t lanes) {
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            put(strides, i, stride);
+        }
+    }
+
     [[gnu::flatten]] static void plan_trials(LaneStrides<T>& __restrict strides,
                                              const LaneControl<T>& __restrict control, std::size_t lanes) {
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
@@ -95,7 +102,44 @@ struct ControlOver {
         return outcome;
     }
 
+    [[gnu::flatten]] static LaneMask widen_windows(double* __restrict widths,
+                                                   const LaneStrides<T>& __restrict strides,
+                                                   WindowOutcome windows, LaneMask proven,
+                                                   std::size_t lanes) {
+        LaneMask whole = 0;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double length = std::abs(strides.end[i] - strides.t[i]);
+            // In a step of a few roundings, a sample could fall on one of its ends.
+            const double least = 64 * detail::epsilon<double> * std::abs(strides.t[i]);
+            whole |= bit(widths[i] >= length, i) & bit(length > least + 1e-300, i);
+        }
+        whole &= windows.quiet;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double width = widths[i];
+            const double allowed =
+                std::abs(strides.end[i] - strides.t[i]) * (has(windows.smooth, i) ? 16 : 2);
+            const double next = has(proven, i) ? detail::larger(width, allowed) : allowed;
+            widths[i] = has(whole, i) ? next : width;
+        }
+        return whole;
+    }
+
+    [[gnu::flatten]] static void follow_triggers(LaneTrigger& __restrict trigger, LaneMask quiet,
+                                                 std::size_t lanes) {
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            const double first = trigger.samples[0][i];
+            const double last = trigger.samples[4][i];
+            const double side = trigger.side[i];
+            const double band = trigger.band[i];
+            trigger.samples[0][i] = has(quiet, i) ? last : first;
+            trigger.side[i] = has(quiet, i) ? std::copysign(1.0, last) : side;
+            trigger.band[i] = has(quiet, i) ? 0 : band;
+        }
+    }
+
 private:
+    static bool has(LaneMask mask, std::size_t lane) { return (mask >> lane & 1U) != 0; }
+
     /// Tells the compiler that the loop has no remainder.
     static std::size_t whole_groups(std::size_t lanes) { return lanes / lane_group * lane_group; }
 

@@ -67,10 +67,13 @@ public:
                                              .squares = SumsOver<Math>::squares,
                                              .largest = SumsOver<Math>::largest,
                                              .polynomial = SumsOver<Math>::polynomial,
+                                             .fill_strides = ControlOver<Math>::fill_strides,
                                              .plan_trials = ControlOver<Math>::plan_trials,
                                              .judge_trials = ControlOver<Math>::judge_trials,
                                              .shorten = ControlOver<Math>::shorten,
-                                             .judge_windows = ControlOver<Math>::judge_windows};
+                                             .judge_windows = ControlOver<Math>::judge_windows,
+                                             .widen_windows = ControlOver<Math>::widen_windows,
+                                             .follow_triggers = ControlOver<Math>::follow_triggers};
 };
 
 } // namespace stepwell::engine

@@ -91,7 +91,6 @@ private:
         }
     }
 
-    /// Goes down each column of vectors, so that its scaled weights stay in registers.
     template <std::size_t... J>
     [[gnu::always_inline]] static void each_increment(std::index_sequence<J...> /*terms*/,
                                                       const BlockSum<T>& job, std::size_t lanes, auto use) {
@@ -104,10 +103,9 @@ private:
             const T* const terms[] = {job.terms[J]...};
             const T weights[] = {job.weights[J]...};
             const T* const h = job.h;
-            for (std::size_t lane = 0; lane < lanes; lane += width) {
-                const V scaled[] = {(load(h + lane) * weights[J])...};
-                for (std::size_t i = lane; i < size; i += lanes) {
-                    use(i, (... + (scaled[J] * load(terms[J] + i))));
+            for (std::size_t row = 0; row < size; row += lanes) {
+                for (std::size_t lane = 0; lane < lanes; lane += width) {
+                    use(row + lane, load(h + lane) * (... + (weights[J] * load(terms[J] + row + lane))));
                 }
             }
         }

@@ -1,0 +1,67 @@
+// Gives lanes their members' parameters and starting states, as make_launch does for one.
+#pragma once
+
+#include "engine/lanes/system.hpp"
+
+#include <vector>
+
+namespace stepwell::engine {
+
+template <std::floating_point T>
+class LaneLauncher {
+public:
+    LaneLauncher(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
+        : plan_(&plan), set_(&set), parameters_(plan.parameters.size(), lanes),
+          starts_(plan.compiled().starts->outputs.size(), lanes),
+          starter_(plan.compiled().starts, lanes, set),
+          inputs_{Block<T>(parameters_.rows(), lanes), Block<T>(plan.scenario().held.size(), lanes)},
+          state_(plan.atol.size(), lanes) {
+        for (std::size_t i = 0; i < parameters_.rows(); ++i) {
+            std::fill_n(parameters_[i], lanes, plan.parameters[i]);
+        }
+        for (const LanePlan::Derived& derived : plan.derived) {
+            derivers_.emplace_back(derived.program, lanes, set);
+        }
+    }
+
+    void assign(std::size_t lane, const double* values) {
+        for (const std::size_t parameter : plan_->members.varied) {
+            parameters_[parameter][lane] = *values++;
+        }
+    }
+
+    /// Works everything out again, which changes nothing in lanes that weren't assigned. Gives the lanes that
+    /// hold a value that isn't finite.
+    LaneMask prepare() {
+        for (std::size_t i = 0; i < derivers_.size(); ++i) {
+            derivers_[i].set_parameters(parameters_);
+            derivers_[i].evaluate(no_time_.data(), nullptr, parameters_[plan_->derived[i].parameter]);
+        }
+        starter_.set_parameters(parameters_);
+        starter_.evaluate(no_time_.data(), nullptr, starts_.data());
+        return round_into(inputs_.parameters, parameters_.data()) | round_into(state_, starts_.data()) |
+               round_into(inputs_.held, starts_[state_.rows()]);
+    }
+
+    [[nodiscard]] const LaneInputs<T>& inputs() const { return inputs_; }
+    [[nodiscard]] const Block<T>& state() const { return state_; }
+
+private:
+    LaneMask round_into(Block<T>& block, const double* values) const {
+        std::transform(values, values + block.size(), block.data(),
+                       [](double x) { return static_cast<T>(x); });
+        return kernels_of<T>(*set_).non_finite(block.data(), block.size(), block.lanes());
+    }
+
+    LaneRow<double> no_time_{};
+    const LanePlan* plan_;
+    const InstructionSet* set_;
+    Block<double> parameters_;
+    Block<double> starts_; ///< the integrated scalars, then the held
+    std::vector<BlockInterpreter<double>> derivers_;
+    BlockInterpreter<double> starter_;
+    LaneInputs<T> inputs_;
+    Block<T> state_;
+};
+
+} // namespace stepwell::engine

@@ -1,0 +1,159 @@
+// detail::Pacer for a block: each lane has its own time and step, and makes one trial a round.
+#pragma once
+
+#include "engine/lanes/probe.hpp"
+
+namespace stepwell::engine {
+
+/// What became of the active lanes' trials. The rest were rejected, and will try again.
+struct Round {
+    LaneMask accepted = 0;
+    LaneMask at_end = 0;  ///< of the accepted
+    LaneMask trouble = 0; ///< the member may be failing
+};
+
+template <std::floating_point T>
+class LanePacer {
+public:
+    LanePacer(const LanePlan& plan, LaneStepper<T>& stepper)
+        : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
+          all_(~LaneMask{0} >> (most_lanes - stepper.lanes())) {
+        if (options_.fixed) {
+            grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
+        }
+        control_.to = options_.to;
+        control_.largest_step = options_.largest_step;
+        control_.patience = plan.patience;
+        control_.scalars = static_cast<double>(plan.atol.size());
+        control_.error_power = table_->error_power;
+        control_.has_low = stepper.weights().has_low_estimate;
+    }
+
+    [[nodiscard]] LaneMask all() const { return all_; }
+
+    /// The stepper has adopted the `fresh` lanes; the `others` go on.
+    void start(LaneMask fresh, LaneMask others) {
+        in_step_ = others == 0;
+        oldest_ = round_;
+        for_each_lane(others,
+                      [&](std::size_t lane) { oldest_ = std::min(oldest_, tallies_[lane].first_round); });
+        for_each_lane(fresh, [&](std::size_t lane) {
+            tallies_[lane] = {.first_round = round_};
+            stepper_->strides().t[lane] = options_.from;
+        });
+        if (!options_.fixed) {
+            choose_first_steps(fresh);
+        }
+    }
+
+    Round attempt(LaneMask active) { return options_.fixed ? fixed_step(active) : trial_step(active); }
+
+    /// After the round's commit: those of `lanes` that have proved stiff.
+    LaneMask stiff(LaneMask lanes, LaneProbe<T>& probe) {
+        LaneMask found = 0;
+        for_each_lane(lanes & far_off_, [&](std::size_t lane) {
+            Tally& tally = tallies_[lane];
+            detail::StiffnessCheck check{.patience = control_.patience, .strikes = tally.strikes};
+            if (check.due(*table_, steps(lane), detail::infinity<double>)) {
+                probe.select(lane);
+                found |= probe.confirms(check) ? lane_bit(lane) : 0;
+                tally.strikes = check.strikes;
+                tally.extra_evaluations += detail::StiffnessCheck::evaluations;
+            }
+        });
+        return found;
+    }
+
+    /// The lane's accepted trials, this round's included.
+    [[nodiscard]] std::uint64_t steps(std::size_t lane) const { return trials(lane) - rejected(lane); }
+    [[nodiscard]] std::uint64_t rejected(std::size_t lane) const { return tallies_[lane].rejected; }
+
+    /// As a Simulation counts them.
+    [[nodiscard]] std::uint64_t evaluations(std::size_t lane) const {
+        const auto& weights = stepper_->weights();
+        const std::uint64_t at_starts = weights.last_is_first ? 1 : steps(lane);
+        return (trials(lane) * cost_) + (weights.starts_at_start ? at_starts : 0) +
+               tallies_[lane].extra_evaluations;
+    }
+
+private:
+    struct Tally {
+        std::uint64_t first_round = 0;
+        std::uint64_t rejected = 0;
+        std::uint64_t extra_evaluations = 0;
+        int strikes = 0;
+    };
+
+    [[nodiscard]] std::uint64_t trials(std::size_t lane) const { return round_ - tallies_[lane].first_round; }
+
+    void choose_first_steps(LaneMask fresh) {
+        const bool given = options_.first_step != 0;
+        const LaneRow<double> lengths =
+            given ? LaneRow<double>{} : stepper_->first_step_lengths(options_.from, options_.to);
+        const double least = 8 * detail::smallest_step<T>(options_.from);
+        for_each_lane(fresh, [&](std::size_t lane) {
+            const double length = detail::larger(given ? options_.first_step : lengths[lane], least);
+            control_.planned[lane] = std::copysign(length, options_.to - options_.from);
+            control_.previous[lane] = detail::Controller{}.previous;
+            control_.ceiling[lane] = detail::Controller{}.ceiling;
+            tallies_[lane].extra_evaluations = given ? 0 : detail::first_step_evaluations;
+        });
+    }
+
+    Round fixed_step(LaneMask active) {
+        LaneStrides<T>& strides = stepper_->strides();
+        LaneMask last = 0;
+        if (in_step_) {
+            const std::uint64_t n = round_ - oldest_;
+            stepper_->kernels().fill_strides(strides, grid_.template stride<T>(n), stepper_->lanes());
+            last = n + 1 == grid_.count() ? active : 0;
+        } else {
+            for_each_lane(active, [&](std::size_t lane) {
+                const auto [t, dt, end, h] = grid_.template stride<T>(trials(lane));
+                std::tie(strides.t[lane], strides.dt[lane], strides.end[lane], strides.h[lane]) =
+                    std::tie(t, dt, end, h);
+                last |= trials(lane) + 1 == grid_.count() ? lane_bit(lane) : 0;
+            });
+        }
+        ++round_;
+        const LaneMask spoiled = stepper_->attempt() & active;
+        return {.accepted = active & ~spoiled, .at_end = last & ~spoiled, .trouble = spoiled};
+    }
+
+    Round trial_step(LaneMask active) {
+        const BlockKernels<T>& kernels = stepper_->kernels();
+        for_each_lane(all_ & ~active, [&](std::size_t lane) { control_.planned[lane] = 0; });
+        kernels.plan_trials(stepper_->strides(), control_, stepper_->lanes());
+        ++round_;
+        const LaneMask spoiled = stepper_->attempt() & active;
+        stepper_->measure_error(control_);
+        for_each_lane(spoiled, [&](std::size_t lane) { control_.squares[lane] = detail::infinity<T>; });
+        const TrialOutcome outcome = kernels.judge_trials(stepper_->strides(), control_, stepper_->lanes());
+        for_each_lane(active & ~outcome.accepted, [&](std::size_t lane) { ++tallies_[lane].rejected; });
+        far_off_ = outcome.far_off;
+
+        LaneMask trouble = active & outcome.hopeless;
+        if (round_ - oldest_ > options_.max_steps) {
+            for_each_lane(active, [&](std::size_t lane) {
+                trouble |= trials(lane) > options_.max_steps ? lane_bit(lane) : 0;
+            });
+        }
+        const LaneMask accepted = active & outcome.accepted & ~trouble;
+        return {.accepted = accepted, .at_end = accepted & outcome.at_end, .trouble = trouble};
+    }
+
+    LaneControl<T> control_;
+    std::array<Tally, most_lanes> tallies_{};
+    Options options_;
+    detail::Grid<double> grid_;
+    LaneStepper<T>* stepper_;
+    const detail::Table* table_;
+    std::uint64_t cost_ = detail::chained_evaluations(*table_);
+    LaneMask all_;
+    LaneMask far_off_ = 0;
+    std::uint64_t round_ = 0;
+    std::uint64_t oldest_ = 0; ///< no active lane started before this round
+    bool in_step_ = false;     ///< they all started in it
+};
+
+} // namespace stepwell::engine

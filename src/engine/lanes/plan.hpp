@@ -1,0 +1,49 @@
+// Whether members can run in SIMD lanes, and what every block of them shares.
+//
+// Lanes make the ordinary steps of explicit methods, and handle crossings that stop or log. A member that
+// meets anything else, a failure above all, is run again from its start by a Simulation.
+#pragma once
+
+#include "engine/launch.hpp"
+#include "engine/lone_member.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// Consecutive rows of a block.
+struct RowRange {
+    std::size_t first = 0;
+    std::size_t count = 0;
+};
+
+struct LanePlan {
+    /// A parameter that follows a varied one.
+    struct Derived {
+        std::size_t parameter = 0;
+        std::shared_ptr<const Program> program;
+    };
+
+    MemberPlan members;
+    const MethodInfo* method = nullptr;
+    Options options;          ///< settled
+    double patience = 0;      ///< of the stiffness check
+    std::vector<double> atol; ///< one for each integrated scalar
+    std::size_t positions = 0;
+    bool reads_velocity = false;
+    std::vector<double> parameters; ///< right for those that no member changes
+    std::vector<Derived> derived;   ///< in evaluation order
+    std::shared_ptr<const Program> force;
+    std::shared_ptr<const Program> triggers;
+    RowRange trigger_rows;  ///< holds every scalar that a trigger reads
+    std::size_t widest = 0; ///< the most lanes whose block still suits the caches
+
+    [[nodiscard]] const CompiledModel& compiled() const { return *members.model; }
+    [[nodiscard]] const model::Model& scenario() const { return *members.model->model; }
+};
+
+/// Null if the members must run one by one.
+std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members);
+
+} // namespace stepwell::engine

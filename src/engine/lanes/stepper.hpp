@@ -1,0 +1,227 @@
+// detail::ExplicitStepper for a block: a trial step in every lane, its error, and the states within it.
+#pragma once
+
+#include "engine/any_stepper.hpp"
+#include "engine/lanes/system.hpp"
+
+#include <stepwell/control/norms.hpp>
+#include <stepwell/methods/loaded.hpp>
+
+#include <limits>
+#include <utility>
+
+namespace stepwell::engine {
+
+template <std::floating_point T>
+class LaneStepper {
+public:
+    using Point =
+        std::conditional_t<compensated<T>, detail::CarriedPoint<Block<T>>, detail::PlainPoint<Block<T>>>;
+
+    LaneStepper(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
+        : system_(plan, lanes, set), weights_(weights_of<T>(*plan.method, plan.reads_velocity)),
+          kernels_(&kernels_of<T>(set)), lanes_(lanes), rtol_(static_cast<T>(plan.options.rtol)) {
+        const auto state = [&] { return Block<T>(plan.atol.size(), lanes); };
+        for (Block<T>* block : {&now_.y, &next_.y, &work_.stage, &error_, &spare_}) {
+            *block = state();
+        }
+        if constexpr (compensated<T>) {
+            now_.carry = state();
+            next_.carry = state();
+        }
+        std::generate_n(work_.k.begin(), weights_.dense_end, state);
+        std::generate_n(dense_.begin(), weights_.dense_rows, state);
+        for (const double atol : plan.atol) {
+            atol_.push_back(std::max(static_cast<T>(atol), std::numeric_limits<T>::min()));
+        }
+    }
+
+    [[nodiscard]] std::size_t lanes() const { return lanes_; }
+    [[nodiscard]] const BlockKernels<T>& kernels() const { return *kernels_; }
+    [[nodiscard]] const detail::Loaded<T>& weights() const { return weights_; }
+    [[nodiscard]] const Block<T>& start() const { return now_.y; }
+    [[nodiscard]] const Block<T>& end() const { return next_.y; }
+    [[nodiscard]] const Block<T>& error() const { return error_; }
+    LaneStrides<T>& strides() { return strides_; }
+
+    /// Puts new members into these lanes.
+    void adopt(LaneMask lanes, const Block<T>& y, const LaneInputs<T>& inputs) {
+        system_.set_inputs(inputs);
+        for_each_lane(lanes, [&](std::size_t lane) {
+            copy_lane(y, now_.y, lane);
+            if constexpr (compensated<T>) {
+                for (std::size_t row = 0; row < y.rows(); ++row) {
+                    now_.carry[row][lane] = 0;
+                }
+            }
+        });
+        reusable_ = false; // The other lanes get the same bits again.
+    }
+
+    /// Makes each lane's stride, and gives the lanes that aren't finite after it.
+    LaneMask attempt() {
+        if (weights_.starts_at_start && !reusable_) {
+            detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
+        }
+        detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
+        dense_made_ = {};
+        return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_);
+    }
+
+    void measure_error(LaneControl<T>& control) {
+        detail::estimate_error(weights_, system_, LaneTick<T>(strides_), work_, error_);
+        kernels_->squares(control.squares, error_.data(), scaling(next_.y), lanes_);
+        if (weights_.has_low_estimate) {
+            kernels_->squares(control.low_squares, work_.stage.data(), scaling(next_.y), lanes_);
+        }
+    }
+
+    /// Moves every lane to the end of its stride, but for those that `stay`.
+    void commit(LaneMask stay) {
+        std::swap(now_, next_);
+        reusable_ = weights_.last_is_first;
+        if (reusable_) {
+            std::swap(work_.k[0], work_.k[weights_.last]);
+        }
+        for_each_lane(stay, [&](std::size_t lane) {
+            copy_lane(next_.y, now_.y, lane);
+            if constexpr (compensated<T>) {
+                copy_lane(next_.carry, now_.carry, lane);
+            }
+            if (reusable_) {
+                copy_lane(work_.k[weights_.last], work_.k[0], lane);
+            }
+            strides_.end[lane] = strides_.t[lane];
+        });
+        std::copy_n(strides_.end, lanes_, strides_.t);
+    }
+
+    /// detail::first_step_length in every lane, as if all were at the start.
+    LaneRow<double> first_step_lengths(double from, double to) {
+        LaneRow<double> t;
+        t.fill(from);
+        Block<T>& rates = spare_;
+        system_.rates(t.data(), now_.y, rates);
+        const LaneRow<T> speed = largest(rates);
+        const LaneRow<T> size = largest(now_.y);
+        const double span = std::abs(to - from);
+        LaneRow<double> guess;
+        LaneRow<T> factor;
+        for (std::size_t i = 0; i < lanes_; ++i) {
+            guess[i] = detail::first_guess(size[i], speed[i], span);
+            const double h = to < from ? -guess[i] : guess[i];
+            factor[i] = static_cast<T>(h);
+            t[i] = guess[i] < span ? from + h : to;
+        }
+        system_.add_scaled(next_.y, now_.y, factor.data(), rates);
+        system_.rates(t.data(), next_.y, error_);
+        factor.fill(-1);
+        system_.add_scaled(error_, error_, factor.data(), rates);
+        const LaneRow<T> change = largest(error_);
+        for (std::size_t i = 0; i < lanes_; ++i) {
+            guess[i] = detail::second_guess(guess[i], speed[i], change[i], weights_.source().order);
+        }
+        return guess;
+    }
+
+    [[nodiscard]] bool has_polynomial() const { return weights_.dense_rows != 0; }
+
+    /// At least the `wanted` rows of the states after `part` of each stride, which is the fraction `s` of it.
+    void interpolate(const LaneStrides<T>& part, const T* s, RowRange wanted, Block<T>& out) {
+        if (has_polynomial()) {
+            evaluate_polynomial(s, wanted, out);
+            return;
+        }
+        // The shorter step must not overwrite the evaluation that the next step starts from.
+        const auto set_aside = [&] {
+            if (weights_.last_is_first) {
+                std::swap(spare_, work_.k[weights_.last]);
+            }
+        };
+        set_aside();
+        detail::PlainPoint<Block<T>&> to{out};
+        detail::explicit_step(weights_, system_, LaneTick<T>(part),
+                              detail::PlainPoint<const Block<T>&>{now_.y}, to, work_);
+        set_aside();
+    }
+
+    void evaluate_polynomial(const T* s, RowRange wanted, Block<T>& out) {
+        make_polynomial(wanted);
+        std::array<const T*, detail::most_dense_rows> terms{};
+        for (std::size_t r = 0; r < weights_.dense_rows; ++r) {
+            terms[r] = dense_[r][wanted.first];
+        }
+        kernels_->polynomial({.out = out[wanted.first],
+                              .base = now_.y[wanted.first],
+                              .size = wanted.count * lanes_,
+                              .h = s,
+                              .count = weights_.dense_rows,
+                              .terms = terms.data()},
+                             lanes_);
+    }
+
+    /// One lane of `evaluate_polynomial`, into a whole state.
+    void evaluate_polynomial(std::size_t lane, T s, RowRange wanted, T* out) {
+        make_polynomial(wanted);
+        for (std::size_t row = wanted.first; row < wanted.first + wanted.count; ++row) {
+            T value = dense_[weights_.dense_rows - 1][row][lane];
+            for (std::size_t r = weights_.dense_rows - 1; r-- > 0;) {
+                value = dense_[r][row][lane] + ((r % 2 == 0 ? 1 - s : s) * value);
+            }
+            out[row] = now_.y[row][lane] + (s * value);
+        }
+    }
+
+private:
+    /// Within a step, a later range must hold the earlier ones or lie within them.
+    void make_polynomial(RowRange wanted) {
+        if (wanted.count <= dense_made_.count) {
+            return;
+        }
+        const LaneTick<T> tick(strides_);
+        if (dense_made_.count == 0) {
+            detail::runge_kutta_stages(weights_, system_, tick, now_.y, work_, weights_.dense_begin,
+                                       weights_.dense_end);
+        }
+        const auto rows = [&](Block<T>& block) {
+            return std::span(block[wanted.first], wanted.count * lanes_);
+        };
+        for (std::size_t r = 0; r < weights_.dense_rows; ++r) {
+            system_.sum(rows(dense_[r]), tick.h, weights_.template row<detail::Role::dense>(r),
+                        [&](std::size_t j) { return rows(work_.k[j]); });
+        }
+        dense_made_ = wanted;
+    }
+
+    [[nodiscard]] BlockScaling<T> scaling(const Block<T>& after) const {
+        return {.before = now_.y.data(),
+                .after = after.data(),
+                .atol = atol_.data(),
+                .rtol = rtol_,
+                .rows = atol_.size()};
+    }
+
+    [[nodiscard]] LaneRow<T> largest(const Block<T>& values) const {
+        LaneRow<T> found;
+        kernels_->largest(found.data(), values.data(), scaling(now_.y), lanes_);
+        return found;
+    }
+
+    LaneStrides<T> strides_;
+    LaneSystem<T> system_;
+    detail::Loaded<T> weights_;
+    const BlockKernels<T>* kernels_;
+    std::size_t lanes_;
+    std::vector<T> atol_;
+    T rtol_;
+    Point now_;
+    Point next_;
+    detail::Scratch<Block<T>, detail::most_stages> work_;
+    std::array<Block<T>, detail::most_dense_rows> dense_;
+    Block<T> error_;
+    Block<T> spare_;
+    RowRange dense_made_;
+    bool reusable_ = false; ///< k[0] holds the evaluation at the start
+};
+
+} // namespace stepwell::engine

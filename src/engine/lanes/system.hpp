@@ -1,0 +1,164 @@
+// A block of members as the "system" of the library's kernels (<stepwell/state/system.hpp>).
+#pragma once
+
+#include "engine/block.hpp"
+#include "engine/lanes/plan.hpp"
+
+#include <stepwell/methods/table.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
+
+namespace stepwell::engine {
+
+inline void for_each_lane(LaneMask mask, const auto& visit) {
+    for (; mask != 0; mask &= mask - 1) {
+        visit(static_cast<std::size_t>(std::countr_zero(mask)));
+    }
+}
+
+constexpr LaneMask lane_bit(std::size_t lane) {
+    return LaneMask{1} << lane;
+}
+
+/// One value for each lane.
+template <class T>
+struct alignas(64) LaneRow : std::array<T, most_lanes> {};
+
+template <class From, class To>
+void copy_lane(const Block<From>& from, Block<To>& to, std::size_t lane) {
+    for (std::size_t row = 0; row < from.rows(); ++row) {
+        to[row][lane] = static_cast<To>(from[row][lane]);
+    }
+}
+
+template <class From, class To>
+void read_lane(const Block<From>& from, std::size_t lane, std::vector<To>& values) {
+    values.resize(from.rows());
+    for (std::size_t row = 0; row < from.rows(); ++row) {
+        values[row] = from[row][lane];
+    }
+}
+
+/// What the kernels take for a detail::Stride.
+template <std::floating_point T>
+struct LaneTick {
+    struct Instant {
+        const LaneStrides<T>* strides;
+        double fraction;
+    };
+
+    explicit LaneTick(const LaneStrides<T>& lanes) : strides(&lanes), h(lanes.h) {}
+    [[nodiscard]] Instant at(double fraction) const { return {strides, fraction}; }
+
+    const LaneStrides<T>* strides;
+    const T* h;
+};
+
+/// A BlockInterpreter that works out each lane's time only if its program reads it.
+template <std::floating_point T>
+class LaneFunction : public BlockInterpreter<T> {
+public:
+    LaneFunction(const std::shared_ptr<const Program>& program, std::size_t lanes, const InstructionSet& set)
+        : BlockInterpreter<T>(program, lanes, set), timed_lanes_(program->reads_time ? lanes : 0) {}
+
+    void operator()(const double* t, const T* state, T* outputs) {
+        std::transform(t, t + timed_lanes_, times_.begin(), [](double time) { return static_cast<T>(time); });
+        this->evaluate(times_.data(), state, outputs);
+    }
+
+    void operator()(typename LaneTick<T>::Instant instant, const T* state, T* outputs) {
+        const LaneStrides<T>& all = *instant.strides;
+        for (std::size_t i = 0; i < timed_lanes_; ++i) {
+            const detail::Stride<double, T> stride{all.t[i], all.dt[i], all.end[i], all.h[i]};
+            times_[i] = static_cast<T>(stride.at(instant.fraction));
+        }
+        this->evaluate(times_.data(), state, outputs);
+    }
+
+private:
+    LaneRow<T> times_{};
+    std::size_t timed_lanes_;
+};
+
+/// What stays the same while a member runs.
+template <std::floating_point T>
+struct LaneInputs {
+    Block<T> parameters;
+    Block<T> held;
+
+    void give_to(BlockInterpreter<T>& interpreter) const {
+        interpreter.set_parameters(parameters);
+        interpreter.set_held(held);
+    }
+};
+
+template <std::floating_point T>
+class LaneSystem {
+public:
+    using Rows = std::span<T>;
+    using ConstRows = std::span<const T>;
+    bool reads_velocity;
+
+    LaneSystem(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
+        : reads_velocity(plan.reads_velocity), force_(plan.force, lanes, set), kernels_(&kernels_of<T>(set)),
+          lanes_(lanes), positions_(plan.positions * lanes) {}
+
+    void set_inputs(const LaneInputs<T>& inputs) { inputs.give_to(force_); }
+
+    auto position(auto& y) const { return std::span(y).first(positions_); }
+    auto velocity(auto& y) const { return std::span(y).subspan(positions_, positions_); }
+    auto kicked(auto& y) const { return std::span(y).subspan(positions_); }
+
+    void force(const auto& t, const Block<T>& y, Block<T>& out) {
+        force_(t, y.data(), out.data() + positions_);
+    }
+    void rates(const auto& t, const Block<T>& y, Block<T>& out) {
+        force(t, y, out);
+        std::copy_n(y.data() + positions_, positions_, out.data());
+    }
+
+    void sum(Rows out, const T* h, const detail::Terms<T>& row, const auto& term) const {
+        run({.out = out.data(), .size = out.size(), .h = h}, row, term);
+    }
+    void add(Rows out, ConstRows base, const T* h, const detail::Terms<T>& row, const auto& term) const {
+        run({.out = out.data(), .base = base.data(), .size = out.size(), .h = h}, row, term);
+    }
+    void add_compensated(Rows out, Rows carry_out, ConstRows base, ConstRows carry, const T* h,
+                         const detail::Terms<T>& row, const auto& term) const {
+        run({.out = out.data(),
+             .base = base.data(),
+             .carry_out = carry_out.data(),
+             .carry = carry.data(),
+             .size = out.size(),
+             .h = h},
+            row, term);
+    }
+
+    /// out = base + factor * term, with a factor for each lane.
+    void add_scaled(Rows out, ConstRows base, const T* factor, ConstRows term) const {
+        static constexpr detail::Terms<T> one{.count = 1, .weight = {1}};
+        add(out, base, factor, one, [&](std::size_t /*j*/) { return term; });
+    }
+
+private:
+    void run(BlockSum<T> job, const detail::Terms<T>& row, const auto& term) const {
+        std::array<const T*, detail::most_stages> terms;
+        for (std::size_t n = 0; n < row.count; ++n) {
+            terms[n] = term(row.index[n]).data();
+        }
+        job.count = row.count;
+        job.weights = row.weight.data();
+        job.terms = terms.data();
+        kernels_->sum(job, lanes_);
+    }
+
+    LaneFunction<T> force_;
+    const BlockKernels<T>* kernels_;
+    std::size_t lanes_;
+    std::size_t positions_; ///< rows times lanes
+};
+
+} // namespace stepwell::engine
