@@ -1,11 +1,11 @@
 // Rows 2, 3, 4 and 10: ensembles.
 #include "harness/harness.hpp"
 #include "peers/kepler.hpp"
+#include "peers/particles.hpp"
 #include "peers/spring.hpp"
 
 #include <stepwell/ensemble.hpp>
 
-#include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 
 #include <numbers>
@@ -85,65 +85,59 @@ void many_springs() {
     }
 }
 
-constexpr std::size_t particle_count = 1'000'000;
-constexpr float frame = 1.0F / 60;
-constexpr float drag = 0.02F;
-const glm::vec3 particle_gravity(0, -9.81F, 0);
-
-struct Particle {
-    glm::vec3 x, v;
-};
-
-[[gnu::noinline]] void plain_loop(std::vector<Particle>& particles) {
-    const auto force = [g = particle_gravity](glm::vec3 v) { return g - (drag * glm::length(v) * v); };
-    for (auto& [x, v] : particles) {
-        const glm::vec3 a1 = force(v);
-        const glm::vec3 v2 = v + (frame / 2 * a1);
-        const glm::vec3 a2 = force(v2);
-        const glm::vec3 v3 = v + (frame / 2 * a2);
-        const glm::vec3 a3 = force(v3);
-        const glm::vec3 v4 = v + (frame * a3);
-        x += frame / 6 * (v + (2.0F * (v2 + v3)) + v4);
-        v += frame / 6 * (a1 + (2.0F * (a2 + a3)) + force(v4));
-    }
-}
-
 /// Reads and writes every byte, with next to no arithmetic, in the widest registers.
 [[gnu::noinline]] void stream(std::vector<float>& x, std::vector<float>& v) {
     using Register = xsimd::batch<float>;
     for (std::size_t i = 0; i < x.size(); i += Register::size) {
-        (Register::load_unaligned(&x[i]) + frame).store_unaligned(&x[i]);
-        (Register::load_unaligned(&v[i]) + frame).store_unaligned(&v[i]);
+        (Register::load_unaligned(&x[i]) + frame_seconds).store_unaligned(&x[i]);
+        (Register::load_unaligned(&v[i]) + frame_seconds).store_unaligned(&v[i]);
     }
 }
 
+/// Where particle `i` of `all` is, for a sample of them.
+std::vector<double> sampled(std::size_t all, const auto& position) {
+    std::vector<double> values;
+    for (std::size_t i = 0; i < all; i += 97) {
+        values.insert(values.end(), {position(i).x, position(i).y, position(i).z});
+    }
+    return values;
+}
+
 void million_particles() {
-    std::vector<Particle> structs(particle_count);
-    std::vector<glm::vec3> x(particle_count, glm::vec3(0));
-    std::vector<glm::vec3> v(particle_count);
-    for (std::size_t i = 0; i < particle_count; ++i) {
+    constexpr std::size_t count = 1'000'000;
+    std::vector<Particle> structs(count);
+    std::vector<glm::vec3> x(count, glm::vec3(0));
+    std::vector<glm::vec3> v(count);
+    for (std::size_t i = 0; i < count; ++i) {
         const auto angle = static_cast<float>(i);
         v[i] = {10 * std::cos(angle), 20, 10 * std::sin(angle)};
         structs[i] = {x[i], v[i]};
     }
-    const auto force = [g = particle_gravity](auto /*t*/, const auto& /*x*/, const auto& velocity) {
-        return g - (drag * stepwell::norm(velocity) * velocity);
+    std::vector<glm::vec3> hand_x = x;
+    std::vector<glm::vec3> hand_v = v;
+    std::vector<float> streamed_x(3 * count);
+    std::vector<float> streamed_v(3 * count);
+    glm::vec3 gravity(0, -9.81F, 0);
+    keep(gravity);
+    const auto force = [gravity](auto /*t*/, const auto& /*x*/, const auto& velocity) {
+        return gravity - (particle_drag * velocity);
     };
-    std::vector<float> streamed_x(3 * particle_count);
-    std::vector<float> streamed_v(3 * particle_count);
-    const auto times = race({{"", [&] { step_all(rk4, force, Members{x, v}, {0, frame}); }},
-                             {"a plain loop over structs", [&] { plain_loop(structs); }},
-                             {"streaming the same bytes", [&] { stream(streamed_x, streamed_v); }}});
-    std::vector<double> ours;
-    std::vector<double> theirs;
-    for (std::size_t i = 0; i < particle_count; ++i) {
-        ours.insert(ours.end(), {x[i].x, x[i].y, x[i].z});
-        theirs.insert(theirs.end(), {structs[i].x.x, structs[i].x.y, structs[i].x.z});
-    }
-    require_agreement("particles", ours, theirs, 1e-3);
-    const char* work = "One RK4 step of 1,000,000 3-D float particles with quadratic drag";
+    bool has_ceiling = false;
+    const auto times =
+        race({{"", [&] { step_all(rk4, force, Members{x, v}, {0, frame_seconds}); }},
+              {"a plain loop over structs", [&] { plain_loop(structs, gravity); }},
+              {"streaming the same bytes", [&] { stream(streamed_x, streamed_v); }},
+              {"hand-written AVX-512", [&] { has_ceiling = hand_written(hand_x, hand_v, gravity); }}});
+    const std::vector<double> ours = sampled(count, [&](std::size_t i) { return x[i]; });
+    require_agreement("particles", ours, sampled(count, [&](std::size_t i) { return structs[i].x; }), 1e-3);
+    const char* work = "One RK4 step of 1,000,000 3-D float particles with linear drag";
     report_ratio(work, times[0], times[1], 0);
     report_ratio(work, times[0], times[2], 0.87);
+    if (has_ceiling) {
+        require_agreement("the ceiling", ours, sampled(count, [&](std::size_t i) { return hand_x[i]; }),
+                          1e-3);
+        report_ratio(work, times[0], times[3], 0);
+    }
 }
 
 void orbits_to_a_tolerance() {

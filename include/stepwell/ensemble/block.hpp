@@ -69,37 +69,68 @@ public:
     }
 
 private:
+    // With an odd N, the scalars of one kind lie in different lanes of the members' registers. Blends, which
+    // are cheaper than shuffles, then collect them, and one shuffle puts them in order.
+    static constexpr bool by_blends = N % 2 == 1;
+    static constexpr auto each_lane = std::make_index_sequence<width>{};
+
     template <std::size_t... I>
     static Rows load_quarter(const T* from, std::index_sequence<I...> /*rows*/) {
         const Rows members{Register::load_unaligned(from + (I * width))...};
-        return {row<true, I>(members, members[0])...};
+        return {reorder<true, I>(merge<true, I>(members, members[0], each_lane), each_lane)...};
     }
 
     template <std::size_t... I>
     static void store_quarter(const Rows& scalars, T* to, std::index_sequence<I...> /*rows*/) {
-        (row<false, I>(scalars, scalars[0]).store_unaligned(to + (I * width)), ...);
+        const Rows rows{reorder<false, I>(scalars[I], each_lane)...};
+        (merge<false, I>(rows, rows[0], each_lane).store_unaligned(to + (I * width)), ...);
     }
 
-    /// The shuffle index for one lane of output `row`, when input row `input` is merged in.
-    static constexpr int pick(bool to_lanes, std::size_t row, std::size_t input, std::size_t lane) {
-        const std::size_t place = (row * width) + lane;
-        const std::size_t source = to_lanes ? (lane * N) + row : (place % N * width) + (place / N);
-        if (source / width == input) {
-            return static_cast<int>(width + (source % width));
+    /// The member whose scalar `kind` lies in this lane of some register, for an odd N.
+    static constexpr std::size_t member_at(std::size_t kind, std::size_t lane) {
+        std::size_t member = 0;
+        while (((member * N) + kind) % width != lane) {
+            ++member;
         }
-        return static_cast<int>(input == 1 ? source % width : lane); // the first merge also takes from row 0
+        return member;
     }
 
-    template <bool ToLanes, std::size_t Row, std::size_t Input = 1>
-    static Register row(const Rows& rows, Register so_far) {
+    /// Where a lane of output `row` comes from, counting lanes through all the inputs.
+    static constexpr std::size_t source(bool to_lanes, std::size_t row, std::size_t lane) {
+        if (to_lanes) {
+            return ((by_blends ? member_at(row, lane) : lane) * N) + row;
+        }
+        const std::size_t place = (row * width) + lane;
+        return (place % N * width) + (by_blends ? lane : place / N);
+    }
+
+    /// The shuffle index that takes `from` if it is in row `input`. The first merge also takes from row 0.
+    static constexpr int pick(std::size_t from, std::size_t input, std::size_t lane) {
+        const std::size_t kept = input == 1 ? from % width : lane;
+        return static_cast<int>(from / width == input ? width + (from % width) : kept);
+    }
+
+    template <bool ToLanes, std::size_t Row, std::size_t Input = 1, std::size_t... L>
+    static Register merge(const Rows& rows, Register so_far, std::index_sequence<L...> lanes) {
         if constexpr (Input == N) {
             return so_far;
         } else {
-            return [&]<std::size_t... L>(std::index_sequence<L...>) {
-                return row<ToLanes, Row, Input + 1>(
-                    rows,
-                    __builtin_shufflevector(so_far.data, rows[Input].data, pick(ToLanes, Row, Input, L)...));
-            }(std::make_index_sequence<width>{});
+            return merge<ToLanes, Row, Input + 1>(
+                rows,
+                __builtin_shufflevector(so_far.data, rows[Input].data,
+                                        pick(source(ToLanes, Row, L), Input, L)...),
+                lanes);
+        }
+    }
+
+    template <bool ToLanes, std::size_t Kind, std::size_t... L>
+    static Register reorder(Register values, std::index_sequence<L...> /*lanes*/) {
+        if constexpr (by_blends) {
+            return __builtin_shufflevector(
+                values.data, values.data,
+                static_cast<int>(ToLanes ? ((L * N) + Kind) % width : member_at(Kind, L))...);
+        } else {
+            return values;
         }
     }
 };
@@ -126,6 +157,18 @@ public:
             copy_in();
         }
         Transposer<T, scalars>::load(from, packed);
+    }
+
+    /// Asks the cache for the block. The CPU's own guess falls behind when the arithmetic comes in bursts.
+    void prefetch() const {
+#ifdef __GNUC__
+        constexpr std::size_t cache_line = 64;
+        if constexpr (std::contiguous_iterator<Iterator>) {
+            for (std::size_t offset = 0; offset < sizeof(copy_); offset += cache_line) {
+                __builtin_prefetch(address<const char>() + offset, 1);
+            }
+        }
+#endif
     }
 
     void store(const Packed<Member>& packed) {

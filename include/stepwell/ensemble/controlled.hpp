@@ -166,7 +166,7 @@ private:
         tick_ = {P::load(t.data()), P::load(h.data()), P::load(end.data()), P::load(h.data())};
     }
 
-    [[gnu::flatten, gnu::noinline]] void make_trials() {
+    STEPWELL_DETAIL_PACK_KERNEL void make_trials() {
         System system{{}, function_};
         const auto tick = tick_;
         if constexpr (!Weights::last_is_first) {

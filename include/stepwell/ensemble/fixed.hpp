@@ -9,11 +9,14 @@
 namespace stepwell::detail {
 
 template <class Method, class F, class Ensemble>
-[[gnu::flatten]] void step_in_packs(F& f, const Ensemble& members, Tick tick) {
+STEPWELL_DETAIL_PACK_KERNEL void step_in_packs(F& f, const Ensemble& members, Tick tick) {
     using L = Lanes<Method, F, Ensemble>;
     const std::size_t last = MemberAccess::last(members);
     for (std::size_t first = MemberAccess::first(members); first < last; first += L::size) {
         const std::size_t count = smaller(L::size, last - first);
+        if (constexpr std::size_t ahead = 8 * L::size; first + ahead + L::size <= last) {
+            L::prefetch(members, first + ahead);
+        }
         typename L::State y;
         typename L::template Function<double> function{f};
         L::load(members, first, count, y, function.parameters);
@@ -64,9 +67,9 @@ private:
                 (steps * cost) + (Weights::starts_at_start ? starts : 0)};
     }
 
-    /// Step number `n`. Unless it is the first, `work` must be as the one before left it.
-    void step(System& system, std::uint64_t n, const State& y, PlainPoint<State>& next, Work& work) const {
-        const auto tick = grid_.template stride<Real>(n);
+    /// Unless this is the first step, `work` must be as the one before left it.
+    static void step(System& system, const Stride<double, Real>& tick, const State& y,
+                     PlainPoint<State>& next, Work& work) {
         if constexpr (Weights::last_is_first) {
             work.k[0] = work.k[Weights::last];
         } else if constexpr (Weights::starts_at_start) {
@@ -75,7 +78,7 @@ private:
         detail::chained_step(Weights{}, system, tick, PlainPoint<const State&>{y}, next, work);
     }
 
-    /// Calls `after(n, y, next, work)` after each step, until it returns false.
+    /// Calls `after(n, next, work)` after each step, until it returns false.
     template <class After>
     void run_steps(State& y, const After& after) const {
         auto function = function_;
@@ -87,16 +90,22 @@ private:
         if (Weights::last_is_first && grid_.count() > 0) {
             detail::evaluate_start(Weights{}, system, grid_.time(0), y, work.k[Weights::last]);
         }
-        for (std::uint64_t n = 0; n < grid_.count(); ++n) {
-            step(system, n, y, next, work);
-            if (!after(n, y, next.y, work)) {
-                return;
+        // Only the last step can be shorter. With the length fixed, the inner loop scales no weights.
+        for (std::uint64_t n = 0; n < grid_.count();) {
+            auto tick = grid_.template stride<Real>(n);
+            for (const std::uint64_t end = larger(n + 1, grid_.count() - 1); n < end; ++n) {
+                tick.t = grid_.time(n);
+                tick.end = grid_.time(n + 1);
+                step(system, tick, y, next, work);
+                if (!after(n, next.y, work)) {
+                    return;
+                }
+                y = next.y;
             }
-            y = next.y;
         }
     }
 
-    [[gnu::flatten, gnu::noinline]] void march(State& state) const {
+    STEPWELL_DETAIL_PACK_KERNEL void march(State& state) const {
         State y = state;
         run_steps(y, [](const auto&... /*step*/) { return true; });
         state = y;
@@ -124,7 +133,7 @@ private:
             const std::size_t culprit = detail::first_non_finite(detail::scalars_of(y, lane));
             return culprit != no_index && close(lane, 0, culprit);
         });
-        run_steps(y, [&](std::uint64_t n, const State& /*before*/, const State& after, const Work& work) {
+        run_steps(y, [&](std::uint64_t n, const State& after, const Work& work) {
             const Pack<Real> now = detail::nan_unless_finite(after);
             std::erase_if(open, [&](std::size_t lane) {
                 return std::isnan(lane_of(now, lane)) &&

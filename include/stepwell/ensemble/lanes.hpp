@@ -11,6 +11,16 @@
 #include <iterator>
 #include <tuple>
 
+// Marks a function that runs a kernel on packs. All that it calls is inlined, so that packs stay in
+// registers. On x86 GCC orders instructions to spare registers only if asked, and otherwise spills twice as
+// many.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#define STEPWELL_DETAIL_PACK_KERNEL                                                                          \
+    [[gnu::flatten, gnu::noinline, gnu::optimize("schedule-insns", "sched-pressure")]]
+#else
+#define STEPWELL_DETAIL_PACK_KERNEL [[gnu::flatten, gnu::noinline]]
+#endif
+
 namespace stepwell::detail {
 
 template <class Iterator>
@@ -93,6 +103,11 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
         if constexpr (has_parameters) {
             Block(MemberAccess::parameters(members, first), count).load(parameters);
         }
+    }
+
+    static void prefetch(const Ensemble& members, std::size_t first) {
+        MemberAccess::visit_parts(members, first,
+                                  [](auto... parts) { (Block(parts, size).prefetch(), ...); });
     }
 
     static void store(const Ensemble& members, std::size_t first, std::size_t count, const State& y) {
