@@ -4,6 +4,8 @@
 #include <stepwell/control/handled.hpp>
 #include <stepwell/step.hpp>
 
+#include <new>
+
 namespace stepwell {
 namespace detail {
 
@@ -42,6 +44,18 @@ public:
         }
         driver_.model().ask_times(options.from, y);
         driver_.start();
+    }
+
+    Integrator(const Integrator&) = default;
+    Integrator(Integrator&&) noexcept = default;
+    ~Integrator() = default;
+
+    /// `run = snapshot` rolls back. A lambda that captures can't be assigned, so the driver is made anew.
+    Integrator& operator=(Integrator other) noexcept {
+        using Held = decltype(driver_);
+        driver_.~Held();
+        ::new (&driver_) Held(std::move(other.driver_));
+        return *this;
     }
 
     /// Completes one step. False once the run is over.

@@ -1,0 +1,16 @@
+stepwell_add_tests(library SANITIZE LINK stepwell::implicit glm::glm sfml-system)
+# Hundreds of instantiations that each run for a moment.
+target_compile_options(test_library PRIVATE -O0)
+
+add_executable(lockstep_game EXCLUDE_FROM_ALL lockstep/main.cpp) # for the lint
+target_link_libraries(lockstep_game PRIVATE stepwell_settings)
+
+foreach(compiler IN LISTS STEPWELL_TEST_COMPILERS)
+    cmake_path(GET compiler FILENAME name)
+    add_test(NAME library.misuse.${name}
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/misuse/check" "${PROJECT_SOURCE_DIR}/include" "${compiler}")
+    set_tests_properties(library.misuse.${name} PROPERTIES LABELS library COST 20)
+endforeach()
+add_test(NAME library.lockstep
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lockstep/check" "${PROJECT_SOURCE_DIR}/include" ${STEPWELL_TEST_COMPILERS})
+set_tests_properties(library.lockstep PROPERTIES LABELS library COST 60)

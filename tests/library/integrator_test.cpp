@@ -1,0 +1,122 @@
+// Runs that stop, are copied and go on, and solutions that are kept.
+#include "library/allocations.hpp"
+#include "library/scalar_runs.hpp"
+
+#include <stepwell/solution.hpp>
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace {
+
+/// A pendulum that is kicked each time it rises through the bottom. Its functions capture, as most do.
+auto kicked_pendulum(auto method, double gravity) {
+    return stepwell::integrator(
+        method, [gravity](double /*t*/, double x) { return -gravity * std::sin(x); }, 1.0, 0.0,
+        {.to = 10, .step = 0.07},
+        stepwell::rises([](double /*t*/, double x, double /*v*/) { return x; },
+                        [gravity](double /*t*/, double /*x*/, double& v) { v += gravity / 100; }));
+}
+
+void expect_same_bits_however_interrupted(auto method) {
+    auto whole = kicked_pendulum(method, 9.81);
+    const auto outcome = whole.finish();
+    ASSERT_EQ(outcome.status, stepwell::Status::ok);
+
+    auto run = kicked_pendulum(method, 9.81);
+    for (int frame = 1; frame <= 40; ++frame) {
+        ASSERT_TRUE(run.advance_to(frame * 0.123));
+    }
+    const auto snapshot = run;
+    EXPECT_EQ(run.finish().evaluations, outcome.evaluations);
+    EXPECT_EQ(run.state(), whole.state());
+
+    run = snapshot;
+    run.set_state(0.5, 0);
+    EXPECT_TRUE(run.finish());
+    EXPECT_NE(run.state(), whole.state());
+
+    run = snapshot;
+    EXPECT_EQ(run.time(), 40 * 0.123);
+    EXPECT_EQ(run.finish().steps, outcome.steps);
+    EXPECT_EQ(run.state(), whole.state());
+}
+
+TEST(Integrator, StoppingCopyingAndRollingBackChangeNoBit) {
+    expect_same_bits_however_interrupted(stepwell::verlet);
+    expect_same_bits_however_interrupted(stepwell::dop853);
+    expect_same_bits_however_interrupted(stepwell::rodas5p);
+}
+
+TEST(Integrator, SettingTheStateDropsTheLastEvaluation) {
+    auto run = stepwell::integrator(stepwell::verlet, decay, 0.0, 0.0, {.to = 1, .step = 0.1});
+    run.step();
+    run.set_state(1, 0);
+    run.step();
+    const auto [x, v] = run.state();
+    EXPECT_DOUBLE_EQ(x, 0.995);
+    EXPECT_DOUBLE_EQ(v, -0.09975);
+}
+
+TEST(Integrator, WillNotAdvanceIntoThePastOrBeyondTheEnd) {
+    auto run = stepwell::integrator(stepwell::verlet, decay, 1.0, 0.0, {.to = 1, .step = 0.1});
+    EXPECT_TRUE(run.advance_to(0.55));
+    EXPECT_FALSE(run.advance_to(0.5));
+    EXPECT_FALSE(run.advance_to(std::nan("")));
+    EXPECT_EQ(run.time(), 0.55);
+    EXPECT_FALSE(run.advance_to(2));
+    EXPECT_EQ(run.time(), 1);
+    EXPECT_FALSE(run.step());
+}
+
+TEST(Integrator, AllocatesNothingOnceUnderWay) {
+    using Vector = std::vector<double>;
+    const auto fade =
+        stepwell::in_place([](double /*t*/, const Vector& y, Vector& rates) { rates = {-y[0], -y[1]}; });
+    auto run = stepwell::integrator(stepwell::dopri5, fade, Vector{1, 2}, {.to = 10});
+    ASSERT_TRUE(run.advance_to(0.01));
+    const std::size_t before = allocations();
+    ASSERT_TRUE(run.advance_to(3));
+    EXPECT_GT(run.finish().steps, 10);
+    EXPECT_TRUE(swing(stepwell::verlet, decay, 1, 0, {.to = 1, .step = 0.1}).outcome);
+    EXPECT_EQ(allocations(), before);
+    EXPECT_NEAR(run.state()[1], 2 * std::exp(-10), 1e-9);
+}
+
+TEST(Solution, GivesAnyTimeOfTheRunAndNoOther) {
+    const auto check = [](auto method, double to) {
+        stepwell::Solution<double, double> solution;
+        const Ending end =
+            swing(method, decay, 1, 0, {.to = to, .step = 0.01, .rtol = 1e-11}, stepwell::keep(solution));
+        for (int i = 0; i <= 97; ++i) {
+            const double t = to * i / 97;
+            const auto [x, v] = solution.at(t).value();
+            ASSERT_NEAR(x, std::cos(t), 1e-9);
+            ASSERT_NEAR(v, -std::sin(t), 1e-9);
+        }
+        EXPECT_NEAR(std::get<0>(solution.at(to).value()), end.y, 1e-15);
+        EXPECT_FALSE(solution.at(-to / 100) || solution.at(1.01 * to) || solution.at(std::nan("")));
+    };
+    check(stepwell::pefrl, 5);
+    check(stepwell::dop853, 5);
+    check(stepwell::dop853, -5);
+}
+
+TEST(Solution, KeepsAJumpSharp) {
+    stepwell::Solution<double> solution;
+    const auto reset = stepwell::at(0.5, [](double /*t*/, double& y) { y = 10; });
+    EXPECT_TRUE(
+        solve(stepwell::rk4, steady, 0, {.to = 1, .step = 0.3}, reset, stepwell::keep(solution)).outcome);
+    EXPECT_NEAR(solution.at(0.499).value(), 0.499, 1e-13);
+    EXPECT_EQ(solution.at(0.5), 10);
+    EXPECT_NEAR(solution.at(0.501).value(), 10.001, 1e-13);
+}
+
+TEST(Solution, OfARunOfNoDurationHasItsOneInstant) {
+    stepwell::Solution<double, double> solution;
+    EXPECT_TRUE(swing(stepwell::dop853, decay, 1, 2, {.from = 3, .to = 3}, stepwell::keep(solution)).outcome);
+    EXPECT_EQ(solution.at(3), std::tuple(1.0, 2.0));
+}
+
+} // namespace
