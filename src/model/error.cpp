@@ -5,10 +5,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace stepwell::model {
 namespace {
+
+constexpr std::size_t counted_block = 64;
 
 /// The byte at which the character `count` starts, or the text's size.
 std::size_t skip_characters(std::string_view text, std::size_t count) {
@@ -47,6 +50,16 @@ Source::Source(std::string name, std::string text) : name_(std::move(name)), tex
     for (std::size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
         line_starts_.push_back(end + 1);
     }
+    for (std::size_t begin = 0; begin + counted_block <= text_.size(); begin += counted_block) {
+        counts_.push_back(counts_.back() +
+                          count_characters(std::string_view(text_).substr(begin, counted_block)));
+    }
+}
+
+std::size_t Source::characters_before(std::size_t offset) const {
+    const std::size_t rest = offset % counted_block;
+    return counts_[offset / counted_block] +
+           count_characters(std::string_view(text_).substr(offset - rest, rest));
 }
 
 std::string_view Source::line(std::uint32_t number) const {
@@ -60,16 +73,22 @@ std::string_view Source::line(std::uint32_t number) const {
 
 Place Source::place_of(std::size_t offset) const {
     const auto after = std::ranges::upper_bound(line_starts_, offset);
-    const std::string_view before = std::string_view(text_).substr(after[-1], offset - after[-1]);
-    return {static_cast<std::uint32_t>(after - line_starts_.begin()),
-            static_cast<std::uint32_t>(count_characters(before) + 1)};
+    const std::size_t before =
+        characters_before(std::min(offset, text_.size())) - characters_before(after[-1]);
+    return {static_cast<std::uint32_t>(after - line_starts_.begin()), static_cast<std::uint32_t>(before + 1)};
 }
 
 std::size_t Source::offset_of(Place place) const {
     if (place.line == 0 || place.line > line_starts_.size()) {
         return text_.size();
     }
-    return line_starts_[place.line - 1] + skip_characters(line(place.line), std::max(place.column, 1U) - 1);
+    const std::size_t begin = line_starts_[place.line - 1];
+    const std::size_t wanted = characters_before(begin) + std::max(place.column, 1U);
+    const auto offsets = std::views::iota(static_cast<std::uint32_t>(begin),
+                                          static_cast<std::uint32_t>(begin + line(place.line).size()));
+    const auto found = std::ranges::partition_point(
+        offsets, [&](std::size_t at) { return characters_before(at + 1) < wanted; });
+    return begin + static_cast<std::size_t>(found - offsets.begin());
 }
 
 std::string Source::locate(Place place) const {

@@ -30,6 +30,17 @@ private:
     Place place_;
 };
 
+/// A mistake at a byte of the text being read. Whoever knows the text's name turns it into an InputError.
+class Mistake : public std::runtime_error {
+public:
+    Mistake(std::size_t offset, const std::string& message) : std::runtime_error(message), offset_(offset) {}
+
+    [[nodiscard]] std::size_t offset() const { return offset_; }
+
+private:
+    std::size_t offset_;
+};
+
 /// A file's name and text (UTF-8, lines ending in \n), for pointing into it.
 class Source {
 public:
@@ -50,9 +61,13 @@ public:
     [[noreturn]] void fail(Place place, std::string_view message) const;
 
 private:
+    [[nodiscard]] std::size_t characters_before(std::size_t offset) const;
+
     std::string name_;
     std::string text_;
     std::vector<std::size_t> line_starts_{0};
+    std::vector<std::size_t> counts_{
+        0}; ///< characters before each block of bytes, so that long lines cost no more
 };
 
 /// The candidate that `word` is most likely a misspelling of, or "" if none is near.

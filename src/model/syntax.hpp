@@ -62,7 +62,7 @@ struct Syntax {
     std::vector<Syntax> children{};
     Symbol symbol{};
     Shape shape{};
-    std::uint32_t begin = 0; ///< bytes into the text that it was read from
+    std::uint32_t begin = 0; ///< bytes into the model's source
     std::uint32_t end = 0;
 };
 

@@ -243,6 +243,10 @@ std::string canonical_name(std::string_view name) {
     return canonical;
 }
 
+std::string typed_name(std::string_view text) {
+    return canonical_name(trim(plain_text(text)));
+}
+
 std::string_view trim(std::string_view text) {
     while (!text.empty() && is_space(text.front())) {
         text.remove_prefix(1);

@@ -48,6 +48,8 @@ bool is_letter(char32_t code);
 bool is_name(std::string_view text);
 /// One spelling for the characters that Unicode has twice: micro and mu, ohm and omega.
 std::string canonical_name(std::string_view name);
+/// A name as someone typed it, in the form that it is kept in.
+std::string typed_name(std::string_view text);
 
 std::string_view trim(std::string_view text);
 /// ASCII letters in lower case.

@@ -322,9 +322,11 @@ Unit parse_unit(std::string_view text) {
     return {plain == "1" ? "" : plain, shift_decimal(scale.factor, scale.decade), scale.dimension};
 }
 
-double in_si(double number, std::string_view text) {
+void convert_to_si(std::span<double> numbers, std::string_view text) {
     const Scale scale = UnitParser(plain_unit(text)).whole();
-    return shift_decimal(number, scale.decade) * scale.factor;
+    for (double& number : numbers) {
+        number = shift_decimal(number, scale.decade) * scale.factor;
+    }
 }
 
 } // namespace stepwell::model

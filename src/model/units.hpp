@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -42,8 +43,8 @@ struct Unit {
 
 /// "kg m/s^2", "1/s", "deg". Throws InputError.
 Unit parse_unit(std::string_view text);
-/// `number` of the unit `text` in SI, rounded once where the unit is a power of ten: 16.7 ms is 0.0167 s.
-double in_si(double number, std::string_view text);
+/// Numbers of the unit `text` into SI, rounded once where the unit is a power of ten: 16.7 ms is 0.0167 s.
+void convert_to_si(std::span<double> numbers, std::string_view text);
 /// The SI unit (with px) of a dimension: "m/s^2", "J", "" for none.
 Unit si_unit(const Dimension& dimension);
 

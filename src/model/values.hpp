@@ -26,7 +26,8 @@ double parse_time(const Model& model, std::string_view text, std::string_view wh
 double parse_interval(const Model& model, std::string_view text, std::string_view what,
                       std::span<const Override> overrides = {});
 
-/// A value of the same dimension as `unit` (a column's, a group's, Model::time_unit). A bare number is SI.
+/// A value of the same dimension as `unit` (a column's, a group's, or Model::time_unit itself). A bare number
+/// is SI.
 double parse_value(const Model& model, std::string_view text, const Unit& unit, std::string_view what);
 
 /// The parameter scalar called `name` ("k", "wind.x"), or an error with a suggestion.

@@ -1,0 +1,27 @@
+// A column of numbers from a CSV file, as spreadsheets save it.
+#pragma once
+
+#include "model/error.hpp"
+#include "model/units.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stepwell::model {
+
+struct CsvRequest {
+    std::string column;
+    Unit unit;        ///< a unit that the file states for the column must be this one
+    char decimal = 0; ///< '.' or ','; 0: tell from the numbers
+};
+
+struct CsvColumn {
+    std::vector<double> values;         ///< as written
+    std::vector<std::uint32_t> offsets; ///< of each in the file
+};
+
+/// Throws InputError, pointing into the file.
+CsvColumn read_csv_column(const Source& file, const CsvRequest& request);
+
+} // namespace stepwell::model

@@ -1,0 +1,226 @@
+#include "model/values.hpp"
+
+#include "model/lowering.hpp"
+#include "model/parser.hpp"
+#include "model/text.hpp"
+#include "model/tolerances.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::model {
+namespace {
+
+/// One option's value, lowered on a graph of its own in which everything folds to a constant.
+class OptionValue {
+public:
+    OptionValue(std::string_view text, std::string_view what) : text_(text), what_(what) {
+        guarded([&] { syntax_ = parse_formula(text); });
+    }
+
+    /// In seconds. It may read the model's parameters.
+    double time(const Model& model, std::span<const Override> overrides, bool interval) {
+        lowering_.set_has_units(model.has_units);
+        const std::vector<double> values = parameter_values(model, overrides);
+        for (const Parameter& parameter : model.parameters) {
+            Value value{.shape = {parameter.width}, .dimension = {parameter.unit.dimension}};
+            for (std::size_t i = 0; i < parameter.width; ++i) {
+                value.nodes[i] = graph_.constant(values[parameter.first + i]);
+            }
+            lowering_.names[parameter.name] = {
+                .symbol = {Symbol::Kind::parameter}, .reads = reads::parameters, .value = value};
+        }
+        guarded([&] { value_ = lowering_.lower_time(syntax_, {"it", reads::parameters}, interval); });
+        return finite(0);
+    }
+
+    /// A bare number is SI.
+    std::vector<double> numbers(std::size_t width, const Dimension& dimension) {
+        guarded([&] {
+            value_ = lowering_.lower(syntax_, {"it", reads::nothing});
+            Lowering::expect_shape(value_, {width}, syntax_, "it");
+            if (has_unit(syntax_)) {
+                lowering_.expect_dimension(value_, {dimension}, syntax_, "it");
+            }
+        });
+        std::vector<double> result;
+        for (std::size_t i = 0; i < width; ++i) {
+            result.push_back(finite(i));
+        }
+        return result;
+    }
+
+    std::vector<double> for_parameter(const Parameter& parameter, std::size_t width) {
+        std::vector<double> result = numbers(width, parameter.unit.dimension);
+        const auto nonzero = std::ranges::find_if(result, [](double number) { return number != 0; });
+        bool names_pi = false;
+        for_each_node(syntax_, [&](const Syntax& node) {
+            names_pi = names_pi || node.symbol.kind == Symbol::Kind::pi;
+        });
+        const bool angle = parameter.unit.dimension.none();
+        if (!has_unit(syntax_) && parameter.unit.factor != 1 && nonzero != result.end() &&
+            !(angle && names_pi)) {
+            const std::string si = angle ? "rad" : si_unit(parameter.unit.dimension).text;
+            const auto with = [&](const std::string& unit) {
+                return fmt::format(fmt::runtime(width > 1 || unit.starts_with('1') ? "{}[{}]" : "{}{}"),
+                                   *nonzero, unit);
+            };
+            throw InputError(fmt::format("{}: {} is in {}: write {} or {}", printable(what_), parameter.name,
+                                         parameter.unit.text, with(parameter.unit.text), with(si)));
+        }
+        return result;
+    }
+
+    [[noreturn]] void fail(std::string_view cause) const {
+        throw InputError(printable(fmt::format("{} {}: {}", what_, in_quotes(text_), cause)));
+    }
+
+private:
+    template <class Action>
+    void guarded(const Action& action) const {
+        try {
+            action();
+        } catch (const Mistake& mistake) {
+            fail(mistake.what());
+        }
+    }
+
+    [[nodiscard]] double finite(std::size_t component) const {
+        const double number = graph_[value_.nodes[component]].value;
+        if (!std::isfinite(number)) {
+            fail("expected a finite number");
+        }
+        return number;
+    }
+
+    std::string_view text_;
+    std::string_view what_;
+    Syntax syntax_;
+    Graph graph_;
+    Lowering lowering_{graph_, true};
+    Value value_;
+};
+
+/// "NAME=VALUE".
+std::pair<std::string, std::string_view> split_at_equals(std::string_view text, std::string_view what) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) {
+        throw InputError(fmt::format("{} {}: expected NAME=VALUE", what, in_quotes(text)));
+    }
+    return {typed_name(text.substr(0, equals)), text.substr(equals + 1)};
+}
+
+} // namespace
+
+std::vector<std::string> split_list(std::string_view text, std::string_view what) {
+    std::vector<std::string> items;
+    int depth = 0;
+    std::size_t begin = 0;
+    for (std::size_t i = 0; i <= text.size(); ++i) {
+        if (i < text.size() && (text[i] != ',' || depth > 0)) {
+            depth += static_cast<int>(text[i] == '(' || text[i] == '[') -
+                     static_cast<int>(text[i] == ')' || text[i] == ']');
+            continue;
+        }
+        if (items.emplace_back(trim(text.substr(begin, i - begin))).empty()) {
+            throw InputError(fmt::format("{} {}: an item of the list is empty", what, in_quotes(text)));
+        }
+        begin = i + 1;
+    }
+    return items;
+}
+
+double parse_number(std::string_view text, std::string_view what) {
+    return OptionValue(text, what).numbers(1, {}).front();
+}
+
+double parse_time(const Model& model, std::string_view text, std::string_view what,
+                  std::span<const Override> overrides) {
+    return OptionValue(text, what).time(model, overrides, false);
+}
+
+double parse_interval(const Model& model, std::string_view text, std::string_view what,
+                      std::span<const Override> overrides) {
+    OptionValue value(text, what);
+    const double interval = value.time(model, overrides, true);
+    if (interval <= 0) {
+        value.fail(interval == 0 ? "it must be positive (and a decimal is written 0.1, not 0,1)"
+                                 : "it must be positive; a negative duration runs backward");
+    }
+    return interval;
+}
+
+double parse_value(const Model& model, std::string_view text, const Unit& unit, std::string_view what) {
+    if (&unit == &model.time_unit) {
+        return parse_time(model, text, what);
+    }
+    return OptionValue(text, what).numbers(1, unit.dimension).front();
+}
+
+std::size_t find_parameter(const Model& model, std::string_view name, std::string_view what) {
+    const std::string wanted = typed_name(name);
+    std::vector<std::string_view> known;
+    for (const ParameterScalar& scalar : model.parameter_scalars) {
+        if (scalar.name == wanted) {
+            return known.size();
+        }
+        known.push_back(scalar.name);
+    }
+    std::string hint = did_you_mean(wanted, known);
+    if (std::ranges::find(model.parameters, wanted, &Parameter::name) != model.parameters.end()) {
+        throw InputError(fmt::format("{0}: {1} is a vector: name a component, such as {1}.x", what, wanted));
+    }
+    if (model.find_group(wanted) || model.find_column(wanted)) {
+        hint = "; to change a state's start, write it with a parameter";
+    } else if (hint.empty()) {
+        known.resize(std::min<std::size_t>(known.size(), 20));
+        hint = known.empty() ? "; the scenario has none" : "; the scenario has " + list_of(known, "and");
+    }
+    throw InputError(fmt::format("{}: unknown parameter {}{}", what, in_quotes(wanted), hint));
+}
+
+double parse_parameter_value(const Model& model, std::size_t scalar, std::string_view text,
+                             std::string_view what) {
+    return OptionValue(text, what)
+        .for_parameter(model.parameters[model.parameter_scalars[scalar].owner], 1)
+        .front();
+}
+
+std::vector<Override> parse_set(const Model& model, std::string_view assignment) {
+    const auto [name, text] = split_at_equals(assignment, "--set");
+    const std::string what = "--set " + name;
+    const auto whole = std::ranges::find(model.parameters, name, &Parameter::name);
+    if (whole == model.parameters.end()) {
+        const std::size_t scalar = find_parameter(model, name, "--set");
+        return {{scalar, parse_parameter_value(model, scalar, text, what)}};
+    }
+    std::vector<Override> overrides;
+    for (const double value : OptionValue(text, what).for_parameter(*whole, whole->width)) {
+        overrides.push_back({whole->first + overrides.size(), value});
+    }
+    return overrides;
+}
+
+std::vector<double> parse_atol(const Model& model, std::string_view text) {
+    Tolerances tolerances(model);
+    const auto reader = [&](std::string_view value) {
+        return [&model, value](const Unit& unit) { return parse_value(model, value, unit, "--atol"); };
+    };
+    if (text.find('=') == std::string_view::npos) {
+        tolerances.set_all(reader(text));
+        return tolerances.values();
+    }
+    for (const std::string& item : split_list(text, "--atol")) {
+        const auto [name, value] = split_at_equals(item, "--atol");
+        tolerances.set(name, reader(value));
+    }
+    return tolerances.values();
+}
+
+std::string format_number(double value) {
+    return fmt::format("{}", value);
+}
+
+} // namespace stepwell::model
