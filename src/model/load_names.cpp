@@ -68,7 +68,8 @@ Name& Loader::declare_function(const Item& entry, Formula& formula) {
     try {
         words = parse_signature(entry.key);
     } catch (const Mistake& mistake) {
-        throw Mistake(entry.key_offset, fmt::format(R"(a function is written "name(a, b)" = "...": {})", mistake.what()));
+        throw Mistake(entry.key_offset,
+                      fmt::format(R"*(a function is written "name(a, b)" = "...": {})*", mistake.what()));
     }
     formula.name = words.front();
     Name& name = declare(formula.name, entry.key_offset, {Symbol::Kind::function});
