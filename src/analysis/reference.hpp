@@ -26,7 +26,8 @@ std::string_view name_of(ReferenceKind kind);
 /// that a run which stops a little late still has something to be compared with.
 class Reference {
 public:
-    /// Reads only `start`, `duration`, `largest_step` and `atol` of the settings, and always works in double.
+    /// Reads only `start`, `duration`, `largest_step`, `atol` and `max_steps` (if over 2 * 10^7) of the
+    /// settings, and always works in double.
     Reference(const Problem& problem, const engine::Settings& settings);
     Reference(const Reference& other);
     Reference(Reference&& other) noexcept;
@@ -41,6 +42,9 @@ public:
 
     /// The model's columns in SI, as in `Simulation::row`. All NaN unless the last `advance_to` succeeded.
     [[nodiscard]] std::span<const double> row() const;
+    /// If the state jumps within rounding of `time()`, the row on the jump's other side, which is as true as
+    /// `row()`; otherwise empty. It takes a copy of a run, so ask only when an error looks like a jump.
+    [[nodiscard]] std::vector<double> row_across_jump() const;
     /// For each column, the largest estimate so far of the reference's own error.
     [[nodiscard]] std::span<const double> own_error() const;
 
@@ -53,7 +57,7 @@ public:
     /// When the true motion meets a `stop`, once that has been passed.
     [[nodiscard]] std::optional<double> stop_time() const;
 
-    /// What it is, such as "exact solution" or "numerical (dop853, confirmed by tsit5)".
+    /// What it is, such as "the exact solution" or "numerical (dop853 at rtol 1e-14, confirmed by ...)".
     [[nodiscard]] std::string description() const;
     /// Sentences for the user: that `exact` is wrong, why there is no reference, why trust ended.
     [[nodiscard]] std::vector<std::string> notes() const;
