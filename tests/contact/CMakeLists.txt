@@ -1,0 +1,1 @@
+stepwell_add_tests(contact LINK stepwell_engine glm::glm)

@@ -1,0 +1,245 @@
+// contact.hpp as game code uses it.
+#include <stepwell/contact.hpp>
+
+#include <glm/glm.hpp>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <numbers>
+#include <vector>
+
+namespace {
+std::size_t allocations = 0;
+} // namespace
+
+void* operator new(std::size_t size) {
+    ++allocations;
+    void* memory = std::malloc(size);
+    return memory != nullptr ? memory : throw std::bad_alloc{};
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+    std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
+    std::free(memory);
+}
+
+namespace stepwell::test {
+namespace {
+
+static_assert(std::is_trivially_copyable_v<ContactState> &&
+              std::has_unique_object_representations_v<ContactState>);
+
+template <class V>
+struct Ball {
+    V position{};
+    V velocity{};
+    V gravity{};
+    typename V::value_type radius = 0;
+    ContactState contacts{};
+    int ticks = 0;
+    int impacts = 0;
+    Impact<V> last_impact{};
+
+    /// The first failure, if any.
+    Outcome run(const std::vector<Obstacle<V>>& obstacles, int count, double dt = 1.0 / 60) {
+        Outcome outcome;
+        for (const int end = ticks + count; ticks < end && outcome; ++ticks) {
+            outcome = advance(
+                verlet, [&](double /*t*/, V /*x*/) { return gravity; }, position, velocity, radius, obstacles,
+                contacts, {ticks * dt, dt},
+                [&](const Impact<V>& impact) {
+                    ++impacts;
+                    last_impact = impact;
+                });
+        }
+        return outcome;
+    }
+};
+
+using Exact = Ball<glm::dvec2>;
+using Sprite = Ball<glm::vec2>;
+
+template <class V>
+std::vector<Obstacle<V>> ring_of_walls(int count, double radius, Material material) {
+    const auto corner = [&](int i) {
+        const double angle = 2 * std::numbers::pi * (i % count) / count;
+        return V(radius * std::cos(angle), radius * std::sin(angle));
+    };
+    std::vector<Obstacle<V>> walls;
+    walls.reserve(count);
+    for (int i = 0; i < count; ++i) {
+        walls.push_back(wall(corner(i), corner(i + 1), material));
+    }
+    return walls;
+}
+
+TEST(Advance, ANumberBouncesToRest) {
+    const std::array floor{plane(0.0, 1.0, {.restitution = 0.5})};
+    double y = 5;
+    double v = 0;
+    ContactState contacts;
+    std::vector<double> times;
+    for (int n = 0; n < 14; ++n) {
+        EXPECT_EQ(contacts.touching(), n >= 10) << n;
+        ASSERT_TRUE(advance(
+            rk4, [](double /*t*/, double /*y*/) { return -10.0; }, y, v, 0, floor, contacts, {n * 0.31, 0.31},
+            [&](const Impact<double>& impact) { times.push_back(impact.t); }));
+    }
+    ASSERT_GE(times.size(), 16U);
+    for (int n = 0; n < 16; ++n) {
+        EXPECT_NEAR(times[n], 3 - std::ldexp(2, -n), 1e-9);
+    }
+    EXPECT_EQ(y, 0);
+    EXPECT_EQ(v, 0);
+}
+
+TEST(Advance, ABulletMeetsAThinWall) {
+    Exact swept{.velocity = {300, 0}};
+    ASSERT_TRUE(swept.run({wall(glm::dvec2{7, -1}, {7, 1}, {.restitution = 1})}, 2));
+    EXPECT_NEAR(swept.position.x, 4, 1e-9);
+    EXPECT_NEAR(swept.last_impact.t, 7.0 / 300, 1e-15);
+    EXPECT_EQ(swept.last_impact.normal, glm::dvec2(-1, 0));
+    EXPECT_EQ(swept.last_impact.speed, 300);
+
+    Exact naive{.velocity = {300, 0}};
+    ASSERT_TRUE(naive.run({wall(glm::dvec2{7, -1}, {7, 1}, {1, 0, Detection::end_of_step})}, 2));
+    EXPECT_NEAR(naive.position.x, 10, 1e-9);
+}
+
+TEST(Advance, ASlideStopsAndAJumpLeaves) {
+    const std::vector ground{sphere(glm::vec2{50, 50}, 1),
+                             sheet(glm::vec2{0, 0}, {0, -1}, {.friction = 0.25})};
+    Sprite sprite{.velocity = {5, 0}, .gravity = {0, -10}};
+    ASSERT_TRUE(sprite.run(ground, 180));
+    EXPECT_NEAR(sprite.position.x, 5, 1e-4);
+    EXPECT_EQ(sprite.velocity, glm::vec2(0, 0));
+    EXPECT_TRUE(sprite.contacts.touching(1));
+    EXPECT_FALSE(sprite.contacts.touching(0));
+    sprite.velocity.y = 10;
+    ASSERT_TRUE(sprite.run(ground, 60));
+    EXPECT_NEAR(sprite.position.y, 5, 1e-4);
+    EXPECT_FALSE(sprite.contacts.touching());
+}
+
+TEST(Advance, ABodyLeavesASphere) {
+    Exact ball{.position = {0, 1}, .velocity = {1, 0}, .gravity = {0, -10}};
+    ASSERT_TRUE(ball.run({sphere(glm::dvec2{0, 0}, 1)}, 1000, 0.001));
+    EXPECT_NEAR(ball.velocity.x, 0.7 * std::sqrt(7.0), 1e-4);
+    EXPECT_EQ(ball.impacts, 0);
+}
+
+TEST(Advance, APointAimedAtAJointDoesNotSlipThrough) {
+    const std::vector roof{wall(glm::dvec2{-1, 0}, {0.1, 1}, {0.5}), wall(glm::dvec2{0.1, 1}, {1, 0}, {0.5})};
+    for (const double from : {3.0, -3.0}) {
+        Exact point{.position = {0.1, from}, .velocity = {0, -from * 20}};
+        ASSERT_TRUE(point.run(roof, 5));
+        EXPECT_GT(point.impacts, 0) << from;
+        EXPECT_EQ(point.position.y > 1 || std::abs(point.position.x) > 1, from > 0);
+    }
+}
+
+TEST(Advance, NothingLeavesARingOfManyWalls) {
+    for (const float radius : {0.0F, 3.0F}) {
+        for (const double restitution : {1.0, 0.6}) {
+            const auto ring = ring_of_walls<glm::vec2>(200, 100, {restitution, 0.1});
+            Sprite sprite{
+                .position = {30, 0}, .velocity = {9000, 20000}, .gravity = {0, -500}, .radius = radius};
+            for (int n = 0; n < 300; ++n) {
+                ASSERT_TRUE(sprite.run(ring, 1));
+                ASSERT_LE(glm::length(sprite.position), 100.001F - radius) << n;
+            }
+            EXPECT_GT(sprite.impacts, 20);
+        }
+    }
+}
+
+TEST(Advance, AReplayHasTheSameBitsAndNothingIsAllocated) {
+    const auto ring = ring_of_walls<glm::vec2>(40, 100, {0.5, 0.2});
+    Sprite sprite{.velocity = {300, 50}, .gravity = {0, -500}, .radius = 4};
+    const std::size_t before = allocations;
+    for (int save = 0; save < 20; ++save) {
+        Sprite restored;
+        std::memcpy(&restored, &sprite, sizeof(Sprite));
+        ASSERT_TRUE(sprite.run(ring, 30));
+        ASSERT_TRUE(restored.run(ring, 30));
+        ASSERT_EQ(restored.position, sprite.position);
+        ASSERT_EQ(restored.velocity, sprite.velocity);
+        ASSERT_TRUE(restored.contacts == sprite.contacts);
+    }
+    EXPECT_EQ(allocations, before);
+    EXPECT_TRUE(sprite.contacts.touching());
+    EXPECT_EQ(sprite.velocity, glm::vec2(0, 0));
+}
+
+TEST(Advance, ABodyPutInsideIsMovedOutWithoutSpeed) {
+    Exact ball{.position = {0, -3}, .radius = 1};
+    ASSERT_TRUE(ball.run({plane(glm::dvec2{0, 0}, {0, 2})}, 1));
+    EXPECT_EQ(ball.position, glm::dvec2(0, 1));
+    EXPECT_EQ(ball.velocity, glm::dvec2(0, 0));
+}
+
+TEST(Advance, WhatCannotBeDoneIsReported) {
+    const glm::dvec2 origin{0, 0};
+    const auto good = plane(origin, {0, 1});
+    for (const auto& bad :
+         {plane(origin, origin), wall(origin, origin), sphere(origin, 0), sphere(origin, -1),
+          plane(origin, {0, 1}, {1.5}), plane(origin, {0, 1}, {1, -1}), plane(glm::dvec2{0, NAN}, {0, 1})}) {
+        const Outcome outcome = Exact{.position = {0, 5}}.run({good, bad}, 1);
+        EXPECT_EQ(outcome.status, Status::bad_options);
+        EXPECT_EQ(outcome.index, 1U);
+    }
+    EXPECT_EQ(Exact{}.run({good}, 1, -0.1).status, Status::bad_options);
+    EXPECT_EQ(Exact{.gravity = glm::dvec2(0, NAN)}.run({good}, 1).status, Status::non_finite);
+    EXPECT_EQ(Exact{}.run(std::vector(17, good), 1).status, Status::too_many_contacts);
+    EXPECT_EQ(Exact{}.run(std::vector(16, good), 1).status, Status::ok);
+}
+
+struct TwoBalls {
+    double light = 0;
+    double heavy = 0;
+    bool stacked = false;
+    static auto fields(auto& balls) { return std::tie(balls.light, balls.heavy); }
+};
+
+TEST(ContactHandler, BodiesCollideRestAndFireEvents) {
+    const auto light = body(&TwoBalls::light, {.radius = 0.5, .mass = 1});
+    const auto heavy = body(&TwoBalls::heavy, {.radius = 0.5, .mass = 2});
+    const auto gravity = [](double /*t*/, const TwoBalls& /*x*/, const TwoBalls& /*v*/) {
+        return TwoBalls{-10, -10};
+    };
+    std::vector<double> times;
+    const auto note = [&](double t, const TwoBalls& /*x*/, const TwoBalls& /*v*/) { times.push_back(t); };
+    auto run =
+        integrator(dopri5, gravity, TwoBalls{6.5, 0.5}, TwoBalls{}, {.to = 20},
+                   contact(light, heavy, {.restitution = 0.5}, note).touching(&TwoBalls::stacked),
+                   contact(heavy, plane(0.0, 1.0)).when([](double t, const auto&...) { return t < 10; }),
+                   at(10, [](double /*t*/, TwoBalls& /*x*/, TwoBalls& /*v*/) {}));
+    ASSERT_TRUE(run.advance_to(0.5));
+    EXPECT_FALSE(std::get<0>(run.state()).stacked);
+    ASSERT_TRUE(run.advance_to(9));
+    EXPECT_NEAR(times.at(0), 1, 1e-9);
+    EXPECT_TRUE(std::get<0>(run.state()).stacked);
+    EXPECT_NEAR(std::get<0>(run.state()).light, 1.5, 1e-9);
+    ASSERT_TRUE(run.advance_to(11)); // the floor has gone
+    EXPECT_NEAR(std::get<0>(run.state()).heavy, -4.5, 1e-9);
+}
+
+TEST(ContactHandler, AnImpactCanStopTheRun) {
+    double y = 5;
+    double v = 0;
+    const auto gravity = [](double /*t*/, double /*y*/, double /*v*/) { return -10.0; };
+    const auto floor = contact(body(), plane(0.0, 1.0, {.restitution = 0.5}), stop);
+    const Outcome outcome = integrate(verlet, gravity, y, v, {.to = 4, .step = 0.3}, floor);
+    EXPECT_EQ(outcome.status, Status::stopped);
+    EXPECT_NEAR(outcome.t, 1, 1e-12);
+    EXPECT_NEAR(v, 5, 1e-12);
+    EXPECT_EQ(integrate(verlet, gravity, y, v, {.to = -4, .step = 0.3}, floor).status, Status::bad_options);
+}
+
+} // namespace
+} // namespace stepwell::test
