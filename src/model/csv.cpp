@@ -144,6 +144,9 @@ std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name) {
         if (header && DecimalEvidence().add(rows.cell(header->matches[0]).text)) {
             break;
         }
+        if (rows.delimiter() == ' ' && rows.cells[0].text == "#") { // as NumPy writes a header
+            rows.cells.erase(rows.cells.begin());
+        }
         if (std::vector<std::size_t> matches = matching_cells(rows.cells, name); !matches.empty()) {
             header = {rows, std::move(matches)};
         }
@@ -240,20 +243,15 @@ private:
     template <class Visit>
     void for_each_cell(const Visit& visit) const {
         const std::size_t index = header_.matches[0];
-        const std::vector<CsvCell>& headings = header_.rows.cells;
         std::optional<CsvCell> gap;
         bool first = true;
         for (CsvRows rows = header_.rows; rows.next();) {
             const CsvCell cell = rows.cell(index);
-            if (rows.is_comment() || cell.text == headings[index].text ||
+            if (rows.is_comment() || cell.text == header_.rows.cells[index].text ||
                 (std::exchange(first, false) && is_unit_row(cell))) {
                 continue;
             }
-            if (rows.cells.size() > headings.size() && (rows.delimiter() == ',' || rows.delimiter() == ' ')) {
-                fail(rows.cells[headings.size()],
-                     "this row has more cells than the header: if its numbers have decimal "
-                     "commas, separate the columns with semicolons");
-            }
+            expect_aligned(rows);
             if (cell.text.empty()) {
                 gap = gap.value_or(cell);
             } else if (gap) {
@@ -262,6 +260,22 @@ private:
             } else {
                 visit(rows, cell);
             }
+        }
+    }
+
+    /// A note beside the table is harmless, unless it may be a cell that a stray delimiter pushed there.
+    void expect_aligned(const CsvRows& rows) const {
+        const std::size_t width = header_.rows.cells.size();
+        if (rows.delimiter() == ' ' && rows.cells.size() != width) {
+            fail(rows.cells[0],
+                 "this row's cells don't match the header's: separate the columns with commas or tabs");
+        }
+        if (rows.cells.size() > width &&
+            (rows.delimiter() == ',' ? !rows.cells[width].text.empty()
+                                     : DecimalEvidence().add(rows.cells[width].text))) {
+            fail(rows.cells[width],
+                 "this row has more cells than the header: name every column, and if the numbers have "
+                 "decimal commas, separate the columns with semicolons");
         }
     }
 

@@ -1,0 +1,8 @@
+// Prints the JSON Schema of scenario files.
+#include "model/load.hpp"
+
+#include <iostream>
+
+int main() {
+    std::cout << stepwell::model::json_schema();
+}
