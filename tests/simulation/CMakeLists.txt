@@ -1,0 +1,1 @@
+stepwell_add_tests(simulation LINK stepwell_engine)
