@@ -57,6 +57,7 @@ template <std::floating_point T>
 struct alignas(64) LaneControl {
     double planned[most_lanes]{}; ///< the next trial's signed length; 0 in an idle lane
     double previous[most_lanes]{};
+    double trend[most_lanes]{};
     double ceiling[most_lanes]{};
     T squares[most_lanes]{};
     T low_squares[most_lanes]{};

@@ -95,6 +95,7 @@ private:
             const double length = detail::larger(given ? options_.first_step : lengths[lane], least);
             control_.planned[lane] = std::copysign(length, options_.to - options_.from);
             control_.previous[lane] = detail::Controller{}.previous;
+            control_.trend[lane] = detail::Controller{}.trend;
             control_.ceiling[lane] = detail::Controller{}.ceiling;
             tallies_[lane].extra_evaluations = given ? 0 : detail::first_step_evaluations;
         });

@@ -31,6 +31,7 @@ struct ControlOver {
     /// As detail::Pacer::controlled_step does after a trial.
     [[gnu::flatten]] static TrialOutcome judge_trials(const LaneStrides<T>& __restrict strides,
                                                       LaneControl<T>& __restrict control, std::size_t lanes) {
+        static_assert(sizeof(detail::Controller) == 3 * sizeof(double), "LaneControl must hold every member");
         double errors[most_lanes];
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
             const double sum = control.squares[i];
@@ -39,11 +40,13 @@ struct ControlOver {
                             : detail::mean_squared_error(sum, 0, false, control.scalars);
         }
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
-            detail::Controller controller{.previous = control.previous[i], .ceiling = control.ceiling[i]};
+            detail::Controller controller{
+                .previous = control.previous[i], .trend = control.trend[i], .ceiling = control.ceiling[i]};
             const double next = strides.dt[i] * controller.factor(errors[i], control.error_power);
             const double least = detail::smallest_step<T>(strides.end[i]);
             const double raised = std::copysign(detail::larger(std::abs(next), least), next);
             control.previous[i] = controller.previous;
+            control.trend[i] = controller.trend;
             control.ceiling[i] = controller.ceiling;
             control.planned[i] = detail::Controller::acceptable(errors[i]) ? raised : next;
         }
