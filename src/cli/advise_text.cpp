@@ -1,0 +1,283 @@
+#include "cli/advise_report.hpp"
+
+#include "analysis/words.hpp"
+#include "report/format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::cli {
+
+namespace {
+
+using analysis::Choice;
+
+constexpr report::Align to_the_right = report::Align::right;
+
+/// A given step reads best as the rate it was probably typed as.
+std::string tick_text(double step, const model::Model& model) {
+    const double rate = 1 / step;
+    const bool whole_rate = rate >= 15 && std::abs(rate - std::round(rate)) < 1e-9 * rate;
+    return whole_rate ? report::quantity(rate, "Hz") : report::quantity(step, model.time_unit.text, 10);
+}
+
+std::string choice_pace(const engine::Settings& settings, const AdviceReport& found) {
+    const model::Model& model = *found.job.model;
+    if (settings.error_controlled())
+        return pace_text(settings, model);
+    return found.question.ticks.empty() ? report::quantity(settings.step, model.time_unit.text, 10)
+                                        : tick_text(settings.step, model);
+}
+
+bool lowers_atol(const engine::Settings& choice, const Job& job) {
+    std::vector<double> given = job.settings.atol;
+    given.resize(choice.atol.size(), 1e-10);
+    return choice.error_controlled() && choice.atol != given;
+}
+
+std::string budget_text(const AdviceReport& found) {
+    const analysis::Question& question = found.question;
+    const model::Model& model = *found.job.model;
+    std::vector<std::string> bounds;
+    for (const analysis::Bound& bound : question.budget)
+        bounds.push_back(fmt::format("{} within {}", bound.name, bound.size_text()));
+    return fmt::format("Budget: {}, from {} for {}, in {}{}.", fmt::join(bounds, ", "),
+                       analysis::moment(model, question.span.start),
+                       report::quantity(question.span.duration, model.time_unit.text),
+                       question.span.precision == engine::Precision::float32 ? "float" : "double",
+                       question.plan.varied().empty()
+                           ? ""
+                           : ", for each of " + report::counted(question.plan.members(), "member"));
+}
+
+std::string substeps_text(const Choice& choice) {
+    if (choice.meets)
+        return "1";
+    return choice.substeps ? fmt::format("{} ({})", report::count(*choice.substeps),
+                                         report::count(choice.substep_evaluations))
+                           : "too many";
+}
+
+report::Table ranking_table(const AdviceReport& found, std::vector<std::string>& remarks) {
+    const analysis::Budget& budget = found.question.budget;
+    const bool at_ticks = !found.question.ticks.empty();
+    std::vector<report::Heading> headings{{"method"}, {"step", to_the_right}, {"evaluations", to_the_right}};
+    for (const analysis::Bound& bound : budget)
+        headings.push_back({"error " + bound.name, to_the_right});
+    if (at_ticks)
+        headings.push_back({"substeps (evaluations)", to_the_right});
+    headings.push_back({""});
+    report::Table table(std::move(headings));
+    std::vector<std::string_view> refused;
+    for (const Choice& choice : found.advice.choices) {
+        const std::string_view name = choice.settings.method->name;
+        if (choice.verdict.status == engine::RunStatus::refused && found.question.methods.empty()) {
+            if (refused.empty() || refused.back() != name)
+                refused.push_back(name);
+            continue;
+        }
+        const bool has_numbers =
+            choice.meets || (choice.verdict.whole() && (at_ticks || found.question.rtol_is_given));
+        std::vector<std::string> cells{std::string(name),
+                                       has_numbers || at_ticks ? choice_pace(choice.settings, found) : "-",
+                                       has_numbers ? report::count(choice.verdict.evaluations) : "-"};
+        for (std::size_t i = 0; i < budget.size(); ++i) {
+            const analysis::Error& error = choice.verdict.errors[i];
+            cells.push_back(has_numbers && !std::isnan(error.largest)
+                                ? error_text(error.largest, error.doubt, budget[i].unit)
+                                : "-");
+        }
+        if (at_ticks)
+            cells.push_back(choice.verdict.status == engine::RunStatus::refused ? "-"
+                                                                                : substeps_text(choice));
+        cells.push_back(choice.reason);
+        table.add_row(std::move(cells));
+    }
+    if (!refused.empty())
+        remarks.push_back(fmt::format("These don't apply to this model: {}.", fmt::join(refused, ", ")));
+    return table;
+}
+
+/// The cheapest way to keep one tick by cutting it up, if that beats taking it whole.
+std::string substep_hint(const AdviceReport& found) {
+    const analysis::Advice& advice = found.advice;
+    const Choice* cheapest = nullptr;
+    std::uint64_t least = advice.best ? advice.choices[*advice.best].verdict.evaluations : UINT64_MAX;
+    for (const Choice& choice : advice.choices) {
+        if (found.question.ticks.size() == 1 && choice.substeps > 1 && choice.substep_evaluations < least) {
+            cheapest = &choice;
+            least = choice.substep_evaluations;
+        }
+    }
+    if (cheapest == nullptr)
+        return "";
+    return fmt::format(" With {} substeps a tick, {} meets it{}: {}.", *cheapest->substeps,
+                       cheapest->settings.method->name, advice.best ? " for less" : "",
+                       report::counted(least, "evaluation"));
+}
+
+std::string shell_options(const engine::Settings& choice, const Job& job) {
+    std::string options = fmt::format("--method {}", choice.method->name);
+    if (!choice.error_controlled())
+        return options +
+               fmt::format(" --step {}{}", report::exact_number(choice.step), choice.fixed ? " --fixed" : "");
+    options += " --rtol " + report::exact_number(choice.rtol);
+    return lowers_atol(choice, job) ? options + " --atol " + report::exact_number(choice.atol.front())
+                                    : options;
+}
+
+void write_best(Page& page, const AdviceReport& found) {
+    const Choice& best = found.advice.choices[*found.advice.best];
+    const analysis::Question& question = found.question;
+    std::string text = fmt::format(
+        "{} {} at {}{}: {}, confirmed by a run of its own.",
+        found.advice.choices.size() == 1 ? "The budget holds with" : "Use", best.settings.method->name,
+        question.ticks.size() > 1 ? "any of these steps; at " : "",
+        choice_pace(best.settings, found) + (lowers_atol(best.settings, found.job)
+                                                 ? " and atol " + report::number(best.settings.atol.front())
+                                                 : ""),
+        report::counted(best.verdict.evaluations, "evaluation"));
+    if (!question.plan.varied().empty())
+        text += fmt::format(" The worst is member {}: {}.", best.verdict.worst_member,
+                            question.plan.describe(best.verdict.worst_member));
+    page.say(text + substep_hint(found));
+    page.code("cpp", cpp_line(best.settings, *found.job.model));
+    page.say("For the whole model as a C++ header:");
+    page.code("sh", fmt::format("stepwell export {} {}", found.shell_words,
+                                shell_options(best.settings, found.job)));
+}
+
+/// One value of each run, and of the reference, as a row.
+class BehaviourTable {
+public:
+    BehaviourTable(std::span<const analysis::ComparedRun> runs, const analysis::Truth& truth,
+                   const model::Model& model)
+        : runs_(runs), truth_(truth), table_(headings(model)) {}
+
+    template <class Of>
+    void add(const std::string& name, const model::Unit& unit, Of value_of, double truly) {
+        const auto text = [&](double value) {
+            return std::isnan(value) ? "-" : report::quantity(value / unit.factor, unit.text, 5);
+        };
+        std::vector<std::string> cells{name};
+        for (const analysis::ComparedRun& run : runs_)
+            cells.push_back(run.measured.run.status() == engine::RunStatus::failed
+                                ? "failed"
+                                : text(value_of(run.measured)));
+        const bool all_alike =
+            std::adjacent_find(cells.begin() + 1, cells.end(), std::not_equal_to()) == cells.end();
+        if (truth_.whole())
+            cells.push_back(text(truly));
+        if (!all_alike || cells.back() != cells[1])
+            table_.add_row(std::move(cells));
+    }
+
+    [[nodiscard]] const report::Table& table() const { return table_; }
+
+private:
+    [[nodiscard]] std::vector<report::Heading> headings(const model::Model& model) const {
+        std::vector<report::Heading> all{{std::string(runs_.front().measured.settings.method->name)}};
+        for (const analysis::ComparedRun& run : runs_)
+            all.push_back({tick_text(run.measured.settings.step, model), to_the_right});
+        if (truth_.whole())
+            all.push_back({"true", to_the_right});
+        return all;
+    }
+
+    std::span<const analysis::ComparedRun> runs_;
+    const analysis::Truth& truth_;
+    report::Table table_;
+};
+
+report::Table behaviour_table(std::span<const analysis::ComparedRun> runs, const analysis::Truth& truth,
+                              const model::Model& model) {
+    using Values = analysis::Extent::Values;
+    constexpr std::size_t most_groups = 8;
+    BehaviourTable rows(runs, truth, model);
+    for (std::size_t g = 0; g < model.groups.size(); ++g) {
+        const model::Group& group = model.groups[g];
+        if (g >= most_groups && group.kind != model::Group::Kind::output)
+            continue;
+        const std::string name = group.width > 1 ? "|" + group.name + "|" : group.name;
+        for (const auto& [word, field] :
+             {std::pair{"largest ", &Values::most}, {"least ", &Values::least}, {"final ", &Values::last}})
+            rows.add(
+                word + name, group.unit,
+                [g, which = field](const auto& run) { return run.extent.of(g).*which; },
+                truth.extent.of(g).*field);
+    }
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+        const auto expected = analysis::firings_of(source, truth);
+        const auto first_time = [source](const analysis::GaugedRun& run) {
+            const auto own = analysis::firings_of(source, run.firings);
+            return own.empty() ? analysis::unknown : own.front()->t;
+        };
+        rows.add("first " + model.reaction(source).name, model.time_unit, first_time,
+                 expected.empty() ? analysis::unknown : expected.front()->value.t);
+    }
+    return rows.table();
+}
+
+void write_behaviour(Page& page, const AdviceReport& found) {
+    page.section("Behaviour at each step");
+    const std::span<const analysis::ComparedRun> runs = found.behaviour->runs;
+    const std::size_t ticks = found.question.ticks.size();
+    page.say("What differs between the steps:");
+    for (std::size_t first = 0; first < runs.size(); first += ticks) {
+        const engine::Simulation& run = runs[first].measured.run;
+        const report::Table table =
+            behaviour_table(runs.subspan(first, ticks), found.behaviour->truth, *found.job.model);
+        const std::string_view name = runs[first].measured.settings.method->name;
+        if (run.status() == engine::RunStatus::refused)
+            page.say(fmt::format("{} is refused: {}", name, run.message()));
+        else if (table.empty())
+            page.say(fmt::format("With {}, nothing does in the first five digits.", name));
+        else
+            page.table(table);
+    }
+}
+
+} // namespace
+
+std::string cpp_line(const engine::Settings& choice, const model::Model& model) {
+    std::string method(choice.method->name);
+    std::ranges::replace(method, '-', '_');
+    std::string_view variables = model.first_order_count() > 0 ? "rates, x, v, others" : "acceleration, x, v";
+    if (model.positions == 0)
+        variables = "rates, y";
+    if (!choice.error_controlled()) {
+        const std::string rate = report::number(1 / choice.step);
+        const bool is_rate =
+            report::exact_number(choice.step).size() > 12 && 1 / std::round(1 / choice.step) == choice.step;
+        return fmt::format("stepwell::step(stepwell::{}, {}, {{t, {}}});", method, variables,
+                           is_rate ? "1.0 / " + rate : report::exact_number(choice.step));
+    }
+    return fmt::format(
+        "auto outcome = stepwell::integrate(stepwell::{}, {}, {{{}.to = {}, .rtol = {}, .atol = {}}});",
+        method, variables, choice.start == 0 ? "" : ".from = " + report::exact_number(choice.start) + ", ",
+        report::exact_number(choice.start + choice.duration), report::exact_number(choice.rtol),
+        report::exact_number(std::ranges::min(choice.atol)));
+}
+
+void write_advice(Page& page, const AdviceReport& found) {
+    const analysis::Advice& advice = found.advice;
+    if (!found.question.budget.empty()) {
+        page.section("Findings");
+        page.say(budget_text(found) +
+                 (advice.choices.empty() ? "" : " " + reference_text(advice.truth, *found.job.model)));
+        std::vector<std::string> remarks = advice.notes;
+        page.table(ranking_table(found, remarks));
+        page.list(remarks);
+        if (advice.best)
+            write_best(page, found);
+        else
+            page.say(fmt::format("Not met: {}.{}", advice.why_none, substep_hint(found)));
+    }
+    if (found.behaviour)
+        write_behaviour(page, found);
+    page.section("Limits");
+    page.say("This is numerical error only. Whether the model describes the world is another question.");
+}
+
+} // namespace stepwell::cli

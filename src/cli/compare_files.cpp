@@ -1,0 +1,265 @@
+#include "cli/compare_files.hpp"
+
+#include "cli/findings.hpp"
+#include "draw/render.hpp"
+#include "report/format.hpp"
+#include "report/output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::cli {
+
+namespace {
+
+using analysis::Row;
+
+constexpr double points_a_curve = 2000;
+
+/// The times start + k * interval, and then the end.
+class TimeGrid {
+public:
+    TimeGrid(const engine::Settings& span, double interval)
+        : start_(span.start), duration_(span.duration), interval_(interval) {}
+
+    [[nodiscard]] std::uint64_t index() const { return index_; }
+    void advance() { ++index_; }
+    [[nodiscard]] bool at_end() const {
+        const double rounding = 4 * analysis::epsilon * (std::abs(start_) + std::abs(duration_));
+        return offset() >= std::abs(duration_) - rounding;
+    }
+    [[nodiscard]] double time() const {
+        return start_ + (at_end() ? duration_ : std::copysign(offset(), duration_));
+    }
+
+private:
+    [[nodiscard]] double offset() const { return static_cast<double>(index_) * interval_; }
+
+    double start_;
+    double duration_;
+    double interval_;
+    std::uint64_t index_ = 0;
+};
+
+/// Repeats a run, to see it on a grid of times and at its end; with `every_step`, at its steps as well.
+class RunSampler : public analysis::Follower {
+public:
+    RunSampler(engine::Simulation run, TimeGrid grid, bool every_step, analysis::GaugedRun::Observer observer)
+        : run_(std::move(run)), grid_(grid), every_step_(every_step), observer_(std::move(observer)) {
+        grid_.advance();
+    }
+
+    [[nodiscard]] std::optional<double> next_time() const override {
+        return done_ ? std::nullopt : std::optional(run_.time());
+    }
+
+    void see(const analysis::Reference& reference, bool /*known*/) override {
+        observer_(run_, run_.take_firings(), reference.row());
+        const double before = run_.time();
+        if (run_.advance_to(grid_.time(), every_step_ ? 1 : UINT64_MAX))
+            grid_.advance();
+        done_ = run_.time() == before;
+    }
+
+private:
+    engine::Simulation run_;
+    TimeGrid grid_;
+    bool every_step_;
+    analysis::GaugedRun::Observer observer_;
+    bool done_ = false;
+};
+
+/// The reference on a grid of times, for as long as it is known, and last at its stop.
+class ReferenceSampler : public analysis::Follower {
+public:
+    ReferenceSampler(TimeGrid grid, analysis::Reference scout, analysis::Survey::Observer observer)
+        : grid_(grid), scout_(std::move(scout)), observer_(std::move(observer)), time_(grid.time()) {}
+
+    [[nodiscard]] std::optional<double> next_time() const override { return time_; }
+
+    void see(const analysis::Reference& reference, bool known) override {
+        if (known)
+            observer_(grid_.index(), *time_, reference);
+        if (!known || grid_.at_end() || scout_.stop_time()) {
+            time_.reset();
+            return;
+        }
+        grid_.advance();
+        if (!reference.firing_counts().empty())
+            scout_.advance_to(grid_.time());
+        time_ = scout_.stop_time().value_or(grid_.time());
+    }
+
+private:
+    TimeGrid grid_;
+    analysis::Reference scout_; ///< one time ahead, to find the stop
+    analysis::Survey::Observer observer_;
+    std::optional<double> time_;
+};
+
+std::string_view method_name(const engine::Settings& run) {
+    return run.method != nullptr ? run.method->name : "automatic";
+}
+
+/// A user's name for a plot, as a file in the folder and nowhere else.
+std::string plot_file(std::string name) {
+    const auto unsafe = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
+    std::ranges::replace_if(name, unsafe, '_');
+    return name + ".png";
+}
+
+} // namespace
+
+class CompareFiles::Sheet {
+public:
+    Sheet(const std::filesystem::path& path, const report::RunColumns& columns)
+        : name_(path.filename().string()), columns_(columns), file_(path) {
+        columns_.write_header(csv_);
+    }
+
+    void add(std::uint64_t step, double t, Row row, Row reference) {
+        columns_.write_row(csv_, step, t, row, reference);
+        file_.write(csv_.rows());
+        csv_.clear();
+    }
+
+    std::string commit() {
+        file_.write(csv_.rows());
+        file_.commit();
+        return name_;
+    }
+
+private:
+    std::string name_;
+    const report::RunColumns& columns_;
+    report::Csv csv_;
+    report::OutputFile file_;
+};
+
+CompareFiles::CompareFiles(const Job& job, std::filesystem::path folder,
+                           std::span<const engine::Settings> runs, bool has_reference)
+    : job_(job), folder_(std::move(folder)), runs_(runs), has_reference_(has_reference),
+      columns_(*job.model, job.columns), plots_(*job.model, has_reference) {
+    if (draw::available())
+        std::ranges::transform(draw::plot_names(*job.model, has_reference), std::back_inserter(plot_files_),
+                               plot_file);
+    else
+        warn("this build has no Qt, so --out gets the CSV files but no plots");
+    std::vector<std::string> names = plot_files_;
+    for (std::uint64_t member = 0; member < job.plan.members(); ++member) {
+        names.push_back("reference" + member_suffix(member));
+        for (std::size_t run = 0; run < runs.size(); ++run)
+            names.push_back(run_file(run, member));
+    }
+    check_folder_of_results(folder_, names, job);
+    report::make_folder(folder_);
+}
+
+CompareFiles::~CompareFiles() = default;
+
+std::string CompareFiles::member_suffix(std::uint64_t member) const {
+    return job_.plan.varied().empty() ? ".csv" : fmt::format("_member{}.csv", member);
+}
+
+std::string CompareFiles::run_file(std::size_t run, std::uint64_t member) const {
+    const engine::Settings& own = runs_[run];
+    const bool ambiguous = std::ranges::any_of(job_.steps, [&](double step) {
+        return step != own.step && report::number(step) == report::number(own.step);
+    });
+    const std::string step = ambiguous ? report::exact_number(own.step) : report::number(own.step);
+    return fmt::format("{}_{}{}", method_name(own),
+                       own.error_controlled() ? "rtol" + report::number(own.rtol) : step,
+                       member_suffix(member));
+}
+
+std::string CompareFiles::label(const engine::Settings& run, std::uint64_t member) const {
+    std::string text(method_name(run));
+    if (job_.steps.size() > 1)
+        text += ", " + pace_text(run, *job_.model);
+    return job_.plan.varied().empty() ? text : text + ", " + job_.plan.describe(member);
+}
+
+CompareFiles::Sheet& CompareFiles::open(const std::string& name) {
+    return *sheets_.emplace_back(std::make_unique<Sheet>(folder_ / name, columns_));
+}
+
+analysis::GaugedRun::Observer CompareFiles::watch_run(std::size_t run, std::uint64_t member,
+                                                      const analysis::Problem& problem) {
+    using Fired = std::span<const engine::Firing>;
+    const engine::Settings& settings = runs_[run];
+    if (engine::refusal(*problem.compiled, settings, problem.overrides))
+        return {};
+    const auto write = [&sheet = open(run_file(run, member))](engine::Simulation& now, Fired, Row reference) {
+        sheet.add(now.steps(), now.time(), now.row(), reference);
+    };
+    const std::size_t series =
+        plots_.add_run(method_name(settings), label(settings, member), problem.overrides);
+    const auto plot = [this, series](engine::Simulation& now, Fired fired, Row reference) {
+        for (const engine::Firing& firing : fired)
+            plots_.add_firing(series, firing.t, firing.row);
+        plots_.add_row(series, now.steps(), now.time(), now.row(), reference);
+    };
+    const auto sample = [&](double interval, bool every_step, analysis::GaugedRun::Observer observer) {
+        samplers_.push_back(std::make_unique<RunSampler>(
+            problem.start(settings), TimeGrid(settings, interval), every_step, std::move(observer)));
+    };
+    const bool long_steps = settings.error_controlled(); // a curve needs points inside them
+    if (job_.every)
+        sample(*job_.every, false, write);
+    if (long_steps)
+        sample(std::abs(settings.duration) / points_a_curve, true, plot);
+    return [=, this](engine::Simulation& now, Fired fired, Row reference) {
+        if (!job_.every)
+            write(now, fired, reference);
+        if (!long_steps)
+            plot(now, fired, reference);
+    };
+}
+
+void CompareFiles::watch_reference(std::uint64_t member, const analysis::Problem& problem,
+                                   analysis::ComparisonWatch& watch) {
+    double interval = analysis::unknown; // on the finest run's grid, so that the files' rows line up
+    for (const engine::Settings& run : runs_)
+        if (!run.error_controlled() && !engine::refusal(*problem.compiled, run, problem.overrides))
+            analysis::lower_to(interval, run.step);
+    interval = job_.every.value_or(std::isnan(interval) ? std::abs(job_.settings.duration) / 1000 : interval);
+    samplers_.push_back(std::make_unique<ReferenceSampler>(
+        TimeGrid(job_.settings, interval), analysis::Reference(problem, job_.settings),
+        [&sheet = open("reference" + member_suffix(member))](std::uint64_t index, double t,
+                                                             const analysis::Reference& truth) {
+            sheet.add(index, t, truth.row(), truth.row());
+        }));
+    if (member == 0)
+        watch.reference = [this](std::uint64_t, double t, const analysis::Reference& truth) {
+            plots_.add_reference_row(t, truth.row());
+        };
+}
+
+analysis::ComparisonWatch CompareFiles::watch(std::uint64_t member, const analysis::Problem& problem) {
+    samplers_.clear();
+    analysis::ComparisonWatch watch;
+    for (std::size_t run = 0; run < runs_.size(); ++run)
+        watch.runs.push_back(watch_run(run, member, problem));
+    if (has_reference_)
+        watch_reference(member, problem, watch);
+    for (const auto& sampler : samplers_)
+        watch.others.push_back(sampler.get());
+    return watch;
+}
+
+std::vector<std::string> CompareFiles::finish(analysis::ReferenceKind kind) {
+    plots_.name_reference((kind == analysis::ReferenceKind::exact ? "exact" : "numerical reference") +
+                          (job_.plan.varied().empty() ? "" : ", " + job_.plan.describe(0)));
+    std::vector<std::string> written;
+    written.reserve(sheets_.size() + plot_files_.size());
+    for (const auto& sheet : sheets_)
+        written.push_back(sheet->commit());
+    for (std::size_t i = 0; i < plot_files_.size(); ++i) {
+        report::write_file(folder_ / plot_files_[i], draw::render(plots_.figure(i), draw::Format::png));
+        written.push_back(plot_files_[i]);
+    }
+    return written;
+}
+
+} // namespace stepwell::cli
