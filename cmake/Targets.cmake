@@ -88,7 +88,8 @@ function(stepwell_add_tests name)
         add_dependencies(${target} stepwell_command)
     endif()
     if(arg_SANITIZE AND STEPWELL_SANITIZE)
-        target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+        target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all
+            $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>) # compiles sooner
         target_link_options(${target} PRIVATE -fsanitize=address,undefined)
     endif()
     if(arg_ENVIRONMENT)

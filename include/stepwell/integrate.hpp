@@ -44,6 +44,9 @@ public:
         }
         driver_.model().ask_times(options.from, y);
         driver_.start();
+        if (!driver_.running() && driver_.outcome()) {
+            driver_.model().passing(driver_, options.from);
+        }
     }
 
     Integrator(const Integrator&) = default;

@@ -25,6 +25,9 @@ public:
     /// The variable, or a tuple of the variables, at `t`; nothing outside the part of the span that was run.
     /// At an event that changed the state, it is the state after the event, unless the run ended there.
     [[nodiscard]] auto at(Time t) const -> std::optional<decltype(detail::unbundle(std::declval<S>()))> {
+        if (ends_.size() == 1 && t == ends_.front()) {
+            return detail::unbundle(samples_.front());
+        }
         if (ends_.size() < 2 || !(way_ * t >= way_ * ends_.front() && way_ * t <= way_ * ends_.back())) {
             return std::nullopt;
         }
@@ -74,6 +77,7 @@ private:
         }
         samples_.resize((ends_.size() - 1) * nodes_.size());
         if (end == begin) {
+            samples_.push_back(driver.state()); // all there is of a run that ends where it starts
             return;
         }
         for (const Time node : nodes_) {

@@ -1,6 +1,7 @@
 stepwell_add_tests(library SANITIZE LINK stepwell::implicit glm::glm sfml-system)
-# Hundreds of instantiations that each run for a moment.
-target_compile_options(test_library PRIVATE -O0)
+# Hundreds of instantiations that each run for a moment: this is the quickest way to compile them.
+target_compile_options(test_library PRIVATE -Og)
+set_target_properties(test_library PROPERTIES UNITY_BUILD OFF)
 
 add_executable(lockstep_game EXCLUDE_FROM_ALL lockstep/main.cpp) # for the lint
 target_link_libraries(lockstep_game PRIVATE stepwell_settings)

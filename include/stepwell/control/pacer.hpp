@@ -79,7 +79,8 @@ public:
         return status;
     }
 
-    /// A step from `t` that meets the tolerance and doesn't pass `limit`. `spare` is overwritten.
+    /// A step from `t` that meets the tolerance and doesn't pass `limit`. `spare` may become a copy of
+    /// the start: it holds rates for a while, but must keep the members that `fields` leaves out.
     template <class System>
     Status controlled_step(System& system, std::uint64_t steps, Time t, Time limit, S& spare) {
         if (h_ == 0) {
@@ -118,6 +119,7 @@ private:
             length = detail::first_step_length(system, t, options_.to, now_.y, tolerance_,
                                                stepper_.table().order, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
+            spare = now_.y;
         }
         h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), options_.to - t);
     }
@@ -131,6 +133,7 @@ private:
         const bool stiff = stiffness_.confirms(stepper_.table(), system, t, tick_.dt, now_.y, tolerance_,
                                                {spare, next_.y, stepper_.error()});
         culprit_ = tolerance_.worst(stepper_.error(), now_.y).second;
+        spare = now_.y;
         return stiff;
     }
 

@@ -45,7 +45,7 @@ void misuse(double x, double v, Tick tick) {
 #elif CASE == 11 // must return the state's type
     Pair pair{};
     step(rk4, [](double, const Pair&) { return 1.0; }, pair, tick);
-#elif CASE == 12 // must return the state's type
+#elif CASE == 12 // must return its result
     step(rk4, [](double, double) {}, x, tick);
 #elif CASE == 13 // f(t, x, v, w)
     double fuel = 0;
@@ -53,7 +53,7 @@ void misuse(double x, double v, Tick tick) {
 #elif CASE == 14 // a Workspace lists the types
     Workspace<double> workspace;
     step(rk4, drag, x, v, tick, workspace);
-#elif CASE == 15 // stepwell:
+#elif CASE == 15 // a state is made of
     std::span<double> view(&x, 1);
     step(rk4, decay, view, tick);
 #elif CASE == 16 // static auto fields
