@@ -1,7 +1,7 @@
 option(STEPWELL_QT "Build plots and the viewer, which need Qt 6" ON)
 option(STEPWELL_MPI "Spread sweeps over MPI ranks" OFF)
 option(BUILD_TESTING "Build the tests and examples" ON)
-option(STEPWELL_BENCHMARKS "Build the benchmarks" OFF)
+option(STEPWELL_BENCHMARKS "Add the target `bench`" OFF)
 option(STEPWELL_SANITIZE "Run the library's tests under ASan and UBSan" OFF)
 option(STEPWELL_UNITY "Compile several files at a time: quicker from cold, slower after an edit" OFF)
 
