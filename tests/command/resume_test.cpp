@@ -1,0 +1,184 @@
+// A sweep that is interrupted, killed or spread over ranks ends with the bits of a plain one.
+#include "command/scenarios.hpp"
+
+namespace stepwell::test {
+namespace {
+
+/// Members differ in work, some fail, and most stop at an event.
+constexpr std::string_view uneven_members = R"([parameters]
+p = 1
+[state.x]
+start = 0
+velocity = "sqrt(p)"
+acceleration = "-x - 0.1 * sin(x')"
+[[event]]
+name = "hit"
+falls = "x"
+when = "t > 10 * p"
+stop = true
+[run]
+method = "dopri5"
+duration = 30
+)";
+
+class Resume : public testing::Test {
+protected:
+    static constexpr std::string_view sweep =
+        "stepwell sweep model.toml --vary 'p=normal(1,0.5)' --members 12000 --json --threads 1";
+
+    Resume() { sandbox.write("model.toml", uneven_members); }
+
+    /// A file size limit cuts the sweep short at the same byte every time, in the middle of a row.
+    void cut_short() const {
+        const Result cut = sandbox.shell(fmt::format("ulimit -f 300; {} -o rows.csv", sweep));
+        ASSERT_EQ(cut.status, 1);
+        ASSERT_THAT(cut.err, HasSubstr("--resume"));
+    }
+
+    /// Starts `line`, and once it has written some rows sends `signal` to `victim`.
+    [[nodiscard]] Result signal_midway(const std::string& line, const char* signal,
+                                       const char* victim = "$!") const {
+        return sandbox.shell(fmt::format("set -m\n{} -o rows.csv &\n{}kill -{} {}\nwait $!", line,
+                                         wait_until("[ -n \"$(find . -name rows.csv.partial -size +8)\" ]"),
+                                         signal, victim));
+    }
+
+    [[nodiscard]] Result resume(std::string_view options = "") const {
+        return sandbox.shell(fmt::format("{} -o rows.csv --resume {}", sweep, options));
+    }
+
+    void expect_as_if_uninterrupted(const Result& result) const {
+        EXPECT_EQ(result.status, 0) << result.err;
+        EXPECT_THAT(sandbox.files(), ElementsAre("model.toml", "rows.csv"));
+        EXPECT_EQ(result.out, sandbox.shell(fmt::format("{} -o whole.csv", sweep)).out);
+        EXPECT_TRUE(sandbox.read("rows.csv") == sandbox.read("whole.csv"));
+    }
+
+    void edit_notes(const std::string& script) const {
+        sandbox.shell("sed -i '" + script + "' rows.csv.resume");
+    }
+
+    Sandbox sandbox;
+};
+
+TEST_F(Resume, AfterKill) {
+    sandbox.write("rows.csv", "earlier");
+    ASSERT_EQ(signal_midway(std::string(sweep), "KILL").status, 137);
+    EXPECT_EQ(sandbox.read("rows.csv"), "earlier");
+    const Result resumed = resume();
+    EXPECT_THAT(resumed.err, HasSubstr("resuming after"));
+    expect_as_if_uninterrupted(resumed);
+}
+
+TEST_F(Resume, AfterCtrlCWhichLeavesWholeRows) {
+    ASSERT_EQ(signal_midway(std::string(sweep), "INT").status, 130);
+    EXPECT_THAT(CsvFile(sandbox.read("rows.csv")).rows.size(),
+                testing::AllOf(testing::Gt(0U), testing::Lt(12000U)));
+    expect_as_if_uninterrupted(resume());
+}
+
+TEST_F(Resume, AfterAFailedWriteInTheMiddleOfARow) {
+    sandbox.write("rows.csv", "earlier");
+    cut_short();
+    EXPECT_EQ(sandbox.read("rows.csv"), "earlier");
+    expect_as_if_uninterrupted(resume());
+}
+
+TEST_F(Resume, RefusesOtherInputsAndTouchesNothing) {
+    cut_short();
+    const std::string rows = sandbox.read("rows.csv.partial");
+    for (const char* change :
+         {"--seed 1", "--rtol 1e-7", "--method tsit5", "--columns x", "--precision float --rtol 1e-4"})
+        expect_refused(resume(change), "other inputs");
+    sandbox.shell("sed -i s/0.1/0.2/ model.toml");
+    expect_refused(resume(), "other inputs");
+    EXPECT_TRUE(sandbox.read("rows.csv.partial") == rows);
+}
+
+TEST_F(Resume, NeverAdoptsAFileThatItDidNotWrite) {
+    sandbox.write("rows.csv", "earlier");
+    expect_refused(resume(), "no rows.csv.resume");
+    cut_short();
+    std::filesystem::remove(sandbox.path() / "rows.csv.partial");
+    expect_refused(resume(), "changed or removed");
+    edit_notes("s/resume 1/resume 2/");
+    expect_refused(resume(), "format 2");
+    edit_notes("d");
+    expect_refused(resume(), "damaged");
+    EXPECT_EQ(sandbox.read("rows.csv"), "earlier");
+}
+
+TEST_F(Resume, AnotherBuildKeepsTheRowsAndSaysSo) {
+    cut_short();
+    edit_notes("s/^build .*/build 0.0.1-0/");
+    sandbox.shell("sed -i '2s/^0,[a-z]*,[^,]*,/0,ok,12345,/' rows.csv.partial");
+    const Result resumed = resume();
+    EXPECT_EQ(resumed.status, 0);
+    EXPECT_THAT(resumed.err, HasSubstr("last bits may differ"));
+    const CsvFile rows(sandbox.read("rows.csv"));
+    EXPECT_EQ(rows.rows.size(), 12000U);
+    EXPECT_EQ(rows.number(0, "p"), 12345);
+}
+
+TEST_F(Resume, WithNothingThereItStarts) {
+    expect_as_if_uninterrupted(resume());
+}
+
+TEST_F(Resume, TwoSweepsNeverShareAFile) {
+    expect_refused(sandbox.shell(fmt::format("flock rows.csv.partial {} -o rows.csv", sweep)),
+                   "another sweep");
+}
+
+#if STEPWELL_MPI
+
+/// On this machine alone, through shared memory.
+std::string mpirun(int ranks) {
+    return fmt::format(
+        "'{}' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
+        "--mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo -n {} ",
+        STEPWELL_MPIEXEC, ranks);
+}
+
+TEST_F(Resume, RanksGiveTheSameFileAndStatistics) {
+    const Result result = sandbox.shell(fmt::format("{}{} -o rows.csv", mpirun(3), sweep));
+    EXPECT_THAT(result.err, HasSubstr("The first is member"));
+    expect_as_if_uninterrupted(result);
+    EXPECT_THAT(sandbox.shell(mpirun(3) + "stepwell sweep model.toml --vary p=1 --threads 2").out,
+                HasSubstr("6 threads in 3 ranks"));
+}
+
+TEST_F(Resume, AfterARankIsKilled) {
+    // Each rank notes its process ID.
+    sandbox.write("../rank", fmt::format("echo $$ > ../pid$OMPI_COMM_WORLD_RANK; exec {} \"$@\"", sweep));
+    EXPECT_NE(signal_midway(mpirun(2) + "bash ../rank", "KILL", "$(cat ../pid1)").status, 0);
+    ASSERT_TRUE(sandbox.exists("rows.csv.resume"));
+    expect_as_if_uninterrupted(sandbox.shell(fmt::format("{}{} -o rows.csv --resume", mpirun(3), sweep)));
+}
+
+TEST_F(Resume, BadInputEndsEveryRankWithOneMessage) {
+    for (const std::string options : {"--vary q=1", "--vary p=1 -o missing/rows.csv"}) {
+        const Result result = sandbox.shell(mpirun(3) + "stepwell sweep model.toml " + options);
+        expect_refused(result, "error: ");
+        EXPECT_EQ(result.err.find("error: "), result.err.rfind("error: "));
+    }
+    expect_refused(
+        sandbox.shell(mpirun(1) +
+                      "stepwell sweep model.toml --vary p=1 : -n 1 stepwell sweep model.toml --vary p=2"),
+        "rank 1 has other inputs");
+}
+
+TEST_F(Resume, WithoutALauncherMpiIsNeverStarted) {
+    // Open MPI can't start with a messaging layer that doesn't exist.
+    EXPECT_EQ(sandbox.shell("OMPI_MCA_pml=none_such stepwell sweep model.toml --vary p=1").status, 0);
+}
+
+#else
+
+TEST_F(Resume, WithoutMpiSeveralRanksAreRefused) {
+    expect_refused(sandbox.shell(fmt::format("OMPI_COMM_WORLD_SIZE=2 {}", sweep)), "STEPWELL_MPI");
+}
+
+#endif
+
+} // namespace
+} // namespace stepwell::test
