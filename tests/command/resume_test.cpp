@@ -5,7 +5,7 @@ namespace stepwell::test {
 namespace {
 
 /// Members differ in work, some fail, and most stop at an event.
-constexpr std::string_view uneven_members = R"([parameters]
+constexpr std::string_view uneven_members = R"toml([parameters]
 p = 1
 [state.x]
 start = 0
@@ -19,7 +19,7 @@ stop = true
 [run]
 method = "dopri5"
 duration = 30
-)";
+)toml";
 
 class Resume : public testing::Test {
 protected:
