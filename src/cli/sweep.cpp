@@ -250,10 +250,7 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
     return tally.failed == tally.members ? exit_failed : exit_done;
 }
 
-int sweep_scenario(const Arguments& arguments) {
-    Cluster cluster;
-    if (cluster.rank() > 0)
-        mute_messages();
+int take_part(const Arguments& arguments, Cluster& cluster) {
     if (cluster.ranks() > 1 && arguments.operands().front() == "-")
         throw model::InputError("only one rank gets standard input, so give the scenario as a file");
     const Job job = load_job(arguments, Takes::first);
@@ -274,6 +271,18 @@ int sweep_scenario(const Arguments& arguments) {
         return lead_sweep(arguments, job, sweep, cluster.lead(std::move(workers), identity), cluster.ranks());
     cluster.serve(*workers, identity);
     return exit_done;
+}
+
+int sweep_scenario(const Arguments& arguments) {
+    Cluster cluster;
+    if (cluster.rank() == 0)
+        return take_part(arguments, cluster);
+    mute_messages();
+    try {
+        return take_part(arguments, cluster);
+    } catch (const model::InputError&) {
+        return exit_done; // rank 0 reports it; another status would have mpirun end rank 0 before it could
+    }
 }
 
 } // namespace
