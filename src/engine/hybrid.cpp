@@ -95,8 +95,9 @@ void Hybrid<T>::read_switches(double t, const State& y, Watches& watches) {
     std::size_t place = first_switch_;
     for (std::size_t i = 0; i < switches.size(); ++i) {
         for (std::size_t which = 0; which < switches[i].guard_count(); ++which, ++place) {
-            const Switch::Margin margin = switches[i].margin(which, this->modes()[i], operands[2 * i],
-                                                             operands[(2 * i) + 1], detail::epsilon<T>);
+            const Switch::Margin margin =
+                switches[i].margin(which, this->modes()[i], operands[3 * i], operands[(3 * i) + 1],
+                                   2 * detail::epsilon<T> * operands[(3 * i) + 2]);
             watches[place].value = margin.value;
             watches[place].noise = margin.noise;
         }

@@ -22,29 +22,48 @@ std::optional<Switch::Kind> switch_kind(const model::Node& node) {
 }
 
 /// upper - lower, with their rounding error added so that noise alone never flips a switch.
-Switch::Margin difference(double upper, double lower, double epsilon) {
+Switch::Margin difference(double upper, double lower, double noise) {
     if (std::isnan(upper - lower)) {
         return {.value = 1}; // in a branch that isn't taken, or about to fail the run anyway
     }
-    const double noise = std::isinf(upper - lower) ? 0 : 2 * epsilon * (std::abs(upper) + std::abs(lower));
-    return {.value = (upper - lower) + noise, .noise = noise};
+    const double allowed = std::isfinite(noise) ? noise : 0;
+    return {.value = (upper - lower) + allowed, .noise = allowed};
+}
+
+/// A node's rounding error in units of epsilon, to first order: 1 - y is far noisier than its size when y is
+/// near 1. Only the last few operations are followed.
+NodeId rounding_of(model::Graph& graph, NodeId id, int depth = 3) {
+    const model::Node node = graph[id];
+    const auto size = [&](NodeId of) { return graph.apply(Op::abs, of); };
+    const auto inner = [&](std::size_t i) { return rounding_of(graph, node.args[i], depth - 1); };
+    switch (depth == 0 ? Op::constant : node.op) {
+    case Op::negate: return inner(0);
+    case Op::add:
+    case Op::subtract: return graph.add(inner(0), inner(1));
+    case Op::multiply:
+        return graph.add(graph.multiply(inner(0), size(node.args[1])),
+                         graph.multiply(inner(1), size(node.args[0])));
+    case Op::divide: return graph.divide(inner(0), size(node.args[1]));
+    case Op::select: return graph.select(node.args[0], inner(1), inner(2));
+    default: return size(id);
+    }
 }
 
 } // namespace
 
-Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b, double epsilon) const {
+Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b, double noise) const {
     constexpr Margin endless{.value = 1};
     switch (kind) {
-    case Kind::less: return mode != 0 ? difference(b, a, epsilon) : difference(a, b, epsilon);
-    case Kind::equal: return mode != 0 ? difference(std::fmin(a, b), std::fmax(a, b), epsilon) : endless;
-    case Kind::floor: return which == 0 ? difference(a, mode, epsilon) : difference(mode + 1, a, epsilon);
+    case Kind::less: return mode != 0 ? difference(b, a, noise) : difference(a, b, noise);
+    case Kind::equal: return mode != 0 ? difference(std::fmin(a, b), std::fmax(a, b), noise) : endless;
+    case Kind::floor: return which == 0 ? difference(a, mode, noise) : difference(mode + 1, a, noise);
     case Kind::table: break;
     }
     const auto segment = static_cast<std::size_t>(mode);
     if (which == 0) {
-        return segment == 0 ? endless : difference(a, table->x[segment - 1], epsilon);
+        return segment == 0 ? endless : difference(a, table->x[segment - 1], noise);
     }
-    return segment == table->x.size() ? endless : difference(table->x[segment], a, epsilon);
+    return segment == table->x.size() ? endless : difference(table->x[segment], a, noise);
 }
 
 LockedNodes lock_switches(model::Graph& graph, std::span<const NodeId> roots) {
@@ -70,8 +89,9 @@ LockedNodes lock_switches(model::Graph& graph, std::span<const NodeId> roots) {
         result.switches.push_back(
             {*kind, id, *kind == Switch::Kind::table ? &graph.table(node.index) : nullptr});
         result.modes.push_back(is_abs ? graph.less(original.args[0], zero) : id);
-        result.operands.push_back(node.args[0]);
-        result.operands.push_back(model::arity(node.op) == 2 ? node.args[1] : zero);
+        const NodeId other = model::arity(node.op) == 2 ? node.args[1] : zero;
+        const NodeId rounding = graph.add(rounding_of(graph, node.args[0]), rounding_of(graph, other));
+        result.operands.insert(result.operands.end(), {node.args[0], other, rounding});
         locked[id] = is_abs ? graph.select(mode, graph.negate(node.args[0]), node.args[0]) : mode;
         varies[id] = is_abs;
     }

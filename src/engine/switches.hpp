@@ -28,15 +28,16 @@ struct Switch {
         double value = 0; ///< stays >= 0 while the mode holds
         double noise = 0;
     };
-    /// Guard `which`, from the switch's two operands. `epsilon` is that of the run's precision.
-    [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double epsilon) const;
+    /// Guard `which`, from the switch's two operands and their rounding error.
+    [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double noise) const;
 };
 
 struct LockedNodes {
-    std::vector<model::NodeId> roots;    ///< reading `Op::mode` in place of each switch
-    std::vector<Switch> switches;        ///< by mode index
-    std::vector<model::NodeId> modes;    ///< what each mode should be now; these read no mode
-    std::vector<model::NodeId> operands; ///< two for each switch, under the locks
+    std::vector<model::NodeId> roots; ///< reading `Op::mode` in place of each switch
+    std::vector<Switch> switches;     ///< by mode index
+    std::vector<model::NodeId> modes; ///< what each mode should be now; these read no mode
+    /// For each switch, under the locks: its two operands, and their rounding error in units of epsilon.
+    std::vector<model::NodeId> operands;
 };
 
 /// Adds locked copies of `roots` to the graph. Only what varies within a step becomes a switch.

@@ -176,11 +176,11 @@ private:
             if (searches_) {
                 const auto read = [&](Time t) { model_.read(t, state_at(t), watches_); };
                 const auto found = search_.find(watches_, time_, stop_, read);
-                if (found.status != Status::ok) {
-                    fail(found.status, found.index);
-                    return false;
-                }
                 stop_ = found.t;
+                if (found.status != Status::ok) {
+                    // The run goes as far as the search did.
+                    dead_end_ = {.status = found.status, .index = found.index};
+                }
             }
         }
         planned_ = true;
@@ -230,7 +230,11 @@ private:
             steps_ += step_end ? 1 : 0;
         }
         if constexpr (!unwatched) {
-            react_if_due(step_end);
+            if (dead_end_.status != Status::running) {
+                fail(dead_end_.status, dead_end_.index);
+            } else {
+                react_if_due(step_end);
+            }
         }
         mid_step_ = mid_step_ && (in_step_ || !running());
         end_if_complete();
@@ -287,6 +291,7 @@ private:
         pacer_.set(within_);
         probe_ = within_;
         in_step_ = planned_ = mid_step_ = false;
+        dead_end_ = {};
         restart_watches();
     }
 
@@ -370,6 +375,7 @@ private:
     S probe_;
     Time time_;
     Time stop_ = 0;
+    Reaction dead_end_; ///< the failure that waits at `stop_`, if one does
     Time last_change_ = infinity<Time>;
     std::uint64_t steps_ = 0;
     std::uint64_t extra_stops_ = 0;

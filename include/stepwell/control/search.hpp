@@ -44,6 +44,7 @@ public:
     /// Searches (from, to], and gives the time to stop at: a crossing, or else `to`. Marks what is due there.
     template <class Watches, class Read>
     Result find(Watches& watches, Time from, Time to, const Read& read) {
+        end_ = to;
         while (from != to) {
             const Time length = std::abs(to - from);
             const Time width = smaller(larger(memory.width, narrowest_), length);
@@ -77,6 +78,11 @@ public:
 private:
     using Times = std::array<Time, window_samples>;
     static constexpr std::size_t window_budget = 1'000'000;
+
+    /// How far rounding may have moved a crossing near `t`.
+    [[nodiscard]] Time blur_at(Time t) const {
+        return 64 * epsilon<Time> * std::abs(t) + 16 * Time(epsilon<Real>) * std::abs(t - origin_);
+    }
 
     /// Keeps an infinite value out of the sums.
     static Time bounded(Time g) { return std::isinf(g) ? std::copysign(Time(1e300), g) : g; }
@@ -167,7 +173,9 @@ private:
         if (std::isnan(best.after().value)) {
             return {best.before().t, Status::bad_trigger, first};
         }
-        const Time t = watches[first].kind == WatchKind::near_guard ? best.before().t : best.after().t;
+        Time t = watches[first].kind == WatchKind::near_guard ? best.before().t : best.after().t;
+        // Within rounding of the search's end, a crossing is simultaneous with whatever is due there.
+        t = watches[first].is_trigger() && std::abs(end_ - t) <= blur_at(t) ? end_ : t;
         read(t);
         for (Watch<Time>& watch : watches) {
             watch.samples[0] = bounded(watch.value);
@@ -184,7 +192,7 @@ private:
     template <class Watches>
     Result settle(Watches& watches, Time t, Time quantum,
                   std::size_t located = static_cast<std::size_t>(-1)) {
-        const Time blur = 64 * epsilon<Time> * std::abs(t) + 16 * Time(epsilon<Real>) * std::abs(t - origin_);
+        const Time blur = blur_at(t);
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
             const Time g = watch.samples[0];
@@ -210,6 +218,7 @@ private:
     }
 
     Time origin_ = 0;
+    Time end_ = 0;
     Time narrowest_ = 0;
     std::size_t windows_left_ = 0;
 };

@@ -43,7 +43,7 @@ Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
     const Real c2 = std::abs(ends - 2 * g[2]) / 4;
     const Real c3 = std::abs(outer_rise - inner_rise) / 4;
     const Real c4 = std::abs(ends - 2 * (inner - g[2])) / 8;
-    const Real tail = c3 + c4;
+    const Real tail = larger<Real>((c3 + c4) - noise, 0);
     const Real variation = c1 + c2 + tail;
     if (variation <= noise || variation <= Real(1e-3) * c0) {
         return Verdict::smooth;
