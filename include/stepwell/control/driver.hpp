@@ -313,14 +313,19 @@ private:
     void note_change(Instant<Time> instant) {
         const Time gap = std::abs(instant.t - std::exchange(last_change_, instant.t));
         const Time length = instant.step;
+        const Time span = std::abs(options().to - options().from);
         const Time no_time = 10'000 * (epsilon<Time> * std::abs(instant.t) + Time(epsilon<Real>) * length);
         std::size_t stalled = no_index;
         for (std::size_t i = 0; i < watches_.size(); ++i) {
             Watch<Time>& watch = watches_[i];
             if (watch.due && watch.has_value()) {
                 watch.note_firing(instant.t);
-                const bool never_left = !watch.is_trigger() && watch.peak <= 64 * watch.noise;
-                stalled = gap <= no_time || (never_left && gap < Time(1e-3) * length) ? i : stalled;
+                const bool never_left = watch.kind == WatchKind::far_guard && watch.peak <= 64 * watch.noise;
+                stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
+                if (never_left && gap > no_time) {
+                    // At rest on a kink, steps grow until their own wiggles cross it.
+                    pacer_.limit_next_step(100 * gap);
+                }
             }
         }
         stalls_ = stalled == no_index ? 0 : stalls_ + 1;

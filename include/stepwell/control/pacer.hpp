@@ -48,6 +48,8 @@ public:
         fresh_ = true;
     }
 
+    void limit_next_step(Time length) { h_ = std::copysign(smaller(std::abs(h_), length), h_); }
+
     /// Makes the end of the step the start of the next.
     void commit() {
         if constexpr (FixedSize<S>) {
