@@ -1,0 +1,271 @@
+// Lanes against a Simulation of each member, bit for bit.
+#include "engine/lanes/lanes.hpp"
+#include "engine/members.hpp"
+#include "model/load.hpp"
+#include "same_bits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::engine {
+namespace {
+
+constexpr std::string_view driven_pendulum = R"toml(
+[parameters]
+p = 0.5
+pull = "1 + p^1.7"
+[state.x]
+start = "p"
+velocity = "sin(3*p)"
+acceleration = "-pull*sin(x) + 0.3*exp(-x^2)*cos(t) - 0.01*(2 + x^2)^p"
+[state.offset]
+start = "p/7"
+held = true
+[outputs]
+energy = "x'^2/2 - pull*cos(x) + offset*t"
+)toml";
+
+constexpr std::string_view crossings = R"toml(
+[[event]]
+crosses = "x"
+[[event]]
+rises = "sin(9*t*p) + x'"
+when = "x > 0"
+[[event]]
+falls = "x'"
+once = true
+[[event]]
+falls = "x"
+log = false
+[[event]]
+falls = "9 - t*(1 + 2*p) + x/9"
+stop = true
+)toml";
+
+constexpr std::string_view mixed_with_drag = R"toml(
+[parameters]
+p = 0.5
+[state.r]
+start = [0, 0]
+velocity = "20 * [cos(p), sin(p)]"
+acceleration = "[0, -10] - 0.02*norm(r')*r' / mass"
+[state.mass]
+start = 2
+rate = "-0.1*mass"
+[[event]]
+name = "landing"
+falls = "r.y"
+stop = true
+)toml";
+
+constexpr std::string_view blow_up = R"toml(
+[parameters]
+p = 0
+[state.y]
+start = "p"
+rate = "y^2"
+)toml";
+
+/// Every number in a result, exactly.
+std::string spelled(const MemberResult& result) {
+    const auto row_text = [](const std::vector<double>& row) {
+        std::string text;
+        for (const double value : row) {
+            text += fmt::format(" {:x}", bits(value));
+        }
+        return text;
+    };
+    std::string text = fmt::format("status {} t {} steps {} rejected {} evaluations {} row{} {}",
+                                   static_cast<int>(result.status), result.t, result.steps, result.rejected,
+                                   result.evaluations, row_text(result.row), result.message);
+    for (const FirstFiring& first : result.firings) {
+        text += fmt::format("\nfired {} times from {}:{}", first.count, first.t, row_text(first.row));
+    }
+    return text;
+}
+
+std::vector<double> spread(double low, double high, std::size_t count) {
+    std::vector<double> values(count);
+    for (std::size_t i = 0; i < count; ++i) { // scrambled, so that neighbours end at different times
+        values[i] = low + ((high - low) * static_cast<double>(i * 37 % count) / static_cast<double>(count));
+    }
+    return values;
+}
+
+MemberPlan varying_p(std::string_view text, const Settings& settings) {
+    const auto model = model::load_text(text);
+    const auto p = std::ranges::find(model->parameter_scalars, "p", &model::ParameterScalar::name);
+    return {compile(model), settings, {static_cast<std::size_t>(p - model->parameter_scalars.begin())}, {}};
+}
+
+/// Each member's result, and a digest of the rows and firings that a watch saw.
+struct Watched {
+    explicit Watched(std::span<const double> values) : results(values.size()), seen(values.size()) {
+        watch.on_row = [this](std::size_t member, double t, std::span<const double> row) {
+            note(member, 0, t, row);
+        };
+        watch.on_firing = [this](std::size_t member, const Firing& firing) {
+            note(member, 1, firing.t, firing.row);
+        };
+        chunk = {.values = values, .results = results, .watch = &watch};
+    }
+
+    void note(std::size_t member, std::size_t kind, double t, std::span<const double> row) {
+        std::uint64_t& digest = seen[member][kind];
+        digest = (digest * 31) + bits(t);
+        for (const double value : row) {
+            digest = (digest * 31) + bits(value);
+        }
+    }
+
+    std::vector<MemberResult> results;
+    std::vector<std::array<std::uint64_t, 2>> seen;
+    MemberWatch watch;
+    Chunk chunk;
+};
+
+/// Gives the number of members that the lanes handed over.
+std::size_t expect_lanes_like_simulations(const MemberPlan& plan, std::span<const double> values,
+                                          const InstructionSet& set, std::size_t width = 16) {
+    const auto lane_plan = plan_lanes(plan);
+    if (!lane_plan) {
+        ADD_FAILURE() << "not run in lanes";
+        return values.size();
+    }
+    Watched got(values);
+    std::vector<LoneMember> alone;
+    EXPECT_TRUE(make_lanes(*lane_plan, width, set)->run(got.chunk, alone));
+    for (const LoneMember member : alone) {
+        EXPECT_TRUE(run_alone(plan, got.chunk, member));
+    }
+    Watched wanted(values);
+    for (std::size_t i = 0; i < values.size() && !testing::Test::HasFailure(); ++i) {
+        EXPECT_TRUE(run_alone(plan, wanted.chunk, {.member = i}));
+        EXPECT_EQ(spelled(got.results[i]), spelled(wanted.results[i])) << "p = " << values[i];
+        EXPECT_EQ(got.seen[i], wanted.seen[i]) << "p = " << values[i];
+    }
+    return alone.size();
+}
+
+/// Every explicit method that suits the model, at a fixed step and under error control, in both precisions.
+void expect_every_method_in_lanes(std::string_view text, double duration, const InstructionSet& set) {
+    MemberPlan plan = varying_p(text, {.start = 0.25, .duration = duration, .step = 0.07, .rtol = 1e-5});
+    const std::vector<double> values = spread(0.1, 1.4, 23);
+    for (const MethodInfo& method : catalogue) {
+        for (const int variant : {0, 1, 2, 3}) {
+            plan.settings.method = &method;
+            plan.settings.precision = variant % 2 == 0 ? Precision::float64 : Precision::float32;
+            plan.settings.fixed = variant < 2;
+            if (!method.implicit && (plan.settings.fixed || method.error_controlled()) &&
+                !refusal(*plan.model, plan.settings)) {
+                SCOPED_TRACE(fmt::format("{}, variant {}", method.name, variant));
+                EXPECT_EQ(expect_lanes_like_simulations(plan, values, set), 0U);
+            }
+        }
+    }
+}
+
+using InLanes = OnEachSet;
+INSTANTIATE_TEST_SUITE_P(Sets, InLanes, all_sets(), set_name);
+
+TEST_P(InLanes, EveryMethodGivesASimulationsBits) {
+    expect_every_method_in_lanes(driven_pendulum, 3, set());
+}
+
+TEST_P(InLanes, CrossingsThatLogOrStopGiveASimulationsBits) {
+    expect_every_method_in_lanes(std::string(driven_pendulum).append(crossings), 4, set());
+}
+
+TEST_P(InLanes, MixedModelsLandWithASimulationsBits) {
+    expect_every_method_in_lanes(mixed_with_drag, 3, set());
+}
+
+TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
+    const std::string text = std::string(driven_pendulum).append(crossings);
+    const MethodInfo* const dopri5 = find_method("dopri5");
+    for (const Settings& settings : {
+             Settings{.method = dopri5, .duration = -5},
+             Settings{.method = find_method("verlet"), .duration = -5, .step = 0.3},
+             Settings{.method = dopri5, .duration = 5, .first_step = 3, .largest_step = 0.4},
+             Settings{.method = dopri5, .duration = 5, .rtol = 1e-3, .atol = {0, 1e-2}},
+             Settings{.duration = 5},
+         }) {
+        for (const std::size_t width : {32, 48, 64}) {
+            EXPECT_EQ(
+                expect_lanes_like_simulations(varying_p(text, settings), spread(0, 1.4, 101), set(), width),
+                0U);
+        }
+    }
+}
+
+TEST_P(InLanes, HandOverOnlyTheMembersThatFail) {
+    std::vector<double> values = spread(-1, 0, 40);
+    values[3] = 1;
+    values[20] = std::nan("");
+    for (const char* method : {"rk4", "dopri5"}) {
+        const MemberPlan plan =
+            varying_p(blow_up, {.method = find_method(method), .duration = 2, .step = 0.01});
+        EXPECT_EQ(expect_lanes_like_simulations(plan, values, set()), 2U) << method;
+    }
+    const MemberPlan limited =
+        varying_p(blow_up, {.method = find_method("bs3"), .duration = 2, .max_steps = 200});
+    EXPECT_LT(expect_lanes_like_simulations(limited, values, set()), values.size());
+}
+
+TEST_P(InLanes, HandOverStiffMembersButNotLongOnes) {
+    const std::string_view text = "[parameters]\np = 1\n[state.y]\nstart = 1\nrate = \"-p*(y - cos(9*t))\"\n";
+    const MemberPlan plan = varying_p(text, {.duration = 200, .rtol = 1e-5});
+    EXPECT_EQ(expect_lanes_like_simulations(plan, std::array{1.0, 1e6, 2.0, 3.0}, set()), 1U);
+}
+
+TEST(Members, OneThatBlowsUpLeavesTheOthersRight) {
+    const MemberPlan plan = varying_p(blow_up, {.method = find_method("rk4"), .duration = 2, .step = 0.01});
+    std::vector<double> starts = spread(-1, 0, 1000);
+    starts.insert(starts.begin() + 500, 1);
+    std::vector<MemberResult> results(starts.size());
+    MemberRunner runner(plan.model, plan.settings, plan.varied);
+    EXPECT_TRUE(runner.uses_lanes());
+    ASSERT_TRUE(runner.run(starts, results));
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        EXPECT_EQ(results[i].status, i == 500 ? RunStatus::failed : RunStatus::ok);
+        if (i != 500) {
+            EXPECT_NEAR(results[i].row[0], starts[i] / (1 - (2 * starts[i])), 1e-10);
+        }
+    }
+    EXPECT_NEAR(results[500].t, 1.03, 1e-12);
+}
+
+TEST(Members, ShowRowsAtGivenTimes) {
+    const MemberPlan plan =
+        varying_p(blow_up, {.method = find_method("dop853"), .duration = 2, .rtol = 1e-11});
+    const std::vector<double> starts = spread(-1, 0, 5);
+    const std::array times{0.0, 0.3, 2.0};
+    std::vector<MemberResult> results(starts.size());
+    std::size_t rows = 0;
+    const auto check = [&](std::size_t member, double t, std::span<const double> row) {
+        EXPECT_NEAR(row[0], starts[member] / (1 - (t * starts[member])), 1e-9);
+        ++rows;
+    };
+    ASSERT_TRUE(MemberRunner(plan.model, plan.settings, plan.varied)
+                    .run(starts, results, {.on_row = check, .times = times}));
+    EXPECT_EQ(rows, starts.size() * times.size());
+}
+
+TEST(Members, StopWhenCancelled) {
+    const std::vector<double> starts = spread(-1, 0, 20);
+    std::vector<MemberResult> results(starts.size());
+    for (const char* method : {"rk4", "backward-euler"}) {
+        const MemberPlan plan =
+            varying_p(blow_up, {.method = find_method(method), .duration = 1e9, .step = 1});
+        int polls = 0;
+        EXPECT_FALSE(
+            MemberRunner(plan.model, plan.settings, plan.varied).run(starts, results, {.cancelled = [&] {
+                                                                         return ++polls == 3;
+                                                                     }}));
+        EXPECT_EQ(polls, 3);
+    }
+}
+
+} // namespace
+} // namespace stepwell::engine
