@@ -1,0 +1,75 @@
+#include "viewer/launch.hpp"
+
+#include "draw/plot_choice.hpp"
+#include "draw/qt/canvas.hpp"
+#include "viewer/qt/panes.hpp"
+#include "viewer/qt/window.hpp"
+
+#include <QApplication>
+#include <QScreen>
+
+#include <array>
+#include <clocale>
+#include <cstdio>
+#include <cstdlib>
+
+namespace stepwell::viewer {
+namespace {
+
+constexpr const char* without_a_display = "To draw the same panes to a file instead, add --snapshot FILE.png "
+                                          "--at TIME. Over ssh, log in with ssh -X.";
+
+bool may_have_display() {
+#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
+    const QByteArray platform = qgetenv("QT_QPA_PLATFORM");
+    const bool named =
+        !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
+    return platform != "offscreen" && platform != "minimal" && (named || !platform.isEmpty());
+#else
+    return true;
+#endif
+}
+
+/// Qt aborts when it can't reach the display, and its message blames the installation.
+void explain_failed_start(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    static QString cause;
+    if (type == QtFatalMsg) {
+        (void)std::fprintf(stderr, "error: can't open a window (%s). %s\n",
+                           qPrintable((cause.isEmpty() ? message : cause).simplified()), without_a_display);
+        std::_Exit(2);
+    }
+    if (cause.isEmpty() && !message.contains("XDG_RUNTIME_DIR")) {
+        cause = message;
+    }
+}
+
+} // namespace
+
+int run_window(Setup setup, const Opening& opening) {
+    if (!may_have_display()) {
+        throw model::InputError(std::string("there is no display to open a window on. ") + without_a_display);
+    }
+    std::string program = "stepwell";
+    std::array<char*, 2> arguments{program.data(), nullptr};
+    int count = 1;
+    const QtMessageHandler usual = qInstallMessageHandler(explain_failed_start);
+    const QApplication application(count, arguments.data());
+    qInstallMessageHandler(usual);
+    (void)std::setlocale(LC_NUMERIC, "C"); // Qt has just set the user's
+    style_application();
+
+    Window window(std::move(setup), opening);
+    window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    window.show();
+    window.start_frames();
+    return QApplication::exec();
+}
+
+std::string snapshot(const Session& session, const Opening& opening, draw::Format format) {
+    const Look look{.overlay = opening.overlay, .error_group = draw::leading_group(session.setup().model())};
+    const QRect area(0, 0, opening.width, opening.height);
+    return draw::paint_file(area.size(), format,
+                            [&](QPainter& painter) { paint_titled_panes(painter, session, look, area); });
+}
+
+} // namespace stepwell::viewer

@@ -1,0 +1,121 @@
+#include "viewer/qt/panes.hpp"
+
+#include "draw/qt/canvas.hpp"
+#include "draw/qt/paint_scene.hpp"
+#include "viewer/qt/readout_painter.hpp"
+#include "viewer/readout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::viewer {
+namespace {
+
+constexpr draw::Color gutter_color{214, 217, 221};
+constexpr int gutter = 2;
+
+/// The grid whose panes hold the largest picture of a pleasant shape.
+std::vector<QRectF> pane_grid(std::size_t count, const QRectF& area) {
+    const auto rows_for = [count](std::size_t columns) { return (count + columns - 1) / columns; };
+    const auto cell_for = [&](std::size_t columns) {
+        return QSizeF(std::floor((area.width() + gutter) / static_cast<double>(columns)),
+                      std::floor((area.height() + gutter) / static_cast<double>(rows_for(columns))));
+    };
+    const auto merit = [&](std::size_t columns) {
+        return std::min(cell_for(columns).width(), cell_for(columns).height());
+    };
+    std::size_t best = 1;
+    for (std::size_t columns = 2; columns <= count; ++columns) {
+        best = merit(columns) >= merit(best) ? columns : best;
+    }
+    const QSizeF cell = cell_for(best);
+    std::vector<QRectF> panes;
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t row = i / best;
+        panes.emplace_back(area.left() + static_cast<double>(i % best) * cell.width(),
+                           area.top() + static_cast<double>(row) * cell.height(), cell.width() - gutter,
+                           cell.height() - gutter);
+    }
+    return panes;
+}
+
+/// As a game draws: one step late, blended between the last two.
+draw::Actor actor_of(const Session& session, const Lane& lane, double alpha) {
+    const World& world = session.world();
+    const double lag = lane.settings.error_controlled() ? world.tick_length() : lane.settings.step;
+    const double from = world.age_of(lane.before.t);
+    const double to = world.age_of(lane.now.t);
+    const double drawn = world.age_of(world.time()) + alpha * world.tick_length() - lag;
+    const double weight = alpha < 1 && to > from ? std::clamp((drawn - from) / (to - from), 0.0, 1.0) : 1;
+    const double t = std::lerp(lane.before.t, lane.now.t, weight);
+    const auto pose_between = [&](const std::vector<double>& before, const std::vector<double>& now) {
+        return session.scene().pose(t, weight < 1 && before.size() == now.size() ? blend(before, now, weight)
+                                                                                 : now);
+    };
+    draw::Actor actor{.style = lane.style,
+                      .age = world.age_of(t),
+                      .pose = pose_between(lane.before.row, lane.now.row),
+                      .trails = &lane.trails};
+    if (!lane.now.truth.empty()) {
+        actor.truth = pose_between(lane.before.truth, lane.now.truth);
+    }
+    return actor;
+}
+
+QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, std::span<const Lane> lanes,
+                  const QRectF& pane) {
+    const World& world = session.world();
+    const double em = std::clamp(std::min(pane.width() / 30, pane.height() / 22), 11.0, 32.0);
+    const double trail_time = 600 * static_cast<double>(world.trail_stride()) * world.tick_length();
+    draw::Shot shot{.bounds = world.bounds(),
+                    .viewpoint = look.viewpoint,
+                    .true_trails = &world.true_trails(),
+                    .stream_time =
+                        std::min({trail_time, 4 * session.setup().model().run.playback,
+                                  std::max(world.age_of(world.expected_end()), world.tick_length())})};
+    std::vector<Readout> readouts;
+    for (const Lane& lane : lanes) {
+        readouts.push_back(readout_of(session, lane, look.error_group));
+        if (!lane.now.row.empty()) {
+            shot.actors.push_back(actor_of(session, lane, look.between_ticks ? session.alpha() : 1));
+        }
+    }
+    painter.save();
+    painter.setClipRect(pane);
+    painter.fillRect(pane, draw::to_qt(draw::paper));
+    painter.setRenderHint(QPainter::Antialiasing);
+    QRectF stage = pane;
+    stage.setTop(lanes.size() > 1 ? paint_readout_table(painter, lanes, readouts, pane, em)
+                                  : paint_readout(painter, lanes.front(), readouts.front(), pane, em));
+    if (!shot.actors.empty()) {
+        draw::paint_scene(painter, session.scene(), shot, stage, em);
+    }
+    paint_notes(painter, lanes, readouts, stage, em);
+    painter.restore();
+    return stage;
+}
+
+} // namespace
+
+std::vector<QRectF> paint_panes(QPainter& painter, const Session& session, const Look& look,
+                                const QRectF& area) {
+    const std::span<const Lane> lanes = session.world().lanes();
+    painter.fillRect(area, draw::to_qt(gutter_color));
+    std::vector<QRectF> panes = pane_grid(look.overlay ? 1 : lanes.size(), area);
+    for (std::size_t i = 0; i < panes.size(); ++i) {
+        panes[i] = paint_pane(painter, session, look, look.overlay ? lanes : lanes.subspan(i, 1), panes[i]);
+    }
+    return panes;
+}
+
+void paint_titled_panes(QPainter& painter, const Session& session, const Look& look, const QRectF& area) {
+    const double em = std::clamp(std::min(area.width() / 45, area.height() / 32), 11.0, 48.0);
+    const double heading = std::round(2 * em);
+    painter.fillRect(area, draw::to_qt(draw::paper));
+    draw::set_text_style(painter, 1.1 * em, draw::ink);
+    draw::draw_text(painter, area.topLeft() + QPointF(0.6 * em, heading / 2), Qt::AlignLeft,
+                    draw::to_qt(session.setup().model().title), area.width() - em);
+    paint_panes(painter, session, look, area.adjusted(0, heading, 0, 0));
+}
+
+} // namespace stepwell::viewer

@@ -1,0 +1,41 @@
+// What to run: parameters, step, duration, precision and methods.
+#pragma once
+
+#include "viewer/qt/dial.hpp"
+#include "viewer/qt/panel.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QListWidget>
+#include <QScrollArea>
+#include <QVBoxLayout>
+
+#include <utility>
+#include <vector>
+
+namespace stepwell::viewer {
+
+class Sidebar : public Panel {
+public:
+    explicit Sidebar(Player& player);
+    void follow(const Changes& changes) override;
+
+private:
+    void build();
+    void add_parameters(QVBoxLayout& column);
+    void add_run_settings(QVBoxLayout& column);
+    void add_methods(QVBoxLayout& column);
+    void toggle_method(const MethodInfo* method);
+    void show_choices();
+    void show_notes();
+
+    QScrollArea* scroll_;
+    std::vector<std::pair<std::size_t, Dial*>> parameters_; ///< by scalar
+    Dial* step_ = nullptr;
+    Dial* duration_ = nullptr;
+    QCheckBox* single_precision_ = nullptr;
+    QListWidget* methods_ = nullptr;
+    QLabel* notes_ = nullptr;
+};
+
+} // namespace stepwell::viewer

@@ -1,0 +1,34 @@
+// While paused: how the next step is made.
+#pragma once
+
+#include "viewer/qt/panel.hpp"
+#include "viewer/step_diagram.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+
+#include <optional>
+
+namespace stepwell::viewer {
+
+/// Its accessible description lists the slopes and the landings.
+class StepPanel : public Panel {
+public:
+    explicit StepPanel(Player& player);
+    void follow(const Changes& changes) override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void offer_choices(const Changes& changes);
+    void redraw();
+
+    QComboBox* lane_;
+    QComboBox* scalar_;
+    QCheckBox* magnify_;
+    std::optional<StepDiagram> diagram_;
+    bool stale_ = true;
+};
+
+} // namespace stepwell::viewer

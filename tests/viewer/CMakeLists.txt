@@ -1,0 +1,1 @@
+stepwell_add_tests(viewer LINK stepwell_viewer stepwell_test_support RUNS_COMMAND)

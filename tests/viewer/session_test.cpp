@@ -1,0 +1,203 @@
+// Time, numbers and words in the viewer, without a window.
+#include "model/load.hpp"
+#include "support/command.hpp"
+#include "viewer/player.hpp"
+#include "viewer/readout.hpp"
+#include "viewer/step_diagram.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace stepwell::viewer {
+namespace {
+
+using testing::HasSubstr;
+
+bool endless_patience() {
+    return true;
+}
+
+Setup example(std::string_view name, Choices choices = {}) {
+    return {model::load_example(name), std::move(choices)};
+}
+
+void go_to(Session& session, std::int64_t tick) {
+    session.seek(tick);
+    session.advance(0, endless_patience);
+}
+
+std::string said_by(const Session& session, std::size_t lane) {
+    return text_of(readout_of(session, session.world().lanes().at(lane), 0));
+}
+
+TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
+    for (const std::string name : {"projectile", "bouncing-ball", "double-pendulum"}) {
+        for (const bool single : {false, true}) {
+            Session session(example(name, {.methods = {find_method("rk4"), find_method("dopri5")},
+                                           .steps = {0.01},
+                                           .duration = 4.7,
+                                           .single_precision = single,
+                                           .rtol = 1e-5}));
+            go_to(session, 300);
+            go_to(session, 70);
+            session.set_playing(true);
+            for (int frame = 0, asked = 0; !session.finished(); ++frame) {
+                session.advance(0.003 * (frame % 17), [&asked] { return ++asked % 3 != 0; });
+            }
+            for (const Lane& lane : session.world().lanes()) {
+                const test::Json command =
+                    test::run_stepwell("run " + name +
+                                       " --json --step 0.01 --duration 4.7 --rtol 1e-5 --method " +
+                                       lane.label + (single ? " --precision float" : ""))
+                        .json();
+                const auto& columns = session.setup().model().columns;
+                for (std::size_t i = 0; i < columns.size(); ++i) {
+                    EXPECT_EQ(lane.now.row[i] / columns[i].unit.factor,
+                              command["final"][columns[i].name].get<double>())
+                        << name << " " << lane.label;
+                }
+                EXPECT_EQ(lane.now.evaluations, command["evaluations"].get<std::uint64_t>());
+            }
+        }
+    }
+}
+
+TEST(Session, ScrubbingFindsTheSameReadoutAndPlotsEachTickOnce) {
+    Session straight(example("spring", {.duration = 600}));
+    Session scrubbed(example("spring", {.duration = 600}));
+    go_to(straight, 4321);
+    for (const int tick : {100, 20, 4321, 0, 2049, 4321}) {
+        go_to(scrubbed, tick);
+        EXPECT_EQ(scrubbed.world().ticks(), tick);
+    }
+    EXPECT_EQ(said_by(scrubbed, 0), said_by(straight, 0));
+    EXPECT_EQ(scrubbed.plots().figure(0).series[0].points, straight.plots().figure(0).series[0].points);
+}
+
+TEST(Session, DrawsAtWallTimeTimesThePlayback) {
+    Session session(example("orbit"));
+    session.set_playing(true);
+    for (int frame = 0; frame < 150; ++frame) {
+        session.advance(1.0 / 144, endless_patience);
+    }
+    const World& world = session.world();
+    EXPECT_NEAR(world.time() - (1 - session.alpha()) * world.tick_length(), 100 * 150 / 144.0, 1e-9);
+    EXPECT_FALSE(session.reached_playback());
+}
+
+TEST(Session, ReportsThePlaybackThatItReallyReaches) {
+    Session session(example("spring", {.playback = 1000}));
+    session.set_playing(true);
+    for (int frame = 0; frame < 40; ++frame) {
+        session.advance(0.02, [] { return false; }); // room for one tick of 0.1 s
+    }
+    EXPECT_NEAR(session.reached_playback().value_or(0), 5, 1e-9);
+}
+
+TEST(Session, SeveralStepsAreEachMeasuredAtTheirOwnTimes) {
+    Session session(example("spring", {.steps = {0.1, 0.05}}));
+    go_to(session, 200);
+    const std::array largest{104.109125, 33.221313, 6.370906, 0.406550};
+    for (std::size_t lane = 0; lane < largest.size(); ++lane) {
+        EXPECT_NEAR(session.world().lanes().at(lane).largest_error[0], largest.at(lane), 1e-6);
+    }
+}
+
+TEST(Session, OneMethodFailsWhileTheOthersGoOn) {
+    Session session(example("spring", {.steps = {0.4}, .duration = 400}));
+    go_to(session, 20);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("Blowing up"));
+    go_to(session, 1000);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("Failed"));
+    EXPECT_THAT(said_by(session, 1),
+                testing::AllOf(HasSubstr("time: 400.00 s"), testing::EndsWith("ring: exact")));
+}
+
+TEST(Session, AMethodThatDoesNotApplySaysSo) {
+    Session session(example("damped", {.methods = {find_method("yoshida4"), find_method("rk4")}}));
+    go_to(session, 10);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("Can't run"));
+    EXPECT_EQ(session.world().lanes()[1].now.steps, 10U);
+}
+
+TEST(Session, TheRingIsLabelledNumericalAndGoesOnceChaosTakesOver) {
+    Session session(example("lorenz", {.methods = {find_method("rk4")}, .steps = {0.01}, .duration = 60}));
+    go_to(session, 500);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("ring: numerical reference"));
+    go_to(session, 6000);
+    EXPECT_THAT(said_by(session, 0),
+                testing::AllOf(HasSubstr("no reference after"), HasSubstr("error in x: –")));
+}
+
+TEST(Session, MarksEventsAndEndsAtAStop) {
+    Session session(example("projectile"));
+    go_to(session, session.world().last_tick());
+    EXPECT_TRUE(session.finished());
+    EXPECT_THAT(said_by(session, 1), HasSubstr("Stopped: landing at 4.41399 s"));
+    ASSERT_EQ(session.world().lanes()[1].trails.marks().size(), 1U);
+    EXPECT_NEAR(session.world().lanes()[1].trails.marks()[0].at[0], 55.174911046, 1e-8);
+}
+
+TEST(Session, RunsBackward) {
+    Session session(example("spring", {.duration = -5}));
+    go_to(session, 50);
+    EXPECT_EQ(session.world().time(), -5);
+    EXPECT_NEAR(session.world().lanes()[1].now.row[0], 77.191830422, 1e-8); // the motion is even in time
+}
+
+TEST(StepDiagram, ShowsAShortStepAboveItsFirstSlope) {
+    const Session session(example("projectile"));
+    const auto diagram = diagram_of_next_step(session.setup().model(), session.world().lanes()[1], 1, true);
+    ASSERT_TRUE(diagram);
+    const double drop = -9.81 * 0.02 * 0.02 / 2;
+    EXPECT_NEAR(diagram->figure.series[0].points.back().y, drop, 1e-12);
+    EXPECT_NEAR(diagram->figure.series[1].points.back().y, 0, 1e-12);
+    EXPECT_NEAR(diagram->figure.series[2].points.back().y, drop, 1e-12);
+}
+
+TEST(Player, PlaybackClimbsAndDescendsOneLadderBetweenItsLimits) {
+    Player player(example("spring", {.playback = 3}));
+    std::vector<double> seen;
+    for (const bool faster : {true, true, false, false, false, false}) {
+        player.shift_playback(faster);
+        seen.push_back(player.setup().playback);
+    }
+    EXPECT_THAT(seen, testing::ElementsAre(5, 10, 5, 2, 1, 0.5));
+    for (const bool faster : {true, false}) {
+        for (int i = 0; i < 30; ++i) {
+            player.shift_playback(faster);
+        }
+        EXPECT_EQ(player.setup().playback, faster ? 1e6 : 0.01);
+    }
+}
+
+TEST(Player, LoopsOnlyWhenAskedTo) {
+    for (const bool loop : {false, true}) {
+        Player player(example("spring", {.duration = 1}));
+        player.loop = loop;
+        player.play_or_pause();
+        for (int frame = 0; frame < 15; ++frame) {
+            player.advance(0.1, endless_patience);
+        }
+        EXPECT_EQ(player.moving(), loop);
+        EXPECT_EQ(player.session().world().ticks() < 10, loop);
+    }
+}
+
+TEST(Choices, GiveWayToAnEditOfTheSameSettingOnly) {
+    const auto file = [](const std::string& k, const std::string& step) {
+        return model::load_text(
+            "[parameters]\nk = " + k +
+            "\nc = 1\n[state.y]\nstart = 1\nrate = 'c - k*y'\n[run]\nmethod = 'rk4'\nduration = 1\nstep = " +
+            step);
+    };
+    const viewer::Setup chosen(file("1", "0.1"), {.steps = {0.5}, .parameters = {{"k", 5}, {"c", 6}}});
+    const viewer::Setup new_k = chosen.reloaded(file("2", "0.1"));
+    EXPECT_THAT(new_k.choices.parameters, testing::ElementsAre(testing::Pair("c", 6)));
+    EXPECT_THAT(new_k.steps, testing::ElementsAre(0.5));
+    EXPECT_THAT(chosen.reloaded(file("1", "0.2")).steps, testing::ElementsAre(0.2));
+}
+
+} // namespace
+} // namespace stepwell::viewer
