@@ -130,6 +130,7 @@ public:
             fail(Status::bad_options);
         } else if (check_finite(y)) {
             within_ = y;
+            pacer_.distrust_step();
             take_state();
             for (Watch<Time>& watch : watches_) {
                 watch.due = false;
@@ -318,14 +319,13 @@ private:
         std::size_t stalled = no_index;
         for (std::size_t i = 0; i < watches_.size(); ++i) {
             Watch<Time>& watch = watches_[i];
+            if (watch.due && watch.kind != WatchKind::each_step) {
+                pacer_.distrust_step();
+            }
             if (watch.due && watch.has_value()) {
                 watch.note_firing(instant.t);
                 const bool never_left = watch.kind == WatchKind::far_guard && watch.peak <= 64 * watch.noise;
                 stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
-                if (never_left && gap > no_time) {
-                    // At rest on a kink, steps grow until their own wiggles cross it.
-                    pacer_.limit_next_step(100 * gap);
-                }
             }
         }
         stalls_ = stalled == no_index ? 0 : stalls_ + 1;

@@ -48,7 +48,9 @@ public:
         fresh_ = true;
     }
 
-    void limit_next_step(Time length) { h_ = std::copysign(smaller(std::abs(h_), length), h_); }
+    /// After a jump, what earlier steps showed no longer holds, and an error estimate can be blind to a step
+    /// that is far too long. The next step is then no longer than a first one would be.
+    void distrust_step() { distrusted_ = true; }
 
     /// Makes the end of the step the start of the next.
     void commit() {
@@ -85,7 +87,7 @@ public:
     /// the start: it holds rates for a while, but must keep the members that `fields` leaves out.
     template <class System>
     Status controlled_step(System& system, std::uint64_t steps, Time t, Time limit, S& spare) {
-        if (h_ == 0) {
+        if (std::exchange(distrusted_, false) || h_ == 0) {
             choose_first_step(system, t, spare);
         } else if (!fresh_ && proves_stiff(system, steps, t, spare)) {
             return Status::stiff;
@@ -116,13 +118,14 @@ public:
 private:
     template <class System>
     void choose_first_step(System& system, Time t, S& spare) {
-        Time length = options_.first_step;
+        Time length = h_ == 0 ? options_.first_step : 0;
         if (length == 0) {
             length = detail::first_step_length(system, t, options_.to, now_.y, tolerance_,
                                                stepper_.table().order, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
             spare = now_.y;
         }
+        length = h_ == 0 ? length : smaller(length, std::abs(h_));
         h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), options_.to - t);
     }
 
@@ -164,6 +167,7 @@ private:
     StiffnessCheck stiffness_;
     Time h_ = 0;        ///< the next trial's signed length; 0 before the first
     bool fresh_ = true; ///< no step has been made from the state that was set
+    bool distrusted_ = false;
     std::uint64_t rejected_ = 0;
     std::uint64_t evaluations_ = 0;
     std::size_t culprit_ = 0;
