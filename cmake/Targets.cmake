@@ -13,6 +13,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     # GCC bug 105329: a false alarm on "text" + std::string.
     target_compile_options(stepwell_warnings INTERFACE -Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND STEPWELL_UNITY)
+    # In a unity file GCC takes each source for a header, and objects to its anonymous namespace.
+    target_compile_options(stepwell_warnings INTERFACE -Wno-subobject-linkage)
+endif()
 
 # Link this for everything that code under src/ is compiled with.
 add_library(stepwell_settings INTERFACE)
