@@ -45,7 +45,7 @@ public:
 
     [[nodiscard]] char delimiter() const { return delimiter_; }
     [[nodiscard]] bool is_comment() const {
-        return cells[0].text.starts_with('#') && text_.substr(cells[0].offset).starts_with("# ");
+        return text_.substr(cells[0].offset).starts_with("# ") || cells[0].text == "```";
     }
     [[nodiscard]] CsvCell cell(std::size_t index) const {
         return index < cells.size() ? cells[index] : CsvCell{"", cells.back().offset};
@@ -281,7 +281,8 @@ private:
 
     [[nodiscard]] bool is_unit_row(const CsvCell& cell) const {
         const auto [before, inside] = split_heading(cell.text);
-        return !DecimalEvidence().add(cell.text) && is_stated_unit(cell, before.empty() ? inside : cell.text);
+        const std::string_view unit = before.empty() ? inside : cell.text;
+        return unit == "-" || (!DecimalEvidence().add(cell.text) && is_stated_unit(cell, unit));
     }
 
     /// From the column, or else from the other columns; 0 if no number tells.

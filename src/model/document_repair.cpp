@@ -126,6 +126,9 @@ bool has_comma_in_number(std::string_view text) {
 }
 
 std::string explain_key(std::string_view key, bool assigned) {
+    if (key.starts_with("```")) {
+        return "this line is Markdown, not part of the scenario: remove it, and the one that ends the block";
+    }
     if (key.starts_with('[')) {
         const std::size_t begin = key.find_last_of("[.") + 1;
         key = trim(key.substr(begin, key.find(']', begin) - begin));

@@ -51,7 +51,10 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     const Item root = parse_document(model.source);
     check_format(root);
     const Fields file(root, file_section());
-    model.title = file.find("title") != nullptr ? file.text("title") : model.name;
+    if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit) {
+        refuse_scalar_count(states[scalar_limit]);
+    }
+    model.title = trim(file.text("title")).empty() ? model.name : file.text("title");
     model.about = trim(file.text("about"));
 
     Loader loader(model, file);

@@ -47,6 +47,19 @@ bool refers(const Syntax& node) {
            node.symbol.kind != Symbol::Kind::argument;
 }
 
+/// With h = 3 among the parameters, "2 h" is still two hours.
+void warn_of_unit_named_like_a_number(Loader& loader, const Parameter& parameter) {
+    const Syntax& syntax = parameter.value.syntax;
+    const auto namesake = loader.lowering.names.find(syntax.text);
+    if (syntax.kind == Syntax::Kind::number && namesake != loader.lowering.names.end() &&
+        namesake->second.symbol.kind == Symbol::Kind::parameter && namesake->second.value.bare) {
+        loader.lowering.warn(syntax.begin,
+                             fmt::format("here {0} is the unit, not your parameter: to multiply by your {0}, "
+                                         "write *; for the unit, give your {0} a unit or another name",
+                                         syntax.text));
+    }
+}
+
 } // namespace
 
 Name& Loader::declare(const std::string& name, std::size_t offset, Symbol symbol) {
@@ -296,6 +309,9 @@ void Loader::finish_parameters() {
             parameter.slider =
                 range((*details)["min"], (*details)["max"], parameter.unit, "the slider of " + entry.key);
         }
+    }
+    for (const Parameter& parameter : model.parameters) {
+        warn_of_unit_named_like_a_number(*this, parameter);
     }
 }
 

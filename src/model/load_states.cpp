@@ -9,8 +9,6 @@
 namespace stepwell::model {
 namespace {
 
-constexpr std::size_t scalar_limit = 20'000;
-
 State::Kind kind_of_state(const Fields& fields, const std::string& name) {
     const std::string& key = fields.one_of({"acceleration", "rate", "held"}, "state " + name).key;
     if (const Item* velocity = fields.find("velocity"); velocity != nullptr && key != "acceleration") {
@@ -62,8 +60,7 @@ void place_scalars(Model& model, const std::vector<Fields>& sections) {
         state.first = count;
         count += state.width;
         if ((2 * counts[0]) + counts[1] + counts[2] > scalar_limit) {
-            throw Mistake(sections[i].item().offset,
-                          "the model has more than 20,000 scalar state variables, counting velocities");
+            refuse_scalar_count(sections[i].item());
         }
     }
     model.positions = counts[0];
@@ -205,6 +202,10 @@ void add_outputs(Loader& loader) {
 }
 
 } // namespace
+
+void refuse_scalar_count(const Item& state) {
+    throw Mistake(state.offset, "the model has more than 20,000 scalar state variables, counting velocities");
+}
 
 void load_states(Loader& loader) {
     Model& model = loader.model;

@@ -95,6 +95,9 @@ private:
     std::vector<double> values_;       ///< of the graph's first nodes
 };
 
+constexpr std::size_t scalar_limit = 20'000;
+[[noreturn]] void refuse_scalar_count(const Item& state);
+
 void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read);
 /// Starts, the order of scalars, and equations.
 void load_states(Loader& loader);

@@ -1,5 +1,6 @@
 // Operators and literals.
 #include "model/lowering.hpp"
+#include "model/parser.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +10,6 @@
 namespace stepwell::model {
 namespace {
 
-constexpr std::size_t operation_limit = 1'000'000;
 /// A level of nesting is up to eight levels of a tree.
 constexpr std::size_t tree_depth_limit = 1700;
 
@@ -270,11 +270,16 @@ Value Lowering::exponentiation(Syntax& syntax) {
 Value Lowering::comparison(Syntax& syntax) {
     Value left = scalar_operand(syntax.children[0], "the left side");
     const Value right = scalar_operand(syntax.children[1], "the right side");
+    const bool with_zero = left.zero || right.zero;
     join(left, right, syntax.children[1], "the right side");
     count(1, syntax);
     const std::size_t first = graph_.size();
     const NodeId a = left.nodes[0];
     const NodeId b = right.nodes[0];
+    if (syntax.text == "==" && (graph_[a].op == Op::time || graph_[b].op == Op::time) && !with_zero) {
+        warn(syntax.begin,
+             "a step seldom lands on one exact time: use an [[event]] with at = ..., or compare with >=");
+    }
     const Op order = syntax.text.size() == 1 ? Op::less : Op::less_equal;
     NodeId node = 0;
     switch (syntax.text[0]) {

@@ -172,6 +172,9 @@ private:
         if (token_.is(direct) || token_.is(inverse)) {
             wrap(syntax, kind);
             while (accept(direct) || accept(inverse)) {
+                if (++operations_ > operation_limit) {
+                    throw Mistake(previous_.begin, "the expression has more than a million operations");
+                }
                 const bool inverted = !previous_.is(direct);
                 syntax.children.push_back((this->*operand)());
                 syntax.children.back().inverse = inverted;
@@ -331,6 +334,7 @@ private:
     Token token_;
     Token previous_;
     std::size_t depth_ = 0;
+    std::size_t operations_ = 0;
 };
 
 } // namespace

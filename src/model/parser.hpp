@@ -11,6 +11,7 @@
 namespace stepwell::model {
 
 constexpr std::size_t nesting_limit = 200;
+constexpr std::size_t operation_limit = 1'000'000;
 
 /// A whole value: a quantity ("40 N/m", "1/60 s") or else an expression.
 Syntax parse_formula(std::string_view text);

@@ -156,7 +156,11 @@ double parse_value(const Model& model, std::string_view text, const Unit& unit, 
     if (&unit == &model.time_unit) {
         return parse_time(model, text, what);
     }
-    return OptionValue(text, what).numbers(1, unit.dimension).front();
+    // A file of plain numbers still shows an angle's velocity in deg/s.
+    const bool shown_only = !model.has_units && !unit.text.empty();
+    return OptionValue(text, what)
+        .numbers(1, shown_only ? parse_unit(unit.text).dimension : unit.dimension)
+        .front();
 }
 
 std::size_t find_parameter(const Model& model, std::string_view name, std::string_view what) {

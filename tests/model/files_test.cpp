@@ -132,7 +132,7 @@ TEST(Tables, ReadCsvAsSpreadsheetsSaveIt) {
              "t,F\n0,-2\n\"0,5\",\"1234,5\"\n", "t;F\n0;−2\n0,5;1\u00A0234,5\n",
              "F\nMotor test, run 3\n\n,,\nT,f,note\n0,-2,\"a, \"\"b\"\"\nc\"\n,,\n0.5,1234.5\n\n",
              "sep=;\n f ; T \n-2;0\n1234,5;0,5\n", "t (s),F [kN]\n0,-2\n5e-1,+1.2345E3\n",
-             "t,F\ns,kN\n0,-2\n0.5,1234.5\n", "# t F\n0   -2\n0.5 1234.5\n", "t,f,F\n0,9,-2\n0.5,9,1234.5\n",
+             "t,F\n-,kN\n0,-2\n0.5,1234.5\n", "# t F\n0   -2\n0.5 1234.5\n", "t,f,F\n0,9,-2\n0.5,9,1234.5\n",
              as_utf16("\uFEFFt\tF\r\n0\t-2\r\n0.5\t1234.5\r\n", false)}) {
         std::shared_ptr<const Model> model;
         ASSERT_EQ(refusal_of([&] { model = with_csv(csv); }), "accepted") << csv;
@@ -160,6 +160,8 @@ TEST(Tables, RefuseWhatIsAmbiguousOrBroken) {
         {"t,F\n0,1\n1,nan\n", "not a number"},
         {"t,F\n0,1\n0,2\n", "a.csv:3:1: the x values of table push must increase"},
         {"t,F\n0,1\n", "at least 2"},
+        {"t\tF\n1\t0\t5\n2\t1\t6\n", "more cells"},
+        {"t in s F\n0 1\n1 2\n", "don't match"},
     };
     for (const auto& [input, message] : cases) {
         EXPECT_THAT(refusal_of([&] { with_csv(input); }), HasSubstr(message)) << input;

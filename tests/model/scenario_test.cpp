@@ -257,6 +257,10 @@ TEST(Scenario, PlausibleMistakesGetAWarning) {
                 ElementsAre(HasSubstr("leave out pi/180")));
     EXPECT_THAT(warnings("state.a = { start = 30, acceleration = \"-sin(a)\" }"),
                 ElementsAre(HasSubstr("30 deg")));
+    EXPECT_THAT(warnings("parameters = { h = 3, top = \"2 h\" }\nstate.x = { start = 0, rate = 0 }"),
+                ElementsAre(HasSubstr("h is the unit")));
+    EXPECT_THAT(warnings(with_output("if(t == 5, 1, 0) + if(t == 0, 1, 0)")),
+                ElementsAre(HasSubstr("seldom lands")));
     EXPECT_THAT(warnings(ball + "[run]\nstep = 16\nduration = 10"),
                 ElementsAre(HasSubstr("longer than the run")));
     EXPECT_THAT(

@@ -189,6 +189,8 @@ TEST(Options, TimesAreSecondsFrequenciesOrExpressions) {
         EXPECT_THAT(refusal_of([&] { parse_time(*model, "60 Hz", "--duration"); }),
                     HasSubstr("expected a time"));
     }
+    const auto angle = load_text("state.a = { start = 0, acceleration = 0, unit = \"deg\" }");
+    EXPECT_EQ(parse_value(*angle, "180 deg/s", angle->columns[1].unit, "--within"), std::numbers::pi);
     const auto spring = load_example("spring");
     EXPECT_EQ(parse_time(*spring, "sqrt(m/k)", "--duration", parse_set(*spring, "k=4")), 0.5);
 }

@@ -1,0 +1,1 @@
+stepwell_add_tests(examples LINK stepwell_test_support RUNS_COMMAND)
