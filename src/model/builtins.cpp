@@ -1,7 +1,7 @@
 // The built-in functions.
 #include "model/lowering.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

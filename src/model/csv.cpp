@@ -3,7 +3,7 @@
 #include "model/csv_number.hpp"
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

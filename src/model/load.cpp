@@ -4,7 +4,7 @@
 #include "model/loader.hpp"
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>

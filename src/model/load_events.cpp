@@ -3,7 +3,7 @@
 #include "model/parser.hpp"
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // [state.NAME] and [outputs]: the scalars, their equations, and the columns of a row.
 #include "model/loader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

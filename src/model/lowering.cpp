@@ -2,7 +2,7 @@
 #include "model/lowering.hpp"
 #include "model/parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include "model/quantity.hpp"
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

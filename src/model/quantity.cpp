@@ -5,7 +5,7 @@
 #include "model/text.hpp"
 #include "model/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

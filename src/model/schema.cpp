@@ -2,7 +2,7 @@
 #include "model/keys.hpp"
 #include "model/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stepwell::model {
 namespace {

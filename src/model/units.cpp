@@ -3,7 +3,7 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

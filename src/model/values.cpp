@@ -5,7 +5,7 @@
 #include "model/text.hpp"
 #include "model/tolerances.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
