@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 namespace stepwell::test {
 namespace {
@@ -19,7 +20,7 @@ CsvFile rows_of(const std::string& arguments) {
 }
 
 double end_error(const StandardProblem& problem, const std::string& options) {
-    const CsvFile rows = rows_of(problem.example + " " + options);
+    const CsvFile rows = rows_of(problem.example + " --every 1e12 " + options);
     double largest = 0;
     for (const auto& [column, expected] : problem.end) {
         const double error =
@@ -37,8 +38,9 @@ TEST(StandardProblems, ReachTheirReferenceWithTheirOwnSettings) {
 
 TEST(StandardProblems, GetCloserAsTheToleranceTightens) {
     for (const StandardProblem& problem : standard_problems()) {
-        double before = end_error(problem, "--rtol 1e-5");
-        for (const std::string rtol : {"1e-7", "1e-9"}) {
+        // Any looser, and the error of lorenz is already the size of its attractor.
+        double before = end_error(problem, "--rtol 1e-7");
+        for (const std::string rtol : {"1e-9", "1e-11"}) {
             const double error = end_error(problem, "--rtol " + rtol);
             EXPECT_LT(error, before / 3) << problem.example << " at " << rtol;
             before = error;
@@ -47,16 +49,22 @@ TEST(StandardProblems, GetCloserAsTheToleranceTightens) {
 }
 
 TEST(Examples, FollowTheirExactSolutions) {
-    for (const std::string example : {"spring --set k=7", "damped --set damping=1.5", "falling --set v0=3"}) {
-        EXPECT_LT(rows_of(example + " --method dop853 --rtol 1e-12 --columns x.error").last("x.error"), 1e-8)
-            << example;
-    }
-    for (const std::string example :
-         {"projectile", "projectile --set drag=1e-9", "projectile --set drag=0.002",
-          "projectile --set drag=0.2", "orbit --set eccentricity=0.3", "orbit --set eccentricity=0.9"}) {
-        const CsvFile rows =
-            rows_of(example + " --method dop853 --rtol 1e-13 --atol 1e-13 --columns r.x,r.x.reference");
-        EXPECT_NEAR(rows.last("r.x") / rows.last("r.x.reference"), 1, 1e-10) << example;
+    const std::vector<std::tuple<std::string, std::string, double>> cases{
+        // with the state and its size
+        {"spring --set k=7", "x", 80},
+        {"damped --set damping=1.5", "x", 1},
+        {"falling --set v0=3", "x", 10},
+        {"projectile", "r", 50},
+        {"projectile --set drag=1e-9", "r", 50},
+        {"projectile --set drag=0.002", "r", 50},
+        {"projectile --set drag=0.2", "r", 50},
+        {"orbit --set eccentricity=0.3", "r", 7e6},
+        {"orbit --set eccentricity=0.9 --duration 3day", "r", 1e8}};
+    for (const auto& [example, state, size] : cases) {
+        const Json compared =
+            Sandbox().run("compare " + example + " --method dop853 --rtol 1e-13 --atol 1e-13 --json").json();
+        EXPECT_EQ(compared["reference"].text(), "exact") << example;
+        EXPECT_LT(compared["runs"][0]["max_error"][state].number(), 1e-10 * size) << example;
     }
 }
 
