@@ -70,7 +70,7 @@ auto advance(M /*method*/, F&& acceleration, V& position, V& velocity, detail::S
         driver.step();
         detail::copy_scalars(position, driver.state().first);
         detail::copy_scalars(velocity, driver.state().second);
-        contacts = storage.near.remembered();
+        contacts = storage.nearby.remembered();
         return driver.outcome();
     } else {
         return {};

@@ -161,7 +161,13 @@ detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches
         settle_contacts(ContactCause::edited, instant, y, reaction);
     }
     if (instant.start || guard_due || reaction.changed) {
-        reaction.changed = (this->choose_modes(instant.t, y) && this->dynamics().locked) || reaction.changed;
+        const bool switched = this->choose_modes(instant.t, y) && this->dynamics().locked;
+        if (switched && !enabled_.empty() && failure_.empty()) {
+            // The forces have jumped, which may lift a body off or break it loose.
+            settle_contacts(ContactCause::edited, instant, y, reaction);
+            this->choose_modes(instant.t, y);
+        }
+        reaction.changed = switched || reaction.changed;
         reaction.guards_moved = true;
     }
     return reaction;

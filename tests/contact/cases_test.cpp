@@ -183,6 +183,22 @@ TEST_P(ContactCase, APointSlidesOverAJointAndOffTheEnd) {
     EXPECT_TRUE(run.firings.empty());
 }
 
+TEST_P(ContactCase, APointSlidesIntoACornerOfWallsAndStaysIn) {
+    for (const double lean : {-2.0, 0.0, 2.0}) {
+        const ScenarioRun run{fmt::format(R"(
+            state.r = {{ start = [0, 0], velocity = [40, 0], acceleration = [0, -10] }}
+            contact = [{{ body = "r", wall = {{ from = [-900, 0], to = [7, 0] }}, restitution = 0 }},
+                       {{ body = "r", wall = {{ from = [7, 0], to = [{}, 90] }}, restitution = 0 }}])",
+                                          7 + lean),
+                              GetParam(), 1};
+        ASSERT_TRUE(run.ok()) << lean;
+        ASSERT_FALSE(run.firings.empty()) << lean;
+        EXPECT_NEAR(run.firings[0].t, 7.0 / 40, exactly) << lean;
+        EXPECT_LT(run.last("r.x"), 7.01) << lean;
+        EXPECT_GE(run.last("r.y"), 0) << lean;
+    }
+}
+
 TEST_P(ContactCase, AFastPointMeetsASmallSphere) {
     const ScenarioRun run{R"(
         state.r = { start = [0, 0.0006, 0], velocity = [1000, 0, 0], acceleration = [0, 0, 0] }
@@ -289,6 +305,21 @@ TEST(ContactCases, ASlideAcrossASlopeTurnsDownhillAndStops) {
     const ScenarioRun refused{text, {"yoshida4", 0.01}, 2};
     EXPECT_FALSE(refused.ok());
     EXPECT_THAT(refused.simulation.message(), testing::HasSubstr("verlet"));
+}
+
+TEST(ContactCases, ASwitchLiftsABodyOrOpensATrapdoorOnTime) {
+    const ScenarioRun lifted{R"toml(
+        state.y = { start = 0, acceleration = "if(t > 100, 2, -10)" }
+        contact = [{ body = "y", plane = { point = 0, normal = 1 }, restitution = 0 }])toml",
+                             {"dopri5"},
+                             103};
+    EXPECT_NEAR(lifted.last("y"), 9, exactly);
+    const ScenarioRun dropped{R"(
+        state.y = { start = 0, acceleration = -10 }
+        contact = [{ body = "y", plane = { point = 0, normal = 1 }, restitution = 0, when = "t < 100" }])",
+                              {"dopri5"},
+                              103};
+    EXPECT_NEAR(dropped.last("y"), -45, exactly);
 }
 
 TEST(ContactCases, OnlyTheSweptTestSeesAThinWall) {

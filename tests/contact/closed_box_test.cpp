@@ -218,6 +218,12 @@ TEST(ClosedBox, NothingEscapesOrGainsEnergyAndTheWorkIsBounded) {
     }
 }
 
+TEST(ClosedBox, CornersAndGroovesThatALongerSearchFound) {
+    for (const std::uint64_t seed : {574, 983, 1953, 2171, 2281, 2396}) {
+        check_box(seed);
+    }
+}
+
 TEST(ClosedBox, BodiesThatMeetOnlyEachOtherKeepTheirMomentum) {
     std::size_t impacts = 0;
     for (std::uint64_t seed = 0; seed < box_count(); ++seed) {

@@ -20,11 +20,15 @@ struct Guard {
 /// A pair's guards. The driver stops just before `gap` turns negative, and just after any other does.
 template <class S>
 struct Guards {
-    Guard<S> gap;   ///< impact
-    Guard<S> press; ///< lift-off
-    Guard<S> grip;  ///< the slip stops, or static friction gives way
-    Guard<S> edge;  ///< it leaves a wall's face or end, or an obstacle that it was passing through
+    Guard<S> gap{};   ///< impact
+    Guard<S> press{}; ///< lift-off
+    Guard<S> grip{};  ///< the slip stops, or static friction gives way
+    Guard<S> edge{};  ///< it leaves a wall's face or end, or an obstacle that it was passing through
 };
+
+/// After so many fruitless stops a pair goes unwatched until the step ends, and is put right there. Widening
+/// alone can't ensure progress: at a lift-off from the origin, all that it scales with is zero.
+inline constexpr std::uint32_t most_strikes = 10;
 
 /// A view of the caller's records. `rows` is scratch, as long as `pairs`.
 template <class S>
@@ -52,10 +56,8 @@ struct World {
         return any;
     }
 
-    /// The frame on whichever side the body is now.
     [[nodiscard]] Frame<S> nearest_frame(const Pair<S>& pair) const {
-        const Triple<S> at = offset(pair);
-        return frame_at(pair.surface, at, side_at(pair.surface, at), Feature::nearest);
+        return nearest_frame_at(pair.surface, offset(pair));
     }
 
     /// The rounding error of the gap. Only the coordinates that the normal reads count.
@@ -185,26 +187,30 @@ Guards<S> lasting_guards(const World<S>& world, const Pair<S>& pair, S residual)
         const Triple<S> direction = unit(across(pair.hold.direction, pair.frame.normal), {});
         guards.grip = {dot(direction, world.velocity(pair)) + pair.noise.slip, pair.noise.speed};
     }
-    if (pair.surface.shape == Shape::wall) {
-        const S beyond = beyond_face(pair.surface, world.offset(pair));
-        guards.edge = {(2 * pair.noise.gap) + (pair.hold.feature == Feature::end ? beyond : -beyond),
-                       world.gap_noise(pair)};
-    }
     return guards;
 }
 
 /// A pair's guards. If it is touching, `apply_forces` comes first and gives `residual`.
 template <class S>
 Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
-    if (pair.hold.touching()) {
-        return lasting_guards(world, pair, residual);
+    if (!pair.swept) {
+        return {};
+    }
+    const Hold<S>& hold = pair.hold;
+    const Triple<S> offset = world.offset(pair);
+    const S noise = world.gap_noise(pair);
+    if (hold.mode == Mode::passing) {
+        return {.edge = {(2 * pair.noise.gap) - world.nearest_frame(pair).distance, noise}};
     }
     Guards<S> guards;
-    if (pair.hold.mode == Mode::passing) {
-        guards.edge = {(2 * pair.noise.gap) - world.nearest_frame(pair).distance, world.gap_noise(pair)};
-    } else if (pair.swept) {
-        guards.gap = {sweep_value(pair.surface, world.offset(pair), pair.hold.side, pair.noise.sweep),
-                      world.gap_noise(pair)};
+    if (pair.strikes < most_strikes && hold.touching()) {
+        guards = lasting_guards(world, pair, residual);
+    } else if (pair.strikes < most_strikes) {
+        guards.gap = {sweep_value(pair.surface, offset, hold.side, hold.feature, pair.noise.sweep), noise};
+    }
+    if (pair.surface.shape == Shape::wall && (hold.feature == Feature::face || !pair.surface.square())) {
+        const S past = beyond(pair.surface, offset, hold.feature);
+        guards.edge = {(2 * pair.noise.edge) + (hold.feature == Feature::face ? -past : past), noise};
     }
     return guards;
 }
@@ -212,8 +218,7 @@ Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
 /// Whether a pair's force depends on the velocity within the step.
 template <class S>
 bool reads_velocity(const Pair<S>& pair) {
-    const bool curved = pair.surface.shape == Shape::sphere || pair.hold.feature == Feature::end;
-    return pair.hold.touching() && (curved || pair.hold.steered);
+    return pair.hold.touching() && (is_curved(pair.surface, pair.hold.feature) || pair.hold.steered);
 }
 
 } // namespace stepwell::detail::contact

@@ -10,8 +10,9 @@ namespace stepwell::detail::contact {
 
 enum class Shape : std::uint8_t { plane, sheet, wall, sphere };
 
-/// The part of a wall that a body rests on: its straight face or a rounded end.
-enum class Feature : std::uint8_t { nearest, face, end };
+/// The part of a wall that a body is nearest to. Each has its own smooth guards: a single one for the whole
+/// wall would have a kink, and a narrow dip at a kink can hide from the search.
+enum class Feature : std::uint8_t { face, from_end, to_end };
 
 /// An obstacle. Once it is `grown` by the body's radius, the body is a point.
 template <class S>
@@ -26,7 +27,7 @@ struct Surface {
 
     [[nodiscard]] bool two_sided() const { return shape == Shape::sheet || shape == Shape::wall; }
     /// A body too small to roll round a wall's end sees a square one.
-    [[nodiscard]] bool rounded() const { return clearance > skin; }
+    [[nodiscard]] bool square() const { return shape == Shape::wall && clearance <= skin; }
 };
 
 template <class S>
@@ -88,40 +89,46 @@ struct Frame {
     }
 };
 
-/// How far `offset` (from the origin) is past the nearer end of a wall's face; negative beside it.
+/// How far `offset` (from the origin) is past that end of a wall, or past the nearer one for its face.
 template <class S>
-S beyond_face(const Surface<S>& wall, Triple<S> offset) {
+S beyond(const Surface<S>& wall, Triple<S> offset, Feature feature) {
     const S u = dot(wall.along, offset);
-    return larger(-u, u - wall.extent) - (wall.rounded() ? 0 : wall.skin / 2);
+    const S margin = wall.square() ? wall.skin / 2 : 0;
+    switch (feature) {
+    case Feature::from_end: return -u - margin;
+    case Feature::to_end: return u - wall.extent - margin;
+    case Feature::face: break;
+    }
+    return larger(-u, u - wall.extent) - margin;
+}
+
+/// The face reaches `tolerance` past the ends. Other shapes are all face.
+template <class S>
+Feature feature_at(const Surface<S>& surface, Triple<S> offset, S tolerance) {
+    if (surface.shape != Shape::wall || beyond(surface, offset, Feature::face) <= tolerance) {
+        return Feature::face;
+    }
+    return dot(surface.along, offset) < 0 ? Feature::from_end : Feature::to_end;
 }
 
 template <class S>
-Frame<S> round_frame(const Surface<S>& surface, Triple<S> from_centre) {
-    const S radius = length(from_centre);
-    const S gap = radius - surface.clearance;
-    return {radius > 0 ? from_centre / radius : surface.normal, gap, gap, radius};
+bool is_curved(const Surface<S>& surface, Feature feature) {
+    return surface.shape == Shape::sphere || (feature != Feature::face && !surface.square());
 }
 
-/// `side` is 1 or -1. A named feature is continued past its edge, which keeps forces smooth within a step.
+/// `side` is 1 or -1. The feature is continued past its edge, which keeps forces smooth within a step.
 template <class S>
 Frame<S> frame_at(const Surface<S>& surface, Triple<S> offset, S side, Feature feature) {
-    if (surface.shape == Shape::sphere) {
-        return round_frame(surface, offset);
+    if (is_curved(surface, feature)) {
+        const Triple<S> from_centre =
+            feature == Feature::to_end ? offset - (surface.extent * surface.along) : offset;
+        const S radius = length(from_centre);
+        const S gap = radius - surface.clearance;
+        return {radius > 0 ? from_centre / radius : surface.normal, gap, gap, radius};
     }
     const Triple<S> normal = side * surface.normal;
     const S gap = dot(normal, offset) - surface.clearance;
-    if (surface.shape != Shape::wall) {
-        return {normal, gap, gap, 0};
-    }
-    const S beyond = beyond_face(surface, offset);
-    if (!surface.rounded()) {
-        return {normal, gap, larger(gap, beyond), 0};
-    }
-    if (feature == Feature::end || (feature == Feature::nearest && beyond > 0)) {
-        const bool far_end = 2 * dot(surface.along, offset) > surface.extent;
-        return round_frame(surface, far_end ? offset - (surface.extent * surface.along) : offset);
-    }
-    return {normal, gap, gap, 0};
+    return {normal, gap, feature == Feature::face ? gap : larger(gap, beyond(surface, offset, feature)), 0};
 }
 
 /// The side of a sheet or wall that `offset` is on; 1 for other shapes.
@@ -130,27 +137,27 @@ S side_at(const Surface<S>& surface, Triple<S> offset) {
     return surface.two_sided() && dot(surface.normal, offset) < 0 ? -1 : 1;
 }
 
-/// Turns negative when a body that was on `side` gets more than `allowance` into the obstacle, and for a
-/// sheet or wall stays so behind it: however thin the obstacle, the search sees a change of sign.
+/// The frame on whichever side, and by whichever feature, `offset` is.
 template <class S>
-S sweep_value(const Surface<S>& surface, Triple<S> offset, S side, S allowance) {
-    if (surface.shape == Shape::sphere) {
-        // (r^2 - R^2) / 2R is a parabola along a straight path, where the distance has a sharp dip.
-        const S radius = length(offset);
-        const S limit = surface.clearance - smaller(allowance, surface.clearance / 2);
-        return (radius - limit) * ((radius + limit) / (2 * surface.clearance));
+Frame<S> nearest_frame_at(const Surface<S>& surface, Triple<S> offset) {
+    return frame_at(surface, offset, side_at(surface, offset), feature_at(surface, offset, S{0}));
+}
+
+/// Turns negative when a body gets more than `allowance` into the obstacle, or past a square end to the
+/// wall's face. Behind a sheet or face it stays negative, so the search sees a change of sign however thin
+/// the obstacle.
+template <class S>
+S sweep_value(const Surface<S>& surface, Triple<S> offset, S side, Feature feature, S allowance) {
+    if (surface.square() && feature != Feature::face) {
+        return beyond(surface, offset, feature);
     }
-    const S height = side * dot(surface.normal, offset);
-    if (surface.shape != Shape::wall) {
-        return height - surface.clearance + allowance;
+    const Frame<S> frame = frame_at(surface, offset, side, feature);
+    if (!is_curved(surface, feature)) {
+        return frame.gap + allowance;
     }
-    const S beyond = beyond_face(surface, offset);
-    if (!surface.rounded()) {
-        return larger(height - surface.clearance, beyond) + allowance;
-    }
-    const S distance =
-        height > 0 && beyond > 0 ? length(Triple<S>{height, beyond, 0}) : larger(height, beyond);
-    return distance - surface.clearance + allowance;
+    // (r^2 - R^2) / 2R is a parabola along a straight path, where the distance has a sharp dip.
+    const S limit = surface.clearance - smaller(allowance, surface.clearance / 2);
+    return (frame.radius - limit) * ((frame.radius + limit) / (2 * surface.clearance));
 }
 
 } // namespace stepwell::detail::contact

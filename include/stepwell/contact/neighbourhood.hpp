@@ -84,8 +84,7 @@ private:
         Nearest nearest;
         for (std::uint32_t obstacle = 0; obstacle < obstacles_.size(); ++obstacle) {
             const Surface<S> shape = surface(obstacle);
-            const Triple<S> offset = body().position - shape.origin;
-            const Candidate moving{frame_at(shape, offset, side_at(shape, offset), Feature::nearest).distance,
+            const Candidate moving{nearest_frame_at(shape, body().position - shape.origin).distance,
                                    obstacle};
             for (std::size_t rank = capacity + 1; rank-- > 0 && moving.distance < nearest[rank].distance;) {
                 if (rank < capacity) {

@@ -14,7 +14,7 @@ namespace stepwell::detail::contact {
 /// The large parts, which stay on `advance`'s stack while the driver copies the model.
 template <Vector V>
 struct OneBodyStorage {
-    Neighbourhood<V> near;
+    Neighbourhood<V> nearby;
     std::array<Watch<TimeOf<V>>, (watches_per_pair * capacity) + 2> watches{};
 };
 
@@ -29,7 +29,7 @@ public:
     static constexpr bool reads_velocity = true;
 
     OneBody(System system, OneBodyStorage<V>& storage, const Instant& pace, OnImpact& on_impact)
-        : System(std::move(system)), storage_(&storage), near_(&storage.near), pace_(pace),
+        : System(std::move(system)), storage_(&storage), near_(&storage.nearby), pace_(pace),
           on_impact_(&on_impact) {}
 
     template <class State, class Out>

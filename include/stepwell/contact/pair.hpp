@@ -59,7 +59,7 @@ enum class Mode : std::uint8_t {
 template <class S>
 struct Hold {
     Mode mode = Mode::apart;
-    Feature feature = Feature::nearest;
+    Feature feature = Feature::face;
     bool shared = false;  ///< one of its bodies has another lasting contact
     bool steered = false; ///< friction follows the velocity within the step, not just `direction`
     S side = 0;           ///< of a sheet or wall: 1, -1, or 0 before it is known
@@ -74,6 +74,7 @@ template <class S>
 struct Noise {
     S gap = 0;
     S speed = 0;
+    S edge = 0;  ///< of the distance along a wall
     S sweep = 0; ///< how far the swept test lets the body in
     S slip = 0;  ///< how far the slip may reverse unseen
     S force = 1; ///< a factor on the rounding error of forces

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <utility>
 
 namespace stepwell::detail::contact {
 
@@ -83,7 +84,9 @@ private:
             pair.pressing = -dot(world_.nearest_frame(pair).normal, world_.relative(pair, &Body<S>::result));
             if (now_.cause == Cause::guard) {
                 const Guards<S> guards = guards_of(world_, pair, residual);
-                const S reach = noise_of(world_, pair, now_, history_.stalls).gap;
+                // If time stands still, a guard is turning negative sooner than the driver can resolve.
+                const S reach = noise_of(world_, pair, now_, history_.stalls).gap +
+                                (history_.stalls >= 4 ? pair.noise.sweep : 0);
                 const bool swept = pair.swept && pair.hold.mode == Mode::apart;
                 pair.fired =
                     (swept && guards.gap.value <= reach) || guards.press.value < 0 || guards.grip.value < 0;
@@ -99,37 +102,36 @@ private:
     }
 
     /// Within a step a body changes sides only by going round a wall's end.
-    [[nodiscard]] S side_of(const Pair<S>& pair) const {
+    void locate(Pair<S>& pair) const {
         const Surface<S>& surface = pair.surface;
-        if (!surface.two_sided()) {
-            return 1;
-        }
+        Hold<S>& hold = pair.hold;
         const Triple<S> offset = world_.offset(pair);
-        if (std::abs(dot(surface.normal, offset)) <= pair.noise.gap) {
-            return pair.hold.side != 0 ? pair.hold.side : first_side(pair);
+        const Feature feature = feature_at(surface, offset, surface.square() ? pair.noise.edge : 0);
+        const bool by_an_end =
+            std::exchange(hold.feature, feature) != Feature::face || feature != Feature::face;
+        const bool on_it = surface.two_sided() && std::abs(dot(surface.normal, offset)) <= pair.noise.gap;
+        if (hold.side == 0) {
+            hold.side = on_it ? first_side(pair) : side_at(surface, offset);
+        } else if (by_an_end || (!on_it && (now_.cause == Cause::edited || hold.mode == Mode::passing))) {
+            hold.side = side_at(surface, offset);
         }
-        const bool round_the_end = surface.shape == Shape::wall && !pair.hold.touching() &&
-                                   beyond_face(surface, offset) >= -(pair.noise.gap + pair.noise.sweep);
-        const bool free = now_.cause == Cause::edited || pair.hold.mode == Mode::passing || round_the_end;
-        return free || pair.hold.side == 0 ? side_at(surface, offset) : pair.hold.side;
     }
 
     void measure(Pair<S>& pair) const {
         Hold<S>& hold = pair.hold;
         pair.noise = noise_of(world_, pair, now_, history_.stalls);
-        hold.side = side_of(pair);
-        pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, Feature::nearest);
-        const bool off_the_end = pair.frame.distance > larger(pair.frame.gap, pair.noise.gap);
+        locate(pair);
+        pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, hold.feature);
+        const bool off_the_end = pair.surface.square() && hold.feature != Feature::face;
         const bool drifted =
-            hold.touching() && now_.cause != Cause::edited && !off_the_end &&
-            (pair.frame.radius > 0) == (hold.feature == Feature::end || pair.surface.shape == Shape::sphere);
-        const bool near = drifted || pair.frame.distance <= pair.noise.gap;
+            hold.touching() && now_.cause != Cause::edited && hold.feature == pair.before.feature;
+        const bool within = !off_the_end && (drifted || pair.frame.gap <= pair.noise.gap);
         const bool inside =
-            hold.mode == Mode::passing && pair.frame.distance < -pair.noise.gap && overlaps(world_, pair);
-        pair.closed = near && pair.enabled && !inside;
-        if (near && !pair.closed) {
+            hold.mode == Mode::passing && pair.frame.gap < -pair.noise.gap && overlaps(world_, pair);
+        pair.closed = within && pair.enabled && !inside;
+        if (within && !pair.closed) {
             hold.mode = Mode::passing;
-        } else if (!near || hold.mode == Mode::passing) {
+        } else if (!within || hold.mode == Mode::passing) {
             hold.mode = Mode::apart;
         }
     }
@@ -148,8 +150,10 @@ private:
                 const bool held = pair.hold.touching();
                 const bool landed = exactly && round == 0 && held && !pair.before.touching();
                 const S error = held ? std::abs(pair.frame.gap) : -pair.frame.gap;
-                needed = needed || error > (landed ? 0 : pair.noise.gap / 2);
-                pair.row = {.bias = pair.frame.gap, .may_pull = held, .tolerance = pair.noise.gap / 64};
+                const S slack =
+                    pair.surface.square() ? smaller(pair.noise.gap, pair.surface.skin / 2) : pair.noise.gap;
+                needed = needed || error > (landed ? 0 : slack / 2);
+                pair.row = {.bias = pair.frame.gap, .may_pull = held, .tolerance = slack / 64};
                 return true;
             });
             if (!needed || !displace(rows)) {
@@ -205,8 +209,17 @@ private:
                 const S free = -dot(pair.frame.normal, world_.relative(pair, &Body<S>::acceleration));
                 const S bend = pair.frame.centripetal(world_.velocity(pair));
                 pair.pressing = larger(S{0}, larger(free, pair.pressing) - bend);
+                if (pair.bounces > 16) { // something keeps bringing it back, such as a groove's other side
+                    pair.pressing =
+                        larger(pair.pressing, world_.sum_of_lengths(pair, &Body<S>::acceleration));
+                }
             }
         }
+    }
+
+    /// The speed that friction takes away in one step.
+    [[nodiscard]] S lost_in_a_step(const Pair<S>& pair) const {
+        return static_cast<S>(now_.step) * pair.friction * pair.force.normal;
     }
 
     /// The mode that the velocity suggests. The forces have the last word.
@@ -217,9 +230,11 @@ private:
             return;
         }
         const Triple<S> slip = across(world_.velocity(pair), pair.frame.normal);
-        // In space, a slip that reverses leaves a smaller one sideways, and so on: stop it after a few.
+        // In space, a slip that reverses leaves a smaller one sideways, and so on. Under error control that
+        // remainder is the method's error, and at a fixed step a few reversals make it small.
+        const bool spent = now_.fixed ? pair.strikes >= 4 : length(slip) <= lost_in_a_step(pair);
         const bool reversed = pair.fired && hold.mode == Mode::sliding && pair.impulse == 0 &&
-                              dot(slip, hold.direction) < 0 && (!now_.spatial || pair.strikes >= 4);
+                              dot(slip, hold.direction) < 0 && (!now_.spatial || spent);
         const bool still = length(slip) <= 4 * pair.noise.speed || reversed;
         hold.mode = pair.friction > 0 && still ? Mode::stuck : Mode::sliding;
     }
@@ -295,11 +310,8 @@ private:
         }
         // Friction turns a slow slip faster than a fixed step can follow, so that one keeps its direction.
         const S slip = length(across(world_.velocity(pair), pair.frame.normal));
-        const S lost = now_.fixed ? 2 * static_cast<S>(now_.step) * pair.friction * pair.force.normal : 0;
+        const S lost = now_.fixed ? 2 * lost_in_a_step(pair) : 0;
         hold.steered = now_.spatial && hold.mode == Mode::sliding && pair.friction > 0 && slip >= lost;
-        if (pair.surface.shape == Shape::wall) {
-            hold.feature = pair.frame.radius > 0 ? Feature::end : Feature::face;
-        }
     }
 
     void mark_shared() const {
@@ -324,18 +336,22 @@ private:
         if (!pair.swept) {
             return;
         }
-        if (!pair.hold.touching()) {
-            pair.hold = {.mode = pair.hold.mode, .side = pair.hold.side, .direction = {}};
-        }
         if (pair.impact_speed > 0) {
             ++pair.bounces;
+            pair.strikes = smaller(pair.strikes, most_strikes / 2);
         } else if (pair.fired && (pair.closed || pair.before.touching())) {
             const bool soon = now_.t - pair.stopped_at < now_.step / (now_.fixed ? 1 : 64);
             pair.strikes = soon ? pair.strikes + 1 : 1;
             pair.stopped_at = now_.t;
         }
         pair.noise = noise_of(world_, pair, now_, 0);
-        const S room = sweep_value(pair.surface, world_.offset(pair), pair.hold.side, S{0});
+        if (pair.hold.touching()) {
+            return;
+        }
+        locate(pair);
+        Hold<S>& hold = pair.hold;
+        hold = {.mode = hold.mode, .feature = hold.feature, .side = hold.side, .direction = {}};
+        const S room = sweep_value(pair.surface, world_.offset(pair), hold.side, hold.feature, S{0});
         pair.noise.sweep = larger(S{0}, pair.noise.sweep - room);
     }
 

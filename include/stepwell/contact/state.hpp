@@ -18,7 +18,7 @@ inline constexpr std::size_t capacity = 16;
 struct Remembered {
     std::uint32_t obstacle = 0;
     Mode mode = Mode::apart;
-    Feature feature = Feature::nearest;
+    Feature feature = Feature::face;
     std::int16_t side = 0;
 
     friend bool operator==(const Remembered&, const Remembered&) = default;
