@@ -14,7 +14,7 @@ target_link_libraries(bench_harness PUBLIC fmt::fmt stepwell_warnings)
 # The peers never include Stepwell, so that they compile once.
 file(GLOB peers CONFIGURE_DEPENDS peers/*.cpp)
 add_library(bench_peers STATIC ${peers})
-target_link_libraries(bench_peers PRIVATE bench_native Boost::headers GSL::gsl glm::glm)
+target_link_libraries(bench_peers PRIVATE bench_native Boost::headers GSL::gsl glm::glm Eigen3::Eigen)
 # odeint copies its steppers before it fills them.
 target_compile_options(bench_peers PRIVATE -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # Boost 1.74's uBLAS, which rosenbrock4 needs, doesn't compile as C++20.

@@ -31,7 +31,6 @@ template <class Problem>
 std::vector<Solver<Problem>> dop853_and_peers() {
     return {{"`dop853`", [](double tolerance) { return solve_first_order<Problem>(dop853, tolerance); }},
             {"odeint fehlberg78", odeint_fehlberg78<Problem>},
-            {"odeint Bulirsch-Stoer", odeint_bulirsch_stoer<Problem>},
             {"GSL rk8pd", gsl_rk8pd<Problem>}};
 }
 

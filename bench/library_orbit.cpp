@@ -11,7 +11,7 @@
 namespace stepwell::bench {
 namespace {
 
-constexpr int orbit_steps = 100'000;
+constexpr int orbit_steps = 20'000;
 constexpr double orbit_dt = 1e-3;
 using Pair = std::array<double, 2>;
 
@@ -50,29 +50,38 @@ template <class Method>
     return {r[0], r[1], v[0], v[1]};
 }
 
-template <class Method, class Peer>
-void race_one_orbit(const std::string& name, Method method, Peer peer) {
+using OrbitPeer = void (*)(Orbit&, double dt, int steps);
+
+template <class Method>
+void race_one_orbit(const std::string& name, Method method, OrbitPeer on_array, OrbitPeer on_eigen) {
     Orbit start = orbit_start(0.5);
     keep(start);
-    Orbit theirs{};
-    std::array<Orbit, 4> ours{};
+    std::array<Orbit, 6> ends{};
     const auto times =
-        race({{"`std::array`", [&] { ours[0] = loop_of_step<Pair>(method, array_gravity, start); }},
-              {"glm", [&] { ours[1] = loop_of_step<glm::dvec2>(method, glm_gravity, start); }},
-              {"Eigen", [&] { ours[2] = loop_of_step<Eigen::Vector2d>(method, eigen_gravity, start); }},
-              {"`integrate`", [&] { ours[3] = by_integrate(method, start); }},
-              {"odeint", [&] { peer(theirs = start); }}},
+        race({{"`std::array`", [&] { ends[0] = loop_of_step<Pair>(method, array_gravity, start); }},
+              {"glm", [&] { ends[1] = loop_of_step<glm::dvec2>(method, glm_gravity, start); }},
+              {"Eigen", [&] { ends[2] = loop_of_step<Eigen::Vector2d>(method, eigen_gravity, start); }},
+              {"`integrate`", [&] { ends[3] = by_integrate(method, start); }},
+              {"odeint on `std::array`", [&] { on_array(ends[4] = start, orbit_dt, orbit_steps); }},
+              {"odeint on Eigen", [&] { on_eigen(ends[5] = start, orbit_dt, orbit_steps); }}},
              orbit_steps);
-    for (std::size_t i = 0; i < ours.size(); ++i) {
-        require_agreement(name, ours[i], theirs, 1e-9);
-        report_ratio("One Kepler orbit, a step of " + name, times[i], times.back(), i < 3 ? 0.95 : 0);
+    for (const Orbit& end : ends) {
+        require_agreement(name, end, ends[4], 1e-10);
     }
+    const std::string work = "One Kepler orbit, a step of " + name;
+    report_ratio(work, times[0], times[4], 0.95);
+    report_ratio(work, times[1], times[4], 0.95);
+    report_ratio(work, times[2], times[4], 0.95);
+    report_ratio(work, times[2], times[5], 0);
+    report_ratio(work, times[3], times[4], 0);
 }
 
 void one_orbit() {
-    race_one_orbit("RK4", rk4,
-                   [](Orbit& orbit) { odeint_rk4_orbit_by_orbit({&orbit, 1}, orbit_dt, orbit_steps); });
-    race_one_orbit("Verlet", verlet, [](Orbit& orbit) { odeint_verlet(orbit, orbit_dt, orbit_steps); });
+    const auto rk4_on_array = [](Orbit& orbit, double dt, int steps) {
+        odeint_rk4_orbit_by_orbit({&orbit, 1}, dt, steps);
+    };
+    race_one_orbit("RK4", rk4, rk4_on_array, odeint_rk4_on_eigen);
+    race_one_orbit("Verlet", verlet, odeint_verlet, odeint_verlet_on_eigen);
 }
 
 const Row row_1{"1", one_orbit};

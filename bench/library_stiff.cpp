@@ -1,5 +1,6 @@
 // Row 11: stiff problems at equal measured error. Both sides are given the Jacobian.
 #include "harness/equal_error.hpp"
+#include "robertson_by_hand.hpp"
 
 #include <stepwell/implicit.hpp>
 
@@ -23,17 +24,21 @@ typename Problem::State by_rodas5p(double tolerance) {
     return y;
 }
 
+/// Races rodas5p, rosenbrock4 and any ceiling, against a reference from a third method.
 template <class Problem>
-void race_stiff(std::string_view work, double error) {
-    const auto reference = gsl_bsimp<Problem>(1e-13);
-    const auto times = race_at_equal_error<Problem>(
-        {{"`rodas5p`", by_rodas5p<Problem>}, {"odeint rosenbrock4", odeint_rosenbrock4<Problem>}}, reference,
-        error);
-    report_ratio(work, times[0], times[1], 3);
+void race_stiff(std::string_view work, double error, const std::vector<Solver<Problem>>& ceilings = {}) {
+    std::vector<Solver<Problem>> solvers{{"`rodas5p`", by_rodas5p<Problem>},
+                                         {"odeint rosenbrock4", odeint_rosenbrock4<Problem>}};
+    solvers.insert(solvers.end(), ceilings.begin(), ceilings.end());
+    const auto times = race_at_equal_error(solvers, gsl_bsimp<Problem>(1e-13), error);
+    for (std::size_t peer = 1; peer < times.size(); ++peer) {
+        report_ratio(work, times[0], times[peer], peer == 1 ? 3 : 0);
+    }
 }
 
 void stiff_problems() {
-    race_stiff<Robertson>("Robertson to t = 1e5, error 1e-8", 1e-8);
+    race_stiff<Robertson>("Robertson to t = 1e5, error 1e-8", 1e-8,
+                          {{"hand-written Rodas5P", robertson_by_hand}});
     race_stiff<VanDerPol>("Van der Pol, mu = 1000, to t = 3000, error 1e-6", 1e-6);
 }
 

@@ -40,6 +40,9 @@ void odeint_rk4_orbit_by_orbit(std::span<Orbit> orbits, double dt, int steps);
 void odeint_rk4_time_outermost(std::span<Orbit> orbits, double dt, int steps);
 /// velocity_verlet, which keeps its last acceleration between steps.
 void odeint_verlet(Orbit& orbit, double dt, int steps);
+/// The same two methods on Eigen's vectors, with the force written in Eigen's terms.
+void odeint_rk4_on_eigen(Orbit& orbit, double dt, int steps);
+void odeint_verlet_on_eigen(Orbit& orbit, double dt, int steps);
 /// Controlled runge_kutta_fehlberg78 from t = 0, with both tolerances at `tolerance`.
 void odeint_fehlberg78_orbits(std::span<Orbit> orbits, double to, double tolerance);
 

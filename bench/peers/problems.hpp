@@ -114,8 +114,6 @@ struct VanDerPol {
 template <class Problem>
 typename Problem::State odeint_fehlberg78(double tolerance);
 template <class Problem>
-typename Problem::State odeint_bulirsch_stoer(double tolerance);
-template <class Problem>
 typename Problem::State gsl_rk8pd(double tolerance);
 template <class Problem>
 typename Problem::State odeint_rosenbrock4(double tolerance);

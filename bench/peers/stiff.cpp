@@ -11,7 +11,7 @@
 namespace stepwell::bench {
 
 template <class Problem>
-typename Problem::State odeint_rosenbrock4(double tolerance) {
+[[gnu::flatten]] typename Problem::State odeint_rosenbrock4(double tolerance) {
     namespace odeint = boost::numeric::odeint;
     using Vector = boost::numeric::ublas::vector<double>;
     using Matrix = boost::numeric::ublas::matrix<double>;

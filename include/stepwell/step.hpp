@@ -17,8 +17,8 @@ struct StepStorage {
 
 /// Steps `y`, which is written only at the end: the force may have captured it.
 template <class Weights, class System, class Y, class Time, class S, std::size_t Slots>
-constexpr void step_with(Weights weights, System& system, Y& y, BasicTick<Time> tick,
-                         StepStorage<S, Slots>& storage) {
+STEPWELL_DETAIL_INLINE constexpr void step_with(Weights weights, System& system, Y& y, BasicTick<Time> tick,
+                                                StepStorage<S, Slots>& storage) {
     auto& [work, next] = storage;
     detail::copy_whole(work.stage, y);
     detail::copy_whole(next.y, y);
@@ -27,7 +27,8 @@ constexpr void step_with(Weights weights, System& system, Y& y, BasicTick<Time> 
     }
     const Stride<Time, RealOf<S>> stride{tick.t, tick.dt, tick.t + tick.dt, static_cast<RealOf<S>>(tick.dt)};
     if constexpr (Weights::starts_at_start) {
-        detail::evaluate_start(weights, system, tick.t, y, work.k[0]);
+        detail::copy_scalars(work.stage, y);
+        detail::evaluate_start(weights, system, tick.t, work.stage, work.k[0]);
     }
     detail::explicit_step(weights, system, stride, PlainPoint<const Y&>{y}, next, work);
     detail::copy_scalars(y, next.y);
@@ -42,7 +43,8 @@ template <class... Parts>
 using TickFor = BasicTick<TimeOf<Bundle<Parts...>>>;
 
 template <AnyMethod M, class F, class Time, class W, class... Parts>
-constexpr auto step_parts(F& function, BasicTick<Time> tick, [[maybe_unused]] W& workspace, Parts&... parts) {
+STEPWELL_DETAIL_INLINE constexpr auto step_parts(F& function, BasicTick<Time> tick,
+                                                 [[maybe_unused]] W& workspace, Parts&... parts) {
     if constexpr (usable<M, F&, Parts...>()) {
         using System = SystemOf<F&, Parts...>;
         using Weights = typename M::template Weights<System>;

@@ -1,1 +1,14 @@
-stepwell_add_tests(ensemble SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm)
+stepwell_add_tests(ensemble SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
+
+# The library follows its user's flags. This runs it on the widest registers here.
+stepwell_add_tests(ensemble_native EXCLUDE "^clock" "^controlled" LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
+target_compile_options(test_ensemble_native PRIVATE -march=native)
+
+# On AVX-512 xsimd's own mask converts to bool. Compiling for it needs no such CPU.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(widest -march=skylake-avx512)
+endif()
+add_test(NAME ensemble.misuse
+    COMMAND "${PROJECT_SOURCE_DIR}/tests/library/misuse/check" "${CMAKE_CURRENT_SOURCE_DIR}/misuse/cases.cpp"
+        "${CMAKE_CXX_COMPILER}" ${widest} "-I${PROJECT_SOURCE_DIR}/include" ${STEPWELL_TEST_INCLUDES})
+set_tests_properties(ensemble.misuse PROPERTIES LABELS ensemble COST 20)

@@ -9,7 +9,8 @@ target_link_libraries(lockstep_game PRIVATE stepwell_settings)
 foreach(compiler IN LISTS STEPWELL_TEST_COMPILERS)
     cmake_path(GET compiler FILENAME name)
     add_test(NAME library.misuse.${name}
-        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/misuse/check" "${PROJECT_SOURCE_DIR}/include" "${compiler}")
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/misuse/check" "${CMAKE_CURRENT_SOURCE_DIR}/misuse/cases.cpp"
+            "${compiler}" "-I${PROJECT_SOURCE_DIR}/include")
     set_tests_properties(library.misuse.${name} PROPERTIES LABELS library COST 20)
 endforeach()
 add_test(NAME library.lockstep

@@ -52,8 +52,10 @@ public:
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
         dense_ready_ = false;
         culprit_ = no_index;
-        const Status status = weights_.family == Family::rosenbrock ? rosenbrock_step(system, tick, from, to)
-                                                                    : one_leg_step(system, tick, from, to);
+        const Status status =
+            weights_.family == Family::rosenbrock
+                ? detail::as_one_function<Weights, S>([&] { return rosenbrock_step(system, tick, from, to); })
+                : one_leg_step(system, tick, from, to);
         return status == Status::ok && !detail::all_finite(to.y) ? Status::non_finite : status;
     }
 
@@ -107,7 +109,7 @@ private:
     bool evaluate(System& system, Time t, const S& y, S& out) {
         system.rates(t, y, out);
         ++storage_.linear.evaluations;
-        if (detail::all_finite(out)) {
+        if (detail::all_finite(out)) [[likely]] {
             return true;
         }
         culprit_ = culprit_ == no_index ? detail::first_non_finite(out) : culprit_;
@@ -130,17 +132,19 @@ private:
         linear.factor(shift(tick));
         bool finite = true;
         detail::repeat(Index<0>{}, weights_.stages, [&](auto i) {
+            // The rates are added last, as they are what each stage waits for.
             S& k = storage_.work.k[i];
-            if (i == 0) {
-                k = storage_.start_rates;
-            } else {
-                system.add(storage_.work.stage, from.y, Real(1), weights_.template row<Role::a>(i), stages());
-                finite = evaluate(system, tick.at(weights_.fraction(i)), storage_.work.stage, k) && finite;
+            S& rates = i == 0 ? storage_.start_rates : storage_.error;
+            const Real scale = tick.h * static_cast<Real>(table().d[i]);
+            detail::each([scale]<class L>(L& out, L slope) { out = static_cast<L>(scale) * slope; }, k,
+                         storage_.time_rates);
+            if (i != 0) {
                 system.add(k, k, 1 / tick.h, weights_.template row<Role::coupling>(i), stages());
+                system.add(storage_.work.stage, from.y, Real(1), weights_.template row<Role::a>(i), stages());
+                finite =
+                    evaluate(system, tick.at(weights_.fraction(i)), storage_.work.stage, rates) && finite;
             }
-            if (const auto d = static_cast<Real>(table().d[i]); d != 0) {
-                detail::add_scaled(k, k, tick.h * d, storage_.time_rates);
-            }
+            detail::add_scaled(k, k, Real(1), rates);
             storage_.linear.solve(k);
         });
         detail::move_point(system, whole, to, from, Real(1), weights_.template row<Role::b>(), stages());

@@ -1,11 +1,9 @@
 // The Jacobian of a system at a point, and the linear solves that implicit methods make with it.
 #pragma once
 
+#include <stepwell/control/lu.hpp>
 #include <stepwell/control/norms.hpp>
 #include <stepwell/state/system.hpp>
-
-#include <Eigen/Core>
-#include <Eigen/LU>
 
 namespace stepwell::detail {
 
@@ -32,7 +30,7 @@ public:
         rates_ = y;
         if (!sized_ || jacobian_.rows() != n) {
             jacobian_.setZero(n, n);
-            lu_.compute(Square::Identity(n, n));
+            lu_.factor(1, jacobian_);
             for (Vector* vector : {&right_, &solved_, &point_, &centre_}) {
                 vector->setZero(n);
             }
@@ -75,16 +73,14 @@ public:
     }
 
     /// Factors shift * I - J.
-    void factor(Real shift) {
-        lu_.compute(shift * Square::Identity(jacobian_.rows(), jacobian_.rows()) - jacobian_);
-    }
+    void factor(Real shift) { lu_.factor(shift, jacobian_); }
 
     /// Whether det(I - J / shift) is positive, as it is for a small step. If not, the step has passed a pole
     /// of the method, and would turn a growing mode's sign.
     [[nodiscard]] bool before_first_pole(Real shift) const {
-        bool positive = lu_.permutationP().determinant() > 0;
+        bool positive = lu_.swaps_are_even();
         for (Eigen::Index i = 0; i < jacobian_.rows(); ++i) {
-            positive = positive == ((lu_.matrixLU()(i, i) > 0) == (shift > 0));
+            positive = positive == (lu_.pivot_is_positive(i) == (shift > 0));
         }
         return positive;
     }
@@ -92,7 +88,7 @@ public:
     /// Replaces `right` with the solution of the factored system.
     void solve(S& right) {
         flatten(right, right_);
-        solved_ = lu_.solve(right_);
+        lu_.solve(right_, solved_);
         unflatten(solved_, right);
     }
 
@@ -159,7 +155,7 @@ private:
     }
 
     Square jacobian_;
-    Eigen::PartialPivLU<Square> lu_;
+    Lu<Real, size> lu_;
     Vector right_;
     Vector solved_;
     Vector point_;

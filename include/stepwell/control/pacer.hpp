@@ -55,7 +55,11 @@ public:
     /// Makes the end of the step the start of the next.
     void commit() {
         if constexpr (FixedSize<S>) {
-            now_ = next_;
+            // Not as a block: a wide load stalls on the narrow stores just made.
+            detail::copy_scalars(now_.y, next_.y);
+            if constexpr (Compensated) {
+                detail::copy_scalars(now_.carry, next_.carry);
+            }
         } else {
             std::swap(now_, next_);
         }

@@ -30,6 +30,22 @@ struct DensePolynomial {
     }
 };
 
+template <class Work>
+[[gnu::flatten]] auto flattened(const Work& work) {
+    return work();
+}
+
+/// Runs `work`. Compilers don't inline the caller's function into many stages unasked, yet a small state
+/// stays in registers only if they do.
+template <class Weights, class S, class Work>
+auto as_one_function(const Work& work) {
+    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slots > 4) {
+        return detail::flattened(work);
+    } else {
+        return work();
+    }
+}
+
 template <class Weights, class S>
 class ExplicitStepper {
 public:
@@ -66,7 +82,7 @@ public:
             }
         }
         if (reusable_) {
-            work_.k[0] = work_.k[weights_.last];
+            detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
         } else if (weights_.starts_at_start) {
             detail::evaluate_start(weights_, system, t, y, work_.k[0]);
             ++evaluations_;
@@ -76,7 +92,8 @@ public:
 
     template <class System, class Point>
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
-        detail::chained_step(weights_, system, tick, from, to, work_);
+        detail::as_one_function<Weights, S>(
+            [&] { detail::chained_step(weights_, system, tick, from, to, work_); });
         evaluations_ += cost_;
         dense_ready_ = false;
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;

@@ -44,8 +44,8 @@ struct Scratch {
 
 /// part(to) = part(from) + h * sum, compensated if the points carry.
 template <class System, class Part, class To, class From, class Step, class Weights, class Term>
-constexpr void move_point(System& system, const Part& part, To& to, const From& from, const Step& h,
-                          const Weights& row, const Term& term) {
+STEPWELL_DETAIL_INLINE constexpr void move_point(System& system, const Part& part, To& to, const From& from,
+                                                 const Step& h, const Weights& row, const Term& term) {
     if constexpr (Carries<To>) {
         system.add_compensated(part(to.y), part(to.carry), part(from.y), part(from.carry), h, row, term);
     } else {
@@ -57,10 +57,11 @@ inline constexpr auto whole = [](auto& y) -> auto& { return y; };
 
 /// k[i] = f(t + c[i] h, y + h sum a[i][j] k[j]) for i in [begin, end).
 template <class Weights, class System, class Tick, class Y, class Work, class Begin, class End>
-constexpr void runge_kutta_stages(const Weights& weights, System& system, const Tick& tick, const Y& y,
-                                  Work& work, Begin begin, End end) {
+STEPWELL_DETAIL_INLINE constexpr void runge_kutta_stages(const Weights& weights, System& system,
+                                                         const Tick& tick, const Y& y, Work& work,
+                                                         Begin begin, End end) {
     const auto k = [&](std::size_t j) -> auto& { return work.k[j]; };
-    detail::repeat(begin, end, [&](auto i) {
+    detail::repeat(begin, end, [&](auto i) STEPWELL_DETAIL_INLINE {
         system.add(work.stage, y, tick.h, weights.template row<Role::a>(i), k);
         system.rates(tick.at(weights.fraction(i)), work.stage, work.k[i]);
     });
@@ -68,8 +69,9 @@ constexpr void runge_kutta_stages(const Weights& weights, System& system, const 
 
 /// y1 = y + h sum b[j] k[j].
 template <class Weights, class System, class Tick, class From, class To, class Work>
-constexpr void runge_kutta_step(const Weights& weights, System& system, const Tick& tick, const From& from,
-                                To& to, Work& work) {
+STEPWELL_DETAIL_INLINE constexpr void runge_kutta_step(const Weights& weights, System& system,
+                                                       const Tick& tick, const From& from, To& to,
+                                                       Work& work) {
     detail::runge_kutta_stages(weights, system, tick, from.y, work, Index<1>{}, weights.stages);
     detail::move_point(system, whole, to, from, tick.h, weights.template row<Role::b>(),
                        [&](std::size_t j) -> auto& { return work.k[j]; });
@@ -79,15 +81,15 @@ constexpr void runge_kutta_step(const Weights& weights, System& system, const Ti
 /// x1 = x + h v + h^2 sum b[j] k[j], v1 = v + h sum b_velocity[j] k[j].
 /// Each position is a drift at a mean velocity, which keeps every sum in one form.
 template <class Weights, class System, class Tick, class From, class To, class Work>
-constexpr void nystrom_step(const Weights& weights, System& system, const Tick& tick, const From& from,
-                            To& to, Work& work) {
+STEPWELL_DETAIL_INLINE constexpr void nystrom_step(const Weights& weights, System& system, const Tick& tick,
+                                                   const From& from, To& to, Work& work) {
     const auto position = [&](auto& y) -> decltype(auto) { return system.position(y); };
     const auto kicked = [&](auto& y) -> decltype(auto) { return system.kicked(y); };
     const auto acceleration = [&](std::size_t j) -> decltype(auto) { return system.velocity(work.k[j]); };
     const auto kick = [&](std::size_t j) -> decltype(auto) { return system.kicked(work.k[j]); };
     const auto mean = [&](std::size_t /*j*/) -> decltype(auto) { return system.velocity(work.stage); };
 
-    detail::repeat(Index<0>{}, weights.stages, [&](auto i) {
+    detail::repeat(Index<0>{}, weights.stages, [&](auto i) STEPWELL_DETAIL_INLINE {
         if (i == 0 && weights.starts_at_start) {
             return;
         }
@@ -110,13 +112,13 @@ constexpr void nystrom_step(const Weights& weights, System& system, const Tick& 
 
 /// For each i in turn: v += kick[i] h a(t, x), then x += drift[i] h v and t += drift[i] h.
 template <class Weights, class System, class Tick, class From, class To, class Work>
-constexpr void splitting_step(const Weights& weights, System& system, const Tick& tick, const From& from,
-                              To& to, Work& work) {
+STEPWELL_DETAIL_INLINE constexpr void splitting_step(const Weights& weights, System& system, const Tick& tick,
+                                                     const From& from, To& to, Work& work) {
     const auto position = [&](auto& y) -> decltype(auto) { return system.position(y); };
     const auto kicked = [&](auto& y) -> decltype(auto) { return system.kicked(y); };
     const auto velocity = [&](std::size_t /*j*/) -> decltype(auto) { return system.velocity(to.y); };
 
-    const auto stage = [&](auto i, const auto& before) {
+    const auto stage = [&](auto i, const auto& before) STEPWELL_DETAIL_INLINE {
         auto& k = work.k[i == 0 ? 0 : 1];
         if (i != 0) {
             system.force(tick.at(weights.fraction(i)), to.y, k);
@@ -130,12 +132,13 @@ constexpr void splitting_step(const Weights& weights, System& system, const Tick
         }
     };
     stage(Index<0>{}, from);
-    detail::repeat(Index<1>{}, weights.stages, [&](auto i) { stage(i, to); });
+    detail::repeat(Index<1>{}, weights.stages, [&](auto i) STEPWELL_DETAIL_INLINE { stage(i, to); });
 }
 
 /// The evaluation that a step starts from.
 template <class Weights, class System, class Time, class Y, class K>
-constexpr void evaluate_start(const Weights& weights, System& system, const Time& t, const Y& y, K& k) {
+STEPWELL_DETAIL_INLINE constexpr void evaluate_start(const Weights& weights, System& system, const Time& t,
+                                                     const Y& y, K& k) {
     if constexpr (Weights::may_be(Family::nystrom) || Weights::may_be(Family::splitting)) {
         if (weights.family != Family::runge_kutta) {
             system.force(t, y, k);
@@ -146,8 +149,8 @@ constexpr void evaluate_start(const Weights& weights, System& system, const Time
 }
 
 template <class Weights, class System, class Tick, class From, class To, class Work>
-constexpr void explicit_step(const Weights& weights, System& system, const Tick& tick, const From& from,
-                             To& to, Work& work) {
+STEPWELL_DETAIL_INLINE constexpr void explicit_step(const Weights& weights, System& system, const Tick& tick,
+                                                    const From& from, To& to, Work& work) {
     if constexpr (Weights::may_be(Family::runge_kutta)) {
         if (weights.family == Family::runge_kutta) {
             detail::runge_kutta_step(weights, system, tick, from, to, work);
@@ -168,8 +171,8 @@ constexpr void explicit_step(const Weights& weights, System& system, const Tick&
 /// `explicit_step` for a run of steps: a Runge-Kutta pair also evaluates the new point, for its error
 /// estimate, its dense output and the next step.
 template <class Weights, class System, class Tick, class From, class To, class Work>
-constexpr void chained_step(const Weights& weights, System& system, const Tick& tick, const From& from,
-                            To& to, Work& work) {
+STEPWELL_DETAIL_INLINE constexpr void chained_step(const Weights& weights, System& system, const Tick& tick,
+                                                   const From& from, To& to, Work& work) {
     detail::explicit_step(weights, system, tick, from, to, work);
     if (weights.family == Family::runge_kutta && weights.last_is_first) {
         system.rates(tick.at(1.0), to.y, work.k[weights.last]);
@@ -178,8 +181,8 @@ constexpr void chained_step(const Weights& weights, System& system, const Tick& 
 
 /// The new point less the embedded one, after `chained_step`. DOP853's second estimate goes to `work.stage`.
 template <class Weights, class System, class Tick, class Work, class S>
-constexpr void estimate_error(const Weights& weights, System& system, const Tick& tick, Work& work,
-                              S& error) {
+STEPWELL_DETAIL_INLINE constexpr void estimate_error(const Weights& weights, System& system, const Tick& tick,
+                                                     Work& work, S& error) {
     if constexpr (Weights::may_be(Family::nystrom)) {
         if (weights.family == Family::nystrom) {
             const auto acceleration = [&](std::size_t j) -> decltype(auto) {

@@ -1,6 +1,8 @@
 // A method's coefficients, and the two ways in which kernels read them.
 #pragma once
 
+#include <stepwell/state/each.hpp>
+
 #include <array>
 #include <cstddef>
 #include <type_traits>
@@ -165,8 +167,8 @@ using Index = std::integral_constant<std::size_t, I>;
 
 /// Calls `body(i)` for i in [begin, end): unrolled if both are constants.
 template <std::size_t Begin, std::size_t End, class Body>
-constexpr void repeat(Index<Begin> /*begin*/, Index<End> /*end*/, const Body& body) {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
+STEPWELL_DETAIL_INLINE constexpr void repeat(Index<Begin> /*begin*/, Index<End> /*end*/, const Body& body) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) STEPWELL_DETAIL_INLINE {
         (body(Index<Begin + I>{}), ...);
     }(std::make_index_sequence<(End > Begin ? End - Begin : 0)>{});
 }
@@ -181,6 +183,7 @@ constexpr void repeat(std::size_t begin, std::size_t end, const Body& body) {
 template <const Table& Source, Role Which, std::size_t I>
 struct ConstantTerms {
     static constexpr Terms<long double> terms = terms_of<long double>(Source, Which, I);
+    static constexpr bool ends_step = Which == Role::b || Which == Role::b_velocity;
 };
 
 /// A table read at compile time: stages unroll and zero weights vanish. `Loaded` has the same members.

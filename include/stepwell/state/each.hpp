@@ -8,6 +8,13 @@
 #include <type_traits>
 #include <utility>
 
+// A step is quick only if its small functions and lambdas melt into one, which compilers won't do unasked.
+#if defined(__GNUC__)
+#define STEPWELL_DETAIL_INLINE __attribute__((always_inline))
+#else
+#define STEPWELL_DETAIL_INLINE
+#endif
+
 namespace stepwell::detail {
 
 /// Two parts of one state, held by value or by reference.
@@ -105,7 +112,7 @@ consteval std::size_t fixed_length() {
 }
 
 template <class S>
-constexpr decltype(auto) element(S& sequence, std::size_t i) {
+STEPWELL_DETAIL_INLINE constexpr decltype(auto) element(S& sequence, std::size_t i) {
     if constexpr (layout<S> == Layout::indexed) {
         return sequence.data()[i];
     } else if constexpr (layout<S> == Layout::glm) {
@@ -130,19 +137,28 @@ constexpr decltype(auto) members(S& s) {
 }
 
 template <class Visit, class First, class... Rest>
-constexpr void each(Visit&& visit, First&& first, Rest&&... rest);
+STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&... rest);
 
 template <std::size_t I, class Visit, class... Tuples>
-constexpr void each_member(Visit& visit, Tuples&&... tuples) {
+STEPWELL_DETAIL_INLINE constexpr void each_member(Visit& visit, Tuples&&... tuples) {
     if constexpr (((I < std::tuple_size_v<std::remove_cvref_t<Tuples>>) && ...)) {
         detail::each(visit, std::get<I>(tuples)...);
         detail::each_member<I + 1>(visit, tuples...);
     }
 }
 
+/// Unrolled, so that a short vector can stay in registers.
+template <std::size_t I, std::size_t Length, class Visit, class... Sequences>
+STEPWELL_DETAIL_INLINE constexpr void each_element(Visit& visit, Sequences&&... sequences) {
+    if constexpr (I < Length) {
+        detail::each(visit, sequences[I]...);
+        detail::each_element<I + 1, Length>(visit, sequences...);
+    }
+}
+
 /// Calls `visit(a, b, ...)` for each scalar position. The states have one shape, not always one type.
 template <class Visit, class First, class... Rest>
-constexpr void each(Visit&& visit, First&& first, Rest&&... rest) {
+STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&... rest) {
     using S = std::remove_cvref_t<First>;
     if constexpr (layout<S> == Layout::leaf) {
         visit(first, rest...);
@@ -160,13 +176,16 @@ constexpr void each(Visit&& visit, First&& first, Rest&&... rest) {
         }
     } else if constexpr (layout<S> == Layout::fields || layout<S> == Layout::tuple) {
         detail::each_member<0>(visit, detail::members(first), detail::members(rest)...);
-    } else if constexpr (fixed_length<S>() != 0) {
-        for (std::size_t i = 0; i < fixed_length<S>(); ++i) {
+    } else if constexpr (constexpr std::size_t length = fixed_length<S>();
+                         length != 0 && length <= 4 && layout<S> == Layout::indexed) {
+        detail::each_element<0, length>(visit, first.data(), rest.data()...);
+    } else if constexpr (length != 0) {
+        for (std::size_t i = 0; i < length; ++i) {
             detail::each(visit, detail::element(first, i), detail::element(rest, i)...);
         }
     } else {
-        const auto length = static_cast<std::size_t>(first.size());
-        for (std::size_t i = 0; i < length; ++i) {
+        const auto size = static_cast<std::size_t>(first.size());
+        for (std::size_t i = 0; i < size; ++i) {
             detail::each(visit, first.data()[i], rest.data()[i]...);
         }
     }

@@ -135,7 +135,7 @@ constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B&
 
 /// Copies a state whole: its sizes, and the members that `fields` leaves out.
 template <class To, class From>
-constexpr void copy_whole(To& to, const From& from) {
+STEPWELL_DETAIL_INLINE constexpr void copy_whole(To& to, const From& from) {
     if constexpr (is_duo<To>) {
         detail::copy_whole(to.first, from.first);
         detail::copy_whole(to.second, from.second);
@@ -153,7 +153,7 @@ constexpr void fit(To& to, const From& like) {
 }
 
 template <class To, class From>
-constexpr void copy_scalars(To&& to, const From& from) {
+STEPWELL_DETAIL_INLINE constexpr void copy_scalars(To&& to, const From& from) {
     detail::each([](auto& out, const auto& in) { out = in; }, to, from);
 }
 

@@ -84,7 +84,7 @@ constexpr auto unbundle(const S& y) {
 
 /// Calls `f(t, parts of y..., more...)`.
 template <class F, class Time, class Y, class... More>
-constexpr decltype(auto) call_with_parts(F& f, const Time& t, Y& y, More&... more) {
+STEPWELL_DETAIL_INLINE constexpr decltype(auto) call_with_parts(F& f, const Time& t, Y& y, More&... more) {
     if constexpr (!is_duo<std::remove_const_t<Y>>) {
         return f(t, y, more...);
     } else if constexpr (!is_duo<decltype(y.second)>) {
@@ -95,7 +95,7 @@ constexpr decltype(auto) call_with_parts(F& f, const Time& t, Y& y, More&... mor
 }
 
 template <class Out, class Result>
-constexpr void store(Out& out, Result&& result) {
+STEPWELL_DETAIL_INLINE constexpr void store(Out& out, Result&& result) {
     if constexpr (Leaf<Out>) {
         static_assert(std::is_convertible_v<Result, Out>,
                       "stepwell: the function must return the state's type");
@@ -119,7 +119,7 @@ constexpr void store(Out& out, Result&& result) {
 
 /// Evaluates `f` at (t, y) into `out`, whichever way it gives its results.
 template <class F, class Time, class Y, class Out>
-constexpr void evaluate(F& f, const Time& t, const Y& y, Out& out) {
+STEPWELL_DETAIL_INLINE constexpr void evaluate(F& f, const Time& t, const Y& y, Out& out) {
     if constexpr (has_jacobian<std::remove_const_t<F>>) {
         detail::evaluate(f.function, t, y, out);
     } else if constexpr (is_in_place<std::remove_const_t<F>>) {
@@ -162,7 +162,7 @@ struct FirstOrder : UnrolledSums {
     F function;
 
     template <class Time, class Y, class Out>
-    constexpr void rates(const Time& t, const Y& y, Out& out) {
+    STEPWELL_DETAIL_INLINE constexpr void rates(const Time& t, const Y& y, Out& out) {
         detail::evaluate(function, t, y, out);
     }
 };
@@ -185,7 +185,7 @@ struct SecondOrder : UnrolledSums {
     }
 
     template <class Time, class Y, class Out>
-    constexpr void force(const Time& t, const Y& y, Out& out) {
+    STEPWELL_DETAIL_INLINE constexpr void force(const Time& t, const Y& y, Out& out) {
         if constexpr (ReadsVelocity) {
             detail::evaluate(function, t, y, out.second);
         } else {
@@ -194,7 +194,7 @@ struct SecondOrder : UnrolledSums {
     }
 
     template <class Time, class Y, class Out>
-    constexpr void rates(const Time& t, const Y& y, Out& out) {
+    STEPWELL_DETAIL_INLINE constexpr void rates(const Time& t, const Y& y, Out& out) {
         force(t, y, out);
         detail::copy_scalars(out.first, velocity(y));
     }
