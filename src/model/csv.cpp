@@ -30,9 +30,10 @@ public:
     bool next() {
         while (at_ < text_.size()) {
             cells.clear();
-            do {
+            for (bool more = true; more; ++at_) {
                 read_cell();
-            } while (at_ < text_.size() && text_[at_++] != '\n');
+                more = at_ < text_.size() && text_[at_] != '\n';
+            }
             while (!cells.empty() && cells.back().text.empty()) {
                 cells.pop_back();
             }
@@ -60,8 +61,11 @@ private:
 
     void read_quoted(std::string& text) {
         for (++at_; at_ < text_.size(); text += text_[at_++]) {
-            if (text_[at_] == '"' && !text_.substr(++at_).starts_with('"')) {
-                return;
+            if (text_[at_] == '"') {
+                ++at_;
+                if (!text_.substr(at_).starts_with('"')) { // doubled, it is text
+                    return;
+                }
             }
         }
     }

@@ -108,7 +108,7 @@ std::string Source::describe(Place place, std::string_view message) const {
         return printable(part);
     };
     const std::string before = (begin > 0 ? "..." : "") + shown(begin, mark);
-    const std::string head = fmt::format("{}: {}", locate(place), printable(message));
+    std::string head = fmt::format("{}: {}", locate(place), printable(message));
     if (trim(whole).empty()) {
         return head;
     }

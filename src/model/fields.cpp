@@ -76,10 +76,8 @@ Fields::Fields(const Item& table, const Section& section) : table_(&table), sect
 }
 
 void Fields::refuse_unknown(const Item& entry) const {
-    std::vector<std::string_view> known;
-    for (const Key& key : section_->keys) {
-        known.push_back(key.name);
-    }
+    std::vector<std::string_view> known(section_->keys.size());
+    std::ranges::transform(section_->keys, known.begin(), &Key::name);
     std::string hint = did_you_mean(entry.key, known);
     for (const auto& [theirs, ours] : key_synonyms) {
         if (entry.key == theirs && has_key(*section_, ours)) {

@@ -44,10 +44,8 @@ std::optional<std::size_t> Model::find_group(std::string_view group) const {
 }
 
 std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides) {
-    std::vector<double> values;
-    for (const ParameterScalar& scalar : model.parameter_scalars) {
-        values.push_back(scalar.value);
-    }
+    std::vector<double> values(model.parameter_scalars.size());
+    std::ranges::transform(model.parameter_scalars, values.begin(), &ParameterScalar::value);
     std::vector<bool> replaced(values.size());
     for (const Override& change : overrides) {
         values.at(change.parameter) = change.value;

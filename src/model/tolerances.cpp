@@ -30,6 +30,7 @@ void Tolerances::set(std::string_view name, const Reader& read) {
     const auto found = scalars_.find(name);
     if (found == scalars_.end()) {
         std::vector<std::string_view> known;
+        known.reserve(scalars_.size());
         for (const auto& entry : scalars_) {
             known.push_back(entry.first);
         }

@@ -45,9 +45,9 @@ public:
                 lowering_.expect_dimension(value_, {dimension}, syntax_, "it");
             }
         });
-        std::vector<double> result;
+        std::vector<double> result(width);
         for (std::size_t i = 0; i < width; ++i) {
-            result.push_back(finite(i));
+            result[i] = finite(i);
         }
         return result;
     }
