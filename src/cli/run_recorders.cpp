@@ -2,6 +2,9 @@
 
 #include "cli/console.hpp"
 #include "model/model.hpp"
+#include "report/format.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -35,6 +38,16 @@ std::string first_plot(const model::Model& model) {
     return draw::plot_names(model, true).at(0);
 }
 
+/// A numerical reference has an error of its own, below which a measured error means nothing.
+void describe_reference(const analysis::Reference& reference, const model::Model& model, std::size_t column) {
+    if (reference.kind() != analysis::ReferenceKind::numerical)
+        return;
+    const model::Column& shown = model.columns[column];
+    note(
+        fmt::format("reference: {}; its own error in {} is about {}", reference.description(), shown.name,
+                    report::quantity(reference.own_error()[column] / shown.unit.factor, shown.unit.text, 2)));
+}
+
 } // namespace
 
 analysis::Problem problem_for(const Job& job) {
@@ -42,7 +55,7 @@ analysis::Problem problem_for(const Job& job) {
 }
 
 CsvRecorder::CsvRecorder(const Job& job, report::RunColumns columns, const std::string& file)
-    : columns_(std::move(columns)), file_(file) {
+    : model_(*job.model), columns_(std::move(columns)), file_(file) {
     if (columns_.need_reference())
         reference_.emplace(problem_for(job), job.settings);
     columns_.write_header(csv_);
@@ -62,8 +75,11 @@ void CsvRecorder::add(engine::Simulation& run) {
 void CsvRecorder::finish() {
     file_.write(csv_.rows());
     file_.commit();
-    if (reference_)
-        std::ranges::for_each(reference_->notes(), warn);
+    if (!reference_)
+        return;
+    const auto compared = std::ranges::find_if(columns_.picks(), &report::RunColumns::Pick::needs_reference);
+    describe_reference(*reference_, model_, compared->first);
+    std::ranges::for_each(reference_->notes(), warn);
 }
 
 PlotRecorder::PlotRecorder(const Job& job, const std::string& which)
@@ -130,6 +146,10 @@ void PlotRecorder::draw_reference() {
 draw::Figure PlotRecorder::finish() {
     if (reference_ && !shows_error_)
         draw_reference();
+    if (shows_error_) {
+        const std::size_t group = plots_.plots().front().curves.front().group.value_or(0);
+        describe_reference(*reference_, *job_.model, job_.model->groups[group].first);
+    }
     if (reference_)
         std::ranges::for_each(reference_->notes(), warn);
     return plots_.figures().at(0);

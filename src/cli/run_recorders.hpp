@@ -24,6 +24,7 @@ public:
     void finish();
 
 private:
+    const model::Model& model_;
     report::RunColumns columns_;
     std::optional<analysis::Reference> reference_;
     report::Csv csv_;

@@ -194,6 +194,19 @@ void report_odd_members(const Sweep& sweep, const SweepResults& results) {
             report::count(tally.stopped), report::counted(tally.members - tally.failed, "member")));
 }
 
+/// Members carry no warnings, such as that of a trigger leaving zero the wrong way. Those arise in the first
+/// step, so the two outermost members are asked.
+void warn_as_run_would(const Job& job) {
+    for (const std::uint64_t member : {std::uint64_t{0}, job.plan.members() - 1}) {
+        engine::Simulation run(job.compiled, job.settings, job.overrides_for(member));
+        run.step();
+        for (const std::string& warning : run.warnings())
+            warn(fmt::format("member {} ({}): {}", member, job.plan.describe(member), warning));
+        if (!run.warnings().empty())
+            return;
+    }
+}
+
 std::string sweep_method(const Job& job) {
     if (job.settings.method == nullptr)
         return fmt::format(
@@ -246,6 +259,9 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
         print(report::sweep_json(sweep, tally));
     else if (!outputs.csv_on_standard_output())
         print(sweep_text(job, sweep, tally, used) + outputs.written());
+    if (job.settings.method == nullptr && (job.json || outputs.csv_on_standard_output()))
+        note(sweep_method(job));
+    warn_as_run_would(job);
     report_odd_members(sweep, results);
     return tally.failed == tally.members ? exit_failed : exit_done;
 }

@@ -182,8 +182,7 @@ RunColumns::RunColumns(const model::Model& model, std::span<const std::string> n
 }
 
 bool RunColumns::need_reference() const {
-    return std::ranges::any_of(
-        picks_, [](const Pick& pick) { return pick.kind == Kind::reference || pick.kind == Kind::error; });
+    return std::ranges::any_of(picks_, &Pick::needs_reference);
 }
 
 void RunColumns::write_header(Csv& csv) const {

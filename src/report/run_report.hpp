@@ -50,6 +50,8 @@ public:
         std::size_t first = 0; ///< in the row
         std::size_t width = 1; ///< more only for the error of a vector
         double factor = 1;     ///< SI units in one of the column's
+
+        [[nodiscard]] bool needs_reference() const { return kind == Kind::reference || kind == Kind::error; }
     };
     [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }
 

@@ -116,7 +116,8 @@ std::string sweep_header(const SweepLayout& layout) {
 }
 
 std::string sweep_rows(const SweepLayout& layout, const analysis::Chunk& chunk) {
-    Csv csv;
+    thread_local Csv csv; // growing a new one for each chunk cost a quarter of the time, in page faults
+    csv.clear();
     for (std::size_t i = 0; i < chunk.members.count; ++i)
         write_sweep_row(csv, layout, chunk.members.first + i,
                         std::span(chunk.records).subspan(i * layout.width(), layout.width()));

@@ -47,6 +47,19 @@ TEST(Output, AnErrorIsLeftEmptyOnceTheTruthIsUnknown) {
     EXPECT_GT(rows.number(1, "x.error"), 0);
     EXPECT_EQ(rows.cell(100, "x.error"), "");
     EXPECT_THAT(result.err, HasSubstr("warning"));
+    EXPECT_THAT(run_stepwell("run lorenz --duration 1 --columns y.error -o -").err,
+                HasSubstr("its own error in y"));
+}
+
+TEST(Output, MemoryDoesNotGrowWithStepsOrMembers) {
+    // Kept in memory, the rows or members would take more than twice the limit. Thread stacks count towards
+    // it.
+    const std::string limited = "ulimit -d 40000; stepwell ";
+    const Sandbox sandbox;
+    EXPECT_EQ(sandbox.shell(limited + "run spring --step 5e-6 -o /dev/null").status, 0);
+    EXPECT_EQ(sandbox.shell(limited + "sweep orbit --vary eccentricity=0..0.5:2e6 --duration 10 --threads 1")
+                  .status,
+              0);
 }
 
 TEST(Output, AnyLocaleGivesTheSameBytes) {

@@ -140,6 +140,11 @@ TEST(Sweep, AnEventThatOnlySomeReachIsLeftEmptyWithAWarning) {
     EXPECT_THAT(result.err, HasSubstr("only 1 of 2 members stopped"));
 }
 
+TEST(Sweep, WarnsAsRunDoesOfALaunchIntoTheGround) {
+    EXPECT_THAT(run_stepwell("sweep projectile --vary angle=-10deg..10deg:3").err,
+                testing::ContainsRegex("member 0 \\(angle = -10 deg\\).*landing"));
+}
+
 TEST(Sweep, AStateCalledCountKeepsItsOwnColumn) {
     const std::string scenario =
         std::string(sum_of_two) + "[state.count]\nstart = 7\nheld = true\n" + event("at = 0.5");
