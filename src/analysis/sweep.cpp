@@ -108,9 +108,9 @@ public:
         ++unfinished_;
     }
 
-    std::optional<Chunk> take(std::chrono::microseconds patience) override {
+    std::optional<Chunk> take(std::chrono::microseconds longest_wait) override {
         std::unique_lock lock(mutex_);
-        if (!changed_.wait_for(lock, patience, [this] { return error_ || !finished_.empty(); }))
+        if (!changed_.wait_for(lock, longest_wait, [this] { return error_ || !finished_.empty(); }))
             return std::nullopt;
         if (error_)
             std::rethrow_exception(error_);

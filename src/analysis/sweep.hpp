@@ -51,7 +51,7 @@ public:
     [[nodiscard]] virtual std::size_t threads() const = 0;
     virtual void start(MemberRange members) = 0;
     /// Any finished chunk, if there is one in time. Rethrows what a worker threw.
-    virtual std::optional<Chunk> take(std::chrono::microseconds patience) = 0;
+    virtual std::optional<Chunk> take(std::chrono::microseconds longest_wait) = 0;
 };
 
 /// `write_text` fills `Chunk::text` on the worker's thread, and may be empty. The sweep must outlive these.

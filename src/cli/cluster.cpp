@@ -130,10 +130,10 @@ public:
             send_range(members, static_cast<int>(idlest));
     }
 
-    std::optional<Chunk> take(std::chrono::microseconds patience) override {
+    std::optional<Chunk> take(std::chrono::microseconds longest_wait) override {
         const std::optional<int> sender = range_sender();
         std::optional<Chunk> chunk =
-            sender ? receive_chunk(*sender) : local_->take(std::min(patience, poll_interval));
+            sender ? receive_chunk(*sender) : local_->take(std::min(longest_wait, poll_interval));
         if (chunk)
             --busy_[static_cast<std::size_t>(sender.value_or(0))];
         return chunk;

@@ -3,6 +3,7 @@
 #include <stepwell/catalogue.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

@@ -133,9 +133,9 @@ Result Sandbox::run(std::string_view arguments) const {
 
 Result Sandbox::shell(std::string_view line) const {
     write_whole(root_ / "line", line);
-    const std::string command = "cd " + shell_word(folder_) + " && unset DISPLAY WAYLAND_DISPLAY && PATH=" +
-                                shell_word(command_path().parent_path()) +
-                                ":\"$PATH\" bash ../line </dev/null >../out 2>../err";
+    const std::string command =
+        "cd " + shell_word(folder_) + " && ulimit -t 120 && unset DISPLAY WAYLAND_DISPLAY && PATH=" +
+        shell_word(command_path().parent_path()) + ":\"$PATH\" bash ../line </dev/null >../out 2>../err";
     const int ended = std::system(command.c_str()); // NOLINT(cert-env33-c,concurrency-mt-unsafe)
     return {.status = WIFEXITED(ended) ? WEXITSTATUS(ended) : 128 + WTERMSIG(ended),
             .out = read_whole(root_ / "out"),

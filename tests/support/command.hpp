@@ -46,7 +46,8 @@ public:
 
     /// `stepwell ARGUMENTS`, as the shell reads them.
     Result run(std::string_view arguments) const; // NOLINT(modernize-use-nodiscard)
-    /// Any shell line, with the built `stepwell` first on the PATH and no display.
+    /// Any shell line, with the built `stepwell` first on the PATH and no display. A process that hangs
+    /// ends after two minutes of CPU time.
     Result shell(std::string_view line) const; // NOLINT(modernize-use-nodiscard)
 
     void write(const std::string& name, std::string_view bytes) const;
