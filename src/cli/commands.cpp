@@ -10,6 +10,7 @@ std::vector<Command> all_commands() {
     commands.push_back(converge_command());
     commands.push_back(stability_command());
     commands.push_back(advise_command());
+    commands.push_back(export_command());
     commands.push_back(view_command());
     commands.push_back(check_command());
     commands.push_back(new_command());

@@ -1,0 +1,65 @@
+// stepwell export: the scenario as a C++ header for the library.
+#include "cli/console.hpp"
+#include "cli/job.hpp"
+#include "export/header.hpp"
+#include "report/format.hpp"
+#include "report/output.hpp"
+
+#include <fmt/format.h>
+
+namespace stepwell::cli {
+namespace {
+
+/// The method that an automatic run ends on, so that a stiff model gets an implicit one.
+const MethodInfo& settled_method(const Job& job) {
+    constexpr std::uint64_t enough_steps = 100'000;
+    engine::Simulation trial{job.compiled, job.settings, job.overrides};
+    Progress progress{"choosing a method"};
+    while (trial.steps() < enough_steps && !trial.switched_at() && trial.step(16)) {
+        progress.update_or_throw(-1);
+    }
+    return trial.method();
+}
+
+int export_header(const Arguments& arguments) {
+    const Job job = load_job(arguments, Takes::first);
+    const std::string file = arguments.value("output").value_or("-");
+    report::check_output(file, job.inputs);
+    if (const auto refusal = engine::refusal(*job.compiled, job.settings, job.overrides)) {
+        throw model::InputError(*refusal);
+    }
+    engine::Settings settings = job.settings;
+    if (settings.method == nullptr) {
+        settings.method = &settled_method(job);
+        settings.fixed = false;
+        note(fmt::format("no method is named, so this is for {}; choose another with --method",
+                         settings.method->name));
+    }
+    const exporter::Header header = exporter::write_header(*job.model, settings, job.overrides);
+    for (const std::string& warning : header.warnings) {
+        warn(warning);
+    }
+    report::write_file(file, header.text);
+    if (!report::is_stream(file)) {
+        print(fmt::format("{}\nwrote {}: namespace {}, for {}\n", heading(job), report::one_line(file),
+                          header.scope, describe_settings(job, *settings.method)));
+    }
+    return exit_done;
+}
+
+} // namespace
+
+Command export_command() {
+    return {
+        .name = "export",
+        .summary = "write the scenario as a C++ header for the library",
+        .operands = {scenario_operand()},
+        .options = shared_options(
+            {"settings"}, {{"output", "FILE", "where to write it (default: standard output)", false, 'o'}}),
+        .examples = {{"stepwell export spring", "prints the header"},
+                     {"stepwell export bouncing-ball --precision float -o ball.hpp",
+                      "in a game's own arithmetic"}},
+        .action = export_header};
+}
+
+} // namespace stepwell::cli

@@ -1,0 +1,1 @@
+stepwell_add_module(export LINK stepwell_engine fmt::fmt)

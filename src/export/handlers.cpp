@@ -1,0 +1,180 @@
+#include "export/handlers.hpp"
+
+#include "export/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace stepwell::exporter {
+namespace {
+
+using model::Event;
+
+std::string lambda_head(Reads reads, std::string_view state_type) {
+    return fmt::format("[{}](Real{}, {}{})", reads.parameters ? "p" : "", reads.time ? " t" : "", state_type,
+                       reads.state ? " s" : "");
+}
+
+std::string reader(const Code& code) {
+    return fmt::format("reading({} {{ return {}; }})", lambda_head(code.reads, "const State&"), code.text);
+}
+
+class HandlerWriter {
+public:
+    explicit HandlerWriter(Printer& printer) : printer_(&printer), model_(&printer.model()) {}
+
+    Handlers write(const std::vector<Code>& switches) {
+        // Events and guards may be the only ones to ask whether a contact holds, so they are printed first.
+        std::vector<std::string> events;
+        for (const Event& event : model_->events) {
+            add_event(event, events);
+        }
+        std::vector<std::pair<std::string, std::string>> reactions;
+        reactions.reserve(model_->contacts.size());
+        for (const model::Contact& contact : model_->contacts) {
+            reactions.emplace_back(action(contact), guard(contact));
+        }
+        for (std::size_t index = 0; index < reactions.size(); ++index) {
+            add_contact(index, reactions[index].first, reactions[index].second);
+        }
+        result_.entries.insert(result_.entries.end(), events.begin(), events.end());
+        for (const Code& trigger : switches) {
+            result_.entries.push_back(fmt::format("stepwell::crosses({}, restart)", reader(trigger)));
+        }
+        return result_;
+    }
+
+private:
+    std::string value(const model::Expression& expression) { return printer_->code(expression).text; }
+
+    /// Time is a double even where the state is float.
+    std::string time_value(const model::Expression& expression) {
+        const model::Graph& graph = model_->graph;
+        const bool constant = graph.is_constant(expression.node());
+        return constant ? number_literal(graph[expression.node()].value, false) : value(expression);
+    }
+
+    std::string guard(const model::Reaction& reaction) {
+        return reaction.when ? fmt::format("\n            .when({})", reader(printer_->code(*reaction.when)))
+                             : "";
+    }
+
+    std::string action(const model::Reaction& reaction) {
+        const std::string common =
+            fmt::format("{}, listener, stepwell::Next::{}", string_literal(reaction.name),
+                        reaction.stop ? "stop" : "go_on");
+        if (reaction.set.empty()) {
+            return fmt::format("logging({})", common);
+        }
+        Reads reads{.state = true};
+        std::string lines;
+        for (const model::Assignment& assignment : reaction.set) {
+            const Code assigned = printer_->code(assignment.value);
+            reads |= assigned.reads;
+            lines += fmt::format("                {} = {};\n", printer_->code(assignment.target).text,
+                                 assigned.text);
+        }
+        return fmt::format("changing({}, {} {{\n{}            }})", common, lambda_head(reads, "State&"),
+                           lines);
+    }
+
+    /// One cause, or for times that read held states, one for each.
+    std::vector<std::string> causes(const Event& event) {
+        switch (event.trigger) {
+        case Event::Trigger::falls: return {"falls(" + reader(printer_->code(event.values[0])) + ","};
+        case Event::Trigger::rises: return {"rises(" + reader(printer_->code(event.values[0])) + ","};
+        case Event::Trigger::crosses: return {"crosses(" + reader(printer_->code(event.values[0])) + ","};
+        case Event::Trigger::every: return {"every(" + time_value(event.values[0]) + ","};
+        case Event::Trigger::each_step: return {"each_step("};
+        case Event::Trigger::at: break;
+        }
+        std::vector<std::string> found;
+        std::vector<std::string> times;
+        for (const model::Expression& time : event.values) {
+            if (const Code code = printer_->code(time); code.reads.state) {
+                found.push_back("at(" + reader(code) + ",");
+            } else {
+                times.push_back(time_value(time));
+            }
+        }
+        if (!times.empty()) {
+            found.push_back(
+                fmt::format("at(std::array<double, {}>{{{}}},", times.size(), fmt::join(times, ", ")));
+        }
+        return found;
+    }
+
+    void add_event(const Event& event, std::vector<std::string>& entries) {
+        const std::vector<std::string> all = causes(event);
+        if (event.once && all.size() > 1) {
+            throw model::InputError(
+                fmt::format("{} can't be exported, as it has `once` and several times that read held states: "
+                            "write `at` as the earliest of them, with min(...)",
+                            event.name));
+        }
+        for (const std::string& cause : all) {
+            entries.push_back(fmt::format("stepwell::{}\n            {}){}{}", cause, action(event),
+                                          guard(event), event.once ? ".once()" : ""));
+        }
+    }
+
+    std::string body(std::size_t index) {
+        const model::State& state = model_->states[index];
+        const std::string& name = printer_->names().derived(state.name, "body");
+        if (declared_.insert(index).second) {
+            std::vector<std::string> options;
+            if (state.radius) {
+                options.push_back(".radius = " + value(*state.radius));
+            }
+            if (state.mass) {
+                options.push_back(".mass = " + value(*state.mass));
+            }
+            result_.bodies +=
+                fmt::format("    const auto {} = stepwell::body(&Coordinates::{}, {{{}}});\n", name,
+                            printer_->names().member(state.name), fmt::join(options, ", "));
+        }
+        return name;
+    }
+
+    std::string obstacle(const model::Contact& contact) {
+        using Kind = model::Contact::Obstacle;
+        const std::string material =
+            fmt::format("{{.restitution = {}{}{}}}", value(contact.restitution),
+                        contact.friction ? ", .friction = " + value(*contact.friction) : "",
+                        contact.swept ? "" : ", .detection = stepwell::Detection::end_of_step");
+        if (contact.obstacle == Kind::body) {
+            return fmt::format("{}, {}", body(contact.other), material);
+        }
+        const char* flat = contact.two_sided ? "sheet" : "plane";
+        const char* other = contact.obstacle == Kind::wall ? "wall" : "sphere";
+        return fmt::format("stepwell::{}({}, {}, {})", contact.obstacle == Kind::plane ? flat : other,
+                           value(contact.first), value(contact.second), material);
+    }
+
+    void add_contact(std::size_t index, const std::string& reaction, const std::string& condition) {
+        const model::Contact& contact = model_->contacts[index];
+        const auto& flag = printer_->flag(index);
+        for (const std::size_t moving : contact.bodies) {
+            const std::string name = body(moving);
+            result_.entries.push_back(fmt::format(
+                "stepwell::contact({},\n            {},\n            {}){}{}", name, obstacle(contact),
+                reaction, condition, flag ? ".touching(&Coordinates::" + *flag + ")" : ""));
+        }
+    }
+
+    Printer* printer_;
+    const model::Model* model_;
+    std::set<std::size_t> declared_;
+    Handlers result_;
+};
+
+} // namespace
+
+Handlers write_handlers(Printer& printer, const std::vector<Code>& switches) {
+    return HandlerWriter{printer}.write(switches);
+}
+
+} // namespace stepwell::exporter

@@ -1,0 +1,20 @@
+// A scenario's contacts, events and switches as the library's handlers.
+#pragma once
+
+#include "export/printer.hpp"
+
+#include <string>
+#include <vector>
+
+namespace stepwell::exporter {
+
+struct Handlers {
+    std::string bodies;               ///< statements that come first
+    std::vector<std::string> entries; ///< arguments of `integrator`
+};
+
+/// `switches` are triggers at which the run restarts. It reads `Printer::flag`, so the forces and outputs
+/// must have been printed.
+Handlers write_handlers(Printer& printer, const std::vector<Code>& switches);
+
+} // namespace stepwell::exporter

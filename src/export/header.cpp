@@ -1,0 +1,203 @@
+#include "export/header.hpp"
+
+#include "export/stepping.hpp"
+#include "export/switches.hpp"
+#include "export/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace stepwell::exporter {
+namespace {
+
+void check_exportable(const model::Model& model, const engine::Settings& settings) {
+    if (model.integrated.empty()) {
+        throw model::InputError("every state is held, so there is nothing for the library to integrate");
+    }
+    if (!model.contacts.empty() && !settings.method->accepts_velocity) {
+        throw model::InputError(fmt::format(
+            "in C++, contacts need a method that accepts forces that read the velocity, which {} doesn't: "
+            "choose one with --method, such as verlet, rk4 or dopri5",
+            settings.method->name));
+    }
+}
+
+/// The unit, and the value as the file has it if that was in another.
+std::string parameter_comment(const model::Parameter& parameter, bool overridden) {
+    std::string comment = model::si_unit(parameter.unit.dimension).text;
+    if (parameter.unit.factor != 1 && !overridden) {
+        comment += fmt::format("{} ({})", comment.empty() && parameter.unit.text == "deg" ? "rad" : "",
+                               parameter.value.text);
+    }
+    return comment.empty() ? "" : " // " + comment_text(comment);
+}
+
+std::string parameters_struct(Printer& printer, std::span<const model::Override> overrides) {
+    const model::Model& model = printer.model();
+    const std::vector<double> values = model::parameter_values(model, overrides);
+    std::vector<const model::Parameter*> ordered;
+    ordered.reserve(model.parameters.size());
+    for (const model::Parameter& parameter : model.parameters) {
+        ordered.push_back(&parameter);
+    }
+    std::ranges::sort(ordered, {}, &model::Parameter::first);
+    std::string members;
+    for (const model::Parameter* parameter : ordered) {
+        const bool overridden = std::ranges::any_of(overrides, [&](const model::Override& entry) {
+            return entry.parameter >= parameter->first &&
+                   entry.parameter < parameter->first + parameter->width;
+        });
+        const std::string value =
+            overridden ? printer.numbers(std::span{values}.subspan(parameter->first, parameter->width))
+                       : printer.code(parameter->value, {.in_parameters = true}).text;
+        members += fmt::format("    {} {} = {};{}\n", printer.type({parameter->width}),
+                               printer.names().member(parameter->name), value,
+                               parameter_comment(*parameter, overridden));
+    }
+    const bool derived = std::ranges::any_of(model.parameters, &model::Parameter::derived);
+    return fmt::format("{}{}struct Parameters {{\n{}}};\n\n",
+                       printer.prototypes().empty() ? ""
+                                                    : "struct Parameters;\n" + printer.prototypes() + "\n",
+                       derived ? "/// Set members as you make one, as in Parameters{.a = 1}, and those "
+                                 "defined from them follow.\n"
+                               : "",
+                       members);
+}
+
+std::string table_constants(Printer& printer) {
+    constexpr std::array outside{"error", "hold", "zero"};
+    const auto list = [](const std::vector<double>& values) {
+        std::vector<std::string> texts(values.size());
+        std::ranges::transform(values, texts.begin(),
+                               [](double value) { return number_literal(value, false); });
+        return fmt::format("{{{}}}", fmt::join(texts, ", "));
+    };
+    std::string text;
+    for (std::size_t index = 0; index < printer.model().graph.table_count(); ++index) {
+        const model::Table& table = printer.model().graph.table(index);
+        text +=
+            fmt::format("inline constexpr {}<{}> {}{{\n    {},\n    {},\n    math::Outside::{}}};\n\n",
+                        printer.helper("Table"), table.x.size(), printer.names().free(table.name),
+                        list(table.x), list(table.y), outside.at(static_cast<std::size_t>(table.outside)));
+    }
+    return text;
+}
+
+Equations define_equations(Printer& printer) {
+    const model::Model& model = printer.model();
+    for (std::size_t index = 0; index < model.definitions.size(); ++index) {
+        printer.definition(index);
+    }
+    Equations equations;
+    for (const model::State& state : model.states) {
+        if (!state.equation) {
+            continue;
+        }
+        const bool second = state.kind == model::State::Kind::second_order;
+        const model::Dimension per = power(model.time_unit.dimension, {second ? -2 : -1, 1});
+        (second ? equations.accelerations : equations.rates)
+            .push_back(printer.define(printer.names().derived(state.name, second ? "acceleration" : "rate"),
+                                      *state.equation, model::si_unit(state.unit.dimension * per).text));
+    }
+    return equations;
+}
+
+std::string row_function(Printer& printer) {
+    const model::Model& model = printer.model();
+    std::vector<std::string> names;
+    std::vector<std::string> values;
+    Reads reads;
+    for (const model::Group& group : model.groups) {
+        Code whole;
+        if (group.kind == model::Group::Kind::output) {
+            whole = printer.definition(group.owner);
+        } else {
+            const std::string& state = model.states[group.owner].name;
+            whole.text =
+                "s." + (group.kind == model::Group::Kind::state ? printer.names().member(state)
+                                                                : printer.names().derived(state, "velocity"));
+        }
+        reads |= whole.reads;
+        for (std::size_t axis = 0; axis < group.width; ++axis) {
+            names.push_back(string_literal(model.columns[group.first + axis].name));
+            values.push_back(group.width == 1 ? whole.text : fmt::format("{}.{}", whole.text, "xyz"[axis]));
+        }
+    }
+    return fmt::format("/// The command's CSV columns, but in SI units.\n"
+                       "inline constexpr std::array<const char*, {0}> columns{{{1}}};\n\n"
+                       "inline std::array<Real, {0}> row(const Parameters&{2}, Real{3}, const State& s) {{\n"
+                       "    return {{{4}}};\n}}\n\n",
+                       names.size(), fmt::join(names, ", "), reads.parameters ? " p" : "",
+                       reads.time ? " t" : "", fmt::join(values, ", "));
+}
+
+std::string time_constants(const model::Model& model, const engine::Settings& settings) {
+    const auto constant = [&](std::string_view name, double value) {
+        return fmt::format("inline constexpr double {} = {};{}\n", name, number_literal(value, false),
+                           model.has_units ? " // s" : "");
+    };
+    return constant("start_time", settings.start) + constant("duration", settings.duration) +
+           (settings.error_controlled() ? "" : constant("time_step", settings.step)) + "\n";
+}
+
+std::string opening(const model::Model& model, const engine::Settings& settings, const std::string& scope) {
+    const bool stateless = is_stateless(model, settings);
+    std::string text = fmt::format("// {}\n", comment_text(model.title));
+    if (!model.about.empty()) {
+        text += fmt::format("// {}\n", comment_text(model.about));
+    }
+    text += fmt::format("//\n// Exported by stepwell {}, for {}.{}\n//\n", STEPWELL_VERSION,
+                        settings.method->name, model.has_units ? " Every number is in SI units." : "");
+    text += stateless ? fmt::format("//     const {0}::Parameters p;\n//     {0}::State s = {0}::start(p);\n"
+                                    "//     {0}::tick(p, s, {{t, dt}});\n",
+                                    scope)
+                      : fmt::format("//     {}::Simulation run;\n//     while (run.tick()) {{ "
+                                    "use(run.time(), run.state()); }}\n",
+                                    scope);
+    const char* calls = stateless ? "step" : "integrate";
+    text += fmt::format("#pragma once\n\n#include <stepwell/{}.hpp>\n{}\n",
+                        model.contacts.empty() ? calls : "contact",
+                        settings.method->implicit ? "#include <stepwell/implicit.hpp> // needs Eigen\n" : "");
+    const bool tables = model.graph.table_count() > 0;
+    return text +
+           fmt::format("{}#include <array>\n#include <cmath>\n{}#include <tuple>\n#include <utility>\n\n",
+                       tables ? "#include <algorithm>\n" : "", tables ? "#include <limits>\n" : "");
+}
+
+} // namespace
+
+Header write_header(const model::Model& model, const engine::Settings& settings,
+                    std::span<const model::Override> overrides) {
+    check_exportable(model, settings);
+    const bool single = settings.precision == engine::Precision::float32;
+    Header header{.scope = "scenario::" + namespace_for(model.name)};
+    Printer printer{model, single};
+
+    // Each of these may use functions, helpers and flags that come before it in the text.
+    const std::string tables = table_constants(printer);
+    const std::string parameters = parameters_struct(printer, overrides);
+    const Equations equations = define_equations(printer);
+    const std::string row = row_function(printer);
+    const Switches switches = settings.error_controlled() ? find_switches(printer) : Switches{};
+    const Handlers handlers = write_handlers(printer, switches.triggers);
+    const Layout layout{printer};
+    const std::string stepping = write_stepping(printer, settings, layout, equations, handlers);
+
+    if (!switches.complete) {
+        header.warnings.push_back(
+            fmt::format("the exported run locates only {} of this model's switches (if, sign, floor ...), "
+                        "and can step over a "
+                        "short pulse from another: set --largest-step, or use a fixed step",
+                        switches.triggers.size()));
+    }
+    header.text = wrapped(fmt::format(
+        "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",
+        opening(model, settings, header.scope), header.scope, single ? "float" : "double",
+        time_constants(model, settings) + helper_definitions(printer.helpers()) + tables + parameters +
+            layout.state_struct() + printer.functions() + layout.start_function() + row + stepping));
+    return header;
+}
+
+} // namespace stepwell::exporter

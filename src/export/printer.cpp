@@ -1,0 +1,274 @@
+#include "export/printer.hpp"
+
+#include "export/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::exporter {
+namespace {
+
+using model::Symbol;
+using model::Syntax;
+
+/// `callee(arguments)`, or with other brackets.
+Code applied(std::string_view callee, std::span<const Code> arguments, std::string_view brackets = "()") {
+    Code result{std::string(callee) + brackets.front()};
+    for (const Code& argument : arguments) {
+        result.text += (&argument == arguments.data() ? "" : ", ") + argument.text;
+        result.reads |= argument.reads;
+    }
+    result.text += brackets.back();
+    return result;
+}
+
+bool reads_argument(const Syntax& syntax, std::size_t index) {
+    return (syntax.symbol.kind == Symbol::Kind::argument && syntax.symbol.index == index) ||
+           std::ranges::any_of(syntax.children,
+                               [&](const Syntax& child) { return reads_argument(child, index); });
+}
+
+/// The value of a number, or of a quotient of two.
+std::optional<double> plain_number(const Syntax& syntax) {
+    const auto is_number = [](const Syntax& part) { return part.kind == Syntax::Kind::number; };
+    const std::vector<Syntax>& parts = syntax.children;
+    if (syntax.kind == Syntax::Kind::product && parts.size() == 2 && parts[1].inverse &&
+        std::ranges::all_of(parts, is_number)) {
+        return parts[0].value / parts[1].value;
+    }
+    return is_number(syntax) ? std::optional{syntax.value} : std::nullopt;
+}
+
+} // namespace
+
+Printer::Printer(const model::Model& model, bool single)
+    : model_(&model), single_(single), names_(model), definitions_(model.definitions.size()),
+      user_functions_(model.functions.size()), flags_(model.contacts.size()) {}
+
+std::string Printer::type(model::Shape shape) {
+    if (shape.width == 1) {
+        return shape.condition ? "bool" : "Real";
+    }
+    return *helpers_.insert(fmt::format("Vec{}", shape.width)).first;
+}
+
+std::string Printer::number(double value) const {
+    return number_literal(value, single_);
+}
+
+std::string Printer::numbers(std::span<const double> values) {
+    std::vector<Code> parts;
+    for (const double value : values) {
+        parts.push_back({number(value)});
+    }
+    return parts.size() == 1 ? parts[0].text : applied(type({parts.size()}), parts, "{}").text;
+}
+
+std::string Printer::helper(std::string_view name) {
+    return "math::" + *helpers_.emplace(name).first;
+}
+
+Code Printer::code(const model::Expression& expression, Scope scope) {
+    if (expression.nodes.size() > expression.syntax.shape.width) {
+        return {type({expression.nodes.size()}) + "{}"}; // a 0 that stands for a vector
+    }
+    return code(expression.syntax, scope);
+}
+
+Code Printer::code(const Syntax& syntax, Scope scope) {
+    const auto around = [&](std::string_view before, std::string_view after, Binding binding) {
+        const Code operand = code(syntax.children[0], scope);
+        return Code{fmt::format("{}{}{}", before, operand.as(Binding::primary), after), binding,
+                    operand.reads};
+    };
+    switch (syntax.kind) {
+    case Syntax::Kind::number:
+        return {number(syntax.value), std::signbit(syntax.value) ? Binding::unary : Binding::primary};
+    case Syntax::Kind::name: return named(syntax, scope);
+    case Syntax::Kind::velocity:
+        return {"s." + names_.derived(model_->states[syntax.symbol.index].name, "velocity"),
+                Binding::primary,
+                {.state = true}};
+    case Syntax::Kind::component: return around("", "." + syntax.text, Binding::primary);
+    case Syntax::Kind::negate: return around("-", "", Binding::unary);
+    case Syntax::Kind::logical_not: return around("!", "", Binding::unary);
+    case Syntax::Kind::power: return power(syntax, scope);
+    case Syntax::Kind::vector:
+    case Syntax::Kind::call: return call(syntax, scope);
+    default: return chain(syntax, scope);
+    }
+}
+
+Code Printer::named(const Syntax& syntax, Scope scope) {
+    const std::size_t index = syntax.symbol.index;
+    switch (syntax.symbol.kind) {
+    case Symbol::Kind::time: return {"t", Binding::primary, {.time = true}};
+    case Symbol::Kind::pi: return {helper("pi")};
+    case Symbol::Kind::argument: return scope.arguments[index];
+    case Symbol::Kind::definition: return definition(index, scope);
+    case Symbol::Kind::parameter:
+        return {(scope.in_parameters ? "" : "p.") + names_.member(model_->parameters[index].name),
+                Binding::primary,
+                {.parameters = true}};
+    case Symbol::Kind::contact:
+        flags_[index] = names_.derived(model_->contacts[index].name, "touching");
+        return {"s." + *flags_[index], Binding::primary, {.state = true}};
+    default: return {"s." + names_.member(model_->states[index].name), Binding::primary, {.state = true}};
+    }
+}
+
+/// Operands keep their grouping, and so the order in which they round.
+Code Printer::chain(const Syntax& syntax, Scope scope) {
+    struct Operator {
+        Binding binding;
+        Binding operands;
+        std::string_view sign;
+        std::string_view inverse{};
+    };
+    const Operator chosen = [&]() -> Operator {
+        switch (syntax.kind) {
+        case Syntax::Kind::sum: return {Binding::sum, Binding::product, "+", "-"};
+        case Syntax::Kind::product: return {Binding::product, Binding::unary, "*", "/"};
+        case Syntax::Kind::logical_and: return {Binding::both, Binding::comparison, "&&"};
+        case Syntax::Kind::logical_or: return {Binding::either, Binding::comparison, "||"};
+        default: return {Binding::comparison, Binding::sum, syntax.text};
+        }
+    }();
+    Code result{{}, chosen.binding};
+    for (const Syntax& child : syntax.children) {
+        const Code operand = code(child, scope);
+        if (!result.text.empty()) {
+            result.text += fmt::format(" {} ", child.inverse ? chosen.inverse : chosen.sign);
+        }
+        result.text += operand.as(chosen.operands);
+        result.reads |= operand.reads;
+    }
+    return result;
+}
+
+Code Printer::power(const Syntax& syntax, Scope scope) {
+    const std::array operands{code(syntax.children[0], scope), code(syntax.children[1], scope)};
+    const std::optional<double> exponent = plain_number(syntax.children[1]);
+    const auto base = std::span{operands}.first(1);
+    if (exponent == 2 || exponent == 3) {
+        return applied(helper(exponent == 2 ? "square" : "cube"), base);
+    }
+    if (exponent == 0.5 || exponent == 1.0 / 3) {
+        return applied(exponent == 0.5 ? "std::sqrt" : "std::cbrt", base);
+    }
+    return applied("std::pow", operands);
+}
+
+Code Printer::call(const Syntax& syntax, Scope scope) {
+    std::vector<Code> arguments;
+    arguments.reserve(syntax.children.size());
+    for (const Syntax& child : syntax.children) {
+        arguments.push_back(code(child, scope));
+    }
+    if (syntax.kind == Syntax::Kind::vector) {
+        return applied(type({arguments.size()}), arguments, "{}");
+    }
+    switch (syntax.symbol.kind) {
+    case Symbol::Kind::function: return invoke(function(syntax.symbol.index), arguments, scope);
+    case Symbol::Kind::table:
+        return applied(names_.free(model_->graph.table(syntax.symbol.index).name), arguments);
+    default: return builtin(syntax, arguments);
+    }
+}
+
+Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
+    const std::string& name = syntax.text;
+    const bool of_scalars = syntax.children[0].shape.width == 1;
+    const Reads reads = applied("", arguments).reads;
+    if (name == "touching") {
+        return arguments[0];
+    }
+    if (name == "if") {
+        return {fmt::format("{} ? {} : {}", arguments[0].as(Binding::either),
+                            arguments[1].as(Binding::either), arguments[2].text),
+                Binding::choice, reads};
+    }
+    if (name == "min" || name == "max") {
+        Code result = arguments[0];
+        for (const Code& next : arguments.subspan(1)) {
+            result = applied(helper(name == "min" ? "least" : "greatest"), std::array{result, next});
+        }
+        return result;
+    }
+    if (name == "dot" && of_scalars) {
+        return {arguments[0].as(Binding::unary) + " * " + arguments[1].as(Binding::unary), Binding::product,
+                reads};
+    }
+    if (name == "norm" && of_scalars) {
+        return applied("std::abs", arguments);
+    }
+    if (name == "clamp") {
+        helpers_.insert({"least", "greatest"});
+    }
+    constexpr std::array own{"sign", "mod", "clamp", "dot", "norm", "cross"};
+    return applied(std::ranges::find(own, name) != own.end() ? helper(name) : "std::" + name, arguments);
+}
+
+Code Printer::invoke(const Signature& signature, std::span<const Code> arguments, Scope scope) {
+    std::vector<Code> all;
+    for (const auto& [read, name] :
+         {std::pair{signature.reads.parameters, scope.in_parameters ? "*this" : "p"},
+          std::pair{signature.reads.time, "t"}, std::pair{signature.reads.state, "s"}}) {
+        if (read) {
+            all.push_back({name, Binding::primary, signature.reads});
+        }
+    }
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    return applied(signature.name, all);
+}
+
+Printer::Signature Printer::write(const std::string& name, const Code& body, model::Shape shape,
+                                  const std::string& comment, std::vector<std::string> arguments) {
+    for (const auto& [read, declaration] :
+         {std::pair{body.reads.state, "const State& s"}, std::pair{body.reads.time, "Real t"},
+          std::pair{body.reads.parameters, "const Parameters& p"}}) {
+        if (read) {
+            arguments.insert(arguments.begin(), declaration);
+        }
+    }
+    const std::string head = fmt::format("inline {} {}({})", type(shape), name, fmt::join(arguments, ", "));
+    prototypes_ += head + ";\n";
+    functions_ += fmt::format("{}{} {{\n    return {};\n}}\n\n",
+                              comment.empty() ? "" : "/// " + comment_text(comment) + "\n", head, body.text);
+    return {name, body.reads};
+}
+
+Code Printer::define(const std::string& name, const model::Expression& expression, const std::string& unit) {
+    return invoke(write(name, code(expression), {expression.nodes.size()}, unit, {}), {}, {});
+}
+
+Code Printer::definition(std::size_t index, Scope scope) {
+    if (!definitions_[index]) {
+        const model::Definition& entry = model_->definitions[index];
+        definitions_[index] = write(names_.free(entry.name), code(entry.value), entry.value.syntax.shape,
+                                    model::si_unit(entry.unit.dimension).text, {});
+    }
+    return invoke(*definitions_[index], {}, scope);
+}
+
+const Printer::Signature& Printer::function(std::size_t index) {
+    if (!user_functions_[index]) {
+        const model::Function& entry = model_->functions[index];
+        std::vector<Code> arguments;
+        std::vector<std::string> declarations;
+        for (std::size_t i = 0; i < entry.arguments.size(); ++i) {
+            arguments.push_back({names_.free(entry.arguments[i])});
+            declarations.push_back(fmt::format("{}{} {}",
+                                               reads_argument(entry.body, i) ? "" : "[[maybe_unused]] ",
+                                               type(entry.argument_shapes[i]), arguments.back().text));
+        }
+        user_functions_[index] = write(names_.free(entry.name), code(entry.body, {arguments}),
+                                       entry.body.shape, "", std::move(declarations));
+    }
+    return *user_functions_[index];
+}
+
+} // namespace stepwell::exporter

@@ -1,0 +1,100 @@
+// A scenario's expressions as C++, and the functions for the definitions that they use.
+#pragma once
+
+#include "export/helpers.hpp"
+#include "export/names.hpp"
+#include "model/model.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stepwell::exporter {
+
+/// Which of the parameters `p`, the time `t` and the state `s` some code reads.
+struct Reads {
+    bool parameters = false;
+    bool time = false;
+    bool state = false;
+
+    Reads& operator|=(Reads other) {
+        return *this = {parameters || other.parameters, time || other.time, state || other.state};
+    }
+};
+
+/// How tightly an expression binds, loosest first.
+enum class Binding : std::uint8_t { choice, either, both, comparison, sum, product, unary, primary };
+
+struct Code {
+    std::string text;
+    Binding binding = Binding::primary;
+    Reads reads{};
+
+    /// In parentheses if it binds less tightly than `least`.
+    [[nodiscard]] std::string as(Binding least) const { return binding < least ? "(" + text + ")" : text; }
+};
+
+/// Where an expression stands.
+struct Scope {
+    std::span<const Code> arguments{}; ///< what the enclosing function's arguments are written as
+    bool in_parameters = false;        ///< in a default value within struct Parameters
+};
+
+class Printer {
+public:
+    Printer(const model::Model& model, bool single);
+
+    [[nodiscard]] const model::Model& model() const { return *model_; }
+    Names& names() { return names_; }
+    [[nodiscard]] const Helpers& helpers() const { return helpers_; }
+    /// Of every function written so far, each after those that it calls.
+    [[nodiscard]] const std::string& functions() const { return functions_; }
+    [[nodiscard]] const std::string& prototypes() const { return prototypes_; }
+    /// The member of State that says whether a contact holds, if any expression so far reads it.
+    [[nodiscard]] const std::optional<std::string>& flag(std::size_t contact) const {
+        return flags_[contact];
+    }
+
+    std::string type(model::Shape shape);
+    [[nodiscard]] std::string number(double value) const;
+    /// A number, or a vector of them.
+    std::string numbers(std::span<const double> values);
+    std::string helper(std::string_view name);
+
+    Code code(const model::Syntax& syntax, Scope scope = {});
+    Code code(const model::Expression& expression, Scope scope = {});
+    /// A call of a definition's function, which is written if it hasn't been.
+    Code definition(std::size_t index, Scope scope = {});
+    /// Writes a function that returns `expression`, and gives a call of it.
+    Code define(const std::string& name, const model::Expression& expression, const std::string& unit);
+
+private:
+    struct Signature {
+        std::string name;
+        Reads reads;
+    };
+
+    Signature write(const std::string& name, const Code& body, model::Shape shape, const std::string& comment,
+                    std::vector<std::string> arguments);
+    const Signature& function(std::size_t index);
+    static Code invoke(const Signature& signature, std::span<const Code> arguments, Scope scope);
+    Code named(const model::Syntax& syntax, Scope scope);
+    Code chain(const model::Syntax& syntax, Scope scope);
+    Code power(const model::Syntax& syntax, Scope scope);
+    Code call(const model::Syntax& syntax, Scope scope);
+    Code builtin(const model::Syntax& syntax, std::span<const Code> arguments);
+
+    const model::Model* model_;
+    bool single_;
+    Names names_;
+    Helpers helpers_;
+    std::string functions_;
+    std::string prototypes_;
+    std::vector<std::optional<Signature>> definitions_;
+    std::vector<std::optional<Signature>> user_functions_;
+    std::vector<std::optional<std::string>> flags_;
+};
+
+} // namespace stepwell::exporter

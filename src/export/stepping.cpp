@@ -1,0 +1,204 @@
+#include "export/stepping.hpp"
+
+#include "export/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace stepwell::exporter {
+namespace {
+
+constexpr std::string_view reading_adapter = R"(auto reading(auto function) {
+    return [=](double t, const auto&... parts) { return function(Real(t), join(parts...)); };
+}
+
+)";
+
+constexpr std::string_view logging_adapter =
+    R"(auto logging(const char* name, auto listener, stepwell::Next next) {
+    return [=](double t, const auto&... parts) {
+        listener(name, t, join(parts...));
+        return next;
+    };
+}
+
+)";
+
+constexpr std::string_view changing_adapter =
+    R"(auto changing(const char* name, auto listener, stepwell::Next next, auto change) {
+    return [=](double t, auto&... parts) {
+        State s = join(parts...);
+        change(Real(t), s);
+        std::tie(parts...) = split(s);
+        listener(name, t, s);
+        return next;
+    };
+}
+
+)";
+
+constexpr std::string_view restart_adapter =
+    R"(/// An action that may change the state ends the step there, so a jump in the rates is never stepped over.
+inline constexpr auto restart = [](double, auto&...) {};
+
+)";
+
+constexpr std::string_view simulation_class = R"(struct NoListener {{
+    void operator()(const char* /*name*/, double /*t*/, const State& /*after*/) const {{}}
+}};
+
+/// A run from the start. A copy is a snapshot, which goes on with the same bits.
+template <class Listener = NoListener>
+class Simulation {{
+public:
+    /// `listener` is called as NoListener is, after each event and impact.
+    explicit Simulation(const Parameters& p = {{}}, double length = duration, Listener listener = {{}})
+        : run_(library::begin(p, length, listener)) {{}}
+
+    /// Completes one step. False once the run is over: `outcome` says why.
+    bool tick() {{ return run_.step(); }}
+    /// Moves on to `t`, without altering the steps. False if the run ends first.
+    bool advance_to(double t) {{ return run_.advance_to(t); }}
+
+    double time() const {{ return run_.time(); }}
+    stepwell::Outcome outcome() const {{ return run_.outcome(); }}
+    State state() const {{ return {}; }}
+    void set_state(const State& s) {{
+        std::apply([&](const auto&... parts) {{ run_.set_state(parts...); }}, library::split(s));
+    }}
+
+private:
+    decltype(library::begin(Parameters{{}}, 0, std::declval<Listener>())) run_;
+}};
+
+)";
+
+std::string method_object(const engine::Settings& settings) {
+    std::string name{settings.method->name};
+    std::ranges::replace(name, '-', '_');
+    return "stepwell::" + name;
+}
+
+std::string forces_function(const model::Model& model, const Layout& layout, const Equations& equations) {
+    Reads reads;
+    const auto list = [&](std::string_view type, const std::vector<Code>& calls) {
+        std::vector<std::string_view> texts;
+        for (const Code& call : calls) {
+            reads |= call.reads;
+            texts.emplace_back(call.text);
+        }
+        return fmt::format("{}{{{}}}", type, fmt::join(texts, ", "));
+    };
+    std::string result = layout.second_order() ? list("Coordinates", equations.accelerations)
+                                               : list("Variables", equations.rates);
+    if (layout.mixed()) {
+        result = fmt::format("std::pair{{{}, {}}}", result, list("Others", equations.rates));
+    }
+    // The library takes a force without a velocity argument as a promise, and saves evaluations.
+    const bool of_position =
+        layout.second_order() && !layout.mixed() && !model.forces_read_velocity && model.contacts.empty();
+    return fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"
+                       "    return [=](Real{}, {}) {{\n"
+                       "        {}const State s = join({});\n"
+                       "        return {};\n    }};\n}}\n\n",
+                       reads.time ? " t" : "", of_position ? "const Coordinates& x" : layout.declarations(),
+                       reads.state ? "" : "[[maybe_unused]] ", of_position ? "x, {}" : layout.variables(),
+                       result);
+}
+
+std::string tick_function(const engine::Settings& settings, const Layout& layout) {
+    const bool may_fail = settings.method->implicit;
+    return fmt::format("/// One step of {0}: `now` is {{t, dt}}.\n"
+                       "inline {1} tick(const Parameters& p, State& s, stepwell::Tick now) {{\n"
+                       "    auto [{2}] = library::split(s);\n"
+                       "    {3}stepwell::step({4}, library::forces(p), {2}, now);\n"
+                       "    s = library::join({2});\n{5}}}\n\n",
+                       settings.method->name, may_fail ? "stepwell::Outcome" : "void", layout.variables(),
+                       may_fail ? "const stepwell::Outcome outcome = " : "", method_object(settings),
+                       may_fail ? "    return outcome;\n" : "");
+}
+
+bool has_one_atol(const engine::Settings& settings) {
+    return std::ranges::adjacent_find(settings.atol, std::not_equal_to{}) == settings.atol.end();
+}
+
+std::string run_options(const engine::Settings& settings) {
+    std::string text = "{.from = start_time, .to = start_time + length";
+    const auto add = [&](std::string_view name, double value) {
+        text += fmt::format(", .{} = {}", name, number_literal(value, false));
+    };
+    if (!settings.error_controlled()) {
+        text += settings.method->error_controlled() ? ", .step = time_step, .fixed = true"
+                                                    : ", .step = time_step";
+    } else {
+        add("rtol", settings.rtol);
+        if (!settings.atol.empty() && has_one_atol(settings)) {
+            add("atol", settings.atol.front());
+        }
+        if (settings.first_step > 0) {
+            add("first_step", settings.first_step);
+        }
+        if (settings.largest_step > 0) {
+            add("largest_step", settings.largest_step);
+        }
+    }
+    return text + (settings.max_steps > 0 ? fmt::format(", .max_steps = {}}}", settings.max_steps) : "}");
+}
+
+std::string tolerances(Printer& printer, const engine::Settings& settings, const Layout& layout) {
+    std::vector<std::string> values;
+    for (const Member& member : layout.members()) {
+        const bool integrated = member.role != Member::Role::carried;
+        values.push_back(integrated
+                             ? printer.numbers(std::span{settings.atol}.subspan(member.first, member.width))
+                             : "{}");
+    }
+    return fmt::format("std::apply([](auto... parts) {{ return stepwell::absolute_tolerance(parts...); }},\n"
+                       "            split({{{}}}))",
+                       fmt::join(values, ", "));
+}
+
+std::string begin_function(Printer& printer, const engine::Settings& settings, const Layout& layout,
+                           const Handlers& handlers) {
+    std::string arguments = run_options(settings);
+    for (const std::string& entry : handlers.entries) {
+        arguments += ",\n        " + entry;
+    }
+    if (settings.error_controlled() && !has_one_atol(settings)) {
+        arguments += ",\n        " + tolerances(printer, settings, layout);
+    }
+    std::string text;
+    for (const auto& [use, adapter] : {std::pair{"reading(", reading_adapter},
+                                       {"logging(", logging_adapter},
+                                       {"changing(", changing_adapter},
+                                       {" restart)", restart_adapter}}) {
+        text += arguments.find(use) == std::string::npos ? "" : adapter;
+    }
+    return text +
+           fmt::format("auto begin(const Parameters& p, double length, [[maybe_unused]] auto listener) {{\n"
+                       "    const auto [{0}] = split(start(p));\n{1}"
+                       "    return stepwell::integrator({2}, forces(p), {0},\n        {3});\n}}\n\n",
+                       layout.variables(), handlers.bodies, method_object(settings), arguments);
+}
+
+} // namespace
+
+bool is_stateless(const model::Model& model, const engine::Settings& settings) {
+    return model.events.empty() && model.contacts.empty() && !settings.error_controlled();
+}
+
+std::string write_stepping(Printer& printer, const engine::Settings& settings, const Layout& layout,
+                           const Equations& equations, const Handlers& handlers) {
+    const bool stateless = is_stateless(printer.model(), settings);
+    const char* state =
+        layout.second_order() ? "std::apply(library::join, run_.state())" : "library::join(run_.state())";
+    return fmt::format("/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}}} // "
+                       "namespace library\n\n{}",
+                       layout.conversions(), forces_function(printer.model(), layout, equations),
+                       stateless ? "" : begin_function(printer, settings, layout, handlers),
+                       stateless ? tick_function(settings, layout) : fmt::format(simulation_class, state));
+}
+
+} // namespace stepwell::exporter

@@ -1,0 +1,26 @@
+// The part of an exported header that calls the library.
+#pragma once
+
+#include "engine/simulation.hpp"
+#include "export/handlers.hpp"
+#include "export/layout.hpp"
+
+#include <string>
+#include <vector>
+
+namespace stepwell::exporter {
+
+/// Calls of the functions for each second-order state's acceleration and each first-order one's rate.
+struct Equations {
+    std::vector<Code> accelerations;
+    std::vector<Code> rates;
+};
+
+/// Whether the run needs nothing kept between steps, so that `tick` can be a plain function.
+bool is_stateless(const model::Model& model, const engine::Settings& settings);
+
+/// `settings` must name a method.
+std::string write_stepping(Printer& printer, const engine::Settings& settings, const Layout& layout,
+                           const Equations& equations, const Handlers& handlers);
+
+} // namespace stepwell::exporter

@@ -1,0 +1,102 @@
+// Each exported header, compiled and run, against the command on the same scenario.
+#include "export/exported.hpp"
+#include "model/load.hpp"
+#include "support/command.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace stepwell::test {
+namespace {
+
+class Export : public testing::TestWithParam<Exported> {};
+
+INSTANTIATE_TEST_SUITE_P(Scenarios, Export, testing::ValuesIn(exported_scenarios()),
+                         [](const auto& entry) { return entry.param.name; });
+
+/// Of a state's largest magnitude over the run; docs/export.md states them. The two differ in rounding, and
+/// under error control that changes the steps.
+double export_tolerance(const ExportedRun& run, const Json& command) {
+    if (run.single) {
+        return 1e-3;
+    }
+    return command["step"].is_null() ? 1e-5 : 1e-9;
+}
+
+void expect_same_events(const model::Model& model, const ExportedRun& run, const Json& command,
+                        double slack) {
+    std::map<std::string, std::vector<double>> exported;
+    for (const ExportedRun::Firing& firing : run.firings) {
+        exported[firing.name].push_back(firing.t);
+    }
+    std::map<std::string, std::vector<double>> expected;
+    for (const Json& event : command["events"].items()) {
+        expected[event["name"].text()].push_back(event["t"].number());
+    }
+    for (const model::Event& event : model.events) {
+        if (!event.log) {
+            exported.erase(event.name);
+        }
+    }
+    ASSERT_EQ(exported.size(), expected.size());
+    for (const auto& [name, times] : expected) {
+        // Rounding decides when a contact's last, vanishing bounces end.
+        const bool is_event =
+            std::ranges::find(model.events, name, &model::Event::name) != model.events.end();
+        const std::size_t most = is_event ? SIZE_MAX : 12;
+        const std::size_t count = std::min(times.size(), most);
+        ASSERT_EQ(std::min(exported[name].size(), most), count) << name;
+        for (std::size_t i = 0; i < count; ++i) {
+            EXPECT_NEAR(exported[name][i], times[i], slack) << name;
+        }
+    }
+}
+
+TEST_P(Export, GivesTheCommandsResults) {
+    const Sandbox sandbox;
+    const Result result =
+        sandbox.run(fmt::format("run '{}' {} --json -o rows.csv", GetParam().file, GetParam().options));
+    const Json command = result.json();
+    const CsvFile rows{sandbox.read("rows.csv")};
+    const auto model = model::load_file(GetParam().file);
+    const ExportedRun run = GetParam().run();
+    const double tolerance = export_tolerance(run, command);
+    const double span = std::abs(rows.last("t") - rows.number(0, "t"));
+
+    EXPECT_EQ(run.ok, result.status == 0);
+    EXPECT_NEAR(run.t, command["t"].number(), tolerance * span);
+    ASSERT_EQ(run.columns.size(), model->columns.size());
+    for (const model::Group& group : model->groups) {
+        double scale = 0;
+        for (std::size_t i = group.first; i < group.first + group.width; ++i) {
+            scale = std::max(scale, std::abs(command["final"][run.columns[i]].number()));
+            if (std::ranges::find(rows.header, run.columns[i]) != rows.header.end()) {
+                for (const double value : rows.column(run.columns[i])) {
+                    scale = std::max(scale, std::abs(value));
+                }
+            }
+        }
+        for (std::size_t i = group.first; i < group.first + group.width; ++i) {
+            EXPECT_NEAR(run.row[i] / group.unit.factor, command["final"][run.columns[i]].number(),
+                        tolerance * scale)
+                << run.columns[i];
+        }
+    }
+    expect_same_events(*model, run, command, tolerance * span);
+}
+
+TEST(ExportCommand, EveryExampleIsAmongThem) {
+    const std::vector<Exported> all = exported_scenarios();
+    for (const model::Example& example : model::examples()) {
+        EXPECT_TRUE(std::ranges::any_of(all, [&](const Exported& entry) {
+            return entry.file.ends_with(fmt::format("/{}.toml", example.name));
+        })) << example.name;
+    }
+}
+
+} // namespace
+} // namespace stepwell::test

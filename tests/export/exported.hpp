@@ -1,0 +1,33 @@
+// The exported headers, each run to its end.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace stepwell::test {
+
+struct ExportedRun {
+    struct Firing {
+        std::string name;
+        double t = 0;
+    };
+
+    bool ok = true;
+    bool single = false;
+    double t = 0;
+    std::vector<std::string> columns;
+    std::vector<double> row;
+    std::vector<Firing> firings;
+};
+
+struct Exported {
+    std::string name;
+    std::string file;
+    std::string options; ///< that it was exported with
+    std::function<ExportedRun()> run;
+};
+
+std::vector<Exported> exported_scenarios();
+
+} // namespace stepwell::test
