@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace stepwell::engine {
 namespace {
@@ -194,10 +195,61 @@ private:
     Program program_;
 };
 
+/// Fills in each instruction's `handler`.
+void choose_shortcuts(std::vector<Instruction>& code) {
+    constexpr Register none = UINT32_MAX;
+    Register latest = none;
+    Register earlier = none;
+    for (Instruction& at : code) {
+        at.handler = at.code * shortcut_count;
+        if (takes_shortcuts(at.code)) {
+            const Register other = at.code >= first_fused ? at.c : at.b;
+            const std::uint32_t age = other == latest ? 1 : other == earlier ? 2 : 0;
+            at.handler += (at.a == latest ? 3 : 0) + age;
+        }
+        earlier = at.code == halt ? none : latest;
+        latest = at.code == halt ? none : at.result;
+    }
+}
+
+/// Fills in `loaded`, `passed`, `gathered` and each instruction's `output`.
+void route_values(Program& program) {
+    std::vector<Instruction*> writer(program.registers);
+    std::vector<bool> read(program.registers);
+    for (Instruction& at : program.body) {
+        writer[at.result] = at.code == halt ? nullptr : &at;
+        read[at.a] = read[at.b] = read[at.c] = true;
+        if (at.code >= first_fused) {
+            read[at.d] = true;
+        }
+    }
+    std::vector<std::optional<std::uint32_t>> state_index(program.registers);
+    for (const Program::Input input : program.state) {
+        state_index[input.to] = input.index;
+        if (read[input.to]) {
+            program.loaded.push_back(input);
+        }
+    }
+    for (std::uint32_t i = 0; i < program.outputs.size(); ++i) {
+        const Register home = program.outputs[i];
+        if (state_index[home]) {
+            program.passed.push_back({.index = *state_index[home], .to = i});
+        } else if (Instruction* const at = std::exchange(writer[home], nullptr)) {
+            at->output = i;
+        } else {
+            program.gathered.push_back({.index = i, .to = home});
+        }
+    }
+}
+
 } // namespace
 
 std::shared_ptr<const Program> compile_program(const model::Graph& graph, std::span<const NodeId> outputs) {
-    return std::make_shared<const Program>(ProgramBuilder(graph, outputs).take());
+    Program program = ProgramBuilder(graph, outputs).take();
+    choose_shortcuts(program.setup);
+    choose_shortcuts(program.body);
+    route_values(program);
+    return std::make_shared<const Program>(std::move(program));
 }
 
 } // namespace stepwell::engine

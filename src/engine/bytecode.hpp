@@ -42,6 +42,11 @@ struct Program {
     std::vector<Instruction> body;
     std::vector<Register> outputs;
     std::vector<const model::Table*> tables;
+
+    // How one member's values come and go. The body writes its own outputs.
+    std::vector<Input> loaded;   ///< the state that the body reads
+    std::vector<Input> passed;   ///< entry `index` of the state is output `to`
+    std::vector<Input> gathered; ///< output `index` is in register `to`
 };
 
 /// The program that computes `outputs`. It points to the graph's tables, which copies of a graph share: one
@@ -69,15 +74,20 @@ public:
     void set_modes(const auto& values) { set(program_->modes, values); }
     void set_touching(const auto& values) { set(program_->touching, values); }
 
-    /// Writes `output_count()` values. `outputs` may overlap `state`, which may be null if nothing reads it.
-    void evaluate(double t, const T* state, T* outputs) {
+    /// Writes `output_count()` values, which must not overlap `state`. That may be null if nothing reads it.
+    [[gnu::always_inline]] void evaluate(double t, const T* state, T* outputs) {
+        const Program& program = *program_;
         T* const registers = registers_.data();
-        for (const Program::Input input : program_->state) {
+        for (const Program::Input input : program.loaded) {
             registers[input.to] = state[input.index];
         }
-        run(t);
-        for (const Register output : program_->outputs) {
-            *outputs++ = registers[output];
+        for (const Program::Input input : program.passed) {
+            outputs[input.to] = state[input.index];
+        }
+        registers[Program::time] = static_cast<T>(t);
+        entry_(program.body.data(), registers, outputs, *this, 0, 0);
+        for (const Program::Input output : program.gathered) {
+            outputs[output.index] = registers[output.to];
         }
     }
 
@@ -90,20 +100,24 @@ public:
 
 private:
     struct Handlers;
+    using Handler = void (*)(const Instruction* at, T* registers, T* outputs, Interpreter& self, T latest,
+                             T earlier);
 
     void set(const std::vector<Program::Input>& inputs, const auto& values) {
         for (const Program::Input input : inputs) {
             registers_[input.to] = static_cast<T>(values[input.index]);
             stale_ = true;
+            entry_ = run_with_care;
         }
     }
-    void run(double t);
-    void run_with_care(double t);
+    /// The entry while the set-up is stale, and for a body that is several runs or reads a table.
+    static void run_with_care(const Instruction* body, T* registers, T* outputs, Interpreter& self, T latest,
+                              T earlier);
 
     std::shared_ptr<const Program> program_;
     std::vector<T> registers_;
     bool stale_ = true; ///< the set-up has yet to run
-    bool plain_ = true; ///< the body is one run, and reads no table
+    Handler entry_ = run_with_care;
     std::optional<TableMiss> suspect_;
     std::optional<TableMiss> miss_;
 };

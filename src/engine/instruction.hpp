@@ -25,6 +25,18 @@ constexpr std::uint32_t fused_code(Inner inner, Outer outer) {
 
 inline constexpr std::uint32_t code_count = fused_code(Inner::negate, Outer::add_product) + 1;
 
+/// The last two results are still in the processor's registers. A shortcut says which operands are among
+/// them: 3 if `a` is the latest, plus 1 or 2 if the other operand (`c` if fused, else `b`) is the latest or
+/// the one before.
+inline constexpr std::uint32_t shortcut_count = 6;
+inline constexpr std::uint32_t no_output = UINT32_MAX;
+
+constexpr bool takes_shortcuts(std::uint32_t code) {
+    using enum model::Op;
+    const auto op = static_cast<model::Op>(code);
+    return code >= first_fused || op == sqrt || op == negate || (op >= add && op <= divide);
+}
+
 /// Operands that a code doesn't read are register 0.
 struct Instruction {
     std::uint32_t code = halt;
@@ -33,6 +45,10 @@ struct Instruction {
     Register b = 0;
     Register c = 0;
     Register d = 0; ///< for a table operation, the table's index
+
+    // Short cuts for one member, whose time goes on waiting for memory. Blocks ignore them.
+    std::uint32_t handler = halt * shortcut_count; ///< code * shortcut_count + shortcut
+    std::uint32_t output = no_output;              ///< the output that the result is, if any
 };
 
 template <std::uint32_t Code>

@@ -12,8 +12,6 @@ namespace stepwell::engine {
 
 template <std::floating_point T>
 struct Interpreter<T>::Handlers {
-    using Handler = void (*)(const Instruction*, T*, Interpreter&);
-
     static T sqrt(T a) { return std::sqrt(a); }
     static T abs(T a) { return std::abs(a); }
     static T floor(T a) { return std::floor(a); }
@@ -22,70 +20,84 @@ struct Interpreter<T>::Handlers {
         return model::elementary(Which, a, b);
     }
 
-    template <std::uint32_t Code>
-    static void handle(const Instruction* at, T* r, Interpreter& self) {
-        if constexpr (computes<Code>) {
-            r[at->result] =
-                Arithmetic<Handlers, T>::template compute<Code>(r[at->a], r[at->b], r[at->c], r[at->d]);
-            dispatch(at + 1, r, self);
-        } else if constexpr (reads_table<Code>) {
-            const T a = r[at->a];
-            const double value = table_operation(*self.program_->tables[at->d], model::Op(Code), a, r[at->b]);
-            if (model::Op(Code) == model::Op::table_value && std::isnan(value) && !std::isnan(a)) {
-                self.suspect_ = TableMiss{.table = at->d, .at = a};
+    template <std::uint32_t Code, std::uint32_t Shortcut>
+    [[gnu::always_inline]] static T compute(const Instruction& at, const T* r, T latest, T earlier) {
+        constexpr bool fused = Code >= first_fused;
+        const T a = Shortcut >= 3 ? latest : r[at.a];
+        const T other = Shortcut % 3 == 1 ? latest : Shortcut % 3 == 2 ? earlier : r[fused ? at.c : at.b];
+        return Arithmetic<Handlers, T>::template compute<Code>(a, fused ? r[at.b] : other,
+                                                               fused ? other : r[at.c], r[at.d]);
+    }
+
+    static T read_table(model::Op op, const Instruction& at, const T* r, Interpreter& self) {
+        const double value = table_operation(*self.program_->tables[at.d], op, r[at.a], r[at.b]);
+        if (op == model::Op::table_value && std::isnan(value) && !std::isnan(r[at.a])) {
+            self.suspect_ = TableMiss{.table = at.d, .at = r[at.a], .t = r[Program::time]};
+        }
+        return static_cast<T>(value);
+    }
+
+    template <std::uint32_t Code, std::uint32_t Shortcut>
+    static void handle(const Instruction* at, T* r, T* outputs, Interpreter& self, T latest, T earlier) {
+        if constexpr (computes<Code> || reads_table<Code>) {
+            T result{};
+            if constexpr (computes<Code>) {
+                result = compute<Code, Shortcut>(*at, r, latest, earlier);
+            } else {
+                result = read_table(model::Op(Code), *at, r, self);
             }
-            r[at->result] = static_cast<T>(value);
-            dispatch(at + 1, r, self);
+            r[at->result] = result;
+            if (at->output != no_output) {
+                outputs[at->output] = result;
+            }
+            handler_of(at[1])(at + 1, r, outputs, self, result, latest);
         }
     }
 
-    template <std::uint32_t... Code>
-    static constexpr std::array<Handler, code_count> list(std::integer_sequence<std::uint32_t, Code...>) {
-        return {&handle<Code>...};
+    template <std::uint32_t... N>
+    static constexpr std::array<Handler, sizeof...(N)>
+    list(std::integer_sequence<std::uint32_t, N...> /*all*/) {
+        return {&handle < N / shortcut_count,
+                takes_shortcuts(N / shortcut_count) ? N % shortcut_count : 0 > ...};
     }
 
-    [[gnu::always_inline]] static void dispatch(const Instruction* at, T* r, Interpreter& self) {
-        static constexpr auto handlers = list(std::make_integer_sequence<std::uint32_t, code_count>{});
-        handlers[at->code](at, r, self);
+    [[gnu::always_inline]] static Handler handler_of(const Instruction& at) {
+        static constexpr auto handlers =
+            list(std::make_integer_sequence<std::uint32_t, code_count * shortcut_count>{});
+        return handlers[at.handler];
     }
 
-    static void run_all(const std::vector<Instruction>& code, Interpreter& self) {
+    static void run_all(const std::vector<Instruction>& code, T* outputs, Interpreter& self) {
         for (std::size_t first = 0; first < code.size(); first += Program::run_length + 1) {
-            dispatch(&code[first], self.registers_.data(), self);
+            handler_of(code[first])(&code[first], self.registers_.data(), outputs, self, 0, 0);
         }
     }
 };
 
 template <std::floating_point T>
 Interpreter<T>::Interpreter(std::shared_ptr<const Program> program)
-    : program_(std::move(program)), registers_(program_->registers),
-      plain_(program_->body.size() <= Program::run_length + 1 && program_->tables.empty()) {
+    : program_(std::move(program)), registers_(program_->registers) {
     for (const Program::Constant& constant : program_->constants) {
         registers_[constant.to] = static_cast<T>(constant.value);
     }
 }
 
 template <std::floating_point T>
-void Interpreter<T>::run(double t) {
-    registers_[Program::time] = static_cast<T>(t);
-    if (stale_ || !plain_) {
-        run_with_care(t);
-    } else {
-        Handlers::dispatch(program_->body.data(), registers_.data(), *this);
+void Interpreter<T>::run_with_care(const Instruction* body, T* registers, T* outputs, Interpreter& self,
+                                   T /*latest*/, T /*earlier*/) {
+    const Program& program = *self.program_;
+    self.suspect_.reset();
+    if (std::exchange(self.stale_, false)) {
+        Handlers::run_all(program.setup, outputs, self);
     }
-}
-
-template <std::floating_point T>
-[[gnu::noinline]] void Interpreter<T>::run_with_care(double t) {
-    suspect_.reset();
-    if (std::exchange(stale_, false)) {
-        Handlers::run_all(program_->setup, *this);
-    }
-    Handlers::run_all(program_->body, *this);
+    Handlers::run_all(program.body, outputs, self);
     // A miss in a branch that wasn't taken does no harm.
-    const auto spoiled = [this](Register output) { return std::isnan(registers_[output]); };
-    if (suspect_ && std::ranges::any_of(program_->outputs, spoiled)) {
-        miss_ = TableMiss{.table = suspect_->table, .at = suspect_->at, .t = t};
+    const auto spoiled = [&](Register output) { return std::isnan(registers[output]); };
+    if (self.suspect_ && std::ranges::any_of(program.outputs, spoiled)) {
+        self.miss_ = self.suspect_;
+    }
+    if (program.body.size() <= Program::run_length + 1 && program.tables.empty()) {
+        self.entry_ = Handlers::handler_of(*body);
     }
 }
 

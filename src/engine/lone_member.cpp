@@ -42,7 +42,7 @@ public:
             result_.row.assign(model_.columns.size(), std::numeric_limits<double>::quiet_NaN());
             return !chunk_.cancelled();
         }
-        if (watch_.on_row && !(watch_.times.empty() ? show_steps() : show_times())) {
+        if (watch_.on_row && !show_steps()) {
             return false;
         }
         do {
@@ -65,24 +65,6 @@ private:
                 show_row();
             }
             if (count % batch_ == 0 && !poll()) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    bool show_times() {
-        for (const double t : watch_.times) {
-            while (!simulation_.advance_to(t, batch_)) {
-                if (!running()) {
-                    return true;
-                }
-                if (!poll()) {
-                    return false;
-                }
-            }
-            show_row();
-            if (!poll()) {
                 return false;
             }
         }

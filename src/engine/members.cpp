@@ -55,7 +55,7 @@ bool MemberRunner::run(std::span<const double> values, std::span<MemberResult> r
                        const MemberWatch& watch) {
     const Chunk chunk{.values = values, .results = results, .watch = &watch};
     std::vector<LoneMember> alone;
-    if (!uses_lanes() || results.size() < fewest_in_lanes || !watch.times.empty()) {
+    if (!uses_lanes() || results.size() < fewest_in_lanes) {
         for (std::size_t member = 0; member < results.size(); ++member) {
             alone.push_back({.member = member});
         }

@@ -37,9 +37,8 @@ struct MemberResult {
 struct MemberWatch {
     /// Asked every few milliseconds; true abandons the chunk.
     std::function<bool()> cancelled;
-    /// Sees the row at the start and after each step, or else at each of `times` that the member reaches.
+    /// Sees the row at the start and after each step.
     std::function<void(std::size_t member, double t, std::span<const double> row)> on_row;
-    std::span<const double> times; ///< in the order of the run
     /// Sees every logged firing.
     std::function<void(std::size_t member, const Firing& firing)> on_firing;
 };

@@ -34,6 +34,7 @@ public:
     [[nodiscard]] std::unique_ptr<Run> clone() const override { return std::make_unique<DrivenRun>(*this); }
 
     void step(std::uint64_t count) override {
+        count -= driver_.plain_steps(count);
         while (count != 0 && driver_.running()) {
             driver_.step();
             count -= goes_implicit() ? 0U : 1U;

@@ -5,8 +5,10 @@
 #include <stepwell/methods/table.hpp>
 
 #include <array>
+#include <atomic>
 #include <concepts>
 #include <cstddef>
+#include <utility>
 
 namespace stepwell::engine {
 
@@ -16,41 +18,89 @@ struct FlatSums {
     using Row = detail::Terms<T>;
 
     static void sum(auto&& out, T h, const Row& row, const auto& term) {
-        with_increments(out.size(), h, row, term, [&](std::size_t i, T increment) { out[i] = increment; });
+        with_increments(out.size(), h, row, term, Store{out.data()});
     }
 
-    static void add(auto&& out, const auto& base, T h, const Row& row, const auto& term) {
+    [[gnu::always_inline]] static void add(auto&& out, const auto& base, T h, const Row& row,
+                                           const auto& term) {
+        with_increments(out.size(), h, row, term, Add{out.data(), base.data()});
+    }
+
+    [[gnu::always_inline]] static void add_compensated(auto&& out, auto&& carry_out, const auto& base,
+                                                       const auto& carry, T h, const Row& row,
+                                                       const auto& term) {
         with_increments(out.size(), h, row, term,
-                        [&](std::size_t i, T increment) { out[i] = base[i] + increment; });
+                        Compensate{out.data(), carry_out.data(), base.data(), carry.data()});
     }
 
-    static void add_compensated(auto&& out, auto&& carry_out, const auto& base, const auto& carry, T h,
-                                const Row& row, const auto& term) {
-        with_increments(out.size(), h, row, term, [&](std::size_t i, T increment) {
+private:
+    struct Store {
+        T* out;
+        void operator()(std::size_t i, T increment) const { out[i] = increment; }
+    };
+    struct Add {
+        T* out;
+        const T* base;
+        void operator()(std::size_t i, T increment) const { out[i] = base[i] + increment; }
+    };
+    struct Compensate {
+        T* out;
+        T* carry_out;
+        const T* base;
+        const T* carry;
+        void operator()(std::size_t i, T increment) const {
             const T due = increment + carry[i];
             const T total = base[i] + due;
             carry_out[i] = due - (total - base[i]);
             out[i] = total;
-        });
-    }
+        }
+    };
 
-private:
     /// increment = h * ((w0 k0 + w1 k1) + ...), or 0 for an empty row.
-    static void with_increments(std::size_t size, T h, const Row& row, const auto& term, const auto& use) {
-        std::array<const T*, detail::most_stages> k; // NOLINT(*-member-init): filled as far as it is read
+    template <class Use>
+    [[gnu::always_inline]] static void with_increments(std::size_t size, T h, const Row& row,
+                                                       const auto& term, Use use) {
+        if (row.count == 1) {
+            const T* const k = term(row.index[0]).data();
+            each_scalar(size, [=, weight = row.weight[0]](std::size_t i) { use(i, h * (weight * k[i])); });
+            return;
+        }
+        std::array<const T*, detail::most_stages> k;
         for (std::size_t j = 0; j < row.count; ++j) {
             k[j] = term(row.index[j]).data();
         }
+        forms<Use>(std::make_index_sequence<detail::most_stages + 1>{})[row.count](size, h, row, k.data(),
+                                                                                   use);
+    }
+
+    template <class Use>
+    using Form = void (*)(std::size_t size, T h, const Row& row, const T* const* k, const Use& use);
+
+    template <class Use, std::size_t... Count>
+    static const Form<Use>* forms(std::index_sequence<Count...> /*counts*/) {
+        static constexpr std::array<Form<Use>, sizeof...(Count)> all{&unrolled<Use, Count>...};
+        return all.data();
+    }
+
+    template <class Use, std::size_t Count>
+    static void unrolled(std::size_t size, T h, const Row& row, const T* const* k, const Use& use) {
+        [&]<std::size_t... J>(std::index_sequence<J...>) {
+            each_scalar(size, [=, terms = std::array<const T*, Count>{k[J]...},
+                               weights = std::array<T, Count>{row.weight[J]...}](std::size_t i) {
+                if constexpr (Count == 0) {
+                    use(i, T{0});
+                } else {
+                    use(i, h * (... + (weights[J] * terms[J][i])));
+                }
+            });
+        }(std::make_index_sequence<Count>{});
+    }
+
+    /// The fence keeps the loop scalar: a vector load would stall on the interpreter's scalar stores.
+    [[gnu::always_inline]] static void each_scalar(std::size_t size, auto visit) {
         for (std::size_t i = 0; i < size; ++i) {
-            if (row.count == 0) {
-                use(i, T{0});
-                continue;
-            }
-            T total = row.weight[0] * k[0][i];
-            for (std::size_t j = 1; j < row.count; ++j) {
-                total += row.weight[j] * k[j][i];
-            }
-            use(i, h * total);
+            visit(i);
+            std::atomic_signal_fence(std::memory_order_seq_cst);
         }
     }
 };

@@ -185,7 +185,10 @@ NodeId Graph::power(NodeId base, NodeId exponent) {
         return apply(Op::pow, base, exponent);
     }
     const auto count = static_cast<unsigned>(halves);
-    NodeId result = whole_power(*this, base, count / 2);
+    // An odd power of a length is a power of its square times itself: one rounding and one wait fewer.
+    const bool odd_power_of_root = nodes_[base].op == Op::sqrt && count % 4 == 2;
+    NodeId result = odd_power_of_root ? multiply(whole_power(*this, nodes_[base].args[0], count / 4), base)
+                                      : whole_power(*this, base, count / 2);
     if (count % 2 == 1) {
         result = multiply(result, apply(Op::sqrt, base));
     }

@@ -95,6 +95,27 @@ public:
         }
     }
 
+    /// Up to `count` calls of `step`, as far as they are fixed steps with nothing to watch. Gives their
+    /// number.
+    std::uint64_t plain_steps(std::uint64_t count) {
+        const std::uint64_t before = steps_;
+        if (!options().fixed || !watches_.empty() || in_step_ || mid_step_) {
+            return 0;
+        }
+        while (steps_ - before < count && running()) {
+            const Status status = pacer_.fixed_step(model_, steps_, time_, options().to);
+            if (status != Status::ok) {
+                fail(status, pacer_.culprit());
+                break;
+            }
+            pass_to(pacer_.tick().end);
+            pacer_.commit();
+            ++steps_;
+            end_if_complete();
+        }
+        return steps_ - before;
+    }
+
     /// Moves on to `t`, past what fires there, unless the run ends or reaches `last_step` first.
     bool advance_to(Time t, std::uint64_t last_step = ~std::uint64_t{0}) {
         while (!same_instant(t, time_, options().from)) {

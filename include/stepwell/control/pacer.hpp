@@ -61,7 +61,10 @@ public:
                 detail::copy_scalars(now_.carry, next_.carry);
             }
         } else {
-            std::swap(now_, next_);
+            std::ranges::swap(now_.y, next_.y);
+            if constexpr (Compensated) {
+                std::ranges::swap(now_.carry, next_.carry);
+            }
         }
     }
 

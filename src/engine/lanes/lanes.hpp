@@ -17,7 +17,7 @@ public:
     Lanes& operator=(const Lanes&) = delete;
     virtual ~Lanes() = default;
 
-    /// Adds the members that lanes can't finish to `alone`. False if cancelled. The watch has no `times`.
+    /// Adds the members that lanes can't finish to `alone`. False if cancelled.
     [[nodiscard]] virtual bool run(const Chunk& chunk, std::vector<LoneMember>& alone) = 0;
 };
 
