@@ -1,3 +1,4 @@
+#include "each_set.hpp"
 #include "engine/block.hpp"
 #include "engine/bytecode.hpp"
 #include "same_bits.hpp"
@@ -98,8 +99,9 @@ TEST(Bytecode, NamesATableMissOnlyIfItSpoilsTheResult) {
     const NodeId guarded = graph.select(graph.less(x, graph.constant(5)), graph.look_up(table, x), x);
     Interpreter<double> interpreter(compile_program(graph, {&guarded, 1}));
     const auto at = [&](double value) {
-        interpreter.evaluate(7, &value, &value);
-        return value;
+        double result = 0;
+        interpreter.evaluate(7, &value, &result);
+        return result;
     };
     EXPECT_EQ(at(0.5), 3);
     EXPECT_EQ(at(6), 6);

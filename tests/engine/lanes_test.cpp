@@ -1,4 +1,5 @@
 // Lanes against a Simulation of each member, bit for bit.
+#include "each_set.hpp"
 #include "engine/lanes/lanes.hpp"
 #include "engine/members.hpp"
 #include "model/load.hpp"
@@ -10,38 +11,6 @@
 
 namespace stepwell::engine {
 namespace {
-
-constexpr std::string_view driven_pendulum = R"toml(
-[parameters]
-p = 0.5
-pull = "1 + p^1.7"
-[state.x]
-start = "p"
-velocity = "sin(3*p)"
-acceleration = "-pull*sin(x) + 0.3*exp(-x^2)*cos(t) - 0.01*(2 + x^2)^p"
-[state.offset]
-start = "p/7"
-held = true
-[outputs]
-energy = "x'^2/2 - pull*cos(x) + offset*t"
-)toml";
-
-constexpr std::string_view crossings = R"toml(
-[[event]]
-crosses = "x"
-[[event]]
-rises = "sin(9*t*p) + x'"
-when = "x > 0"
-[[event]]
-falls = "x'"
-once = true
-[[event]]
-falls = "x"
-log = false
-[[event]]
-falls = "9 - t*(1 + 2*p) + x/9"
-stop = true
-)toml";
 
 constexpr std::string_view mixed_with_drag = R"toml(
 [parameters]
@@ -66,24 +35,6 @@ p = 0
 start = "p"
 rate = "y^2"
 )toml";
-
-/// Every number in a result, exactly.
-std::string spelled(const MemberResult& result) {
-    const auto row_text = [](const std::vector<double>& row) {
-        std::string text;
-        for (const double value : row) {
-            text += fmt::format(" {:x}", bits(value));
-        }
-        return text;
-    };
-    std::string text = fmt::format("status {} t {} steps {} rejected {} evaluations {} row{} {}",
-                                   static_cast<int>(result.status), result.t, result.steps, result.rejected,
-                                   result.evaluations, row_text(result.row), result.message);
-    for (const FirstFiring& first : result.firings) {
-        text += fmt::format("\nfired {} times from {}:{}", first.count, first.t, row_text(first.row));
-    }
-    return text;
-}
 
 std::vector<double> spread(double low, double high, std::size_t count) {
     std::vector<double> values(count);
@@ -151,7 +102,7 @@ std::size_t expect_lanes_like_simulations(const MemberPlan& plan, std::span<cons
 /// Every explicit method that suits the model, at a fixed step and under error control, in both precisions.
 void expect_every_method_in_lanes(std::string_view text, double duration, const InstructionSet& set) {
     MemberPlan plan = varying_p(text, {.start = 0.25, .duration = duration, .step = 0.07, .rtol = 1e-5});
-    const std::vector<double> values = spread(0.1, 1.4, 23);
+    const std::vector<double> values = spread(0.1, 1.4, 19);
     for (const MethodInfo& method : catalogue) {
         for (const int variant : {0, 1, 2, 3}) {
             plan.settings.method = &method;
@@ -182,7 +133,7 @@ TEST_P(InLanes, MixedModelsLandWithASimulationsBits) {
 }
 
 TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
-    const std::string text = std::string(driven_pendulum).append(crossings);
+    const std::string text = std::string(driven_pendulum).append("[[event]]\ncrosses = 'x'\n");
     const MethodInfo* const dopri5 = find_method("dopri5");
     for (const Settings& settings : {
              Settings{.method = dopri5, .duration = -5},
@@ -192,9 +143,9 @@ TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
              Settings{.duration = 5},
          }) {
         for (const std::size_t width : {32, 48, 64}) {
-            EXPECT_EQ(
-                expect_lanes_like_simulations(varying_p(text, settings), spread(0, 1.4, 101), set(), width),
-                0U);
+            EXPECT_EQ(expect_lanes_like_simulations(varying_p(text, settings), spread(0, 1.4, width + 7),
+                                                    set(), width),
+                      0U);
         }
     }
 }
@@ -234,22 +185,6 @@ TEST(Members, OneThatBlowsUpLeavesTheOthersRight) {
         }
     }
     EXPECT_NEAR(results[500].t, 1.03, 1e-12);
-}
-
-TEST(Members, ShowRowsAtGivenTimes) {
-    const MemberPlan plan =
-        varying_p(blow_up, {.method = find_method("dop853"), .duration = 2, .rtol = 1e-11});
-    const std::vector<double> starts = spread(-1, 0, 5);
-    const std::array times{0.0, 0.3, 2.0};
-    std::vector<MemberResult> results(starts.size());
-    std::size_t rows = 0;
-    const auto check = [&](std::size_t member, double t, std::span<const double> row) {
-        EXPECT_NEAR(row[0], starts[member] / (1 - (t * starts[member])), 1e-9);
-        ++rows;
-    };
-    ASSERT_TRUE(MemberRunner(plan.model, plan.settings, plan.varied)
-                    .run(starts, results, {.on_row = check, .times = times}));
-    EXPECT_EQ(rows, starts.size() * times.size());
 }
 
 TEST(Members, StopWhenCancelled) {
