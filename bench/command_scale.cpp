@@ -1,0 +1,89 @@
+// The command's start-up time, its memory in long runs, and how it grows with the model.
+#include "command.hpp"
+#include "harness/harness.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+namespace stepwell::bench {
+namespace {
+
+void report_start_up() {
+    const double seconds = race({{"run", [] { run_command({"run", "spring"}); }}}, 1, 0.5).front().seconds;
+    report_figure("`stepwell run spring`", duration_text(seconds), "under 50 ms", seconds < 0.05);
+}
+
+void report_memory(std::string_view work, const std::vector<std::string>& arguments) {
+    const double megabytes = run_command(arguments).peak_megabytes;
+    report_figure(work, fmt::format("{:.0f} MB", megabytes), "under 100 MB", megabytes < 100);
+}
+
+void report_long_runs() {
+    const auto long_run = [](const std::string& option, const std::string& target) {
+        return std::vector<std::string>{"run",       scenario("kepler"), "--method",   "semi-implicit-euler",
+                                        "--step",    "0.0001",           "--duration", "10000",
+                                        "--columns", "step,r.x",         option,       target};
+    };
+    report_memory("Memory, 10^8 steps to a CSV stream", long_run("-o", "-"));
+#if STEPWELL_QT
+    report_memory("Memory, 10^8 steps to a plot", long_run("--plot", scratch_file("long.png")));
+#endif
+    for (const int power : {4, 7}) {
+        report_memory(fmt::format("Memory, a sweep of 10^{} members", power),
+                      {"sweep", scenario("kepler"), "--duration", "0.1", "--vary",
+                       "eccentricity=0..0.7:1" + std::string(power, '0')});
+    }
+}
+
+/// Masses on springs between two walls, 1,000 RK4 steps.
+std::string chain_scenario(int masses) {
+    std::string text = "[run]\nmethod = \"rk4\"\nstep = 0.01\nduration = 10\n";
+    const auto name = [&](int i) { return i < 0 || i == masses ? std::string("0") : fmt::format("x{}", i); };
+    for (int i = 0; i < masses; ++i) {
+        text += fmt::format("[state.{0}]\nstart = {1}\nacceleration = \"{2} - 2*{0} + {3}\"\n", name(i),
+                            i % 7, name(i - 1), name(i + 1));
+    }
+    return text;
+}
+
+/// One rate of many distinct terms, 1,000 RK4 steps.
+std::string sum_scenario(int terms) {
+    std::string text =
+        "[run]\nmethod = \"rk4\"\nstep = 0.001\nduration = 1\n[state.y]\nstart = 1\nrate = \"0";
+    for (int i = 1; i <= terms; ++i) {
+        text += fmt::format(" - y/{}", terms + i);
+    }
+    return text + "\"\n";
+}
+
+/// Proportion is a factor of 10; twice that allows for the larger model leaving the processor's caches.
+void report_growth(std::string_view work, std::string (*text)(int), int size) {
+    const auto measure = [&](int count) {
+        const std::string path = scratch_file("large.toml");
+        std::ofstream(path) << text(count);
+        CommandRun run;
+        const auto times = race({{"run", [&] { run = run_command({"run", path}); }}}, 1, 0.5);
+        run.seconds = times.front().seconds;
+        return run;
+    };
+    const CommandRun small = measure(size);
+    const CommandRun large = measure(10 * size);
+    report_figure(work,
+                  fmt::format("{} and {}; {:.0f} and {:.0f} MB", duration_text(small.seconds),
+                              duration_text(large.seconds), small.peak_megabytes, large.peak_megabytes),
+                  "ten times the work: under 20 times either",
+                  large.seconds < 20 * small.seconds && large.peak_megabytes < 20 * small.peak_megabytes);
+}
+
+void start_up_and_memory() {
+    report_start_up();
+    report_long_runs();
+    report_growth("Chains of 1,000 and 10,000 masses", chain_scenario, 1000);
+    report_growth("Sums of 5,000 and 50,000 terms", sum_scenario, 5000);
+}
+
+const Row row_13{"13", start_up_and_memory};
+
+} // namespace
+} // namespace stepwell::bench
