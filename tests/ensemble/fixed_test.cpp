@@ -227,7 +227,7 @@ TEST(Ensemble, OneMemberBlowsUpAndTheOthersDontNotice) {
 
 TEST(Ensemble, SlicesGiveTheSameBitsAndKeepTheirIndices) {
     std::vector<double> whole = spaced(awkward_count, -1.0, 0.4);
-    whole[40] = std::nan("");
+    whole[20] = std::nan("");
     std::vector<double> split = whole;
     const stepwell::Options options{.to = 2, .step = 0.01};
     EXPECT_FALSE(stepwell::integrate_all(stepwell::rk4, square, Members{whole}, options));
@@ -240,8 +240,8 @@ TEST(Ensemble, SlicesGiveTheSameBitsAndKeepTheirIndices) {
             EXPECT_EQ(failure.outcome.t, 0);
         }
     }
-    EXPECT_EQ(failed, std::vector<std::size_t>{40});
-    whole[40] = split[40] = 0;
+    EXPECT_EQ(failed, std::vector<std::size_t>{20});
+    whole[20] = split[20] = 0;
     EXPECT_EQ(split, whole);
     EXPECT_EQ(Members{split}.slice(9, 3).size(), 0);
 }
