@@ -1,7 +1,9 @@
 #include "analysis/advise.hpp"
 
 #include "analysis/choices.hpp"
+#include "analysis/compare.hpp"
 #include "analysis/trials.hpp"
+#include "analysis/words.hpp"
 
 #include <fmt/format.h>
 
@@ -127,6 +129,9 @@ public:
             advice.best.reset();
             rank(advice, question_, model_);
         }
+        if (advice.best) {
+            add_caveats(advice);
+        }
     }
 
 private:
@@ -140,10 +145,9 @@ private:
     void note_idle_events(Advice& advice) const {
         for (const Bound& bound : question_.budget) {
             if (bound.source && firings_of(*bound.source, advice.truth).empty()) {
-                advice.notes.push_back(
-                    fmt::format("{} never fires in the true motion, so the bound on {} only "
-                                "asks that it doesn't fire",
-                                model_.reaction(*bound.source).name, bound.name));
+                advice.notes.push_back(fmt::format("Event {} never fires in the true motion, so the bound on "
+                                                   "{} only asks that it doesn't fire.",
+                                                   model_.reaction(*bound.source).name, bound.name));
             }
         }
     }
@@ -172,7 +176,7 @@ private:
         const Truth& truth = probes_.front().truth;
         double smallest = unknown;
         for (std::size_t g = 0; g < model_.groups.size(); ++g) {
-            const double size = truth.extent.of(g).magnitude();
+            const double size = truth.extent.of(g).magnitude;
             if (is_integrated(model_.groups[g]) && size > 1e3 * length(truth.own_error, model_.groups[g])) {
                 lower_to(smallest, size);
             }
@@ -259,6 +263,39 @@ private:
             choice.reason = "missed the budget when run to confirm it";
         }
         return choice.meets;
+    }
+
+    /// What the budget lets through, and the user may not expect.
+    void add_caveats(Advice& advice) const {
+        const Choice& best = advice.choices[*advice.best];
+        const Yardstick worst = trials_.yardstick(best.verdict.worst_member);
+        const Comparison seen = compare(worst.problem, worst.reference, {&best.settings, 1}, {}, pulse_);
+        for (std::size_t g = 0; g < model_.groups.size(); ++g) {
+            const model::Group& group = model_.groups[g];
+            const Error& error = seen.runs.front().measured.gauge.errors()[g];
+            const bool bounded = std::ranges::count(question_.budget, group.name, &Bound::name) > 0;
+            if (group.kind == model::Group::Kind::state && !bounded &&
+                !is_unresolved(error.largest, error.doubt) &&
+                error.largest > 0.1 * seen.truth.extent.of(g).magnitude) {
+                advice.notes.push_back(
+                    fmt::format("The budget doesn't bound {}, which is then off by up to {}.", group.name,
+                                in_unit(error.largest, group.unit)));
+                break;
+            }
+        }
+        if (best.verdict.steps < 10) {
+            advice.notes.emplace_back(
+                "So few steps say little about the path between them: errors are measured "
+                "at the ends of steps and at events.");
+        }
+        const auto runner_up = std::ranges::find_if(
+            advice.choices, [](const Choice& each) { return each.meets && !each.settings.method->implicit; });
+        if (best.settings.method->implicit && runner_up != advice.choices.end()) {
+            advice.notes.push_back(
+                fmt::format("Evaluations leave out the Jacobians and linear solves of {}; the "
+                            "cheapest explicit method is {}.",
+                            best.settings.method->name, runner_up->settings.method->name));
+        }
     }
 
     const model::Model& model_;

@@ -15,7 +15,7 @@ constexpr double reference_share = 0.5;
 
 double true_magnitude(const Bound& bound, const model::Model& model, const Truth& truth) {
     return bound.slice->width == 1 ? truth.extent.magnitude(bound.slice->first)
-                                   : truth.extent.of(model.columns[bound.slice->first].group).magnitude();
+                                   : truth.extent.of(model.columns[bound.slice->first].group).magnitude;
 }
 
 double limit_at(const Bound& bound, const engine::Firing& firing) {

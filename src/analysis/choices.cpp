@@ -13,7 +13,11 @@ namespace stepwell::analysis {
 namespace {
 
 std::string rough(double value) {
-    return in_unit(round_down(value * 1.0001, 2), {}, 2);
+    std::string digits = fmt::format("{:.0f}", round_down(value * 1.0001, 2));
+    for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) {
+        digits.insert(digits.begin() + at, ',');
+    }
+    return value < 1e12 ? digits : fmt::format("{:.0e}", value);
 }
 
 /// "x is off by 104 px (bound 1 px)"
@@ -115,8 +119,9 @@ void explain_none(Advice& advice, const Question& question, const model::Model& 
                                       first.settings.method->name, first.reason);
     }
     if (advice.holds_until && (*advice.holds_until - question.span.start) * question.span.duration > 0) {
-        advice.why_none += fmt::format(". The longest that any run kept within it was until {}",
-                                       moment(model, *advice.holds_until, 3));
+        advice.why_none +=
+            fmt::format(". {} until {}", advice.choices.size() == 1 ? "It holds" : "At best it holds",
+                        moment(model, *advice.holds_until, 3));
     }
 }
 

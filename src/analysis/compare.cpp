@@ -38,12 +38,12 @@ bool has_blown_up(const model::Model& model, const GaugedRun& measured, const Tr
             continue;
         }
         const Extent::Values own = measured.extent.of(g);
-        const double true_size = truth.extent.of(g).magnitude();
+        const double true_size = truth.extent.of(g).magnitude;
         if (truth.whole() && true_size > 1e3 * length(truth.own_error, model.groups[g]) &&
-            own.magnitude() > 10 * true_size) {
+            measured.gauge.errors()[g].largest > 10 * true_size) {
             return true;
         }
-        raise_to(largest, own.magnitude());
+        raise_to(largest, own.magnitude);
         raise_to(largest_start, std::abs(own.first));
     }
     return measured.run.status() == engine::RunStatus::failed ||

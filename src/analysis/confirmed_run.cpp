@@ -122,8 +122,8 @@ bool ConfirmedRun::advance_to(double t, std::uint64_t step_budget) {
         }
         if (leg == Leg::done) {
             compare();
-            if (main_.time() == before && main_.status() != engine::RunStatus::running) {
-                return false; // asked for a time past the end
+            if (main_.time() == before) {
+                break; // the driver takes times within rounding of each other for one
             }
         } else if (!restart_as_stiff()) {
             doubt_ = "its run failed: " + (has_failed(main_) ? main_ : check_).message();
@@ -158,7 +158,7 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
 
 bool ConfirmedRun::restart_as_stiff() {
     const std::string why = (has_failed(main_) ? main_ : check_).message();
-    if (stiff_ || why.find("stiff") == std::string::npos) {
+    if (stiff_ || why.find("is stiff") == std::string::npos) {
         return false;
     }
     engine::Simulation implicit = start_recipe(problem_, span_, stiff_main, atol_);

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] double time() const { return time_; }
     [[nodiscard]] Row row() { return main_.row(); }
     [[nodiscard]] Row own_error() const { return own_error_; }
+    [[nodiscard]] Row magnitude() const { return magnitude_; }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return main_.firing_counts(); }
     [[nodiscard]] bool trusted() const { return doubt_.empty(); }
     /// Why trust ended.

@@ -88,7 +88,7 @@ private:
         const auto& groups = problem_.model->groups;
         double sum = 0;
         for (std::size_t g = 0; g < groups.size(); ++g) {
-            const double scale = truth_.extent.of(g).magnitude();
+            const double scale = truth_.extent.of(g).magnitude;
             const bool is_noise = scale <= 100 * length(truth_.own_error, groups[g]);
             if (is_integrated(groups[g]) && !is_noise) {
                 sum += std::pow(size(groups[g]) / scale, 2);

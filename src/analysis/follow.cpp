@@ -92,10 +92,18 @@ void Extent::add(const model::Model& model, Row row) {
         values.first = is_first ? values.last : values.first;
         lower_to(values.least, values.last);
         raise_to(values.most, values.last);
+        raise_to(values.magnitude, std::abs(values.last));
         raise_to(values.drift, distance(row, first_row_, group));
     }
     for (std::size_t column = 0; column < row.size(); ++column) {
         raise_to(magnitudes_[column], std::abs(row[column]));
+    }
+}
+
+void Extent::add_peaks(const model::Model& model, Row peaks) {
+    for (std::size_t column = 0; column < peaks.size(); ++column) {
+        raise_to(magnitudes_[column], peaks[column]);
+        raise_to(values_[model.columns[column].group].magnitude, peaks[column]);
     }
 }
 
@@ -122,6 +130,7 @@ void Survey::see(const Reference& reference, bool known) {
         return;
     }
     truth_.extent.add(*model_, reference.row());
+    truth_.extent.add_peaks(*model_, reference.peaks());
     std::ranges::copy(reference.own_error(), truth_.own_error.begin());
     if (observer_) {
         observer_(index_, *next_time(), reference);

@@ -42,10 +42,12 @@ public:
         double most = unknown;
         double drift = unknown; ///< the greatest distance from the first row
 
-        [[nodiscard]] double magnitude() const { return std::max(std::abs(least), std::abs(most)); }
+        double magnitude = unknown; ///< the largest
     };
 
     void add(const model::Model& model, Row row);
+    /// Counts in the columns' magnitudes between the rows, where a brief peak would be missed.
+    void add_peaks(const model::Model& model, Row peaks);
     /// All NaN before the first row.
     [[nodiscard]] Values of(std::size_t group) const { return values_.empty() ? Values{} : values_[group]; }
     /// The largest magnitude of one column.

@@ -51,7 +51,7 @@ void Gauge::add(double t, Row row, const Reference& reference, bool known) {
         }
     }
     if (excess_ > 1 && !breach_) {
-        breach_ = {t, rows_};
+        breach_ = {rows_ == 0 ? t : last_time_, rows_};
     }
     last_time_ = t;
     ++rows_;

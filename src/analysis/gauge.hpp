@@ -14,10 +14,12 @@ struct Error {
     double largest = unknown;
     double last = unknown;  ///< at the run's last row
     double doubt = unknown; ///< the reference's own error
-
-    /// Whether the reference is good enough to tell `value` from nothing.
-    [[nodiscard]] bool resolves(double value) const { return value > doubt; }
 };
+
+/// Whether an error is so near the reference's own that only its upper bound is known.
+inline bool is_unresolved(double value, double doubt) {
+    return value <= 2 * doubt && doubt > 0;
+}
 
 class Gauge {
 public:
@@ -35,7 +37,7 @@ public:
     }
     /// The largest error as a multiple of its limit.
     [[nodiscard]] double excess() const { return excess_; }
-    /// When an error first passed its limit, and after how many rows.
+    /// The last row before an error first passed its limit: its time, and how many there were.
     struct Breach {
         double t = 0;
         std::uint64_t rows = 0;

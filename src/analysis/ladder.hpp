@@ -28,7 +28,9 @@ public:
     /// About how many steps; 0 under error control.
     [[nodiscard]] double steps(Rung rung) const;
 
+    /// Where a search begins, and the ends of the ladder.
     [[nodiscard]] Rung first() const;
+    [[nodiscard]] Rung lowest() const { return kind_ == Kind::tolerances ? 6 : 1; }
     [[nodiscard]] Rung last() const;
     /// Whether rung 1 is the user's own choice, to be judged as it is.
     [[nodiscard]] bool starts_at_given() const { return kind_ == Kind::substeps || kind_ == Kind::one; }

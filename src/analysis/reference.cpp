@@ -81,13 +81,13 @@ public:
             std::ranges::fill(row_, unknown);
             return false;
         }
-        time_ = t;
         if (kind_ == ReferenceKind::exact) {
             read_formula(t);
         } else {
             std::ranges::copy(run_->row(), row_.begin());
             std::ranges::copy(run_->own_error(), own_error_.begin());
         }
+        time_ = t;
         return true;
     }
 
@@ -248,6 +248,9 @@ private:
         const Row start = formula_->row();
         for (std::size_t i = 0; i < row_.size(); ++i) {
             const bool held = model_->groups[model_->columns[i].group].held;
+            // The rounding of t alone moves a formula by about eps * t * its slope.
+            const double slope = t == time_ ? 0 : (formula[i] - row_[i]) / (t - time_);
+            raise_to(own_error_[i], std::isfinite(slope) ? 2 * epsilon * std::abs(t * slope) : 0);
             row_[i] = held ? start[i] : formula[i];
             if (std::isnan(row_[i]) && run_ && run_->trusted()) { // an output that reads a held state
                 row_[i] = run_->row()[i];
@@ -305,6 +308,9 @@ std::vector<double> Reference::row_across_jump() const {
 }
 std::span<const double> Reference::own_error() const {
     return source_->own_error_;
+}
+std::span<const double> Reference::peaks() const {
+    return source_->kind_ == ReferenceKind::numerical ? source_->run_->magnitude() : Row();
 }
 ReferenceKind Reference::kind() const {
     return source_->kind_;

@@ -47,6 +47,8 @@ public:
     [[nodiscard]] std::vector<double> row_across_jump() const;
     /// For each column, the largest estimate so far of the reference's own error.
     [[nodiscard]] std::span<const double> own_error() const;
+    /// For each column, the largest magnitude that a numerical reference has passed, asked for or not.
+    [[nodiscard]] std::span<const double> peaks() const;
 
     /// At `time()`: `exact` turns `numerical` at the first event that changes the state.
     [[nodiscard]] ReferenceKind kind() const;

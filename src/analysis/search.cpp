@@ -64,7 +64,7 @@ bool Search::stalled() const {
     const auto recent = std::prev(tried_.end(), tries);
     double least = unbounded;
     std::optional<Gauge::Breach> latest;
-    double direction = ladder.settings(1).duration < 0 ? -1 : 1;
+    const double direction = ladder.settings(1).duration < 0 ? -1 : 1;
     for (const auto& [rung, verdict] : std::ranges::subrange(tried_.begin(), recent)) {
         least = is_measured(verdict) ? std::min(least, verdict.excess) : least;
         if (verdict.breach && (!latest || (verdict.breach->t - latest->t) * direction > 0)) {
@@ -127,8 +127,8 @@ std::optional<Rung> Search::downward(Rung passing) const {
     const double guess = ladder.predict(passing, at->second.excess);
     if (at == tried_.begin()) {
         const Rung most = tried_.size() > 3 ? ladder.finer(passing, 0.7) : passing;
-        return nearest_rung(guess, std::min(ladder.finer(passing, 0.125), passing - 1),
-                            std::min(most, passing - 1));
+        return nearest_rung(guess, std::clamp(ladder.finer(passing, 0.125), lowest_, passing - 1),
+                            std::clamp(most, lowest_, passing - 1));
     }
     const auto& [failing, failed] = *std::prev(at);
     const double close_enough = thrifty_ || ladder.steps(passing) > 50'000 ? 0.01 : 0;

@@ -25,9 +25,11 @@ MethodStability limit_of(const MethodInfo& method, const model::Model& model, co
     for (const Block& block : path.blocks) {
         const StepLimit limit = map.limit(block, result.max_step);
         if (limit.step < result.max_step) {
+            if (limit.step < 0.999 * result.max_step) { // of equals, name the first
+                result.limited_by = state_name(model, limit.scalar);
+                result.limited_at = block.t;
+            }
             result.max_step = limit.step;
-            result.limited_by = state_name(model, limit.scalar);
-            result.limited_at = block.t;
         }
         if (pulse) {
             pulse(-1);

@@ -41,7 +41,8 @@ struct MethodStability {
     // limit.
     std::optional<GrowthCheck> below;
     std::optional<GrowthCheck> above;
-    std::vector<BoundedRuns> real_runs; ///< for an estimate
+    std::optional<GrowthCheck> elsewhere; ///< another step beyond the limit that grows, if `above` doesn't
+    std::vector<BoundedRuns> real_runs;   ///< for an estimate
 };
 
 struct Stability {

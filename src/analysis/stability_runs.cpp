@@ -62,6 +62,14 @@ void confirm_limit(MethodStability& result, const Problem& endless, const engine
         result.below = at(0.95 * result.max_step);
         result.above = at(1.05 * result.max_step);
     }
+    // The unstable steps may be a narrow band, or the growth too slow to see so near the limit.
+    const double from = result.max_step == 0 ? 1 / fastest_rate : result.max_step;
+    for (const double factor : {1.0002, 1.002, 1.02, 1.25, 1.5, 2.0, 3.0, 4.0}) {
+        if (result.above && !result.above->grows && !result.elsewhere) {
+            const GrowthCheck check = at(factor * from);
+            result.elsewhere = check.grows ? std::optional(check) : std::nullopt;
+        }
+    }
 }
 
 /// The true motion over a stretch of time, roughly.
@@ -89,7 +97,7 @@ std::optional<Envelope> envelope_of(const Problem& problem, const engine::Settin
     Envelope envelope{span, {}};
     envelope.span.duration = run.time() - span.start;
     for (std::size_t g = 0; g < model.groups.size(); ++g) {
-        envelope.sizes.push_back(is_integrated(model.groups[g]) ? extent.of(g).magnitude() : 0);
+        envelope.sizes.push_back(is_integrated(model.groups[g]) ? extent.of(g).magnitude : 0);
     }
     return envelope;
 }

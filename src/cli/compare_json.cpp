@@ -46,7 +46,7 @@ Json compared_run_json(const model::Model& model, analysis::ComparedRun& run) {
         json.set("message", (failed ? measured.run.message() + "; " : "") + *run.explanation);
     Json::Array unresolved;
     for (std::size_t g = 0; g < errors.size(); ++g)
-        if (errors[g].largest <= 2 * errors[g].doubt)
+        if (analysis::is_unresolved(errors[g].largest, errors[g].doubt))
             unresolved.emplace_back(model.groups[g].name);
     return json.set("max_error", by_group(model, [&](std::size_t g) { return errors[g].largest; }))
         .set("final_error",

@@ -37,7 +37,7 @@ std::vector<std::size_t> telling_states(const analysis::Comparison& comparison, 
     for (const ComparedRun& run : comparison.runs)
         for (const std::size_t g : states)
             analysis::raise_to(share[g], run.measured.gauge.errors()[g].largest /
-                                             comparison.truth.extent.of(g).magnitude());
+                                             comparison.truth.extent.of(g).magnitude);
     std::ranges::stable_sort(states, std::greater(), [&](std::size_t g) { return share[g]; });
     states.resize(std::min(states.size(), most_state_columns));
     std::ranges::sort(states);
@@ -179,7 +179,7 @@ private:
         return cells;
     }
 
-    /// Empty for an event that isn't logged.
+    /// Empty for an event that isn't logged, and for an obstacle that nothing hits.
     [[nodiscard]] report::Table event_table(std::size_t source) const {
         const bool is_contact = source >= model_.events.size();
         std::vector<report::Heading> headings{{model_.reaction(source).name},
@@ -205,7 +205,11 @@ private:
         true_cells.back() = times_text(times);
         if (has_truth_ && !table.empty())
             table.add_row(std::move(true_cells));
-        return table;
+        const bool never_hit =
+            is_contact && times.empty() && std::ranges::all_of(comparison_.runs, [&](const auto& run) {
+                return analysis::firings_of(source, run.measured.firings).empty();
+            });
+        return never_hit ? report::Table({}) : table;
     }
 
     [[nodiscard]] report::Table penetration_table() const {

@@ -90,7 +90,7 @@ std::string pace_text(const engine::Settings& settings, const model::Model& mode
 std::string error_text(double value, double doubt, const model::Unit& unit, int digits) {
     if (std::isnan(value))
         return "unknown";
-    if (value <= 2 * doubt && doubt > 0)
+    if (analysis::is_unresolved(value, doubt))
         return "< " + report::quantity(analysis::round_up((value + doubt) / unit.factor, 1), unit.text);
     // No more digits than the reference vouches for.
     const double sound = doubt > 0 ? std::floor(std::log10(value / doubt)) + 1 : digits;

@@ -36,16 +36,17 @@ std::string checks_text(const MethodStability& method) {
     if (method.below)
         parts.push_back(tell(method.below, "5% below"));
     if (method.above)
-        parts.push_back(method.above->grows ? tell(method.above, "5% above")
-                                            : fmt::format("no growth shows in {} steps of {}",
-                                                          report::count(method.above->steps),
-                                                          analysis::interval(method.above->step)));
+        parts.push_back(tell(method.above, "5% above"));
+    if (method.elsewhere)
+        parts.push_back(
+            tell(method.elsewhere,
+                 report::number(100 * (method.elsewhere->step / method.max_step - 1), 3) + "% above"));
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 std::string bounded_text(const analysis::BoundedRuns& runs) {
     if (runs.escapes_at)
-        return fmt::format("{} at {}{}", "escapes", analysis::interval(*runs.escapes_at),
+        return fmt::format("escapes at {}{}", analysis::interval(*runs.escapes_at),
                            runs.bounded_up_to ? "" : " (the least tried)");
     return runs.bounded_up_to ? "bounded at " + analysis::interval(*runs.bounded_up_to) : "too long to try";
 }
@@ -100,9 +101,8 @@ std::vector<std::string> limit_remarks(const analysis::Stability& result, const 
                                  : "A mode that grows in the true system is left out. As every run "
                                    "grows with it, none can confirm these limits.");
     if (std::ranges::any_of(result.methods, [](const auto& m) { return m.above && !m.above->grows; }))
-        remarks.emplace_back(
-            "Where no growth shows, it is too slow, the start doesn't excite that mode, or the "
-            "unstable steps are a narrow band.");
+        remarks.emplace_back("Where a run beyond the limit stays bounded, the unstable steps are a narrow "
+                             "band, the growth is too slow to see, or the start doesn't excite that mode.");
     for (const MethodStability& method : result.methods)
         for (const double step : job.steps)
             if (has_limit(method) && step > method.max_step &&

@@ -1,0 +1,1 @@
+stepwell_add_tests(analysis LINK stepwell_analysis stepwell_test_support RUNS_COMMAND)
