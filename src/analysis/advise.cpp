@@ -67,12 +67,14 @@ private:
         std::vector<Entry> entries;
         std::vector<Trial> trials;
         double steps = 0;
+        // A run that is far over the budget still shows, if finished, how many steps would do.
+        const double worth_finishing = least_cost() ? 4096 : 300'000;
         for (Search& search : searches_) {
             const Ladder& ladder = search.ladder;
             const double allowance = allowance_of(search);
             for (const Rung rung : search.wanted(allowance)) {
                 const bool given = rung == 1 && ladder.starts_at_given();
-                Trial trial{ladder.settings(rung), !given && ladder.steps(rung) > 4096};
+                Trial trial{ladder.settings(rung), !given && ladder.steps(rung) > worth_finishing};
                 if (ladder.by_tolerance() && !given) {
                     trial.settings.max_steps =
                         static_cast<std::uint64_t>(4 * allowance / ladder.method().evaluations) + 1;

@@ -24,15 +24,29 @@ constexpr double parting = 1e-3;
 constexpr std::uint64_t steps_between_comparisons = 8;
 constexpr std::uint64_t least_step_limit = 20'000'000;
 
-/// Each group's size: at the start, or if it starts near zero, early in a rough run.
-std::vector<double> typical_sizes(const Problem& problem, const engine::Settings& settings) {
-    const auto& groups = problem.model->groups;
+/// A rough run that chooses its own method, with an absolute tolerance far below the start's values.
+engine::Simulation start_pilot(const Problem& problem, const engine::Settings& span) {
+    engine::Settings settings = controlled_settings(span, nullptr, 1e-6);
+    engine::Simulation at_start = problem.start(settings);
+    if (at_start.status() == engine::RunStatus::refused || !settings.atol.empty()) {
+        return at_start;
+    }
+    double smallest = unknown;
+    for (const model::Group& group : problem.model->groups) {
+        if (const double size = length(at_start.row(), group); is_integrated(group) && size > 0) {
+            lower_to(smallest, size);
+        }
+    }
+    settings.atol.assign(problem.model->integrated.size(),
+                         std::isnan(smallest) ? 1e-20 : std::min(1e-10, 1e-6 * smallest));
+    return problem.start(settings);
+}
+
+/// Each group's size: at the start, or if it starts near zero, in the pilot's first steps.
+std::vector<double> typical_sizes(const model::Model& model, engine::Simulation& pilot) {
+    const auto& groups = model.groups;
     std::vector<double> at_start(groups.size());
     std::vector<double> early(groups.size());
-    engine::Simulation pilot = problem.start(controlled_settings(settings, nullptr, 1e-6));
-    if (pilot.status() == engine::RunStatus::refused) {
-        return early;
-    }
     for (int step = 0; step <= 30; ++step) {
         const Row row = pilot.row();
         for (std::size_t g = 0; g < groups.size(); ++g) {
@@ -50,9 +64,8 @@ std::vector<double> typical_sizes(const Problem& problem, const engine::Settings
 }
 
 /// Near rounding for each scalar, whatever its units.
-std::vector<double> tight_atol(const Problem& problem, const engine::Settings& settings) {
-    const model::Model& model = *problem.model;
-    const std::vector<double> sizes = typical_sizes(problem, settings);
+std::vector<double> tight_atol(const model::Model& model, const engine::Settings& settings,
+                               const std::vector<double>& sizes) {
     const double largest = *std::ranges::max_element(sizes);
     const double fallback = largest > 0 ? std::min(largest, 1.0) : 1.0;
     std::vector<double> atol;
@@ -92,11 +105,27 @@ std::vector<double> differences(Row a, Row b) {
 
 } // namespace
 
+/// What a short, rough run shows about the problem.
+struct ConfirmedRun::Pilot {
+    Pilot(const Problem& problem, const engine::Settings& settings) {
+        engine::Simulation run = start_pilot(problem, settings);
+        atol = tight_atol(*problem.model, settings, typical_sizes(*problem.model, run));
+        run.step(500);
+        stiff = run.switched_at().has_value();
+    }
+
+    std::vector<double> atol;
+    bool stiff = false;
+};
+
 ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& settings)
-    : problem_(problem), span_(settings), atol_(tight_atol(problem, settings)),
-      main_(start_recipe(problem, settings, explicit_main, atol_)),
-      check_(start_recipe(problem, settings, explicit_check, atol_)), time_(settings.start),
-      own_error_(problem.model->columns.size()), magnitude_(own_error_.size()),
+    : ConfirmedRun(problem, settings, Pilot(problem, settings)) {}
+
+ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& settings, Pilot pilot)
+    : problem_(problem), span_(settings), atol_(std::move(pilot.atol)), stiff_(pilot.stiff),
+      main_(start_recipe(problem, settings, stiff_ ? stiff_main : explicit_main, atol_)),
+      check_(start_recipe(problem, settings, stiff_ ? stiff_check : explicit_check, atol_)),
+      time_(settings.start), own_error_(problem.model->columns.size()), magnitude_(own_error_.size()),
       unpaired_(problem.model->events.size() + problem.model->contacts.size()) {
     if (has_failed(main_)) {
         doubt_ = main_.message();

@@ -39,6 +39,9 @@ public:
 
 private:
     enum class Leg : std::uint8_t { done, out_of_budget, failed };
+    struct Pilot;
+
+    ConfirmedRun(const Problem& problem, const engine::Settings& settings, Pilot pilot);
 
     Leg move_both(double t, std::uint64_t& budget);
     bool restart_as_stiff();

@@ -167,7 +167,7 @@ bool seen_enough(const MethodConvergence& result, const model::Model& model, boo
         return false;
     }
     const std::optional<OrderFit> fit = steady_order(levels);
-    return !has_truth ||
+    return !has_truth || model.depends_on_step() ||
            (fit && std::abs(fit->order - result.method->order) < 0.02 * result.method->order + 0.03);
 }
 

@@ -109,7 +109,8 @@ void Extent::add_peaks(const model::Model& model, Row peaks) {
 
 Survey::Survey(const model::Model& model, Reference& reference, const engine::Settings& span,
                const Pulse& pulse, Observer observer, std::uint64_t intervals)
-    : model_(&model), start_(span.start), observer_(std::move(observer)) {
+    : model_(&model), start_(span.start), span_end_(span.start + span.duration),
+      observer_(std::move(observer)) {
     truth_.end = end_or_stop(model, reference, span, pulse);
     truth_.own_error.assign(model.columns.size(), unknown);
     intervals_ = truth_.end == start_ ? 0 : intervals;
@@ -140,6 +141,11 @@ void Survey::see(const Reference& reference, bool known) {
 
 Truth Survey::finish(Reference& reference) {
     truth_.kind = reference.kind();
+    // At the very time of the stop, the confirming run may be just short of it.
+    const bool stops = !lost_ && truth_.end != span_end_;
+    for (double past = 1e-12; stops && past < 1 && !reference.stop_time(); past *= 10) {
+        reference.advance_to(truth_.end + (past * (span_end_ - truth_.end)));
+    }
     truth_.description = reference.description();
     truth_.notes = reference.notes();
     truth_.trusted_until = lost_ ? reference.trusted_until() : std::nullopt;

@@ -95,6 +95,7 @@ public:
 private:
     const model::Model* model_;
     double start_;
+    double span_end_;
     std::uint64_t intervals_;
     std::uint64_t index_ = 0;
     bool lost_ = false;

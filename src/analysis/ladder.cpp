@@ -93,6 +93,10 @@ Rung Ladder::finer(Rung from, double ratio) const {
     return static_cast<Rung>(std::clamp(std::ceil(rung), 1.0, static_cast<double>(last())));
 }
 
+Rung Ladder::last_witness(Rung rung) const {
+    return by_tolerance() ? finer(rung, 2) : std::max<Rung>(finer(rung, 2), 8);
+}
+
 std::vector<Rung> Ladder::witnesses(Rung rung, bool few) const {
     if (rung == 1 && starts_at_given()) {
         return {};
@@ -102,6 +106,9 @@ std::vector<Rung> Ladder::witnesses(Rung rung, bool few) const {
         for (const double ratio : {1.0 + 1e-9, 1.03, 1.08, 1.15, 1.4, 1.65, 2.0}) {
             rungs.push_back(finer(rung, ratio));
         }
+    }
+    for (Rung each = rung + 1; !few && !by_tolerance() && each <= 8; ++each) {
+        rungs.push_back(each); // one step and two can both be lucky
     }
     std::ranges::sort(rungs);
     rungs.erase(std::unique(rungs.begin(), rungs.end()), rungs.end());

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] double predict(Rung from, double factor) const;
     /// A rung about `ratio` times finer in the step, or `ratio` cubed in the tolerance.
     [[nodiscard]] Rung finer(Rung from, double ratio) const;
+    /// A failure from `rung` up to this one shows that `rung` passed by luck.
+    [[nodiscard]] Rung last_witness(Rung rung) const;
     /// The finer rungs that must pass too, to show that `rung` didn't pass by luck.
     [[nodiscard]] std::vector<Rung> witnesses(Rung rung, bool few) const;
 

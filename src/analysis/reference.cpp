@@ -22,6 +22,18 @@ std::uint64_t jumps_in(const model::Model& model, std::span<const std::uint64_t>
     return jumps;
 }
 
+/// What the end-of-step test misses is the method's error, so the truth finds every impact.
+Problem with_swept_contacts(const Problem& problem) {
+    if (std::ranges::all_of(problem.model->contacts, &model::Contact::swept)) {
+        return problem;
+    }
+    auto swept = std::make_shared<model::Model>(*problem.model);
+    for (model::Contact& contact : swept->contacts) {
+        contact.swept = true;
+    }
+    return {swept, engine::compile(swept), problem.overrides};
+}
+
 /// How far a formula could hold: to the first stop or jump, found by a rough run in bounded work.
 double end_of_smooth_motion(const Problem& problem, const engine::Settings& settings) {
     const model::Model& model = *problem.model;
@@ -66,7 +78,7 @@ public:
           direction_(settings.duration < 0 ? -1 : 1), time_(settings.start),
           row_(model_->columns.size(), unknown), own_error_(row_.size()),
           counts_(model_->events.size() + model_->contacts.size()) {
-        choose(problem, settings);
+        choose(with_swept_contacts(problem), settings);
         advance_to(time_, UINT64_MAX);
     }
 
@@ -140,7 +152,7 @@ private:
     friend class Reference;
 
     void choose(const Problem& problem, const engine::Settings& settings) {
-        if (model_->depends_on_step()) {
+        if (problem.model->depends_on_step()) {
             notes_.emplace_back("there is no reference: the model depends on the step");
             return;
         }

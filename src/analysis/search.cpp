@@ -35,7 +35,7 @@ std::optional<Rung> Search::candidate() const {
         return 1;
     }
     for (auto at = tried_.begin(); at != tried_.end(); ++at) {
-        const auto end = tried_.upper_bound(ladder.finer(at->first, 2));
+        const auto end = tried_.upper_bound(ladder.last_witness(at->first));
         if (std::all_of(at, end, [](const auto& each) { return each.second.meets(); })) {
             return at->first;
         }
@@ -64,10 +64,10 @@ bool Search::stalled() const {
     const auto recent = std::prev(tried_.end(), tries);
     double least = unbounded;
     std::optional<Gauge::Breach> latest;
-    const double direction = ladder.settings(1).duration < 0 ? -1 : 1;
+    const double duration = ladder.settings(1).duration;
     for (const auto& [rung, verdict] : std::ranges::subrange(tried_.begin(), recent)) {
         least = is_measured(verdict) ? std::min(least, verdict.excess) : least;
-        if (verdict.breach && (!latest || (verdict.breach->t - latest->t) * direction > 0)) {
+        if (verdict.breach && (!latest || (verdict.breach->t - latest->t) / duration > 0)) {
             latest = verdict.breach;
         }
     }
@@ -76,9 +76,10 @@ bool Search::stalled() const {
         if (verdict.status == engine::RunStatus::failed) {
             return !ladder.by_tolerance(); // a smaller step may yet be stable
         }
+        const bool coarse = verdict.breach && verdict.breach->rows < too_coarse && !ladder.by_tolerance() &&
+                            (!verdict.whole() || verdict.steps < 50'000);
         const bool holds_longer =
-            verdict.breach && (!latest || (verdict.breach->t - latest->t) * direction > 0 ||
-                               (verdict.breach->rows < too_coarse && !ladder.by_tolerance()));
+            coarse || (verdict.breach && (!latest || (verdict.breach->t - latest->t) / duration > 0.002));
         return holds_longer || (is_measured(verdict) && verdict.excess < 0.8 * least);
     };
     const Rung top = tried_.rbegin()->first;

@@ -4,6 +4,7 @@
 #include "cli/run_recorders.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 #include "report/output.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stepwell::cli {
 

@@ -140,13 +140,19 @@ TEST(Advise, HoldsOverARangeAndNamesTheWorstMember) {
     EXPECT_TRUE(says(check.out, "with k = 400"));
 }
 
+TEST(Advise, EveryMembersLandingIsKnown) {
+    const Json best = answer(
+        "advise projectile --within landing.r.x=1cm --vary drag=0..0.5:21 --method verlet,rk4")["best"];
+    EXPECT_LE(best["error"]["landing.r.x"].number(), 0.01);
+}
+
 TEST(Advise, AStiffModelGetsAnImplicitMethod) {
     const Json result = answer("advise", stiff_cosine, "--duration 10 --within y=1e-6");
     const std::string method = result["best"]["method"].text();
     EXPECT_TRUE(method == "rodas5p" || method == "backward-euler") << method;
 }
 
-TEST(Advise, SaysWhenStabilityRatherThanAccuracySetsTheStep) {
+TEST(Advise, StabilityCanSetTheStepRatherThanAccuracy) {
     const Json best = answer("advise", "[state.y]\nstart = 1\nrate = '-1000 * (y - cos(t)) - sin(t)'\n",
                              "--duration 10 --within y=0.01 --method euler")["best"];
     EXPECT_NEAR(best["step"].number(), 0.002, 1e-5);

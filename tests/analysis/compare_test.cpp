@@ -31,6 +31,22 @@ TEST(Compare, EnergyRatios) {
     EXPECT_TRUE(says(run_stepwell("compare energy").out, "+171%"));
 }
 
+TEST(Compare, ImplicitMethodsAndEnergy) {
+    const Json runs =
+        answer("compare energy --method backward-euler,implicit-midpoint --step 0.1 --duration 10")["runs"];
+    EXPECT_NEAR(runs[0]["ratio"]["energy"]["final"].number(), std::pow(1.01, -100), 1e-12);
+    EXPECT_NEAR(runs[1]["ratio"]["energy"]["final"].number(), 1, 1e-13);
+}
+
+// In 0.05 s the bullet flies 15 m, of which 8.1 m should have been back from the wall.
+TEST(Compare, TunnellingIsAnError) {
+    const Json run = answer("compare thin-wall")["runs"][0];
+    EXPECT_NEAR(run["final_error"]["naive"].number(), 2 * 8.1, 1e-9);
+    EXPECT_LT(run["final_error"]["swept"].number(), 1e-9);
+    EXPECT_EQ(run["event_errors"]["overlap"]["count"].number(), 0);
+    EXPECT_EQ(run["event_errors"]["overlap"]["reference_count"].number(), 1);
+}
+
 TEST(Compare, OrbitErrorsAreDistances) {
     const Json runs = answer("compare orbit --step 10 --duration 6000")["runs"];
     EXPECT_NEAR(of_method(runs, "euler")["final_error"]["r"].number(), 4349591.2, 0.1);
