@@ -16,13 +16,13 @@ namespace {
 constexpr std::size_t many_members = 65'536;
 constexpr int many_steps = 1000;
 
-constexpr auto exact_kepler = []<class Y>(auto /*t*/, const Y& y) {
+constexpr auto exact_kepler = []<class Y>(const auto& /*t*/, const Y& y) {
     const auto r2 = (y[0] * y[0]) + (y[1] * y[1]);
     const auto pull = -1 / (r2 * stepwell::sqrt(r2));
     return Y{y[2], y[3], pull * y[0], pull * y[1]};
 };
 
-constexpr auto quick_kepler = []<class Y>(auto /*t*/, const Y& y) {
+constexpr auto quick_kepler = []<class Y>(const auto& /*t*/, const Y& y) {
     const auto inverse = stepwell::rsqrt((y[0] * y[0]) + (y[1] * y[1]));
     const auto pull = -inverse * inverse * inverse;
     return Y{y[2], y[3], pull * y[0], pull * y[1]};
@@ -58,7 +58,7 @@ void many_springs() {
     for (std::size_t i = 0; i < many_members; ++i) {
         stiffness[i] = 1 + (static_cast<float>(i) / many_members);
     }
-    const auto rates = []<class Y>(auto /*t*/, const Y& y, auto k) {
+    const auto rates = []<class Y>(const auto& /*t*/, const Y& y, const auto& k) {
         return Y{y[1], (-k * y[0]) - (spring_damping * y[1])};
     };
     const Options options{.to = many_steps * double{dt}, .step = dt};

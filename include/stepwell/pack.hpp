@@ -1,5 +1,5 @@
-// What an ensemble's generic lambda works with: Pack<T>, Vec, and functions for packs and plain numbers alike.
-// Needs xsimd.
+// What an ensemble's generic lambda works with: Pack<T>, Vec, and functions for packs and plain numbers
+// alike. Needs xsimd.
 #pragma once
 
 #include <stepwell/pack/math.hpp>

@@ -9,6 +9,8 @@
 #include <numbers>
 #include <vector>
 
+// Packs are taken by value, as users take them.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 namespace {
 
 using stepwell::Members;
@@ -150,3 +152,4 @@ TEST(ControlledEnsemble, StaysWithinTheSpanAndRefusesAnImpossibleTolerance) {
 }
 
 } // namespace
+// NOLINTEND(performance-unnecessary-value-param)

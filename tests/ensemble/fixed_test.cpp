@@ -15,6 +15,8 @@
 #include <utility>
 #include <vector>
 
+// Packs are taken by value, as users take them.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 namespace {
 
 using stepwell::Members;
@@ -259,3 +261,4 @@ TEST(Ensemble, RefusesRangesOfDifferentLengthsAndBadOptions) {
 }
 
 } // namespace
+// NOLINTEND(performance-unnecessary-value-param)

@@ -13,6 +13,8 @@
 #include <random>
 #include <vector>
 
+// Packs are taken by value, as users take them.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 namespace {
 
 using stepwell::Pack;
@@ -149,3 +151,4 @@ TEST(Vec, ItsFunctionsTakePlainVectorsToo) {
 }
 
 } // namespace
+// NOLINTEND(performance-unnecessary-value-param)

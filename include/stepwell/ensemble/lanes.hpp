@@ -51,7 +51,8 @@ template <class State>
 template <class T, class P>
 void copy_lane(P& to, std::size_t to_lane, const P& from, std::size_t from_lane) {
     if constexpr (!std::same_as<P, NoParameters>) {
-        for (std::size_t i = 0; i < sizeof(P) / sizeof(Pack<T>); ++i) {
+        constexpr std::size_t packs = sizeof(P) / sizeof(Pack<T>); // NOLINT(bugprone-sizeof-expression)
+        for (std::size_t i = 0; i < packs; ++i) {
             set_lane(pack_at<T>(to, i), to_lane, lane_of(pack_at<T>(from, i), from_lane));
         }
     }

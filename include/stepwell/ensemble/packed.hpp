@@ -66,7 +66,8 @@ template <template <class> class S, Lane T>
 struct Packing<S<T>> : PackedAs<S<Pack<T>>, T> {};
 
 template <class S>
-inline constexpr std::size_t scalars_in = sizeof(S) / sizeof(LaneType<S>);
+inline constexpr std::size_t scalars_in =
+    sizeof(S) / sizeof(LaneType<S>); // NOLINT(bugprone-sizeof-expression)
 
 /// The pack of scalar number `index`.
 template <class T, class P>
