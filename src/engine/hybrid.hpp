@@ -27,6 +27,8 @@ public:
     double next_time(std::size_t event, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
 
+    /// Whether an event's or contact's `when` holds.
+    bool allowed(std::size_t source, double t, const State& y);
     std::vector<Firing> take_firings() { return std::exchange(firings_, {}); }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return counts_; }
     /// The event or contact that stopped the run.
@@ -39,7 +41,7 @@ public:
 private:
     [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
     [[nodiscard]] bool spent(std::size_t event) const;
-    bool allowed(std::size_t source, double t, const State& y);
+
     void read_switches(double t, const State& y, Watches& watches);
     void read_contacts(double t, const State& y, Watches& watches);
     void enable_contacts(double t, const State& y);

@@ -25,7 +25,8 @@ public:
         }
         driver_.start();
         for (std::size_t i = 0; i < scenario().events.size(); ++i) {
-            if (driver_.watches()[i].first_side == 0) {
+            if (driver_.watches()[i].first_side == 0 &&
+                driver_.model().allowed(i, driver_.time(), driver_.state())) {
                 started_at_zero_.push_back(i);
             }
         }

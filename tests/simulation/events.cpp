@@ -1,5 +1,7 @@
 #include "simulation/trial.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <numbers>
 
@@ -25,9 +27,10 @@ protected:
     }
 };
 INSTANTIATE_TEST_SUITE_P(Steps, EachKindOfStep,
-                         testing::Values(fixed("verlet", 0, 0.25), fixed("rk4", 0, 0.3), fixed("pefrl", 0, 0.07),
-                                         fixed("implicit-midpoint", 0, 0.3), controlled("tsit5", 0),
-                                         controlled("dop853", 0), controlled("rkn12", 0), controlled("rodas5p", 0)),
+                         testing::Values(fixed("verlet", 0, 0.25), fixed("rk4", 0, 0.3),
+                                         fixed("pefrl", 0, 0.07), fixed("implicit-midpoint", 0, 0.3),
+                                         controlled("tsit5", 0), controlled("dop853", 0),
+                                         controlled("rkn12", 0), controlled("rodas5p", 0)),
                          [](const auto& each) { return std::to_string(each.index); });
 
 TEST_P(EachKindOfStep, SimultaneousCrossingsAllFireInFileOrder) {
@@ -47,31 +50,36 @@ TEST_P(EachKindOfStep, ACrossingAtTheVeryEndFires) {
 }
 
 TEST_P(EachKindOfStep, AJumpIsNotACrossing) {
-    Simulation run = finished(dropped_ball + event("at = 0.5\nset = [\"y = -1\"]\nlog = false") + event("crosses = \"y\""),
-                              lasting(2));
+    Simulation run =
+        finished(dropped_ball + event("at = 0.5\nset = [\"y = -1\"]\nlog = false") + event("crosses = \"y\""),
+                 lasting(2));
     EXPECT_THAT(run.firing_counts(), ElementsAre(1, 0));
 }
 
 TEST_P(EachKindOfStep, ASetThatLeavesTheTriggerAloneFiresOnce) {
     const std::string counter = "[state.n]\nstart = 0\nheld = true\n";
-    Simulation run = finished(dropped_ball + counter + event("crosses = \"(y + 1000) - 1000\"\nset = [\"n = n + 1\"]"),
-                              lasting(2));
+    Simulation run = finished(
+        dropped_ball + counter + event("crosses = \"(y + 1000) - 1000\"\nset = [\"n = n + 1\"]"), lasting(2));
     EXPECT_EQ(run.row()[2], 1);
 }
 
 TEST_P(EachKindOfStep, ATriggerThatJumpsFiresEachTime) {
-    Simulation run = finished(dropped_ball + event("crosses = \"if(mod(t, 1) < 0.4, 100, -1)\""), lasting(1.9));
-    EXPECT_THAT(firing_times(run), ElementsAre(DoubleNear(0.4, 1e-12), DoubleNear(1, 1e-12), DoubleNear(1.4, 1e-12)));
+    Simulation run =
+        finished(dropped_ball + event("crosses = \"if(mod(t, 1) < 0.4, 100, -1)\""), lasting(1.9));
+    EXPECT_THAT(firing_times(run),
+                ElementsAre(DoubleNear(0.4, 1e-12), DoubleNear(1, 1e-12), DoubleNear(1.4, 1e-12)));
 }
 
 TEST_P(EachKindOfStep, TheSearchFollowsTheTriggerNotTheState) {
-    Simulation run = finished(dropped_ball + event("rises = \"sin(200 * t) - 0.9999\""), lasting(std::numbers::pi));
+    Simulation run =
+        finished(dropped_ball + event("rises = \"sin(200 * t) - 0.9999\""), lasting(std::numbers::pi));
     EXPECT_THAT(run.firing_counts(), ElementsAre(100));
 }
 
 TEST_P(EachKindOfStep, ATimeMayBeSetByAnEarlierEvent) {
     const std::string text = dropped_ball + "[state.due]\nstart = 100\nheld = true\n" +
-                             event("falls = \"y\"\nset = [\"due = t + 0.4\"]") + event("at = \"due\"\nstop = true");
+                             event("falls = \"y\"\nset = [\"due = t + 0.4\"]") +
+                             event("at = \"due\"\nstop = true");
     Simulation run = finished(text, lasting(5));
     EXPECT_EQ(run.status(), RunStatus::stopped);
     EXPECT_NEAR(run.time(), 1.4, 1e-12);
@@ -99,12 +107,29 @@ TEST_P(EachKindOfStep, SamplingLoggingAndCopyingChangeNoBit) {
 
 TEST_P(EachKindOfStep, OnlyLeavingZeroInTheFiringDirectionGetsAWarning) {
     const auto warnings = [](const char* velocity) {
-        const std::string text = std::string("[state.y]\nstart = 0\nacceleration = -10\nvelocity = ") + velocity +
-                                 "\n" + event("falls = \"y\"\nstop = true");
+        const std::string text = std::string("[state.y]\nstart = 0\nacceleration = -10\nvelocity = ") +
+                                 velocity + "\n" + event("falls = \"y\"\nstop = true");
         return finished(text, lasting(3)).warnings().size();
     };
     EXPECT_EQ(warnings("0"), 1);
     EXPECT_EQ(warnings("10"), 0);
+}
+
+TEST_P(EachKindOfStep, NoBallSinksThroughWhenItsBouncesPileUp) {
+    for (const double restitution : {0.1, 0.2, 1.0 / 3, 0.5, 0.6, 0.75, 0.8}) {
+        for (const char* trigger : {"falls", "crosses"}) {
+            const std::string bounce =
+                fmt::format("{} = \"y\"\nset = [\"y' = -{} * y'\"]", trigger, restitution);
+            Simulation run = finished(dropped_ball + event(bounce), lasting(12));
+            EXPECT_EQ(run.status(), RunStatus::failed) << bounce;
+            EXPECT_NEAR(run.time(), (1 + restitution) / (1 - restitution), 1e-6) << bounce;
+        }
+    }
+}
+
+TEST_P(EachKindOfStep, AnEventThatIsGuardedOffGetsNoWarning) {
+    EXPECT_THAT(finished(dropped_ball + event("falls = \"y'\"\nwhen = \"t > 5\""), lasting(1)).warnings(),
+                testing::IsEmpty());
 }
 
 TEST_P(EachKindOfStep, FloatFindsEveryBounce) {
@@ -116,7 +141,8 @@ TEST_P(EachKindOfStep, FloatFindsEveryBounce) {
 }
 
 TEST(Assignments, OneThatIsNotFiniteFailsAndKeepsTheState) {
-    Simulation run = finished(dropped_ball + event("at = 0.5\nset = [\"y' = 0\", \"y = sqrt(-y)\"]"), fixed("rk4", 1, 0.1));
+    Simulation run = finished(dropped_ball + event("at = 0.5\nset = [\"y' = 0\", \"y = sqrt(-y)\"]"),
+                              fixed("rk4", 1, 0.1));
     EXPECT_EQ(run.status(), RunStatus::failed);
     EXPECT_THAT(run.message(), testing::HasSubstr("sets y to"));
     EXPECT_NEAR(run.row()[0], 3.75, 1e-12);

@@ -38,7 +38,8 @@ TEST_P(Failures, NoSingularityIsSteppedOver) {
 }
 
 TEST_P(Failures, TheVariableThatWentWrongFirstIsNamed) {
-    const std::string text = "[state.a]\nstart = 1\nrate = \"b\"\n[state.b]\nstart = 1\nrate = \"sqrt(0.5 - t) - a\"\n";
+    const std::string text =
+        "[state.a]\nstart = 1\nrate = \"b\"\n[state.b]\nstart = 1\nrate = \"sqrt(0.5 - t) - a\"\n";
     Simulation run = finished(text, controlled(GetParam(), 1, 1e-6));
     EXPECT_THAT(run.message(), testing::StartsWith("b is not finite"));
     EXPECT_NEAR(run.time(), 0.5, 1e-9);
@@ -63,9 +64,19 @@ TEST(Stiffness, AnAutomaticChoiceChangesMethodOnlyWhenItMust) {
     EXPECT_NEAR(stiff.row()[0], std::cos(10.0), 1e-7);
 
     for (const double rtol : {1e-3, 1e-5, 1e-8}) {
-        Simulation swing = finished("[state.x]\nstart = 1\nacceleration = \"-1e6 * x\"\n", {.duration = 10, .rtol = rtol});
+        Simulation swing =
+            finished("[state.x]\nstart = 1\nacceleration = \"-1e6 * x\"\n", {.duration = 10, .rtol = rtol});
         EXPECT_EQ(swing.status(), RunStatus::ok);
         EXPECT_FALSE(swing.switched_at()) << rtol;
+    }
+}
+
+TEST(Stiffness, ValuesBetweenLongImplicitStepsMeetTheTolerance) {
+    Simulation run =
+        started(first_order("1", "-1e9 * (y - cos(t)) - sin(t)"), controlled("rodas5p", 10, 1e-8));
+    for (int i = 1; i < 100; ++i) {
+        ASSERT_TRUE(run.advance_to(i / 10.0));
+        EXPECT_NEAR(run.row()[0], std::cos(i / 10.0), 1e-7) << i;
     }
 }
 

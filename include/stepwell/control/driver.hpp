@@ -47,8 +47,9 @@ public:
           pacer_(std::move(stepper), options, std::move(atol)), watches_(model_.watches()), within_(y),
           probe_(y), time_(options.from) {
         pacer_.set(y);
-        for (const Watch<Time>& watch : watches_) {
+        for (Watch<Time>& watch : watches_) {
             searches_ = searches_ || watch.has_value();
+            watch.last_firing = options.from;
         }
     }
 
@@ -345,6 +346,9 @@ private:
             }
             if (watch.due && watch.has_value()) {
                 watch.note_firing(instant.t);
+                if (watch.piles_up() && running()) {
+                    fail(Status::events_pile_up, i);
+                }
                 const bool never_left = watch.kind == WatchKind::far_guard && watch.peak <= 64 * watch.noise;
                 stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
             }

@@ -52,16 +52,16 @@ public:
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
         dense_ready_ = false;
         culprit_ = no_index;
-        const Status status =
-            weights_.family == Family::rosenbrock
-                ? detail::as_one_function<Weights, S>([&] { return rosenbrock_step(system, tick, from, to); })
-                : one_leg_step(system, tick, from, to);
+        const Status status = either_step(system, tick, from, to);
         return status == Status::ok && !detail::all_finite(to.y) ? Status::non_finite : status;
     }
 
     template <class System>
     double squared_error(System& system, const Tick& tick, const S& from, const S& to,
                          const Tolerance<S>& tolerance) {
+        if (tolerance_.rtol == 0) {
+            tolerance_ = tolerance;
+        }
         system.sum(storage_.error, Real(1), weights_.template row<Role::e>(), stages());
         if (!storage_.linear.before_first_pole(shift(tick))) {
             return infinity<double>;
@@ -73,21 +73,16 @@ public:
     template <class System>
     void interpolate(System& system, const Tick& tick, const S& from, Time t, S& out) {
         if constexpr (Weights::dense_slots != 0) {
-            if (weights_.dense_rows != 0) {
-                if (!std::exchange(dense_ready_, true)) {
-                    dense_.make(weights_, system, Real(1), storage_.work);
-                }
+            if (weights_.dense_rows != 0 && !std::exchange(dense_ready_, true)) {
+                dense_.make(weights_, system, Real(1), storage_.work);
+                dense_trusted_ = polynomial_holds(system, tick, from, out);
+            }
+            if (weights_.dense_rows != 0 && dense_trusted_) {
                 dense_.evaluate(weights_.dense_rows, static_cast<Real>((t - tick.t) / tick.dt), from, out);
                 return;
             }
         }
-        const std::uint64_t counted = evaluations();
-        PlainPoint<S&> to{out};
-        if (one_leg_step(system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from}, to) !=
-            Status::ok) {
-            detail::fill_with_nan(out);
-        }
-        storage_.linear.evaluations = counted;
+        shorter_step(system, tick, from, t, out);
     }
 
     [[nodiscard]] std::size_t culprit(const S& to) const {
@@ -102,6 +97,42 @@ private:
     }
     [[nodiscard]] Real shift(const Tick& tick) const {
         return 1 / (static_cast<Real>(table().gamma) * tick.h);
+    }
+
+    template <class System, class From, class To>
+    Status either_step(System& system, const Tick& tick, const From& from, To& to) {
+        return weights_.family == Family::rosenbrock ? detail::as_one_function<Weights, S>([&] {
+            return rosenbrock_step(system, tick, from, to);
+        })
+                                                     : one_leg_step(system, tick, from, to);
+    }
+
+    template <class System>
+    void shorter_step(System& system, const Tick& tick, const S& from, Time t, S& out) {
+        const std::uint64_t counted = evaluations();
+        const Tick part = stride_between<Real>(tick.t, t);
+        PlainPoint<S&> to{out};
+        if (std::abs(part.h) <= epsilon<Real> * epsilon<Real> * std::abs(tick.h)) {
+            detail::copy_scalars(out, from); // the step's matrix would overflow
+        } else if (either_step(system, part, PlainPoint<const S&>{from}, to) != Status::ok) {
+            detail::fill_with_nan(out);
+        }
+        storage_.linear.evaluations = counted;
+    }
+
+    /// A stiff variable is right at the end of a step of any length, so error control says nothing about the
+    /// polynomial within it. This checks one point of it against a shorter step.
+    template <class System>
+    bool polynomial_holds(System& system, const Tick& tick, const S& from, S& spare) {
+        if (tolerance_.rtol == 0) {
+            return true;
+        }
+        const Time t = tick.at(0.3);
+        shorter_step(system, tick, from, t, spare);
+        S& miss = storage_.error;
+        dense_.evaluate(weights_.dense_rows, static_cast<Real>((t - tick.t) / tick.dt), from, miss);
+        detail::add_scaled(miss, miss, Real(-1), spare);
+        return !(tolerance_.worst(miss, spare).first > 2);
     }
 
     /// False, naming the culprit, if the rates aren't finite. A solve would spread them to every variable.
@@ -228,6 +259,8 @@ private:
     std::size_t culprit_ = no_index;
     bool linearised_ = false;
     bool dense_ready_ = false;
+    bool dense_trusted_ = false;
+    Tolerance<S> tolerance_{}; ///< zero at fixed steps
 };
 
 } // namespace stepwell::detail

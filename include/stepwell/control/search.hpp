@@ -32,6 +32,7 @@ public:
     template <class Watches>
     void begin(Watches& watches, Time t, Time length) {
         origin_ = t;
+        unresolved_left_ = unresolved_budget;
         windows_left_ = window_budget;
         // Narrower than about eps^(2/3) of a step, a window sees only the rounding noise of a graze.
         narrowest_ = larger(length * (epsilon<Real> > Real(1e-10) ? Time(0x1p-15) : Time(0x1p-35)),
@@ -55,7 +56,8 @@ public:
             }
             sample(watches, times, read);
             const auto [verdict, worst] = judge(watches);
-            if (--windows_left_ == 0) {
+            const bool unresolved = verdict == Verdict::split && width <= narrowest_;
+            if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0)) {
                 return {from, Status::bad_trigger, worst};
             }
             const bool trusted =
@@ -77,7 +79,8 @@ public:
 
 private:
     using Times = std::array<Time, window_samples>;
-    static constexpr std::size_t window_budget = 1'000'000;
+    static constexpr std::size_t window_budget = 1'000'000;   ///< between crossings
+    static constexpr std::size_t unresolved_budget = 100'000; ///< in a step: a jump takes one, noise no end
 
     /// How far rounding may have moved a crossing near `t`.
     [[nodiscard]] Time blur_at(Time t) const {
@@ -221,6 +224,7 @@ private:
     Time end_ = 0;
     Time narrowest_ = 0;
     std::size_t windows_left_ = 0;
+    std::size_t unresolved_left_ = 0;
 };
 
 } // namespace stepwell::detail

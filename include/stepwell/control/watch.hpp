@@ -78,9 +78,10 @@ struct Watch {
     // The last firings that changed the state, to recognise a ball that bounces ever faster.
     int fired_from = 0; ///< the side it came from, until it has moved off zero again
     bool rebounded = false;
-    Time last_firing = infinity<Time>;
+    Time last_firing = 0; ///< at first, the start of the run
     Time last_gap = 0;
-    Time first_gap = 0; ///< of the current series of shrinking gaps
+    std::size_t shrunk = 0; ///< gaps in a row that were shorter than the one before
+    Time first_gap = 0;     ///< of the current series of shrinking gaps
 
     [[nodiscard]] bool has_value() const { return kind <= WatchKind::far_guard; }
     [[nodiscard]] bool is_trigger() const { return kind <= WatchKind::crosses; }
@@ -129,9 +130,16 @@ struct Watch {
 
     void note_firing(Time t) {
         const Time gap = std::abs(t - last_firing);
-        first_gap = gap < last_gap && std::isfinite(first_gap) ? first_gap : gap;
+        shrunk = gap < last_gap ? shrunk + 1 : 0;
+        first_gap = shrunk == 0 ? gap : first_gap;
         last_gap = gap;
         last_firing = t;
+    }
+
+    /// Whether the gaps have shrunk to where rounding will soon decide what fires.
+    [[nodiscard]] bool piles_up() const {
+        const Time least = larger(Time(1e-10) * first_gap, Time(1e5) * epsilon<Time> * std::abs(last_firing));
+        return is_trigger() && shrunk >= 3 && last_gap < smaller(least, Time(0.01) * first_gap);
     }
 
     /// Once it has moved off zero after a firing: whether ever smaller bounces have just become too small
@@ -142,7 +150,7 @@ struct Watch {
         }
         const bool had_rebounded = std::exchange(rebounded, side == fired_from);
         fired_from = 0;
-        return had_rebounded && !rebounded && last_gap < Time(0.01) * first_gap && std::isfinite(first_gap);
+        return had_rebounded && !rebounded && last_gap < Time(0.01) * first_gap;
     }
 };
 
