@@ -154,21 +154,21 @@ int view_scenario(const Arguments& /*arguments*/) {
 Command view_command() {
     return {
         .name = "view",
-        .summary = "Watch the methods drift from the truth, live and side by side",
+        .summary = "watch the methods drift from the truth, live and side by side",
         .operands = {scenario_operand()},
         .options = shared_options(
             {"settings", "playback"},
             {{.name = "snapshot",
               .value = "FILE",
-              .help = "Draw the panes to a PNG or SVG file instead, with no display"},
+              .help = "draw the panes to a PNG or SVG file instead, with no display"},
              {.name = "at",
               .value = "TIME",
-              .help = "The simulated time of the snapshot (default: the end), or at which to open paused"},
-             {.name = "overlay", .help = "All methods in one pane"},
-             {.name = "size", .value = "WxH", .help = "Of the window or the snapshot, in pixels"}}),
+              .help = "the simulated time of the snapshot (default: the end), or at which to open paused"},
+             {.name = "overlay", .help = "all methods in one pane"},
+             {.name = "size", .value = "WxH", .help = "of the window or the snapshot, in pixels"}}),
         .examples = {{"stepwell view spring --snapshot spring.png --at 5",
-                      "The panes after five seconds; without --snapshot, a window"},
-                     {"stepwell view orbit --overlay --snapshot orbit.svg", "Three methods in one pane"}},
+                      "the panes after five seconds; without --snapshot, a window"},
+                     {"stepwell view orbit --overlay --snapshot orbit.svg", "three methods in one pane"}},
         .action = view_scenario};
 }
 

@@ -79,10 +79,10 @@ void Camera::look_into_space(const Scene& scene, const Viewpoint& viewpoint, dou
 
     // The scale doesn't depend on the direction, so turning doesn't zoom.
     const Position spans{bounds_[0].span(), bounds_[1].span(), bounds_[2].span()};
-    pixels_per_unit_ = 1.1 * side / std::sqrt(dot(spans, spans));
+    pixels_per_unit_ = side / std::sqrt(dot(spans, spans));
     for (std::size_t axis = 0; axis < spans.size(); ++axis) {
         const double scale =
-            scene.stretched() ? 1.1 * side / std::numbers::sqrt3 / spans.at(axis) : pixels_per_unit_;
+            scene.stretched() ? side / std::numbers::sqrt3 / spans.at(axis) : pixels_per_unit_;
         right_.at(axis) *= scale;
         down_.at(axis) *= scale;
         near_.at(axis) *= scale;

@@ -24,7 +24,7 @@ struct RecordedRun {
     RunRecorder recorder;
 };
 
-/// "x", or for several curves "x, y".
+/// "x", or for several curves "x, y"; but "x" again for "a.x" and "b.x".
 std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::* side) {
     std::vector<std::string_view> seen;
     std::string name;
@@ -34,7 +34,12 @@ std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::*
             seen.emplace_back(label);
         }
     }
-    return name;
+    const std::string_view component =
+        seen.front().substr(std::min(seen.front().rfind('.'), seen.front().size()));
+    const bool shared =
+        seen.size() > 1 && (component == ".x" || component == ".y" || component == ".z") &&
+        std::ranges::all_of(seen, [component](std::string_view label) { return label.ends_with(component); });
+    return shared ? std::string(component.substr(1)) : name;
 }
 
 std::optional<Range> shown_range(std::optional<model::Range> range, double factor) {

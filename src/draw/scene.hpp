@@ -58,8 +58,9 @@ public:
     [[nodiscard]] const std::array<SceneAxis, 3>& axes() const { return axes_; }
     /// Whether the axes show different things, so that each has its own scale.
     [[nodiscard]] bool stretched() const { return stretched_; }
-    /// Whether every state is a scalar. A trail along a line would hide itself, so it then streams sideways.
-    [[nodiscard]] bool scalar_states() const { return scalar_states_; }
+    /// If the bodies keep to level or upright lines, the axis across those. A trail along a line would hide
+    /// itself, so it streams along this axis.
+    [[nodiscard]] std::optional<std::size_t> stream_axis() const { return stream_axis_; }
 
     /// `row` holds the model's columns.
     Pose pose(double t, std::span<const double> row);
@@ -73,7 +74,7 @@ private:
     std::vector<Barrier> barriers_;
     std::array<SceneAxis, 3> axes_;
     bool stretched_ = false;
-    bool scalar_states_ = false;
+    std::optional<std::size_t> stream_axis_;
     std::optional<model::RowEvaluator> evaluate_;
 };
 

@@ -17,12 +17,13 @@ public:
         name_axes(parts.unit, "");
         if (parts.bodies.empty()) {
             choose_bodies();
+        } else if (parts.bodies.size() == 1) {
+            name_axes_after(parts.bodies.front());
         }
         for (const model::Contact& contact : model_.contacts) {
             add_obstacle(contact);
         }
-        scene_.scalar_states_ =
-            std::ranges::all_of(model_.states, [](const State& state) { return state.width == 1; });
+        find_stream_axis();
         scene_.evaluate_.emplace(model_, nodes_of_pose(), parameters_);
     }
 
@@ -39,6 +40,28 @@ private:
 
     void name_axes(const model::Unit& unit, const std::string& prefix) {
         scene_.axes_ = {{{prefix + "x", unit}, {prefix + "y", unit}, {prefix + "z", unit}}};
+    }
+
+    /// A coordinate that is simply a column goes by its name.
+    void name_axes_after(const model::Scene::Ball& body) {
+        for (std::size_t axis = 0; axis < body.at.size(); ++axis) {
+            const auto column = std::ranges::find(model_.columns, body.at.at(axis), &model::Column::node);
+            if (column != model_.columns.end()) {
+                scene_.axes_.at(axis) = {column->name, column->unit};
+            }
+        }
+    }
+
+    void find_stream_axis() {
+        const auto is_fixed = [this](std::size_t axis) {
+            return std::ranges::all_of(scene_.parts_.bodies, [&](const model::Scene::Ball& body) {
+                return model_.graph.is_constant(body.at.at(axis));
+            });
+        };
+        if (scene_.parts_.dimensions < 3 && is_fixed(0) != is_fixed(1)) {
+            scene_.stream_axis_ = is_fixed(0) ? 0 : 1;
+            scene_.axes_.at(*scene_.stream_axis_).shown = false;
+        }
     }
 
     void add_body(const State* state, model::ScenePoint at, bool labelled) {
@@ -130,7 +153,6 @@ private:
         const std::size_t along = collide ? 0 : 1;
         scene_.axes_.at(along) = {states.size() == 1 ? states.front()->name : "position",
                                   states.front()->unit};
-        scene_.axes_.at(1 - along).shown = false;
         scene_.stretched_ = !collide && states.size() > 1;
         for (std::size_t i = 0; i < states.size(); ++i) {
             model::ScenePoint at{collide ? zero_ : model_.graph.constant(static_cast<double>(i)), zero_,

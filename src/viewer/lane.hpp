@@ -18,7 +18,8 @@ namespace stepwell::viewer {
 struct Moment {
     double t = 0;
     std::vector<double> row;
-    std::vector<double> truth; ///< the reference's row; empty where there is none to trust
+    std::vector<double> truth;       ///< the reference's row; empty where there is none to trust
+    std::vector<double> truth_error; ///< the estimate of the reference's own
     analysis::ReferenceKind truth_kind = analysis::ReferenceKind::none;
     std::uint64_t steps = 0;
     std::uint64_t evaluations = 0;

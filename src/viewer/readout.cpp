@@ -1,6 +1,7 @@
 #include "viewer/readout.hpp"
 
 #include "draw/plot_choice.hpp"
+#include "draw/ticks.hpp"
 #include "report/format.hpp"
 
 #include <fmt/format.h>
@@ -29,18 +30,52 @@ std::string steady_quantity(double value, std::string_view unit) {
     return unit.empty() ? digits : fmt::format("{} {}", digits, unit);
 }
 
+double length_in(const model::Group& group, std::span<const double> row) {
+    double length = 0;
+    for (std::size_t i = group.first; i < std::min(group.first + group.width, row.size()); ++i) {
+        length = std::hypot(length, row[i]);
+    }
+    return length;
+}
+
 /// As a percentage of its first value, or if that is 0 in its own unit.
 std::string drift_text(const model::Group& group, const Lane& lane) {
     if (lane.now.row.empty()) {
         return std::string(unknown);
     }
-    const std::vector<double> zeros(group.first + group.width);
-    const double first = draw::distance_in(group, lane.first_row, zeros);
+    const double first = length_in(group, lane.first_row);
     const double change = group.width == 1 ? lane.now.row[group.first] - lane.first_row[group.first]
                                            : draw::distance_in(group, lane.now.row, lane.first_row);
     return (change > 0 ? "+" : "") + (first > 0
                                           ? steady_quantity(100 * change / first, "%")
                                           : steady_quantity(change / group.unit.factor, group.unit.text));
+}
+
+/// An error that is smaller than the reference's own is only known to be under that.
+std::string error_text(double error, const model::Group& group, const Lane& lane) {
+    const double own = length_in(group, lane.now.truth_error);
+    const bool unresolved = error < own && lane.now.steps > 0;
+    return unresolved ? fmt::format("< {}", report::quantity(draw::round_up(2 * own / group.unit.factor),
+                                                             group.unit.text))
+                      : steady_quantity(error / group.unit.factor, group.unit.text);
+}
+
+/// With no reference at all, the value itself.
+std::vector<Reading> accuracy_readings(const Session& session, const Lane& lane, std::size_t index) {
+    const model::Model& model = session.setup().model();
+    const model::Group& group = model.groups[index];
+    if (session.world().has_reference()) {
+        return {{"error in " + group.name,
+                 error_text(draw::distance_in(group, lane.now.row, lane.now.truth), group, lane)},
+                {"largest", error_text(lane.largest_error[index], group, lane)}};
+    }
+    std::vector<Reading> values;
+    for (std::size_t i = group.first; i < group.first + group.width; ++i) {
+        values.push_back({model.columns[i].name,
+                          steady_quantity(lane.now.row.empty() ? NAN : lane.now.row[i] / group.unit.factor,
+                                          group.unit.text)});
+    }
+    return values;
 }
 
 std::string setting_text(const Setup& setup, const Lane& lane) {
@@ -90,7 +125,7 @@ void describe_status(Readout& readout, const Session& session, const Lane& lane)
 
 std::string time_text(const Session& session, double t) {
     const std::string& unit = session.setup().model().time_unit.text;
-    const double tick = session.world().tick_length();
+    const double tick = session.world().grid().length_of(session.world().ticks());
     const bool on_whole_tick = tick >= 1 && t == std::round(t);
     const int decimals =
         on_whole_tick ? 0 : std::max(2, static_cast<int>(std::ceil(-std::log10(tick) - 1e-9)));
@@ -102,23 +137,18 @@ std::string time_text(const Session& session, double t) {
 
 Readout readout_of(const Session& session, const Lane& lane, std::size_t group) {
     const model::Model& model = session.setup().model();
-    const model::Group& shown = model.groups[group];
-    const auto in_unit = [&shown](double value) {
-        return steady_quantity(value / shown.unit.factor, shown.unit.text);
-    };
-    Readout readout{
-        .method = std::string(lane.method_name()),
-        .setting = setting_text(session.setup(), lane),
-        .readings = {{"time", lane.now.row.empty() ? std::string(unknown) : time_text(session, lane.now.t)},
-                     {"error in " + shown.name,
-                      in_unit(draw::distance_in(shown, lane.now.row, lane.now.truth))},
-                     {"largest", in_unit(lane.largest_error[group])}},
-        .ring = ring_text(session, lane),
-        .has_ring = !lane.now.truth.empty()};
+    Readout readout{.method = std::string(lane.method_name()),
+                    .setting = setting_text(session.setup(), lane),
+                    .readings = accuracy_readings(session, lane, group),
+                    .ring = ring_text(session, lane),
+                    .has_ring = !lane.now.truth.empty()};
+    readout.readings.insert(
+        readout.readings.begin(),
+        {"time", lane.now.row.empty() ? std::string(unknown) : time_text(session, lane.now.t)});
     std::size_t drifts = 0;
     for (const model::Group& output : model.groups) {
         if (output.conserved && drifts++ < most_drifts) {
-            readout.readings.push_back({output.name + " drift", drift_text(output, lane)});
+            readout.readings.push_back({"drift of " + output.name, drift_text(output, lane)});
         }
     }
     readout.readings.push_back({"evaluations", report::count(lane.now.evaluations)});

@@ -12,8 +12,7 @@ constexpr std::size_t most_checkpoints = 32;
 constexpr std::size_t points_on_screen = 2048;
 
 draw::RunPlots live_plots(const Setup& setup, const World& world) {
-    const bool has_reference = world.reference_of(world.lanes().front()).trusted();
-    std::vector<model::Plot> plots = draw::all_plots(setup.model(), has_reference);
+    std::vector<model::Plot> plots = draw::all_plots(setup.model(), world.has_reference());
     std::erase_if(plots, [](const model::Plot& plot) { return !plot.frame; });
     draw::RunPlots recording(setup.model(), std::move(plots), points_on_screen);
     world.start_recording(recording);
@@ -25,7 +24,7 @@ draw::RunPlots live_plots(const Setup& setup, const World& world) {
 Session::Session(Setup setup)
     : setup_(std::move(setup)), scene_(setup_.model(), setup_.problem.overrides), world_(setup_, scene_),
       plots_(live_plots(setup_, world_)), checkpoints_{world_},
-      clock_({.step = world_.tick_length(), .playback = setup_.playback}) {}
+      clock_({.step = world_.grid().unit(), .playback = setup_.playback}) {}
 
 bool Session::advance(double frame_seconds, const Patience& patience) {
     if (goal_) {
@@ -38,14 +37,14 @@ bool Session::advance(double frame_seconds, const Patience& patience) {
     if (!playing_ || finished()) {
         return false;
     }
-    const std::int64_t first = world_.ticks();
+    const double earlier = world_.time();
     const double dropped = clock_.dropped();
     (void)clock_.advance(frame_seconds);
-    behind_ = !work_towards(clock_.ticks(), patience);
+    behind_ = !work_towards(static_cast<std::int64_t>(drawn_ticks()) + 1, patience);
     if (behind_) {
-        clock_.seek(world_.ticks() + 1);
+        set_clock_to_world();
     }
-    measure_pace(frame_seconds, world_.ticks() - first, !behind_ && clock_.dropped() == dropped);
+    measure_pace(frame_seconds, std::abs(world_.time() - earlier), !behind_ && clock_.dropped() == dropped);
     return true;
 }
 
@@ -76,18 +75,25 @@ void Session::keep_checkpoint() {
     }
 }
 
-// Drawing lags the ticks by one, so going on smoothly from a paused picture takes a tick at once.
+double Session::drawn_ticks() const {
+    return world_.grid().ticks_in(static_cast<double>(clock_.ticks()) + clock_.alpha());
+}
+
+void Session::set_clock_to_world() {
+    clock_.seek(std::llround(world_.grid().units_at(world_.ticks())));
+}
+
 void Session::resume_clock() {
-    clock_.seek(world_.ticks() + 1);
+    set_clock_to_world();
     behind_ = false;
     pace_ = {};
     reached_.reset();
 }
 
-void Session::measure_pace(double frame_seconds, std::int64_t ticks, bool kept_up) {
-    pace_ = {pace_.wall_seconds + frame_seconds, pace_.ticks + ticks, pace_.kept_up && kept_up};
+void Session::measure_pace(double frame_seconds, double simulated, bool kept_up) {
+    pace_ = {pace_.wall_seconds + frame_seconds, pace_.simulated + simulated, pace_.kept_up && kept_up};
     if (pace_.wall_seconds >= 0.5) {
-        const double rate = static_cast<double>(pace_.ticks) * world_.tick_length() / pace_.wall_seconds;
+        const double rate = pace_.simulated / pace_.wall_seconds;
         reached_ = !pace_.kept_up && rate < 0.95 * setup_.playback ? std::optional(rate) : std::nullopt;
         pace_ = {};
     }
@@ -124,7 +130,7 @@ void Session::restart() {
 }
 
 bool Session::finish_at(double t, const Patience& patience) {
-    const double count = world_.age_of(t) / world_.tick_length();
+    const double count = world_.grid().ticks_until(world_.age_of(t));
     const bool at_end = world_.age_of(t) >= world_.age_of(world_.time_of(world_.last_tick()));
     const bool on_tick = at_end || std::abs(count - std::round(count)) <= 1e-9;
     const std::int64_t tick =
@@ -134,7 +140,7 @@ bool Session::finish_at(double t, const Patience& patience) {
 }
 
 std::int64_t Session::span_in_ticks() const {
-    const double expected = std::ceil(1.05 * world_.age_of(world_.expected_end()) / world_.tick_length());
+    const double expected = std::ceil(world_.grid().ticks_until(1.05 * world_.age_of(world_.expected_end())));
     const double reached = static_cast<double>(furthest_ + (world_.ended() ? 0 : 1));
     return std::llround(
         std::min(std::max({expected, reached, 1.0}), static_cast<double>(world_.last_tick())));
@@ -144,7 +150,7 @@ double Session::alpha() const {
     if (!playing_ || behind_ || goal_) {
         return 1;
     }
-    return std::min(1.0, static_cast<double>(clock_.ticks() - world_.ticks()) + clock_.alpha());
+    return std::min(1.0, drawn_ticks() - static_cast<double>(world_.ticks() - 1));
 }
 
 } // namespace stepwell::viewer

@@ -59,8 +59,10 @@ public:
 private:
     bool work_towards(std::int64_t tick, const Patience& patience);
     void keep_checkpoint();
+    [[nodiscard]] double drawn_ticks() const;
+    void set_clock_to_world();
     void resume_clock();
-    void measure_pace(double frame_seconds, std::int64_t ticks, bool kept_up);
+    void measure_pace(double frame_seconds, double simulated, bool kept_up);
 
     Setup setup_;
     mutable draw::Scene scene_; ///< posing it only uses its scratch space
@@ -72,14 +74,14 @@ private:
     std::vector<World> checkpoints_;
     std::int64_t checkpoint_spacing_ = 64;
 
-    FixedClock clock_;
+    FixedClock clock_; ///< at the time that is drawn; the world is at the next tick
     bool playing_ = false;
     bool behind_ = false;
     std::optional<std::int64_t> goal_;
 
     struct Pace {
         double wall_seconds = 0;
-        std::int64_t ticks = 0;
+        double simulated = 0;
         bool kept_up = true;
     };
     Pace pace_;

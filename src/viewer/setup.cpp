@@ -128,8 +128,4 @@ bool Setup::uses_step() const {
     return !std::ranges::all_of(lanes(), &engine::Settings::error_controlled);
 }
 
-double Setup::tick() const {
-    return uses_step() ? std::ranges::min(steps) : round_fraction_of(settings.duration);
-}
-
 } // namespace stepwell::viewer

@@ -49,8 +49,6 @@ struct Setup {
     /// One for each pane: every method at every step, but an error-controlled one only once.
     [[nodiscard]] std::vector<engine::Settings> lanes() const;
     [[nodiscard]] bool uses_step() const;
-    /// Simulated time a tick: the shortest step, or with none in use a round fraction of the run.
-    [[nodiscard]] double tick() const;
 
     analysis::Problem problem;
     Choices choices;

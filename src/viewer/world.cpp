@@ -12,10 +12,6 @@ namespace {
 constexpr std::uint64_t steps_between_questions = 8;
 constexpr double tick_slack = 1e-9; // 0.3 / 0.1 is a little under 3
 
-std::int64_t whole_ticks(double count) {
-    return static_cast<std::int64_t>(std::min(count, 0x1p53));
-}
-
 /// Calls `advance_to` in small pieces until it succeeds or `can_go_on` no longer holds.
 bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patience& patience) {
     while (can_go_on() && !mover.advance_to(t, steps_between_questions)) {
@@ -29,23 +25,22 @@ bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patie
 } // namespace
 
 World::World(const Setup& setup, draw::Scene& scene)
-    : setup_(&setup), scene_(&scene), tick_length_(setup.tick()),
-      last_tick_(whole_ticks(
-          std::max(1.0, std::ceil(std::abs(setup.settings.duration) / tick_length_ - tick_slack)))),
-      time_(setup.settings.start), expected_end_(setup.settings.start + setup.settings.duration),
-      true_trails_(scene) {
-    // A trail holds the whole of a short run, or else about ten seconds at the file's playback.
-    const double ticks_in_trail =
-        std::min(static_cast<double>(last_tick_), 10 * setup.model().run.playback / tick_length_);
-    trail_stride_ = whole_ticks(std::max(1.0, std::ceil(ticks_in_trail / 1150)));
+    : setup_(&setup), scene_(&scene), grid_(setup), time_(setup.settings.start),
+      expected_end_(setup.settings.start + setup.settings.duration), true_trails_(scene) {
     add_lanes();
+    has_reference_ = references_.front().trusted();
     find_truths([] { return true; });
     survey();
+    // A trail holds the whole of a short run, or else about ten seconds at the file's playback.
+    const double playback = setup.model().run.playback;
+    const double length = age_of(expected_end_);
+    const double trail_time = length <= 45 * playback || grid_.growing() ? length : 10 * playback;
+    trail_stride_ = std::llround(std::clamp(std::ceil(grid_.ticks_until(trail_time) / 1150), 1.0, 1e9));
     commit(nullptr);
 }
 
 void World::add_lanes() {
-    std::vector<double> steps = setup_->uses_step() ? setup_->steps : std::vector{tick_length_};
+    std::vector<double> steps = setup_->uses_step() ? setup_->steps : std::vector{grid_.unit()};
     std::ranges::sort(steps);
     references_.assign(steps.size(), analysis::Reference(setup_->problem, setup_->settings));
     for (const engine::Settings& settings : setup_->lanes()) {
@@ -76,9 +71,9 @@ void World::start_recording(draw::RunPlots& plots) const {
 
 double World::time_of(std::int64_t tick) const {
     const engine::Settings& settings = setup_->settings;
-    return settings.start +
-           (tick >= last_tick_ ? settings.duration
-                               : std::copysign(static_cast<double>(tick) * tick_length_, settings.duration));
+    return settings.start + (tick >= grid_.last()
+                                 ? settings.duration
+                                 : std::copysign(grid_.units_at(tick) * grid_.unit(), settings.duration));
 }
 
 double World::age_of(double t) const {
@@ -113,7 +108,7 @@ bool World::advance_lane(Lane& lane, std::int64_t tick, const Patience& patience
             lane.simulation, time_of(tick), [&lane] { return lane.running(); }, patience);
     }
     const double due =
-        tick >= last_tick_ ? HUGE_VAL : static_cast<double>(tick) * (tick_length_ / lane.settings.step);
+        tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / lane.settings.step);
     while (lane.running() && static_cast<double>(lane.simulation.steps() + 1) <= due + tick_slack) {
         lane.simulation.step();
     }
@@ -140,6 +135,7 @@ bool World::find_truths(const Patience& patience) {
         const std::span<const double> truth =
             reference.trusted() && !passed ? reference.row() : std::span<const double>();
         lane.next.truth.assign(truth.begin(), truth.end());
+        lane.next.truth_error.assign(reference.own_error().begin(), reference.own_error().end());
         lane.next.truth_kind = reference.kind();
         lane.has_next_truth = true;
     }
@@ -160,7 +156,7 @@ void World::commit(draw::RunPlots* plots) {
     if (const Moment* latest = latest_truth(); latest != nullptr && plots != nullptr) {
         plots->add_reference_row(latest->t, latest->truth);
     }
-    ended_ = ticks_ >= last_tick_ || std::ranges::none_of(lanes_, &Lane::running);
+    ended_ = ticks_ >= grid_.last() || std::ranges::none_of(lanes_, &Lane::running);
     if (ticks_ % trail_stride_ == 0 || ended_) {
         leave_footprints();
     }
@@ -170,7 +166,7 @@ void World::commit(draw::RunPlots* plots) {
 const Moment* World::latest_truth() const {
     const analysis::Reference& reference = references_.front();
     const std::optional<double> stop = reference.stop_time();
-    if (stop && age_of(reference.time()) > age_of(*stop) + tick_length_) {
+    if (stop && age_of(reference.time()) > age_of(*stop) + grid_.length_of(ticks_)) {
         return nullptr;
     }
     const auto found = std::ranges::find_if(lanes_, [&](const Lane& lane) {

@@ -6,6 +6,7 @@
 #include "draw/scene.hpp"
 #include "viewer/lane.hpp"
 #include "viewer/setup.hpp"
+#include "viewer/tick_grid.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -31,8 +32,8 @@ public:
     bool move_between_ticks(double t, const Patience& patience);
 
     [[nodiscard]] std::int64_t ticks() const { return ticks_; }
-    [[nodiscard]] std::int64_t last_tick() const { return last_tick_; }
-    [[nodiscard]] double tick_length() const { return tick_length_; }
+    [[nodiscard]] std::int64_t last_tick() const { return grid_.last(); }
+    [[nodiscard]] const TickGrid& grid() const { return grid_; }
     [[nodiscard]] double time_of(std::int64_t tick) const;
     [[nodiscard]] double time() const { return time_; }
     /// How long after the start `t` is, whichever way the run goes.
@@ -44,13 +45,15 @@ public:
     [[nodiscard]] const analysis::Reference& reference_of(const Lane& lane) const {
         return references_[lane.reference];
     }
+    /// Whether there was one at the start.
+    [[nodiscard]] bool has_reference() const { return has_reference_; }
     [[nodiscard]] const draw::Trails& true_trails() const { return true_trails_; }
     /// What the scene should show.
     [[nodiscard]] const draw::Bounds& bounds() const { return bounds_; }
     /// When the true motion meets a `stop`, if that could be foreseen; else the end of the run.
     [[nodiscard]] double expected_end() const { return expected_end_; }
-    /// The ticks from one footprint to the next.
-    [[nodiscard]] std::int64_t trail_stride() const { return trail_stride_; }
+    /// How much simulated time a trail shows where it streams sideways.
+    [[nodiscard]] double stream_time() const;
 
 private:
     void add_lanes();
@@ -64,13 +67,13 @@ private:
 
     const Setup* setup_;
     draw::Scene* scene_;
-    double tick_length_;
-    std::int64_t last_tick_;
-    std::int64_t trail_stride_;
+    TickGrid grid_;
+    std::int64_t trail_stride_ = 1; ///< ticks from one footprint to the next
     std::int64_t ticks_ = 0;
     double time_;
     double expected_end_;
     bool ended_ = false;
+    bool has_reference_ = false;
 
     std::vector<Lane> lanes_;
     /// One for each step, the shortest first: a reference only moves forward, and a coarse lane lags.

@@ -87,6 +87,13 @@ void World::survey() {
     }
 }
 
+double World::stream_time() const {
+    const bool stops = expected_end_ != time_of(grid_.last());
+    const double whole = std::max(age_of(expected_end_), grid_.unit());
+    const double kept = 1150 * static_cast<double>(trail_stride_) * grid_.length_of(ticks_);
+    return std::min({whole, kept, stops ? whole : 5 * setup_->model().run.playback});
+}
+
 void World::take_firings(Lane& lane, draw::RunPlots* plots) {
     for (engine::Firing& firing : lane.simulation.take_firings()) {
         const draw::Pose pose = scene_->pose(firing.t, firing.row);

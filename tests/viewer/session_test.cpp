@@ -82,7 +82,7 @@ TEST(Session, DrawsAtWallTimeTimesThePlayback) {
         session.advance(1.0 / 144, endless_patience);
     }
     const World& world = session.world();
-    EXPECT_NEAR(world.time() - (1 - session.alpha()) * world.tick_length(), 100 * 150 / 144.0, 1e-9);
+    EXPECT_NEAR(world.time() - (1 - session.alpha()) * 10, 100 * 150 / 144.0, 1e-9);
     EXPECT_FALSE(session.reached_playback());
 }
 
@@ -137,6 +137,36 @@ TEST(Session, MarksEventsAndEndsAtAStop) {
     EXPECT_THAT(said_by(session, 1), HasSubstr("Stopped: landing at 4.41399 s"));
     ASSERT_EQ(session.world().lanes()[1].trails.marks().size(), 1U);
     EXPECT_NEAR(session.world().lanes()[1].trails.marks()[0].at[0], 55.174911046, 1e-8);
+}
+
+TEST(Session, ARunOverDecadesOfTimeHasTicksThatGrow) {
+    Session session(example("robertson"));
+    const TickGrid& grid = session.world().grid();
+    EXPECT_LT(grid.unit(), 1);
+    EXPECT_LT(grid.last(), 20'000);
+    for (std::int64_t tick = 1; tick < grid.last(); ++tick) {
+        ASSERT_EQ(grid.ticks_in(grid.units_at(tick)), tick);
+        ASSERT_GT(grid.length_of(tick), 0);
+    }
+    session.set_playback(1e6);
+    session.set_playing(true);
+    session.advance(0.1, endless_patience);
+    const World& world = session.world();
+    EXPECT_NEAR(world.time() - (1 - session.alpha()) * grid.length_of(world.ticks()), 1e5, 1e-6);
+}
+
+TEST(Session, ClaimsNoErrorFinerThanItsReferenceKnows) {
+    Session session(example("pendulum", {.methods = {find_method("kahan-li8")}, .steps = {0.005}}));
+    go_to(session, 2000);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("error in theta: < "));
+}
+
+TEST(Session, WithoutAnyReferenceReadsOutTheValue) {
+    Session session(example("damping-per-tick", {.steps = {1.0 / 60}}));
+    go_to(session, 60);
+    const std::size_t velocity = *session.setup().model().find_group("x'");
+    EXPECT_THAT(text_of(readout_of(session, session.world().lanes()[0], velocity)),
+                HasSubstr("x': 0.55 m/s")); // 0.99^60
 }
 
 TEST(Session, RunsBackward) {

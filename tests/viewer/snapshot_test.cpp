@@ -21,9 +21,9 @@ TEST(Snapshot, DrawsThePanesSideBySideAtTheGivenTime) {
     const Sandbox folder;
     const Result result = folder.run("view spring --snapshot s.png --at 5 --size 1000x600");
     ASSERT_EQ(result.status, 0) << result.err;
-    // The truth is 78.285 px; the methods are at 39.680 and 77.192.
-    EXPECT_THAT(result.out, HasSubstr("time: 5.00 s; error in x: 38.60 px"));
-    EXPECT_THAT(result.out, HasSubstr("time: 5.00 s; error in x: 1.09 px"));
+    // The truth is 78.295 px; the methods are at 39.680 and 77.192.
+    EXPECT_THAT(result.out, HasSubstr("time: 5.00 s; error in x: 38.61 px"));
+    EXPECT_THAT(result.out, HasSubstr("time: 5.00 s; error in x: 1.10 px"));
     const QImage image = image_in(folder, "s.png");
     ASSERT_EQ(image.size(), QSize(1000, 600));
     const Patch left = patch_of(image, draw::method_style("semi-implicit-euler").color, 150);

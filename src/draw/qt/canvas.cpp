@@ -1,16 +1,14 @@
 #include "draw/qt/canvas.hpp"
 
+#include "draw/qt/startup.hpp"
 #include "embedded/fonts.hpp"
 
 #include <QBuffer>
 #include <QFontDatabase>
 #include <QFontMetricsF>
-#include <QGuiApplication>
 #include <QImage>
 #include <QSvgGenerator>
 
-#include <array>
-#include <clocale>
 #include <cmath>
 #include <stdexcept>
 
@@ -110,19 +108,6 @@ void draw_text(QPainter& painter, QPointF at, Qt::Alignment anchor, const QStrin
         at.ry() += (metrics.ascent() - metrics.descent()) / 2;
     }
     painter.drawText(at, shown);
-}
-
-void start_headless() {
-    if (QCoreApplication::instance() != nullptr) {
-        return;
-    }
-    qunsetenv("QT_QPA_PLATFORMTHEME"); // GTK's theme exits when it finds no display
-    static std::array<std::string, 3> words{"stepwell", "-platform", "offscreen"};
-    static std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
-    static int count = 3;
-    // Never destroyed: Qt's own statics may be gone by the time ours are.
-    [[maybe_unused]] static const auto* const application = new QGuiApplication(count, arguments.data());
-    (void)std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): Qt has just set the user's
 }
 
 std::string paint_file(QSize size, Format format, const std::function<void(QPainter&)>& paint) {

@@ -36,8 +36,6 @@ double text_width(const QPainter& painter, const QString& text);
 /// Draws one line with the side given by `anchor` at `at`, shortened with an ellipsis beyond `room` pixels.
 void draw_text(QPainter& painter, QPointF at, Qt::Alignment anchor, const QString& text, double room = 1e6);
 
-/// Starts Qt with no display, unless it is running already.
-void start_headless();
 /// The file's bytes for whatever `paint` draws on a canvas of this size.
 std::string paint_file(QSize size, Format format, const std::function<void(QPainter&)>& paint);
 

@@ -10,30 +10,28 @@
 namespace stepwell::draw {
 namespace {
 
-/// The side that trails stream to, as on a strip chart; zero unless all bodies keep to level or upright
-/// lines.
-QPointF stream_direction(const Scene& scene, const Trails& trails) {
-    if (!scene.scalar_states() || scene.parts().dimensions == 3) {
+/// Trails stream left or down, as on a strip chart. If there is room, the bodies move the other way.
+QPointF shift_for_streaming(const Scene& scene, const Bounds& bounds, const QRectF& frame) {
+    if (!scene.stream_axis()) {
         return {};
     }
-    const auto keeps = [&trails](std::size_t axis) {
-        return std::ranges::all_of(trails.paths(), [axis](const std::deque<Footprint>& path) {
-            return std::ranges::all_of(
-                path, [&](const Footprint& print) { return print.at.at(axis) == path.front().at.at(axis); });
-        });
-    };
-    if (keeps(0) == keeps(1)) {
-        return {};
+    const Camera fitted(scene, bounds, {}, frame.width(), frame.height());
+    const Point corner = fitted({fitted.bounds()[0].high, fitted.bounds()[1].high, 0});
+    if (scene.stream_axis() == 0) {
+        return {std::clamp(0.38 * frame.width() - corner.x, 0.0, 0.25 * frame.width()), 0};
     }
-    return keeps(0) ? QPointF(-1, 0) : QPointF(0, 1);
+    return {0, -std::clamp(0.38 * frame.height() - std::abs(corner.y), 0.0, 0.25 * frame.height())};
 }
 
 class ScenePainter {
 public:
-    ScenePainter(QPainter& painter, const Stage& stage, const Shot& shot) : painter_(painter), stage_(stage) {
-        const QPointF direction = stream_direction(stage.scene, *shot.actors.front().trails);
-        stream_ = QPointF(direction.x() * stage.box.width(), direction.y() * stage.box.height()) *
-                  (0.5 / shot.stream_time);
+    ScenePainter(QPainter& painter, const Stage& stage, double stream_time)
+        : painter_(painter), stage_(stage) {
+        if (stage.scene.stream_axis() == 0) {
+            stream_.setX((stage.box.left() + 2 * stage.em - stage.middle.x()) / stream_time);
+        } else if (stage.scene.stream_axis() == 1) {
+            stream_.setY((stage.box.bottom() - stage.em - stage.middle.y()) / stream_time);
+        }
     }
 
     /// `pose` is where the bodies are at `age`, if the trails lead there.
@@ -78,8 +76,10 @@ public:
         painter_.setPen(Qt::NoPen);
         for (const std::vector<Link>* links : {&pose.rods, &pose.springs}) {
             for (const Link& link : *links) {
-                painter_.setBrush(to_qt(faint_ink));
-                draw_dots(painter_, std::array{stage_(link.from)}, stage_.box, 0.25 * stage_.em);
+                if (std::ranges::count(pose.bodies, link.to, &Ball::at) > 0) { // a pivot or an anchor
+                    painter_.setBrush(to_qt(faint_ink));
+                    draw_dots(painter_, std::array{stage_(link.from)}, stage_.box, 0.25 * stage_.em);
+                }
             }
         }
     }
@@ -147,7 +147,7 @@ private:
     [[nodiscard]] std::vector<QPointF> coil(QLineF line) const {
         constexpr int bends = 16;
         const QPointF across =
-            QPointF(-line.dy(), line.dx()) * (0.45 * stage_.em / std::max(line.length(), 1.0));
+            QPointF(-line.dy(), line.dx()) * (0.6 * stage_.em / std::max(line.length(), 1.0));
         std::vector<QPointF> points{line.p1(), line.pointAt(0.1)};
         for (int bend = 0; bend < bends; ++bend) {
             points.push_back(line.pointAt(0.1 + 0.75 * (bend + 0.5) / bends) +
@@ -182,19 +182,23 @@ void draw_ring(QPainter& painter, const QRectF& box, QPointF centre, double radi
 }
 
 void paint_scene(QPainter& painter, const Scene& scene, const Shot& shot, const QRectF& box, double em) {
-    const QRectF frame = box.adjusted(std::min(1.5 * em, 0.1 * box.width()), 0.3 * em, -0.3 * em,
-                                      -std::min(em, 0.1 * box.height()));
+    const QRectF frame =
+        box.adjusted(std::min(1.5 * em, 0.1 * box.width()), std::min(1.6 * em, 0.1 * box.height()), -0.3 * em,
+                     -std::min(em, 0.1 * box.height()));
     if (frame.isEmpty()) {
         return;
     }
-    const Stage stage{
-        scene, {scene, shot.bounds, shot.viewpoint, frame.width(), frame.height()}, box, frame.center(), em};
+    const Stage stage{scene,
+                      {scene, shot.bounds, shot.viewpoint, frame.width(), frame.height()},
+                      box,
+                      frame.center() + shift_for_streaming(scene, shot.bounds, frame),
+                      em};
     const Actor& lead = shot.actors.front();
     painter.setRenderHint(QPainter::Antialiasing);
     paint_grid(painter, stage);
     paint_scenery(painter, stage, lead.pose);
 
-    ScenePainter parts(painter, stage, shot);
+    ScenePainter parts(painter, stage, shot.stream_time);
     if (shot.true_trails != nullptr) {
         const double age = std::ranges::max_element(shot.actors, {}, &Actor::age)->age;
         parts.paint_trails(*shot.true_trails, age, nullptr, reference_style, 0.22 * em);

@@ -2,6 +2,7 @@
 
 #include "draw/plot_choice.hpp"
 #include "draw/qt/canvas.hpp"
+#include "draw/qt/startup.hpp"
 #include "viewer/qt/panes.hpp"
 #include "viewer/qt/window.hpp"
 
@@ -9,9 +10,7 @@
 #include <QScreen>
 
 #include <array>
-#include <clocale>
-#include <cstdio>
-#include <cstdlib>
+#include <optional>
 
 namespace stepwell::viewer {
 namespace {
@@ -30,19 +29,6 @@ bool may_have_display() {
 #endif
 }
 
-/// Qt aborts when it can't reach the display, and its message blames the installation.
-void explain_failed_start(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-    static QString cause;
-    if (type == QtFatalMsg) {
-        (void)std::fprintf(stderr, "error: can't open a window (%s). %s\n",
-                           qPrintable((cause.isEmpty() ? message : cause).simplified()), without_a_display);
-        std::_Exit(2);
-    }
-    if (cause.isEmpty() && !message.contains("XDG_RUNTIME_DIR")) {
-        cause = message;
-    }
-}
-
 } // namespace
 
 int run_window(Setup setup, const Opening& opening) {
@@ -52,10 +38,9 @@ int run_window(Setup setup, const Opening& opening) {
     std::string program = "stepwell";
     std::array<char*, 2> arguments{program.data(), nullptr};
     int count = 1;
-    const QtMessageHandler usual = qInstallMessageHandler(explain_failed_start);
-    const QApplication application(count, arguments.data());
-    qInstallMessageHandler(usual);
-    (void)std::setlocale(LC_NUMERIC, "C"); // Qt has just set the user's
+    std::optional<QApplication> application;
+    draw::start_qt([&] { application.emplace(count, arguments.data()); }, "can't open a window",
+                   without_a_display);
     style_application();
 
     Window window(std::move(setup), opening);

@@ -42,10 +42,11 @@ std::vector<QRectF> pane_grid(std::size_t count, const QRectF& area) {
 /// As a game draws: one step late, blended between the last two.
 draw::Actor actor_of(const Session& session, const Lane& lane, double alpha) {
     const World& world = session.world();
-    const double lag = lane.settings.error_controlled() ? world.tick_length() : lane.settings.step;
+    const double tick = world.grid().length_of(world.ticks());
+    const double lag = lane.settings.error_controlled() ? tick : lane.settings.step;
     const double from = world.age_of(lane.before.t);
     const double to = world.age_of(lane.now.t);
-    const double drawn = world.age_of(world.time()) + alpha * world.tick_length() - lag;
+    const double drawn = world.age_of(world.time()) + alpha * tick - lag;
     const double weight = alpha < 1 && to > from ? std::clamp((drawn - from) / (to - from), 0.0, 1.0) : 1;
     const double t = std::lerp(lane.before.t, lane.now.t, weight);
     const auto pose_between = [&](const std::vector<double>& before, const std::vector<double>& now) {
@@ -65,14 +66,11 @@ draw::Actor actor_of(const Session& session, const Lane& lane, double alpha) {
 QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, std::span<const Lane> lanes,
                   const QRectF& pane) {
     const World& world = session.world();
-    const double em = std::clamp(std::min(pane.width() / 30, pane.height() / 22), 11.0, 32.0);
-    const double trail_time = 600 * static_cast<double>(world.trail_stride()) * world.tick_length();
+    const double em = std::clamp(std::min(pane.width() / 28, pane.height() / 22), 11.0, 32.0);
     draw::Shot shot{.bounds = world.bounds(),
                     .viewpoint = look.viewpoint,
                     .true_trails = &world.true_trails(),
-                    .stream_time =
-                        std::min({trail_time, 4 * session.setup().model().run.playback,
-                                  std::max(world.age_of(world.expected_end()), world.tick_length())})};
+                    .stream_time = world.stream_time()};
     std::vector<Readout> readouts;
     for (const Lane& lane : lanes) {
         readouts.push_back(readout_of(session, lane, look.error_group));

@@ -103,13 +103,18 @@ double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::
                            const QRectF& pane, double em) {
     const std::vector<Reading>& heads = readouts.front().readings;
     const auto rows = static_cast<double>(lanes.size() + 1);
-    const double ems_across = 18 + 7 * static_cast<double>(heads.size());
+    double name_ems = 0;
+    for (const Readout& readout : readouts) {
+        name_ems = std::max(name_ems, 3 + 0.56 * static_cast<double>(readout.method.size()) +
+                                          0.42 * static_cast<double>(readout.setting.size()));
+    }
+    const double ems_across = name_ems + 7 * static_cast<double>(heads.size());
     em = std::min({em, pane.width() / ems_across, pane.height() / (2.6 * rows)});
     const double unit = pane.width() / ems_across;
     const double height = std::round((1.3 * rows + 0.4) * em);
     painter.fillRect(QRectF(pane.topLeft(), QSizeF(pane.width(), height)), to_qt(heading_fill));
     const auto cell = [&](std::size_t row, std::size_t column) {
-        return pane.topLeft() + QPointF((24.4 + 7 * static_cast<double>(column)) * unit,
+        return pane.topLeft() + QPointF((name_ems + 6.4 + 7 * static_cast<double>(column)) * unit,
                                         (0.85 + 1.3 * static_cast<double>(row)) * em);
     };
     draw::set_text_style(painter, std::max(0.75 * em, 8.0), draw::faint_ink);
@@ -118,7 +123,7 @@ double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::
     }
     for (std::size_t row = 0; row < lanes.size(); ++row) {
         paint_method(painter, lanes[row], readouts[row], {pane.left() + 0.6 * em, cell(row + 1, 0).y()},
-                     19 * unit, em);
+                     (name_ems + 1) * unit, em);
         draw::set_text_style(painter, em, draw::ink);
         for (std::size_t column = 0; column < heads.size(); ++column) {
             draw::draw_text(painter, cell(row + 1, column), Qt::AlignRight,

@@ -139,7 +139,7 @@ void Sidebar::add_run_settings(QVBoxLayout& column) {
     error_of->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     const std::span<const model::Group> groups = setup.model().groups;
     for (const model::Group& group : groups.first(std::min(groups.size(), most_error_choices))) {
-        error_of->addItem("error in " + draw::to_qt(group.name));
+        error_of->addItem("read out " + draw::to_qt(group.name));
     }
     error_of->setCurrentIndex(static_cast<int>(player_.look.error_group));
     connect(error_of, &QComboBox::activated, this,
@@ -154,7 +154,6 @@ void Sidebar::add_methods(QVBoxLayout& column) {
     methods_->setObjectName("methods");
     methods_->setAccessibleName("Methods");
     methods_->setMinimumHeight(9 * fontMetrics().height());
-    methods_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     methods_->setSelectionMode(QAbstractItemView::NoSelection);
     for (const MethodInfo& method : catalogue) {
         auto* item = new QListWidgetItem(dot_icon(draw::method_style(method.name).color),

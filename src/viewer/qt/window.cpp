@@ -44,7 +44,7 @@ Window::Window(Setup setup, const Opening& opening) : player_(std::move(setup)) 
     player_.look.overlay = opening.overlay;
     Session& session = player_.session();
     if (opening.at) {
-        const double ticks = session.world().age_of(*opening.at) / session.world().tick_length();
+        const double ticks = session.world().grid().ticks_until(session.world().age_of(*opening.at));
         session.seek(std::llround(std::min(ticks, 0x1p53)));
     } else {
         session.set_playing(true);
