@@ -1,6 +1,7 @@
 #include "draw/plot_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

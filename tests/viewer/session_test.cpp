@@ -54,10 +54,10 @@ TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
                 const auto& columns = session.setup().model().columns;
                 for (std::size_t i = 0; i < columns.size(); ++i) {
                     EXPECT_EQ(lane.now.row[i] / columns[i].unit.factor,
-                              command["final"][columns[i].name].get<double>())
+                              command["final"][columns[i].name].number())
                         << name << " " << lane.label;
                 }
-                EXPECT_EQ(lane.now.evaluations, command["evaluations"].get<std::uint64_t>());
+                EXPECT_EQ(static_cast<double>(lane.now.evaluations), command["evaluations"].number());
             }
         }
     }
