@@ -86,6 +86,11 @@ void viewer_row() {
     std::array<std::string, 3> words{"bench_viewer", "-platform", "offscreen"};
     std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
     int count = 3;
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+        if (type != QtWarningMsg) { // the offscreen platform warns of each window
+            fmt::print(stderr, "{}\n", message.toStdString());
+        }
+    });
     const QApplication application(count, arguments.data());
     viewer::style_application();
     memory_over_an_hour();

@@ -133,9 +133,9 @@ void Player::set_steps(double first) {
 
 std::string Player::command() const {
     const World& world = session_->world();
-    const bool paused_midway = !session_->playing() && world.ticks() > 0;
+    const bool paused_midway = !session_->playing() && session_->goal() > 0;
     return command_line(setup()) + (look.overlay ? " --overlay" : "") +
-           (paused_midway ? fmt::format(" --at={:.15g}", world.time()) : "");
+           (paused_midway ? fmt::format(" --at={:.15g}", world.time_of(session_->goal())) : "");
 }
 
 } // namespace stepwell::viewer

@@ -80,7 +80,8 @@ TEST(Render, UsersTextStaysTextInSvg) {
                                     .series = {{.name = "<b>&amp;", .points = {{0, 0}, {1, 1}}}}},
                                    Format::svg);
     const QStringList texts = texts_in(svg);
-    EXPECT_TRUE(texts.contains(QString::fromStdString(title)));
+    EXPECT_THAT(texts.join("").toStdString(),
+                testing::HasSubstr(title)); // Qt cuts text where the script changes
     EXPECT_TRUE(texts.contains("a z (<m>)"));
     EXPECT_TRUE(texts.contains("<b>&amp;"));
     EXPECT_THAT(svg, testing::HasSubstr("DejaVu Sans, Verdana, sans-serif"));

@@ -64,9 +64,11 @@ protected:
             } else if (dialog != nullptr && !std::exchange(answered, true)) {
                 xdotool(
                     {"key", "ctrl+a", "type", "--delay", "1", QString::fromStdString(path.string()) + u'\n'});
+            } else if (dialog != nullptr) {
+                xdotool({"key", "Return"}); // the first may only have closed the list of completions
             }
         });
-        user.start(20);
+        user.start(100);
         press(keys);
         ASSERT_TRUE(eventually([&] { return answered; }));
         window->activateWindow();
@@ -214,8 +216,12 @@ TEST_F(LiveWindow, FollowsAResizeAZoomAndADrag) {
     EXPECT_LE((body().bounds.center() - before).manhattanLength(), 4);
     press("0");
     EXPECT_EQ(body().bounds, small.bounds);
-    press("o");
-    EXPECT_NEAR(body().bounds.center().x(), area.width() / 2.0, 15);
+    const auto left_body = [this] {
+        return patch_of(panes(), draw::method_style("semi-implicit-euler").color, panes().height() / 3);
+    };
+    EXPECT_LT(left_body().bounds.center().x(), area.width() / 2);
+    press("o" + QString(" Right").repeated(50)); // by then they are well apart
+    EXPECT_NEAR(left_body().bounds.right(), body().bounds.right(), 2);
 }
 
 TEST_F(LiveWindow, ADragTurnsAThreeDimensionalScene) {

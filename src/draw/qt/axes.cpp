@@ -20,6 +20,15 @@ double widest_label(const QPainter& painter, const Ticks& ticks) {
     return widest;
 }
 
+/// Mixed with the background: Qt hands translucent lines to other threads, which is far slower.
+QColor faded_ink(const Figure& figure, double strength) {
+    const auto level = [&](std::uint8_t Color::* channel) {
+        return static_cast<int>(
+            std::lerp(figure.background.value_or(paper).*channel, ink_of(figure).*channel, strength));
+    };
+    return {level(&Color::red), level(&Color::green), level(&Color::blue)};
+}
+
 /// Widens one range, so that a unit is as long on both axes.
 Ranges at_equal_aspect(Ranges ranges, const QRectF& box) {
     const double per_pixel =
@@ -80,14 +89,14 @@ void paint_axes(QPainter& painter, const Figure& figure, const Axes& axes, const
     const Color text = ink_of(figure);
     const double thin = std::max(1.0, std::round(em / 22));
     painter.setRenderHint(QPainter::Antialiasing, false);
-    painter.setPen(QPen(to_qt(text, 30), thin));
+    painter.setPen(QPen(faded_ink(figure, 0.12), thin));
     for (const TickMark& mark : axes.x_ticks.marks) {
         painter.drawLine(QLineF(axes.x(mark.value), box.top(), axes.x(mark.value), box.bottom() + 0.25 * em));
     }
     for (const TickMark& mark : axes.y_ticks.marks) {
         painter.drawLine(QLineF(box.left() - 0.25 * em, axes.y(mark.value), box.right(), axes.y(mark.value)));
     }
-    painter.setPen(QPen(to_qt(text, 170), thin));
+    painter.setPen(QPen(faded_ink(figure, 0.67), thin));
     painter.drawLine(box.topLeft(), box.bottomLeft());
     painter.drawLine(box.bottomLeft(), box.bottomRight());
     painter.setRenderHint(QPainter::Antialiasing);

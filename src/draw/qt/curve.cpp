@@ -37,7 +37,7 @@ QPolygonF one_stroke_a_column(const QPolygonF& piece) {
     return fewer;
 }
 
-/// Drops points that lie within a tenth of a pixel of the line that replaces them.
+/// Drops points that lie within a fifth of a pixel of the line that replaces them.
 QPolygonF straightened(const QPolygonF& piece) {
     constexpr qsizetype longest_run = 12;
     const auto hugs = [&](qsizetype from, qsizetype to) {
@@ -47,7 +47,7 @@ QPolygonF straightened(const QPolygonF& piece) {
             const QPointF offset = point - piece[from];
             const double across = chord.x() * offset.y() - chord.y() * offset.x();
             const double along = QPointF::dotProduct(chord, offset);
-            return across * across < 0.01 * length_squared && along >= 0 && along <= length_squared;
+            return across * across < 0.04 * length_squared && along >= 0 && along <= length_squared;
         });
     };
     QPolygonF fewer{piece.front()};

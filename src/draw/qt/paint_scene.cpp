@@ -188,15 +188,18 @@ void paint_scene(QPainter& painter, const Scene& scene, const Shot& shot, const 
     if (frame.isEmpty()) {
         return;
     }
-    const Stage stage{scene,
-                      {scene, shot.bounds, shot.viewpoint, frame.width(), frame.height()},
-                      box,
-                      frame.center() + shift_for_streaming(scene, shot.bounds, frame),
-                      em};
+    // The viewpoint counts from the middle of the box, and the camera from where the scene's middle is at
+    // home.
+    const QPointF home = frame.center() + shift_for_streaming(scene, shot.bounds, frame);
+    const QPointF drift = (home - box.center()) * (shot.viewpoint.zoom - 1);
+    Viewpoint viewpoint = shot.viewpoint;
+    viewpoint.pan = {(viewpoint.pan.x * box.width() + drift.x()) / frame.width(),
+                     (viewpoint.pan.y * box.height() + drift.y()) / frame.height()};
+    const Stage stage{scene, {scene, shot.bounds, viewpoint, frame.width(), frame.height()}, box, home, em};
     const Actor& lead = shot.actors.front();
     painter.setRenderHint(QPainter::Antialiasing);
-    paint_grid(painter, stage);
     paint_scenery(painter, stage, lead.pose);
+    paint_grid(painter, stage);
 
     ScenePainter parts(painter, stage, shot.stream_time);
     if (shot.true_trails != nullptr) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Color solid_fill{120, 130, 140};
 constexpr Color solid_edge{80, 88, 96};
-constexpr int solid_alpha = 55;
+constexpr double solid_paleness = 0.78; // opaque fills are much quicker than translucent ones
 
 /// Sutherland and Hodgman: the part of a convex polygon inside the box.
 QPolygonF cut_to(QPolygonF polygon, const QRectF& box) {
@@ -84,7 +84,8 @@ void paint_plane_patch(QPainter& painter, const Stage& stage, const Barrier& pla
     const Position u = to_edge(cross(plane.second, faces_x ? Position{0, 1, 0} : Position{1, 0, 0}));
     const Position v = to_edge(cross(plane.second, u));
     const auto corner = [&](double a, double b) { return stage(moved(moved(foot, a, u), b, v)); };
-    painter.setPen(QPen(to_qt(solid_edge, 120), 1));
+    painter.setPen(QPen(to_qt(solid_fill), 1));
+    painter.setBrush(to_qt(solid_fill, 45)); // the walls of a box mustn't hide each other
     fill_and_outline(painter, stage.box,
                      {corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1), corner(-1, -1)}, 5);
 }
@@ -92,7 +93,7 @@ void paint_plane_patch(QPainter& painter, const Stage& stage, const Barrier& pla
 void paint_barrier(QPainter& painter, const Stage& stage, const Barrier& barrier) {
     painter.setPen(
         QPen(to_qt(solid_edge), stage.em * (barrier.kind == Barrier::Kind::half_space ? 0.1 : 0.18)));
-    painter.setBrush(to_qt(solid_fill, solid_alpha));
+    painter.setBrush(to_qt(lightened(solid_fill, solid_paleness)));
     if (barrier.kind == Barrier::Kind::wall) {
         draw_curve(painter, std::array{stage(barrier.first), stage(barrier.second)}, stage.box,
                    painter.pen());
@@ -139,7 +140,7 @@ void paint_scenery(QPainter& painter, const Stage& stage, const Pose& pose) {
         const double radius =
             std::max(pose.discs[i].radius * stage.camera.pixels_per_unit(), 0.25 * stage.em);
         painter.setPen(QPen(to_qt(color), 0.08 * stage.em));
-        painter.setBrush(to_qt(color, radius < stage.em ? 255 : solid_alpha));
+        painter.setBrush(to_qt(lightened(color, radius < stage.em ? 0 : solid_paleness)));
         draw_disc(painter, stage.box, centre, radius);
         const QPointF label = centre + QPointF(0, radius < 2 * stage.em ? radius + 0.7 * stage.em : 0);
         if (is_inside(label, stage.box.adjusted(stage.em, stage.em, -stage.em, -stage.em))) {

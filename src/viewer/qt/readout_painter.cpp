@@ -56,7 +56,7 @@ double paint_trouble(QPainter& painter, const QString& text, QRectF room, double
     const QStringList lines =
         wrapped(painter, text, room.width() - em, static_cast<qsizetype>(room.height() / line_height));
     room.setHeight(static_cast<double>(lines.size()) * line_height + 0.5 * em);
-    painter.fillRect(room, to_qt(trouble_fill, 235));
+    painter.fillRect(room, to_qt(trouble_fill));
     for (qsizetype i = 0; i < lines.size(); ++i) {
         draw::draw_text(painter,
                         room.topLeft() +
