@@ -27,7 +27,8 @@ struct Guards {
 };
 
 /// After so many fruitless stops a pair goes unwatched until the step ends, and is put right there. Widening
-/// alone can't ensure progress: at a lift-off from the origin, all that it scales with is zero.
+/// alone can't ensure progress: at a lift-off from the origin, all that it scales with is zero. A wall
+/// has its skin instead, and must be watched, as a body behind it could come out past its end.
 inline constexpr std::uint32_t most_strikes = 10;
 
 /// A view of the caller's records. `rows` is scratch, as long as `pairs`.
@@ -205,7 +206,7 @@ Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
     Guards<S> guards;
     if (pair.strikes < most_strikes && hold.touching()) {
         guards = lasting_guards(world, pair, residual);
-    } else if (pair.strikes < most_strikes) {
+    } else if (!hold.touching() && (pair.strikes < most_strikes || pair.surface.shape == Shape::wall)) {
         guards.gap = {sweep_value(pair.surface, offset, hold.side, hold.feature, pair.noise.sweep), noise};
     }
     if (pair.surface.shape == Shape::wall && (hold.feature == Feature::face || !pair.surface.square())) {

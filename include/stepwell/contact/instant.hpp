@@ -70,8 +70,8 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now
     noise.edge = (world.gap_noise(pair) * power_of_four<S>(stalls)) +
                  (std::abs(dot(pair.surface.along, world.velocity(pair))) * moment);
     noise.sweep = noise.gap * widening;
-    if (pair.surface.square() && pair.strikes < 4) {
-        noise.sweep = smaller(noise.sweep, pair.surface.skin / 2); // any deeper, and a corner could leak
+    if (pair.surface.shape == Shape::wall) {
+        noise.sweep = smaller(noise.sweep, pair.surface.clearance / 2); // any deeper, and a corner could leak
     }
     noise.slip = noise.speed * widening;
     noise.force = widening;

@@ -120,7 +120,9 @@ private:
     void measure(Pair<S>& pair) const {
         Hold<S>& hold = pair.hold;
         pair.noise = noise_of(world_, pair, now_, history_.stalls);
-        locate(pair);
+        if (!pair.closed || !pair.surface.square()) { // being moved out past an end doesn't cancel an impact
+            locate(pair);
+        }
         pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, hold.feature);
         const bool off_the_end = pair.surface.square() && hold.feature != Feature::face;
         const bool drifted =
@@ -338,7 +340,7 @@ private:
         }
         if (pair.impact_speed > 0) {
             ++pair.bounces;
-            pair.strikes = smaller(pair.strikes, most_strikes / 2);
+            pair.strikes = 0;
         } else if (pair.fired && (pair.closed || pair.before.touching())) {
             const bool soon = now_.t - pair.stopped_at < now_.step / (now_.fixed ? 1 : 64);
             pair.strikes = soon ? pair.strikes + 1 : 1;
