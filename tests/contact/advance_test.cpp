@@ -173,6 +173,7 @@ void expect_a_point_stays_in_a_star(std::uint64_t seed) {
         corners.push_back(centre + V(dice.between(2, 8) * glm::dvec2(std::cos(angle), std::sin(angle))));
     }
     std::vector<Obstacle<V>> walls;
+    walls.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         walls.push_back(wall(corners[i], corners[(i + 1) % count], {dice.fraction(), dice.fraction() / 2}));
     }

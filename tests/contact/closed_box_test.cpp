@@ -41,6 +41,7 @@ std::string box_value(const BoxPoint& point) {
 void add_walls(Box& box, Dice& dice) {
     const std::size_t count = 3 + dice.below(4);
     std::vector<double> angles;
+    angles.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         angles.push_back(2 * std::numbers::pi * (static_cast<double>(i) + dice.between(0, 0.25)) /
                          static_cast<double>(count));
