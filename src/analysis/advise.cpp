@@ -235,7 +235,7 @@ private:
                 places.push_back(i);
             }
         }
-        const double each = 16 * allowance / static_cast<double>(question_.plan.members());
+        const double each = 8 * allowance / static_cast<double>(question_.plan.members());
         Contest contest(std::move(searches), model_, std::max(each, 2 * probed.least_cost().value_or(0)),
                         most);
         contest.run([&](std::span<const Trial> trials, double steps) {

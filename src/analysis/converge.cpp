@@ -212,7 +212,7 @@ bool is_exact(const LevelRunner& runner, engine::Settings settings) {
 void judge_without_fit(MethodConvergence& result, const model::Model& model) {
     const Level& last = result.levels.back();
     const std::optional<std::string> kink = discontinuity_in(model);
-    const std::optional<OrderFit> trend = overall_order(result.levels, 1);
+    const std::optional<OrderFit> trend = overall_order(result.levels, result.levels.size());
     if (kink && trend && trend->order < result.method->order - 0.3) {
         conclude(result, Finding::discontinuity,
                  fmt::format("loses order at a discontinuity ({}): the error falls unevenly, so no order is "
@@ -239,7 +239,7 @@ void judge_convergence(MethodConvergence& result, const model::Model& model, con
     const std::string floor =
         levels.back().norm <= levels.back().floor ? ", until it hits the rounding floor" : "";
     const bool controlled = levels.front().settings.error_controlled();
-    const std::optional<OrderFit> fit = controlled ? overall_order(levels, 8) : steady_order(levels);
+    const std::optional<OrderFit> fit = controlled ? overall_order(levels, 4) : steady_order(levels);
     if (!fit) {
         return judge_without_fit(result, model);
     }

@@ -17,34 +17,39 @@ namespace {
 constexpr double exact_tolerance = 1e-10;
 constexpr int exact_samples = 64;
 
-/// The formulas and their derivatives in time.
+/// The formulas of the integrated scalars, and then their derivatives in time.
+model::RowEvaluator formulas_and_slopes(const Problem& problem) {
+    model::Model extended = *problem.model;
+    std::vector<model::NodeId> nodes;
+    nodes.reserve(2 * extended.integrated.size());
+    for (const model::Scalar& scalar : extended.integrated) {
+        nodes.push_back(*extended.columns[scalar.column].exact);
+    }
+    const model::NodeId time = extended.graph.input(model::Op::time);
+    const std::vector<model::Partial> slopes = model::differentiate(extended.graph, nodes, {&time, 1});
+    nodes.resize(2 * extended.integrated.size(), extended.graph.constant(0));
+    for (const model::Partial& slope : slopes) {
+        nodes[extended.integrated.size() + slope.row] = slope.node;
+    }
+    return {extended, nodes, model::parameter_values(extended, problem.overrides)};
+}
+
 class Formulas {
 public:
-    explicit Formulas(const Problem& problem)
-        : graph_(problem.model->graph),
-          parameters_(model::parameter_values(*problem.model, problem.overrides)) {
-        for (const model::Scalar& scalar : problem.model->integrated) {
-            values_.push_back(*problem.model->columns[scalar.column].exact);
-        }
-        const model::NodeId time = graph_.input(model::Op::time);
-        slopes_.assign(values_.size(), graph_.constant(0));
-        for (const model::Partial& partial : model::differentiate(graph_, values_, {&time, 1})) {
-            slopes_[partial.row] = partial.node;
-        }
+    explicit Formulas(const Problem& problem) : evaluator_(formulas_and_slopes(problem)) {}
+
+    std::vector<double> values(double t) {
+        const Row both = evaluator_(t, {});
+        return {both.begin(), both.begin() + (std::ssize(both) / 2)};
     }
 
-    [[nodiscard]] std::vector<double> values(double t) const { return at(values_, t); }
-    [[nodiscard]] std::vector<double> slopes(double t) const { return at(slopes_, t); }
+    std::vector<double> slopes(double t) {
+        const Row both = evaluator_(t, {});
+        return {both.begin() + (std::ssize(both) / 2), both.end()};
+    }
 
 private:
-    [[nodiscard]] std::vector<double> at(const std::vector<model::NodeId>& nodes, double t) const {
-        return model::evaluate(graph_, nodes, {.time = t, .parameters = parameters_});
-    }
-
-    model::Graph graph_;
-    std::vector<double> parameters_;
-    std::vector<model::NodeId> values_;
-    std::vector<model::NodeId> slopes_;
+    model::RowEvaluator evaluator_;
 };
 
 class ExactCheck {

@@ -74,13 +74,13 @@ std::optional<OrderFit> steady_order(std::span<const Level> levels) {
     return rounding_spoils_last ? steady_before(levels, end - 1) : std::nullopt;
 }
 
-std::optional<OrderFit> overall_order(std::span<const Level> levels, std::uint64_t least_steps) {
+std::optional<OrderFit> overall_order(std::span<const Level> levels, std::size_t most) {
     const std::size_t end = end_of_usable(levels);
     std::size_t first = end;
-    while (first > 0 && is_usable(levels[first - 1]) && levels[first - 1].steps >= least_steps) {
+    while (first > 0 && is_usable(levels[first - 1]) && end - first < most) {
         --first;
     }
-    if (end - first < 3 || levels[first].step < 2 * levels[end - 1].step) {
+    if (end - first < 3 || levels[first].step < 1.5 * levels[end - 1].step) {
         return std::nullopt;
     }
     return OrderFit{first, end - first, least_squares_slope(levels.subspan(first, end - first))};

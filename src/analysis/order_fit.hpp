@@ -21,7 +21,7 @@ double local_order(const Level& coarse, const Level& fine);
 /// The finest stretch of three levels or more whose local orders agree, at or next to the last usable level.
 std::optional<OrderFit> steady_order(std::span<const Level> levels);
 
-/// The least-squares line through the usable levels of `least_steps` steps or more, if there are three.
-std::optional<OrderFit> overall_order(std::span<const Level> levels, std::uint64_t least_steps);
+/// The least-squares line through the `most` finest usable levels, if there are three.
+std::optional<OrderFit> overall_order(std::span<const Level> levels, std::size_t most);
 
 } // namespace stepwell::analysis

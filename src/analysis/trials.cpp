@@ -10,6 +10,9 @@ namespace stepwell::analysis {
 
 namespace {
 
+/// Bounds the memory of the references that are kept, which grows with the model's size.
+constexpr std::size_t nodes_kept = 400'000;
+
 /// One member's rows from a run in lanes, played back past its reference.
 class Replay : public Follower {
 public:
@@ -65,7 +68,19 @@ struct Trials::ChunkResult {
 
 Trials::Trials(const Problem& problem, const SweepPlan& plan, const engine::Settings& span,
                const Budget& budget, const Pulse& pulse)
-    : problem_(problem), plan_(plan), span_(span), budget_(budget), pulse_(pulse) {}
+    : problem_(problem), plan_(plan), span_(span), budget_(budget), pulse_(pulse),
+      references_(std::min<std::uint64_t>(plan.members(), nodes_kept / (problem.model->graph.size() + 100))) {
+}
+
+Reference Trials::reference_of(std::uint64_t member) const {
+    if (member >= references_.size()) {
+        return {problem_of(member), span_};
+    }
+    if (!references_[member]) {
+        references_[member].emplace(problem_of(member), span_);
+    }
+    return *references_[member];
+}
 
 Problem Trials::problem_of(std::uint64_t member) const {
     Problem problem = problem_;
@@ -141,7 +156,7 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
         std::ranges::any_of(budget_, [](const Bound& bound) { return bound.relative && !bound.source; });
     ChunkResult result{std::vector<Verdict>(trials.size()), {}};
     for (std::size_t i = 0; i < count && !result.unsupported; ++i) {
-        Reference reference(problem_of(first + i), span_);
+        Reference reference = reference_of(first + i);
         Survey look(model, reference, span_, {}, {}, needs_magnitudes ? Survey::usual_intervals : 1);
         std::vector<Follower*> followers{&look};
         for (std::vector<Replay>& trial : replays) {

@@ -43,6 +43,7 @@ private:
     struct ChunkResult;
 
     [[nodiscard]] Problem problem_of(std::uint64_t member) const;
+    [[nodiscard]] Reference reference_of(std::uint64_t member) const;
     [[nodiscard]] ChunkResult run_chunk(std::span<const Trial> trials, std::uint64_t first,
                                         std::size_t count) const;
 
@@ -51,6 +52,8 @@ private:
     const engine::Settings& span_;
     const Budget& budget_;
     const Pulse& pulse_;
+    /// The first members' references at the start, kept between rounds. Each belongs to one chunk at a time.
+    mutable std::vector<std::optional<Reference>> references_;
 };
 
 } // namespace stepwell::analysis

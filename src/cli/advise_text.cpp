@@ -57,7 +57,7 @@ std::string substeps_text(const Choice& choice) {
         return "1";
     return choice.substeps ? fmt::format("{} ({})", report::count(*choice.substeps),
                                          report::count(choice.substep_evaluations))
-                           : "too many";
+                           : "none found";
 }
 
 report::Table ranking_table(const AdviceReport& found, std::vector<std::string>& remarks) {
@@ -131,10 +131,11 @@ std::string shell_options(const engine::Settings& choice, const Job& job) {
 void write_best(Page& page, const AdviceReport& found) {
     const Choice& best = found.advice.choices[*found.advice.best];
     const analysis::Question& question = found.question;
+    const bool is_check =
+        found.advice.choices.size() == 1 && (!question.ticks.empty() || question.rtol_is_given);
     std::string text = fmt::format(
-        "{} {} at {}{}: {}, confirmed by a run of its own.",
-        found.advice.choices.size() == 1 ? "The budget holds with" : "Use", best.settings.method->name,
-        question.ticks.size() > 1 ? "any of these steps; at " : "",
+        "{} {} at {}{}: {}, confirmed by a run of its own.", is_check ? "The budget holds with" : "Use",
+        best.settings.method->name, question.ticks.size() > 1 ? "any of these steps; at " : "",
         choice_pace(best.settings, found) + (lowers_atol(best.settings, found.job)
                                                  ? " and atol " + report::number(best.settings.atol.front())
                                                  : ""),
