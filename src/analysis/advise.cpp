@@ -188,6 +188,7 @@ private:
 
     [[nodiscard]] std::vector<Ladder> ladders_of(const MethodInfo* method) const {
         std::vector<Ladder> ladders;
+        ladders.reserve(question_.ticks.size());
         for (const double tick : question_.ticks) {
             ladders.push_back(
                 Ladder::of_substeps(fixed_settings(question_.span, method, tick), span_length()));

@@ -86,7 +86,7 @@ std::uint64_t cost_of(const Verdict& verdict, const Search& search, const model:
     return a_step == 0 ? verdict.evaluations : verdict.steps * static_cast<std::uint64_t>(a_step);
 }
 
-void sort_choices(std::vector<Choice>& choices) {
+void sort_choices(std::vector<Choice>& choices, const std::vector<double>& ticks) {
     // A method with several ticks is ranked as a whole.
     std::map<const MethodInfo*, std::tuple<int, double, double>> keys;
     for (const Choice& choice : choices) {
@@ -100,9 +100,10 @@ void sort_choices(std::vector<Choice>& choices) {
         }
         excess = std::max(excess, choice.verdict.whole() ? choice.verdict.excess : unbounded);
     }
-    std::ranges::stable_sort(choices, {}, [&](const Choice& choice) {
+    std::ranges::sort(choices, {}, [&](const Choice& choice) {
         const auto& [tier, cost, excess] = keys.at(choice.settings.method);
-        return std::tuple(tier, tier < 2 ? cost : 0, excess, choice.settings.method->name);
+        return std::tuple(tier, tier < 2 ? cost : 0, excess, choice.settings.method->name,
+                          std::ranges::find(ticks, choice.settings.step));
     });
 }
 
@@ -163,7 +164,7 @@ Choice choice_from(const Search& search, const Question& question, const model::
 
 void rank(Advice& advice, const Question& question, const model::Model& model) {
     std::vector<Choice>& choices = advice.choices;
-    sort_choices(choices);
+    sort_choices(choices, question.ticks);
     const std::size_t ticks = std::max<std::size_t>(question.ticks.size(), 1);
     if (std::ranges::all_of(std::span(choices).first(ticks), &Choice::meets)) {
         advice.best = 0;

@@ -268,15 +268,17 @@ void ConfirmedRun::pair_firings() {
             const engine::Firing& main = source.main.front();
             const engine::Firing& check = source.check.front();
             const double time_error = (2 * std::abs(main.t - check.t)) + (8 * epsilon * std::abs(main.t));
-            firings_.push_back({main, time_error, differences(main.row, check.row)});
+            const auto progress = [&](const Reference::Firing& firing) {
+                return firing.value.t * span_.duration;
+            };
+            firings_.insert(std::ranges::upper_bound(firings_, main.t * span_.duration, {}, progress),
+                            {main, time_error, differences(main.row, check.row)});
             ++source.paired;
         }
     }
 }
 
 std::vector<Reference::Firing> ConfirmedRun::take_firings() {
-    const double direction = span_.duration < 0 ? -1 : 1;
-    std::ranges::stable_sort(firings_, {}, [&](const Reference::Firing& f) { return direction * f.value.t; });
     return std::exchange(firings_, {});
 }
 

@@ -4,32 +4,38 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace stepwell::analysis {
 
 namespace {
 
-/// Osborne's iteration: a diagonal similarity that gives each row the norm of its column.
+/// Scales variable i so that its row and column have one norm off the diagonal. False if they nearly do.
+bool balance_variable(SquareMatrix& a, std::size_t i) {
+    const double diagonal = std::exchange(a(i, i), 0);
+    double row = 0;
+    double column = 0;
+    for (std::size_t j = 0; j < a.size; ++j) {
+        row += std::abs(a(i, j));
+        column += std::abs(a(j, i));
+    }
+    const double factor = std::sqrt(row / column);
+    const bool changes = std::isnormal(factor) && std::abs(factor - 1) >= 0.05;
+    for (std::size_t j = 0; changes && j < a.size; ++j) {
+        a(i, j) /= factor;
+        a(j, i) *= factor;
+    }
+    a(i, i) = diagonal;
+    return changes;
+}
+
+/// Osborne's iteration: a diagonal similarity, which keeps the eigenvalues.
 void balance(SquareMatrix& a) {
     bool changed = true;
     for (int sweep = 0; changed && sweep < 100; ++sweep) {
         changed = false;
         for (std::size_t i = 0; i < a.size; ++i) {
-            double row = 0;
-            double column = 0;
-            for (std::size_t j = 0; j < a.size; ++j) {
-                row += j == i ? 0 : std::abs(a(i, j));
-                column += j == i ? 0 : std::abs(a(j, i));
-            }
-            const double factor = std::sqrt(row / column);
-            if (!std::isnormal(factor) || std::abs(factor - 1) < 0.05) {
-                continue;
-            }
-            for (std::size_t j = 0; j < a.size; ++j) {
-                a(i, j) /= j == i ? 1 : factor;
-                a(j, i) *= j == i ? 1 : factor;
-            }
-            changed = true;
+            changed = balance_variable(a, i) || changed;
         }
     }
 }

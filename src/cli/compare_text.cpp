@@ -39,7 +39,7 @@ std::vector<std::size_t> telling_states(const analysis::Comparison& comparison, 
         for (const std::size_t g : states)
             analysis::raise_to(share[g], run.measured.gauge.errors()[g].largest /
                                              comparison.truth.extent.of(g).magnitude);
-    std::ranges::stable_sort(states, std::greater(), [&](std::size_t g) { return share[g]; });
+    std::ranges::sort(states, {}, [&](std::size_t g) { return std::pair(-share[g], g); });
     states.resize(std::min(states.size(), most_state_columns));
     std::ranges::sort(states);
     return states;
