@@ -11,7 +11,7 @@ namespace {
 using analysis::Reference;
 using analysis::ReferenceKind;
 
-Reference reference_of(std::shared_ptr<const model::Model> model, double duration, double start = 0) {
+Reference reference_of(const std::shared_ptr<const model::Model>& model, double duration, double start = 0) {
     return {{model, engine::compile(model), {}}, {.start = start, .duration = duration}};
 }
 
