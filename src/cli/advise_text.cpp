@@ -60,6 +60,26 @@ std::string substeps_text(const Choice& choice) {
                            : "none found";
 }
 
+std::vector<std::string> choice_cells(const Choice& choice, const AdviceReport& found) {
+    const analysis::Budget& budget = found.question.budget;
+    const bool at_ticks = !found.question.ticks.empty();
+    const bool has_numbers =
+        choice.meets || (choice.verdict.whole() && (at_ticks || found.question.rtol_is_given));
+    std::vector<std::string> cells{std::string(choice.settings.method->name),
+                                   has_numbers || at_ticks ? choice_pace(choice.settings, found) : "-",
+                                   has_numbers ? report::count(choice.verdict.evaluations) : "-"};
+    for (std::size_t i = 0; i < budget.size(); ++i) {
+        const analysis::Error& error = choice.verdict.errors[i];
+        cells.push_back(has_numbers && !std::isnan(error.largest)
+                            ? error_text(error.largest, error.doubt, budget[i].unit)
+                            : "-");
+    }
+    if (at_ticks)
+        cells.push_back(choice.verdict.status == engine::RunStatus::refused ? "-" : substeps_text(choice));
+    cells.push_back(choice.reason);
+    return cells;
+}
+
 report::Table ranking_table(const AdviceReport& found, std::vector<std::string>& remarks) {
     const analysis::Budget& budget = found.question.budget;
     const bool at_ticks = !found.question.ticks.empty();
@@ -78,22 +98,7 @@ report::Table ranking_table(const AdviceReport& found, std::vector<std::string>&
                 refused.push_back(name);
             continue;
         }
-        const bool has_numbers =
-            choice.meets || (choice.verdict.whole() && (at_ticks || found.question.rtol_is_given));
-        std::vector<std::string> cells{std::string(name),
-                                       has_numbers || at_ticks ? choice_pace(choice.settings, found) : "-",
-                                       has_numbers ? report::count(choice.verdict.evaluations) : "-"};
-        for (std::size_t i = 0; i < budget.size(); ++i) {
-            const analysis::Error& error = choice.verdict.errors[i];
-            cells.push_back(has_numbers && !std::isnan(error.largest)
-                                ? error_text(error.largest, error.doubt, budget[i].unit)
-                                : "-");
-        }
-        if (at_ticks)
-            cells.push_back(choice.verdict.status == engine::RunStatus::refused ? "-"
-                                                                                : substeps_text(choice));
-        cells.push_back(choice.reason);
-        table.add_row(std::move(cells));
+        table.add_row(choice_cells(choice, found));
     }
     if (!refused.empty())
         remarks.push_back(fmt::format("These don't apply to this model: {}.", fmt::join(refused, ", ")));

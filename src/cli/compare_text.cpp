@@ -243,6 +243,7 @@ std::string change_text(const Job& job, const ComparedMember& member, const anal
             fmt::format("{} by up to {}", model.groups[g].name,
                         error_text(member.change[g].largest, member.change[g].doubt, model.groups[g].unit)));
     std::vector<engine::Firing> firings;
+    firings.reserve(member.comparison.truth.firings.size());
     for (const analysis::Reference::Firing& firing : member.comparison.truth.firings)
         firings.push_back(firing.value);
     const std::size_t g = shown_states(model, 1).front();

@@ -62,6 +62,16 @@ std::vector<std::size_t> level_columns(const model::Model& model) {
     return columns;
 }
 
+/// A group's error, or with no reference its final value.
+std::string level_cell(const Level& level, std::size_t g, const analysis::Truth& truth,
+                       const model::Model& model) {
+    const model::Group& group = model.groups[g];
+    if (truth.kind != analysis::ReferenceKind::none)
+        return error_text(level.errors[g], analysis::length(truth.own_error, group), group.unit);
+    const double value = group.width == 1 ? level.row[group.first] : analysis::length(level.row, group);
+    return report::quantity(value / group.unit.factor, group.unit.text);
+}
+
 report::Table levels_table(const MethodConvergence& method, const analysis::Truth& truth,
                            const model::Model& model) {
     constexpr report::Align right = report::Align::right;
@@ -81,14 +91,8 @@ report::Table levels_table(const MethodConvergence& method, const analysis::Trut
             table.add_remark(std::move(cells));
             continue;
         }
-        for (const std::size_t g : columns) {
-            const model::Group& group = model.groups[g];
-            const double value =
-                group.width == 1 ? level.row[group.first] : analysis::length(level.row, group);
-            cells.push_back(
-                has_truth ? error_text(level.errors[g], analysis::length(truth.own_error, group), group.unit)
-                          : report::quantity(value / group.unit.factor, group.unit.text));
-        }
+        for (const std::size_t g : columns)
+            cells.push_back(level_cell(level, g, truth, model));
         if (has_truth) {
             const double order =
                 k > 0 ? analysis::local_order(method.levels[k - 1], level) : analysis::unknown;

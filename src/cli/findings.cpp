@@ -121,10 +121,11 @@ std::string reference_text(const analysis::Truth& truth, const model::Model& mod
     return own.empty() ? text + "." : fmt::format("{}. Its own error: about {}.", text, fmt::join(own, ", "));
 }
 
-report::Json by_group(const model::Model& model, const std::function<double(std::size_t group)>& si_value) {
+report::Json by_group(const model::Model& model,
+                      const std::function<double(std::size_t group)>& value_in_si) {
     report::Json::Object values;
     for (std::size_t g = 0; g < model.groups.size(); ++g)
-        values.emplace_back(model.groups[g].name, si_value(g) / model.groups[g].unit.factor);
+        values.emplace_back(model.groups[g].name, value_in_si(g) / model.groups[g].unit.factor);
     return values;
 }
 
