@@ -131,14 +131,6 @@ TEST_F(Resume, TwoSweepsNeverShareAFile) {
 
 #if STEPWELL_MPI
 
-/// On this machine alone, through shared memory.
-std::string mpirun(int ranks) {
-    return fmt::format(
-        "'{}' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
-        "--mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo -n {} ",
-        STEPWELL_MPIEXEC, ranks);
-}
-
 TEST_F(Resume, RanksGiveTheSameFileAndStatistics) {
     const Result result = sandbox.shell(fmt::format("{}{} -o rows.csv", mpirun(3), sweep));
     EXPECT_THAT(result.err, HasSubstr("The first is member"));

@@ -85,4 +85,14 @@ inline std::string wait_until(std::string_view condition) {
     return fmt::format("for i in $(seq 6000); do {} && break; sleep 0.01; done\n", condition);
 }
 
+#if STEPWELL_MPI
+/// On this machine alone, through shared memory.
+inline std::string mpirun(int ranks) {
+    return fmt::format(
+        "'{}' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
+        "--mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo -n {} ",
+        STEPWELL_MPIEXEC, ranks);
+}
+#endif
+
 } // namespace stepwell::test
