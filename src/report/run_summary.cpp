@@ -74,6 +74,7 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
 
 std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts) {
     std::vector<std::string> totals;
+    totals.reserve(counts.size());
     for (std::size_t source = 0; source < counts.size(); ++source)
         totals.push_back(
             fmt::format("{}: {}", one_line(source_name(model, source)),
