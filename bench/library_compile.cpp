@@ -1,7 +1,7 @@
 // Row 7: compiling a one-function file, and its speed in a debug build.
 #include "harness/harness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>

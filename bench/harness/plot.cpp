@@ -3,7 +3,7 @@
 #include "draw/palette.hpp"
 #include "draw/render.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <stdexcept>
