@@ -20,14 +20,14 @@ void report_memory(std::string_view work, const std::vector<std::string>& argume
 }
 
 void report_long_runs() {
-    const auto long_run = [](const std::string& option, const std::string& target) {
-        return std::vector<std::string>{"run",       scenario("kepler"), "--method",   "semi-implicit-euler",
-                                        "--step",    "0.0001",           "--duration", "10000",
-                                        "--columns", "step,r.x",         option,       target};
+    const auto long_run = [](std::vector<std::string> output) {
+        output.insert(output.begin(), {"run", scenario("kepler"), "--method", "semi-implicit-euler", "--step",
+                                       "0.0001", "--duration", "10000"});
+        return output;
     };
-    report_memory("Memory, 10^8 steps to a CSV stream", long_run("-o", "-"));
+    report_memory("Memory, 10^8 steps to a CSV stream", long_run({"-o", "-", "--columns", "step,r.x"}));
 #if STEPWELL_QT
-    report_memory("Memory, 10^8 steps to a plot", long_run("--plot", scratch_file("long.png")));
+    report_memory("Memory, 10^8 steps to a plot", long_run({"--plot", scratch_file("long.png")}));
 #endif
     for (const int power : {4, 7}) {
         report_memory(fmt::format("Memory, a sweep of 10^{} members", power),
