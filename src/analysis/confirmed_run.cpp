@@ -12,11 +12,12 @@ namespace {
 struct Recipe {
     std::string_view method;
     double rtol = 0;
+    double fewest_steps = 0; ///< over the span, so that a quiet stretch doesn't hide a smooth pulse after it
 };
-constexpr Recipe explicit_main{"dop853", 1e-14};
-constexpr Recipe explicit_check{"tsit5", 1e-13};
-constexpr Recipe stiff_main{"rodas5p", 1e-13};
-constexpr Recipe stiff_check{"rodas5p", 3e-12};
+constexpr Recipe explicit_main{"dop853", 1e-14, 500};
+constexpr Recipe explicit_check{"tsit5", 1e-13, 700};
+constexpr Recipe stiff_main{"rodas5p", 1e-13, 500};
+constexpr Recipe stiff_check{"rodas5p", 3e-12, 700};
 
 /// The runs have parted once they differ by this fraction of a variable's largest magnitude.
 constexpr double parting = 1e-3;
@@ -87,6 +88,9 @@ engine::Simulation start_recipe(const Problem& problem, const engine::Settings& 
     for (double& each : settings.atol) {
         each *= recipe.rtol / explicit_main.rtol;
     }
+    const double longest =
+        std::max(std::abs(span.duration) / recipe.fewest_steps, 1e3 * epsilon * std::abs(span.start));
+    settings.largest_step = span.largest_step > 0 ? std::min(span.largest_step, longest) : longest;
     settings.max_steps = std::max(span.max_steps, least_step_limit);
     return problem.start(settings);
 }

@@ -30,6 +30,26 @@ void check_format(const Item& root) {
     throw Mistake(format->offset, "format must be the number 1");
 }
 
+/// People take 60 rpm for 1 Hz, but an angle has no dimension.
+void warn_of_rpm_beside_hertz(Loader& loader) {
+    std::optional<std::size_t> rpm;
+    bool hertz = false;
+    const auto note = [&](const Unit& unit, const Expression& value) {
+        rpm = !rpm && unit.text == "rpm" ? value.syntax.begin : rpm;
+        hertz = hertz || unit.text.ends_with("Hz");
+    };
+    for (const Parameter& parameter : loader.model.parameters) {
+        note(parameter.unit, parameter.value);
+    }
+    for (const Definition& definition : loader.model.definitions) {
+        note(definition.unit, definition.value);
+    }
+    if (rpm && hertz) {
+        loader.lowering.warn(*rpm, "this file uses both rpm and Hz: 60 rpm is 2 pi/s and 1 Hz is 1/s, so "
+                                   "multiply or divide by 2*pi between them");
+    }
+}
+
 void keep_findings(Loader& loader) {
     Model& model = loader.model;
     Lowering& lowering = loader.lowering;
@@ -70,6 +90,7 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     load_plots(loader);
     load_scene(loader);
     derive_exact_columns(model);
+    warn_of_rpm_beside_hertz(loader);
     keep_findings(loader);
 }
 

@@ -11,10 +11,11 @@ std::size_t Table::segment(double at) const {
     const double slack = outside == Outside::error ? 4 * std::numeric_limits<double>::epsilon() *
                                                          std::max(std::abs(x.front()), std::abs(x.back()))
                                                    : 0;
-    if (!(at >= x.front() - slack)) {
+    // A run in float sees the knot itself rounded.
+    if (!(at >= x.front() - slack) && at != static_cast<float>(x.front())) {
         return 0;
     }
-    if (at > x.back() + slack) {
+    if (at > x.back() + slack && at != static_cast<float>(x.back())) {
         return x.size();
     }
     return static_cast<std::size_t>(std::upper_bound(x.begin() + 1, x.end() - 1, at) - x.begin());

@@ -59,6 +59,14 @@ public:
         for_each_node(syntax_, [&](const Syntax& node) {
             names_pi = names_pi || node.symbol.kind == Symbol::Kind::pi;
         });
+        const auto trades = [&](std::string_view given, std::string_view own) {
+            return std::string_view(text_).find(given) != std::string_view::npos &&
+                   parameter.unit.text.ends_with(own);
+        };
+        if (trades("Hz", "rpm") || trades("rpm", "Hz")) {
+            fail(fmt::format("{} is in {}, so write it in that: 1 Hz is 1/s, but 60 rpm is 2 pi/s",
+                             parameter.name, parameter.unit.text));
+        }
         const bool angle = parameter.unit.dimension.none();
         if (!has_unit(syntax_) && parameter.unit.factor != 1 && nonzero != result.end() &&
             !(angle && names_pi)) {

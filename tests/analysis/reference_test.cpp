@@ -111,6 +111,11 @@ TEST(Reference, ItsOwnErrorCoversTheTrueErrorAtAnyScale) {
     }
 }
 
+TEST(Reference, FindsASmoothPulseAfterAQuietStretch) {
+    Reference reference = reference_of("[state.y]\nstart = 0\nrate = \"exp(-1e4 * (t - 5)^2)\"\n", 10);
+    expect_true(reference, 10, std::sqrt(std::acos(-1.0)) / 100, 1e-12);
+}
+
 TEST(Reference, RunsBackward) {
     Reference reference = reference_of(decay, -3);
     expect_true(reference, -3, std::exp(3.0), 1e-10);

@@ -259,6 +259,9 @@ TEST(Scenario, PlausibleMistakesGetAWarning) {
                 ElementsAre(HasSubstr("30 deg")));
     EXPECT_THAT(warnings("parameters = { h = 3, top = \"2 h\" }\nstate.x = { start = 0, rate = 0 }"),
                 ElementsAre(HasSubstr("h is the unit")));
+    EXPECT_THAT(
+        warnings("parameters = { w = '60 rpm', f = '1 Hz' }\nstate.x = { start = 0, rate = 'w - f' }"),
+        ElementsAre(HasSubstr("both rpm and Hz")));
     EXPECT_THAT(warnings(with_output("if(t == 5, 1, 0) + if(t == 0, 1, 0)")),
                 ElementsAre(HasSubstr("seldom lands")));
     EXPECT_THAT(warnings(ball + "[run]\nstep = 16\nduration = 10"),

@@ -208,6 +208,8 @@ TEST(Options, ABareNumberIsRefusedWhereTheFileUsesAnotherUnit) {
     EXPECT_THAT(refusal_of([&] { set("speed=3kg"); }), HasSubstr("is in kg, expected m/s"));
     EXPECT_THAT(refusal_of([&] { set("sped=3"); }), HasSubstr("did you mean 'speed'"));
     EXPECT_THAT(refusal_of([&] { set("speed"); }), HasSubstr("NAME=VALUE"));
+    const auto wheel = load_text("parameters.w = '60 rpm'\nstate.x = { start = 0, rate = 'w' }");
+    EXPECT_THAT(refusal_of([&] { parse_set(*wheel, "w=1Hz"); }), HasSubstr("w is in rpm"));
     EXPECT_THAT(refusal_of([&] { set("speed=2,5"); }), HasSubstr("decimal point"));
 }
 

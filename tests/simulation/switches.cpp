@@ -26,7 +26,8 @@ TEST_P(Switches, APulseIsFoundHoweverItIsWritten) {
 
 TEST_P(Switches, EveryPeakOfAQuickOscillationCounts) {
     const double expected = 100 * 2 * std::acos(0.999) / 50;
-    EXPECT_NEAR(end_of(first_order("0", "if(sin(50 * t) > 0.999, 1, 0)"), controlled(GetParam(), 4 * std::numbers::pi)),
+    EXPECT_NEAR(end_of(first_order("0", "if(sin(50 * t) > 0.999, 1, 0)"),
+                       controlled(GetParam(), 4 * std::numbers::pi)),
                 expected, 1e-10);
 }
 
@@ -37,20 +38,23 @@ TEST_P(Switches, StairsAndSawsAreExactInBothDirections) {
 }
 
 TEST_P(Switches, ABranchMayBeUndefinedPastItsSwitch) {
-    EXPECT_NEAR(end_of(first_order("0", "if(t < 1, sqrt(1 - t), 0)"), controlled(GetParam(), 2)), 2.0 / 3, 1e-7);
+    EXPECT_NEAR(end_of(first_order("0", "if(t < 1, sqrt(1 - t), 0)"), controlled(GetParam(), 2)), 2.0 / 3,
+                1e-7);
     EXPECT_NEAR(end_of(first_order("1", "if(y > 0, -sqrt(y), 0)"), controlled(GetParam(), 3)), 0, 1e-8);
 }
 
 TEST_P(Switches, ATrueEquilibriumOnAKinkDoesNotChatter) {
     EXPECT_NEAR(end_of(first_order("0", "max(1 - y, 0)"), controlled(GetParam(), 1000)), 1, 1e-8);
-    EXPECT_NEAR(end_of(first_order("0", "(1 - y) * (1 + abs(1 - y))"), controlled(GetParam(), 1000)), 1, 1e-8);
+    EXPECT_NEAR(end_of(first_order("0", "(1 - y) * (1 + abs(1 - y))"), controlled(GetParam(), 1000)), 1,
+                1e-8);
 }
 
 TEST_P(Switches, SlidingAlongASwitchFailsAndNamesIt) {
     for (const char* offset : {"0", "1e6"}) {
         const std::string condition = std::string("y > ") + offset;
-        Simulation run = finished(first_order(std::string("\"1 + ") + offset + "\"", "if(" + condition + ", -1, 1)"),
-                                  controlled(GetParam(), 2));
+        Simulation run =
+            finished(first_order(std::string("\"1 + ") + offset + "\"", "if(" + condition + ", -1, 1)"),
+                     controlled(GetParam(), 2));
         EXPECT_EQ(run.status(), RunStatus::failed);
         EXPECT_NEAR(run.time(), 1, 1e-5);
         EXPECT_LT(run.steps(), 2000);
@@ -76,6 +80,13 @@ TEST_P(Switches, ATableMayBeReadToItsLastKnotAndNoFurther) {
     EXPECT_EQ(run.status(), RunStatus::failed);
     EXPECT_NEAR(run.time(), 3, 1e-9);
     EXPECT_THAT(run.message(), testing::HasSubstr("table push"));
+}
+
+TEST(FixedSteps, InFloatATableReachesItsRoundedEnds) {
+    Settings settings = fixed("rk4", 0.3, 0.1);
+    settings.precision = Precision::float32;
+    const std::string table = "[table.push]\nx = { values = [0, 0.3] }\ny = { values = [0, 6] }\n";
+    EXPECT_NEAR(end_of(first_order("0", "push(t)") + table, settings), 0.9, 1e-6);
 }
 
 TEST(FixedSteps, SampleAConditionAsAGameWould) {
