@@ -150,7 +150,10 @@ void write_best(Page& page, const AdviceReport& found) {
                             question.plan.describe(best.verdict.worst_member));
     page.say(text + substep_hint(found));
     page.code("cpp", cpp_line(best.settings, *found.job.model));
-    page.say("For the whole model as a C++ header:");
+    const bool has_more = !found.job.model->events.empty() || !found.job.model->contacts.empty();
+    page.say(has_more ? "That line leaves out the events and contacts, so alone it doesn't meet the budget. "
+                        "For the whole model as a C++ header:"
+                      : "For the whole model as a C++ header:");
     page.code("sh", fmt::format("stepwell export {} {}", found.shell_words,
                                 shell_options(best.settings, found.job)));
 }
