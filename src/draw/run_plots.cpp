@@ -13,8 +13,6 @@
 namespace stepwell::draw {
 namespace {
 
-using Kind = model::Plot::Kind;
-
 constexpr std::size_t points_for_a_file = 16384;
 
 struct RecordedRun {
@@ -49,8 +47,9 @@ std::optional<Range> shown_range(std::optional<model::Range> range, double facto
 /// SI units in one of each axis's.
 Point factors_of(const model::Plot& plot) {
     const model::Curve& first = plot.curves.front();
-    const double y = plot.kind == Kind::drift ? 1 : first.y.unit.factor;
-    const bool shares_unit = plot.kind == Kind::path && first.x.unit.dimension == first.y.unit.dimension;
+    const double y = plot.kind == model::Plot::Kind::drift ? 1 : first.y.unit.factor;
+    const bool shares_unit =
+        plot.kind == model::Plot::Kind::path && first.x.unit.dimension == first.y.unit.dimension;
     return {shares_unit ? y : first.x.unit.factor, y};
 }
 
@@ -64,12 +63,12 @@ Figure empty_figure(const model::Model& model, const model::Plot& plot) {
                         .unit = x_has_own_unit ? first.x.unit.text : first.y.unit.text,
                         .range = shown_range(plot.x_range, factors.x)},
                   .y = {.name = axis_name(plot, &model::Curve::y),
-                        .unit = plot.kind == Kind::drift ? "" : first.y.unit.text,
+                        .unit = plot.kind == model::Plot::Kind::drift ? "" : first.y.unit.text,
                         .log = plot.log,
                         .range = shown_range(plot.y_range, factors.y)},
-                  .equal_aspect = plot.kind == Kind::path,
+                  .equal_aspect = plot.kind == model::Plot::Kind::path,
                   .bare = !plot.frame};
-    if (plot.kind == Kind::error) {
+    if (plot.kind == model::Plot::Kind::error) {
         figure.y.name = "error in " + figure.y.name;
     }
     if (plot.background) {
@@ -268,11 +267,11 @@ Figure RunPlots::figure(std::size_t index) const {
         return figure;
     }
     figure.x.log = is_over_time(plot) && !plot.x_range && std::ranges::all_of(figure.series, needs_log_time);
-    if (plot.kind == Kind::drift) {
+    if (plot.kind == model::Plot::Kind::drift) {
         const bool from_zero = all.runs.front().recorder.tracks()[first_track].first == 0.0;
         figure.y.name += from_zero ? "" : " / first value";
     }
-    if (plot.kind != Kind::error) {
+    if (plot.kind != model::Plot::Kind::error) {
         all.add_reference(figure, plot, first_track);
     } else if (plot.log && !plot.y_range) {
         double largest_truth = 0;

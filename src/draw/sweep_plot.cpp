@@ -122,7 +122,7 @@ void SweepPlot::bin(const Member& member) {
 Series SweepPlot::curve() const {
     Series series{.style = nth_style(0), .shape = Shape::points, .points = curve_.points()};
     if (!sampled_ && !has_gaps_) {
-        std::ranges::stable_sort(series.points, {}, &Point::x);
+        std::ranges::sort(series.points, {}, &Point::x);
         series.shape = series.points.size() <= 64 ? Shape::line_and_points : Shape::line;
     }
     return series;
