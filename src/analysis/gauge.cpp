@@ -39,6 +39,10 @@ void Gauge::add(double t, Row row, const Reference& reference, bool known) {
     std::optional<std::vector<double>> across;
     for (std::size_t i = 0; i < slices_.size(); ++i) {
         double value = error_between(row, truth, slices_[i]);
+        // An output may be undefined at the start, as a direction is from rest. Later, no bound on it holds.
+        if (rows_ != 0 && std::isnan(length(row, slices_[i]))) {
+            value = unbounded;
+        }
         if (jumps_ && value > errors_[i].largest && value > 2 * errors_[i].last) {
             if (!across) {
                 across = reference.row_across_jump();

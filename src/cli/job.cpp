@@ -235,7 +235,11 @@ void warn_of_unused_settings(const Arguments& arguments, const Job& job) {
         else if (arguments.has("step"))
             warn(fmt::format("--step has no effect: {} chooses its own steps unless you add --fixed", first));
     } else if (std::ranges::none_of(job.methods, controlled)) {
-        for (const std::string_view option : {"rtol", "atol", "first-step", "largest-step"})
+        if (arguments.has("largest-step"))
+            warn(fmt::format(
+                "{} takes fixed steps here, so --largest-step limits only those of a numerical reference",
+                first));
+        for (const std::string_view option : {"rtol", "atol", "first-step"})
             if (arguments.has(option))
                 warn(fmt::format(
                     "--{} has no effect: {} takes fixed steps here. For error control use a method "

@@ -53,6 +53,13 @@ TEST(Advise, EachLessonGetsAdvice) {
     }
 }
 
+TEST(Advise, NoBoundHoldsOnAnOutputThatTurnsNaN) {
+    const std::string text = decay + "[outputs]\nroot = 'sqrt(y - 0.5)'\n";
+    const std::string options = " --within root=0.01 --method rk4 --step 0.1";
+    EXPECT_EQ(run_stepwell("advise", text, "--duration 0.5" + options).status, 0);
+    EXPECT_EQ(run_stepwell("advise", text, "--duration 2" + options).status, 1);
+}
+
 // Euler sums sin(2 pi t) exactly at one or two steps a period, and wrongly at three.
 TEST(Advise, ALuckyStepIsNotAdvice) {
     const std::string wave = "[state.y]\nstart = 0\nrate = 'sin(2 * pi * t)'\n";
