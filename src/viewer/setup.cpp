@@ -22,7 +22,7 @@ const model::ParameterScalar* scalar_named(const model::Model& model, const std:
 
 } // namespace
 
-Setup::Setup(std::shared_ptr<const model::Model> model, Choices chosen)
+Setup::Setup(const std::shared_ptr<const model::Model>& model, Choices chosen)
     : problem{model, engine::compile(model), {}}, choices(std::move(chosen)) {
     resolve();
 }
@@ -34,7 +34,7 @@ Setup Setup::with(Choices other) const {
     return changed;
 }
 
-Setup Setup::reloaded(std::shared_ptr<const model::Model> edited) const {
+Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
     Choices kept = choices;
     std::erase_if(kept.parameters, [&](const auto& chosen) {
         const model::ParameterScalar* before = scalar_named(model(), chosen.first);
@@ -58,7 +58,7 @@ Setup Setup::reloaded(std::shared_ptr<const model::Model> edited) const {
     yield(kept.atol, &model::RunDefaults::atol);
     yield(kept.first_step, &model::RunDefaults::first_step);
     yield(kept.largest_step, &model::RunDefaults::largest_step);
-    return {std::move(edited), std::move(kept)};
+    return {edited, std::move(kept)};
 }
 
 void Setup::resolve() {

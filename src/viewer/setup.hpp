@@ -39,11 +39,11 @@ struct Choices {
 
 struct Setup {
     /// Throws `model::InputError` if there is nothing to run.
-    Setup(std::shared_ptr<const model::Model> model, Choices chosen);
+    Setup(const std::shared_ptr<const model::Model>& model, Choices chosen);
     /// The same model with other choices.
     [[nodiscard]] Setup with(Choices other) const;
     /// An edited file. Where the edit changes what the user had chosen, the edit wins.
-    [[nodiscard]] Setup reloaded(std::shared_ptr<const model::Model> edited) const;
+    [[nodiscard]] Setup reloaded(const std::shared_ptr<const model::Model>& edited) const;
 
     [[nodiscard]] const model::Model& model() const { return *problem.model; }
     /// One for each pane: every method at every step, but an error-controlled one only once.

@@ -138,8 +138,8 @@ TEST(Curve, IsCutWhereItLeavesTheBoxAndAtAGap) {
     const std::vector<QPointF> points{{5, 5}, {5, 1e200}, {NAN, 0}, {-10, 2}, {20, 8}};
     const std::vector<QPolygonF> pieces = visible_pieces(points, {0, 0, 10, 10});
     ASSERT_EQ(pieces.size(), 2U);
-    EXPECT_EQ(pieces[0], QPolygonF({{5, 5}, {5, 10}}));
-    EXPECT_EQ(pieces[1], QPolygonF({{0, 4}, {10, 6}}));
+    EXPECT_EQ(pieces[0], (QPolygonF{QPointF(5, 5), QPointF(5, 10)}));
+    EXPECT_EQ(pieces[1], (QPolygonF{QPointF(0, 4), QPointF(10, 6)}));
 }
 
 } // namespace

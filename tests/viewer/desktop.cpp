@@ -86,8 +86,8 @@ void Desktop::SetUpTestSuite() {
     viewer::style_application();
 }
 
-void Desktop::open(std::shared_ptr<const model::Model> model, const viewer::Opening& opening) {
-    window = std::make_unique<viewer::Window>(viewer::Setup(std::move(model), {}), opening);
+void Desktop::open(const std::shared_ptr<const model::Model>& model, const viewer::Opening& opening) {
+    window = std::make_unique<viewer::Window>(viewer::Setup(model, {}), opening);
     window->show();
     window->start_frames();
     ASSERT_TRUE(eventually([this] { return window->windowHandle()->isExposed(); }));

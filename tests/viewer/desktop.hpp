@@ -16,11 +16,11 @@ bool eventually(const std::function<bool()>& done);
 void xdotool(const QStringList& arguments);
 
 class Desktop : public testing::Test {
-protected:
+public:
     /// Starts Xvfb, which ends with this process, and a QApplication on it.
     static void SetUpTestSuite();
 
-    void open(std::shared_ptr<const model::Model> model, const viewer::Opening& opening = {.at = 0.0});
+    void open(const std::shared_ptr<const model::Model>& model, const viewer::Opening& opening = {.at = 0.0});
 
     template <class Widget = QWidget>
     Widget& widget(const QString& name) const {

@@ -27,12 +27,12 @@ std::string ramp_file(std::string_view rate) {
 }
 
 class LiveWindow : public Desktop {
-protected:
+public:
     void open_spring() { open(model::load_example("spring")); }
 
     /// Steps from 4 s to 6 s with the keyboard, and returns each pane's largest error as it was shown.
     std::array<double, 2> largest_errors_shown(int steps_a_second) const {
-        press("r" + QString(" Right").repeated(4 * steps_a_second));
+        press("r" + QString(" Right").repeated(qsizetype{4} * steps_a_second));
         EXPECT_EQ(reading(0, "time"), "4.00 s");
         std::array<double, 2> largest{};
         for (int step = 0; step < 2 * steps_a_second; ++step) {
