@@ -1,4 +1,5 @@
 stepwell_add_tests(ensemble SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
+target_compile_options(test_ensemble PRIVATE -Og) # far quicker to compile under sanitizers
 
 # The library follows its user's flags. This runs it on the widest registers here.
 stepwell_add_tests(ensemble_native EXCLUDE "^clock" "^controlled" "^implicit" LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)

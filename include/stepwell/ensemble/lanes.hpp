@@ -14,7 +14,9 @@
 // Marks a function that runs a kernel on packs. All that it calls is inlined, so that packs stay in
 // registers. On x86 GCC orders instructions to spare registers only if asked, and otherwise spills twice as
 // many.
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#if defined(__SANITIZE_ADDRESS__) // instrumented, one flattened kernel takes GCC minutes to compile
+#define STEPWELL_DETAIL_PACK_KERNEL
+#elif defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
 #define STEPWELL_DETAIL_PACK_KERNEL                                                                          \
     [[gnu::flatten, gnu::noinline, gnu::optimize("schedule-insns", "sched-pressure")]]
 #else
