@@ -34,6 +34,7 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     std::vector<NodeId> trigger_nodes;
     for (const model::Event& event : model->events) {
         std::vector<NodeId> values;
+        values.reserve(event.values.size());
         for (const model::Expression& value : event.values) {
             values.push_back(value.node());
         }

@@ -161,16 +161,21 @@ detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches
         settle_contacts(ContactCause::edited, instant, y, reaction);
     }
     if (instant.start || guard_due || reaction.changed) {
-        const bool switched = this->choose_modes(instant.t, y) && this->dynamics().locked;
-        if (switched && !enabled_.empty() && failure_.empty()) {
-            // The forces have jumped, which may lift a body off or break it loose.
-            settle_contacts(ContactCause::edited, instant, y, reaction);
-            this->choose_modes(instant.t, y);
-        }
-        reaction.changed = switched || reaction.changed;
-        reaction.guards_moved = true;
+        follow_switches(instant, y, reaction);
     }
     return reaction;
+}
+
+template <std::floating_point T>
+void Hybrid<T>::follow_switches(detail::Instant<double> instant, State& y, detail::Reaction& reaction) {
+    const bool switched = this->choose_modes(instant.t, y) && this->dynamics().locked;
+    if (switched && !enabled_.empty() && failure_.empty()) {
+        // The forces have jumped, which may lift a body off or break it loose.
+        settle_contacts(ContactCause::edited, instant, y, reaction);
+        this->choose_modes(instant.t, y);
+    }
+    reaction.changed = switched || reaction.changed;
+    reaction.guards_moved = true;
 }
 
 template <std::floating_point T>

@@ -47,6 +47,7 @@ private:
     void enable_contacts(double t, const State& y);
     void settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
                          detail::Reaction& reaction);
+    void follow_switches(detail::Instant<double> instant, State& y, detail::Reaction& reaction);
     void fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
     void fail(std::string message, detail::Reaction& reaction);
 

@@ -84,16 +84,16 @@ private:
 
     template <class Use, std::size_t Count>
     static void unrolled(std::size_t size, T h, const Row& row, const T* const* k, const Use& use) {
-        [&]<std::size_t... J>(std::index_sequence<J...>) {
-            each_scalar(size, [=, terms = std::array<const T*, Count>{k[J]...},
-                               weights = std::array<T, Count>{row.weight[J]...}](std::size_t i) {
-                if constexpr (Count == 0) {
-                    use(i, T{0});
-                } else {
+        if constexpr (Count == 0) {
+            each_scalar(size, [=](std::size_t i) { use(i, T{0}); });
+        } else {
+            [&]<std::size_t... J>(std::index_sequence<J...>) {
+                each_scalar(size, [=, terms = std::array<const T*, Count>{k[J]...},
+                                   weights = std::array<T, Count>{row.weight[J]...}](std::size_t i) {
                     use(i, h * (... + (weights[J] * terms[J][i])));
-                }
-            });
-        }(std::make_index_sequence<Count>{});
+                });
+            }(std::make_index_sequence<Count>{});
+        }
     }
 
     /// The fence keeps the loop scalar: a vector load would stall on the interpreter's scalar stores.
