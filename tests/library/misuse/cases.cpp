@@ -16,29 +16,29 @@ void misuse(double x, double v, Tick tick) {
 #if CASE == 1 // a state is made of float, double or long double
     int count = 0;
     step(rk4, decay, count, tick);
-#elif CASE == 2 // static auto fields
+#elif CASE == 2  // static auto fields
     struct {
         double height, speed;
     } unnamed{};
     step(rk4, decay, unnamed, tick);
-#elif CASE == 3 // std::tie
+#elif CASE == 3  // std::tie
     struct Copies {
         double height;
         static auto fields(Copies& c) { return std::make_tuple(c.height); }
     } copies{};
     step(rk4, decay, copies, tick);
-#elif CASE == 4 // non-const
+#elif CASE == 4  // non-const
     const double fixed = 0;
     step(rk4, decay, fixed, tick);
-#elif CASE == 5 // callable as f(t, y)
+#elif CASE == 5  // callable as f(t, y)
     step(rk4, [](double y) { return y; }, x, tick);
-#elif CASE == 6 // not as both
+#elif CASE == 6  // not as both
     step(verlet, [](auto...) { return 0.0; }, x, v, tick);
-#elif CASE == 7 // needs a position and a velocity
+#elif CASE == 7  // needs a position and a velocity
     step(verlet, decay, x, tick);
-#elif CASE == 8 // reads the velocity
+#elif CASE == 8  // reads the velocity
     step(yoshida4, drag, x, v, tick);
-#elif CASE == 9 // reads the velocity
+#elif CASE == 9  // reads the velocity
     step(rkn6, drag, x, v, tick);
 #elif CASE == 10 // <stepwell/implicit.hpp>
     step(backward_euler, decay, x, tick);
