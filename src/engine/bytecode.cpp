@@ -36,8 +36,9 @@ std::optional<Outer> as_outer(Op op, std::size_t side) {
 
 class ProgramBuilder {
 public:
-    ProgramBuilder(const model::Graph& graph, std::span<const NodeId> outputs)
-        : graph_(graph), ids_(model::reachable(graph, outputs)), values_(ids_.size()) {
+    ProgramBuilder(const model::Graph& graph, std::span<const NodeId> outputs, std::size_t whole_state)
+        : graph_(graph), ids_(model::reachable(graph, outputs)), values_(ids_.size()), whole_state_(whole_state) {
+        program_.registers += whole_state;
         for (std::size_t i = 0; i < ids_.size(); ++i) {
             describe(i);
         }
@@ -103,7 +104,11 @@ private:
         const model::Node& node = *value.node;
         value.pinned = true;
         value.varies = node.op == Op::time || node.op == Op::state;
-        value.home = node.op == Op::time ? Program::time : new_register();
+        if (node.op == Op::state && node.index < whole_state_) {
+            value.home = Program::first_state + node.index;
+        } else {
+            value.home = node.op == Op::time ? Program::time : new_register();
+        }
         const Program::Input input{.index = node.index, .to = value.home};
         switch (node.op) {
         case Op::time: program_.reads_time = true; break;
@@ -191,22 +196,28 @@ private:
     const model::Graph& graph_;
     std::vector<NodeId> ids_;
     std::vector<Value> values_;
+    std::size_t whole_state_;
     std::vector<Register> free_;
     Program program_;
 };
 
-/// Fills in each instruction's `handler`.
-void choose_shortcuts(std::vector<Instruction>& code) {
+/// Fills in each instruction's `handler`, once its `output` is known.
+void choose_handlers(std::vector<Instruction>& code) {
     constexpr Register none = UINT32_MAX;
     Register latest = none;
     Register earlier = none;
-    for (Instruction& at : code) {
-        at.handler = at.code * shortcut_count;
+    for (std::size_t i = 0; i < code.size(); ++i) {
+        Instruction& at = code[i];
+        std::uint32_t shortcut = 0;
         if (takes_shortcuts(at.code)) {
             const Register other = at.code >= first_fused ? at.c : at.b;
             const std::uint32_t age = other == latest ? 1 : other == earlier ? 2 : 0;
-            at.handler += (at.a == latest ? 3 : 0) + age;
+            shortcut = (at.a == latest ? 3 : 0) + age;
         }
+        const Ending ending = at.output == no_output      ? Ending::next
+                              : code[i + 1].code == halt ? Ending::output_and_halt
+                                                         : Ending::output_and_next;
+        at.handler = handler_index(at.code, shortcut, ending);
         earlier = at.code == halt ? none : latest;
         latest = at.code == halt ? none : at.result;
     }
@@ -244,11 +255,11 @@ void route_values(Program& program) {
 
 } // namespace
 
-std::shared_ptr<const Program> compile_program(const model::Graph& graph, std::span<const NodeId> outputs) {
-    Program program = ProgramBuilder(graph, outputs).take();
-    choose_shortcuts(program.setup);
-    choose_shortcuts(program.body);
+std::shared_ptr<const Program> compile_program(const model::Graph& graph, std::span<const NodeId> outputs, std::size_t whole_state) {
+    Program program = ProgramBuilder(graph, outputs, whole_state).take();
     route_values(program);
+    choose_handlers(program.setup);
+    choose_handlers(program.body);
     return std::make_shared<const Program>(std::move(program));
 }
 

@@ -27,6 +27,7 @@ struct Program {
     };
 
     static constexpr Register time = 0;
+    static constexpr Register first_state = 1;
     /// A `halt` follows at most this many instructions, which bounds the interpreter's stack.
     static constexpr std::size_t run_length = 255;
 
@@ -50,9 +51,11 @@ struct Program {
 };
 
 /// The program that computes `outputs`. It points to the graph's tables, which copies of a graph share: one
-/// of them (the model's) must outlive it.
+/// of them (the model's) must outlive it. The first `whole_state` scalars of the state get consecutive
+/// registers, whether they are read or not.
 std::shared_ptr<const Program> compile_program(const model::Graph& graph,
-                                               std::span<const model::NodeId> outputs);
+                                               std::span<const model::NodeId> outputs,
+                                               std::size_t whole_state = 0);
 
 /// A table with `outside = "error"` was read beyond its ends.
 struct TableMiss {
@@ -76,20 +79,16 @@ public:
 
     /// Writes `output_count()` values, which must not overlap `state`. That may be null if nothing reads it.
     [[gnu::always_inline]] void evaluate(double t, const T* state, T* outputs) {
-        const Program& program = *program_;
         T* const registers = registers_.data();
-        for (const Program::Input input : program.loaded) {
+        for (const Program::Input input : program_->loaded) {
             registers[input.to] = state[input.index];
         }
-        for (const Program::Input input : program.passed) {
-            outputs[input.to] = state[input.index];
-        }
-        registers[Program::time] = static_cast<T>(t);
-        entry_(program.body.data(), registers, outputs, *this, 0, 0);
-        for (const Program::Input output : program.gathered) {
-            outputs[output.index] = registers[output.to];
-        }
+        run(t, state, outputs);
     }
+
+    /// For a program compiled with the whole state: write that here, then call `evaluate_in_place`.
+    T* state_registers() { return registers_.data() + Program::first_state; }
+    [[gnu::always_inline]] void evaluate_in_place(double t, T* outputs) { run(t, state_registers(), outputs); }
 
     [[nodiscard]] std::size_t output_count() const { return program_->outputs.size(); }
     [[nodiscard]] const Program& program() const { return *program_; }
@@ -103,6 +102,20 @@ private:
     using Handler = void (*)(const Instruction* at, T* registers, T* outputs, Interpreter& self, T latest,
                              T earlier);
 
+    [[gnu::always_inline]] void run(double t, const T* state, T* outputs) {
+        T* const registers = registers_.data();
+        registers[Program::time] = static_cast<T>(t);
+        entry_(body_, registers, outputs, *this, 0, 0);
+        if (copies_) {
+            for (const Program::Input input : program_->passed) {
+                outputs[input.to] = state[input.index];
+            }
+            for (const Program::Input output : program_->gathered) {
+                outputs[output.index] = registers[output.to];
+            }
+        }
+    }
+
     void set(const std::vector<Program::Input>& inputs, const auto& values) {
         for (const Program::Input input : inputs) {
             registers_[input.to] = static_cast<T>(values[input.index]);
@@ -115,6 +128,8 @@ private:
                               T earlier);
 
     std::shared_ptr<const Program> program_;
+    const Instruction* body_ = nullptr;
+    bool copies_ = false; ///< some output isn't written by the body
     std::vector<T> registers_;
     bool stale_ = true; ///< the set-up has yet to run
     Handler entry_ = run_with_care;

@@ -51,8 +51,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     }
 }
 
-ProgramId CompiledModel::add_program(std::span<const NodeId> nodes) {
-    programs.push_back(compile_program(graph, nodes));
+ProgramId CompiledModel::add_program(std::span<const NodeId> nodes, std::size_t whole_state) {
+    programs.push_back(compile_program(graph, nodes, whole_state));
     return programs.size() - 1;
 }
 
@@ -76,10 +76,8 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
         dynamics.rate_nodes = locked.roots;
         dynamics.locked = true;
     }
-    dynamics.rates = add_program(dynamics.rate_nodes);
-    dynamics.forces = model->positions == 0
-                          ? dynamics.rates
-                          : add_program(std::span(dynamics.rate_nodes).subspan(model->positions));
+    dynamics.forces = add_program(std::span(dynamics.rate_nodes).subspan(model->positions), model->integrated.size());
+    dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(dynamics.rate_nodes);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {
         dynamics.modes = add_program(locked.modes);

@@ -26,7 +26,7 @@ struct Dynamics {
     std::vector<model::NodeId> rate_nodes; ///< one for each integrated scalar
     bool locked = false;                   ///< the rates read modes
     ProgramId rates = 0;
-    ProgramId forces = 0; ///< the rates of all but the positions
+    ProgramId forces = 0; ///< the rates of all but the positions; compiled with the whole state
     std::vector<Switch> switches;
     ProgramId modes = 0;
     ProgramId operands = 0;
@@ -60,7 +60,7 @@ struct CompiledModel {
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
 
 private:
-    ProgramId add_program(std::span<const model::NodeId> nodes);
+    ProgramId add_program(std::span<const model::NodeId> nodes, std::size_t whole_state = 0);
     Dynamics make_dynamics(bool lock_rates);
     ReactionPrograms make_reaction(const model::Reaction& reaction);
 

@@ -83,14 +83,7 @@ bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     return !contacts_.holding();
 }
 
-template <std::floating_point T>
-bool Equations<T>::choose_table(detail::Loaded<T>& weights) const {
-    if (&weights.source() == (reads_velocity ? method_->detail_velocity_table : method_->detail_table)) {
-        return false;
-    }
-    weights = weights_of<T>(*method_, reads_velocity);
-    return true;
-}
+
 
 template <std::floating_point T>
 std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* y) {

@@ -29,13 +29,22 @@ inline constexpr std::uint32_t code_count = fused_code(Inner::negate, Outer::add
 /// them: 3 if `a` is the latest, plus 1 or 2 if the other operand (`c` if fused, else `b`) is the latest or
 /// the one before.
 inline constexpr std::uint32_t shortcut_count = 6;
-inline constexpr std::uint32_t no_output = UINT32_MAX;
+
+/// What an instruction does once its result is in its register.
+enum class Ending : std::uint8_t { next, output_and_next, output_and_halt };
+inline constexpr std::uint32_t ending_count = 3;
+
+constexpr std::uint32_t handler_index(std::uint32_t code, std::uint32_t shortcut, Ending ending) {
+    return (((code * shortcut_count) + shortcut) * ending_count) + static_cast<std::uint32_t>(ending);
+}
 
 constexpr bool takes_shortcuts(std::uint32_t code) {
     using enum model::Op;
     const auto op = static_cast<model::Op>(code);
     return code >= first_fused || op == sqrt || op == negate || (op >= add && op <= divide);
 }
+
+inline constexpr std::uint32_t no_output = UINT32_MAX;
 
 /// Operands that a code doesn't read are register 0.
 struct Instruction {
@@ -47,8 +56,8 @@ struct Instruction {
     Register d = 0; ///< for a table operation, the table's index
 
     // Short cuts for one member, whose time goes on waiting for memory. Blocks ignore them.
-    std::uint32_t handler = halt * shortcut_count; ///< code * shortcut_count + shortcut
-    std::uint32_t output = no_output;              ///< the output that the result is, if any
+    std::uint32_t handler = handler_index(halt, 0, Ending::next);
+    std::uint32_t output = no_output; ///< the output that the result is, if any
 };
 
 template <std::uint32_t Code>

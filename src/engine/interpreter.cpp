@@ -37,7 +37,7 @@ struct Interpreter<T>::Handlers {
         return static_cast<T>(value);
     }
 
-    template <std::uint32_t Code, std::uint32_t Shortcut>
+    template <std::uint32_t Code, std::uint32_t Shortcut, Ending Then>
     static void handle(const Instruction* at, T* r, T* outputs, Interpreter& self, T latest, T earlier) {
         if constexpr (computes<Code> || reads_table<Code>) {
             T result{};
@@ -47,23 +47,32 @@ struct Interpreter<T>::Handlers {
                 result = read_table(model::Op(Code), *at, r, self);
             }
             r[at->result] = result;
-            if (at->output != no_output) {
+            if constexpr (Then != Ending::next) {
                 outputs[at->output] = result;
             }
-            handler_of(at[1])(at + 1, r, outputs, self, result, latest);
+            if constexpr (Then != Ending::output_and_halt) {
+                handler_of(at[1])(at + 1, r, outputs, self, result, latest);
+            }
         }
+    }
+
+    /// The inverse of `handler_index`.
+    template <std::uint32_t N>
+    static constexpr Handler handler_numbered() {
+        constexpr std::uint32_t code = N / ending_count / shortcut_count;
+        constexpr std::uint32_t shortcut = takes_shortcuts(code) ? N / ending_count % shortcut_count : 0;
+        return handle<code, shortcut, Ending(N % ending_count)>;
     }
 
     template <std::uint32_t... N>
     static constexpr std::array<Handler, sizeof...(N)>
     list(std::integer_sequence<std::uint32_t, N...> /*all*/) {
-        return {&handle < N / shortcut_count,
-                takes_shortcuts(N / shortcut_count) ? N % shortcut_count : 0 > ...};
+        return {handler_numbered<N>()...};
     }
 
     [[gnu::always_inline]] static Handler handler_of(const Instruction& at) {
         static constexpr auto handlers =
-            list(std::make_integer_sequence<std::uint32_t, code_count * shortcut_count>{});
+            list(std::make_integer_sequence<std::uint32_t, handler_index(code_count, 0, Ending::next)>{});
         return handlers[at.handler];
     }
 
@@ -76,7 +85,8 @@ struct Interpreter<T>::Handlers {
 
 template <std::floating_point T>
 Interpreter<T>::Interpreter(std::shared_ptr<const Program> program)
-    : program_(std::move(program)), registers_(program_->registers) {
+    : program_(std::move(program)), body_(program_->body.data()),
+      copies_(!program_->passed.empty() || !program_->gathered.empty()), registers_(program_->registers) {
     for (const Program::Constant& constant : program_->constants) {
         registers_[constant.to] = static_cast<T>(constant.value);
     }
