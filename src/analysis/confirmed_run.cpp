@@ -190,8 +190,7 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
 }
 
 bool ConfirmedRun::restart_as_stiff() {
-    const std::string why = (has_failed(main_) ? main_ : check_).message();
-    if (stiff_ || why.find("is stiff") == std::string::npos) {
+    if (stiff_ || !(has_failed(main_) ? main_ : check_).failed_as_stiff()) {
         return false;
     }
     engine::Simulation implicit = start_recipe(problem_, span_, stiff_main, atol_);

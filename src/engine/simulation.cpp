@@ -82,6 +82,9 @@ double Simulation::time() const {
 std::string Simulation::message() const {
     return run_->message();
 }
+bool Simulation::failed_as_stiff() const {
+    return run_->outcome().status == Status::stiff;
+}
 double Simulation::failure_time() const {
     return run_->failure_time();
 }

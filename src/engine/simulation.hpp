@@ -91,6 +91,7 @@ public:
     [[nodiscard]] RunStatus status() const;
     /// Why it stopped, failed or was refused: the time, the variable and a remedy.
     [[nodiscard]] std::string message() const;
+    [[nodiscard]] bool failed_as_stiff() const;
     /// When it failed: for a fixed step, the end of the step that went wrong.
     [[nodiscard]] double failure_time() const;
     [[nodiscard]] std::vector<std::string> warnings() const;

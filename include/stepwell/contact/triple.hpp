@@ -1,23 +1,11 @@
 // The vector that contacts are computed in. One and two dimensions leave the rest zero.
 #pragma once
 
+#include <stepwell/control/grid.hpp>
+
 #include <cmath>
-#include <limits>
 
 namespace stepwell::detail::contact {
-
-template <class S>
-inline constexpr S epsilon = std::numeric_limits<S>::epsilon();
-
-template <class S>
-constexpr S larger(S a, S b) {
-    return a < b ? b : a;
-}
-
-template <class S>
-constexpr S smaller(S a, S b) {
-    return b < a ? b : a;
-}
 
 template <class S>
 struct Triple {

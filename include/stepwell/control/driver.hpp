@@ -5,17 +5,17 @@
 // changes something cuts a step short, so neither sampling nor logging can alter the steps.
 //
 // A Model is a system (state/system.hpp) with:
-//   watches()              the Watch<Time> list: a std::array or std::vector, with `kind` and `interrupts`
-//   set read(t, y, watches)    writes `value`, and `noise` if known, of each trigger and guard next_time(i,
-//   after)    the first time of timed watch i beyond `after`, in the run's direction; else NaN react(instant,
-//   watches, y)   handles the watches that are `due`, and returns a Reaction. It is called at
-//                          the start too, and after the caller sets the state, so that it can choose its
-//                          modes.
+//   watches()                   the Watch<Time> list, an array or vector, with `kind` and `interrupts` set
+//   read(t, y, watches)         writes `value`, and `noise` if known, of each trigger and guard
+//   next_time(i, after)         the first time of timed watch i beyond `after` as the run goes; else NaN
+//   react(instant, watches, y)  handles the watches that are `due`, and returns a Reaction. It is called at
+//                               the start too, and after the caller sets the state, to choose its modes.
 // It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way.
 #pragma once
 
 #include <stepwell/control/pacer.hpp>
 #include <stepwell/control/search.hpp>
+#include <stepwell/control/stalls.hpp>
 
 namespace stepwell::detail {
 
@@ -165,7 +165,6 @@ public:
 private:
     using Watches = decltype(std::declval<Model&>().watches());
     static constexpr bool unwatched = std::is_same_v<Watches, std::array<Watch<Time>, 0>>;
-    static constexpr int most_stalls = 1000;
 
     [[nodiscard]] const BasicOptions<Time>& options() const { return pacer_.options(); }
     [[nodiscard]] bool backward() const { return options().to < options().from; }
@@ -332,32 +331,16 @@ private:
         }
     }
 
-    /// Fails the run if crossings keep changing the state while the time stands still.
     void note_change(Instant<Time> instant) {
-        const Time gap = std::abs(instant.t - std::exchange(last_change_, instant.t));
-        const Time length = instant.step;
-        const Time span = std::abs(options().to - options().from);
-        const Time no_time = 10'000 * (epsilon<Time> * std::abs(instant.t) + Time(epsilon<Real>) * length);
-        std::size_t stalled = no_index;
-        for (std::size_t i = 0; i < watches_.size(); ++i) {
-            Watch<Time>& watch = watches_[i];
+        for (const Watch<Time>& watch : watches_) {
             if (watch.due && watch.kind != WatchKind::each_step) {
                 pacer_.distrust_step();
             }
-            if (watch.due && watch.has_value()) {
-                watch.note_firing(instant.t);
-                if (watch.piles_up() && running()) {
-                    fail(Status::events_pile_up, i);
-                }
-                const bool never_left = watch.kind == WatchKind::far_guard && watch.peak <= 64 * watch.noise;
-                stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
-            }
         }
-        stalls_ = stalled == no_index ? 0 : stalls_ + 1;
-        // Contacts end their own series of bounces.
-        const bool contact = stalls_ != 0 && watches_[stalled].kind == WatchKind::near_guard;
-        if (stalls_ > (contact ? 100 * most_stalls : most_stalls) && running()) {
-            fail(watches_[stalled].is_trigger() ? Status::events_pile_up : Status::chatter, stalled);
+        const auto [status, index] =
+            stalls_.note_change(watches_, instant.t, instant.step, std::abs(options().to - options().from));
+        if (status != Status::running && running()) {
+            fail(status, index);
         }
     }
 
@@ -406,10 +389,9 @@ private:
     Time time_;
     Time stop_ = 0;
     Reaction dead_end_; ///< the failure that waits at `stop_`, if one does
-    Time last_change_ = infinity<Time>;
+    StallCheck<Time, Real> stalls_;
     std::uint64_t steps_ = 0;
     std::uint64_t extra_stops_ = 0;
-    int stalls_ = 0;
     bool searches_ = false; ///< some watch has a value
     bool in_step_ = false;  ///< the pacer holds a step that reaches beyond `time_`
     bool planned_ = false;  ///< `stop_` is the next stop
