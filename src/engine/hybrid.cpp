@@ -31,6 +31,7 @@ Hybrid<T>::Hybrid(const CompiledModel& compiled, const Settings& settings, const
     for (const Switch& each : this->dynamics().switches) {
         first_contact_ += each.guard_count();
     }
+    hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
     for (std::size_t i = 0; i < times_.size(); ++i) {
         if (compiled.reactions[i].times) {
             times_[i] = Interpreter<double>(compiled.reactions[i].times);
@@ -98,8 +99,9 @@ void Hybrid<T>::read_switches(double t, const State& y, Watches& watches) {
             const Switch::Margin margin =
                 switches[i].margin(which, this->modes()[i], operands[3 * i], operands[(3 * i) + 1],
                                    2 * detail::epsilon<T> * operands[(3 * i) + 2]);
-            watches[place].value = margin.value;
-            watches[place].noise = margin.noise;
+            const double slack = hysteresis_.slack(place - first_switch_);
+            watches[place].value = margin.value + slack;
+            watches[place].noise = margin.noise + slack;
         }
     }
 }
@@ -161,14 +163,20 @@ detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches
         settle_contacts(ContactCause::edited, instant, y, reaction);
     }
     if (instant.start || guard_due || reaction.changed) {
-        follow_switches(instant, y, reaction);
+        follow_switches(instant, watches, y, reaction);
     }
     return reaction;
 }
 
 template <std::floating_point T>
-void Hybrid<T>::follow_switches(detail::Instant<double> instant, State& y, detail::Reaction& reaction) {
-    const bool switched = this->choose_modes(instant.t, y) && this->dynamics().locked;
+void Hybrid<T>::follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
+                                detail::Reaction& reaction) {
+    const bool locked = this->dynamics().locked;
+    const bool restless =
+        locked && hysteresis_.note_flips(std::span(watches).subspan(first_switch_), instant.t);
+    const bool switched =
+        (restless ? flip_restless_switches(instant.t, y, watches) : this->choose_modes(instant.t, y)) &&
+        locked;
     if (switched && !enabled_.empty() && failure_.empty()) {
         // The forces have jumped, which may lift a body off or break it loose.
         settle_contacts(ContactCause::edited, instant, y, reaction);
@@ -176,6 +184,26 @@ void Hybrid<T>::follow_switches(detail::Instant<double> instant, State& y, detai
     }
     reaction.changed = switched || reaction.changed;
     reaction.guards_moved = true;
+}
+
+/// `choose_modes`, which also gives the restless guards their slack if the rates only bend here.
+template <std::floating_point T>
+bool Hybrid<T>::flip_restless_switches(double t, const State& y, Watches watches) {
+    const State nudged = hysteresis_.nudged(y);
+    const auto rates_at = [&](const State& state) {
+        const std::span<const T> rates = this->evaluate(this->dynamics().forces, t, state.data());
+        return State(rates.begin(), rates.end());
+    };
+    const RatesNearSwitch<T> before{rates_at(y), rates_at(nudged)};
+    const bool switched = this->choose_modes(t, y);
+    if (switched && before.meet({rates_at(y), rates_at(nudged)})) {
+        Watches beside = watches;
+        read_switches(t, y, watches);
+        read_switches(t, nudged, beside);
+        hysteresis_.loosen(std::span(watches).subspan(first_switch_),
+                           std::span(beside).subspan(first_switch_));
+    }
+    return switched;
 }
 
 template <std::floating_point T>

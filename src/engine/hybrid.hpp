@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/equations.hpp"
+#include "engine/hysteresis.hpp"
 
 #include <stepwell/control/driver.hpp>
 
@@ -47,13 +48,16 @@ private:
     void enable_contacts(double t, const State& y);
     void settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
                          detail::Reaction& reaction);
-    void follow_switches(detail::Instant<double> instant, State& y, detail::Reaction& reaction);
+    void follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
+                         detail::Reaction& reaction);
+    bool flip_restless_switches(double t, const State& y, Watches watches);
     void fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
     void fail(std::string message, detail::Reaction& reaction);
 
     Options options_;
     std::size_t first_switch_ = 0;
     std::size_t first_contact_ = 0;
+    Hysteresis hysteresis_;
     std::vector<Interpreter<double>> times_; ///< one for each event
     std::vector<double> listed_;
     std::vector<std::uint8_t> enabled_;

@@ -42,7 +42,8 @@ public:
         }
         result_.entries.insert(result_.entries.end(), events.begin(), events.end());
         for (const Code& trigger : switches) {
-            result_.entries.push_back(fmt::format("stepwell::crosses({}, restart)", reader(trigger)));
+            result_.entries.push_back(
+                fmt::format("stepwell::crosses({}, restart).when(Rested{{length}})", reader(trigger)));
         }
         return result_;
     }

@@ -43,6 +43,17 @@ constexpr std::string_view restart_adapter =
     R"(/// An action that may change the state ends the step there, so a jump in the rates is never stepped over.
 inline constexpr auto restart = [](double, auto&...) {};
 
+/// Skips a restart that follows another at once, as when rounding carries a switch back and forth.
+struct Rested {
+    double length;
+    double last = HUGE_VAL;
+    bool operator()(double t, const auto&...) {
+        const bool rested = std::abs(t - last) > 1e-9 * (std::abs(t) + std::abs(length));
+        last = rested ? t : last;
+        return rested;
+    }
+};
+
 )";
 
 constexpr std::string_view simulation_class = R"(struct NoListener {{
@@ -57,7 +68,7 @@ public:
     explicit Simulation(const Parameters& p = {{}}, double length = duration, Listener listener = {{}})
         : run_(library::begin(p, length, listener)) {{}}
 
-    /// Completes one step. False once the run is over: `outcome` says why.
+    /// Completes one step, the last included. False if the run was over, or fails: `outcome` says why.
     bool tick() {{ return run_.step(); }}
     /// Moves on to `t`, without altering the steps. False if the run ends first.
     bool advance_to(double t) {{ return run_.advance_to(t); }}

@@ -2,6 +2,7 @@
 #include "simulation/trial.hpp"
 
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 namespace stepwell::engine::trial {
@@ -80,6 +81,22 @@ TEST_P(Switches, ATableMayBeReadToItsLastKnotAndNoFurther) {
     EXPECT_EQ(run.status(), RunStatus::failed);
     EXPECT_NEAR(run.time(), 3, 1e-9);
     EXPECT_THAT(run.message(), testing::HasSubstr("table push"));
+}
+
+TEST(StiffSwitches, ADiodeIsNotTakenForChatter) {
+    // 10 V at 50 Hz, through a diode of 1 ohm and 10 uH, into 10 uF and 1 kohm. The diode conducts from the
+    // start, and by 4 ms the circuit follows its phasor.
+    const std::complex<double> s(0, 100 * std::numbers::pi);
+    const std::complex<double> load = 1e3 / (1.0 + (s * 1e-2));
+    const double expected = (10.0 * std::exp(s * 0.004) * load / (load + 1.0 + (s * 1e-5))).imag();
+    for (const std::string drop : {"i * if(i > 0, 1, 1e6)", "(max(i, 0) + 1e6 * min(i, 0))"}) {
+        const std::string text = first_order("0", "(i - y / 1e3) / 1e-5") +
+                                 "[state.i]\nstart = 0\nrate = \"(10 * sin(100 * pi * t) - y - " + drop +
+                                 ") / 1e-5\"\n";
+        for (const double rtol : {1e-6, 1e-8, 1e-10}) {
+            EXPECT_NEAR(end_of(text, controlled("rodas5p", 0.004, rtol)), expected, 100 * rtol) << drop;
+        }
+    }
 }
 
 TEST(FixedSteps, InFloatATableReachesItsRoundedEnds) {
