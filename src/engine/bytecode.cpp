@@ -37,7 +37,8 @@ std::optional<Outer> as_outer(Op op, std::size_t side) {
 class ProgramBuilder {
 public:
     ProgramBuilder(const model::Graph& graph, std::span<const NodeId> outputs, std::size_t whole_state)
-        : graph_(graph), ids_(model::reachable(graph, outputs)), values_(ids_.size()), whole_state_(whole_state) {
+        : graph_(graph), ids_(model::reachable(graph, outputs)), values_(ids_.size()),
+          whole_state_(whole_state) {
         program_.registers += whole_state;
         for (std::size_t i = 0; i < ids_.size(); ++i) {
             describe(i);
@@ -214,7 +215,7 @@ void choose_handlers(std::vector<Instruction>& code) {
             const std::uint32_t age = other == latest ? 1 : other == earlier ? 2 : 0;
             shortcut = (at.a == latest ? 3 : 0) + age;
         }
-        const Ending ending = at.output == no_output      ? Ending::next
+        const Ending ending = at.output == no_output     ? Ending::next
                               : code[i + 1].code == halt ? Ending::output_and_halt
                                                          : Ending::output_and_next;
         at.handler = handler_index(at.code, shortcut, ending);
@@ -255,7 +256,8 @@ void route_values(Program& program) {
 
 } // namespace
 
-std::shared_ptr<const Program> compile_program(const model::Graph& graph, std::span<const NodeId> outputs, std::size_t whole_state) {
+std::shared_ptr<const Program> compile_program(const model::Graph& graph, std::span<const NodeId> outputs,
+                                               std::size_t whole_state) {
     Program program = ProgramBuilder(graph, outputs, whole_state).take();
     route_values(program);
     choose_handlers(program.setup);

@@ -88,7 +88,9 @@ public:
 
     /// For a program compiled with the whole state: write that here, then call `evaluate_in_place`.
     T* state_registers() { return registers_.data() + Program::first_state; }
-    [[gnu::always_inline]] void evaluate_in_place(double t, T* outputs) { run(t, state_registers(), outputs); }
+    [[gnu::always_inline]] void evaluate_in_place(double t, T* outputs) {
+        run(t, state_registers(), outputs);
+    }
 
     [[nodiscard]] std::size_t output_count() const { return program_->outputs.size(); }
     [[nodiscard]] const Program& program() const { return *program_; }

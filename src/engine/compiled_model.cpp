@@ -76,7 +76,8 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
         dynamics.rate_nodes = locked.roots;
         dynamics.locked = true;
     }
-    dynamics.forces = add_program(std::span(dynamics.rate_nodes).subspan(model->positions), model->integrated.size());
+    dynamics.forces =
+        add_program(std::span(dynamics.rate_nodes).subspan(model->positions), model->integrated.size());
     dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(dynamics.rate_nodes);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {

@@ -83,8 +83,6 @@ bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     return !contacts_.holding();
 }
 
-
-
 template <std::floating_point T>
 std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* y) {
     values_.resize(std::max(values_.size(), programs_[program].output_count()));

@@ -38,15 +38,17 @@ public:
     }
     /// One member's time goes on waiting for memory, so a stage's sum is written where it will be read.
     static constexpr bool fuses_stages = true;
-    [[gnu::always_inline]] void add_then_rates(State& stage, const State& base, T h, const detail::Terms<T>& row,
-                                               const auto& term, double t, State& out) {
+    [[gnu::always_inline]] void add_then_rates(State& stage, const State& base, T h,
+                                               const detail::Terms<T>& row, const auto& term, double t,
+                                               State& out) {
         if (needs_care_) [[unlikely]] {
             FlatSums<T>::add(stage, base, h, row, term);
             rates(t, stage, out);
             return;
         }
         Interpreter<T>& forces = programs_[dynamics_->forces];
-        FlatSums<T>::add_and_pass({forces.state_registers(), base.data(), out.data(), positions_}, base.size(), h, row, term);
+        FlatSums<T>::add_and_pass({forces.state_registers(), base.data(), out.data(), positions_},
+                                  base.size(), h, row, term);
         forces.evaluate_in_place(t, out.data() + positions_);
     }
     void force(double t, const State& y, State& out) {
@@ -81,7 +83,8 @@ public:
 
     /// The stepper asks after every change of state.
     bool choose_table(detail::Loaded<T>& weights) const {
-        if (&weights.source() == (reads_velocity ? method_->detail_velocity_table : method_->detail_table)) [[likely]] {
+        if (&weights.source() == (reads_velocity ? method_->detail_velocity_table : method_->detail_table))
+            [[likely]] {
             return false;
         }
         weights = weights_of<T>(*method_, reads_velocity);

@@ -33,7 +33,7 @@ struct FlatSums {
                         Compensate{out.data(), carry_out.data(), base.data(), carry.data()});
     }
 
-/// `add`, which also passes the velocities on as the rates of the positions. Later rates are spoiled.
+    /// `add`, which also passes the velocities on as the rates of the positions. Later rates are spoiled.
     struct AddAndPass {
         T* out;
         const T* base;
@@ -50,7 +50,8 @@ struct FlatSums {
     [[gnu::always_inline]] static void copy_and_pass(AddAndPass use, std::size_t size) {
         each_scalar(size, [=](std::size_t i) { use.put(i, use.base[i]); });
     }
-    [[gnu::always_inline]] static void add_and_pass(AddAndPass use, std::size_t size, T h, const Row& row, const auto& term) {
+    [[gnu::always_inline]] static void add_and_pass(AddAndPass use, std::size_t size, T h, const Row& row,
+                                                    const auto& term) {
         with_increments(size, h, row, term, use);
     }
 
@@ -77,13 +78,13 @@ private:
         }
     };
 
-    /// increment = h * ((w0 k0 + w1 k1) + ...), or 0 for an empty row.
+    /// increment = h * ((w0 k0 + w1 k1) + ...); (h w0) k0 for one term, which waits less for k0; 0 for none.
     template <class Use>
     [[gnu::always_inline]] static void with_increments(std::size_t size, T h, const Row& row,
                                                        const auto& term, Use use) {
         if (row.count == 1) {
             const T* const k = term(row.index[0]).data();
-            each_scalar(size, [=, weight = row.weight[0]](std::size_t i) { use(i, h * (weight * k[i])); });
+            each_scalar(size, [=, factor = h * row.weight[0]](std::size_t i) { use(i, factor * k[i]); });
             return;
         }
         std::array<const T*, detail::most_stages> k;

@@ -105,7 +105,11 @@ private:
             const T* const h = job.h;
             for (std::size_t row = 0; row < size; row += lanes) {
                 for (std::size_t lane = 0; lane < lanes; lane += width) {
-                    use(row + lane, load(h + lane) * (... + (weights[J] * load(terms[J] + row + lane))));
+                    if constexpr (sizeof...(J) == 1) {
+                        use(row + lane, (load(h + lane) * weights[0]) * load(terms[0] + row + lane));
+                    } else {
+                        use(row + lane, load(h + lane) * (... + (weights[J] * load(terms[J] + row + lane))));
+                    }
                 }
             }
         }
