@@ -142,6 +142,12 @@ constexpr const MethodInfo* find_method(std::string_view name) {
     return nullptr;
 }
 
+/// The method's entry, as a constant: `if constexpr (info_of(M{}).implicit)`.
+template <detail::AnyMethod M>
+constexpr const MethodInfo& info_of(M /*method*/) {
+    return *find_method(std::get<detail::Entry<M>>(detail::entries).info.name);
+}
+
 /// Calls `visit(method, info)` for each method, in the catalogue's order.
 template <class Visit>
 constexpr void for_each_method(Visit&& visit) {

@@ -16,12 +16,12 @@ inline constexpr Next stop = Next::stop;
 
 namespace detail {
 
-struct Always {
+struct Unconditional {
     constexpr bool operator()(const auto&... /*arguments*/) const { return true; }
 };
 
 /// `Cause` is a trigger function or a schedule.
-template <WatchKind Kind, class Cause, class Action, class Guard = Always>
+template <WatchKind Kind, class Cause, class Action, class Guard = Unconditional>
 struct Event {
     static constexpr WatchKind kind = Kind;
     Cause cause;
@@ -32,7 +32,7 @@ struct Event {
 
     /// Fires only while `condition(t, variables...)` holds.
     template <class Condition>
-        requires std::same_as<Guard, Always>
+        requires std::same_as<Guard, Unconditional>
     [[nodiscard]] constexpr Event<Kind, Cause, Action, Condition> when(Condition condition) const {
         return {cause, action, std::move(condition), only_once};
     }
@@ -140,9 +140,15 @@ constexpr auto at(When when, Action action) {
     }
 }
 
+template <detail::Number N, std::size_t Count, class Action>
+constexpr auto at(const N (&times)[Count], Action action) { // NOLINT(*-avoid-c-arrays): for at({1, 2}, ...)
+    return stepwell::at(std::to_array(times), std::move(action));
+}
+
 /// After each step.
 template <class Action>
-constexpr detail::Event<detail::WatchKind::each_step, detail::Always, Action> each_step(Action action) {
+constexpr detail::Event<detail::WatchKind::each_step, detail::Unconditional, Action>
+each_step(Action action) {
     return {{}, std::move(action)};
 }
 

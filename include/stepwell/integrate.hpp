@@ -61,10 +61,11 @@ public:
         return *this;
     }
 
-    /// Completes one step. False once the run is over.
+    /// Completes one step, the last included. False if the run was already over, or fails.
     bool step() {
+        const bool was_running = driver_.running();
         driver_.step();
-        return driver_.running();
+        return was_running && driver_.outcome();
     }
 
     /// Moves on to `t`, between steps if need be, without altering them. False if `t` is past, or the run
@@ -73,7 +74,8 @@ public:
 
     /// Goes on to the end.
     BasicOutcome<Time> finish() {
-        while (step()) {
+        while (driver_.running()) {
+            driver_.step();
         }
         return outcome();
     }

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 
 namespace stepwell {
 
@@ -10,7 +11,7 @@ namespace stepwell {
 template <std::floating_point Time>
 struct BasicOptions {
     Time from = 0;
-    Time to = 0;
+    Time to = std::numeric_limits<Time>::quiet_NaN(); ///< must be given
     Time step = 0;   ///< an error-controlled method ignores it unless `fixed`
     double rtol = 0; ///< 0: 1e-8, or 1e-5 for a float state
     double atol = 1e-10;

@@ -99,7 +99,12 @@ struct detail::Keep {
 
     template <class Driver>
     void passing(Driver& driver, typename Driver::Time until) const {
-        solution->record(driver, until);
+        constexpr bool fits = std::same_as<typename Driver::S, typename Solution::S>;
+        static_assert(fits,
+                      "stepwell: a Solution lists the types of the variables: <Y>, <X, X> or <X, X, W>");
+        if constexpr (fits) {
+            solution->record(driver, until);
+        }
     }
 };
 

@@ -70,6 +70,35 @@ TEST(Integrator, WillNotAdvanceIntoThePastOrBeyondTheEnd) {
     EXPECT_FALSE(run.step());
 }
 
+TEST(Integrator, ALoopOnStepSeesEveryGoodStep) {
+    auto run = stepwell::integrator(stepwell::verlet, decay, 1.0, 0.0, {.to = 1, .step = 0.25});
+    std::vector<double> times;
+    while (run.step()) {
+        times.push_back(run.time());
+    }
+    EXPECT_EQ(times, (std::vector<double>{0.25, 0.5, 0.75, 1}));
+
+    const auto root = [](double t, double /*y*/) { return std::sqrt(0.3 - t); };
+    auto failing = stepwell::integrator(stepwell::rk4, root, 0.0, {.to = 1, .step = 0.25});
+    EXPECT_TRUE(failing.step());
+    EXPECT_FALSE(failing.step());
+}
+
+TEST(Integrator, NeedsToBeToldWhereToEnd) {
+    EXPECT_EQ(stepwell::integrator(stepwell::rk4, decay, 1.0, {.from = 2, .step = 0.1}).outcome().status,
+              stepwell::Status::bad_options);
+    EXPECT_EQ(stepwell::integrator(stepwell::dopri5, decay, 1.0, {}).outcome().status,
+              stepwell::Status::bad_options);
+}
+
+TEST(Integrator, TakesABracedListOfTimes) {
+    std::vector<double> times;
+    const auto note = [&](double t, double /*y*/) { times.push_back(t); };
+    EXPECT_TRUE(stepwell::integrator(stepwell::dopri5, decay, 1.0, {.to = 3}, stepwell::at({2.0, 0.5}, note))
+                    .finish());
+    EXPECT_EQ(times, (std::vector<double>{0.5, 2}));
+}
+
 TEST(Integrator, AllocatesNothingOnceUnderWay) {
     using Vector = std::vector<double>;
     const auto fade =

@@ -42,7 +42,7 @@ struct OtherBody {
     Material material;
 };
 
-template <class Select, class Against, class Action, class Guard = Always, class Flag = std::nullptr_t>
+template <class Select, class Against, class Action, class Guard = Unconditional, class Flag = std::nullptr_t>
 struct Contact {
     static constexpr WatchKind kind = WatchKind::none;
     BodyIn<Select> body;
@@ -53,7 +53,7 @@ struct Contact {
 
     /// The contact is there only while `condition(t, variables...)` holds.
     template <class Condition>
-        requires std::same_as<Guard, Always>
+        requires std::same_as<Guard, Unconditional>
     [[nodiscard]] constexpr Contact<Select, Against, Action, Condition, Flag>
     when(Condition condition) const {
         return {body, against, action, std::move(condition), flag};

@@ -16,7 +16,7 @@ struct Body {
     Triple<S> velocity;
     Triple<S> acceleration; ///< from every force but the contacts'
 
-    Triple<S> result;           ///< what the solver works on
+    Triple<S> result{};         ///< what the solver works on
     S load = 0;                 ///< the largest term in `result`, which sets its rounding error
     std::uint32_t contacts = 0; ///< how many rows of the last solve it was in
 };

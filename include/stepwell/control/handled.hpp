@@ -130,6 +130,12 @@ private:
     static Next act(Action& action, Time t, S& y, Reaction& reaction) {
         if constexpr (std::same_as<Action, Next>) {
             return action;
+        } else if constexpr (!OnlyLooks<Action, Time, Parts...> &&
+                             !std::is_invocable_v<Action&, const Time&, Parts&...>) {
+            static_assert(std::same_as<Action, Next>,
+                          "stepwell: an action takes the time and all of the run's "
+                          "variables: (t, y), (t, x, v) or (t, x, v, w)");
+            return Next::go_on;
         } else {
             constexpr bool looks = OnlyLooks<Action, Time, Parts...>;
             reaction.changed = reaction.changed || !looks;

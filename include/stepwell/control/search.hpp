@@ -204,8 +204,8 @@ private:
                 continue;
             }
             // Anything larger is a jump in the trigger, not noise.
-            const Time small = std::sqrt(Time(epsilon<Real>)) * watch.scale;
-            const Time nearness = smaller(std::abs(watch.slope) * blur, small);
+            const Time noise_limit = std::sqrt(Time(epsilon<Real>)) * watch.scale;
+            const Time nearness = smaller(std::abs(watch.slope) * blur, noise_limit);
             const bool arrives = std::abs(g) <= nearness && watch.slope * Time(watch.side) < 0;
             if (!arrives && !watch.due && !watch.crossed(g)) {
                 watch.follow(g);
@@ -214,7 +214,8 @@ private:
             watch.due = watch.armed();
             watch.fired_from = watch.due ? watch.side : 0;
             watch.side = 0;
-            watch.band = 2 * nearness + watch.noise + (i == located && quantum <= small ? 4 * quantum : 0);
+            watch.band =
+                2 * nearness + watch.noise + (i == located && quantum <= noise_limit ? 4 * quantum : 0);
             watch.follow(g);
         }
         return {t};

@@ -39,7 +39,7 @@ template <class Work>
 /// stays in registers only if they do.
 template <class Weights, class S, class Work>
 auto as_one_function(const Work& work) {
-    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slots > 4) {
+    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slot_total > 4) {
         return detail::flattened(work);
     } else {
         return work();
@@ -147,7 +147,7 @@ public:
 
 private:
     Weights weights_;
-    Scratch<S, Weights::slots> work_{};
+    Scratch<S, Weights::slot_total> work_{};
     S error_{};
     S saved_{};
     DensePolynomial<S, Weights::dense_slots> dense_;

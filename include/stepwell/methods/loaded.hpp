@@ -12,7 +12,7 @@ namespace stepwell::detail {
 template <std::floating_point Real>
 class Loaded {
 public:
-    static constexpr std::size_t slots = most_stages;
+    static constexpr std::size_t slot_total = most_stages;
     static constexpr std::size_t dense_slots = most_dense_rows;
     Family family;
     bool last_is_first;

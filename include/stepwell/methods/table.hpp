@@ -174,7 +174,7 @@ STEPWELL_DETAIL_INLINE constexpr void repeat(Index<Begin> /*begin*/, Index<End> 
 }
 
 template <class Body>
-constexpr void repeat(std::size_t begin, std::size_t end, const Body& body) {
+STEPWELL_DETAIL_INLINE constexpr void repeat(std::size_t begin, std::size_t end, const Body& body) {
     for (std::size_t i = begin; i < end; ++i) {
         body(i);
     }
@@ -189,7 +189,7 @@ struct ConstantTerms {
 /// A table read at compile time: stages unroll and zero weights vanish. `Loaded` has the same members.
 template <const Table& Source>
 struct Unrolled {
-    static constexpr std::size_t slots = slot_count(Source);
+    static constexpr std::size_t slot_total = slot_count(Source);
     static constexpr std::size_t dense_slots = Source.dense_rows;
     static constexpr Family family = Source.family;
     static constexpr bool last_is_first = Source.last_is_first;
@@ -198,7 +198,7 @@ struct Unrolled {
     static constexpr Index<looped_stages(Source)> stages{};
     static constexpr Index<last_slot(Source)> last{};
     static constexpr Index<last_slot(Source) + 1> dense_begin{};
-    static constexpr Index<slots> dense_end{};
+    static constexpr Index<slot_total> dense_end{};
     static constexpr Index<Source.dense_rows> dense_rows{};
 
     static constexpr const Table& source() { return Source; }

@@ -35,6 +35,10 @@ consteval bool usable() {
         static_assert(sizeof...(Parts) == 0,
                       "stepwell: the function must return its result, or be wrapped in stepwell::in_place");
         return false;
+    } else if constexpr (SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::loses_result) {
+        static_assert(sizeof...(Parts) == 0, "stepwell: an in_place function must take its result by plain "
+                                             "reference, as `Y& rates`: what it writes to a copy is lost");
+        return false;
     } else {
         using System = SystemOf<F, Parts...>;
         constexpr bool order_fits = System::second_order || !M::second_order_only;

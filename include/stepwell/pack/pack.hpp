@@ -128,7 +128,7 @@ class Pack {
     friend Simd;
 
 public:
-    using lane_type = T;
+    using detail_lane = T;
     static constexpr std::size_t size = 4 * Register::size;
 
     Pack() = default;

@@ -19,7 +19,7 @@ concept NamesComponents = Numeric<decltype(V::x)> && Numeric<decltype(V::y)>;
 /// The number of components of a vector of any library, or 0 for another type.
 template <class V>
 consteval std::size_t count_components() {
-    if constexpr (requires { typename V::StepwellVec; }) {
+    if constexpr (requires { typename V::detail_vec; }) {
         return V::size();
     } else if constexpr (NamesComponents<V>) {
         const std::size_t count = requires(V v) { v.w; } ? 4 : (requires(V v) { v.z; } ? 3 : 2);
@@ -87,7 +87,7 @@ struct Components<P, 4> {
 template <class P, std::size_t N>
     requires detail::is_pack<P>
 struct Vec : detail::Components<P, N> {
-    using StepwellVec = Vec;
+    using detail_vec = Vec;
 
     Vec() = default;
     template <class... Values>
@@ -132,7 +132,7 @@ private:
 namespace detail {
 
 template <class V>
-concept IsVec = requires { typename V::StepwellVec; };
+concept IsVec = requires { typename V::detail_vec; };
 
 /// A vector and a factor, of which at least one is packed.
 template <class V, class S>

@@ -31,7 +31,7 @@ inline constexpr bool is_duo<Duo<First, Second>> = true;
 
 /// A number, or a pack of numbers.
 template <class S>
-concept Leaf = std::floating_point<S> || requires { typename S::lane_type; };
+concept Leaf = std::floating_point<S> || requires { typename S::detail_lane; };
 
 template <class S>
 concept MemberFields = requires(S& s) { S::fields(s); };

@@ -91,9 +91,9 @@ struct LaneOf {
     using type = L;
 };
 template <class L>
-    requires requires { typename L::lane_type; }
+    requires requires { typename L::detail_lane; }
 struct LaneOf<L> {
-    using type = typename L::lane_type;
+    using type = typename L::detail_lane;
 };
 
 /// The state's widest leaf, which may be a pack; the number in its lanes; and the type of its time.

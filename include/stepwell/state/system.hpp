@@ -155,6 +155,25 @@ consteval bool takes() {
     }
 }
 
+/// Whether an `in_place` function would take a temporary for a result, and so writes to a copy of it.
+template <class Qualified, class Time, class Out, class... Inputs>
+consteval bool writes_to_copy() {
+    using F = std::remove_cvref_t<Qualified>;
+    if constexpr (has_jacobian<F>) {
+        return writes_to_copy<decltype(F::function), Time, Out, Inputs...>();
+    } else if constexpr (!is_in_place<F>) {
+        return false;
+    } else if constexpr (is_duo<Out>) {
+        using Function = decltype(F::function)&;
+        using First = decltype(Out::first);
+        using Second = decltype(Out::second);
+        return std::is_invocable_v<Function, const Time&, const Inputs&..., First, Second&> ||
+               std::is_invocable_v<Function, const Time&, const Inputs&..., First&, Second>;
+    } else {
+        return std::is_invocable_v<decltype(F::function)&, const Time&, const Inputs&..., Out>;
+    }
+}
+
 /// y' = f(t, y). F may be a reference.
 template <class F>
 struct FirstOrder : UnrolledSums {
@@ -219,6 +238,7 @@ template <class F, class Time, class... Parts>
 struct SystemChoice {
     static constexpr bool valid = takes<F, Time, Parts..., Parts...>();
     static constexpr bool returns = gives_result<F, Time, Parts...>();
+    static constexpr bool loses_result = writes_to_copy<F, Time, Parts..., Parts...>();
     using type = FirstOrder<F>;
 };
 
@@ -227,6 +247,8 @@ struct SystemChoice<F, Time, X, X> {
     static constexpr bool with_velocity = takes<F, Time, X, X, X>();
     static constexpr bool valid = takes<F, Time, X, X>() != with_velocity;
     static constexpr bool returns = gives_result<F, Time, X>() && gives_result<F, Time, X, X>();
+    static constexpr bool loses_result =
+        writes_to_copy<F, Time, X, X>() || writes_to_copy<F, Time, X, X, X>();
     using type = SecondOrder<F, with_velocity>;
 };
 
@@ -234,6 +256,7 @@ template <class F, class Time, class X, class W>
 struct SystemChoice<F, Time, X, X, W> {
     static constexpr bool valid = takes<F, Time, Duo<X, W>, X, X, W>();
     static constexpr bool returns = gives_result<F, Time, X, X, W>();
+    static constexpr bool loses_result = writes_to_copy<F, Time, Duo<X, W>, X, X, W>();
     using type = SecondOrder<F, true>;
 };
 

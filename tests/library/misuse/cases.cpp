@@ -1,5 +1,5 @@
 // Each case must fail with one error, which has the words in its comment. With no case the file compiles.
-#include <stepwell/step.hpp>
+#include <stepwell/solution.hpp>
 
 #include <span>
 #include <vector>
@@ -64,5 +64,18 @@ void misuse(double x, double v, Tick tick) {
     step(rk4, decay, hidden, tick);
 #elif CASE == 17 // {t, dt}
     step(verlet, drag, x, v, {0.1});
+#elif CASE == 18 // by plain reference
+    step(rk4, in_place([](double, double y, auto rate) { rate = -y; }), x, tick);
+#elif CASE == 19 // by plain reference
+    step(verlet, in_place(drag), x, v, tick);
+#elif CASE == 20 // by plain reference
+    double fuel = 0;
+    step(rk4, in_place([](double, double, double, double, double& a, double burn) { a = burn = 1; }), x, v,
+         fuel, tick);
+#elif CASE == 21 // an action takes the time and all
+    (void)integrate(dopri5, drag, x, v, {.to = 1}, every(0.1, [](double, double) {}));
+#elif CASE == 22 // a Solution lists the types
+    Solution<double> solution;
+    (void)integrate(dopri5, drag, x, v, {.to = 1}, keep(solution));
 #endif
 }
