@@ -28,39 +28,72 @@ inline double rough_exp2(double x) {
            (1 + f * (0.6931 + f * (0.2426 + f * 0.0559)));
 }
 
+// V is a double, or a pack of them: compilers don't vectorise a loop of controllers reliably.
+
+template <class V, class Condition>
+V either(const Condition& condition, const V& yes, const V& no) {
+    if constexpr (std::floating_point<V>) {
+        return condition ? yes : no;
+    } else {
+        return select(condition, yes, no);
+    }
+}
+
+template <double (&Function)(double), class V>
+V in_each_lane(const V& x) {
+    if constexpr (std::floating_point<V>) {
+        return Function(x);
+    } else {
+        std::array<double, V::size> lanes;
+        x.store(lanes.data());
+        for (double& lane : lanes) {
+            lane = Function(lane);
+        }
+        return V::load(lanes.data());
+    }
+}
+
 /// A PI controller (Gustafsson 1991): h *= 0.9 error^(-0.85/k) previous^(0.2/k), for an error that falls as
 /// h^k. While the steps shrink it also extrapolates that trend (Gustafsson 1994), or every other one would
 /// fail.
-struct Controller {
-    double previous = -8;  ///< log2 of the last accepted squared error
-    double trend = 3.32;   ///< log2 of the trial's length over the last accepted one's
-    double ceiling = 3.32; ///< log2 of the growth allowed: tenfold, but none just after a rejection
+template <class V>
+struct BasicController {
+    V previous = -8;  ///< log2 of the last accepted squared error
+    V trend = 3.32;   ///< log2 of the trial's length over the last accepted one's
+    V ceiling = 3.32; ///< log2 of the growth allowed: tenfold, but none just after a rejection
 
     /// NaN is not acceptable.
-    static bool acceptable(double squared_error) { return squared_error <= 1; }
+    static auto acceptable(const V& squared_error) { return squared_error <= 1; }
 
     /// The factor for the next step's length, after a trial with this squared error.
-    double factor(double squared_error, int error_power) {
+    V factor(const V& squared_error, int error_power) {
         const double scale = 0.5 / error_power;
-        const double level = rough_log2(squared_error);
-        const bool accepted = acceptable(squared_error);
-        const double steady = scale * (0.2 * previous - 0.85 * level);
-        const double foreseen = trend + scale * (larger(previous, -13.0) - 2 * level);
-        const double smoothed = trend < 0 ? smaller(steady, foreseen) : steady;
-        const double change = larger(smaller((accepted ? smoothed : -scale * level) - 0.152, ceiling), -2.32);
-        previous = accepted ? larger(level, -26.0) : previous;
-        trend = accepted ? change : trend + change;
-        ceiling = accepted ? 3.32 : 0;
-        return rough_exp2(change);
+        const V level = in_each_lane<rough_log2>(squared_error);
+        const auto accepted = acceptable(squared_error);
+        const V steady = scale * (0.2 * previous - 0.85 * level);
+        const V foreseen = trend + scale * (at_least(previous, -13) - 2 * level);
+        const V smoothed = either<V>(trend < 0, at_most(steady, foreseen), steady);
+        const V change =
+            at_least(at_most(either<V>(accepted, smoothed, -scale * level) - 0.152, ceiling), -2.32);
+        previous = either<V>(accepted, at_least(level, -26), previous);
+        trend = either<V>(accepted, change, trend + change);
+        ceiling = either<V>(accepted, 3.32, 0);
+        return in_each_lane<rough_exp2>(change);
     }
+
+private:
+    static V at_least(const V& x, const V& limit) { return either<V>(x < limit, limit, x); }
+    static V at_most(const V& x, const V& limit) { return either<V>(limit < x, limit, x); }
 };
+using Controller = BasicController<double>;
 
 /// The mean squared error from the sums over n scalars. DOP853 tempers its estimate with one of lower order.
-inline double mean_squared_error(double sum, double low_sum, bool has_low, double n) {
+template <class V>
+V mean_squared_error(const V& sum, const std::type_identity_t<V>& low_sum, bool has_low, double n) {
     if (!has_low) {
         return sum / n;
     }
-    return sum == 0 ? 0 : sum * sum / (n * (sum + 0.01 * low_sum));
+    return either<V>(sum == 0, 0, sum * sum / (n * (sum + 0.01 * low_sum)));
 }
 
 /// The next trial from `t`, with signed length `h`. One that nearly reaches `target` lands on it.

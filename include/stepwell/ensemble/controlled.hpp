@@ -6,6 +6,7 @@
 #include <stepwell/ensemble/lanes.hpp>
 #include <stepwell/ensemble/outcome.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace stepwell::detail {
@@ -16,6 +17,8 @@ class ControlledLanes {
     using State = typename L::State;
     using Real = typename L::Real;
     using P = Pack<Real>;
+    using Doubles = Pack<double>;
+    using Controllers = BasicController<Doubles>;
     using Function = typename L::template Function<P>;
     using System = typename L::template System<P>;
     using Weights = typename Method::template Weights<System>;
@@ -44,10 +47,10 @@ public:
         while (busy_ > 0) {
             plan_trials();
             make_trials();
-            judge_trials();
+            const bool any_notable = judge_trials();
             keep_accepted();
-            for (std::size_t lane = 0; lane < L::size; ++lane) {
-                if (needs_attention(lane)) [[unlikely]] {
+            for (std::size_t lane = 0; any_notable && lane < L::size; ++lane) {
+                if (notable_[lane] != 0) [[unlikely]] {
                     attend(lane, all);
                 }
             }
@@ -146,8 +149,12 @@ private:
         t_[lane] = options_.from;
         h_[lane] = std::copysign(larger(waiting_.step[seat], 8 * smallest_step<Real>(options_.from)),
                                  options_.to - options_.from);
-        controllers_[lane] = {};
+        Controllers& controller = controllers_[lane / Doubles::size];
+        set_lane(controller.previous, lane % Doubles::size, Controller{}.previous);
+        set_lane(controller.trend, lane % Doubles::size, Controller{}.trend);
+        set_lane(controller.ceiling, lane % Doubles::size, Controller{}.ceiling);
         steps_[lane] = 0;
+        book_look(lane);
     }
 
     void plan_trials() {
@@ -191,23 +198,43 @@ private:
         low_sum.store(low_squares_.data());
     }
 
-    void judge_trials() {
-        for (std::size_t lane = 0; lane < L::size; ++lane) {
-            const double error = mean_squared_error(squares_[lane], low_squares_[lane],
-                                                    Weights::has_low_estimate, std::tuple_size_v<Scalars>);
-            const double dt = end_[lane] - t_[lane];
-            const double next = dt * controllers_[lane].factor(error, table.error_power);
-            const bool accepted = Controller::acceptable(error) && dt != 0;
-            h_[lane] =
-                accepted ? std::copysign(larger(std::abs(next), smallest_step<Real>(end_[lane])), dt) : next;
-            t_[lane] = accepted ? end_[lane] : t_[lane];
-            steps_[lane] += accepted ? 1 : 0;
-            accepted_[lane] = accepted ? 1 : 0;
+    /// True if some lane needs attention.
+    [[gnu::flatten]] bool judge_trials() {
+        bool any = false;
+        for (std::size_t i = 0; i < controllers_.size(); ++i) {
+            const std::size_t first = i * Doubles::size;
+            const Doubles error = mean_squared_error(widened(&squares_[first]), widened(&low_squares_[first]),
+                                                     Weights::has_low_estimate, std::tuple_size_v<Scalars>);
+            const Doubles t = Doubles::load(&t_[first]);
+            const Doubles end = Doubles::load(&end_[first]);
+            const Doubles next = (end - t) * controllers_[i].factor(error, table.error_power);
+            const Mask<double> accepted = Controllers::acceptable(error) && end != t;
+            const Doubles least = in_each_lane<smallest_step<Real, double>>(end);
+            const Doubles raised = select(abs(next) < least, select(end < t, -least, least), next);
+            const Doubles count = select(accepted, 1, 0);
+            const Doubles steps = Doubles::load(&steps_[first]) + count;
+            const Mask<double> notable =
+                !accepted || end == options_.to || steps >= Doubles::load(&next_look_[first]);
+            select(accepted, raised, next).store(&h_[first]);
+            select(accepted, end, t).store(&t_[first]);
+            count.store(&accepted_[first]);
+            steps.store(&steps_[first]);
+            select(notable, 1, 0).store(&notable_[first]);
+            any = any || any_lane(notable);
         }
+        return any;
+    }
+
+    static Doubles widened(const Real* values) {
+        std::array<double, Doubles::size> wide;
+        std::copy_n(values, wide.size(), wide.begin());
+        return Doubles::load(wide.data());
     }
 
     [[gnu::flatten]] void keep_accepted() {
-        const Mask<Real> accepted = P::load(accepted_.data()) != 0;
+        PerLane<Real> flags;
+        std::ranges::transform(accepted_, flags.begin(), [](double flag) { return static_cast<Real>(flag); });
+        const Mask<Real> accepted = P::load(flags.data()) != 0;
         const auto keep = [&](P& old, const P& fresh) { old = select(accepted, fresh, old); };
         detail::each(keep, now_.y, next_.y);
         detail::each(keep, now_.carry, next_.carry);
@@ -216,9 +243,15 @@ private:
         }
     }
 
-    [[nodiscard]] bool needs_attention(std::size_t lane) const {
-        return accepted_[lane] == 0 || t_[lane] == options_.to || steps_[lane] >= options_.max_steps ||
-               steps_[lane] % StiffnessCheck::interval == StiffnessCheck::interval - 1;
+    [[nodiscard]] std::uint64_t steps(std::size_t lane) const {
+        return static_cast<std::uint64_t>(steps_[lane]);
+    }
+
+    /// The next count of steps at which the lane may be stiff, or at its limit.
+    void book_look(std::size_t lane) {
+        constexpr std::uint64_t interval = StiffnessCheck::interval;
+        const std::uint64_t check = ((steps(lane) + 1) / interval * interval) + interval - 1;
+        next_look_[lane] = static_cast<double>(smaller(check, options_.max_steps));
     }
 
     void attend(std::size_t lane, EnsembleOutcome& all) {
@@ -233,7 +266,7 @@ private:
         }
         constexpr std::uint64_t cost = chained_evaluations(table) + (Weights::last_is_first ? 0 : 1);
         outcome.t = t_[lane];
-        outcome.steps = steps_[lane];
+        outcome.steps = steps(lane);
         outcome.evaluations +=
             (options_.first_step == 0 ? 2 : 1) + ((outcome.steps + outcome.rejected) * cost);
         detail::record(all, tenant.member, outcome);
@@ -247,14 +280,14 @@ private:
         ++tenant.outcome.rejected;
         if (std::isnan(squares_[lane])) {
             if (const std::size_t culprit = detail::culprit_in(lane, work_, next_.y); culprit != no_index) {
-                tenant.non_finite_at = steps_[lane];
+                tenant.non_finite_at = steps(lane);
                 tenant.outcome.index = culprit;
             }
         }
         if (std::abs(h_[lane]) >= smallest_step<Real>(t_[lane])) {
             return Status::running;
         }
-        if (tenant.non_finite_at == steps_[lane]) {
+        if (tenant.non_finite_at == steps(lane)) {
             return Status::non_finite;
         }
         tenant.outcome.index =
@@ -266,11 +299,12 @@ private:
         if (t_[lane] == options_.to) {
             return Status::ok;
         }
-        if (steps_[lane] >= options_.max_steps) {
+        if (steps(lane) >= options_.max_steps) {
             return Status::too_many_steps;
         }
+        book_look(lane);
         const double dt = lane_of(tick_.h, lane);
-        const bool due = tenants_[lane].stiffness.due(table, steps_[lane], (options_.to - t_[lane]) / dt);
+        const bool due = tenants_[lane].stiffness.due(table, steps(lane), (options_.to - t_[lane]) / dt);
         return due && proves_stiff(lane, dt) ? Status::stiff : Status::running;
     }
 
@@ -316,9 +350,11 @@ private:
     PerLane<double> end_{}; ///< where the trial ends
     PerLane<Real> squares_{};
     PerLane<Real> low_squares_{};
-    PerLane<Real> accepted_{}; ///< 1 or 0
-    PerLane<std::uint64_t> steps_{};
-    PerLane<Controller> controllers_{};
+    PerLane<double> accepted_{}; ///< 1 or 0
+    PerLane<double> notable_{};  ///< likewise: it was rejected, has ended, or is due a look
+    PerLane<double> steps_{};
+    PerLane<double> next_look_{};
+    std::array<Controllers, L::size / Doubles::size> controllers_{};
     PerLane<Tenant> tenants_{};
 
     const Ensemble& members_;
