@@ -10,18 +10,17 @@ template <class S>
 struct ImplicitStorage {
     static constexpr std::size_t most_slots = 8;
     Scratch<S, most_slots> work{};
-    S start_rates{};
+    std::array<S, most_slots> rates{}; ///< at each stage
     S time_rates{};
     S error{};
     Linearised<S> linear;
 
     void adopt(const S& y) {
-        for (S* state : {&work.stage, &start_rates, &time_rates, &error}) {
+        for (S* state : {&work.stage, &time_rates, &error}) {
             *state = y;
         }
-        for (S& k : work.k) {
-            k = y;
-        }
+        work.k.fill(y);
+        rates.fill(y);
         linear.adopt(y);
     }
 };
@@ -66,8 +65,8 @@ public:
         if (!storage_.linear.before_first_pole(shift(tick))) {
             return infinity<double>;
         }
-        return tolerance.squares(storage_.error, from, to) /
-               static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1));
+        return tolerance.squares(storage_.error, from, to) *
+               (1 / static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
     }
 
     template <class System>
@@ -151,7 +150,8 @@ private:
     /// df/dt, y1 = y + sum b[j] k[j].
     template <class System, class From, class To>
     Status rosenbrock_step(System& system, const Tick& tick, const From& from, To& to) {
-        auto& [work, start_rates, time_rates, estimate, linear] = storage_;
+        auto& [work, rates, time_rates, estimate, linear] = storage_;
+        S& start_rates = rates[0];
         if (!linearised_) {
             if (!evaluate(system, tick.t, from.y, start_rates)) {
                 return Status::non_finite;
@@ -161,25 +161,31 @@ private:
             linearised_ = detail::all_finite(time_rates);
         }
         linear.factor(shift(tick));
-        bool finite = true;
+        const Real h = tick.h;
+        const Real per_h = 1 / h;
         detail::repeat(Index<0>{}, weights_.stages, [&](auto i) {
             // The rates are added last, as they are what each stage waits for.
             S& k = storage_.work.k[i];
-            S& rates = i == 0 ? storage_.start_rates : storage_.error;
-            const Real scale = tick.h * static_cast<Real>(table().d[i]);
+            const Real scale = h * static_cast<Real>(table().d[i]);
             detail::each([scale]<class L>(L& out, L slope) { out = static_cast<L>(scale) * slope; }, k,
                          storage_.time_rates);
             if (i != 0) {
-                system.add(k, k, 1 / tick.h, weights_.template row<Role::coupling>(i), stages());
+                system.add(k, k, per_h, weights_.template row<Role::coupling>(i), stages());
                 system.add(storage_.work.stage, from.y, Real(1), weights_.template row<Role::a>(i), stages());
-                finite =
-                    evaluate(system, tick.at(weights_.fraction(i)), storage_.work.stage, rates) && finite;
+                system.rates(tick.at(weights_.fraction(i)), storage_.work.stage, storage_.rates[i]);
             }
-            detail::add_scaled(k, k, Real(1), rates);
+            detail::add_scaled(k, k, Real(1), storage_.rates[i]);
             storage_.linear.solve(k);
         });
         detail::move_point(system, whole, to, from, Real(1), weights_.template row<Role::b>(), stages());
-        return finite ? Status::ok : Status::non_finite;
+        linear.evaluations += weights_.stages - 1;
+        if (detail::all_finite(to.y)) [[likely]] {
+            return Status::ok;
+        }
+        for (std::size_t i = 1; i < weights_.stages && culprit_ == no_index; ++i) {
+            culprit_ = detail::first_non_finite(rates[i]);
+        }
+        return Status::non_finite;
     }
 
     /// Solves z = gamma h f(t + gamma h, y + z) by Newton's method; y1 = y + z / gamma.
@@ -197,7 +203,7 @@ private:
                 return Status::newton_failed;
             }
             detail::add_scaled(point, from.y, Real(1), z);
-            if (!evaluate(system, t, point, storage_.start_rates)) {
+            if (!evaluate(system, t, point, storage_.rates[0])) {
                 if (iteration == 0) {
                     return Status::non_finite;
                 }
@@ -207,10 +213,10 @@ private:
                 continue;
             }
             if (progress.needs_jacobian) {
-                storage_.linear.form(system, t, point, storage_.start_rates, tick.h);
+                storage_.linear.form(system, t, point, storage_.rates[0], tick.h);
                 storage_.linear.factor(shift(tick));
             }
-            detail::add_scaled(change, storage_.start_rates, -shift(tick), z);
+            detail::add_scaled(change, storage_.rates[0], -shift(tick), z);
             storage_.linear.solve(change);
             detail::add_scaled(z, z, Real(1), change);
             progress.measure(change, from.y, z);

@@ -87,13 +87,23 @@ public:
 
     /// Replaces `right` with the solution of the factored system.
     void solve(S& right) {
-        flatten(right, right_);
-        lu_.solve(right_, solved_);
-        unflatten(solved_, right);
+        if constexpr (size == Eigen::Dynamic) {
+            solve(right, right_, solved_);
+        } else { // these can stay in registers
+            Vector flat;
+            Vector solved;
+            solve(right, flat, solved);
+        }
     }
 
 private:
     static constexpr Real cube_root_epsilon = epsilon<Real> > Real(1e-10) ? Real(5e-3) : Real(6e-6);
+
+    void solve(S& right, Vector& flat, Vector& solved) const {
+        flatten(right, flat);
+        lu_.solve(flat, solved);
+        unflatten(solved, right);
+    }
 
     static void flatten(const S& state, Vector& vector) {
         Eigen::Index i = 0;

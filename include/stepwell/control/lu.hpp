@@ -40,15 +40,18 @@ public:
 
     [[gnu::flatten]] void factor(Real shift, const Square& jacobian) {
         Rows a;
+        swaps_ = 0;
+        from<0>([&](auto i) { order_[i] = i; });
         from<0>([&](auto i) {
             from<0>([&](auto j) { a[i][j] = (i == j ? shift : 0) - jacobian.data()[(j * n) + i]; });
         });
         from<0>([&](auto k) {
             constexpr std::size_t next = decltype(k)::value + 1;
             from<next>([&](auto i) {
-                swapped_[k][i] = std::abs(a[i][k]) > std::abs(a[k][k]);
-                if (swapped_[k][i]) [[unlikely]] {
+                if (std::abs(a[i][k]) > std::abs(a[k][k])) [[unlikely]] {
                     std::swap(a[i], a[k]);
+                    std::swap(order_[i], order_[k]);
+                    ++swaps_;
                 }
             });
             a[k][k] = 1 / a[k][k];
@@ -61,11 +64,7 @@ public:
         factors_ = a;
     }
 
-    [[nodiscard]] bool swaps_are_even() const {
-        bool even = true;
-        each_pair([&](auto k, auto i) { even = even != swapped_[k][i]; });
-        return even;
-    }
+    [[nodiscard]] bool swaps_are_even() const { return swaps_ % 2 == 0; }
     [[nodiscard]] bool pivot_is_positive(Eigen::Index i) const {
         const Real reciprocal = factors_[static_cast<std::size_t>(i)][static_cast<std::size_t>(i)];
         return reciprocal > 0 && std::isfinite(reciprocal);
@@ -74,11 +73,10 @@ public:
     [[gnu::flatten]] void solve(const Vector& right, Vector& solved) const {
         std::array<Real, n> x;
         from<0>([&](auto i) { x[i] = right.data()[i]; });
-        each_pair([&](auto k, auto i) {
-            if (swapped_[k][i]) [[unlikely]] {
-                std::swap(x[i], x[k]);
-            }
-        });
+        if (swaps_ != 0) [[unlikely]] {
+            const std::array<Real, n> unswapped = x;
+            from<0>([&](auto i) { x[i] = unswapped[order_[i]]; });
+        }
         each_pair([&](auto k, auto i) { x[i] -= factors_[i][k] * x[k]; });
         from<0>([&](auto i) { x[i] *= factors_[i][i]; });
         each_pair([&](auto k, auto i) { x[n - 1 - i] -= factors_[n - 1 - i][n - 1 - k] * x[n - 1 - k]; });
@@ -99,8 +97,9 @@ private:
         from<0>([&](auto k) { from<decltype(k)::value + 1>([&](auto i) { body(k, i); }); });
     }
 
-    Rows factors_{}; ///< L D U, with the reciprocals of D on the diagonal
-    std::array<std::array<bool, n>, n> swapped_{};
+    Rows factors_{};                  ///< L D U, with the reciprocals of D on the diagonal
+    std::array<unsigned, n> order_{}; ///< the rows, after the swaps
+    unsigned swaps_ = 0;
 };
 
 } // namespace stepwell::detail

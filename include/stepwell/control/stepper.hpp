@@ -30,8 +30,14 @@ struct DensePolynomial {
     }
 };
 
+// A small state's stages are one chain of dependent operations, which GCC's packing into vectors only
+// lengthens.
 template <class Work>
-[[gnu::flatten]] auto flattened(const Work& work) {
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+[[gnu::optimize("no-tree-slp-vectorize")]]
+#endif
+[[gnu::flatten]] auto
+flattened(const Work& work) {
     return work();
 }
 
