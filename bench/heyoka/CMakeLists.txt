@@ -1,0 +1,14 @@
+# A project of its own, because heyoka needs conda-forge's compiler and libraries. ./configure sets it up.
+cmake_minimum_required(VERSION 3.25)
+project(stepwell_bench_heyoka LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # its flags are GCC's alone, and clang-tidy reads them
+
+add_subdirectory(../.. stepwell)
+find_package(heyoka REQUIRED CONFIG)
+
+add_executable(bench_heyoka rows.cpp peer.cpp ../harness/harness.cpp)
+target_include_directories(bench_heyoka PRIVATE ..)
+target_compile_options(bench_heyoka PRIVATE -O3 -march=native -fno-math-errno
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+target_compile_definitions(bench_heyoka PRIVATE NDEBUG)
+target_link_libraries(bench_heyoka PRIVATE stepwell::ensemble heyoka::heyoka fmt::fmt)

@@ -1,0 +1,11 @@
+# heyoka, and a compiler that is new enough for its headers. See docs/benchmarks.md.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - heyoka 7.9.*
+  - libboost-devel
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - xsimd >=8.1,<14
