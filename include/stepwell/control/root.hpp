@@ -43,7 +43,7 @@ public:
         fraction_ = Time(0.5);
         if (phi * phi < xi && (1 - phi) * (1 - phi) < 1 - xi) {
             const Time reach = (dropped.t - newest_.t) / (other_.t - newest_.t);
-            fraction_ = f1 / (f2 - f1) * f3 / (f2 - f3) + reach * f1 / (f3 - f1) * f2 / (f3 - f2);
+            fraction_ = (f1 / (f2 - f1)) * (f3 / (f2 - f3)) + reach * (f1 / (f3 - f1)) * (f2 / (f3 - f2));
         }
         choose();
     }

@@ -153,11 +153,30 @@ private:
     }
 
     void read(std::size_t lane, double t) {
-        probe_->evaluate(plan_->compiled().triggers, t, probe_->state_at(t, plan_->trigger_rows),
-                         lane_values_.data());
-        for (std::size_t i = 0; i < watches_.size(); ++i) {
-            watches_[i].value = (spent_[i] & lane_bit(lane)) != 0 ? 1 : lane_values_[i];
+        const std::size_t known = sample_at(lane, t);
+        if (known == 0) {
+            probe_->evaluate(plan_->compiled().triggers, t, probe_->state_at(t, plan_->trigger_rows),
+                             lane_values_.data());
         }
+        for (std::size_t i = 0; i < watches_.size(); ++i) {
+            const double value = known == 0 ? lane_values_[i] : triggers_[i].samples[known][lane];
+            watches_[i].value = (spent_[i] & lane_bit(lane)) != 0 ? 1 : value;
+        }
+    }
+
+    /// Which of the samples that the block has made is at `t`; 0 if none is.
+    [[nodiscard]] std::size_t sample_at(std::size_t lane, double t) const {
+        const double from = stepper_->strides().t[lane];
+        const double end = stepper_->strides().end[lane];
+        if (t == end || t == from) {
+            return t == end ? last_sample : 0;
+        }
+        for (std::size_t n = 1; n < last_sample; ++n) {
+            if (t == from + (detail::window_nodes[n] * (end - from))) {
+                return n;
+            }
+        }
+        return 0;
     }
 
     /// Fires what is due at time `t`, in the state at `root`, which is within rounding. True if one stops.
