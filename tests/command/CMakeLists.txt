@@ -1,4 +1,10 @@
+add_executable(sweep_digest digest/main.cpp)
+target_link_libraries(sweep_digest PRIVATE stepwell_cli)
+target_include_directories(sweep_digest PRIVATE ..)
+
 stepwell_add_tests(command RUNS_COMMAND LINK stepwell_test_support stepwell_cli)
+add_dependencies(test_command sweep_digest)
+target_compile_definitions(test_command PRIVATE STEPWELL_DIGEST_PATH="$<TARGET_FILE:sweep_digest>")
 if(STEPWELL_MPI)
     target_compile_definitions(test_command PRIVATE STEPWELL_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 endif()

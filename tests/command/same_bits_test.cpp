@@ -1,5 +1,4 @@
-// Threads, ranks and `run --member` agree to the bit, on every example that has a parameter and with every
-// method. Each pairing takes several processes, so examples and methods are paired off, not multiplied.
+// Threads and ranks agree to the bit, on every example with every method.
 #include "command/scenarios.hpp"
 
 #include "engine/simulation.hpp"
@@ -43,7 +42,9 @@ void expect_same_bits(const model::Model& model, const MethodInfo& method) {
         EXPECT_EQ(rows.cell(rows.rows.size() - 1, column.name), members.cell(259, column.name));
 }
 
-TEST(SameBits, OnEveryExampleAndWithEveryMethod) {
+/// The command itself, and `run --member` too. Each case takes several processes, so here examples and
+/// methods are paired off, not multiplied.
+TEST(SameBits, FromTheCommandLine) {
     std::vector<std::shared_ptr<const model::Model>> examples;
     for (const model::Example& example : model::examples())
         if (const auto model = model::load_example(example.name); !model->parameter_scalars.empty())
@@ -61,6 +62,25 @@ TEST(SameBits, OnEveryExampleAndWithEveryMethod) {
     }
     for (std::size_t i = 0; i < unused; ++i)
         expect_same_bits(*examples[i], *find_method("rk4"));
+}
+
+std::string digest_of_all_sweeps(const std::string& launcher, int threads, int threads_in_all) {
+    const Result result = Sandbox().shell(fmt::format("{}'{}' {}", launcher, STEPWELL_DIGEST_PATH, threads));
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.err, HasSubstr(fmt::format("{} threads", threads_in_all)));
+    return result.out;
+}
+
+TEST(SameBits, OnAnyThreadsAndRanks) {
+    const std::string one = digest_of_all_sweeps("", 1, 1);
+    for (const model::Example& example : model::examples())
+        EXPECT_THAT(one, HasSubstr(fmt::format("{} verlet ", example.name)));
+    for (const MethodInfo& method : catalogue)
+        EXPECT_THAT(one, HasSubstr(fmt::format("orbit {} ok", method.name)));
+    EXPECT_EQ(digest_of_all_sweeps("", 3, 3), one);
+#if STEPWELL_MPI
+    EXPECT_EQ(digest_of_all_sweeps(mpirun(2), 1, 2), one);
+#endif
 }
 
 } // namespace

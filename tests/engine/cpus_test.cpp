@@ -13,6 +13,9 @@ namespace {
 using testing::EndsWith;
 using testing::HasSubstr;
 
+constexpr int native_steps = 300;
+constexpr int emulated_steps = 100;
+
 class Programs {
 public:
     Programs() {
@@ -21,8 +24,8 @@ public:
     }
 
     /// Every example with every method. `prefix` chooses the CPU.
-    [[nodiscard]] test::Result digest(std::string_view prefix, std::string_view argument = "") const {
-        return succeed(fmt::format("{} '{}' {}", prefix, STEPWELL_DIGEST_PATH, argument));
+    [[nodiscard]] test::Result digest(std::string_view prefix, int steps, std::string_view how = "") const {
+        return succeed(fmt::format("{} '{}' {} {}", prefix, STEPWELL_DIGEST_PATH, steps, how));
     }
 
     [[nodiscard]] test::Result command(std::string_view prefix, std::string_view name,
@@ -32,10 +35,10 @@ public:
                         prefix, test::command_path().string(), name, options));
     }
 
-    void expect_the_usual_bits(std::string_view prefix, std::string_view set) const {
-        const test::Result here = digest(prefix);
+    void expect_the_usual_bits(std::string_view prefix, std::string_view set, int steps) const {
+        const test::Result here = digest(prefix, steps);
         EXPECT_THAT(here.err, EndsWith(std::string(set)));
-        EXPECT_EQ(here.out, digest("", "alone").out);
+        EXPECT_EQ(here.out, digest("", steps, "alone").out);
         for (const std::string options :
              {"--method dop853 -o -", "--method verlet --step 0.1 --precision float -o -"}) {
             EXPECT_EQ(command(prefix, "sweep", options + " --threads 2").out,
@@ -57,7 +60,7 @@ using Forced = OnEachSet;
 INSTANTIATE_TEST_SUITE_P(Sets, Forced, all_sets(), set_name);
 
 TEST_P(Forced, GivesTheUsualBits) {
-    Programs().expect_the_usual_bits(fmt::format("STEPWELL_SIMD={}", GetParam()), GetParam());
+    Programs().expect_the_usual_bits(fmt::format("STEPWELL_SIMD={}", GetParam()), GetParam(), native_steps);
 }
 
 class OlderCpu : public testing::Test {
@@ -74,11 +77,11 @@ protected:
 };
 
 TEST_F(OlderCpu, NehalemGivesTheUsualBits) {
-    Programs().expect_the_usual_bits(qemu("Nehalem"), "sse2");
+    Programs().expect_the_usual_bits(qemu("Nehalem"), "sse2", emulated_steps);
 }
 
 TEST_F(OlderCpu, HaswellGivesTheUsualBits) {
-    Programs().expect_the_usual_bits(qemu("Haswell"), "avx2");
+    Programs().expect_the_usual_bits(qemu("Haswell"), "avx2", emulated_steps);
 }
 
 TEST_F(OlderCpu, RefusesASetThatItLacks) {
@@ -89,9 +92,11 @@ TEST_F(OlderCpu, RefusesASetThatItLacks) {
 }
 
 TEST(SameBits, TheDigestReallyRunsEveryMethod) {
-    const std::string digest = Programs().digest("").out;
+    const std::string digest = Programs().digest("", native_steps).out;
+    EXPECT_THAT(digest, HasSubstr("projectile dopri5 ok fired"));
     for (const MethodInfo& method : catalogue) {
         EXPECT_THAT(digest, HasSubstr(fmt::format("orbit {} ok", method.name)));
+        EXPECT_THAT(digest, HasSubstr(fmt::format("bouncing-ball {} ok fired", method.name)));
     }
 }
 
