@@ -139,10 +139,12 @@ bool read_choice(const Arguments& arguments, const std::string& option, std::str
 /// All but the method and the times.
 engine::Settings read_settings(const Arguments& arguments, const model::Model& model) {
     engine::Settings settings;
-    if (read_choice(arguments, "precision", "float", "double", model.run.single_precision))
+    const bool single = read_choice(arguments, "precision", "float", "double", model.run.single_precision);
+    if (single)
         settings.precision = engine::Precision::float32;
     settings.fixed = read_choice(arguments, "fixed", "true", "false", model.run.fixed);
-    settings.rtol = arguments.has("rtol") ? parse_number(*arguments.value("rtol"), "--rtol") : model.run.rtol;
+    settings.rtol = arguments.has("rtol") ? parse_number(*arguments.value("rtol"), "--rtol")
+                                          : model::default_rtol(model, single);
     if (settings.rtol < 0)
         throw InputError("--rtol can't be negative");
     settings.atol =

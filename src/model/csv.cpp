@@ -1,161 +1,37 @@
 #include "model/csv.hpp"
 
 #include "model/csv_number.hpp"
+#include "model/csv_rows.hpp"
+#include "model/csv_unit.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 namespace stepwell::model {
 namespace {
 
-constexpr std::size_t header_search_rows = 200;
-constexpr std::size_t cell_limit = 16'384; // a spreadsheet's width
+constexpr std::string_view settle_decimal =
+    R"(add decimal = "." or decimal = "," beside the column's name in the scenario)";
 
-struct CsvCell {
-    std::string text; ///< unquoted and trimmed, in plain characters
-    std::size_t offset = 0;
-};
-
-/// The rows that hold something, one at a time. The delimiter ' ' stands for any run of blanks.
-class CsvRows {
-public:
-    CsvRows(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
-
-    bool next() {
-        while (at_ < text_.size()) {
-            cells.clear();
-            for (bool more = true; more; ++at_) {
-                read_cell();
-                more = at_ < text_.size() && text_[at_] != '\n';
-            }
-            while (!cells.empty() && cells.back().text.empty()) {
-                cells.pop_back();
-            }
-            if (!cells.empty()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    [[nodiscard]] char delimiter() const { return delimiter_; }
-    [[nodiscard]] bool is_comment() const {
-        return text_.substr(cells[0].offset).starts_with("# ") || cells[0].text == "```";
-    }
-    [[nodiscard]] CsvCell cell(std::size_t index) const {
-        return index < cells.size() ? cells[index] : CsvCell{"", cells.back().offset};
-    }
-
-    std::vector<CsvCell> cells; ///< without the empty ones at the end
-
-private:
-    [[nodiscard]] bool ends_cell(char c) const {
-        return c == '\n' || c == delimiter_ || (delimiter_ == ' ' && c == '\t');
-    }
-
-    void read_quoted(std::string& text) {
-        for (++at_; at_ < text_.size(); text += text_[at_++]) {
-            if (text_[at_] == '"') {
-                ++at_;
-                if (!text_.substr(at_).starts_with('"')) { // doubled, it is text
-                    return;
-                }
-            }
-        }
-    }
-
-    void read_cell() {
-        while (at_ < text_.size() && (text_[at_] == ' ' || (delimiter_ != '\t' && text_[at_] == '\t'))) {
-            ++at_;
-        }
-        CsvCell cell{"", at_};
-        at_ += text_.substr(at_).starts_with("=\"") ? 1 : 0; // how Excel keeps a number as text
-        if (text_.substr(at_).starts_with('"')) {
-            read_quoted(cell.text);
-        }
-        const std::size_t begin = at_;
-        while (at_ < text_.size() && !ends_cell(text_[at_])) {
-            ++at_;
-        }
-        cell.text += text_.substr(begin, at_ - begin);
-        if (std::ranges::any_of(cell.text, [](char c) { return (c & 0x80) != 0; })) {
-            cell.text = plain_text(cell.text);
-        }
-        const std::string_view trimmed = trim(cell.text);
-        cell.text = std::string(trimmed.substr(trimmed.starts_with('\'') ? 1 : 0));
-        if (cells.size() < cell_limit) {
-            cells.push_back(std::move(cell));
-        }
-    }
-
-    std::string_view text_;
-    char delimiter_;
-    std::size_t at_ = 0;
-};
-
-/// In lower case, with one space for every run of blanks, _ and -.
-std::string loose_form(std::string_view name) {
-    std::string loose;
-    for (const char c : lower_case(trim(name.substr(name.starts_with('#') ? 1 : 0)))) {
-        const bool gap = is_space(c) || c == '_' || c == '-';
-        if (!gap || !loose.ends_with(' ')) {
-            loose += gap ? ' ' : c;
-        }
-    }
-    return loose;
+bool is_whole_number(std::string_view cell) {
+    cell.remove_prefix(cell.starts_with('-') ? 1 : 0);
+    return !cell.empty() && std::ranges::all_of(cell, is_digit);
 }
 
-/// "F (kN)" or "F [kN]" as its name and its unit.
-std::pair<std::string_view, std::string_view> split_heading(std::string_view heading) {
-    const std::size_t open = heading.find_first_of("([");
-    if (open == std::string_view::npos || !(heading.ends_with(')') || heading.ends_with(']'))) {
-        return {heading, ""};
-    }
-    return {heading.substr(0, open), heading.substr(open + 1, heading.size() - open - 2)};
-}
-
-/// The cells that name the column: those spelled exactly so, or else loosely, or else with a unit added.
-std::vector<std::size_t> matching_cells(const std::vector<CsvCell>& cells, const std::string& name) {
-    const std::string loose = loose_form(name);
-    std::array<std::vector<std::size_t>, 3> found;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (cells[i].text == name) {
-            found[0].push_back(i);
-        } else if (loose_form(cells[i].text) == loose) {
-            found[1].push_back(i);
-        } else if (loose_form(split_heading(cells[i].text).first) == loose) {
-            found[2].push_back(i);
+/// Whether a cell up to `last` and the next could be the halves of 1,250 or 8,5.
+bool may_hold_split_number(const std::vector<CsvCell>& cells, std::size_t last) {
+    for (std::size_t i = 0; i <= last && i + 1 < cells.size(); ++i) {
+        const CsvCell& next = cells[i + 1];
+        if (is_whole_number(cells[i].text) && !next.text.empty() && is_digit(next.text[0]) &&
+            next.offset == cells[i].offset + cells[i].text.size() + 1) {
+            return true;
         }
     }
-    return found[0].empty() ? found[found[1].empty() ? 2 : 1] : found[0];
-}
-
-struct CsvHeader {
-    CsvRows rows; ///< standing on the header
-    std::vector<std::size_t> matches;
-};
-
-/// The last row that names the column before its numbers begin: a title above it may hold the name too.
-std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name) {
-    std::optional<CsvHeader> header;
-    for (std::size_t row = 0; row < header_search_rows && rows.next(); ++row) {
-        if (header && DecimalEvidence().add(rows.cell(header->matches[0]).text)) {
-            break;
-        }
-        if (rows.delimiter() == ' ' && rows.cells[0].text == "#") { // as NumPy writes a header
-            rows.cells.erase(rows.cells.begin());
-        }
-        if (std::vector<std::size_t> matches = matching_cells(rows.cells, name); !matches.empty()) {
-            header = {rows, std::move(matches)};
-        }
-    }
-    return header;
+    return false;
 }
 
 class ColumnReader {
@@ -169,13 +45,19 @@ public:
             fail(header_.rows.cells[header_.matches[1]],
                  fmt::format("two columns are called {}: rename one", in_quotes(name_)));
         }
-        is_stated_unit(heading, split_heading(heading.text).second);
-        const char decimal = request_.decimal != 0 ? request_.decimal : detect_decimal();
         CsvColumn column;
+        check_units(heading, column);
+        const char decimal = request_.decimal != 0 ? request_.decimal : detect_decimal();
         for_each_cell([&](const CsvRows&, const CsvCell& cell) {
             column.values.push_back(number(cell, decimal));
             column.offsets.push_back(static_cast<std::uint32_t>(cell.offset));
         });
+        if (decimal == 0) {
+            warn_of_grouping_points(column);
+        }
+        if (header_.rows.delimiter() == ',') {
+            warn_of_split_numbers(column);
+        }
         return column;
     }
 
@@ -184,11 +66,15 @@ private:
         file_.fail(file_.place_of(cell.offset), message);
     }
 
-    /// With the delimiter that gives the header the most cells; blanks only if nothing else finds it.
+    void warn(CsvColumn& column, const CsvCell& cell, const std::string& message) const {
+        column.warnings.push_back(file_.describe(file_.place_of(cell.offset), "warning: " + message));
+    }
+
+    /// With the delimiter that gives the header the most cells; blanks only if nothing else divides it.
     [[nodiscard]] CsvHeader choose_header() const {
         std::optional<CsvHeader> best;
         for (const char delimiter : std::string_view("\t;,| ")) {
-            if ((delimiter == ' ' && best) ||
+            if ((delimiter == ' ' && best && best->rows.cells.size() > 1) ||
                 (delimiter != '\t' && file_.text().find(delimiter) == std::string::npos)) {
                 continue;
             }
@@ -226,21 +112,29 @@ private:
                                     list_of({names.begin(), names.end()}, "and")));
     }
 
-    /// Whether the text is a unit; if so, it must be the scenario's.
-    bool is_stated_unit(const CsvCell& cell, std::string_view text) const {
-        Unit unit;
-        try {
-            unit = parse_unit(text);
-        } catch (const InputError&) {
-            return false;
+    /// In the heading, and in a row under it.
+    void check_units(const CsvCell& heading, CsvColumn& column) const {
+        const auto report = [&](const CsvCell& cell, const std::optional<UnitDoubt>& doubt) {
+            if (doubt && doubt->refused) {
+                fail(cell, doubt->message);
+            }
+            if (doubt) {
+                warn(column, cell, doubt->message);
+            }
+        };
+        report(heading, doubt_of_heading(heading.text, name_, request_.unit));
+        for (CsvRows rows = header_.rows; rows.next();) {
+            if (const CsvCell cell = rows.cell(header_.matches[0]); !is_passed_over(rows, cell)) {
+                return report(cell, is_unit_cell(cell.text)
+                                        ? doubt_of_unit_cell(cell.text, name_, request_.unit)
+                                        : std::nullopt);
+            }
         }
-        const Unit& wanted = request_.unit;
-        if (!wanted.text.empty() &&
-            (unit.dimension != wanted.dimension || std::abs((unit.factor / wanted.factor) - 1) > 1e-12)) {
-            fail(cell, fmt::format("column {} is in {}, but the scenario says unit = \"{}\": make them agree",
-                                   in_quotes(name_), unit.text, wanted.text));
-        }
-        return true;
+    }
+
+    /// A comment, or the header again.
+    [[nodiscard]] bool is_passed_over(const CsvRows& rows, const CsvCell& cell) const {
+        return rows.is_comment() || cell.text == header_.rows.cells[header_.matches[0]].text;
     }
 
     /// The column's cells under the header. It may end before the others do, but has no gaps.
@@ -251,8 +145,7 @@ private:
         bool first = true;
         for (CsvRows rows = header_.rows; rows.next();) {
             const CsvCell cell = rows.cell(index);
-            if (rows.is_comment() || cell.text == header_.rows.cells[index].text ||
-                (std::exchange(first, false) && is_unit_row(cell))) {
+            if (is_passed_over(rows, cell) || (std::exchange(first, false) && is_unit_cell(cell.text))) {
                 continue;
             }
             expect_aligned(rows);
@@ -283,10 +176,42 @@ private:
         }
     }
 
-    [[nodiscard]] bool is_unit_row(const CsvCell& cell) const {
-        const auto [before, inside] = split_heading(cell.text);
-        const std::string_view unit = before.empty() ? inside : cell.text;
-        return unit == "-" || (!DecimalEvidence().add(cell.text) && is_stated_unit(cell, unit));
+    /// Under a header with a column to spare, 1,250 makes a row longer than the others, but not too long.
+    void warn_of_split_numbers(CsvColumn& column) const {
+        std::size_t narrowest = header_.rows.cells.size();
+        for_each_cell(
+            [&](const CsvRows& rows, const CsvCell&) { narrowest = std::min(narrowest, rows.width()); });
+        if (narrowest == header_.rows.cells.size()) {
+            return;
+        }
+        bool warned = false;
+        for_each_cell([&](const CsvRows& rows, const CsvCell&) {
+            if (!warned && to_number(rows.cell(narrowest).text) &&
+                may_hold_split_number(rows.cells, header_.matches[0])) {
+                warned = true;
+                warn(
+                    column, rows.cells[narrowest],
+                    "this row has more cells than others, so a comma may have split a number: write 1250 for "
+                    "1,250 and 8.5 for 8,5, or else give every row the same number of commas");
+            }
+        });
+    }
+
+    /// Whatever writes 900 would write 1.25, so 1.250 beside it may be 1250.
+    void warn_of_grouping_points(CsvColumn& column) const {
+        std::optional<CsvCell> padded;
+        bool whole = false;
+        for_each_cell([&](const CsvRows&, const CsvCell& cell) {
+            whole = whole || (is_whole_number(cell.text) && cell.text != "0");
+            if (!padded && cell.text.ends_with('0') && cell.text.find('.') != std::string::npos) {
+                padded = cell;
+            }
+        });
+        if (padded && whole) {
+            warn(column, *padded,
+                 fmt::format("{} is read as {}, but the point may separate thousands: {}",
+                             in_quotes(padded->text), number(*padded, '.'), settle_decimal));
+        }
     }
 
     /// From the column, or else from the other columns; 0 if no number tells.
@@ -311,20 +236,20 @@ private:
 
     [[nodiscard]] double number(const CsvCell& cell, char decimal) const {
         // Spreadsheets separate with semicolons where the comma is the decimal mark.
-        const char usual = header_.rows.delimiter() == ';' ? ',' : '.';
-        const char mark = decimal != 0 ? decimal : usual;
-        const std::optional<double> value = cell_number(cell.text, mark);
+        const char delimiter = header_.rows.delimiter();
+        const char usual = delimiter == ';' ? ',' : '.';
+        const std::optional<double> value = cell_number(cell.text, decimal != 0 ? decimal : usual);
         if (!value) {
             fail(cell, fmt::format("{} in column {} is not a number: keep only numbers under the header, and "
                                    "give their unit in the scenario",
                                    in_quotes(cell.text), in_quotes(name_)));
         }
-        if (decimal == 0 && cell.text.find(usual == '.' ? ',' : '.') != std::string::npos) {
-            fail(
-                cell,
-                fmt::format(
-                    R"({} could be {} or {}: add decimal = "." or decimal = "," beside the column's name in the scenario)",
-                    in_quotes(cell.text), *value, *value / 1000));
+        // Between commas or blanks a point is a decimal point; tabs and semicolons go with either mark.
+        const std::string_view doubtful = delimiter == ',' || delimiter == ' ' ? "," : ".,";
+        if (decimal == 0 && cell.text.find_first_of(doubtful) != std::string::npos) {
+            const double other = cell_number(cell.text, usual == '.' ? ',' : '.').value_or(*value);
+            fail(cell, fmt::format("{} could be {} or {}: {}", in_quotes(cell.text), *value, other,
+                                   settle_decimal));
         }
         return *value;
     }

@@ -19,6 +19,7 @@ struct CsvRequest {
 struct CsvColumn {
     std::vector<double> values;         ///< as written
     std::vector<std::uint32_t> offsets; ///< of each in the file
+    std::vector<std::string> warnings;  ///< ready to print
 };
 
 /// Throws InputError, pointing into the file.

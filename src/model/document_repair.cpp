@@ -159,9 +159,7 @@ std::string explain_value(std::string_view key, std::string_view value) {
         return "write true or false, in lower case";
     }
     if (value.starts_with('"')) {
-        return value.find('\\') == std::string_view::npos
-                   ? ""
-                   : R"(a backslash in a string starts an escape: write / in paths)";
+        return "";
     }
     if (value.starts_with('\'')) {
         return "a string with a prime in it needs double quotes";
@@ -204,7 +202,10 @@ std::string explain_toml_error(const Source& source, Place place, std::string_vi
                            "[[event]], [[contact]] or [[plot]])",
                            in_quotes(trim(name)));
     }
-    std::string cause = explain_key(key, assigned);
+    const std::size_t backslash = line.find('\\');
+    const bool escapes = backslash != std::string_view::npos && line.find('"') < backslash;
+    std::string cause =
+        escapes ? "a backslash in a string starts an escape: write / in paths" : explain_key(key, assigned);
     if (cause.empty() && assigned) {
         cause = explain_value(key, trim(line.substr(equals + 1)));
     }

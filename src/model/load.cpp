@@ -1,6 +1,7 @@
 #include "model/load.hpp"
 
 #include "embedded/scenarios.hpp"
+#include "model/decimal_commas.hpp"
 #include "model/loader.hpp"
 #include "model/text.hpp"
 
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::size_t scenario_limit_mib = 4;
 constexpr std::size_t table_limit_mib = 64;
-constexpr std::size_t warning_limit = 20;
 
 /// Comes before the other keys are checked, as a newer format may have new ones.
 void check_format(const Item& root) {
@@ -91,6 +91,9 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     load_scene(loader);
     derive_exact_columns(model);
     warn_of_rpm_beside_hertz(loader);
+    for (const DoubtfulComma& comma : doubtful_commas(model.source, root)) {
+        loader.lowering.warn(comma.offset, comma.message);
+    }
     keep_findings(loader);
 }
 

@@ -5,6 +5,7 @@
 #include "model/values.hpp"
 
 #include <stepwell/catalogue.hpp>
+#include <stepwell/control/controller.hpp>
 
 #include <fmt/format.h>
 
@@ -100,10 +101,30 @@ void read_run_times(Loader& loader, const Fields& run) {
 double read_positive(Loader& loader, const Fields& run, const std::string& key, double otherwise) {
     const Item* item = run.find(key);
     const double value = item != nullptr ? loader.constant(*item, {}, key) : otherwise;
-    if (item != nullptr && (value < 0 || (value == 0 && key != "rtol"))) {
+    if (item != nullptr && value <= 0) {
         throw Mistake(item->offset, key + " must be positive");
     }
     return value;
+}
+
+void read_rtol(Loader& loader, const Fields& fields) {
+    RunDefaults& run = loader.model.run;
+    const Item* item = fields.find("rtol");
+    if (item == nullptr) {
+        return;
+    }
+    run.rtol = read_positive(loader, fields, "rtol", 0);
+    const bool controlled =
+        run.methods.empty() || (!run.fixed && std::ranges::any_of(run.methods, [](const std::string& name) {
+            return find_method(name)->error_controlled();
+        }));
+    const bool single = run.single_precision && controlled;
+    const double least = single ? detail::smallest_rtol<float> : detail::smallest_rtol<double>;
+    if (*run.rtol < least) {
+        throw Mistake(item->offset,
+                      fmt::format("rtol {} is below what {} precision can give: write {} or more", *run.rtol,
+                                  single ? "float" : "double", least));
+    }
 }
 
 void warn_of_long_intervals(Loader& loader) {
@@ -175,8 +196,8 @@ void load_run(Loader& loader) {
     warn_of_long_intervals(loader);
     run.single_precision = fields->choice("precision") == 1;
     run.playback = read_positive(loader, *fields, "playback", run.playback);
-    run.rtol = read_positive(loader, *fields, "rtol", run.rtol);
     run.fixed = fields->flag("fixed");
+    read_rtol(loader, *fields);
     if (const Item* atol = fields->find("atol")) {
         read_atol(loader, *atol);
     }

@@ -87,6 +87,33 @@ void name_inputs(Loader& loader, const State& state) {
     }
 }
 
+/// A number with no unit, perhaps negated; with `named`, also a name for one.
+std::optional<double> bare_number(const Loader& loader, const Syntax& syntax, bool named) {
+    if (syntax.kind == Syntax::Kind::negate) {
+        const std::optional<double> number = bare_number(loader, syntax.children[0], named);
+        return number ? std::optional(-*number) : std::nullopt;
+    }
+    if (named && syntax.symbol.kind == Symbol::Kind::parameter) {
+        return loader.lowering.names.at(syntax.text).value.bare;
+    }
+    return syntax.kind == Syntax::Kind::number && syntax.text.empty() ? std::optional(syntax.value)
+                                                                      : std::nullopt;
+}
+
+/// Beside start = "10 deg", velocity = 30 is still in radians. With units in the file it is refused.
+void warn_of_bare_angular_rate(Loader& loader, const State& state, const std::optional<Expression>& rate,
+                               bool named) {
+    const bool in_degrees = loader.lowering.names.at(state.name).value.in_degrees || state.unit.text == "deg";
+    const double number = rate && in_degrees ? bare_number(loader, rate->syntax, named).value_or(0) : 0;
+    if (number != 0) {
+        loader.lowering.warn(
+            rate->syntax.begin,
+            fmt::format(
+                R"({0} is in deg, but {1} has no unit, so it is in radians: write "{1} deg" or "{1} rad", which here are per unit of time)",
+                state.name, number));
+    }
+}
+
 void read_equation(Loader& loader, const Fields& fields, State& state) {
     const Name& name = loader.lowering.names.at(state.name);
     if (const Item* velocity = fields.find("velocity")) {
@@ -101,6 +128,8 @@ void read_equation(Loader& loader, const Fields& fields, State& state) {
         state.equation =
             loader.typed(loader.parse(fields[key]), {key + " of " + state.name}, state.width, dimension);
     }
+    warn_of_bare_angular_rate(loader, state, state.velocity, true);
+    warn_of_bare_angular_rate(loader, state, state.equation, false);
 }
 
 void fill_scalars(Model& model, const State& state) {

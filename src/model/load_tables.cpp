@@ -31,12 +31,18 @@ public:
         TableAxis x = axis(*fields.section("x"));
         TableAxis y = axis(*fields.section("y"));
         const std::vector<double>& knots = x.numbers.values;
-        if (knots.size() != y.numbers.values.size() || knots.size() < 2) {
-            throw Mistake(
-                fields["y"].key_offset,
-                fmt::format(
-                    "table {} has {} x values and {} y values, expected the same number and at least 2", name,
-                    knots.size(), y.numbers.values.size()));
+        const std::size_t rows = std::min(knots.size(), y.numbers.values.size());
+        if (knots.size() != y.numbers.values.size()) {
+            const bool more_x = knots.size() > rows;
+            (more_x ? x : y)
+                .fail(rows,
+                      fmt::format(
+                          "table {} has {} x values and {} y values: give this one its {}, or remove it",
+                          name, knots.size(), y.numbers.values.size(), more_x ? 'y' : 'x'));
+        }
+        if (rows < 2) {
+            throw Mistake(fields["y"].key_offset,
+                          fmt::format("table {} needs at least 2 rows, but has {}", name, rows));
         }
         if (const auto stall = std::ranges::adjacent_find(knots, std::greater_equal());
             stall != knots.end()) {
@@ -89,6 +95,12 @@ private:
         const CsvRequest request{text_of(fields["column"]), unit, "\0.,"[fields.choice("decimal")]};
         TableAxis axis{.source = &file(fields["file"])};
         axis.numbers = read_csv_column(*axis.source, request);
+        std::vector<std::string>& warnings = loader_.model.warnings;
+        for (const std::string& warning : axis.numbers.warnings) {
+            if (warnings.size() < warning_limit && std::ranges::find(warnings, warning) == warnings.end()) {
+                warnings.push_back(warning);
+            }
+        }
         if (unit.factor != 1) {
             convert_to_si(axis.numbers.values, unit.text);
         }
@@ -97,6 +109,9 @@ private:
 
     const Source& file(const Item& item) {
         std::string name = text_of(item);
+        if (name.find_first_of("\b\t\n\f\r") != std::string::npos) {
+            throw Mistake(item.offset, "a backslash in a string starts an escape: write / in paths");
+        }
         std::ranges::replace(name, '\\', '/'); // as Windows writes paths
         const std::filesystem::path path = (folder_ / name).lexically_normal();
         const auto [entry, added] = files_.try_emplace(path.string());

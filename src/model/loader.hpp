@@ -95,6 +95,7 @@ private:
     std::vector<double> values_;       ///< of the graph's first nodes
 };
 
+constexpr std::size_t warning_limit = 20;
 constexpr std::size_t scalar_limit = 20'000;
 [[noreturn]] void refuse_scalar_count(const Item& state);
 

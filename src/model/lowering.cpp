@@ -30,6 +30,13 @@ bool converts_degrees(const Syntax& product) {
            has([](const Syntax& s) { return s.value == 180 && s.inverse; });
 }
 
+/// Whether a product is written like `2 * pi * f` or `f * pi / 30`.
+bool converts_turns(const Syntax& product) {
+    const auto has = [&](auto test) { return std::ranges::any_of(product.children, test); };
+    return has([](const Syntax& s) { return s.symbol.kind == Symbol::Kind::pi && !s.inverse; }) &&
+           has([](const Syntax& s) { return s.inverse ? s.value == 30 || s.value == 60 : s.value == 2; });
+}
+
 } // namespace
 
 Value Lowering::lower(Syntax& syntax, const Use& use) {
@@ -156,6 +163,7 @@ Value Lowering::literal(const Syntax& syntax) {
     }
     value.dimension.known = has_units_ ? unit.dimension : Dimension{};
     value.in_degrees = unit.text == "deg";
+    value.in_rpm = unit.text == "rpm";
     return value;
 }
 
@@ -237,6 +245,11 @@ Value Lowering::product(Syntax& syntax) {
         result.dimension = inference.resolve(child.inverse ? result.dimension / factor.dimension
                                                            : result.dimension * factor.dimension);
         result.in_degrees = result.in_degrees || factor.in_degrees;
+        result.in_rpm = result.in_rpm || (factor.in_rpm && !child.inverse);
+    }
+    if (result.in_rpm && converts_turns(syntax)) {
+        warn(syntax.begin, "a speed written in rpm is already held in rad/s (60 rpm is 2 pi/s): leave out "
+                           "the factor with pi, or write it in Hz");
     }
     if (result.in_degrees && converts_degrees(syntax)) {
         warn(syntax.begin, "an angle written in deg is already held in radians: leave out pi/180");

@@ -35,6 +35,7 @@ struct Value {
     bool zero = false;            ///< the bare literal 0, which fits any dimension
     std::optional<double> bare{}; ///< a number written with no unit, or a name for one: for warnings
     bool in_degrees = false;      ///< likewise, for one written in deg
+    bool in_rpm = false;          ///< or in rpm
 
     [[nodiscard]] std::span<const NodeId> components() const { return {nodes.data(), shape.width}; }
 };

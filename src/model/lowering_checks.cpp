@@ -1,6 +1,7 @@
 // What an expression must satisfy, and what is said when it doesn't.
 #include "model/lowering.hpp"
 #include "model/text.hpp"
+#include "model/unit_spelling.hpp"
 
 #include <fmt/format.h>
 
@@ -36,15 +37,6 @@ constexpr auto foreign_names = std::to_array<std::pair<std::string_view, std::st
     {"e", "exp(x) for e^x"},
     {"time", "t"},
 });
-
-bool is_unit(std::string_view text) {
-    try {
-        parse_unit(text);
-        return true;
-    } catch (const InputError&) {
-        return false;
-    }
-}
 
 std::string_view allowed_text(Reads allowed) {
     switch (allowed) {
@@ -83,8 +75,11 @@ void expect_arguments(const Syntax& call, std::size_t count) {
 
 void Lowering::expect_shape(const Value& value, Shape shape, const Syntax& syntax, std::string_view what) {
     if (value.shape != shape) {
-        throw Mistake(syntax.begin, fmt::format("{} is {}, expected {}{}", what, shape_text(value.shape),
-                                                shape_text(shape), shape.condition ? " such as x > 0" : ""));
+        const bool too_long =
+            shape.width > 1 && value.shape.width > shape.width && syntax.kind == Syntax::Kind::vector;
+        throw Mistake(syntax.begin, fmt::format("{} is {}, expected {}{}{}", what, shape_text(value.shape),
+                                                shape_text(shape), shape.condition ? " such as x > 0" : "",
+                                                too_long ? " (is there a decimal comma?)" : ""));
     }
 }
 
@@ -170,9 +165,10 @@ void Lowering::refuse_unknown(const Syntax& syntax) const {
     }
     if (hint.empty() && (syntax.text == "dt" || syntax.text == "step")) {
         hint = ": equations give rates, so they don't read the step";
-    } else if (hint.empty() && !called && is_unit(syntax.text)) {
-        hint = fmt::format(R"(: define it in [parameters], or if it is a unit write 2[{0}] or "2 1/{0}")",
-                           syntax.text);
+    } else if (hint.empty() && !called && unit_if_any(syntax.text)) {
+        hint = fmt::format(
+            R"(: define it in [parameters], or if it is a unit write "2 {0}", and in an expression 2[{0}])",
+            (syntax.inverse ? "1/" : "") + syntax.text);
     }
     throw Mistake(syntax.begin, head + hint);
 }

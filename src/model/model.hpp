@@ -176,8 +176,8 @@ struct RunDefaults {
         columns; ///< as written, and checked: columns, groups, step, t, NAME.reference, NAME.error
     bool single_precision = false;
     double playback = 1;
-    double rtol = 1e-8;
-    std::vector<double> atol; ///< one for each integrated scalar; empty means 1e-10
+    std::optional<double> rtol; ///< absent: the library's default for the precision
+    std::vector<double> atol;   ///< one for each integrated scalar; empty means 1e-10
     std::optional<double> first_step;
     std::optional<double> largest_step;
     bool fixed = false;

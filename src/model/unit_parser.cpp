@@ -2,6 +2,7 @@
 #include "model/elementary.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "model/unit_spelling.hpp"
 #include "model/units.hpp"
 
 #include <fmt/format.h>
@@ -78,17 +79,6 @@ constexpr auto unit_prefixes = std::to_array<std::pair<std::string_view, int>>({
     {"\u03BC", -6}, {"n", -9}, {"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24},
 });
 
-/// What people write in words, without a final s, and the symbol to suggest.
-constexpr auto unit_words = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"sec", "s"},      {"second", "s"},   {"msec", "ms"},  {"minute", "min"}, {"hr", "h"},
-    {"hour", "h"},     {"d", "day"},      {"yr", "year"},  {"meter", "m"},    {"metre", "m"},
-    {"degree", "deg"}, {"radian", "rad"}, {"pixel", "px"}, {"fp", "Hz"},      {"hertz", "Hz"},
-    {"newton", "N"},   {"joule", "J"},    {"watt", "W"},   {"gram", "g"},     {"kilogram", "kg"},
-    {"feet", "ft"},    {"foot", "ft"},    {"inch", "in"},  {"mile", "mi"},    {"kph", "km/h"},
-    {"kmh", "km/h"},   {"nm", "N m"},     {"n", "N s"},    {"tonne", "Mg"},   {"kelvin", "K"},
-    {"volt", "V"},
-});
-
 /// factor * 10^decade: the power of ten is kept apart so that it is rounded once.
 struct Scale {
     double factor = 1;
@@ -136,11 +126,11 @@ std::optional<Scale> find_symbol(std::string_view word) {
         known.push_back(unit.symbol);
     }
     std::string hint = did_you_mean(word, known);
-    const std::string lower = lower_case(word);
-    for (const auto& [spelled, symbol] : unit_words) {
-        if ((lower == spelled && word != "n") || lower == std::string(spelled) + "s") {
-            hint = fmt::format("; did you mean '{}'?", symbol);
-        }
+    if (const std::string_view symbol = symbol_meant(word); !symbol.empty()) {
+        hint = fmt::format("; did you mean '{}'?", symbol);
+    }
+    if (word == "t") {
+        hint = "; a tonne is Mg";
     }
     if (word == "degC" || word == "degF") {
         hint = "; temperatures are in K";

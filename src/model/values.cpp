@@ -36,6 +36,19 @@ public:
         return finite(0);
     }
 
+    /// Only a time may read parameters.
+    OptionValue& without_parameters(const Model& model) {
+        for_each_node(syntax_, [&](const Syntax& node) {
+            if (node.kind == Syntax::Kind::name && !is_pi(node.text) &&
+                std::ranges::count(model.parameters, node.text, &Parameter::name) > 0) {
+                fail(fmt::format("a value here can't read parameters: write a number in place of {}, or put "
+                                 "the formula in the scenario",
+                                 node.text));
+            }
+        });
+        return *this;
+    }
+
     /// A bare number is SI.
     std::vector<double> numbers(std::size_t width, const Dimension& dimension) {
         guarded([&] {
@@ -167,6 +180,7 @@ double parse_value(const Model& model, std::string_view text, const Unit& unit, 
     // A file of plain numbers still shows an angle's velocity in deg/s.
     const bool shown_only = !model.has_units && !unit.text.empty();
     return OptionValue(text, what)
+        .without_parameters(model)
         .numbers(1, shown_only ? parse_unit(unit.text).dimension : unit.dimension)
         .front();
 }
@@ -196,6 +210,7 @@ std::size_t find_parameter(const Model& model, std::string_view name, std::strin
 double parse_parameter_value(const Model& model, std::size_t scalar, std::string_view text,
                              std::string_view what) {
     return OptionValue(text, what)
+        .without_parameters(model)
         .for_parameter(model.parameters[model.parameter_scalars[scalar].owner], 1)
         .front();
 }
@@ -209,7 +224,8 @@ std::vector<Override> parse_set(const Model& model, std::string_view assignment)
         return {{scalar, parse_parameter_value(model, scalar, text, what)}};
     }
     std::vector<Override> overrides;
-    for (const double value : OptionValue(text, what).for_parameter(*whole, whole->width)) {
+    for (const double value :
+         OptionValue(text, what).without_parameters(model).for_parameter(*whole, whole->width)) {
         overrides.push_back({whole->first + overrides.size(), value});
     }
     return overrides;
@@ -229,6 +245,10 @@ std::vector<double> parse_atol(const Model& model, std::string_view text) {
         tolerances.set(name, reader(value));
     }
     return tolerances.values();
+}
+
+double default_rtol(const Model& model, bool single_precision) {
+    return model.run.rtol.value_or(single_precision ? 1e-5 : 1e-8);
 }
 
 std::string format_number(double value) {

@@ -42,6 +42,9 @@ std::vector<Override> parse_set(const Model& model, std::string_view assignment)
 /// per second, is also its velocity's unless that is named. States that aren't named keep the file's.
 std::vector<double> parse_atol(const Model& model, std::string_view text);
 
+/// The file's, or else the library's default for the precision.
+double default_rtol(const Model& model, bool single_precision);
+
 /// The shortest text that reads back to the same bits, in any locale.
 std::string format_number(double value);
 

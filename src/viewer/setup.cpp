@@ -76,7 +76,7 @@ void Setup::resolve() {
                 .start = choices.start.value_or(file.start),
                 .duration = choices.duration ? *choices.duration : *file.duration,
                 .fixed = choices.fixed.value_or(file.fixed),
-                .rtol = choices.rtol.value_or(file.rtol),
+                .rtol = choices.rtol.value_or(model::default_rtol(model(), single)),
                 .atol = choices.atol.empty() ? file.atol : model::parse_atol(model(), choices.atol),
                 .first_step = choices.first_step.value_or(file.first_step.value_or(0)),
                 .largest_step = choices.largest_step.value_or(file.largest_step.value_or(0)),

@@ -1,15 +1,9 @@
 // Files as people save and type them, and the limits on their size.
 #include "support.hpp"
 
-#include "model/loader.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
-
-#include <unistd.h>
-
-#include <cmath>
-#include <fstream>
 
 namespace stepwell::model {
 namespace {
@@ -23,22 +17,6 @@ std::string replaced(std::string text, const std::string& from, const std::strin
         text.replace(at, from.size(), to);
     }
     return text;
-}
-
-std::string as_utf16(const std::string& text, bool big_endian) {
-    std::string bytes;
-    const auto put = [&](char32_t unit) {
-        bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-        bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-    };
-    for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
-        const char32_t code = character_at(text, i).code;
-        if (code > 0xFFFF) {
-            put(0xD800 + ((code - 0x10000) >> 10));
-        }
-        put(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
-    }
-    return bytes;
 }
 
 TEST(Files, GiveTheCleanResultHoweverTheyAreSaved) {
@@ -87,6 +65,8 @@ TEST(Files, BrokenTomlNamesTheCauseAndTheFix) {
         {"k =", "no value"},
         {"k = [1 m, 2 m]", "quotes around quantities"},
         {R"(k = "C:\data")", "backslash"},
+        {R"(x = { file = "data\motor.csv" })", "write / in paths"},
+        {R"(x = { file = "C:\Users\a.csv" })", "write / in paths"},
         {"k = 'x' + 1'", "double quotes"},
     };
     for (const auto& [input, message] : cases) {
@@ -99,91 +79,6 @@ TEST(Files, MessagesCountCharactersAndHoldNoControlCodes) {
     EXPECT_THAT(refusal(R"(parameters = { "θω" = 1, b = "θω + nope" })"), StartsWith("s.toml:1:36:"));
     EXPECT_THAT(refusal("\"\\u001b[2J\" = 1"),
                 testing::AllOf(HasSubstr("\\u001B[2J"), testing::Not(HasSubstr("\x1b"))));
-}
-
-std::shared_ptr<const Model> with_csv(const std::string& csv, const std::string& more = "") {
-    const std::string text = "state.x = { start = \"0 N s\", rate = \"push(t)\" }\n[table.push]\n"
-                             "x = { unit = \"s\", file = \"a.csv\", column = \"t\" }\n"
-                             "y = { unit = \"kN\", file = \"a.csv\", column = \"F\"" +
-                             more + " }";
-    return build_model(text, "s.toml", {}, [&](const std::filesystem::path&) { return csv; });
-}
-
-TEST(Tables, InterpolateAndTreatTheOutsideAsAsked) {
-    const auto push = [](const std::string& outside, double t) {
-        return rates_at_start(
-            *load_text("state.x = { start = 0, rate = \"push(t)\" }\n[table.push]\nx.values = [0, 1, 3]\n"
-                       "y.values = [2, 6, 1]\noutside = \"" +
-                       outside + "\""),
-            t)[0];
-    };
-    EXPECT_THAT((std::vector{push("error", 0), push("error", 0.25), push("error", 2), push("zero", 3)}),
-                ElementsAre(2, 3, 3.5, 1));
-    EXPECT_THAT((std::vector{push("hold", -1), push("hold", 4), push("zero", -1), push("zero", 4)}),
-                ElementsAre(2, 1, 0, 0));
-    EXPECT_TRUE(std::isnan(push("error", 3.001)));
-    EXPECT_NEAR(push("error", std::nextafter(3.0, 4.0)), 1, 1e-14);
-}
-
-TEST(Tables, ReadCsvAsSpreadsheetsSaveIt) {
-    for (const std::string& csv : std::vector<std::string>{
-             "t,F\n0,-2\n0.5,1234.5\n", "t;F\r\n0;-2\r\n0,5;1234,5", "t\tF\n0\t-2\n0,5\t1234,5\n",
-             "t;F\n0;-2\n0,5;1.234,5\n", "\"t\",\"F\"\n\"0\",\"-2\"\n\"0.5\",\"1,234.5\"\n",
-             "t,F\n0,-2\n\"0,5\",\"1234,5\"\n", "t;F\n0;−2\n0,5;1\u00A0234,5\n",
-             "F\nMotor test, run 3\n\n,,\nT,f,note\n0,-2,\"a, \"\"b\"\"\nc\"\n,,\n0.5,1234.5\n\n",
-             "sep=;\n f ; T \n-2;0\n1234,5;0,5\n", "t (s),F [kN]\n0,-2\n5e-1,+1.2345E3\n",
-             "t,F\n-,kN\n0,-2\n0.5,1234.5\n", "# t F\n0   -2\n0.5 1234.5\n", "t,f,F\n0,9,-2\n0.5,9,1234.5\n",
-             as_utf16("\uFEFFt\tF\r\n0\t-2\r\n0.5\t1234.5\r\n", false)}) {
-        std::shared_ptr<const Model> model;
-        ASSERT_EQ(refusal_of([&] { model = with_csv(csv); }), "accepted") << csv;
-        EXPECT_THAT(model->graph.table(0).x, ElementsAre(0, 0.5)) << csv;
-        EXPECT_THAT(model->graph.table(0).y, ElementsAre(-2000, 1'234'500)) << csv;
-    }
-}
-
-TEST(Tables, RefuseWhatIsAmbiguousOrBroken) {
-    const std::vector<Refused> cases{
-        {"t,F\n0,1\n1,\"1,234\"\n", "a.csv:3:3: '1,234' could be 1234 or 1.234"},
-        {"t;F\n0;1\n1;1.234\n", "could be"},
-        {"t,F\n0,1\n0,5,2,5\n", "more cells than the header"},
-        {"t;F\n0;1,5\n1;2.5\n", "both decimal points and decimal commas"},
-        {"t,force\n0,1\n1,2\n", "the header has 't' and 'force'"},
-        {"0,1\n1,2\n", "needs a header row"},
-        {"", "header row"},
-        {"t,F,F\n0,1,2\n1,2,3\n", "two columns"},
-        {"t,F (N)\n0,1\n1,2\n", "is in N, but"},
-        {"t,F\nms,kN\n0,1\n1,2\n", "is in ms"},
-        {"t,F\n0,1\n1,\n2,3\n", "a.csv:3:1: this row has no value for 'F'"},
-        {"t,F\n0,1\n1,2\n2,\n", "3 x values and 2 y"},
-        {"t,F\n0,1\n1,#N/A\n", "not a number"},
-        {"t,F\n0,1\n1,2\nTotal,3\n", "not a number"},
-        {"t,F\n0,1\n1,nan\n", "not a number"},
-        {"t,F\n0,1\n0,2\n", "a.csv:3:1: the x values of table push must increase"},
-        {"t,F\n0,1\n", "at least 2"},
-        {"t\tF\n1\t0\t5\n2\t1\t6\n", "more cells"},
-        {"t in s F\n0 1\n1 2\n", "don't match"},
-    };
-    for (const auto& [input, message] : cases) {
-        EXPECT_THAT(refusal_of([&] { with_csv(input); }), HasSubstr(message)) << input;
-    }
-    EXPECT_THAT(with_csv("t;F\n0;1\n1;1.234\n", ", decimal = \".\"")->graph.table(0).y,
-                ElementsAre(1000, 1234));
-}
-
-TEST(Tables, FilesAreRelativeToTheScenario) {
-    const std::filesystem::path folder =
-        std::filesystem::path(testing::TempDir()) / fmt::format("mesures d'été {}", getpid());
-    std::filesystem::create_directories(folder);
-    std::ofstream(folder / "s.toml") << "state.x = { start = 0, rate = \"f(t)\" }\n[table.f]\n"
-                                        "x = { file = \"poussée 1.csv\", column = \"t\" }\ny.values = [4, 6]";
-    EXPECT_THAT(refusal_of([&] { load_file(folder / "s.toml"); }), HasSubstr("s.toml:3:14: cannot read"));
-    std::ofstream(folder / "poussée 1.csv") << "t\n0\n2\n";
-    const auto model = load_scenario((folder / "s.toml").string());
-    EXPECT_THAT(rates_at_start(*model, 1), ElementsAre(5));
-    EXPECT_THAT(model->files, ElementsAre(folder / "s.toml", folder / "poussée 1.csv"));
-    std::filesystem::resize_file(folder / "poussée 1.csv", (64 << 20) + 1);
-    EXPECT_THAT(refusal_of([&] { load_file(folder / "s.toml"); }), HasSubstr("limit of 64 MiB"));
-    std::filesystem::remove_all(folder);
 }
 
 /// The pattern for i from `first` below `last`, with {0} as i and {1} as i - 1.

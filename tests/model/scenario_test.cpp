@@ -142,8 +142,8 @@ TEST(Scenario, RunHoldsTheDefaults) {
                                 ->run;
     EXPECT_THAT(run.methods, ElementsAre("dopri5", "semi-implicit-euler"));
     EXPECT_THAT(run.steps, ElementsAre(1.0 / 60, 0.5));
-    EXPECT_THAT((std::vector{*run.duration, run.start, *run.every, run.rtol}),
-                ElementsAre(-60, 2, 0.1, 1e-8));
+    EXPECT_THAT((std::vector{*run.duration, run.start, *run.every}), ElementsAre(-60, 2, 0.1));
+    EXPECT_FALSE(run.rtol);
     EXPECT_THAT(run.atol, ElementsAre(0.01, 0.01, 0.01, 3));
     EXPECT_EQ(run.columns.size(), 4U);
     EXPECT_TRUE(run.single_precision && run.fixed);
@@ -269,6 +269,60 @@ TEST(Scenario, PlausibleMistakesGetAWarning) {
     EXPECT_THAT(
         warnings(with_output("sin(60[deg]) + sin(60[rad]) + sin(1) + sin(60 * pi / 180) + sin(60 * t)")),
         IsEmpty());
+}
+
+TEST(Scenario, ADecimalCommaInAListGetsAWarning) {
+    for (const char* expression : {"max(-9,5, -20)", "min(x,0,5)", "norm([0,-9,81])", "norm([0,05])",
+                                   "norm([1, 2,5])", "atan2(1,000)"}) {
+        EXPECT_THAT(load_text(with_output(expression))->warnings,
+                    ElementsAre(HasSubstr("is read as two values")))
+            << expression;
+    }
+    EXPECT_THAT(
+        load_text("state.r = { start = [1,5, 2], rate = 0 }", "s.toml")->warnings,
+        ElementsAre(StartsWith("s.toml:1:23: warning: 1,5 is read as two values: for a decimal write 1.5")));
+    for (const char* expression :
+         {"max(0,1)", "norm([0,0,1])", "if(x > 0, max(0,1), 2)", "clamp(x, 0,1)", "max(0,5*x,x)",
+          "norm([0.5,1, 2])", "norm([1e-3,1, 2])", "norm([0, 1,2.5])"}) {
+        EXPECT_THAT(load_text(with_output(expression))->warnings, IsEmpty()) << expression;
+    }
+    EXPECT_THAT(
+        load_text("title = 'Masses 1,5, 2'\nstate.r = { start = [1,5, # up\n2], rate = 0 }")->warnings,
+        IsEmpty());
+    EXPECT_THAT(refusal("state.r = { start = [0, 0], acceleration = '[0,-9,81]' }"),
+                HasSubstr("decimal comma"));
+}
+
+TEST(Scenario, AnglesAndTurnsThatMayBeMisreadGetAWarning) {
+    const auto warnings = [](const std::string& state) {
+        return load_text("parameters.w = 30\nstate.a = { " + state + " }")->warnings;
+    };
+    for (const char* state :
+         {"start = '10 deg', velocity = 30, acceleration = 0",
+          "start = '10 deg', velocity = '-w', acceleration = 0", "start = 0, unit = 'deg', rate = 30"}) {
+        EXPECT_THAT(warnings(state), ElementsAre(HasSubstr("so it is in radians"))) << state;
+    }
+    for (const char* state :
+         {"start = '10 deg', velocity = '30 deg', acceleration = '-sin(a)'",
+          "start = '10 deg', velocity = 0, acceleration = 0", "start = 1, velocity = 30, acceleration = 0"}) {
+        EXPECT_THAT(warnings(state), IsEmpty()) << state;
+    }
+    const auto turning = [](const std::string& phase) {
+        return load_text("parameters.f = '60 rpm'\nstate.x = { start = 0, rate = 'sin(" + phase +
+                         ") / 1[s]' }")
+            ->warnings;
+    };
+    EXPECT_THAT(turning("2*pi*f*t"), ElementsAre(HasSubstr("already held in rad/s")));
+    EXPECT_THAT(turning("f*pi/30*t"), ElementsAre(HasSubstr("already held in rad/s")));
+    EXPECT_THAT(turning("f*t + t/(2*pi/f) + f*t/(2*pi)"), IsEmpty());
+}
+
+TEST(Scenario, AToleranceBelowThePrecisionIsRefusedWhereItStands) {
+    const std::string head = "state.x = { start = 0, rate = 0 }\n[run]\n";
+    EXPECT_THAT(refusal(head + "rtol = 1e-20"), StartsWith("s.toml:3:8: rtol 1e-20 is below what double"));
+    EXPECT_THAT(refusal(head + "rtol = 0"), StartsWith("s.toml:3:8: rtol must be positive"));
+    EXPECT_THAT(refusal(head + "rtol = 1e-8\nprecision = 'float'"), HasSubstr("below what float"));
+    EXPECT_EQ(refusal(head + "rtol = 1e-8\nprecision = 'float'\nmethod = 'rk4'"), "accepted");
 }
 
 TEST(Examples, LoadWithoutWarningsAndDescribeThemselves) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/load.hpp"
+#include "model/text.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -64,6 +65,22 @@ inline std::vector<double> values_of(const std::string& expression) {
 
 inline double value_of(const std::string& expression) {
     return values_of(expression).at(0);
+}
+
+inline std::string as_utf16(const std::string& text, bool big_endian) {
+    std::string bytes;
+    const auto put = [&](char32_t unit) {
+        bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+        bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+    };
+    for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
+        const char32_t code = character_at(text, i).code;
+        if (code > 0xFFFF) {
+            put(0xD800 + ((code - 0x10000) >> 10));
+        }
+        put(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
+    }
+    return bytes;
 }
 
 /// A bad input, and part of what must be said about it.

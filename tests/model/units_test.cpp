@@ -107,6 +107,23 @@ TEST(Units, MistakesSuggestTheSpelling) {
     }
 }
 
+TEST(Units, APowerOfTenIsPartOfTheNumber) {
+    EXPECT_EQ(parameter("5.97×10^24 kg"), 5.97e24);
+    EXPECT_EQ(parameter("6.674 * 10^-11 m"), 6.674e-11);
+    EXPECT_EQ(parameter("2*10^3 + 1"), 2001);
+}
+
+TEST(Units, AdviceFitsTheMistake) {
+    const auto said = [](const char* text) { return refusal_of([&] { parameter(text); }); };
+    for (const char* slip : {"9.81 m/s2", "1 sec", "1 J/kg K", "20 °C"}) {
+        EXPECT_THAT(said(slip), testing::Not(HasSubstr("to multiply"))) << slip;
+    }
+    EXPECT_THAT(said("2 t"), testing::AllOf(HasSubstr("a tonne is Mg"), HasSubstr("write 2 * ...")));
+    EXPECT_THAT(said("2 m + 1"), HasSubstr("as in 2[m]"));
+    EXPECT_THAT(said("2*m"), HasSubstr("\"2 m\""));
+    EXPECT_THAT(said("2/s"), HasSubstr("\"2 1/s\""));
+}
+
 TEST(Units, UsersNamesDoNotAffectThem) {
     const auto model = load_text(dimensioned("start = \"3 m\"\nrate = \"2[m/s] * m / 1[kg]\""));
     EXPECT_THAT(rates_at_start(*model), ElementsAre(4));
@@ -210,6 +227,7 @@ TEST(Options, ABareNumberIsRefusedWhereTheFileUsesAnotherUnit) {
     EXPECT_THAT(refusal_of([&] { set("speed"); }), HasSubstr("NAME=VALUE"));
     const auto wheel = load_text("parameters.w = '60 rpm'\nstate.x = { start = 0, rate = 'w' }");
     EXPECT_THAT(refusal_of([&] { parse_set(*wheel, "w=1Hz"); }), HasSubstr("w is in rpm"));
+    EXPECT_THAT(refusal_of([&] { set("speed=3*drag"); }), HasSubstr("can't read parameters"));
     EXPECT_THAT(refusal_of([&] { set("speed=2,5"); }), HasSubstr("decimal point"));
 }
 

@@ -1,0 +1,26 @@
+// What a CSV file says of a column's unit, held against the scenario's `unit`.
+#pragma once
+
+#include "model/units.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace stepwell::model {
+
+struct UnitDoubt {
+    std::string message;
+    bool refused = true; ///< or else a warning
+};
+
+/// Of "F (kN)", "F/kN" or "F_kN", which the scenario calls `column`.
+std::optional<UnitDoubt> doubt_of_heading(std::string_view heading, std::string_view column,
+                                          const Unit& wanted);
+
+/// Whether the cell belongs to a row of units: "kN", "[kN]", "-".
+bool is_unit_cell(std::string_view cell);
+std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, std::string_view column,
+                                            const Unit& wanted);
+
+} // namespace stepwell::model
