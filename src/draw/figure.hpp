@@ -86,6 +86,7 @@ struct Figure {
     std::vector<Guide> guides{};
     std::optional<Field> field{};
     bool equal_aspect = false;
+    bool y_down = false; ///< y grows down the picture, as in most games
     /// No frame, text or smoothing. A point lands on column int(u * (width - 1)) and row
     /// height - 1 - int(v * (height - 1)), where u and v are its fractions of the axes' ranges.
     bool bare = false;

@@ -20,6 +20,7 @@ struct RecordedRun {
     std::string label;
     Style style;
     RunRecorder recorder;
+    std::size_t variant = 0; ///< how many runs of its method came before
 };
 
 /// "x", or for several curves "x, y"; but "x" again for "a.x" and "b.x".
@@ -67,6 +68,8 @@ Figure empty_figure(const model::Model& model, const model::Plot& plot) {
                         .log = plot.log,
                         .range = shown_range(plot.y_range, factors.y)},
                   .equal_aspect = plot.kind == model::Plot::Kind::path,
+                  .y_down = plot.kind == model::Plot::Kind::path && model.scene &&
+                            model.scene->up == model::Scene::Up::minus_y,
                   .bare = !plot.frame};
     if (plot.kind == model::Plot::Kind::error) {
         figure.y.name = "error in " + figure.y.name;
@@ -226,11 +229,18 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
     all.runs.push_back({std::string(method),
                         label.empty() ? std::string(method) : std::move(label),
                         method_style(method, variant),
-                        {*all.model, all.plots, overrides, all.capacity}});
+                        {*all.model, all.plots, overrides, all.capacity},
+                        variant});
     if (all.runs.size() == 1 && !overrides.empty()) {
         all.reference.recorder = all.runs.front().recorder;
     }
     return all.runs.size() - 1;
+}
+
+void RunPlots::rename_run(std::size_t run, std::string_view method, std::string label) {
+    RecordedRun& renamed = recording_->runs[run];
+    renamed.style = method_style(method, renamed.variant);
+    renamed.label = std::move(label);
 }
 
 void RunPlots::add_row(std::size_t run, std::uint64_t /*step*/, double t, std::span<const double> row,

@@ -37,6 +37,8 @@ public:
     /// Plots may read parameters, so give its `overrides`. The reference has those of the first run.
     std::size_t add_run(std::string_view method, std::string label = {},
                         std::span<const model::Override> overrides = {});
+    /// For an automatic choice, whose method is known only as it goes.
+    void rename_run(std::size_t run, std::string_view method, std::string label);
     /// `reference` is the true row at `t`: empty, or NaN in places, where that isn't known.
     void add_row(std::size_t run, std::uint64_t step, double t, std::span<const double> row,
                  std::span<const double> reference = {});

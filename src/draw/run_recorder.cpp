@@ -27,9 +27,10 @@ RunRecorder::RunRecorder(const model::Model& model, std::span<const model::Plot>
     for (const model::Plot& plot : plots) {
         for (const model::Curve& curve : plot.curves) {
             // A curve over time needs a few points a pixel column; one that winds about needs more.
-            tracks_.push_back({.kind = plot.kind,
-                               .group = curve.group ? &model.groups[*curve.group] : nullptr,
-                               .line = Trace(is_over_time(plot) ? capacity : 2 * capacity)});
+            tracks_.push_back(
+                {.kind = plot.kind,
+                 .group = curve.group ? &model.groups[*curve.group] : nullptr,
+                 .line = Trace(is_over_time(plot) ? capacity : 2 * capacity, is_over_time(plot))});
         }
     }
 }

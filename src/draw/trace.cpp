@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 
 namespace stepwell::draw {
 
-Trace::Trace(std::size_t capacity) : capacity_(std::max<std::size_t>(capacity, 64)) {}
+Trace::Trace(std::size_t capacity, bool over_time)
+    : capacity_(std::max<std::size_t>(capacity, 64)), over_time_(over_time) {}
 
 Trace::Extremes Trace::extremes_of(const Numbered& only) {
     return {only, only, only, only, only, only};
@@ -42,6 +45,9 @@ void Trace::add(Point point) {
         return;
     }
     const Numbered next{count_++, point};
+    if (over_time_) {
+        spread(next);
+    }
     if (is_open_) {
         widen(open_, next);
     } else {
@@ -53,6 +59,19 @@ void Trace::add(Point point) {
         while (kept_.size() > capacity_) {
             thin();
         }
+    }
+}
+
+void Trace::spread(const Numbered& next) {
+    const auto keep_if_apart = [this](const Numbered& each) {
+        if (spread_.empty() || std::abs(each.point.x - spread_.back().point.x) > spacing_) {
+            spread_.push_back(each);
+        }
+    };
+    keep_if_apart(next);
+    if (const std::size_t most = capacity_ / 4; spread_.size() > most) {
+        spacing_ = 2 * std::abs(next.point.x - spread_.front().point.x) / static_cast<double>(most);
+        std::ranges::for_each(std::exchange(spread_, {}), keep_if_apart);
     }
 }
 
@@ -74,13 +93,15 @@ void Trace::thin() {
 }
 
 std::vector<Point> Trace::points() const {
-    std::vector<Numbered> tail;
+    std::vector<Numbered> extremes = kept_;
     if (is_open_) {
-        append(tail, open_);
+        append(extremes, open_);
     }
-    std::vector<Point> all(kept_.size() + tail.size());
-    const auto rest = std::ranges::transform(kept_, all.begin(), &Numbered::point).out;
-    std::ranges::transform(tail, rest, &Numbered::point);
+    std::vector<Numbered> merged;
+    std::ranges::set_union(extremes, spread_, std::back_inserter(merged), {}, &Numbered::index,
+                           &Numbered::index);
+    std::vector<Point> all(merged.size());
+    std::ranges::transform(merged, all.begin(), &Numbered::point);
     return all;
 }
 

@@ -15,7 +15,9 @@ namespace stepwell::draw {
 /// dropped.
 class Trace {
 public:
-    explicit Trace(std::size_t capacity = 16384);
+    /// Where x is time, it also keeps up to `capacity` / 4 points spread over it: a stretch of long steps
+    /// would otherwise lose its shape to many short ones elsewhere.
+    explicit Trace(std::size_t capacity = 16384, bool over_time = false);
 
     void add(Point point);
     /// In the order they were added.
@@ -35,6 +37,7 @@ private:
     static void widen(Extremes& extremes, const Numbered& next);
     static void append(std::vector<Numbered>& to, Extremes extremes);
     void thin();
+    void spread(const Numbered& next);
 
     std::size_t capacity_;
     std::uint64_t count_ = 0;
@@ -42,6 +45,9 @@ private:
     std::vector<Numbered> kept_;
     Extremes open_{}; ///< of the unfinished stretch
     bool is_open_ = false;
+    bool over_time_;
+    std::vector<Numbered> spread_; ///< more than `spacing_` apart in x
+    double spacing_ = 0;
 };
 
 } // namespace stepwell::draw

@@ -149,6 +149,12 @@ void World::commit(draw::RunPlots* plots) {
         }
         take_firings(lane, plots);
         lane.commit(setup_->model());
+        if (lane.settings.method == nullptr) { // it takes the colour of the method now in use
+            lane.style = draw::method_style(lane.method_name());
+            if (plots != nullptr) {
+                plots->rename_run(run, lane.method_name(), lane.label);
+            }
+        }
         if (plots != nullptr) {
             plots->add_row(run, lane.now.steps, lane.now.t, lane.now.row, lane.now.truth);
         }

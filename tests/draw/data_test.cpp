@@ -158,5 +158,19 @@ TEST(SweepPlot, MapsTwoParametersWithoutStripes) {
     }
 }
 
+TEST(Trace, OverTimeKeepsTheShapeOfLongStepsBesideManyShortOnes) {
+    Trace trace(1024, true);
+    for (int i = 0; i < 100'000; ++i) {
+        trace.add({i * 1e-7, 0});
+    }
+    for (int i = 1; i <= 100; ++i) {
+        trace.add({i * 0.1, std::max(0, 50 - i) * 1.0});
+    }
+    EXPECT_THAT(trace.points(), Contains(Point{5, 0}));
+    EXPECT_THAT(trace.points(), Contains(Point{2, 30}));
+    EXPECT_TRUE(std::ranges::is_sorted(trace.points(), {}, &Point::x));
+    EXPECT_LT(trace.points().size(), 1300U);
+}
+
 } // namespace
 } // namespace stepwell::draw

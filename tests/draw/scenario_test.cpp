@@ -169,5 +169,16 @@ TEST(Camera, FitsTheMotionAtEqualAspectWithYUp) {
     EXPECT_NEAR(camera.position_at(top)[1], 5, 1e-12);
 }
 
+TEST(Plots, APathHasTheScenesWayUp) {
+    const auto model = model::load_text(R"(
+        state.r = { start = [0, 0], rate = [0, 0] }
+        scene.up = "-y"
+        plot = [{ name = "p", kind = "path", frame = false, size = [100, 100], x_range = [0, 1], y_range = [0, 1] }]
+        run = { method = "euler", step = 1, duration = 1 })");
+    const QImage image = test::picture_of(figures_of(model).front());
+    EXPECT_NE(image.pixelColor(0, 0), Qt::black);
+    EXPECT_EQ(image.pixelColor(0, 99), Qt::black);
+}
+
 } // namespace
 } // namespace stepwell::draw

@@ -3,6 +3,7 @@
 #include "support/command.hpp"
 #include "viewer/player.hpp"
 #include "viewer/readout.hpp"
+#include "viewer/save_csv.hpp"
 #include "viewer/step_diagram.hpp"
 
 #include <gmock/gmock.h>
@@ -227,6 +228,24 @@ TEST(Choices, GiveWayToAnEditOfTheSameSettingOnly) {
     EXPECT_THAT(new_k.choices.parameters, testing::ElementsAre(testing::Pair("c", 6)));
     EXPECT_THAT(new_k.steps, testing::ElementsAre(0.5));
     EXPECT_THAT(chosen.reloaded(file("1", "0.2")).steps, testing::ElementsAre(0.2));
+}
+
+TEST(SaveCsv, ObeysTheFilesIntervalAndColumns) {
+    const test::Sandbox box;
+    box.write("s.toml",
+              "state.x = { start = 0, rate = 2 }\n"
+              "run = { method = 'euler', step = 0.125, duration = 1.25, every = 0.5, columns = ['t', 'x'] }");
+    const viewer::Setup setup(model::load_file(box.path() / "s.toml"), {});
+    save_csv(setup, setup.lanes().front(), box.path() / "rows.csv", [](double) { return true; });
+    EXPECT_EQ(box.read("rows.csv"), "t,x\n0,0\n0.5,1\n1,2\n1.25,2.5\n");
+
+    box.write(
+        "s.toml",
+        "state.x = { start = 1, rate = '-x' }\n"
+        "run = { method = 'rk4', step = 0.1, duration = -1, every = 0.25, columns = ['step', 'x.error'] }");
+    const viewer::Setup compared(model::load_file(box.path() / "s.toml"), {});
+    save_csv(compared, compared.lanes().front(), box.path() / "rows.csv", [](double) { return true; });
+    EXPECT_EQ(box.read("rows.csv"), box.run("run s -o -").out);
 }
 
 } // namespace

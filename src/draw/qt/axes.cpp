@@ -72,7 +72,8 @@ Axes lay_out_axes(QPainter& painter, const Figure& figure, Ranges ranges, const 
     const double label_room = std::max(widest_label(painter, axes.x_ticks) + em, 3 * em);
     axes.x_ticks = ticks_for(figure.x, axes.ranges.x, axes.box.width() / label_room);
     axes.x = Scale(axes.ranges.x, figure.x.log, axes.box.left(), axes.box.right());
-    axes.y = Scale(axes.ranges.y, figure.y.log, axes.box.bottom(), axes.box.top());
+    axes.y = figure.y_down ? Scale(axes.ranges.y, figure.y.log, axes.box.top(), axes.box.bottom())
+                           : Scale(axes.ranges.y, figure.y.log, axes.box.bottom(), axes.box.top());
     return axes;
 }
 

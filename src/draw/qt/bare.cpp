@@ -50,7 +50,7 @@ QImage bare_image(const Figure& figure) {
             previous = at;
         }
     }
-    return image;
+    return figure.y_down ? image.mirrored() : image;
 }
 
 } // namespace stepwell::draw

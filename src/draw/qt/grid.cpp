@@ -34,13 +34,20 @@ void paint_flat_grid(QPainter& painter, const Stage& stage) {
     const Ticks columns = scene_ticks(across, first[0], last[0], box.width() / (3.5 * em));
     const Ticks rows = scene_ticks(upward, first[1], last[1], box.height() / (3.5 * em));
 
-    painter.setFont(font_of(0.75 * em));
+    for (const TickMark& mark : columns.marks) {
+        const double x = stage({mark.value * across.unit.factor, 0, 0}).x();
+        painter.fillRect(QRectF(std::floor(x), box.top(), 1, box.height()), to_qt(grid_line));
+    }
+    for (const TickMark& mark : rows.marks) {
+        const double y = stage({0, mark.value * upward.unit.factor, 0}).y();
+        painter.fillRect(QRectF(box.left(), std::floor(y), box.width(), 1), to_qt(grid_line));
+    }
+
+    set_text_style(painter, 0.75 * em, grid_text);
     const QString x_title = scene_axis_title(across, columns);
     const double x_title_left = box.right() - 0.4 * em - text_width(painter, x_title);
     for (const TickMark& mark : columns.marks) {
         const double x = stage({mark.value * across.unit.factor, 0, 0}).x();
-        painter.fillRect(QRectF(std::floor(x), box.top(), 1, box.height()), to_qt(grid_line));
-        painter.setPen(to_qt(grid_text));
         if (x > box.left() + em && x < x_title_left - 1.3 * em) {
             draw_text(painter, {x, box.bottom() - 0.2 * em}, Qt::AlignHCenter | Qt::AlignBottom,
                       to_qt(mark.label));
@@ -48,8 +55,6 @@ void paint_flat_grid(QPainter& painter, const Stage& stage) {
     }
     for (const TickMark& mark : rows.marks) {
         const double y = stage({0, mark.value * upward.unit.factor, 0}).y();
-        painter.fillRect(QRectF(box.left(), std::floor(y), box.width(), 1), to_qt(grid_line));
-        painter.setPen(to_qt(grid_text));
         if (y > box.top() + 1.7 * em && y < box.bottom() - 1.5 * em) {
             draw_text(painter, {box.left() + 0.3 * em, y}, Qt::AlignLeft, to_qt(mark.label));
         }
@@ -103,11 +108,17 @@ void paint_space_axis(QPainter& painter, const Stage& stage, std::size_t axis) {
         pixel.rx() += half * outward.x() / stage.em;
         if (is_inside(pixel, stage.box.adjusted(half, stage.em / 2, -half, -stage.em / 2))) {
             painter.setPen(to_qt(grid_text));
-            draw_text(painter, pixel, Qt::AlignCenter, text);
+            draw_label(painter, stage, pixel, text);
         }
     };
     const Ticks ticks =
         scene_ticks(named, far.at(axis), near.at(axis), std::min(edge.length() / (2.5 * stage.em), 8.0));
+    double widest = stage.em;
+    for (const TickMark& mark : ticks.marks) {
+        widest = std::max(widest, text_width(painter, to_qt(mark.label)));
+    }
+    const QPointF past_ticks((widest / stage.em - 1) * outward.x(), 0);
+    label(edge.center() + 2 * outward + past_ticks, scene_axis_title(named, ticks));
     for (const TickMark& mark : ticks.marks) {
         const double value = mark.value * named.unit.factor;
         for (const Position& outer : edges) {
@@ -120,7 +131,6 @@ void paint_space_axis(QPainter& painter, const Stage& stage, std::size_t axis) {
     for (const Position& start : {far, edges[0], edges[1]}) {
         draw_edge(painter, stage, start, at(start, near.at(axis)), {210, 210, 210});
     }
-    label(edge.center() + 2 * outward, scene_axis_title(named, ticks));
 }
 
 } // namespace

@@ -105,7 +105,7 @@ public:
                        with_labels &&
                        is_inside(above, stage_.box.adjusted(stage_.em, stage_.em / 2, -stage_.em, 0))) {
                 set_text_style(painter_, 0.8 * stage_.em, ink);
-                draw_text(painter_, above, Qt::AlignCenter, to_qt(stage_.scene.parts().bodies[i].label));
+                draw_label(painter_, stage_, above, to_qt(stage_.scene.parts().bodies[i].label));
             }
         }
     }
@@ -200,6 +200,7 @@ void paint_scene(QPainter& painter, const Scene& scene, const Shot& shot, const 
     painter.setRenderHint(QPainter::Antialiasing);
     paint_scenery(painter, stage, lead.pose);
     paint_grid(painter, stage);
+    paint_scenery_labels(painter, stage, lead.pose);
 
     ScenePainter parts(painter, stage, shot.stream_time);
     if (shot.true_trails != nullptr) {

@@ -104,6 +104,10 @@ void paint_barrier(QPainter& painter, const Stage& stage, const Barrier& barrier
     }
 }
 
+double disc_pixels(const Stage& stage, const Ball& disc) {
+    return std::max(disc.radius * stage.camera.pixels_per_unit(), 0.25 * stage.em);
+}
+
 } // namespace
 
 void draw_disc(QPainter& painter, const QRectF& box, QPointF centre, double radius) {
@@ -137,16 +141,34 @@ void paint_scenery(QPainter& painter, const Stage& stage, const Pose& pose) {
         const model::Scene::Ball& part = stage.scene.parts().discs[i];
         const Color color = part.color ? color_of(*part.color) : solid_fill;
         const QPointF centre = stage(pose.discs[i].at);
-        const double radius =
-            std::max(pose.discs[i].radius * stage.camera.pixels_per_unit(), 0.25 * stage.em);
+        const double radius = disc_pixels(stage, pose.discs[i]);
         painter.setPen(QPen(to_qt(color), 0.08 * stage.em));
         painter.setBrush(to_qt(lightened(color, radius < stage.em ? 0 : solid_paleness)));
         draw_disc(painter, stage.box, centre, radius);
-        const QPointF label = centre + QPointF(0, radius < 2 * stage.em ? radius + 0.7 * stage.em : 0);
+    }
+}
+
+void paint_scenery_labels(QPainter& painter, const Stage& stage, const Pose& pose) {
+    for (std::size_t i = 0; i < pose.discs.size(); ++i) {
+        const double radius = disc_pixels(stage, pose.discs[i]);
+        const QPointF label =
+            stage(pose.discs[i].at) + QPointF(0, radius < 2 * stage.em ? radius + 0.7 * stage.em : 0);
         if (is_inside(label, stage.box.adjusted(stage.em, stage.em, -stage.em, -stage.em))) {
             set_text_style(painter, 0.85 * stage.em, faint_ink);
-            draw_text(painter, label, Qt::AlignCenter, to_qt(part.label));
+            draw_label(painter, stage, label, to_qt(stage.scene.parts().discs[i].label));
         }
+    }
+}
+
+void draw_label(QPainter& painter, const Stage& stage, QPointF at, const QString& text) {
+    if (text.isEmpty()) {
+        return;
+    }
+    QRectF room(0, 0, text_width(painter, text) + 0.2 * stage.em, 0.75 * stage.em);
+    room.moveCenter(at);
+    if (std::ranges::none_of(stage.labels, [&](const QRectF& taken) { return taken.intersects(room); })) {
+        stage.labels.push_back(room);
+        draw_text(painter, at, Qt::AlignCenter, text);
     }
 }
 
