@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -25,10 +26,15 @@ std::string miss_text(const Verdict& verdict, const Question& question) {
     std::string text = verdict.fault;
     if (text.empty()) {
         const Bound& bound = question.budget[verdict.worst_bound];
-        text = fmt::format("{} is off by {}{}, {} times its bound", bound.name,
-                           verdict.whole() ? "" : "at least ",
-                           in_unit(verdict.errors[verdict.worst_bound].largest, bound.unit),
-                           in_unit(verdict.excess, {}, verdict.excess < 1.1 ? 5 : 2));
+        const double error = verdict.errors[verdict.worst_bound].largest;
+        text = fmt::format("{} is off by {}{}", bound.name, verdict.whole() ? "" : "at least ",
+                           in_unit(error, bound.unit));
+        if (!std::isfinite(error)) {
+            text = bound.name + " is not a finite number at some step";
+        } else if (std::isfinite(verdict.excess)) {
+            text += fmt::format(", {} times its bound",
+                                in_unit(verdict.excess, {}, verdict.excess < 1.1 ? 5 : 2));
+        }
     }
     const bool names_member = !question.plan.varied().empty() && verdict.status != engine::RunStatus::refused;
     return names_member ? fmt::format("{} with {}", text, question.plan.describe(verdict.worst_member))

@@ -152,6 +152,11 @@ void raise_floor_where_stalled(std::vector<Level>& levels) {
     }
 }
 
+bool all_failed(const std::vector<Level>& levels) {
+    return std::ranges::all_of(levels,
+                               [](const Level& level) { return level.status == engine::RunStatus::failed; });
+}
+
 bool seen_enough(const MethodConvergence& result, const model::Model& model, bool has_truth) {
     const std::vector<Level>& levels = result.levels;
     const Level& last = levels.back();
@@ -161,6 +166,9 @@ bool seen_enough(const MethodConvergence& result, const model::Model& model, boo
         return true;
     }
     if (levels.size() >= 3 && at_floor(last) && at_floor(levels[levels.size() - 2])) {
+        return true;
+    }
+    if (levels.size() >= 3 && last.settings.error_controlled() && all_failed(levels)) {
         return true;
     }
     if (levels.size() < fewest_levels || last.settings.error_controlled()) {
@@ -299,6 +307,7 @@ std::string_view name_of(Finding finding) {
     case Finding::discontinuity: return "loses order at a discontinuity";
     case Finding::depends_on_step: return "the model depends on the step";
     case Finding::no_reference: return "no reference";
+    case Finding::failed: return "failed";
     case Finding::refused: break;
     }
     return "refused";
@@ -322,6 +331,8 @@ Convergence converge(const Problem& problem, std::span<const engine::Settings> f
         MethodConvergence method = run_levels(runner, model, first, levels, has_truth);
         if (method.levels.empty()) {
             method.finding = Finding::refused;
+        } else if (all_failed(method.levels)) {
+            conclude(method, Finding::failed, "every level failed: " + method.levels.back().message);
         } else if (model.depends_on_step()) {
             conclude(
                 method, Finding::depends_on_step,

@@ -35,6 +35,7 @@ enum class Finding : std::uint8_t {
     discontinuity,
     depends_on_step,
     no_reference,
+    failed,
     refused,
 };
 

@@ -34,6 +34,13 @@ Problem with_swept_contacts(const Problem& problem) {
     return {swept, engine::compile(swept), problem.overrides};
 }
 
+/// As `ConfirmedRun` limits it. A smooth pulse that is much narrower may go unseen.
+double largest_confirmed_step(const engine::Settings& settings) {
+    const double longest =
+        std::max(std::abs(settings.duration) / 500, 1e3 * epsilon * std::abs(settings.start));
+    return settings.largest_step > 0 ? std::min(settings.largest_step, longest) : longest;
+}
+
 /// How far a formula could hold: to the first stop or jump, found by a rough run in bounded work.
 double end_of_smooth_motion(const Problem& problem, const engine::Settings& settings) {
     const model::Model& model = *problem.model;
@@ -132,7 +139,9 @@ public:
         if (kind_ != ReferenceKind::numerical) {
             return kind_ == ReferenceKind::exact ? "the exact solution" : "none";
         }
-        const std::string numerical = fmt::format("numerical ({})", run_->description());
+        const std::string numerical =
+            fmt::format("numerical ({}, in steps of at most {}; --largest-step narrows them)",
+                        run_->description(), in_unit(largest_step_, model_->time_unit));
         return was_exact_ ? "the exact solution until the state first jumps, then " + numerical : numerical;
     }
 
@@ -177,6 +186,7 @@ private:
             span.duration += model_->graph.table_count() == 0 ? 2 * blur_ : 0;
         }
         run_.emplace(endless, span);
+        largest_step_ = largest_confirmed_step(settings);
     }
 
     bool exact_holds(const Problem& problem, const Problem& endless, const engine::Settings& settings) {
@@ -285,6 +295,7 @@ private:
     bool was_exact_ = false;
     std::optional<engine::Simulation> formula_; ///< never stepped: it only evaluates `exact`
     std::optional<ConfirmedRun> run_;           ///< beside `exact` too, if there are events to locate
+    double largest_step_ = 0;                   ///< of `run_`
     std::vector<std::string> notes_;
 
     double blur_ = 0; ///< how far off the time of a jump may be by rounding; 0 if nothing jumps

@@ -1,5 +1,6 @@
 #include "analysis/sweep_tally.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -9,21 +10,38 @@ void Statistics::add(double value, std::uint64_t member) {
     if (count_ == 0 || value < min_) {
         min_ = value;
         min_member_ = member;
+        fit_scale();
     }
     if (count_ == 0 || value > max_) {
         max_ = value;
         max_member_ = member;
+        fit_scale();
     }
-    saw_nan_ = saw_nan_ || std::isnan(value);
+    if (!std::isfinite(value)) {
+        first_not_finite_ = first_not_finite_.value_or(member);
+        saw_nan_ = saw_nan_ || std::isnan(value);
+    }
 
     // Welford's update, which keeps a small spread around a large mean.
-    const double deviation = value - mean_;
+    const double scaled = value * scale_;
+    const double deviation = scaled - mean_;
     mean_ += deviation / static_cast<double>(++count_);
-    squares_ += deviation * (value - mean_);
+    squares_ += deviation * (scaled - mean_);
+}
+
+void Statistics::fit_scale() {
+    const double largest = std::max(std::abs(min_), std::abs(max_));
+    const double scale = largest > 0x1p300 ? 0x1p-600 : largest > 0 && largest < 0x1p-300 ? 0x1p600 : 1;
+    if (scale != scale_) {
+        const double change = scale / scale_;
+        mean_ *= change;
+        squares_ = squares_ * change * change;
+        scale_ = scale;
+    }
 }
 
 double Statistics::sd() const {
-    return if_defined(count_ > 1 ? std::sqrt(squares_ / static_cast<double>(count_ - 1)) : 0);
+    return if_defined(count_ > 1 ? std::sqrt(squares_ / static_cast<double>(count_ - 1)) / scale_ : 0);
 }
 
 double Statistics::if_defined(double value) const {

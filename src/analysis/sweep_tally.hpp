@@ -19,23 +19,28 @@ public:
     [[nodiscard]] bool defined() const { return count_ > 0 && !saw_nan_; }
     [[nodiscard]] double min() const { return if_defined(min_); }
     [[nodiscard]] double max() const { return if_defined(max_); }
-    [[nodiscard]] double mean() const { return if_defined(mean_); }
+    [[nodiscard]] double mean() const { return if_defined(mean_ / scale_); }
     /// The sample standard deviation, which divides by n - 1; 0 for one member.
     [[nodiscard]] double sd() const;
     /// The first members to reach them.
     [[nodiscard]] std::uint64_t min_member() const { return min_member_; }
     [[nodiscard]] std::uint64_t max_member() const { return max_member_; }
+    /// The first member whose value is NaN or infinite.
+    [[nodiscard]] std::optional<std::uint64_t> first_not_finite() const { return first_not_finite_; }
 
 private:
     [[nodiscard]] double if_defined(double value) const;
+    void fit_scale();
 
     std::uint64_t count_ = 0;
+    double scale_ = 1; ///< a power of two that the next two are held at, so that squares stay in range
     double mean_ = 0;
     double squares_ = 0; ///< of deviations from the mean
     double min_ = 0;
     double max_ = 0;
     std::uint64_t min_member_ = 0;
     std::uint64_t max_member_ = 0;
+    std::optional<std::uint64_t> first_not_finite_;
     bool saw_nan_ = false;
 };
 

@@ -173,8 +173,9 @@ std::string CompareFiles::run_file(std::size_t run, std::uint64_t member) const 
                        member_suffix(member));
 }
 
-std::string CompareFiles::label(const engine::Settings& run, std::uint64_t member) const {
-    std::string text(method_name(run));
+std::string CompareFiles::label(std::string_view method, const engine::Settings& run,
+                                std::uint64_t member) const {
+    std::string text = std::string(method) + (run.method == nullptr ? ", chosen automatically" : "");
     if (job_.steps.size() > 1)
         text += ", " + pace_text(run, *job_.model);
     return job_.plan.varied().empty() ? text : text + ", " + job_.plan.describe(member);
@@ -193,9 +194,11 @@ analysis::GaugedRun::Observer CompareFiles::watch_run(std::size_t run, std::uint
     const auto write = [&sheet = open(run_file(run, member))](engine::Simulation& now, Fired, Row reference) {
         sheet.add(now.steps(), now.time(), now.row(), reference);
     };
-    const std::size_t series =
-        plots_.add_run(method_name(settings), label(settings, member), problem.overrides);
-    const auto plot = [this, series](engine::Simulation& now, Fired fired, Row reference) {
+    const std::size_t series = plots_.add_run(
+        method_name(settings), label(method_name(settings), settings, member), problem.overrides);
+    const auto plot = [this, series, member, &settings](engine::Simulation& now, Fired fired, Row reference) {
+        if (settings.method == nullptr)
+            plots_.rename_run(series, now.method().name, label(now.method().name, settings, member));
         for (const engine::Firing& firing : fired)
             plots_.add_firing(series, firing.t, firing.row);
         plots_.add_row(series, now.steps(), now.time(), now.row(), reference);

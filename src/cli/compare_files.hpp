@@ -33,7 +33,8 @@ private:
 
     [[nodiscard]] std::string run_file(std::size_t run, std::uint64_t member) const;
     [[nodiscard]] std::string member_suffix(std::uint64_t member) const;
-    [[nodiscard]] std::string label(const engine::Settings& run, std::uint64_t member) const;
+    [[nodiscard]] std::string label(std::string_view method, const engine::Settings& run,
+                                    std::uint64_t member) const;
     Sheet& open(const std::string& name);
     analysis::GaugedRun::Observer watch_run(std::size_t run, std::uint64_t member,
                                             const analysis::Problem& problem);

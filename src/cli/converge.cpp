@@ -26,11 +26,8 @@ std::vector<engine::Settings> first_levels(const Arguments& arguments, const Job
     if (job.steps.size() > 1 && arguments.has("step"))
         throw model::InputError("converge takes one step, the largest, and halves it; see --levels");
     std::vector<const MethodInfo*> methods = job.methods;
-    if (methods.empty()) {
-        engine::Simulation automatic(job.compiled, job.settings, job.overrides);
-        automatic.step(10'000); // to see whether it proves stiff
-        methods.push_back(job.model->depends_on_step() ? find_method("rk4") : &automatic.method());
-    }
+    if (methods.empty())
+        methods.push_back(job.model->depends_on_step() ? find_method("rk4") : &settled_method(job));
     const double step =
         job.steps.empty() ? std::abs(job.settings.duration) / 32 : std::ranges::max(job.steps);
     std::vector<engine::Settings> levels;

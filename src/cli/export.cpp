@@ -1,6 +1,7 @@
 // stepwell export: the scenario as a C++ header for the library.
 #include "cli/console.hpp"
 #include "cli/job.hpp"
+#include "cli/run_recorders.hpp"
 #include "export/header.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
@@ -9,17 +10,6 @@
 
 namespace stepwell::cli {
 namespace {
-
-/// The method that an automatic run ends on, so that a stiff model gets an implicit one.
-const MethodInfo& settled_method(const Job& job) {
-    constexpr std::uint64_t enough_steps = 100'000;
-    engine::Simulation trial{job.compiled, job.settings, job.overrides};
-    Progress progress{"choosing a method"};
-    while (trial.steps() < enough_steps && !trial.switched_at() && trial.step(16)) {
-        progress.update_or_throw(-1);
-    }
-    return trial.method();
-}
 
 int export_header(const Arguments& arguments) {
     const Job job = load_job(arguments, Takes::first);
@@ -30,7 +20,7 @@ int export_header(const Arguments& arguments) {
     }
     engine::Settings settings = job.settings;
     if (settings.method == nullptr) {
-        settings.method = &settled_method(job);
+        settings.method = &settled_method(job, 100'000);
         settings.fixed = false;
         note(fmt::format("no method is named, so this is for {}; choose another with --method",
                          settings.method->name));

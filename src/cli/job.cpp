@@ -1,6 +1,7 @@
 #include "cli/job.hpp"
 
 #include "cli/console.hpp"
+#include "cli/option_warnings.hpp"
 #include "model/load.hpp"
 #include "model/values.hpp"
 #include "report/format.hpp"
@@ -224,41 +225,6 @@ void read_reporting(const Arguments& arguments, Job& job) {
     job.json = arguments.has("json");
 }
 
-void warn_of_unused_settings(const Arguments& arguments, const Job& job) {
-    if (job.methods.empty() && job.settings.fixed)
-        throw InputError("fixed steps need a method, such as --method rk4");
-    const auto controlled = [&](const MethodInfo* method) {
-        return job.settings_for(method, 0).error_controlled();
-    };
-    const std::string_view first = job.methods.empty() ? "" : job.methods.front()->name;
-    if (std::ranges::all_of(job.methods, controlled)) {
-        if (arguments.has("step") && job.methods.empty())
-            warn("--step has no effect without a fixed-step method, such as --method rk4");
-        else if (arguments.has("step"))
-            warn(fmt::format("--step has no effect: {} chooses its own steps unless you add --fixed", first));
-    } else if (std::ranges::none_of(job.methods, controlled)) {
-        if (arguments.has("largest-step"))
-            warn(fmt::format(
-                "{} takes fixed steps here, so --largest-step limits only those of a numerical reference",
-                first));
-        for (const std::string_view option : {"rtol", "atol", "first-step"})
-            if (arguments.has(option))
-                warn(fmt::format(
-                    "--{} has no effect: {} takes fixed steps here. For error control use a method "
-                    "such as dopri5",
-                    option, first));
-    }
-}
-
-void warn_of_long_step(const Arguments& arguments, const Job& job) {
-    const double length = std::abs(job.settings.duration);
-    const bool typed =
-        arguments.has("step") || arguments.has("duration"); // the loader sees to the file's own
-    if (typed && !job.settings.error_controlled() && length > 0 && job.settings.step > length * (1 + 1e-9))
-        warn(fmt::format("the step ({}) is longer than the run ({}), which is then one shorter step",
-                         report::seconds(job.settings.step), report::seconds(length)));
-}
-
 } // namespace
 
 engine::Settings Job::settings_for(const MethodInfo* method, double step) const {
@@ -295,6 +261,7 @@ Job load_job(const Arguments& arguments, Takes takes) {
         choose_member(arguments, job);
     read_run(arguments, takes, job);
     read_reporting(arguments, job);
+    warn_of_decimal_commas(arguments, job);
     if (takes != Takes::none) {
         warn_of_unused_settings(arguments, job);
         warn_of_long_step(arguments, job);

@@ -22,7 +22,7 @@ const model::Example& example_to_copy(const std::string& name) {
 int copy_example(const Arguments& arguments) {
     const model::Example& example = example_to_copy(arguments.operands().front());
     const std::string file = arguments.value("output").value_or(std::string(example.name) + ".toml");
-    report::check_output(file, {});
+    report::check_writable(file);
     const bool to_stream = report::is_stream(file);
     if (!to_stream && std::filesystem::exists(file))
         throw model::InputError(fmt::format("{} already exists; choose another name with -o FILE", file));

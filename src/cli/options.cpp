@@ -21,7 +21,7 @@ std::vector<Option> setting_options() {
         {"start", "TIME", "the time at the start (default 0)"},
         {"set", "NAME=VALUE", "change a parameter, such as angle=45deg", true},
         {"precision", "float|double", "float rounds as a game's own arithmetic would (default double)"},
-        {"rtol", "NUMBER", "relative tolerance of each error-controlled step (default 1e-8)"},
+        {"rtol", "NUMBER", "relative tolerance of each error-controlled step (default 1e-8; float: 1e-5)"},
         {"atol", "VALUE", "absolute tolerance (default 1e-10 in SI units), or by state: r=1m,q=1e-6"},
         {"first-step", "TIME", "the first error-controlled step (default: automatic)"},
         {"largest-step", "TIME", "the longest error-controlled step"},

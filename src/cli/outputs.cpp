@@ -12,6 +12,15 @@ std::filesystem::path resolved_output(const std::string& name) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(report::link_target(name)));
 }
 
+void refuse_other_format(const std::string& csv) {
+    const std::string extension = report::extension_of(csv);
+    if (extension == ".png" || extension == ".svg" || extension == ".jpg" || extension == ".jpeg" ||
+        extension == ".pdf")
+        throw model::InputError("-o writes CSV; for a picture use --plot FILE.png or --plot FILE.svg");
+    if (extension == ".json")
+        throw model::InputError("-o writes CSV; for JSON use --json > " + csv);
+}
+
 } // namespace
 
 void Outputs::write_plot(const draw::Figure& figure) const {
@@ -43,6 +52,8 @@ Outputs checked_outputs(const Arguments& arguments, const Job& job) {
     if (outputs.csv && outputs.plot && !report::is_stream(*outputs.csv) &&
         resolved_output(*outputs.csv) == resolved_output(*outputs.plot))
         throw model::InputError("-o and --plot name the same file");
+    if (outputs.csv)
+        refuse_other_format(*outputs.csv);
     return outputs;
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/stability.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
+#include "cli/option_warnings.hpp"
 #include "cli/outputs.hpp"
 #include "cli/run_recorders.hpp"
 #include "model/model.hpp"
@@ -182,6 +183,8 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
     const bool failed = run.status() == RunStatus::failed;
     const bool cut_short = run.status() == RunStatus::running;
     std::vector<std::string> warnings = run.warnings();
+    if (const auto loose = loose_tolerance_warning(job.settings))
+        warnings.push_back(*loose);
     std::string message =
         cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
     if (const auto why = instability(job, run, finished.first_row)) {
@@ -227,7 +230,7 @@ int run_scenario(const Arguments& arguments) {
     if (csv)
         csv->finish();
     if (plot)
-        outputs.write_plot(plot->finish());
+        outputs.write_plot(plot->finish(run.method()));
     return report_run(job, outputs, run, finished);
 }
 

@@ -54,6 +54,18 @@ analysis::Problem problem_for(const Job& job) {
     return {.model = job.model, .compiled = job.compiled, .overrides = job.overrides};
 }
 
+const MethodInfo& settled_method(const Job& job, std::uint64_t most_steps) {
+    engine::Simulation trial(job.compiled, job.settings, job.overrides);
+    Progress progress("choosing a method");
+    while (trial.steps() < most_steps && !trial.switched_at() &&
+           trial.status() == engine::RunStatus::running) {
+        trial.step(16);
+        trial.take_firings();
+        progress.update_or_throw(-1);
+    }
+    return trial.method();
+}
+
 CsvRecorder::CsvRecorder(const Job& job, report::RunColumns columns, const std::string& file)
     : model_(*job.model), columns_(std::move(columns)), file_(file) {
     if (columns_.need_reference())
@@ -143,7 +155,9 @@ void PlotRecorder::draw_reference() {
                                                                                : "numerical reference");
 }
 
-draw::Figure PlotRecorder::finish() {
+draw::Figure PlotRecorder::finish(const MethodInfo& last) {
+    if (job_.settings.method == nullptr)
+        plots_.rename_run(series_, last.name, fmt::format("{}, chosen automatically", last.name));
     if (reference_ && !shows_error_)
         draw_reference();
     if (shows_error_) {

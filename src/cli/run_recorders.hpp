@@ -14,6 +14,8 @@
 namespace stepwell::cli {
 
 analysis::Problem problem_for(const Job& job);
+/// The method that an automatic run ends on, or has after `most_steps`: a stiff model gets an implicit one.
+const MethodInfo& settled_method(const Job& job, std::uint64_t most_steps = UINT64_MAX);
 
 class CsvRecorder {
 public:
@@ -39,7 +41,8 @@ public:
     /// Give the firings before the row that follows them.
     void mark(std::span<const engine::Firing> firings);
     void add(engine::Simulation& run);
-    [[nodiscard]] draw::Figure finish();
+    /// `last` is the method that the run ended on.
+    [[nodiscard]] draw::Figure finish(const MethodInfo& last);
 
 private:
     void add_row(engine::Simulation& run);

@@ -6,6 +6,7 @@
 #include "cli/outputs.hpp"
 #include "cli/run_recorders.hpp"
 #include "cli/sweep_file.hpp"
+#include "cli/sweep_warnings.hpp"
 #include "draw/sweep_plot.hpp"
 #include "engine/simd.hpp"
 #include "model/model.hpp"
@@ -172,41 +173,6 @@ private:
     std::optional<report::OutputFile> stream_;
 };
 
-void report_odd_members(const Sweep& sweep, const SweepResults& results) {
-    const SweepTally& tally = results.tally();
-    if (const auto member = tally.first_failed) {
-        const std::string first =
-            fmt::format("The first is member {0} ({1}){2}{3}\n`stepwell run` with the same "
-                        "options and --member {0} repeats it",
-                        *member, sweep.plan.describe(*member), results.first_failure().empty() ? "" : ": ",
-                        results.first_failure());
-        if (tally.failed == tally.members)
-            complain("every member failed. " + first);
-        else
-            warn(fmt::format("{} of {} failed, and the statistics leave {} out. {}",
-                             report::count(tally.failed), report::counted(tally.members, "member"),
-                             tally.failed == 1 ? "it" : "them", first));
-    }
-    if (tally.stopped > 0 && tally.stopped < tally.members - tally.failed)
-        warn(fmt::format(
-            "only {} of {} stopped at an event, so the final statistics mix those with members that "
-            "ran to the end; a longer --duration may let all stop",
-            report::count(tally.stopped), report::counted(tally.members - tally.failed, "member")));
-}
-
-/// Members carry no warnings, such as that of a trigger leaving zero the wrong way. Those arise in the first
-/// step, so the two outermost members are asked.
-void warn_as_run_would(const Job& job) {
-    for (const std::uint64_t member : {std::uint64_t{0}, job.plan.members() - 1}) {
-        engine::Simulation run(job.compiled, job.settings, job.overrides_for(member));
-        run.step();
-        for (const std::string& warning : run.warnings())
-            warn(fmt::format("member {} ({}): {}", member, job.plan.describe(member), warning));
-        if (!run.warnings().empty())
-            return;
-    }
-}
-
 std::string sweep_method(const Job& job) {
     if (job.settings.method == nullptr)
         return fmt::format(
@@ -262,7 +228,7 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
     if (job.settings.method == nullptr && (job.json || outputs.csv_on_standard_output()))
         note(sweep_method(job));
     warn_as_run_would(job);
-    report_odd_members(sweep, results);
+    report_odd_members(sweep, tally, results.first_failure());
     return tally.failed == tally.members ? exit_failed : exit_done;
 }
 

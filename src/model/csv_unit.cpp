@@ -31,7 +31,7 @@ constexpr auto foreign_units = std::to_array<ForeignUnit>({
     {"kgf", "N", 9.80665},
     {"gf", "mN", 9.80665},
     {"psi", "lbf/in^2"},
-    {"bar", "kPa", 100},
+    {"bar", "daN/cm^2"},
     {"mbar", "hPa"},
     {"atm", "Pa", 101325},
     {"t", "Mg"},

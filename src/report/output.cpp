@@ -1,6 +1,7 @@
 #include "report/output.hpp"
 
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 #include <fmt/format.h>
 
@@ -32,6 +33,11 @@ std::string last_system_error() {
     throw model::InputError(fmt::format("can't write {}: {}", path.string(), cause));
 }
 
+void refuse_scenario_name(const fs::path& path) {
+    if (extension_of(path) == ".toml" || extension_of(link_target(path)) == ".toml")
+        refuse_output(path, "a .toml file is a scenario, and this is a result; choose another name");
+}
+
 void check_writable_folder(const fs::path& folder, const fs::path& output) {
     std::error_code ignored;
     if (!fs::is_directory(folder, ignored))
@@ -56,6 +62,10 @@ int open_unnamed([[maybe_unused]] const fs::path& folder) {
 
 } // namespace
 
+std::string extension_of(const fs::path& path) {
+    return model::lower_case(path.extension().string());
+}
+
 bool is_stream(const fs::path& path) {
     const std::string name = path.string();
     if (name == "-" || name == "/dev/stdout" || name == "/dev/stderr" || name.starts_with("/dev/fd/"))
@@ -73,7 +83,7 @@ fs::path link_target(const fs::path& path) {
     return target;
 }
 
-void check_output(const fs::path& path, std::span<const fs::path> inputs) {
+void check_writable(const fs::path& path) {
     if (path.empty())
         throw model::InputError("the name of the output file is empty");
     if (is_stream(path))
@@ -81,18 +91,28 @@ void check_output(const fs::path& path, std::span<const fs::path> inputs) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored) || !path.has_filename())
         refuse_output(path, "it is a folder; name a file");
-    for (const fs::path& input : inputs)
-        if (fs::equivalent(path, input, ignored))
-            refuse_output(path, fmt::format("that would overwrite the input {}", input.string()));
     check_writable_folder(folder_of(link_target(path)), path);
     if (::access(path.c_str(), W_OK) != 0 && errno != ENOENT)
         refuse_output(path, last_system_error());
+}
+
+void check_output(const fs::path& path, std::span<const fs::path> inputs) {
+    if (is_stream(path))
+        return;
+    std::error_code ignored;
+    for (const fs::path& input : inputs)
+        if (fs::equivalent(path, input, ignored))
+            refuse_output(path, fmt::format("that would overwrite the input {}", input.string()));
+    refuse_scenario_name(path);
+    check_writable(path);
 }
 
 void check_output_folder(const fs::path& folder) {
     if (folder.empty())
         throw model::InputError("the name of the output folder is empty");
     std::error_code ignored;
+    if (!fs::is_directory(folder, ignored))
+        refuse_scenario_name(folder);
     fs::path existing = folder;
     while (!fs::exists(existing, ignored) && existing != folder_of(existing))
         existing = folder_of(existing);

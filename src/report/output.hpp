@@ -19,7 +19,9 @@ struct ClosedPipe : WriteError {
     using WriteError::WriteError;
 };
 
-/// Throws `model::InputError` if `path` is a folder, can't be written, or is one of `inputs` by any name.
+/// Throws `model::InputError` if `path` is a folder or can't be written.
+void check_writable(const std::filesystem::path& path);
+/// The same for a result, which also can't be one of `inputs` by any name, or be named like a scenario.
 /// Touches nothing, so call it for every output before any work.
 void check_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 /// The same for a folder of results, which need not exist yet.
@@ -53,6 +55,8 @@ private:
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
 /// Whether `path` is "-", a pipe or a device, rather than a file that can be replaced.
 bool is_stream(const std::filesystem::path& path);
 /// The file that `path` names once symbolic links are followed, whether or not it exists.

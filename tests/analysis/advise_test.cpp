@@ -224,5 +224,13 @@ TEST(Advise, TheReportHasTheFactsAndKeepsUsersTextAsText) {
     EXPECT_EQ(box.exists("report/work-precision.png"), STEPWELL_QT != 0);
 }
 
+TEST(Advise, SaysWhenAnOutputIsNotANumber) {
+    const Result result = run_stepwell("advise", decay + "[outputs]\nroot = 'sqrt(y - 0.5)'\n",
+                                       "--duration 2 --within root=0.01");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_FALSE(says(result.out + result.err, "inf times"));
+    EXPECT_TRUE(says(result.out + result.err, "root is not a finite number"));
+}
+
 } // namespace
 } // namespace stepwell::test

@@ -85,6 +85,19 @@ TEST(Converge, ChaosShortensTheRun) {
     EXPECT_NEAR(result["methods"][0]["observed_order"].number(), 4, 0.5);
 }
 
+TEST(Converge, FindsStiffnessThatComesLate) {
+    const std::string late = "[state.x]\nstart = 1\nacceleration = '-1e4 * x'\n"
+                             "[state.y]\nstart = 0\nrate = 'if(t > 100, -1e9, 0) * (y - 1)'\n";
+    const Json result = answer("converge", late, "--duration 100.01 --levels 3");
+    EXPECT_EQ(result["methods"][0]["method"].text(), "rodas5p");
+}
+
+TEST(Converge, SaysWhenEveryLevelFails) {
+    const Json method = answer("converge", stiff_cosine, "--duration 10 --method dopri5")["methods"][0];
+    expect_no_order(method, "failed");
+    EXPECT_TRUE(says(method["message"].text(), "every level failed: the system is stiff"));
+}
+
 TEST(Converge, DrawsItsPlot) {
     const Sandbox box;
     EXPECT_EQ(box.run("converge spring --plot order.svg").status, STEPWELL_QT ? 0 : 2);
