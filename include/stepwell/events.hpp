@@ -16,6 +16,10 @@ inline constexpr Next stop = Next::stop;
 
 namespace detail {
 
+struct Restart {
+    constexpr void operator()(const auto& /*t*/, auto&... /*variables*/) const {}
+};
+
 struct Unconditional {
     constexpr bool operator()(const auto&... /*arguments*/) const { return true; }
 };
@@ -102,6 +106,9 @@ struct AbsoluteTolerance {
 };
 
 } // namespace detail
+
+/// An action that only ends the step, to mark a jump or bend in the rates: `crosses(gap, restart)`.
+inline constexpr detail::Restart restart;
 
 /// When `trigger` passes zero going down, going up, or either way, as the run goes.
 template <class Trigger, class Action>

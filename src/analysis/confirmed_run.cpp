@@ -25,6 +25,12 @@ constexpr double parting = 1e-3;
 constexpr std::uint64_t steps_between_comparisons = 8;
 constexpr std::uint64_t least_step_limit = 20'000'000;
 
+double largest_step_of(const Recipe& recipe, const engine::Settings& span) {
+    const double longest =
+        std::max(std::abs(span.duration) / recipe.fewest_steps, 1e3 * epsilon * std::abs(span.start));
+    return span.largest_step > 0 ? std::min(span.largest_step, longest) : longest;
+}
+
 /// A rough run that chooses its own method, with an absolute tolerance far below the start's values.
 engine::Simulation start_pilot(const Problem& problem, const engine::Settings& span) {
     engine::Settings settings = controlled_settings(span, nullptr, 1e-6);
@@ -88,9 +94,7 @@ engine::Simulation start_recipe(const Problem& problem, const engine::Settings& 
     for (double& each : settings.atol) {
         each *= recipe.rtol / explicit_main.rtol;
     }
-    const double longest =
-        std::max(std::abs(span.duration) / recipe.fewest_steps, 1e3 * epsilon * std::abs(span.start));
-    settings.largest_step = span.largest_step > 0 ? std::min(span.largest_step, longest) : longest;
+    settings.largest_step = largest_step_of(recipe, span);
     settings.max_steps = std::max(span.max_steps, least_step_limit);
     return problem.start(settings);
 }
@@ -187,6 +191,10 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
     }
     awaited_.reset();
     return Leg::done;
+}
+
+double ConfirmedRun::largest_step() const {
+    return largest_step_of(explicit_main, span_);
 }
 
 bool ConfirmedRun::restart_as_stiff() {

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] Row own_error() const { return own_error_; }
     [[nodiscard]] Row magnitude() const { return magnitude_; }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return main_.firing_counts(); }
+    /// A smooth pulse that is much narrower may go unseen.
+    [[nodiscard]] double largest_step() const;
     [[nodiscard]] bool trusted() const { return doubt_.empty(); }
     /// Why trust ended.
     [[nodiscard]] const std::string& doubt() const { return doubt_; }

@@ -34,13 +34,6 @@ Problem with_swept_contacts(const Problem& problem) {
     return {swept, engine::compile(swept), problem.overrides};
 }
 
-/// As `ConfirmedRun` limits it. A smooth pulse that is much narrower may go unseen.
-double largest_confirmed_step(const engine::Settings& settings) {
-    const double longest =
-        std::max(std::abs(settings.duration) / 500, 1e3 * epsilon * std::abs(settings.start));
-    return settings.largest_step > 0 ? std::min(settings.largest_step, longest) : longest;
-}
-
 /// How far a formula could hold: to the first stop or jump, found by a rough run in bounded work.
 double end_of_smooth_motion(const Problem& problem, const engine::Settings& settings) {
     const model::Model& model = *problem.model;
@@ -186,7 +179,7 @@ private:
             span.duration += model_->graph.table_count() == 0 ? 2 * blur_ : 0;
         }
         run_.emplace(endless, span);
-        largest_step_ = largest_confirmed_step(settings);
+        largest_step_ = run_->largest_step();
     }
 
     bool exact_holds(const Problem& problem, const Problem& endless, const engine::Settings& settings) {

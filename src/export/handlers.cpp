@@ -43,7 +43,7 @@ public:
         result_.entries.insert(result_.entries.end(), events.begin(), events.end());
         for (const Code& trigger : switches) {
             result_.entries.push_back(
-                fmt::format("stepwell::crosses({}, restart).when(Rested{{length}})", reader(trigger)));
+                fmt::format("stepwell::crosses({}, stepwell::restart)", reader(trigger)));
         }
         return result_;
     }

@@ -39,23 +39,6 @@ constexpr std::string_view changing_adapter =
 
 )";
 
-constexpr std::string_view restart_adapter =
-    R"(/// An action that may change the state ends the step there, so a jump in the rates is never stepped over.
-inline constexpr auto restart = [](double, auto&...) {};
-
-/// Skips a restart that follows another at once, as when rounding carries a switch back and forth.
-struct Rested {
-    double length;
-    double last = HUGE_VAL;
-    bool operator()(double t, const auto&...) {
-        const bool rested = std::abs(t - last) > 1e-9 * (std::abs(t) + std::abs(length));
-        last = rested ? t : last;
-        return rested;
-    }
-};
-
-)";
-
 constexpr std::string_view simulation_class = R"(struct NoListener {{
     void operator()(const char* /*name*/, double /*t*/, const State& /*after*/) const {{}}
 }};
@@ -183,8 +166,7 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
     std::string text;
     for (const auto& [use, adapter] : {std::pair{"reading(", reading_adapter},
                                        {"logging(", logging_adapter},
-                                       {"changing(", changing_adapter},
-                                       {" restart)", restart_adapter}}) {
+                                       {"changing(", changing_adapter}}) {
         text += arguments.find(use) == std::string::npos ? "" : adapter;
     }
     return text +

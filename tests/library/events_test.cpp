@@ -177,6 +177,16 @@ TEST(Events, ANanTriggerFailsTheRun) {
     EXPECT_NEAR(end.outcome.t, 1, 0.3);
 }
 
+TEST(Events, RestartMarksTheEdgesOfAPulse) {
+    const auto pulse = [](double t, double /*y*/) { return t >= 5 && t < 5.01 ? 1.0 : 0.0; };
+    const auto edges = [](double t, double /*y*/) { return (t - 5) * (t - 5.01); };
+    const stepwell::Options options{.to = 10, .atol = 1e-12};
+    EXPECT_NEAR(solve(stepwell::dopri5, pulse, 0, options, stepwell::crosses(edges, stepwell::restart)).y,
+                0.01, 1e-8);
+    EXPECT_NEAR(solve(stepwell::dopri5, pulse, 0, options, stepwell::at({5.0, 5.01}, stepwell::restart)).y,
+                0.01, 1e-8);
+}
+
 struct Kettle {
     double heat = 0;
     double power = 0;

@@ -13,6 +13,9 @@ concept Handler = std::same_as<decltype(H::kind), const WatchKind>;
 template <class Action, class Time, class... Parts>
 concept OnlyLooks = std::same_as<Action, Next> || std::is_invocable_v<Action&, const Time&, Parts&&...>;
 
+template <class H>
+concept Marker = H::kind <= WatchKind::crosses && std::same_as<decltype(H::action), Restart>;
+
 /// contact/handled.hpp has the form for handlers that include contacts.
 template <class System, class Variables, class... Handlers>
 class Handled;
@@ -47,6 +50,7 @@ public:
         Watches list{};
         visit([&]<class H>(H& /*handler*/, std::size_t i) {
             list[i].kind = H::kind;
+            list[i].marks_only = Marker<H>;
             if constexpr (H::kind == WatchKind::timed) {
                 list[i].interrupts = !OnlyLooks<decltype(H::action), Time, Parts...>;
             }
@@ -95,7 +99,7 @@ public:
         Reaction reaction;
         visit([&]<class H>(H& handler, std::size_t i) {
             if constexpr (H::kind != WatchKind::none) {
-                if (list[i].due && !handler.spent &&
+                if (list[i].due && !handler.spent && !(Marker<H> && just_fired(list[i], instant.t)) &&
                     detail::call_with_parts(handler.guard, instant.t, std::as_const(y))) {
                     handler.spent = handler.only_once;
                     if (act(handler.action, instant.t, y, reaction) == stop &&
@@ -120,6 +124,11 @@ public:
     }
 
 private:
+    /// Integration error can carry a trigger back and forth while the time hardly moves.
+    [[nodiscard]] bool just_fired(const Watch<Time>& watch, Time t) const {
+        return std::abs(t - watch.last_firing) <= Time(1e-11) * (std::abs(t) + std::abs(to_ - from_));
+    }
+
     template <class Visit>
     void visit(const Visit& visitor) {
         detail::repeat(Index<0>{}, Index<sizeof...(Handlers)>{},

@@ -61,6 +61,7 @@ struct Watch {
     // Set by the model.
     WatchKind kind = WatchKind::none;
     bool interrupts = false; ///< timed: it may change the state, so a step must end there
+    bool marks_only = false; ///< trigger: it only ends steps, so missing a crossing does no harm
     Time value = 0;          ///< written by `read`
     Time noise = 0;          ///< the rounding error of `value`, if known
 
@@ -139,13 +140,14 @@ struct Watch {
     /// Whether the gaps have shrunk to where rounding will soon decide what fires.
     [[nodiscard]] bool piles_up() const {
         const Time least = larger(Time(1e-10) * first_gap, Time(1e5) * epsilon<Time> * std::abs(last_firing));
-        return is_trigger() && shrunk >= 3 && last_gap < smaller(least, Time(0.01) * first_gap);
+        return is_trigger() && !marks_only && shrunk >= 3 &&
+               last_gap < smaller(least, Time(0.01) * first_gap);
     }
 
     /// Once it has moved off zero after a firing: whether ever smaller bounces have just become too small
     /// to see, so that it would sink through.
     bool sinks_through() {
-        if (fired_from == 0 || side == 0) {
+        if (fired_from == 0 || side == 0 || marks_only) {
             return false;
         }
         const bool had_rebounded = std::exchange(rebounded, side == fired_from);
