@@ -72,6 +72,10 @@ public:
 
     /// With no `unit` the numbers are taken as they are, which suits any SI unit.
     [[nodiscard]] bool agrees(const Unit& wanted) const {
+        // In a header in capitals, the S of TIME (S) isn't siemens. But MN is never mN.
+        if (!wanted.text.empty() && !rivals(wanted) && lower_case(text_) == lower_case(wanted.text)) {
+            return true;
+        }
         return std::ranges::any_of(readings_, [&](const Unit& unit) {
             return (wanted.text.empty() || unit.dimension == wanted.dimension) &&
                    std::abs((unit.factor / wanted.factor) - 1) <= 1e-12;

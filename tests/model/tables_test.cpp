@@ -44,9 +44,9 @@ TEST(Tables, ReadCsvAsSpreadsheetsSaveIt) {
              "t,F\n0,-2\n\"0,5\",\"1234,5\"\n", "t;F\n0;−2\n0,5;1\u00A0234,5\n",
              "F\nMotor test, run 3\n\n,,\nT,f,note\n0,-2,\"a, \"\"b\"\"\nc\"\n,,\n0.5,1234.5\n\n",
              "sep=;\n f ; T \n-2;0\n1234,5;0,5\n", "t (s),F [kN]\n0,-2\n5e-1,+1.2345E3\n",
-             "t,F\n-,kN\n0,-2\n0.5,1234.5\n", "t (s) F [ kN ]\n0 -2\n0.5 1234.5\n",
-             "# t F\n0   -2\n0.5 1234.5\n", "t,f,F\n0,9,-2\n0.5,9,1234.5\n",
-             as_utf16("\uFEFFt\tF\r\n0\t-2\r\n0.5\t1234.5\r\n", false)}) {
+             "T (S),F (KN)\n0,-2\n0.5,1234.5\n", "t,F\n-,kN\n0,-2\n0.5,1234.5\n",
+             "t (s) F [ kN ]\n0 -2\n0.5 1234.5\n", "# t F\n0   -2\n0.5 1234.5\n",
+             "t,f,F\n0,9,-2\n0.5,9,1234.5\n", as_utf16("\uFEFFt\tF\r\n0\t-2\r\n0.5\t1234.5\r\n", false)}) {
         std::shared_ptr<const Model> model;
         ASSERT_EQ(refusal_of([&] { model = with_csv(csv); }), "accepted") << csv;
         EXPECT_THAT(model->graph.table(0).x, ElementsAre(0, 0.5)) << csv;
