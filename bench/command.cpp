@@ -1,5 +1,6 @@
 #include "command.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -49,7 +50,7 @@ CommandRun run_command(std::vector<std::string> arguments) {
     words.push_back(nullptr);
 
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) {
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
         throw std::runtime_error("can't make a pipe");
     }
     posix_spawn_file_actions_t actions;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <future>
 #include <numbers>
 
 namespace stepwell::bench {
@@ -55,13 +56,27 @@ void sweep_fixed_steps() {
         orbits = orbit_starts(members, 0.7);
         odeint_rk4_orbit_by_orbit(orbits, 0.01, steps);
     };
-    const auto times = race({command("sweep, 1 thread", with(sweep, {"--threads", "1"})),
-                             command("sweep, 2 threads", with(sweep, {"--threads", "2"})),
-                             {"odeint, orbit by orbit", peer}},
-                            double{members} * steps);
+    const auto times =
+        race({command("sweep, 1 thread", with(sweep, {"--threads", "1"})), {"odeint, orbit by orbit", peer}},
+             double{members} * steps);
     require_agreement("swept orbits", final_orbits(sweep), flat(orbits), 1e-10);
-    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[2], 3);
-    report_ratio("The same on two threads", times[1], times[0], 1.8);
+    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[1], 3);
+
+    // What the machine allows: two processes that share nothing, each with half of the members.
+    const Arguments half{"sweep",     scenario("kepler"),
+                         "--vary",    fmt::format("eccentricity=0..0.7:{}", members / 2),
+                         "--threads", "1"};
+    const auto halves = [&] {
+        auto other = std::async(std::launch::async, run_command, half);
+        run_command(half);
+        other.get();
+    };
+    const auto shared = race({command("sweep, 2 threads", with(sweep, {"--threads", "2"})),
+                              command("sweep, 1 thread", with(sweep, {"--threads", "1"})),
+                              {"two processes with half each", halves}},
+                             double{members} * steps, 10);
+    report_ratio("The same on two threads", shared[0], shared[1], 1.8);
+    report_ratio("The same on two threads", shared[0], shared[2], 0);
 }
 
 void run_one_orbit() {

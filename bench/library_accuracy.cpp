@@ -40,8 +40,7 @@ const Timing& quickest(std::span<const Timing> times) {
 
 void arenstorf() {
     const auto times = race_at_equal_error(dop853_and_peers<Arenstorf>(), Arenstorf::reference, 1e-6);
-    report_ratio("Arenstorf orbit to an error of 1e-6, best peer", times[0],
-                 quickest(std::span(times).subspan(1)), 1);
+    report_ratio("Arenstorf orbit to an error of 1e-6", times[0], quickest(std::span(times).subspan(1)), 1);
 }
 
 void plot_work_and_precision(const std::vector<Solver<Pleiades>>& solvers) {
@@ -67,7 +66,7 @@ void pleiades() {
     auto solvers = dop853_and_peers<Pleiades>();
     solvers.insert(solvers.begin(), {"`rkn12`", pleiades_by_rkn12});
     const auto times = race_at_equal_error(solvers, Pleiades::reference, 1e-10);
-    const char* work = "Pleiades to an error of 1e-10, best peer";
+    const char* work = "Pleiades to an error of 1e-10";
     report_ratio(work, times[0], quickest(std::span(times).subspan(2)), 1.5);
     report_ratio(work, times[1], quickest(std::span(times).subspan(2)), 0);
     plot_work_and_precision(solvers);
