@@ -1,9 +1,12 @@
 // The command's start-up time, its memory in long runs, and how it grows with the model.
+#include "../tests/command/beyond_limits.hpp"
 #include "command.hpp"
 #include "harness/harness.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
 namespace stepwell::bench {
@@ -76,11 +79,30 @@ void report_growth(std::string_view work, std::string (*text)(int), int size) {
                   large.seconds < 20 * small.seconds && large.peak_megabytes < 20 * small.peak_megabytes);
 }
 
+void report_refusals() {
+    double slowest = 0;
+    for (const test::BeyondLimit& input : test::beyond_limits()) {
+        std::ofstream(scratch_file("big.toml")) << input.scenario;
+        const std::string line =
+            fmt::format("cd '{}'; {}; {}; '{}' {} 2>/dev/null; test $? = 2", scratch_file(""), input.prepare,
+                        test::memory_cap, STEPWELL_COMMAND_PATH, input.arguments);
+        const auto refuse = [&] {
+            if (std::system(line.c_str()) != 0) {
+                throw std::runtime_error("not refused: " + input.cause);
+            }
+        };
+        slowest = std::max(slowest, race({{"refusal", refuse}}, 1, 0).front().seconds);
+    }
+    report_figure("The slowest refusal of an input beyond a limit, under a 1 GiB cap", duration_text(slowest),
+                  "under 1 s", slowest < 1);
+}
+
 void start_up_and_memory() {
     report_start_up();
     report_long_runs();
     report_growth("Chains of 1,000 and 10,000 masses", chain_scenario, 1000);
     report_growth("Sums of 5,000 and 50,000 terms", sum_scenario, 5000);
+    report_refusals();
 }
 
 const Row row_13{"13", start_up_and_memory};

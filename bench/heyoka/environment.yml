@@ -6,6 +6,7 @@ dependencies:
   - heyoka 7.9.*
   - libboost-devel
   - cxx-compiler
+  - gxx 15.* # clang-tidy-19 must be able to read its headers
   - cmake >=3.25
   - ninja
   - xsimd >=8.1,<14

@@ -57,7 +57,7 @@ Table method_claims_table() {
                  {"evaluations alone", Align::right},
                  {"with drag", Align::right},
                  {"reversible"},
-                 {"first-order states"},
+                 {"rates alone"},
                  {"other names"}});
     for (const MethodInfo& method : catalogue)
         table.add_row(
