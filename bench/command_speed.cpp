@@ -88,7 +88,8 @@ void run_one_orbit() {
         orbit = orbit_start(0.3);
         odeint_rk4_orbit_by_orbit({&orbit, 1}, 0.0001, steps);
     };
-    const auto times = race({{"run", [&] { output = run_command(run).output; }}, {"odeint", peer}}, steps, 3);
+    const auto times =
+        race({{"run", [&] { output = run_command(run).output; }}, {"odeint", peer}}, steps, 10);
     const nlohmann::json result = nlohmann::json::parse(output);
     Orbit ours{};
     for (std::size_t k = 0; k < ours.size(); ++k) {

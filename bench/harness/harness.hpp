@@ -28,7 +28,7 @@ struct Timing {
 
 /// Runs the contenders in turn, for about `budget` seconds and at least three rounds. Gives each one's best
 /// time, divided by `units` (the steps in a run, say).
-std::vector<Timing> race(const std::vector<Contender>& contenders, double units = 1, double budget = 1.5);
+std::vector<Timing> race(const std::vector<Contender>& contenders, double units = 1, double budget = 5);
 
 /// The largest difference between matching values; NaN if any is NaN or the sizes differ.
 double largest_difference(std::span<const double> a, std::span<const double> b);

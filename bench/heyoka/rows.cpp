@@ -45,7 +45,7 @@ void compare(std::string_view work, const std::vector<Entrant>& methods, const s
         preparing[i] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         contenders.push_back({entrant.name, [&end = ends[i], run = std::move(run)] { end = run(); }});
     }
-    const std::vector<Timing> times = race(contenders, 1, 3);
+    const std::vector<Timing> times = race(contenders);
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         require_agreement(entrants[i].name, ends[i], reference, error);
     }
