@@ -112,7 +112,7 @@ private:
                                     list_of({names.begin(), names.end()}, "and")));
     }
 
-    /// In the heading, and in a row under it.
+    /// In the heading, and in the rows above and under it.
     void check_units(const CsvCell& heading, CsvColumn& column) const {
         const auto report = [&](const CsvCell& cell, const std::optional<UnitDoubt>& doubt) {
             if (doubt && doubt->refused) {
@@ -123,6 +123,7 @@ private:
             }
         };
         report(heading, doubt_of_heading(heading.text, name_, request_.unit));
+        report(header_.above, doubt_of_cell_above(header_.above.text, name_, request_.unit));
         for (CsvRows rows = header_.rows; rows.next();) {
             if (const CsvCell cell = rows.cell(header_.matches[0]); !is_passed_over(rows, cell)) {
                 return report(cell, is_unit_cell(cell.text)

@@ -137,6 +137,7 @@ bool is_whole_heading(std::string_view heading, std::string_view name) {
 
 std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name) {
     std::optional<CsvHeader> header;
+    std::vector<CsvCell> previous;
     for (std::size_t row = 0; row < header_search_rows && rows.next(); ++row) {
         if (header && DecimalEvidence().add(rows.cell(header->matches[0]).text)) {
             break;
@@ -148,8 +149,10 @@ std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name) {
             rows.cells = with_units_joined(rows.cells);
         }
         if (std::vector<std::size_t> matches = matching_cells(rows.cells, name); !matches.empty()) {
-            header = {rows, std::move(matches)};
+            const CsvCell above = matches[0] < previous.size() ? previous[matches[0]] : CsvCell{};
+            header = {rows, std::move(matches), above};
         }
+        previous = rows.cells;
     }
     return header;
 }

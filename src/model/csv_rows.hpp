@@ -44,6 +44,7 @@ private:
 struct CsvHeader {
     CsvRows rows; ///< standing on the header
     std::vector<std::size_t> matches;
+    CsvCell above; ///< the cell over the first match, if any
 };
 
 /// The last row that names the column before its numbers begin: a title above it may hold the name too.

@@ -187,4 +187,15 @@ std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, std::string_v
     return UnitDoubt{stated.conflict(column, wanted), !wanted.text.empty()};
 }
 
+std::optional<UnitDoubt> doubt_of_cell_above(std::string_view cell, std::string_view column,
+                                             const Unit& wanted) {
+    const StatedUnit stated(unit_in_cell(cell));
+    if (!is_unit_cell(cell) || stated.agrees(wanted) || !(wanted.text.empty() || stated.rivals(wanted))) {
+        return std::nullopt;
+    }
+    return UnitDoubt{"by the cell above it, " + stated.conflict(column, wanted) +
+                         "; if that is no unit, remove it",
+                     false};
+}
+
 } // namespace stepwell::model

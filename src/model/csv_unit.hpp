@@ -22,5 +22,8 @@ std::optional<UnitDoubt> doubt_of_heading(std::string_view heading, std::string_
 bool is_unit_cell(std::string_view cell);
 std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, std::string_view column,
                                             const Unit& wanted);
+/// The cell above a heading may be its unit, or just a title.
+std::optional<UnitDoubt> doubt_of_cell_above(std::string_view cell, std::string_view column,
+                                             const Unit& wanted);
 
 } // namespace stepwell::model

@@ -157,6 +157,18 @@ TEST(Tables, AUnitAtTheEndOfANameGetsAWarning) {
     }
 }
 
+TEST(Tables, AnotherUnitAboveTheHeaderGetsAWarning) {
+    for (const std::string above : {"s,N", "[s],[N]", "Test 3\ns,N\n"}) {
+        EXPECT_THAT(with_csv(above + "\nt,F\n0,0\n1,2\n")->warnings,
+                    ElementsAre(HasSubstr("write unit = \"N\"")))
+            << above;
+    }
+    EXPECT_THAT(with_heading("kN\nF", "F", "")->warnings, ElementsAre(HasSubstr("write unit = \"kN\"")));
+    for (const std::string above : {"s,kN", "Test 3", "A,B", "run,1"}) {
+        EXPECT_THAT(with_csv(above + "\nt,F\n0,0\n1,2\n")->warnings, IsEmpty()) << above;
+    }
+}
+
 TEST(Tables, AHeaderThatAgreesPassesQuietly) {
     const std::vector<std::pair<HeadingCase, double>> cases{
         {{"F (measured)", "F (measured)", "kN"}, 85'000},
