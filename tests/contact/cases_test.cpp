@@ -1,4 +1,4 @@
-// Contacts with answers worked out by hand, under g = 10.
+// Contacts with answers from analysis, under g = 10.
 #include "contact/scenario_run.hpp"
 
 #include <fmt/format.h>
@@ -371,6 +371,38 @@ TEST(ContactCases, EveryMethodComesToRest) {
                 EXPECT_THAT(run.column("y'", 28), Each(0.0)) << stepping << ", e = " << e;
             }
         }
+    }
+}
+
+/// Ball a is pushed along a smooth floor, and drives ball b up a rough wall. Their centres' line is `angle`
+/// above the floor. A force N between them parts them at N (1 - friction sin(angle) cos(angle)).
+std::string wedge(double friction, double angle, double speed, double push) {
+    return fmt::format(R"(
+        state.a = {{ start = [{}, 0.5], velocity = [{}, 0], acceleration = [{}, -10], radius = 0.5 }}
+        state.b = {{ start = [-0.5, {}], velocity = [0, {}], acceleration = [0, -10], radius = 0.5 }}
+        contact = [
+            {{ body = "a", plane = {{ point = [0, 0], normal = [0, 1] }}, restitution = 0 }},
+            {{ body = "b", plane = {{ point = [0, 0], normal = [-1, 0] }}, restitution = 0, friction = {} }},
+            {{ body = "a", with = "b", restitution = 0 }},
+        ])",
+                       -0.5 - std::cos(angle), speed * std::sin(angle), push, 0.5 + std::sin(angle),
+                       speed * std::cos(angle), friction);
+}
+
+TEST(ContactCases, SlidingThatNoForceCanKeepUpJams) {
+    constexpr double diagonal = std::numbers::pi / 4;
+    const double first_jam = std::asin(2.0 / 3) / 2; // for a friction of 3
+    for (const Stepping& stepping : {Stepping{"verlet", 0.01}, Stepping{"rk4", 0.1}, Stepping{"dopri5"}}) {
+        const ScenarioRun jammed{wedge(3, diagonal, 0.1, 12), stepping, 1};
+        ASSERT_TRUE(jammed.ok()) << stepping;
+        EXPECT_THAT(jammed.column("b.y"), Each(DoubleNear(0.5 + std::sin(diagonal), exactly))) << stepping;
+
+        const double angle = first_jam - 0.01;
+        const ScenarioRun nearly{wedge(3, angle, 20, 2000), stepping, 1};
+        ASSERT_TRUE(nearly.ok()) << stepping;
+        EXPECT_GT(nearly.last("b.y"), 0.5 + std::sin(angle)) << stepping;
+        EXPECT_LT(nearly.last("b.y"), 0.5 + std::sin(first_jam)) << stepping;
+        EXPECT_NEAR(nearly.last("b'.y"), 0, exactly) << stepping;
     }
 }
 

@@ -1,4 +1,4 @@
-// Under error control, every jump or bend in a rate is located. Expected values are the integrals by hand.
+// Under error control, every jump or bend in a rate is located. Expected values are the exact integrals.
 #include "simulation/trial.hpp"
 
 #include <cmath>
