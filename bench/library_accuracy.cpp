@@ -1,35 +1,15 @@
 // Rows 8 and 9: error control at equal measured error. Row 9 also gives the work-precision plot.
-#include "harness/equal_error.hpp"
 #include "harness/plot.hpp"
-
-#include <stepwell/integrate.hpp>
+#include "harness/solvers.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace stepwell::bench {
 namespace {
 
-template <class Problem, class Method>
-typename Problem::State solve_first_order(Method method, double tolerance) {
-    auto y = Problem::start;
-    require_success(
-        integrate(method, rates_of<Problem>, y, {.to = Problem::end, .rtol = tolerance, .atol = tolerance}));
-    return y;
-}
-
-Pleiades::State pleiades_by_rkn12(double tolerance) {
-    using Half = std::array<double, Pleiades::positions>;
-    auto [x, v] = std::bit_cast<std::array<Half, 2>>(Pleiades::start);
-    const auto gravity = [](double /*t*/, const Half& r) { return Pleiades::accelerations(r.data()); };
-    require_success(
-        integrate(rkn12, gravity, x, v, {.to = Pleiades::end, .rtol = tolerance, .atol = tolerance}));
-    return std::bit_cast<Pleiades::State>(std::array{x, v});
-}
-
 template <class Problem>
 std::vector<Solver<Problem>> dop853_and_peers() {
-    return {{"`dop853`", [](double tolerance) { return solve_first_order<Problem>(dop853, tolerance); }},
+    return {{"`dop853`", by_dop853<Problem>},
             {"odeint fehlberg78", odeint_fehlberg78<Problem>},
             {"GSL rk8pd", gsl_rk8pd<Problem>}};
 }

@@ -1,14 +1,12 @@
 // Rows 8, 9 and 10 against heyoka, at equal measured error.
-#include "harness/equal_error.hpp"
+#include "harness/solvers.hpp"
 #include "peer.hpp"
 
 #include <stepwell/ensemble.hpp>
-#include <stepwell/integrate.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
 #include <numbers>
 
@@ -22,8 +20,13 @@ struct Entrant {
 };
 
 /// Stepwell has nothing to prepare.
-Entrant ours(std::string name, std::vector<double> (*solve)(double tolerance), double target) {
-    return {std::move(name), [solve](double tolerance) { return std::bind_front(solve, tolerance); }, target};
+template <std::ranges::range Values>
+Entrant ours(std::string name, Values (*solve)(double tolerance), double target) {
+    const auto run = [solve](double tolerance) {
+        const Values end = solve(tolerance);
+        return std::vector<double>(end.begin(), end.end());
+    };
+    return {std::move(name), [run](double tolerance) { return std::bind_front(run, tolerance); }, target};
 }
 
 /// Prints each of `methods` against the quickest of `peers`, all at the loosest tolerance that ends within
@@ -57,24 +60,6 @@ void compare(std::string_view work, const std::vector<Entrant>& methods, const s
     for (std::size_t i = 0; i < methods.size(); ++i) {
         report_ratio(work, times[i], peer, methods[i].target);
     }
-}
-
-template <class Problem>
-std::vector<double> by_dop853(double tolerance) {
-    auto y = Problem::start;
-    require_success(
-        integrate(dop853, rates_of<Problem>, y, {.to = Problem::end, .rtol = tolerance, .atol = tolerance}));
-    return {y.begin(), y.end()};
-}
-
-std::vector<double> stars_by_rkn12(double tolerance) {
-    using Half = std::array<double, Pleiades::positions>;
-    auto [x, v] = std::bit_cast<std::array<Half, 2>>(Pleiades::start);
-    const auto gravity = [](double /*t*/, const Half& r) { return Pleiades::accelerations(r.data()); };
-    require_success(
-        integrate(rkn12, gravity, x, v, {.to = Pleiades::end, .rtol = tolerance, .atol = tolerance}));
-    const auto y = std::bit_cast<Pleiades::State>(std::array{x, v});
-    return {y.begin(), y.end()};
 }
 
 constexpr double ten_periods = 20 * std::numbers::pi;
@@ -123,7 +108,7 @@ void arenstorf_against_heyoka() {
 
 void pleiades_against_heyoka() {
     compare("Pleiades to an error of 1e-10",
-            {ours("`rkn12`", stars_by_rkn12, 1.5), ours("`dop853`", by_dop853<Pleiades>, 0)},
+            {ours("`rkn12`", pleiades_by_rkn12, 1.5), ours("`dop853`", by_dop853<Pleiades>, 0)},
             {{"heyoka", heyoka_pleiades}}, Pleiades::reference, 1e-10);
 }
 
