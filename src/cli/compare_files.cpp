@@ -1,5 +1,6 @@
 #include "cli/compare_files.hpp"
 
+#include "analysis/time_grid.hpp"
 #include "cli/findings.hpp"
 #include "draw/render.hpp"
 #include "report/format.hpp"
@@ -17,30 +18,7 @@ using analysis::Row;
 
 constexpr double points_a_curve = 2000;
 
-/// The times start + k * interval, and then the end.
-class TimeGrid {
-public:
-    TimeGrid(const engine::Settings& span, double interval)
-        : start_(span.start), duration_(span.duration), interval_(interval) {}
-
-    [[nodiscard]] std::uint64_t index() const { return index_; }
-    void advance() { ++index_; }
-    [[nodiscard]] bool at_end() const {
-        const double rounding = 4 * analysis::epsilon * (std::abs(start_) + std::abs(duration_));
-        return offset() >= std::abs(duration_) - rounding;
-    }
-    [[nodiscard]] double time() const {
-        return start_ + (at_end() ? duration_ : std::copysign(offset(), duration_));
-    }
-
-private:
-    [[nodiscard]] double offset() const { return static_cast<double>(index_) * interval_; }
-
-    double start_;
-    double duration_;
-    double interval_;
-    std::uint64_t index_ = 0;
-};
+using analysis::TimeGrid;
 
 /// Repeats a run, to see it on a grid of times and at its end; with `every_step`, at its steps as well.
 class RunSampler : public analysis::Follower {

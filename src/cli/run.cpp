@@ -1,5 +1,6 @@
 // stepwell run: one method, from start to end.
 #include "analysis/stability.hpp"
+#include "analysis/time_grid.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
 #include "cli/option_warnings.hpp"
@@ -14,7 +15,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <limits>
 
 namespace stepwell::cli {
 namespace {
@@ -44,7 +44,10 @@ class RunDriver {
 public:
     RunDriver(const Job& job, engine::Simulation& run, CsvRecorder* csv, PlotRecorder* plot)
         : job_(job), run_(run), csv_(csv), plot_(plot),
-          has_firings_(!job.model->events.empty() || !job.model->contacts.empty()) {}
+          has_firings_(!job.model->events.empty() || !job.model->contacts.empty()),
+          samples_(job.settings, job.every.value_or(0)) {
+        samples_.advance();
+    }
 
     /// Returns the firings to report.
     std::vector<engine::Firing> drive() {
@@ -97,18 +100,13 @@ private:
             record();
     }
 
-    /// Does `count` rows or steps. A sample within rounding of the end is left to the last row.
+    /// Does `count` rows or steps. The end is left to the last row.
     void record_samples(std::uint64_t count) {
-        const engine::Settings& settings = job_.settings;
-        const double end = settings.start + settings.duration;
-        const double rounding =
-            4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(settings.start), std::abs(end));
         for (std::uint64_t done = 0; done < count && running();) {
-            const double offset = static_cast<double>(next_sample_) * *job_.every;
             const std::uint64_t steps_before = run_.steps();
-            if (offset >= std::abs(settings.duration) - rounding)
+            if (samples_.at_end())
                 run_.step(count);
-            else if (run_.advance_to(settings.start + std::copysign(offset, settings.duration), count))
+            else if (run_.advance_to(samples_.time(), count))
                 record_sample();
             done += 1 + run_.steps() - steps_before;
         }
@@ -116,7 +114,7 @@ private:
 
     void record_sample() {
         record();
-        ++next_sample_;
+        samples_.advance();
     }
 
     const Job& job_;
@@ -125,7 +123,7 @@ private:
     PlotRecorder* plot_;
     bool has_firings_;
     std::vector<engine::Firing> kept_;
-    std::uint64_t next_sample_ = 1;
+    analysis::TimeGrid samples_;
     double recorded_time_ = 0;
     std::uint64_t recorded_steps_ = 0;
 };

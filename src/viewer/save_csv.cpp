@@ -1,13 +1,10 @@
 #include "viewer/save_csv.hpp"
 
 #include "analysis/reference.hpp"
+#include "analysis/time_grid.hpp"
 #include "report/csv.hpp"
 #include "report/output.hpp"
 #include "report/run_report.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
 
 namespace stepwell::viewer {
 namespace {
@@ -19,7 +16,8 @@ public:
               const std::function<bool(double)>& progress)
         : lane_(lane), progress_(progress), run_(setup.problem.start(lane)),
           every_(model::run_defaults(setup.model(), setup.problem.overrides).every),
-          columns_(setup.model(), setup.model().run.columns), file_(path) {
+          samples_(lane, every_.value_or(0)), columns_(setup.model(), setup.model().run.columns),
+          file_(path) {
         if (run_.status() == engine::RunStatus::refused) {
             throw model::InputError(run_.message());
         }
@@ -54,16 +52,13 @@ private:
         return !cancelled_;
     }
 
-    /// A sample within rounding of the end is left to the last row.
+    /// The end is left to the last row.
     bool reach_sample() {
-        const double rounding = 4 * std::numeric_limits<double>::epsilon() *
-                                std::max(std::abs(lane_.start), std::abs(lane_.start + lane_.duration));
-        const double offset = static_cast<double>(rows_) * *every_;
-        if (offset >= std::abs(lane_.duration) - rounding) {
+        if (samples_.at_end()) {
             run_.step(steps_a_piece);
             return false;
         }
-        return run_.advance_to(lane_.start + std::copysign(offset, lane_.duration), steps_a_piece);
+        return run_.advance_to(samples_.time(), steps_a_piece);
     }
 
     std::span<const double> truth() {
@@ -80,19 +75,19 @@ private:
         file_.write(csv_.rows());
         csv_.clear();
         written_ = {run_.steps(), run_.time()};
-        ++rows_;
+        samples_.advance();
     }
 
     const engine::Settings& lane_;
     const std::function<bool(double)>& progress_;
     engine::Simulation run_;
     std::optional<double> every_;
+    analysis::TimeGrid samples_;
     report::RunColumns columns_;
     std::optional<analysis::Reference> reference_;
     report::OutputFile file_;
     report::Csv csv_;
     std::pair<std::uint64_t, double> written_; ///< the last row's step and time
-    std::uint64_t rows_ = 0;
     std::uint64_t pieces_ = 0;
     bool cancelled_ = false;
 };
