@@ -48,15 +48,17 @@ public:
         CsvColumn column;
         check_units(heading, column);
         const char decimal = request_.decimal != 0 ? request_.decimal : detect_decimal();
-        for_each_cell([&](const CsvRows&, const CsvCell& cell) {
+        std::size_t narrowest = header_.rows.cells.size();
+        for_each_cell([&](const CsvRows& rows, const CsvCell& cell) {
+            narrowest = std::min(narrowest, rows.width());
             column.values.push_back(number(cell, decimal));
             column.offsets.push_back(static_cast<std::uint32_t>(cell.offset));
         });
         if (decimal == 0) {
             warn_of_grouping_points(column);
         }
-        if (header_.rows.delimiter() == ',') {
-            warn_of_split_numbers(column);
+        if (header_.rows.delimiter() == ',' && narrowest < header_.rows.cells.size()) {
+            warn_of_split_numbers(column, narrowest);
         }
         return column;
     }
@@ -178,13 +180,7 @@ private:
     }
 
     /// Under a header with a column to spare, 1,250 makes a row longer than the others, but not too long.
-    void warn_of_split_numbers(CsvColumn& column) const {
-        std::size_t narrowest = header_.rows.cells.size();
-        for_each_cell(
-            [&](const CsvRows& rows, const CsvCell&) { narrowest = std::min(narrowest, rows.width()); });
-        if (narrowest == header_.rows.cells.size()) {
-            return;
-        }
+    void warn_of_split_numbers(CsvColumn& column, std::size_t narrowest) const {
         bool warned = false;
         for_each_cell([&](const CsvRows& rows, const CsvCell&) {
             if (!warned && to_number(rows.cell(narrowest).text) &&

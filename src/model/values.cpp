@@ -5,6 +5,8 @@
 #include "model/text.hpp"
 #include "model/tolerances.hpp"
 
+#include <stepwell/control/controller.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -248,7 +250,8 @@ std::vector<double> parse_atol(const Model& model, std::string_view text) {
 }
 
 double default_rtol(const Model& model, bool single_precision) {
-    return model.run.rtol.value_or(single_precision ? 1e-5 : 1e-8);
+    return model.run.rtol.value_or(single_precision ? detail::default_rtol<float>
+                                                    : detail::default_rtol<double>);
 }
 
 std::string format_number(double value) {

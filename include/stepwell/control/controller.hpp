@@ -114,13 +114,15 @@ template <std::floating_point Real>
 inline constexpr double smallest_rtol = sizeof(Real) == sizeof(float)      ? 1e-6
                                         : epsilon<Real> == epsilon<double> ? 1e-14
                                                                            : 1e-17;
+template <std::floating_point Real>
+inline constexpr double default_rtol = sizeof(Real) == sizeof(float) ? 1e-5 : 1e-8;
 
 /// Fills in the options that were left at 0, and checks them. `fixed` then says how the run steps.
 template <std::floating_point Real, std::floating_point Time>
 Status settle(BasicOptions<Time>& options, const Table& table) {
     options.fixed = options.fixed || table.error_power == 0;
     if (options.rtol == 0) {
-        options.rtol = sizeof(Real) == sizeof(float) ? 1e-5 : 1e-8;
+        options.rtol = default_rtol<Real>;
     }
     if (options.largest_step == 0) {
         options.largest_step = infinity<Time>;
