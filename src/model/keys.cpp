@@ -76,15 +76,15 @@ const Section& table_section() {
                                 {
                                     {"unit", KeyType::text, "The unit of the numbers."},
                                     {"values", KeyType::scalars, "The numbers."},
-                                    {"file", KeyType::text, "A CSV file, relative to the scenario."},
-                                    {"column", KeyType::text, "The column's name in the file's header."},
+                                    {"file", KeyType::text, "A CSV or .eng file, relative to the scenario."},
+                                    {"column", KeyType::scalar, "The column's name, or its number from 1."},
                                     choice_key("decimal", {"auto", ".", ","},
                                                "The file's decimal mark, where the numbers don't show it."),
                                 }};
     static const Section section{
         "[table.NAME]",
         {
-            nested_key("x", KeyType::section, column, "The knots, increasing.", true),
+            nested_key("x", KeyType::section, column, "The knots, increasing; a repeat is a jump.", true),
             nested_key("y", KeyType::section, column, "The value at each knot.", true),
             choice_key("outside", {"error", "hold", "zero"}, "What the table gives beyond its ends."),
         }};
@@ -153,6 +153,7 @@ const Section& run_section() {
             {"start", KeyType::scalar, "The time at the start; 0 if absent."},
             {"every", KeyType::scalar, "The interval between rows; a row a step if absent."},
             {"columns", KeyType::texts, "The CSV's columns."},
+            {"time_unit", KeyType::text, "The unit that results show time in, and velocities per."},
             choice_key("precision", {"double", "float"}, "The arithmetic."),
             {"playback", KeyType::scalar, "Simulated seconds for each second in the viewer."},
             {"rtol", KeyType::scalar,

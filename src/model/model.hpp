@@ -210,7 +210,8 @@ struct Model {
     std::vector<std::string> warnings; ///< each "FILE:LINE:COLUMN: warning: ...", with its line
 
     bool has_units = false;
-    Unit time_unit; ///< "s", or no text in a file of plain numbers
+    Unit time_unit;  ///< "s", or no text in a file of plain numbers
+    Unit shown_time; ///< what results show `t` in: `time_unit` of [run], else the above
     Graph graph;
 
     std::vector<Parameter> parameters; ///< in file order
