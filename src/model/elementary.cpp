@@ -2,7 +2,9 @@
 
 #include <sleef.h>
 
+#include <cmath>
 #include <limits>
+#include <numbers>
 
 // For one number the SSE2 form is the quick one; the portable form gives the same bits.
 #ifdef __SSE2__
@@ -38,7 +40,9 @@
 
 namespace stepwell::model {
 
-double elementary(Op op, double a, double b) {
+namespace {
+
+double by_sleef(Op op, double a, double b) {
     const auto x = STEPWELL_DOUBLES(a);
     const auto y = STEPWELL_DOUBLES(b);
     switch (op) {
@@ -47,13 +51,37 @@ double elementary(Op op, double a, double b) {
     }
 }
 
-float elementary(Op op, float a, float b) {
+float by_sleef(Op op, float a, float b) {
     const auto x = STEPWELL_FLOATS(a);
     const auto y = STEPWELL_FLOATS(b);
     switch (op) {
         STEPWELL_ELEMENTARY_CASES(STEPWELL_FLOAT)
     default: return std::numeric_limits<float>::quiet_NaN();
     }
+}
+
+/// Where SLEEF gives up, sinh and cosh are e^|a| / 2 to the last bit, and their inverses are log(2 |a|).
+template <class T>
+T over_whole_range(Op op, T a, T b) {
+    const T value = by_sleef(op, a, b);
+    if (!overflows_early(op) || std::isfinite(value) || !(op == Op::acosh ? a > 1 : std::isfinite(a))) {
+        return value;
+    }
+    const double size = std::abs(double{a});
+    const double root = by_sleef(Op::exp, size / 2, 0.0);
+    const double far =
+        op == Op::sinh || op == Op::cosh ? root / 2 * root : by_sleef(Op::log, size, 0.0) + std::numbers::ln2;
+    return static_cast<T>(op == Op::cosh ? far : std::copysign(far, a));
+}
+
+} // namespace
+
+double elementary(Op op, double a, double b) {
+    return over_whole_range(op, a, b);
+}
+
+float elementary(Op op, float a, float b) {
+    return over_whole_range(op, a, b);
 }
 
 } // namespace stepwell::model

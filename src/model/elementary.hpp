@@ -16,4 +16,9 @@ constexpr bool is_elementary(Op op) {
 double elementary(Op op, double a, double b = 0);
 float elementary(Op op, float a, float b = 0);
 
+/// Whether SLEEF's own function gives up before its result overflows, so that `elementary` must step in.
+constexpr bool overflows_early(Op op) {
+    return op == Op::sinh || op == Op::cosh || op == Op::asinh || op == Op::acosh;
+}
+
 } // namespace stepwell::model

@@ -1,7 +1,7 @@
 // The vector forms of model::elementary. SLEEF's `cinz` functions give the same bits at every width.
 #pragma once
 
-#include "model/graph.hpp"
+#include "model/elementary.hpp"
 
 #include <immintrin.h>
 #include <sleef.h>
@@ -14,6 +14,17 @@
 #define STEPWELL_SLEEF_FUNCTIONS(shape, set)                                                                 \
     template <model::Op Which>                                                                               \
     static Vector elementary(Vector a, Vector b) {                                                           \
+        Vector value = by_sleef<Which>(a, b);                                                                \
+        if constexpr (model::overflows_early(Which)) {                                                       \
+            for (unsigned lanes = nan_lanes(value * 0); lanes != 0; lanes &= lanes - 1) {                    \
+                const int lane = __builtin_ctz(lanes);                                                       \
+                value[lane] = model::elementary(Which, Scalar{a[lane]}, Scalar{0});                          \
+            }                                                                                                \
+        }                                                                                                    \
+        return value;                                                                                        \
+    }                                                                                                        \
+    template <model::Op Which>                                                                               \
+    static Vector by_sleef(Vector a, Vector b) {                                                             \
         switch (Which) {                                                                                     \
             STEPWELL_SLEEF_CASE(cbrt, shape, set, a)                                                         \
             STEPWELL_SLEEF_CASE(exp, shape, set, a)                                                          \
