@@ -16,6 +16,8 @@ dependencies:
   - nlohmann_json
   - cli11
   - fmt
+  - icu
+  - libboost-headers
   - qt6-main
   - libgl-devel
   - font-ttf-dejavu-sans-mono

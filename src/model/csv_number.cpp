@@ -49,12 +49,20 @@ std::optional<double> cell_number(std::string_view cell, char decimal) {
     return to_number(text);
 }
 
-bool DecimalEvidence::add(std::string_view cell) {
+bool is_cell_number(std::string_view cell) {
+    return cell_number(cell, '.') || cell_number(cell, ',');
+}
+
+bool is_missing_sample(std::string_view cell) {
+    cell.remove_prefix(cell.size() == 4 && cell[0] == '-' ? 1 : 0);
+    return cell.empty() || (cell.size() == 3 && !is_digit(cell[2]) && lower_case(cell) == "nan");
+}
+
+void DecimalEvidence::add(std::string_view cell) {
     const bool with_point = cell_number(cell, '.').has_value();
     const bool with_comma = cell_number(cell, ',').has_value();
     point_ = point_ || (with_point && !with_comma);
     comma_ = comma_ || (with_comma && !with_point);
-    return with_point || with_comma;
 }
 
 char DecimalEvidence::mark() const {

@@ -8,12 +8,15 @@ namespace stepwell::model {
 
 /// The cell's number, if it is one with this decimal mark. Digits may be grouped in threes.
 std::optional<double> cell_number(std::string_view cell, char decimal);
+/// With either mark.
+bool is_cell_number(std::string_view cell);
+/// Empty, or NaN.
+bool is_missing_sample(std::string_view cell);
 
 /// What a set of cells shows about their decimal mark.
 class DecimalEvidence {
 public:
-    /// Whether the cell is a number with either mark.
-    bool add(std::string_view cell);
+    void add(std::string_view cell);
 
     /// The only mark that some cell can be read with; 0 if no cell tells, or they disagree.
     [[nodiscard]] char mark() const;

@@ -4,157 +4,76 @@
 #include "model/text.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace stepwell::model {
 namespace {
 
-constexpr std::size_t header_search_rows = 200;
 constexpr std::size_t cell_limit = 16'384; // a spreadsheet's width
 
-/// In lower case, with one space for every run of blanks, _ and -.
-std::string loose_form(std::string_view name) {
-    std::string loose;
-    for (const char c : lower_case(trim(name.substr(name.starts_with('#') ? 1 : 0)))) {
-        const bool gap = is_space(c) || c == '_' || c == '-';
-        if (!gap || !loose.ends_with(' ')) {
-            loose += gap ? ' ' : c;
-        }
-    }
-    return loose;
-}
-
-/// The cells that name the column: those spelled exactly so, or else loosely, or else with a unit added.
-std::vector<std::size_t> matching_cells(const std::vector<CsvCell>& cells, const std::string& name) {
-    const std::string loose = loose_form(name);
-    std::array<std::vector<std::size_t>, 3> found;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (cells[i].text == name) {
-            found[0].push_back(i);
-        } else if (loose_form(cells[i].text) == loose) {
-            found[1].push_back(i);
-        } else if (loose_form(split_heading(cells[i].text).first) == loose) {
-            found[2].push_back(i);
-        }
-    }
-    return found[0].empty() ? found[found[1].empty() ? 2 : 1] : found[0];
-}
-
-/// Where blanks separate the columns, "time (s) F (kN)" is still two of them.
-std::vector<CsvCell> with_units_joined(const std::vector<CsvCell>& words) {
-    std::vector<CsvCell> cells;
-    bool open = false;
-    for (const CsvCell& word : words) {
-        open = open || (!cells.empty() && (word.text.starts_with('(') || word.text.starts_with('[')));
-        if (open) {
-            cells.back().text += ' ' + word.text;
-        } else {
-            cells.push_back(word);
-        }
-        open = open && !word.text.ends_with(')') && !word.text.ends_with(']');
-    }
-    return cells;
+std::string cell_ends(char delimiter) {
+    return {'\n', delimiter, delimiter == ' ' ? '\t' : delimiter};
 }
 
 } // namespace
 
+CsvRows::CsvRows(std::string_view text, char delimiter)
+    : text_(text), delimiter_(delimiter), quoted_("", cell_ends(delimiter), "\""),
+      plain_("", cell_ends(delimiter), "") {}
+
 bool CsvRows::next() {
-    while (at_ < text_.size()) {
-        cells.clear();
-        for (bool more = true; more; ++at_) {
-            read_cell();
-            more = at_ < text_.size() && text_[at_] != '\n';
+    for (cells.clear(); cells.empty() && at_ < text_.size();) {
+        open_quote.reset();
+        while (read_cell()) {
         }
-        width_ = cells.size();
+        width = cells.size();
         while (!cells.empty() && cells.back().text.empty()) {
             cells.pop_back();
         }
-        if (!cells.empty()) {
-            return true;
-        }
     }
-    return false;
-}
-
-bool CsvRows::is_comment() const {
-    return text_.substr(cells[0].offset).starts_with("# ") || cells[0].text == "```";
+    return !cells.empty();
 }
 
 CsvCell CsvRows::cell(std::size_t index) const {
     return index < cells.size() ? cells[index] : CsvCell{"", cells.back().offset};
 }
 
-bool CsvRows::ends_cell(char c) const {
-    return c == '\n' || c == delimiter_ || (delimiter_ == ' ' && c == '\t');
-}
-
-void CsvRows::read_quoted(std::string& text) {
-    for (++at_; at_ < text_.size(); text += text_[at_++]) {
-        if (text_[at_] == '"') {
-            ++at_;
-            if (!text_.substr(at_).starts_with('"')) { // doubled, it is text
-                return;
-            }
-        }
-    }
-}
-
-void CsvRows::read_cell() {
-    while (at_ < text_.size() && (text_[at_] == ' ' || (delimiter_ != '\t' && text_[at_] == '\t'))) {
-        ++at_;
-    }
+bool CsvRows::read_cell() {
+    at_ = std::min(text_.find_first_not_of(delimiter_ == '\t' ? " " : " \t", at_), text_.size());
     CsvCell cell{"", at_};
-    at_ += text_.substr(at_).starts_with("=\"") ? 1 : 0; // how Excel keeps a number as text
-    if (text_.substr(at_).starts_with('"')) {
-        read_quoted(cell.text);
+    std::string_view rest = text_.substr(at_);
+    comment = cells.empty() ? rest.starts_with("# ") || rest.starts_with("```") : comment;
+    rest.remove_prefix(rest.starts_with("=\"") ? 1 : 0); // how Excel keeps a number as text
+    const auto split = [&](Splitter& splitter) {
+        const char* end = rest.data();
+        splitter(end, rest.data() + rest.size(), cell.text);
+        at_ = static_cast<std::size_t>(end - text_.data());
+    };
+    split(rest.starts_with('"') && !comment ? quoted_ : plain_);
+    if (holds_rows(cell.text)) {
+        open_quote = cell.offset;
+        split(plain_);
     }
-    const std::size_t begin = at_;
-    while (at_ < text_.size() && !ends_cell(text_[at_])) {
-        ++at_;
-    }
-    cell.text += text_.substr(begin, at_ - begin);
-    if (std::ranges::any_of(cell.text, [](char c) { return (c & 0x80) != 0; })) {
-        cell.text = plain_text(cell.text);
-    }
-    const std::string_view trimmed = trim(cell.text);
-    cell.text = std::string(trimmed.substr(trimmed.starts_with('\'') ? 1 : 0));
+    const std::string plain = plain_text(cell.text);
+    cell.text = trim(plain).substr(trim(plain).starts_with('\'') ? 1 : 0);
     if (cells.size() < cell_limit) {
         cells.push_back(std::move(cell));
     }
+    return at_ < text_.size() && text_[at_ - 1] != '\n';
 }
 
-std::pair<std::string_view, std::string_view> split_heading(std::string_view heading) {
-    const std::size_t open = heading.find_first_of("([");
-    if (open == std::string_view::npos || !(heading.ends_with(')') || heading.ends_with(']'))) {
-        return {heading, ""};
+/// A note may have several lines, but not lines with a number between delimiters.
+bool CsvRows::holds_rows(std::string_view cell) const {
+    if (cell.find('\n') == std::string_view::npos) {
+        return false;
     }
-    return {heading.substr(0, open), heading.substr(open + 1, heading.size() - open - 2)};
-}
-
-bool is_whole_heading(std::string_view heading, std::string_view name) {
-    return loose_form(heading) == loose_form(name);
-}
-
-std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name) {
-    std::optional<CsvHeader> header;
-    std::vector<CsvCell> previous;
-    for (std::size_t row = 0; row < header_search_rows && rows.next(); ++row) {
-        if (header && DecimalEvidence().add(rows.cell(header->matches[0]).text)) {
-            break;
+    Splitter splitter = plain_;
+    std::string piece;
+    for (const char* at = cell.data(); splitter(at, cell.data() + cell.size(), piece);) {
+        if (is_cell_number(trim(piece))) {
+            return cell.find_first_of(cell_ends(delimiter_).substr(1)) != std::string_view::npos;
         }
-        if (rows.delimiter() == ' ' && rows.cells[0].text == "#") { // as NumPy writes a header
-            rows.cells.erase(rows.cells.begin());
-        }
-        if (rows.delimiter() == ' ') {
-            rows.cells = with_units_joined(rows.cells);
-        }
-        if (std::vector<std::size_t> matches = matching_cells(rows.cells, name); !matches.empty()) {
-            const CsvCell above = matches[0] < previous.size() ? previous[matches[0]] : CsvCell{};
-            header = {rows, std::move(matches), above};
-        }
-        previous = rows.cells;
     }
-    return header;
+    return false;
 }
 
 } // namespace stepwell::model

@@ -1,11 +1,12 @@
-// The rows and cells of a CSV file, and its header.
+// The rows and cells of a CSV file.
 #pragma once
+
+#include <boost/token_functions.hpp>
 
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace stepwell::model {
@@ -18,41 +19,30 @@ struct CsvCell {
 /// The rows that hold something, one at a time. The delimiter ' ' stands for any run of blanks.
 class CsvRows {
 public:
-    CsvRows(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+    CsvRows(std::string_view text, char delimiter);
 
     bool next();
 
     [[nodiscard]] char delimiter() const { return delimiter_; }
-    [[nodiscard]] bool is_comment() const;
     [[nodiscard]] CsvCell cell(std::size_t index) const;
-    /// The number of cells, with the empty ones at the end.
-    [[nodiscard]] std::size_t width() const { return width_; }
 
-    std::vector<CsvCell> cells; ///< without the empty ones at the end
+    std::vector<CsvCell> cells;            ///< without the empty ones at the end
+    std::size_t width = 0;                 ///< with them
+    bool comment = false;                  ///< the row starts with "# "
+    std::optional<std::size_t> open_quote; ///< the offset of a quote that would swallow later rows
 
 private:
-    [[nodiscard]] bool ends_cell(char c) const;
-    void read_quoted(std::string& text);
-    void read_cell();
+    using Splitter = boost::escaped_list_separator<char>;
+
+    /// Whether another cell follows in the row.
+    bool read_cell();
+    [[nodiscard]] bool holds_rows(std::string_view cell) const;
 
     std::string_view text_;
     char delimiter_;
+    Splitter quoted_;
+    Splitter plain_; ///< a quote within a cell is text, as in 5" pipe
     std::size_t at_ = 0;
-    std::size_t width_ = 0;
 };
-
-struct CsvHeader {
-    CsvRows rows; ///< standing on the header
-    std::vector<std::size_t> matches;
-    CsvCell above; ///< the cell over the first match, if any
-};
-
-/// The last row that names the column before its numbers begin: a title above it may hold the name too.
-std::optional<CsvHeader> find_header(CsvRows rows, const std::string& name);
-
-/// "F (kN)" or "F [kN]" as its name and its unit.
-std::pair<std::string_view, std::string_view> split_heading(std::string_view heading);
-/// Whether the name is all of the heading, in any letter case.
-bool is_whole_heading(std::string_view heading, std::string_view name);
 
 } // namespace stepwell::model

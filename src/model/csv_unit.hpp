@@ -10,20 +10,19 @@
 namespace stepwell::model {
 
 struct UnitDoubt {
-    std::string message;
+    std::string message; ///< to follow "column NAME "
     bool refused = true; ///< or else a warning
 };
 
-/// Of "F (kN)", "F/kN" or "F_kN", which the scenario calls `column`.
-std::optional<UnitDoubt> doubt_of_heading(std::string_view heading, std::string_view column,
+/// Of "F (kN)", "F, kN" or "F_kN", which the scenario calls `name`; that is empty if it gives a number.
+std::optional<UnitDoubt> doubt_of_heading(std::string_view heading, std::string_view name,
                                           const Unit& wanted);
 
 /// Whether the cell belongs to a row of units: "kN", "[kN]", "-".
 bool is_unit_cell(std::string_view cell);
-std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, std::string_view column,
-                                            const Unit& wanted);
+/// Of the first cell under the heading.
+std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, const Unit& wanted);
 /// The cell above a heading may be its unit, or just a title.
-std::optional<UnitDoubt> doubt_of_cell_above(std::string_view cell, std::string_view column,
-                                             const Unit& wanted);
+std::optional<UnitDoubt> doubt_of_cell_above(std::string_view cell, const Unit& wanted);
 
 } // namespace stepwell::model

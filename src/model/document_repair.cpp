@@ -107,72 +107,32 @@ private:
     int dots_ = 0;
 };
 
-/// The first of these characters outside strings.
-std::size_t find_unquoted(std::string_view line, std::string_view characters) {
-    bool quoted = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        quoted = quoted != (line[i] == '"');
-        if (!quoted && characters.find(line[i]) != std::string_view::npos) {
-            return i;
-        }
+/// The likely cause on a line `key = value`, if it is one of the common ones.
+std::string explain_entry(std::string_view key, std::string_view value) {
+    const auto is_bare = [](char c) {
+        return c > 0 && (is_letter(c) || is_digit(c) || c == '-' || c == '.');
+    };
+    if (!std::ranges::all_of(key, is_bare) && key.find('"') == std::string_view::npos) {
+        return fmt::format(R"(TOML wants this key in quotes: write "{}")", key);
     }
-    return std::string_view::npos;
-}
-
-bool has_comma_in_number(std::string_view text) {
-    const std::size_t comma = text.find(',');
-    return comma > 0 && comma < text.size() - 1 && is_digit(text[comma - 1]) && is_digit(text[comma + 1]) &&
-           to_number(text.substr(0, comma)).has_value();
-}
-
-std::string explain_key(std::string_view key, bool assigned) {
-    if (key.starts_with("```")) {
-        return "this line is Markdown, not part of the scenario: remove it, and the one that ends the block";
+    if (value.find('\\') != std::string_view::npos) {
+        return "a backslash in a string starts an escape: write / in paths";
     }
-    if (key.starts_with('[')) {
-        const std::size_t begin = key.find_last_of("[.") + 1;
-        key = trim(key.substr(begin, key.find(']', begin) - begin));
-    } else if (!assigned) {
-        return "expected key = value, a [section] or a # comment";
+    if (const std::optional<double> number = to_number(value)) {
+        return fmt::format("TOML doesn't take this spelling of the number: write {} = {:#}", key, *number);
     }
-    const bool bare = std::ranges::all_of(
-        key, [](char c) { return c > 0 && (is_letter(c) || is_digit(c) || c == '-' || c == '.'); });
-    if (bare || key.find('"') != std::string_view::npos || key.size() > 60) {
-        return "";
-    }
-    if (key.ends_with('\'')) {
-        return "a key with a prime needs quotes; a state's derivatives are its 'rate', 'velocity' and "
-               "'acceleration'";
-    }
-    return fmt::format(R"(TOML wants this key in quotes: write "{}")", key);
-}
-
-std::string explain_value(std::string_view key, std::string_view value) {
-    if (value.empty()) {
-        return fmt::format("{} has no value", in_quotes(key));
-    }
-    if (has_comma_in_number(value)) {
-        return "a comma in a number: write a decimal point (0.5), and no thousands separator (1000)";
-    }
-    if (const std::string word = lower_case(value);
-        word == "true" || word == "false" || word == "yes" || word == "no") {
+    if (const std::string word = lower_case(value); word == "true" || word == "false") {
         return "write true or false, in lower case";
     }
-    if (value.starts_with('"')) {
-        return "";
-    }
-    if (value.starts_with('\'')) {
-        return "a string with a prime in it needs double quotes";
+    if (value.empty() || value.starts_with('"') || value.starts_with('\'')) {
+        return value.empty() ? "a value is missing" : "a string goes in one pair of double quotes";
     }
     if (value.starts_with('[') || value.starts_with('{')) {
         return "a list needs commas between its items, quotes around quantities and expressions, and numbers "
                "like 0.5 (not .5 or 0,5)";
     }
-    if (const std::optional<double> number = to_number(value)) {
-        return fmt::format("TOML doesn't take this spelling of the number: write {} = {:#}", key, *number);
-    }
-    if (key.size() + value.size() > 80) {
-        return "a quantity, an expression or a word needs quotes";
+    if (value.find(',') != std::string_view::npos && to_number(value.substr(0, value.find(',')))) {
+        return "a comma in a number: write a decimal point (0.5), and no thousands separator (1000)";
     }
     return fmt::format(R"(a quantity, an expression or a word needs quotes: write {} = "{}")", key, value);
 }
@@ -184,33 +144,21 @@ std::string with_plain_punctuation(std::string_view text) {
 }
 
 std::string explain_toml_error(const Source& source, Place place, std::string_view complaint) {
-    std::string_view line = source.line(place.line);
-    line = trim(line.substr(0, find_unquoted(line, "#")));
-    const std::size_t equals = find_unquoted(line, "=");
-    const bool assigned = equals != std::string_view::npos;
-    const std::string_view key = trim(line.substr(0, equals));
-
-    if (const std::size_t colon = complaint.find(": ");
-        complaint.starts_with("Error while") && colon != std::string_view::npos) {
-        complaint.remove_prefix(colon + 2);
+    const std::string_view line = trim(source.line(place.line).substr(0, source.line(place.line).find(" #")));
+    const std::size_t equals = line.find('=');
+    std::string cause = "expected key = value, a [section] or a # comment";
+    if (complaint.find("cannot redefine") != std::string_view::npos) {
+        cause = "this is defined twice: remove or rename one, or write a section that repeats as [[event]]";
+    } else if (line.size() > 200) {
+        cause = "not valid TOML";
+    } else if (equals != std::string_view::npos) {
+        cause = explain_entry(trim(line.substr(0, equals)), trim(line.substr(equals + 1)));
+    } else if (line.starts_with("```")) {
+        cause = "this line is Markdown: remove it, and the one that ends the block";
+    } else if (line.starts_with('[')) {
+        cause = R"(a section starts [name], with quotes around other than English letters: [state."θ"])";
     }
-    if (complaint.starts_with("cannot redefine")) {
-        const std::size_t quote = complaint.find('\'');
-        const std::string_view name =
-            complaint.substr(quote + 1, complaint.find('\'', quote + 1) - quote - 1);
-        return fmt::format("{} is defined twice: remove or rename one (a section that repeats is written "
-                           "[[event]], [[contact]] or [[plot]])",
-                           in_quotes(trim(name)));
-    }
-    const std::size_t backslash = line.find('\\');
-    const bool escapes = backslash != std::string_view::npos && line.find('"') < backslash;
-    std::string cause =
-        escapes ? "a backslash in a string starts an escape: write / in paths" : explain_key(key, assigned);
-    if (cause.empty() && assigned) {
-        cause = explain_value(key, trim(line.substr(equals + 1)));
-    }
-    return cause.empty() ? fmt::format("not valid TOML: {}", complaint)
-                         : fmt::format("{} (TOML: {})", cause, complaint);
+    return fmt::format("{} ({})", cause, complaint);
 }
 
 } // namespace stepwell::model

@@ -113,7 +113,7 @@ std::string Source::describe(Place place, std::string_view message) const {
         return head;
     }
     return fmt::format("{}\n    {}{}{}\n    {}^", head, before, shown(mark, end),
-                       end < whole.size() ? "..." : "", std::string(count_characters(before), ' '));
+                       end < whole.size() ? "..." : "", std::string(display_width(before), ' '));
 }
 
 void Source::fail(Place place, std::string_view message) const {

@@ -3,6 +3,7 @@
 #include "embedded/scenarios.hpp"
 #include "model/decimal_commas.hpp"
 #include "model/loader.hpp"
+#include "model/temperatures.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -79,6 +80,7 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
 
     Loader loader(model, file);
     loader.declare_names();
+    load_time_unit(loader);
     load_tables(loader, folder, read);
     loader.finish_parameters();
     load_states(loader);
@@ -90,6 +92,8 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     load_plots(loader);
     load_scene(loader);
     derive_exact_columns(model);
+    check_temperature_sums(model);
+    warn_of_bare_times(loader);
     warn_of_rpm_beside_hertz(loader);
     for (const DoubtfulComma& comma : doubtful_commas(model.source, root)) {
         loader.lowering.warn(comma.offset, comma.message);

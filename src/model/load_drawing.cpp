@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <locale>
 #include <set>
 
 namespace stepwell::model {
@@ -41,7 +42,7 @@ std::optional<Color> read_color(const Fields& fields, std::string_view key) {
 }
 
 std::optional<Range> read_range(Loader& loader, const Fields& fields, const std::string& key,
-                                const Unit& unit) {
+                                const Unit& unit, Measure measure = Measure::value) {
     if (fields.find(key) == nullptr) {
         return std::nullopt;
     }
@@ -49,7 +50,7 @@ std::optional<Range> read_range(Loader& loader, const Fields& fields, const std:
     if (ends.size() != 2) {
         throw Mistake(fields[key].offset, key + " is written [low, high]");
     }
-    return loader.range(ends[0], ends[1], unit, key);
+    return loader.range(ends[0], ends[1], unit, key, measure);
 }
 
 /// One entry of `show`.
@@ -107,7 +108,9 @@ private:
                 item.offset,
                 R"(a plot's name is also its file's: keep it short, and without / \ : * ? " < > | or a leading dot; 'title' takes any text)");
         }
-        if (!names_.insert(lower_case(text)).second) {
+        std::string key = text; // plots called ω and Ω differ
+        std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(key.data(), key.data() + key.size());
+        if (!names_.insert(key).second) {
             throw Mistake(item.offset, fmt::format("two plots are called {}: rename one", in_quotes(text)));
         }
         return text;
@@ -165,7 +168,7 @@ private:
                 fmt::format("{} and {} differ in dimension, so they can't share an axis: make two plots",
                             in_quotes(plot.curves[0].label), in_quotes(shown.label)));
         }
-        const Coordinate time{"t", model_.graph.input(Op::time), model_.time_unit};
+        const Coordinate time{"t", model_.graph.input(Op::time), model_.shown_time};
         if (plot.kind == Plot::Kind::path) {
             if (shown.nodes.size() == 1) {
                 throw Mistake(shown.offset,
@@ -204,10 +207,11 @@ private:
             plot.size = size(fields);
         }
         const Curve& first = plot.curves.front();
-        plot.x_range =
-            read_range(loader_, fields, "x_range", first.x.label == "t" ? parse_unit("s") : first.x.unit);
+        plot.x_range = read_range(loader_, fields, "x_range",
+                                  first.x.label == "t" && !model_.has_units ? parse_unit("s") : first.x.unit);
         plot.y_range =
-            read_range(loader_, fields, "y_range", plot.kind == Plot::Kind::drift ? Unit{} : first.y.unit);
+            read_range(loader_, fields, "y_range", plot.kind == Plot::Kind::drift ? Unit{} : first.y.unit,
+                       plot.kind == Plot::Kind::error ? Measure::difference : Measure::value);
         plot.log = fields.flag("log", plot.kind == Plot::Kind::error);
         if (plot.log && plot.y_range && plot.y_range->low <= 0) {
             throw Mistake(fields["y_range"].offset,

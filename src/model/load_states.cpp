@@ -32,13 +32,13 @@ void read_start(Loader& loader, const Fields& fields, State& state) {
     loader.expect_finite(start, what);
     if (const Item* unit = fields.find("unit")) {
         state.unit = loader.unit(*unit);
-        loader.lowering.expect_dimension(value, {state.unit.dimension}, start.syntax, what);
-        if (value.bare && *value.bare != 0 && state.unit.factor != 1) {
+        if (value.bare && (*value.bare != 0 || state.unit.offset != 0) && !state.unit.is_si()) {
             throw Mistake(
                 start.syntax.begin,
                 fmt::format(R"({} has no unit, and 'unit' only sets how results are shown: write "{} {}")",
                             what, *value.bare, state.unit.text));
         }
+        loader.lowering.expect_dimension(value, {state.unit.dimension}, start.syntax, what);
         value.dimension = {state.unit.dimension};
     } else if (value.zero && loader.model.has_units) {
         value.dimension = loader.lowering.inference.fresh();
@@ -114,10 +114,55 @@ void warn_of_bare_angular_rate(Loader& loader, const State& state, const std::op
     }
 }
 
+/// The quantity that gives the formula its dimension, if people mean two things by its unit.
+const Syntax* two_faced_quantity(const Loader& loader, const Syntax& syntax, bool acceleration) {
+    using Kind = Syntax::Kind;
+    const auto is_factor = [&](const Syntax& child) { return !bare_number(loader, child, false); };
+    if (syntax.kind == Kind::number) {
+        return syntax.text.starts_with("ms^-") || (acceleration && syntax.text == "g") ? &syntax : nullptr;
+    }
+    if (const auto name = loader.lowering.names.find(syntax.text);
+        syntax.kind == Kind::name && name != loader.lowering.names.end() &&
+        name->second.symbol.kind == Symbol::Kind::parameter) {
+        const Parameter& parameter = loader.model.parameters[name->second.symbol.index];
+        return parameter.derived ? nullptr : two_faced_quantity(loader, parameter.value.syntax, acceleration);
+    }
+    if (syntax.kind == Kind::negate || syntax.kind == Kind::vector || syntax.kind == Kind::sum ||
+        (syntax.kind == Kind::product && std::ranges::count_if(syntax.children, is_factor) == 1)) {
+        for (const Syntax& child : syntax.children) {
+            if (const Syntax* found = two_faced_quantity(loader, child, acceleration)) {
+                return found;
+            }
+        }
+    }
+    return nullptr;
+}
+
+/// A state that starts at a bare 0 would take any dimension, so nothing else would catch these.
+void refuse_two_readings(Loader& loader, const Item& item, const Use& use, const Inferred& dimension) {
+    const auto is_open = [&] { return !loader.lowering.inference.resolve(dimension).unknowns.empty(); };
+    const Syntax syntax = is_open() ? loader.parse(item) : Syntax{};
+    const Syntax* quantity = two_faced_quantity(loader, syntax, item.key == "acceleration");
+    if (quantity == nullptr) {
+        return;
+    }
+    loader.check(syntax, use); // its other terms may settle the dimension
+    if (is_open()) {
+        throw Mistake(
+            quantity->begin,
+            fmt::format("in the {}, {}, give the state's start a unit", use.what,
+                        quantity->text == "g"
+                            ? "g could be grams or standard gravity: for gravity write g0; for grams"
+                            : "ms could be milliseconds or metres and seconds: for the latter write m "
+                              "s, with a space; for milliseconds"));
+    }
+}
+
 void read_equation(Loader& loader, const Fields& fields, State& state) {
     const Name& name = loader.lowering.names.at(state.name);
     if (const Item* velocity = fields.find("velocity")) {
         const Use use{"starting velocity of " + state.name, reads::parameters};
+        refuse_two_readings(loader, *velocity, use, name.velocity->dimension);
         state.velocity = loader.typed(loader.parse(*velocity), use, state.width, name.velocity->dimension);
         loader.expect_finite(*state.velocity, use.what);
     }
@@ -125,6 +170,7 @@ void read_equation(Loader& loader, const Fields& fields, State& state) {
         const std::string key = name.velocity ? "acceleration" : "rate";
         const Inferred dimension =
             name.velocity.value_or(name.value).dimension / loader.lowering.time_dimension();
+        refuse_two_readings(loader, fields[key], {key + " of " + state.name}, dimension);
         state.equation =
             loader.typed(loader.parse(fields[key]), {key + " of " + state.name}, state.width, dimension);
     }
@@ -161,11 +207,19 @@ bool forces_read_velocity(const Model& model) {
 
 Unit velocity_unit(const Model& model, const Unit& unit) {
     const Dimension dimension = unit.dimension / model.time_unit.dimension;
-    if (unit.text.empty() || (model.has_units && unit.text == si_unit(unit.dimension).text)) {
+    const Unit& own = unit.offset == 0 ? unit : si_unit(unit.dimension); // a rate has no offset
+    const Unit& time = model.shown_time;
+    if (time.factor == 1 &&
+        (own.text.empty() || (model.has_units && own.text == si_unit(own.dimension).text))) {
         return si_unit(dimension);
     }
-    const bool compound = unit.text.find('/') != std::string::npos;
-    return {(compound ? "(" + unit.text + ")" : unit.text) + "/s", unit.factor, dimension};
+    const auto grouped = [](const std::string& text, std::string_view operators, const char* otherwise) {
+        return text.empty()                                         ? otherwise
+               : text.find_first_of(operators) != std::string::npos ? "(" + text + ")"
+                                                                    : text;
+    };
+    return {grouped(own.text, "/", "1") + "/" + grouped(time.text, "/* ", "s"), own.factor / time.factor,
+            dimension};
 }
 
 void add_group(Model& model, Group group, std::span<const NodeId> nodes) {

@@ -1,6 +1,7 @@
 // [table.NAME].
 #include "model/csv.hpp"
 #include "model/loader.hpp"
+#include "model/motor_file.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -15,11 +16,60 @@ struct TableAxis {
     CsvColumn numbers; ///< in SI
     Dimension dimension;
     const Source* source = nullptr; ///< that the offsets count in
+    bool motor = false;
 
     [[noreturn]] void fail(std::size_t index, std::string_view message) const {
         source->fail(source->place_of(numbers.offsets[index]), message);
     }
 };
+
+/// The rows that have both an x and a y. Of those with one x, only the first and the last are kept.
+Table paired(const std::string& name, const TableAxis& x_axis, const TableAxis& y_axis) {
+    const std::vector<double>& xs = x_axis.numbers.values;
+    const std::vector<double>& ys = y_axis.numbers.values;
+    Table table{.name = name};
+    for (std::size_t row = 0; row < std::max(xs.size(), ys.size()); ++row) {
+        const double x = row < xs.size() ? xs[row] : NAN;
+        const double y = row < ys.size() ? ys[row] : NAN;
+        if (row >= std::min(xs.size(), ys.size()) && !(std::isnan(x) && std::isnan(y))) {
+            (std::isnan(y) ? x_axis : y_axis)
+                .fail(row, fmt::format("table {} has {} x values and {} y values: give this one its {}, or "
+                                       "remove it",
+                                       name, xs.size(), ys.size(), std::isnan(y) ? 'y' : 'x'));
+        }
+        if (std::isnan(x) || std::isnan(y)) {
+            ++table.missing;
+            continue;
+        }
+        if (++table.rows > 1 && x < table.x.back()) {
+            x_axis.fail(row, fmt::format("the x values of table {} must increase, but this one is below the "
+                                         "one before: sort the rows",
+                                         name));
+        }
+        const std::size_t first =
+            static_cast<std::size_t>(std::ranges::lower_bound(table.x, x) - table.x.begin());
+        const bool jumps = first < table.x.size() && y != table.y[first];
+        table.x.resize(first + 1, x);
+        table.y.resize(first + 1, y);
+        table.x.insert(table.x.end(), jumps ? 2 : 0, x);
+        table.y.insert(table.y.end(), jumps ? 2 : 0, y);
+    }
+    return table;
+}
+
+/// Moves a jump at an end inside, by a level segment, if its outer value is held; otherwise it has no effect.
+void settle_end_jumps(Table& table) {
+    const double span = table.x.back() - table.x.front();
+    for (const double outward : {span, -span}) {
+        if (const std::size_t last = table.x.size() - 1; table.x[last] == table.x[last - 1]) {
+            const std::size_t size = table.outside == Table::Outside::hold ? last + 2 : last - 1;
+            table.x.resize(size, table.x[last] + outward);
+            table.y.resize(size, double{table.y[last]});
+        }
+        std::ranges::reverse(table.x);
+        std::ranges::reverse(table.y);
+    }
+}
 
 class TableReader {
 public:
@@ -27,53 +77,35 @@ public:
         : loader_(loader), folder_(folder), read_(read) {}
 
     void add(const Fields& fields) {
-        const std::string& name = fields.item().key;
-        TableAxis x = axis(*fields.section("x"));
-        TableAxis y = axis(*fields.section("y"));
-        const std::vector<double>& knots = x.numbers.values;
-        const std::size_t rows = std::min(knots.size(), y.numbers.values.size());
-        if (knots.size() != y.numbers.values.size()) {
-            const bool more_x = knots.size() > rows;
-            (more_x ? x : y)
-                .fail(rows,
-                      fmt::format(
-                          "table {} has {} x values and {} y values: give this one its {}, or remove it",
-                          name, knots.size(), y.numbers.values.size(), more_x ? 'y' : 'x'));
-        }
-        if (rows < 2) {
+        const TableAxis x = axis(*fields.section("x"));
+        const TableAxis y = axis(*fields.section("y"));
+        Table table = paired(fields.item().key, x, y);
+        if (table.rows == 0 || table.x.front() == table.x.back()) {
             throw Mistake(fields["y"].key_offset,
-                          fmt::format("table {} needs at least 2 rows, but has {}", name, rows));
+                          fmt::format("table {} needs at least 2 rows that differ in x, but has {}",
+                                      table.name, std::min<std::size_t>(table.rows, 1)));
         }
-        if (const auto stall = std::ranges::adjacent_find(knots, std::greater_equal());
-            stall != knots.end()) {
-            x.fail(static_cast<std::size_t>(stall - knots.begin()) + 1,
-                   fmt::format("the x values of table {} must increase, but this one {}", name,
-                               stall[0] == stall[1]
-                                   ? "repeats the one before: for a jump, move it on a little"
-                                   : "is below the one before: sort the rows"));
-        }
-        Name& entry = loader_.lowering.names.at(name);
+        const bool burns_out = y.motor && table.y.back() == 0 && fields.find("outside") == nullptr;
+        table.outside =
+            burns_out ? Table::Outside::zero : static_cast<Table::Outside>(fields.choice("outside"));
+        settle_end_jumps(table);
+        Name& entry = loader_.lowering.names.at(table.name);
         entry.table_x = x.dimension;
         entry.value.dimension = {y.dimension};
-        loader_.model.graph.add_table({name, std::move(x.numbers.values), std::move(y.numbers.values),
-                                       static_cast<Table::Outside>(fields.choice("outside"))});
+        loader_.model.graph.add_table(std::move(table));
     }
 
 private:
     TableAxis axis(const Fields& fields) {
         const Item* unit_item = fields.find("unit");
         const Unit unit = unit_item != nullptr ? loader_.unit(*unit_item) : Unit{};
-        const bool from_file =
-            fields.one_of({"values", "file"}, "a table's " + fields.item().key).key == "file";
-        TableAxis axis = from_file ? file_axis(fields, unit) : inline_axis(fields, unit);
-        axis.dimension = unit.dimension;
-        const std::vector<double>& values = axis.numbers.values;
-        if (const auto huge = std::ranges::find_if(values, [](double v) { return !(std::abs(v) < 1e300); });
-            huge != values.end()) {
-            axis.fail(static_cast<std::size_t>(huge - values.begin()),
-                      "this number is out of range in SI units");
+        if (fields.one_of({"values", "file"}, "a table's " + fields.item().key).key == "values") {
+            return inline_axis(fields, unit);
         }
-        return axis;
+        const Item* column = fields.find("column");
+        const bool motor = lower_case(fields.text("file")).ends_with(".eng") &&
+                           (column == nullptr || column->kind == Item::Kind::number);
+        return motor ? motor_axis(fields, unit) : csv_axis(fields, unit);
     }
 
     TableAxis inline_axis(const Fields& fields, const Unit& unit) {
@@ -83,17 +115,55 @@ private:
                               fmt::format("'{}' goes with 'file', not with 'values'", key));
             }
         }
-        TableAxis axis{.source = &loader_.model.source};
+        TableAxis axis{.dimension = unit.dimension, .source = &loader_.model.source};
         for (const Item& item : fields.list("values")) {
             axis.numbers.values.push_back(loader_.constant(item, unit, "a table's value"));
             axis.numbers.offsets.push_back(static_cast<std::uint32_t>(item.offset));
         }
+        expect_in_range(axis);
         return axis;
     }
 
-    TableAxis file_axis(const Fields& fields, const Unit& unit) {
-        const CsvRequest request{text_of(fields["column"]), unit, "\0.,"[fields.choice("decimal")]};
-        TableAxis axis{.source = &file(fields["file"])};
+    static void expect_in_range(const TableAxis& axis) {
+        const std::vector<double>& values = axis.numbers.values;
+        if (const auto huge = std::ranges::find_if(values, [](double v) { return std::abs(v) >= 1e300; });
+            huge != values.end()) {
+            axis.fail(static_cast<std::size_t>(huge - values.begin()),
+                      "this number is out of range in SI units");
+        }
+    }
+
+    static std::size_t column_number(const Item& column, std::size_t most) {
+        if (!(column.number >= 1 && column.number <= static_cast<double>(most)) ||
+            column.number != std::floor(column.number)) {
+            throw Mistake(column.offset,
+                          fmt::format("'column' must be a name in quotes, or a number from 1 to {}", most));
+        }
+        return static_cast<std::size_t>(column.number);
+    }
+
+    TableAxis motor_axis(const Fields& fields, const Unit& unit) {
+        const Item* column = fields.find("column");
+        const bool time = column != nullptr ? column_number(*column, 2) == 1 : fields.item().key == "x";
+        const Unit own = parse_unit(time ? "s" : "N");
+        if (!unit.text.empty() && (unit.dimension != own.dimension || unit.factor != 1)) {
+            throw Mistake(fields["unit"].offset,
+                          fmt::format(R"(a motor file's {} is in {}: write unit = "{}")",
+                                      time ? "time" : "thrust", own.text, own.text));
+        }
+        const Source& source = file(fields["file"]);
+        TableAxis axis{read_motor_file(source)[time ? 0 : 1],
+                       loader_.model.has_units ? own.dimension : Dimension{}, &source, true};
+        expect_in_range(axis);
+        return axis;
+    }
+
+    TableAxis csv_axis(const Fields& fields, const Unit& unit) {
+        const Item& column = fields["column"];
+        const CsvRequest request{std::string(trim(plain_text(column.text))),
+                                 column.kind == Item::Kind::text ? 0 : column_number(column, 16'384), unit,
+                                 "\0.,"[fields.choice("decimal")]};
+        TableAxis axis{.dimension = unit.dimension, .source = &file(fields["file"])};
         axis.numbers = read_csv_column(*axis.source, request);
         std::vector<std::string>& warnings = loader_.model.warnings;
         for (const std::string& warning : axis.numbers.warnings) {
@@ -101,9 +171,10 @@ private:
                 warnings.push_back(warning);
             }
         }
-        if (unit.factor != 1) {
+        if (!unit.is_si()) {
             convert_to_si(axis.numbers.values, unit.text);
         }
+        expect_in_range(axis);
         return axis;
     }
 

@@ -2,6 +2,7 @@
 #include "model/loader.hpp"
 
 #include "model/parser.hpp"
+#include "model/temperatures.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -41,10 +42,13 @@ std::string component_name(const std::string& name, std::size_t width, std::size
 }
 
 Unit written_unit(const Syntax& syntax, const Dimension& dimension) {
+    if (is_absolute_temperature(syntax)) {
+        return parse_unit(syntax.text);
+    }
     std::optional<Unit> written;
     for_each_node(syntax, [&](const Syntax& node) {
         if (node.kind == Syntax::Kind::number && !node.text.empty() && (!written || written->factor == 1)) {
-            if (Unit unit = parse_unit(node.text); unit.dimension == dimension) {
+            if (Unit unit = parse_unit(node.text); unit.dimension == dimension && unit.offset == 0) {
                 written = std::move(unit);
             }
         }
@@ -137,22 +141,30 @@ Expression Loader::time(const Item& item, const Use& use, bool interval) {
     return expression_of(*this, std::move(syntax), value);
 }
 
-double Loader::constant(const Item& item, const Unit& unit, const std::string& what) {
-    const auto [expression, value] = check(item, {what, reads::nothing, unit.dimension == Dimension::time()});
+double Loader::constant(const Item& item, const Unit& unit, const std::string& what, Measure measure) {
+    Syntax syntax = parse(item);
+    if (measure == Measure::difference) {
+        read_as_difference(syntax);
+    }
+    const auto [expression, value] =
+        check(std::move(syntax), {what, reads::nothing, unit.dimension == Dimension::time()});
     Lowering::expect_shape(value, {}, expression.syntax, what);
     expect_finite(expression, what);
     double number = value_of(expression.node());
     if (has_unit(expression.syntax) || !value.dimension.known.none() || value.in_degrees) {
         lowering.expect_dimension(value, {model.has_units ? unit.dimension : Dimension{}}, expression.syntax,
                                   what);
+    } else if (measure == Measure::difference && unit.offset != 0) {
+        number *= unit.factor;
     } else if (!unit.text.empty()) {
         convert_to_si({&number, 1}, unit.text);
     }
     return number;
 }
 
-Range Loader::range(const Item& low, const Item& high, const Unit& unit, const std::string& what) {
-    const Range range{constant(low, unit, what), constant(high, unit, what)};
+Range Loader::range(const Item& low, const Item& high, const Unit& unit, const std::string& what,
+                    Measure measure) {
+    const Range range{constant(low, unit, what, measure), constant(high, unit, what, measure)};
     if (!(range.low < range.high) || !std::isfinite(range.high - range.low)) {
         throw Mistake(high.offset, what + " must go from a lower number to a higher one");
     }

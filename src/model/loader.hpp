@@ -44,8 +44,10 @@ public:
     Expression typed(Syntax syntax, const Use& use, std::size_t width, const Inferred& dimension);
     Expression time(const Item& item, const Use& use, bool interval);
     /// A fixed number in SI. A bare one is in `unit`.
-    double constant(const Item& item, const Unit& unit, const std::string& what);
-    Range range(const Item& low, const Item& high, const Unit& unit, const std::string& what);
+    double constant(const Item& item, const Unit& unit, const std::string& what,
+                    Measure measure = Measure::value);
+    Range range(const Item& low, const Item& high, const Unit& unit, const std::string& what,
+                Measure measure = Measure::value);
     [[nodiscard]] Unit unit(const Item& item) const;
     /// With the parameters as the file gives them.
     double value_of(NodeId node);
@@ -99,6 +101,10 @@ constexpr std::size_t warning_limit = 20;
 constexpr std::size_t scalar_limit = 20'000;
 [[noreturn]] void refuse_scalar_count(const Item& state);
 
+/// `time_unit` of [run], which the units of velocities need.
+void load_time_unit(Loader& loader);
+/// Beside `time_unit = "year"`, `duration = 10` is still seconds.
+void warn_of_bare_times(Loader& loader);
 void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read);
 /// Starts, the order of scalars, and equations.
 void load_states(Loader& loader);

@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 #include "model/lexer.hpp"
 #include "model/quantity.hpp"
+#include "model/temperatures.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -25,7 +26,7 @@ constexpr auto foreign_symbols = std::to_array<std::pair<std::string_view, std::
     {"<>", "write !="},
     {"=>", "write >="},
     {"?", "write if(condition, a, b)"},
-    {"%", "write mod(a, b) for a remainder, and 0.05 for 5%"},
+    {"%", "write mod(a, b) for a remainder, and in an expression 5[%] for 5%"},
     {"√", "write sqrt(x)"},
     {";", "separate values with commas, and put each assignment in its own string"},
     {"[", "name[i] is kept for arrays: write .x, .y or .z for a component, and a unit only after a number"},
@@ -343,7 +344,9 @@ Syntax parse_formula(std::string_view text) {
     if (std::optional<Syntax> quantity = parse_quantity(text)) {
         return std::move(*quantity);
     }
-    return ExpressionParser(text).whole();
+    Syntax formula = ExpressionParser(text).whole();
+    settle_temperatures(formula);
+    return formula;
 }
 
 ParsedAssignment parse_assignment(std::string_view text) {
@@ -360,6 +363,7 @@ ParsedAssignment parse_assignment(std::string_view text) {
                     .begin = target.begin,
                     .end = value.end};
     combined.children.push_back(std::move(value));
+    settle_temperatures(combined);
     return {std::move(target), std::move(combined)};
 }
 

@@ -50,7 +50,8 @@ bool is_meant_as_unit(std::string_view text) {
     }
     std::string product = respelled_unit(text);
     std::ranges::replace(product, '/', ' ');
-    return text.starts_with("°") || (text.size() > 2 && unit_if_any(product));
+    return text.find("°") != std::string_view::npos || text.find("deg") != std::string_view::npos ||
+           (text.size() > 2 && unit_if_any(product));
 }
 
 } // namespace
@@ -58,6 +59,7 @@ bool is_meant_as_unit(std::string_view text) {
 void attach_unit(Syntax& number, std::string_view unit, std::size_t offset) {
     try {
         number.text = parse_unit(unit).text;
+        number.written = number.value;
         convert_to_si({&number.value, 1}, unit);
     } catch (const InputError& error) {
         throw Mistake(offset, error.what());
@@ -75,8 +77,11 @@ std::optional<Syntax> parse_quantity(std::string_view text) {
     }
     extend_number(text, number);
     const Token unit = token_at(text, number.end);
-    const bool per = unit.is("1") && token_at(text, unit.end).is("/");
-    if (unit.kind != Token::Kind::name && !unit.is("°") && !per) {
+    const auto after = [&] { return token_at(text, unit.end); };
+    const bool per = unit.is("1") && after().is("/");
+    const bool percent = unit.is("%") && (after().kind == Token::Kind::end || after().is("/"));
+    if (unit.kind != Token::Kind::name && !unit.is("°") && !unit.is("℃") && !unit.is("℉") && !per &&
+        !percent) {
         return std::nullopt;
     }
     Syntax quantity{.value = first.is("-") ? -number.value : number.value,

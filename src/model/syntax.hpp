@@ -64,6 +64,7 @@ struct Syntax {
     Shape shape{};
     std::uint32_t begin = 0; ///< bytes into the model's source
     std::uint32_t end = 0;
+    double written = 0; ///< a number with a unit, before it was converted
 };
 
 } // namespace stepwell::model

@@ -14,9 +14,13 @@ struct Table {
     enum class Outside : std::uint8_t { error, hold, zero };
 
     std::string name;
-    std::vector<double> x; ///< SI; at least two, strictly increasing
+    /// SI, increasing. A jump is three equal knots, never at an end: `segment` passes over the two empty
+    /// segments between them, so even and odd segments still alternate.
+    std::vector<double> x;
     std::vector<double> y; ///< SI
     Outside outside = Outside::error;
+    std::size_t rows = 0;    ///< that were read
+    std::size_t missing = 0; ///< rows that were skipped for want of x or y
 
     /// NaN is in segment 0. With `Outside::error` the end segments reach a few roundings past their knots.
     [[nodiscard]] std::size_t segment(double at) const;

@@ -3,10 +3,15 @@
 #include "model/error.hpp"
 
 #include <fmt/format.h>
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -16,46 +21,26 @@
 namespace stepwell::model {
 namespace {
 
-constexpr char32_t replacement_character = 0xFFFD;
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit_at = [&](std::size_t i) -> char32_t {
-        const auto first = static_cast<unsigned char>(bytes[i]);
-        const auto second = static_cast<unsigned char>(bytes[i + 1]);
-        return big_endian ? (first << 8) | second : (second << 8) | first;
-    };
-    std::string text;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        char32_t code = unit_at(i);
-        if ((code & 0xFC00) == 0xD800 && i + 3 < bytes.size() && (unit_at(i + 2) & 0xFC00) == 0xDC00) {
-            code = 0x10000 + ((code & 0x3FF) << 10) + (unit_at(i + 2) & 0x3FF);
-            i += 2;
-        }
-        append_utf8(text, (code & ~0x7FFU) == 0xD800 ? replacement_character : code);
+/// ICU's statistical detector is no use here: it takes short headers such as "t;T (°C)" for other encodings.
+const char* encoding_of(std::string_view bytes) {
+    UErrorCode status = U_ZERO_ERROR;
+    const char* marked =
+        ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()), nullptr, &status);
+    if (marked == nullptr && bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
+        return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
     }
-    return text;
+    return marked != nullptr ? marked : "UTF-8";
 }
 
-char32_t from_windows_1252(unsigned char byte) {
-    constexpr std::u32string_view high = U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-    return byte >= 0x80 && byte < 0xA0 ? high[byte - 0x80] : byte;
-}
-
-/// A byte that isn't part of a UTF-8 character is read as Windows-1252, which older editors save.
-std::string from_8_bit(std::string_view bytes) {
-    std::string text;
-    text.reserve(bytes.size());
-    for (std::size_t i = 0; i < bytes.size();) {
-        const auto byte = static_cast<unsigned char>(bytes[i]);
-        if (byte < 0x80) {
-            text += bytes[i++];
-            continue;
-        }
-        const Character character = character_at(bytes, i);
-        append_utf8(text, character.size == 1 ? from_windows_1252(byte) : character.code);
-        i += character.size;
+/// ICU's callback for bytes that don't fit the encoding. `context` is the converter to read them with.
+void convert_strays(const void* context, UConverterToUnicodeArgs* output, const char* bytes,
+                    std::int32_t size, UConverterCallbackReason reason, UErrorCode* status) {
+    if (reason <= UCNV_IRREGULAR) {
+        *status = U_ZERO_ERROR;
+        const icu::UnicodeString text(
+            bytes, size, static_cast<const icu::LocalUConverterPointer*>(context)->getAlias(), *status);
+        ucnv_cbToUWriteUChars(output, text.getBuffer(), text.length(), 0, status);
     }
-    return text;
 }
 
 std::string with_plain_line_ends(std::string text) {
@@ -104,11 +89,16 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) 
 }
 
 std::string decode(std::string_view bytes) {
-    // Without a byte-order mark, UTF-16 shows by the zero half of its first character.
-    const bool paired = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
-    const bool big_endian = bytes.starts_with("\xFE\xFF") || (paired && bytes[0] == 0);
-    const bool wide = big_endian || paired || bytes.starts_with("\xFF\xFE");
-    std::string text = wide ? from_utf16(bytes, big_endian) : from_8_bit(bytes);
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUConverterPointer unicode(ucnv_open(encoding_of(bytes), &status));
+    const icu::LocalUConverterPointer legacy(ucnv_open("windows-1252", &status));
+    ucnv_setToUCallBack(unicode.getAlias(), convert_strays, &legacy, nullptr, nullptr, &status);
+    std::string text;
+    icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), unicode.getAlias(), status)
+        .toUTF8String(text);
+    if (U_FAILURE(status) != 0) {
+        throw std::runtime_error(fmt::format("cannot decode text: {}", u_errorName(status)));
+    }
     if (text.starts_with("\uFEFF")) {
         text.erase(0, 3);
     }
@@ -122,40 +112,38 @@ Character character_at(std::string_view text, std::size_t offset) {
     if (offset >= text.size()) {
         return {};
     }
-    const auto lead = static_cast<unsigned char>(text[offset]);
-    if (lead < 0x80) {
-        return {lead, 1};
-    }
-    const auto size = static_cast<std::size_t>(std::countl_one(lead));
-    if (size < 2 || size > 4 || offset + size > text.size()) {
-        return {replacement_character, 1};
-    }
-    char32_t code = lead & (0x7FU >> size);
-    for (const char next : text.substr(offset + 1, size - 1)) {
-        if ((next & 0xC0) != 0x80) {
-            return {replacement_character, 1};
-        }
-        code = (code << 6) | (next & 0x3F);
-    }
-    constexpr std::array<char32_t, 3> smallest{0x80, 0x800, 0x10000};
-    const bool valid = code >= smallest[size - 2] && code <= 0x10FFFF && (code & ~0x7FFU) != 0xD800;
-    return valid ? Character{code, size} : Character{replacement_character, 1};
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&text[offset]); // NOLINT(*-reinterpret-cast)
+    const auto available =
+        static_cast<std::int32_t>(std::min<std::size_t>(text.size() - offset, U8_MAX_LENGTH));
+    std::int32_t size = 0;
+    UChar32 code = 0;
+    U8_NEXT(bytes, size, available, code);
+    return code < 0 ? Character{U'\uFFFD', 1}
+                    : Character{static_cast<char32_t>(code), static_cast<std::size_t>(size)};
 }
 
 void append_utf8(std::string& text, char32_t code) {
     if (code < 0x80) {
         text += static_cast<char>(code);
-        return;
-    }
-    const int more = 1 + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-    text += static_cast<char>((0xFF80U >> more) | (code >> (6 * more)));
-    for (int i = more - 1; i >= 0; --i) {
-        text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
+    } else {
+        icu::UnicodeString(static_cast<UChar32>(code)).toUTF8String(text);
     }
 }
 
 std::size_t count_characters(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
+}
+
+std::size_t display_width(std::string_view text) {
+    std::size_t width = 0;
+    for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
+        const auto code = static_cast<UChar32>(character_at(text, i).code);
+        const std::int32_t kind = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+        if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0) {
+            width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+        }
+    }
+    return width;
 }
 
 char32_t plain_form(char32_t code) {
@@ -186,6 +174,9 @@ bool is_invisible(char32_t code) {
 }
 
 std::string plain_text(std::string_view text) {
+    if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) {
+        return std::string(text);
+    }
     std::string plain;
     for (std::size_t i = 0; i < text.size();) {
         const Character character = character_at(text, i);
@@ -258,10 +249,11 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& c : lower) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-    }
+    std::string lower;
+    icu::StringByteSink sink(&lower);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::CaseMap::utf8Fold(U_FOLD_CASE_DEFAULT, {text.data(), static_cast<std::int32_t>(text.size())}, sink,
+                           nullptr, status);
     return lower;
 }
 

@@ -27,6 +27,8 @@ struct Character {
 Character character_at(std::string_view text, std::size_t offset);
 void append_utf8(std::string& text, char32_t code);
 std::size_t count_characters(std::string_view text);
+/// The columns that the text takes on a terminal.
+std::size_t display_width(std::string_view text);
 
 /// The ASCII character that a typographic one stands for (spaces, dashes, quotes, times signs), else itself.
 char32_t plain_form(char32_t code);
@@ -52,7 +54,7 @@ std::string canonical_name(std::string_view name);
 std::string typed_name(std::string_view text);
 
 std::string_view trim(std::string_view text);
-/// ASCII letters in lower case.
+/// Unicode's case folding, for comparing text in any letter case.
 std::string lower_case(std::string_view text);
 /// Trimmed, in lower case, with - for _: how method names and other keywords are compared.
 std::string keyword_form(std::string_view text);

@@ -12,7 +12,6 @@
 #include <cmath>
 #include <numbers>
 #include <optional>
-#include <vector>
 
 namespace stepwell::model {
 namespace {
@@ -25,7 +24,8 @@ struct UnitSymbol {
     int decade = 0;
 };
 
-// The inch, pound and standard gravity are exact by definition, as is the astronomical unit (IAU 2012).
+// All are exact by definition: the SI's, the inch and pound of 1959, the thermochemical calorie, the
+// conventional mmHg, the mechanical horsepower, and the IAU's au (2012), parsec (2015) and light-year.
 constexpr auto unit_symbols = std::to_array<UnitSymbol>({
     {"g", {1}, true, 1, -3},
     {"m", {0, 1}},
@@ -57,6 +57,13 @@ constexpr auto unit_symbols = std::to_array<UnitSymbol>({
     {"L", {0, 3}, true, 1, -3},
     {"rad"},
     {"sr"},
+    {"bar", {1, -1, 0, -2}, true, 1, 5},
+    {"Torr", {1, -1, 0, -2}, true, 101325.0 / 760},
+    {"eV", {1, 2, 0, -2}, true, 1.602176634, -19},
+    {"Wh", {1, 2, 0, -2}, true, 3600},
+    {"cal", {1, 2, 0, -2}, true, 4.184},
+    {"M", {0, -3, 0, 0, 0, 0, 1}, true, 1, 3},
+    {"pc", {0, 1}, true, 149597870700.0 * 648000 / std::numbers::pi},
     {"px", {0, 0, 1}, false},
     {"min", {0, 0, 0, 1}, false, 60},
     {"h", {0, 0, 0, 1}, false, 3600},
@@ -71,6 +78,21 @@ constexpr auto unit_symbols = std::to_array<UnitSymbol>({
     {"mph", {0, 1, 0, -1}, false, 0.44704},
     {"lb", {1}, false, 0.45359237},
     {"lbf", {1, 1, 0, -2}, false, 4.4482216152605},
+    {"yd", {0, 1}, false, 0.9144},
+    {"nmi", {0, 1}, false, 1852},
+    {"ly", {0, 1}, false, 299792458 * 365.25 * 86400},
+    {"kn", {0, 1, 0, -1}, false, 1852.0 / 3600},
+    {"g0", {0, 1, 0, -2}, false, 9.80665},
+    {"oz", {1}, false, 0.45359237 / 16},
+    {"tonne", {1}, false, 1, 3},
+    {"hp", {1, 2, 0, -3}, false, 550 * 0.3048 * 4.4482216152605},
+    {"atm", {1, -1, 0, -2}, false, 101325},
+    {"psi", {1, -1, 0, -2}, false, 4.4482216152605 / (0.0254 * 0.0254)},
+    {"mmHg", {1, -1, 0, -2}, false, 133.322387415},
+    {"week", {0, 0, 0, 1}, false, 7 * 86400},
+    {"rev", {}, false, 2 * std::numbers::pi},
+    {"%", {}, false, 1, -2},
+    {"ppm", {}, false, 1, -6},
 });
 
 constexpr auto unit_prefixes = std::to_array<std::pair<std::string_view, int>>({
@@ -121,20 +143,20 @@ std::optional<Scale> find_symbol(std::string_view word) {
 }
 
 [[noreturn]] void refuse_symbol(std::string_view word) {
-    std::vector<std::string_view> known{"kg", "km", "cm", "mm", "ms", "kN", "kJ", "kW", "kHz", "kPa"};
-    for (const UnitSymbol& unit : unit_symbols) {
-        known.push_back(unit.symbol);
-    }
-    std::string hint = did_you_mean(word, known);
-    if (const std::string_view symbol = symbol_meant(word); !symbol.empty()) {
-        hint = fmt::format("; did you mean '{}'?", symbol);
-    }
-    if (word == "t") {
-        hint = "; a tonne is Mg";
-    }
     if (word == "degC" || word == "degF") {
-        hint = "; temperatures are in K";
+        throw InputError(fmt::format("{} is an absolute temperature, so it stands alone: within another unit "
+                                     "write K, as in J/(kg K)",
+                                     word));
     }
+    // Only what the word surely stands for: the symbol nearest in spelling is mostly of another kind.
+    std::string_view meant = word == "t" ? "tonne" : symbol_meant(word);
+    for (const UnitSymbol& unit : unit_symbols) {
+        if (meant.empty() && word.size() > 1 && lower_case(word) == lower_case(unit.symbol)) {
+            meant = unit.symbol;
+        }
+    }
+    meant = lower_case(word) == "fps" ? "Hz' or 'ft/s" : meant;
+    const std::string hint = meant.empty() ? "" : fmt::format("; did you mean '{}'?", meant);
     throw InputError(fmt::format("unknown unit {}{}", in_quotes(word), hint));
 }
 
@@ -148,7 +170,19 @@ Scale raise(const Scale& base, Rational exponent) {
     return {elementary(Op::pow, shift_decimal(base.factor, base.decade), real), 0, dimension};
 }
 
-/// The text in ASCII operators: m·s⁻² is m*s^-2, and ° is deg.
+/// "deg C" is no product of degrees and coulombs, nor is "deg K" one of degrees and kelvins.
+std::string with_temperatures_joined(std::string_view text) {
+    std::string joined;
+    for (std::size_t at = text.find("deg"); at != std::string_view::npos; at = text.find("deg")) {
+        const std::string_view next = trim(text.substr(at + 3));
+        const bool scale = next.find_first_of("CFK") == 0 && !is_letter(character_at(next, 1).code);
+        joined += text.substr(0, scale && next[0] == 'K' ? at : at + 3);
+        text = scale ? next : text.substr(at + 3);
+    }
+    return joined.append(text);
+}
+
+/// The text in ASCII operators: m·s⁻² is m*s^-2, ° is deg, and ° C is degC.
 std::string plain_unit(std::string_view typed) {
     const std::string text = canonical_name(plain_text(typed));
     std::string plain;
@@ -160,12 +194,14 @@ std::string plain_unit(std::string_view typed) {
             plain += raised ? std::string{digit} : std::string{'^', digit};
         } else if (code == U'°' || code == U'º') {
             plain += "deg";
+        } else if (code == U'℃' || code == U'℉') {
+            plain += code == U'℃' ? "degC" : "degF";
         } else {
             append_utf8(plain, is_space(code) ? ' ' : code);
         }
         raised = digit != 0;
     }
-    return std::string(trim(plain));
+    return with_temperatures_joined(trim(plain));
 }
 
 /// unit = product ('/' factor)*;  product = factor (('*' | ' ') factor)*;  factor = (symbol | 1 | '(' unit
@@ -209,7 +245,7 @@ private:
         bool divided = false;
         while (true) {
             const bool divides = accept("/");
-            if (!divides && !accept("*") && !is_letter(peek()) && peek() != '(') {
+            if (!divides && !accept("*") && !is_letter(peek()) && peek() != '(' && peek() != '%') {
                 return scale;
             }
             if (divided && !divides) {
@@ -248,6 +284,9 @@ private:
     }
 
     Scale symbol() {
+        if (accept("%")) {
+            return *find_symbol("%");
+        }
         if (!is_letter(peek())) {
             fail("expected a unit's symbol, such as m or s");
         }
@@ -255,6 +294,7 @@ private:
         while (is_letter(character_at(text_, position_).code)) {
             position_ += character_at(text_, position_).size;
         }
+        position_ += text_.substr(begin).starts_with("g0") ? 1 : 0;
         const std::string_view word = text_.substr(begin, position_ - begin);
         const std::optional<Scale> scale = find_symbol(word);
         if (!scale) {
@@ -308,11 +348,19 @@ private:
 
 Unit parse_unit(std::string_view text) {
     const std::string plain = plain_unit(text);
+    if (plain == "degC" || plain == "degF") {
+        const Dimension kelvin = find_symbol("K")->dimension;
+        return plain == "degC" ? Unit{plain, 1, kelvin, 273.15} : Unit{plain, 5.0 / 9, kelvin, 459.67};
+    }
     const Scale scale = UnitParser(plain).whole();
     return {plain == "1" ? "" : plain, shift_decimal(scale.factor, scale.decade), scale.dimension};
 }
 
 void convert_to_si(std::span<double> numbers, std::string_view text) {
+    if (const Unit unit = parse_unit(text); unit.offset != 0) {
+        std::ranges::transform(numbers, numbers.begin(), [&](double number) { return unit.in_si(number); });
+        return;
+    }
     const Scale scale = UnitParser(plain_unit(text)).whole();
     for (double& number : numbers) {
         number = shift_decimal(number, scale.decade) * scale.factor;

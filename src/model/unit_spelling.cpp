@@ -4,25 +4,29 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace stepwell::model {
 namespace {
 
 /// What people write in words, without a final s, and the symbol to suggest.
 constexpr auto unit_words = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"sec", "s"},      {"second", "s"},       {"msec", "ms"},  {"minute", "min"}, {"hr", "h"},
-    {"hour", "h"},     {"d", "day"},          {"yr", "year"},  {"meter", "m"},    {"metre", "m"},
-    {"degree", "deg"}, {"radian", "rad"},     {"pixel", "px"}, {"fp", "Hz"},      {"hertz", "Hz"},
-    {"newton", "N"},   {"joule", "J"},        {"watt", "W"},   {"gram", "g"},     {"kilogram", "kg"},
-    {"feet", "ft"},    {"foot", "ft"},        {"inch", "in"},  {"mile", "mi"},    {"kph", "km/h"},
-    {"kmh", "km/h"},   {"nm", "N m"},         {"n", "N s"},    {"tonne", "Mg"},   {"kelvin", "K"},
-    {"volt", "V"},     {"millisecond", "ms"}, {"min", "min"},  {"day", "day"},    {"year", "year"},
+    {"sec", "s"},          {"second", "s"},   {"msec", "ms"},         {"minute", "min"},  {"hr", "h"},
+    {"hour", "h"},         {"d", "day"},      {"yr", "year"},         {"meter", "m"},     {"metre", "m"},
+    {"degree", "deg"},     {"radian", "rad"}, {"pixel", "px"},        {"hertz", "Hz"},    {"newton", "N"},
+    {"joule", "J"},        {"watt", "W"},     {"gram", "g"},          {"kilogram", "kg"}, {"feet", "ft"},
+    {"foot", "ft"},        {"inch", "in"},    {"mile", "mi"},         {"kph", "km/h"},    {"kmh", "km/h"},
+    {"nm", "N m"},         {"n", "N s"},      {"tonne", "tonne"},     {"kelvin", "K"},    {"volt", "V"},
+    {"millisecond", "ms"}, {"min", "min"},    {"day", "day"},         {"year", "year"},   {"week", "week"},
+    {"usec", "us"},        {"knot", "kn"},    {"yard", "yd"},         {"ounce", "oz"},    {"liter", "L"},
+    {"litre", "L"},        {"pascal", "Pa"},  {"bar", "bar"},         {"calorie", "cal"}, {"percent", "%"},
+    {"celsius", "degC"},   {"degc", "degC"},  {"fahrenheit", "degF"}, {"degf", "degF"},
 });
 
 /// Those that mean the same in any letter case, as mN and MN don't.
-constexpr auto caseless_symbols =
-    std::to_array<std::string_view>({"kg", "km", "cm", "kN", "kJ", "kW", "kV", "kHz", "kPa", "Hz", "deg",
-                                     "rad", "rpm", "ft", "lbf", "mph", "px"});
+constexpr auto caseless_symbols = std::to_array<std::string_view>(
+    {"kg",  "km",  "cm", "kN",  "kJ",  "kW", "kV",  "kHz",  "kPa", "Hz", "deg",
+     "rad", "rpm", "ft", "lbf", "mph", "px", "psi", "mbar", "atm", "kWh"});
 
 } // namespace
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 #include <vector>
@@ -96,6 +97,12 @@ Dimension power(const Dimension& base, Rational exponent) {
         }
     }
     return result;
+}
+
+double Unit::shown_with_offset(double si) const {
+    // The offset's rounding would show 0.1 degC as 0.10000000000002274.
+    const double value = (si / factor) - offset;
+    return std::abs(value) < 1000 ? (std::round(value * 1e12) / 1e12) + 0.0 : value;
 }
 
 Unit si_unit(const Dimension& dimension) {

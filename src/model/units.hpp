@@ -34,12 +34,26 @@ Dimension operator*(const Dimension& a, const Dimension& b);
 Dimension operator/(const Dimension& a, const Dimension& b);
 Dimension power(const Dimension& base, Rational exponent);
 
-/// What a value is shown in: shown = SI / factor. A plain number has no text.
+/// What a value is shown in. A plain number has no text.
 struct Unit {
     std::string text;
-    double factor = 1;
+    double factor = 1; ///< SI units in one. A difference, such as an error or a rate, is shown as SI / factor
     Dimension dimension;
+    double offset = 0; ///< how far its zero is above SI's, in its own degrees: for degC and degF
+
+    /// A value, as opposed to a difference.
+    [[nodiscard]] double shown(double si) const { return offset == 0 ? si / factor : shown_with_offset(si); }
+    [[nodiscard]] double in_si(double value) const {
+        return offset == 0 ? value * factor : (value + offset) * factor;
+    }
+    [[nodiscard]] bool is_si() const { return factor == 1 && offset == 0; }
+
+private:
+    [[nodiscard]] double shown_with_offset(double si) const;
 };
+
+/// "5 degC" is 278.15 K as a value, and 5 K as a difference: a tolerance, a bound or a spread.
+enum class Measure : std::uint8_t { value, difference };
 
 /// "kg m/s^2", "1/s", "deg". Throws InputError.
 Unit parse_unit(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include "model/lowering.hpp"
 #include "model/parser.hpp"
+#include "model/temperatures.hpp"
 #include "model/text.hpp"
 #include "model/tolerances.hpp"
 
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace stepwell::model {
 namespace {
@@ -18,27 +20,48 @@ namespace {
 /// One option's value, lowered on a graph of its own in which everything folds to a constant.
 class OptionValue {
 public:
-    OptionValue(std::string_view text, std::string_view what) : text_(text), what_(what) {
+    OptionValue(std::string_view text, std::string_view what, Measure measure = Measure::value)
+        : text_(text), what_(what) {
         guarded([&] { syntax_ = parse_formula(text); });
+        if (measure == Measure::difference) {
+            read_as_difference(syntax_);
+        }
     }
 
     /// In seconds. It may read the model's parameters.
     double time(const Model& model, std::span<const Override> overrides, bool interval) {
         lowering_.set_has_units(model.has_units);
-        const std::vector<double> values = parameter_values(model, overrides);
-        for (const Parameter& parameter : model.parameters) {
-            Value value{.shape = {parameter.width}, .dimension = {parameter.unit.dimension}};
-            for (std::size_t i = 0; i < parameter.width; ++i) {
-                value.nodes[i] = graph_.constant(values[parameter.first + i]);
-            }
-            lowering_.names[parameter.name] = {
-                .symbol = {Symbol::Kind::parameter}, .reads = reads::parameters, .value = value};
-        }
+        declare_parameters(model, overrides);
         guarded([&] { value_ = lowering_.lower_time(syntax_, {"it", reads::parameters}, interval); });
         return finite(0);
     }
 
-    /// Only a time may read parameters.
+    /// The parameter scalars that it names.
+    [[nodiscard]] std::vector<std::size_t> scalars_read(const Model& model) const {
+        std::vector<std::size_t> scalars;
+        for_each_node(syntax_, [&](const Syntax& node) {
+            const auto named = node.kind == Syntax::Kind::name
+                                   ? std::ranges::find(model.parameters, node.text, &Parameter::name)
+                                   : model.parameters.end();
+            for (std::size_t i = 0; named != model.parameters.end() && i < named->width; ++i) {
+                scalars.push_back(named->first + i);
+            }
+        });
+        return scalars;
+    }
+
+    /// A formula of parameters has a dimension of its own, so it is never a bare number.
+    std::vector<double> for_parameter(const Parameter& parameter, std::size_t width, const Model& model,
+                                      std::span<const Override> overrides) {
+        reads_parameters_ = !scalars_read(model).empty();
+        if (!reads_parameters_) {
+            return for_parameter(parameter, width);
+        }
+        declare_parameters(model, overrides);
+        return numbers(width, parameter.unit.dimension);
+    }
+
+    /// Only a time and --set may read parameters.
     OptionValue& without_parameters(const Model& model) {
         for_each_node(syntax_, [&](const Syntax& node) {
             if (node.kind == Syntax::Kind::name && !is_pi(node.text) &&
@@ -54,9 +77,9 @@ public:
     /// A bare number is SI.
     std::vector<double> numbers(std::size_t width, const Dimension& dimension) {
         guarded([&] {
-            value_ = lowering_.lower(syntax_, {"it", reads::nothing});
+            value_ = lowering_.lower(syntax_, {"it", reads::parameters});
             Lowering::expect_shape(value_, {width}, syntax_, "it");
-            if (has_unit(syntax_)) {
+            if (has_unit(syntax_) || reads_parameters_) {
                 lowering_.expect_dimension(value_, {dimension}, syntax_, "it");
             }
         });
@@ -83,12 +106,13 @@ public:
                              parameter.name, parameter.unit.text));
         }
         const bool angle = parameter.unit.dimension.none();
-        if (!has_unit(syntax_) && parameter.unit.factor != 1 && nonzero != result.end() &&
-            !(angle && names_pi)) {
-            const std::string si = angle ? "rad" : si_unit(parameter.unit.dimension).text;
+        const bool scaled = parameter.unit.factor != 1 && nonzero != result.end() && !(angle && names_pi);
+        if (!has_unit(syntax_) && (scaled || parameter.unit.offset != 0)) {
+            const bool ratio = parameter.unit.text == "%" || parameter.unit.text == "ppm";
+            const std::string si = ratio ? "1" : angle ? "rad" : si_unit(parameter.unit.dimension).text;
             const auto with = [&](const std::string& unit) {
                 return fmt::format(fmt::runtime(width > 1 || unit.starts_with('1') ? "{}[{}]" : "{}{}"),
-                                   *nonzero, unit);
+                                   scaled ? *nonzero : result[0], unit);
             };
             throw InputError(fmt::format("{}: {} is in {}: write {} or {}", printable(what_), parameter.name,
                                          parameter.unit.text, with(parameter.unit.text), with(si)));
@@ -101,6 +125,18 @@ public:
     }
 
 private:
+    void declare_parameters(const Model& model, std::span<const Override> overrides) {
+        const std::vector<double> values = parameter_values(model, overrides);
+        for (const Parameter& parameter : model.parameters) {
+            Value value{.shape = {parameter.width}, .dimension = {parameter.unit.dimension}};
+            for (std::size_t i = 0; i < parameter.width; ++i) {
+                value.nodes[i] = graph_.constant(values[parameter.first + i]);
+            }
+            lowering_.names[parameter.name] = {
+                .symbol = {Symbol::Kind::parameter}, .reads = reads::parameters, .value = value};
+        }
+    }
+
     template <class Action>
     void guarded(const Action& action) const {
         try {
@@ -124,6 +160,7 @@ private:
     Graph graph_;
     Lowering lowering_{graph_, true};
     Value value_;
+    bool reads_parameters_ = false;
 };
 
 /// "NAME=VALUE".
@@ -133,6 +170,52 @@ std::pair<std::string, std::string_view> split_at_equals(std::string_view text, 
         throw InputError(fmt::format("{} {}: expected NAME=VALUE", what, in_quotes(text)));
     }
     return {typed_name(text.substr(0, equals)), text.substr(equals + 1)};
+}
+
+/// One --set.
+struct Setting {
+    std::string what;
+    std::string_view text;
+    std::size_t first = 0; ///< of the parameter scalars that it sets
+    std::size_t width = 1;
+    std::vector<bool> reads{}; ///< each parameter scalar, also through the file's definitions
+
+    [[nodiscard]] bool reads_any(std::size_t from, std::size_t count) const {
+        return std::ranges::any_of(std::views::iota(from, from + count),
+                                   [&](std::size_t i) { return reads[i]; });
+    }
+};
+
+Setting read_setting(const Model& model, std::string_view assignment, std::span<const Override> varied) {
+    const auto [name, text] = split_at_equals(assignment, "--set");
+    Setting setting{"--set " + name, text};
+    const auto whole = std::ranges::find(model.parameters, name, &Parameter::name);
+    setting.first = whole != model.parameters.end() ? whole->first : find_parameter(model, name, "--set");
+    setting.width = whole != model.parameters.end() ? whole->width : 1;
+
+    const OptionValue value(text, setting.what);
+    setting.reads.resize(model.parameter_scalars.size());
+    for (const std::size_t scalar : value.scalars_read(model)) {
+        setting.reads[scalar] = true;
+    }
+    for (std::size_t i = setting.reads.size(); i-- > 0;) { // a definition reads only earlier scalars
+        const std::span definition(&model.parameter_scalars[i].definition, 1);
+        for (const NodeId id :
+             setting.reads[i] ? reachable(model.graph, definition) : std::vector<NodeId>()) {
+            if (model.graph[id].op == Op::parameter) {
+                setting.reads[model.graph[id].index] = true;
+            }
+        }
+    }
+    for (const auto [scalar, first_value] : varied) {
+        if (setting.reads[scalar]) {
+            value.fail(
+                fmt::format("it depends on {}, which is varied: put the formula in the scenario, where "
+                            "it follows",
+                            model.parameter_scalars[scalar].name));
+        }
+    }
+    return setting;
 }
 
 } // namespace
@@ -181,7 +264,7 @@ double parse_value(const Model& model, std::string_view text, const Unit& unit, 
     }
     // A file of plain numbers still shows an angle's velocity in deg/s.
     const bool shown_only = !model.has_units && !unit.text.empty();
-    return OptionValue(text, what)
+    return OptionValue(text, what, Measure::difference)
         .without_parameters(model)
         .numbers(1, shown_only ? parse_unit(unit.text).dimension : unit.dimension)
         .front();
@@ -210,27 +293,44 @@ std::size_t find_parameter(const Model& model, std::string_view name, std::strin
 }
 
 double parse_parameter_value(const Model& model, std::size_t scalar, std::string_view text,
-                             std::string_view what) {
-    return OptionValue(text, what)
+                             std::string_view what, Measure measure) {
+    return OptionValue(text, what, measure)
         .without_parameters(model)
         .for_parameter(model.parameters[model.parameter_scalars[scalar].owner], 1)
         .front();
 }
 
-std::vector<Override> parse_set(const Model& model, std::string_view assignment) {
-    const auto [name, text] = split_at_equals(assignment, "--set");
-    const std::string what = "--set " + name;
-    const auto whole = std::ranges::find(model.parameters, name, &Parameter::name);
-    if (whole == model.parameters.end()) {
-        const std::size_t scalar = find_parameter(model, name, "--set");
-        return {{scalar, parse_parameter_value(model, scalar, text, what)}};
+std::vector<Override> parse_sets(const Model& model, std::span<const std::string> assignments,
+                                 std::span<const Override> varied) {
+    std::vector<Setting> settings;
+    for (const std::string& assignment : assignments) {
+        settings.push_back(read_setting(model, assignment, varied));
     }
+    // Each is computed once those that it reads are, so their order doesn't matter.
     std::vector<Override> overrides;
-    for (const double value :
-         OptionValue(text, what).without_parameters(model).for_parameter(*whole, whole->width)) {
-        overrides.push_back({whole->first + overrides.size(), value});
+    while (!settings.empty()) {
+        const auto ready = std::ranges::find_if(settings, [&](const Setting& setting) {
+            return std::ranges::none_of(settings, [&](const Setting& other) {
+                return &other != &setting && setting.reads_any(other.first, other.width);
+            });
+        });
+        const Setting& next = ready != settings.end() ? *ready : settings.front();
+        OptionValue value(next.text, next.what);
+        if (ready == settings.end()) {
+            value.fail("the values of --set read each other in a circle");
+        }
+        const Parameter& owner = model.parameters[model.parameter_scalars[next.first].owner];
+        std::size_t scalar = next.first;
+        for (const double number : value.for_parameter(owner, next.width, model, overrides)) {
+            overrides.push_back({scalar++, number});
+        }
+        settings.erase(ready);
     }
     return overrides;
+}
+
+std::vector<Override> parse_set(const Model& model, std::string_view assignment) {
+    return parse_sets(model, std::array{std::string(assignment)});
 }
 
 std::vector<double> parse_atol(const Model& model, std::string_view text) {

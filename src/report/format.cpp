@@ -1,66 +1,19 @@
 #include "report/format.hpp"
 
+#include "model/text.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 
 namespace stepwell::report {
 namespace {
 
-struct Decoded {
-    char32_t code = 0;
-    std::size_t bytes = 0; ///< 0 if the text doesn't start with valid UTF-8
-};
-
-Decoded decode_first(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80)
-        return {.code = lead, .bytes = 1};
-    const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-    if (bytes < 2 || bytes > 4 || bytes > text.size())
-        return {};
-    char32_t code = lead & (0x7FU >> bytes);
-    for (const char c : text.substr(1, bytes - 1)) {
-        const auto next = static_cast<unsigned char>(c);
-        if ((next & 0xC0U) != 0x80)
-            return {};
-        code = code << 6U | (next & 0x3FU);
-    }
-    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    if (code < least[bytes] || code > 0x10FFFF || surrogate)
-        return {};
-    return {.code = code, .bytes = bytes};
-}
-
-struct CodeRange {
-    char32_t first;
-    char32_t last;
-};
-
-bool in_any(char32_t code, std::initializer_list<CodeRange> ranges) {
-    return std::ranges::any_of(ranges, [code](CodeRange r) { return code >= r.first && code <= r.last; });
-}
-
 /// C0 and C1 controls, and the marks that reorder text.
 bool steers_terminal(char32_t code) {
-    return in_any(code, {{0, 8}, {0x0B, 0x1F}, {0x7F, 0x9F}, {0x202A, 0x202E}, {0x2066, 0x2069}});
-}
-
-std::size_t cells_of(char32_t code) {
-    if (in_any(code, {{0x300, 0x36F}, {0x200B, 0x200F}, {0x20D0, 0x20FF}, {0xFE00, 0xFE0F}}))
-        return 0;
-    const bool wide = in_any(code, {{0x1100, 0x115F},
-                                    {0x2E80, 0xA4CF},
-                                    {0xAC00, 0xD7A3},
-                                    {0xF900, 0xFAFF},
-                                    {0xFF00, 0xFF60},
-                                    {0x1F300, 0x1FAFF},
-                                    {0x20000, 0x3FFFD}});
-    return wide ? 2 : 1;
+    return (code < 0x20 && code != '\t' && code != '\n') || (code >= 0x7F && code <= 0x9F) ||
+           (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
 } // namespace
@@ -111,14 +64,14 @@ std::string counted(std::uint64_t value, std::string_view noun) {
 std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
-        const auto [code, bytes] = decode_first(text);
-        if (bytes == 0 || (bytes == 1 && steers_terminal(code)))
+        const auto [code, bytes] = model::character_at(text, 0);
+        if (bytes == 1 && (code >= 0x80 || steers_terminal(code)))
             shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
         else if (steers_terminal(code))
             shown += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
         else
             shown += text.substr(0, bytes);
-        text.remove_prefix(std::max<std::size_t>(bytes, 1));
+        text.remove_prefix(bytes);
     }
     return shown;
 }
@@ -138,16 +91,6 @@ std::string markdown_text(std::string_view text) {
         escaped += c;
     }
     return escaped;
-}
-
-std::size_t display_width(std::string_view text) {
-    std::size_t width = 0;
-    while (!text.empty()) {
-        const auto [code, bytes] = decode_first(text);
-        width += cells_of(code);
-        text.remove_prefix(std::max<std::size_t>(bytes, 1));
-    }
-    return width;
 }
 
 } // namespace stepwell::report

@@ -27,7 +27,5 @@ std::string printable(std::string_view text);
 std::string one_line(std::string_view text);
 /// One line that Markdown shows as typed, in a table too.
 std::string markdown_text(std::string_view text);
-/// The terminal cells that UTF-8 text takes.
-std::size_t display_width(std::string_view text);
 
 } // namespace stepwell::report

@@ -1,5 +1,6 @@
 #include "report/table.hpp"
 
+#include "model/text.hpp"
 #include "report/format.hpp"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ std::string Table::text(int indent) const {
         for (std::size_t i = 0; i < line.cells.size(); ++i) {
             line.cells[i] = one_line(line.cells[i]);
             if (!line.runs_on_from(i))
-                widths[i] = std::max(widths[i], display_width(line.cells[i]));
+                widths[i] = std::max(widths[i], model::display_width(line.cells[i]));
         }
     }
 
@@ -45,7 +46,7 @@ std::string Table::text(int indent) const {
         std::string shown(static_cast<std::size_t>(indent), ' ');
         for (std::size_t i = 0; i < line.cells.size(); ++i) {
             const std::string& cell = line.cells[i];
-            const std::string padding(line.runs_on_from(i) ? 0 : widths[i] - display_width(cell), ' ');
+            const std::string padding(line.runs_on_from(i) ? 0 : widths[i] - model::display_width(cell), ' ');
             shown += headings_[i].align == Align::right ? padding + cell : cell + padding;
             if (widths[i] > 0)
                 shown += "  ";

@@ -126,10 +126,11 @@ bool unit(std::string_view input) {
 bool table(std::string_view input) {
     const Source file("fuzz.csv", decode(input));
     return accepted([&] {
-        const CsvColumn column = read_csv_column(file, {"F", parse_unit("kN"), "\0.,"[input.size() % 3]});
+        const CsvColumn column =
+            read_csv_column(file, {"F", input.size() % 2 * 2, parse_unit("kN"), "\0.,"[input.size() % 3]});
         promise(column.values.size() == column.offsets.size(), "each value has a place");
-        promise(std::ranges::all_of(column.values, [](double v) { return std::isfinite(v); }),
-                "values are finite");
+        promise(std::ranges::all_of(column.values, [](double v) { return !std::isinf(v); }),
+                "values are finite or missing");
     });
 }
 

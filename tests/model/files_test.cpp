@@ -57,12 +57,12 @@ TEST(Files, BrokenTomlNamesTheCauseAndTheFix) {
         {"k = 0,5", "decimal point"},
         {"k = .5", "write k = 0.5"},
         {"θ = 1", "in quotes: write \"θ\""},
-        {"[state.θ]", "write \"θ\""},
+        {"[state.θ]", "[state.\"θ\"]"},
         {"f(x) = 1", "write \"f(x)\""},
-        {"k = 1\nk = 2", "'k' is defined twice"},
+        {"k = 1\nk = 2", "s.toml:2:5: this is defined twice"},
         {"k: 1", "key = value"},
         {"k = True", "lower case"},
-        {"k =", "no value"},
+        {"k =", "a value is missing"},
         {"k = [1 m, 2 m]", "quotes around quantities"},
         {R"(k = "C:\data")", "backslash"},
         {R"(x = { file = "data\motor.csv" })", "write / in paths"},
@@ -79,6 +79,12 @@ TEST(Files, MessagesCountCharactersAndHoldNoControlCodes) {
     EXPECT_THAT(refusal(R"(parameters = { "θω" = 1, b = "θω + nope" })"), StartsWith("s.toml:1:36:"));
     EXPECT_THAT(refusal("\"\\u001b[2J\" = 1"),
                 testing::AllOf(HasSubstr("\\u001B[2J"), testing::Not(HasSubstr("\x1b"))));
+}
+
+TEST(Files, TheMarkStandsUnderItsPlaceAfterWideAndCombiningCharacters) {
+    EXPECT_EQ(display_width("a質量e\u0301🚀"), 8U);
+    EXPECT_THAT(refusal(R"(parameters."質量" = "nope")"),
+                testing::EndsWith("\n" + std::string(25, ' ') + "^"));
 }
 
 /// The pattern for i from `first` below `last`, with {0} as i and {1} as i - 1.

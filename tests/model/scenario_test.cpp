@@ -272,7 +272,7 @@ TEST(Scenario, PlausibleMistakesGetAWarning) {
 }
 
 TEST(Scenario, ADecimalCommaInAListGetsAWarning) {
-    for (const char* expression : {"max(-9,5, -20)", "min(x,0,5)", "norm([0,-9,81])", "norm([0,05])",
+    for (const char* expression : {"max(-9,5, -20)", "min(x, 0,5)", "norm([0,-9,81])", "norm([0,05])",
                                    "norm([1, 2,5])", "atan2(1,000)"}) {
         EXPECT_THAT(load_text(with_output(expression))->warnings,
                     ElementsAre(HasSubstr("is read as two values")))

@@ -4,6 +4,7 @@
 #include "model/values.hpp"
 
 #include <numbers>
+#include <tuple>
 
 namespace stepwell::model {
 namespace {
@@ -90,12 +91,14 @@ TEST(Units, MistakesSuggestTheSpelling) {
         {"1 sec", "did you mean 's'"},
         {"1 Kg", "did you mean 'kg'"},
         {"60 hz", "did you mean 'Hz'"},
-        {"60 fps", "'Hz'"},
+        {"60 fps", "'Hz' or 'ft/s'"},
         {"5 degrees", "'deg'"},
         {"1 m/s2", "s^2"},
         {"1 J/kg K", "needs parentheses"},
         {"9,81 m/s^2", "decimal point"},
-        {"20 °C", "temperatures are in K"},
+        {"20 celsius", "'degC'"},
+        {"2 knots", "'kn'"},
+        {"2 torr", "'Torr'"},
         {"1 m^(1/0)", "divided by zero"},
         {"1 Ym^99", "too large"},
         {"1/0 s", "finite"},
@@ -107,6 +110,69 @@ TEST(Units, MistakesSuggestTheSpelling) {
     }
 }
 
+TEST(Units, AnUnknownOneGetsNoHintOfAnotherKind) {
+    for (const char* text :
+         {"1 barn", "1 rod", "1 gal", "1 erg", "1 kgf", "1 dyn", "1 Btu", "1 mil", "1 lbs", "1 ton"}) {
+        EXPECT_THAT(refusal_of([&] { parameter(text); }),
+                    testing::AllOf(HasSubstr("unknown unit"), testing::Not(HasSubstr("did you mean"))));
+    }
+}
+
+// The usual conversion factors, to seven digits.
+TEST(Units, CustomaryOnesHaveTheirPublishedSizes) {
+    const std::vector<std::tuple<const char*, double, const char*>> cases{
+        {"bar", 1e5, "Pa"},         {"mbar", 100, "Pa"},        {"atm", 1.01325e5, "Pa"},
+        {"psi", 6.894757e3, "Pa"},  {"Torr", 1.333224e2, "Pa"}, {"mmHg", 1.333224e2, "Pa"},
+        {"MeV", 1.602177e-13, "J"}, {"kWh", 3.6e6, "J"},        {"kcal", 4184, "J"},
+        {"uM", 1e-3, "mol/m^3"},    {"%", 0.01, "1"},           {"%/h", 0.01 / 3600, "1/s"},
+        {"ppm", 1e-6, "1"},         {"tonne", 1000, "kg"},      {"kn", 5.144444e-1, "m/s"},
+        {"nmi", 1852, "m"},         {"yd", 0.9144, "m"},        {"oz", 2.834952e-2, "kg"},
+        {"hp", 7.456999e2, "W"},    {"g0", 9.80665, "m/s^2"},   {"pc", 3.085678e16, "m"},
+        {"ly", 9.460730e15, "m"},   {"week", 604'800, "s"},     {"rev", 6.283185, "1"},
+    };
+    for (const auto& [unit, size, si] : cases) {
+        EXPECT_NEAR(parameter(std::string("1 ") + unit), size, 5e-7 * size) << unit;
+        EXPECT_EQ(parse_unit(unit).dimension, parse_unit(si).dimension) << unit;
+    }
+    const auto own = load_text("parameters = { M = 2, g0 = 3, bar = 5, degC = 7 }\n"
+                               "state.x = { start = 0, rate = '2 * M * g0 * bar * degC' }");
+    EXPECT_THAT(rates_at_start(*own), ElementsAre(420));
+}
+
+TEST(Units, WithTwoReadingsAreRefusedWhereNothingElseWouldCatchThem) {
+    const auto said = [](const std::string& state) {
+        return refusal("parameters = { a = '2 g', k = '5 ms^-1' }\n[state.x]\n" + state);
+    };
+    for (const char* state :
+         {"start = 0\nacceleration = '2 g'", "start = [0, 0]\nacceleration = '[0, -3 * a]'"}) {
+        EXPECT_THAT(said(state), HasSubstr("grams or standard gravity")) << state;
+    }
+    for (const char* state :
+         {"start = 0\nrate = '5 ms^-1'", "start = 0\nrate = 'k'",
+          "start = 0\nvelocity = '5 ms⁻¹'\nacceleration = 0", "start = 0\nacceleration = '9.8 ms^-2'"}) {
+        EXPECT_THAT(said(state), HasSubstr("milliseconds or metres and seconds")) << state;
+    }
+    for (const char* state : {"start = 0\nacceleration = '2 g0'", "start = 0\nrate = '5 m s^-1'",
+                              "start = 0\nrate = 'k * (1 - x)'", "start = 0\nrate = 'k - k * x'",
+                              "start = 0\nunit = '1'\nrate = 'k'"}) {
+        EXPECT_EQ(said(state), "accepted") << state;
+    }
+    EXPECT_THAT(said("start = '0 m'\nacceleration = '2 g'"), HasSubstr("standard gravity is g0"));
+}
+
+TEST(Units, TimeUnitIsThatOfTAndOfVelocities) {
+    const std::string text = "state.x = { start = '1 au', unit = 'au', acceleration = 0 }\n"
+                             "state.y = { start = '1 m', acceleration = 0 }\n[run]\ntime_unit = 'year'\n";
+    const auto model = load_text(text);
+    EXPECT_EQ(model->shown_time.shown(2 * 31'557'600), 2);
+    EXPECT_EQ(unit_of(text, "x'"), "au/year");
+    EXPECT_EQ(unit_of(text, "y'"), "m/year");
+    EXPECT_DOUBLE_EQ(model->columns[3].unit.shown(1), 31'557'600);
+    EXPECT_THAT(load_text(text + "duration = 10")->warnings, ElementsAre(HasSubstr("\"10 year\"")));
+    EXPECT_THAT(refusal(dimensioned("start = 0\nrate = 0\n[run]\ntime_unit = 'm'")),
+                HasSubstr("a unit of time"));
+}
+
 TEST(Units, APowerOfTenIsPartOfTheNumber) {
     EXPECT_EQ(parameter("5.97×10^24 kg"), 5.97e24);
     EXPECT_EQ(parameter("6.674 * 10^-11 m"), 6.674e-11);
@@ -115,10 +181,10 @@ TEST(Units, APowerOfTenIsPartOfTheNumber) {
 
 TEST(Units, AdviceFitsTheMistake) {
     const auto said = [](const char* text) { return refusal_of([&] { parameter(text); }); };
-    for (const char* slip : {"9.81 m/s2", "1 sec", "1 J/kg K", "20 °C"}) {
+    for (const char* slip : {"9.81 m/s2", "1 sec", "1 J/kg K", "20 °C/s"}) {
         EXPECT_THAT(said(slip), testing::Not(HasSubstr("to multiply"))) << slip;
     }
-    EXPECT_THAT(said("2 t"), testing::AllOf(HasSubstr("a tonne is Mg"), HasSubstr("write 2 * ...")));
+    EXPECT_THAT(said("2 t"), testing::AllOf(HasSubstr("'tonne'"), HasSubstr("write 2 * ...")));
     EXPECT_THAT(said("2 m + 1"), HasSubstr("as in 2[m]"));
     EXPECT_THAT(said("2*m"), HasSubstr("\"2 m\""));
     EXPECT_THAT(said("2/s"), HasSubstr("\"2 1/s\""));
@@ -227,7 +293,7 @@ TEST(Options, ABareNumberIsRefusedWhereTheFileUsesAnotherUnit) {
     EXPECT_THAT(refusal_of([&] { set("speed"); }), HasSubstr("NAME=VALUE"));
     const auto wheel = load_text("parameters.w = '60 rpm'\nstate.x = { start = 0, rate = 'w' }");
     EXPECT_THAT(refusal_of([&] { parse_set(*wheel, "w=1Hz"); }), HasSubstr("w is in rpm"));
-    EXPECT_THAT(refusal_of([&] { set("speed=3*drag"); }), HasSubstr("can't read parameters"));
+    EXPECT_THAT(refusal_of([&] { set("speed=3*drag"); }), HasSubstr("is in 1/s, expected m/s"));
     EXPECT_THAT(refusal_of([&] { set("speed=2,5"); }), HasSubstr("decimal point"));
 }
 
@@ -238,6 +304,20 @@ TEST(Options, OverridesReachWhatIsDefinedFromThem) {
     EXPECT_EQ(run_defaults(*model, parse_set(*model, "w=[5, 6]")).duration, 12);
     EXPECT_EQ(run_defaults(*model, parse_set(*model, "w.y=7")).duration, 14);
     EXPECT_EQ(run_defaults(*model, parse_set(*model, "b=1")).duration, 1);
+}
+
+TEST(Options, ASetValueReadsParametersAsTheOthersSetThem) {
+    const auto model =
+        load_text("parameters = { a = '2 km', b = '1 km', c = 'a / 2' }\nstate.x = { start = 0, rate = 0 }");
+    const auto with = [&](const std::vector<std::string>& sets, const std::vector<Override>& varied = {}) {
+        return parameter_values(*model, parse_sets(*model, sets, varied));
+    };
+    EXPECT_THAT(with({"b=3*a"}), ElementsAre(2000, 6000, 1000));
+    EXPECT_THAT(with({"b=3*c", "a=4m"}), ElementsAre(4, 6, 2));
+    EXPECT_THAT(with({"a=2*a"}), ElementsAre(4000, 1000, 2000));
+    EXPECT_THAT(refusal_of([&] { with({"a=b", "b=c"}); }), HasSubstr("in a circle"));
+    EXPECT_THAT(refusal_of([&] { with({"b=c"}, {{.parameter = 0}}); }),
+                HasSubstr("depends on a, which is varied"));
 }
 
 TEST(Options, TolerancesGoByState) {
