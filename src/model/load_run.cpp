@@ -71,7 +71,9 @@ void read_atol(Loader& loader, const Item& atol) {
     Tolerances tolerances(loader.model);
     for (const Item& item :
          atol.kind == Item::Kind::table ? std::span<const Item>(atol.items) : std::span(&atol, 1)) {
-        const auto read = [&](const Unit& unit) { return loader.constant(item, unit, "atol"); };
+        const auto read = [&](const Unit& unit) {
+            return loader.constant(item, unit, "atol", Measure::difference);
+        };
         try {
             &item == &atol ? tolerances.set_all(read) : tolerances.set(item.key, read);
         } catch (const InputError& error) {

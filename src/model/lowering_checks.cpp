@@ -103,6 +103,9 @@ void Lowering::expect_dimension(const Value& value, const Inferred& dimension, c
     } else if (syntax.kind == Syntax::Kind::number && names.contains(syntax.text)) {
         message += fmt::format(": here {0} is a unit; to multiply by your {0}, write *", syntax.text);
     }
+    if (syntax.kind == Syntax::Kind::number && syntax.text == "g" && expected == "m/s^2") {
+        message += "; g is grams, and standard gravity is g0";
+    }
     throw Mistake(syntax.begin, message);
 }
 
