@@ -30,7 +30,7 @@ Budget possible_bounds(const model::Model& model) {
     Budget all = values;
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
         const std::string prefix = model.reaction(source).name + ".";
-        const model::Unit second = model.has_units ? model.time_unit : model::Unit{};
+        const model::Unit& second = model.shown_time;
         all.push_back({.name = prefix + "t", .source = source, .unit = second});
         for (Bound value : values) {
             value.name = prefix + value.name;

@@ -88,8 +88,10 @@ private:
 
     [[nodiscard]] std::string mismatch(std::size_t i, double t, double formula, double truth,
                                        std::string_view source) const {
+        const model::Unit& unit = column(i).unit;
         return fmt::format("at {} it gives {} = {}, but {} {}", moment(model_, t), column(i).name,
-                           in_unit(formula, column(i).unit, 12), source, in_unit(truth, column(i).unit, 12));
+                           in_unit(unit.shown(formula), {unit.text}, 12), source,
+                           in_unit(unit.shown(truth), {unit.text}, 12));
     }
 
     std::optional<std::string> fault_at_start() {

@@ -8,9 +8,10 @@
 namespace stepwell::analysis {
 
 SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::vector<std::size_t> columns)
-    : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}} {
+    : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}},
+      time_unit_(model.shown_time) {
     for (const std::size_t column : columns_)
-        factors_.push_back(model.columns[column].unit.factor);
+        units_.push_back(model.columns[column].unit);
     for (const Varied& varied : plan.varied())
         fields_.push_back({.name = varied.name, .key = varied.name, .unit = varied.unit});
     add_block(model, "", 0);
@@ -27,7 +28,7 @@ void SweepLayout::add_block(const model::Model& model, const std::string& event,
     blocks_.push_back(
         {.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
     const std::string prefix = event.empty() ? "" : event + ".";
-    fields_.push_back({.name = prefix + "t", .key = "t", .unit = model.time_unit.text});
+    fields_.push_back({.name = prefix + "t", .key = "t", .unit = time_unit_.text});
     for (const std::size_t index : columns_) {
         const model::Column& column = model.columns[index];
         const bool name_taken = !event.empty() && (column.name == "count" || column.name == "members");
@@ -40,9 +41,9 @@ void SweepLayout::fill(const engine::MemberResult& result, std::span<double> rec
     using engine::RunStatus;
     constexpr double absent = std::numeric_limits<double>::quiet_NaN();
     const auto fill_block = [&](const SweepBlock& block, double t, std::span<const double> row) {
-        record[block.first] = t;
+        record[block.first] = time_unit_.shown(t);
         for (std::size_t i = 0; i < columns_.size(); ++i)
-            record[block.first + 1 + i] = row.empty() ? absent : row[columns_[i]] / factors_[i];
+            record[block.first + 1 + i] = row.empty() ? absent : units_[i].shown(row[columns_[i]]);
     };
 
     const bool ended_well = result.status == RunStatus::ok || result.status == RunStatus::stopped;

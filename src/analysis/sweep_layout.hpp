@@ -54,9 +54,10 @@ private:
     void add_block(const model::Model& model, const std::string& event, std::size_t source);
 
     std::vector<std::size_t> columns_;
-    std::vector<double> factors_;
+    std::vector<model::Unit> units_;
     std::vector<SweepField> fields_;
     std::vector<SweepBlock> blocks_;
+    model::Unit time_unit_;
 };
 
 } // namespace stepwell::analysis

@@ -36,11 +36,11 @@ double normal_sample(std::uint64_t stream, std::uint64_t member) {
 }
 
 /// What was typed for this value, if it was a short number in this unit: dividing may miss it by a rounding.
-double as_typed(double si, double factor) {
-    const std::string digits = fmt::format("{:.15g}", si / factor);
+double as_typed(double si, const model::Unit& unit) {
+    const std::string digits = fmt::format("{:.15g}", unit.shown(si));
     double rounded = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), rounded);
-    return rounded * factor == si ? rounded : si / factor;
+    return unit.in_si(rounded) == si ? rounded : unit.shown(si);
 }
 
 std::uint64_t multiplied(std::uint64_t members, std::uint64_t by) {
@@ -64,7 +64,9 @@ SweepPlan::SweepPlan(std::vector<Varied> varied, std::uint64_t samples, std::uin
         axes_[i].stride = members_;
         axes_[i].stream = mix_bits(mix_bits(seed) ^ hash_text(varied_[i].name));
         for (const double si : varied_[i].values)
-            axes_[i].shown.push_back(as_typed(si, varied_[i].factor));
+            axes_[i].shown.push_back(as_typed(si, varied_[i].scale));
+        if (varied_[i].kind == Varied::Kind::normal) // the standard deviation is a difference
+            axes_[i].shown[1] = as_typed(varied_[i].values[1], {.factor = varied_[i].scale.factor});
         members_ = multiplied(members_, varied_[i].points);
     }
 }
@@ -99,7 +101,7 @@ double SweepPlan::value(std::size_t which, std::uint64_t member) const {
         if (i + 1 == varied.points)
             return varied.values.back();
     }
-    return shown(which, member) * varied.factor;
+    return varied.scale.in_si(shown(which, member));
 }
 
 std::vector<engine::Override> SweepPlan::overrides(std::uint64_t member) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/simulation.hpp"
+#include "model/units.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +19,7 @@ struct Varied {
     std::string name;
     std::size_t parameter = 0; ///< as in `engine::Override`
     std::string unit;          ///< to show it in
-    double factor = 1;         ///< SI units in one `unit`
+    model::Unit scale;         ///< the size and the zero of `unit`
     Kind kind = Kind::list;
     std::vector<double> values; ///< the list; or the two ends; or the mean and standard deviation
     std::uint64_t points = 1;   ///< of a grid or list

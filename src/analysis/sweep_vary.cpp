@@ -33,7 +33,7 @@ public:
         const model::ParameterScalar& scalar = model.parameter_scalars[varied_.parameter];
         varied_.name = scalar.name;
         varied_.unit = model.parameters[scalar.owner].unit.text;
-        varied_.factor = model.parameters[scalar.owner].unit.factor;
+        varied_.scale = model.parameters[scalar.owner].unit;
         what_ = "--vary " + varied_.name;
     }
 
@@ -57,7 +57,10 @@ private:
     }
 
     void read_value(std::string_view text) {
-        varied_.values.push_back(model::parse_parameter_value(model_, varied_.parameter, text, what_));
+        const bool spread = varied_.kind == Varied::Kind::normal && !varied_.values.empty();
+        varied_.values.push_back(
+            model::parse_parameter_value(model_, varied_.parameter, text, what_,
+                                         spread ? model::Measure::difference : model::Measure::value));
     }
 
     std::size_t read_list(std::string_view text) {

@@ -36,7 +36,7 @@ std::string in_unit(double value, const model::Unit& unit, int digits) {
 }
 
 std::string moment(const model::Model& model, double t, int digits) {
-    return "t = " + in_unit(t, model.time_unit, digits);
+    return "t = " + in_unit(t, model.shown_time, digits);
 }
 
 std::string interval(double seconds, int digits) {

@@ -30,14 +30,15 @@ draw::Figure budget_use_figure(const AdviceReport& found) {
     analysis::ComparisonWatch watch;
     watch.runs.emplace_back([&](engine::Simulation& run, auto, analysis::Row truth) {
         for (std::size_t i = 0; i < shown.size(); ++i)
-            traces[i].add({run.time(), analysis::distance(run.row(), truth, *shown[i].slice)});
+            traces[i].add(
+                {model.shown_time.shown(run.time()), analysis::distance(run.row(), truth, *shown[i].slice)});
     });
     const analysis::Truth truth =
         analysis::compare(problem, {problem, found.question.span}, {&best.settings, 1}, watch).truth;
 
     draw::Figure figure{.title = fmt::format("{}: {}, {}", model.title, best.settings.method->name,
                                              pace_text(best.settings, model)),
-                        .x = {.name = "t", .unit = model.time_unit.text},
+                        .x = {.name = "t", .unit = model.shown_time.text},
                         .y = {.name = "error / bound", .range = draw::Range{0, 1.1}},
                         .guides = {{.value = 1, .label = "budget"}}};
     for (std::size_t i = 0; i < shown.size(); ++i) {
@@ -59,7 +60,7 @@ report::Table facts_table(const AdviceReport& found) {
         const model::Parameter& parameter = job.model->parameters[scalar.owner];
         if (!parameter.derived && std::ranges::count(job.plan.varied(), i, &analysis::Varied::parameter) == 0)
             table.add_row(
-                {scalar.name, report::quantity(values[i] / parameter.unit.factor, parameter.unit.text, 12)});
+                {scalar.name, report::quantity(parameter.unit.shown(values[i]), parameter.unit.text, 12)});
     }
     if (!job.plan.varied().empty())
         table.add_row({"members", fmt::format("{}, from {} to {}", job.plan.members(), job.plan.describe(0),

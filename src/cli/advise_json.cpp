@@ -38,6 +38,7 @@ report::Json choice_json(const analysis::Choice& choice, const AdviceReport& fou
 }
 
 report::Json behaviour_json(const analysis::Comparison& behaviour, const model::Model& model) {
+    constexpr model::Measure value = model::Measure::value;
     report::Json::Array runs;
     for (const analysis::ComparedRun& run : behaviour.runs) {
         const analysis::Extent& extent = run.measured.extent;
@@ -45,9 +46,11 @@ report::Json behaviour_json(const analysis::Comparison& behaviour, const model::
             {"method", run.measured.settings.method->name},
             {"step", run.measured.settings.step},
             {"status", report::status_name(run.measured.run.status())},
-            {"min", by_group(model, [&](std::size_t g) { return extent.of(g).least; })},
-            {"max", by_group(model, [&](std::size_t g) { return extent.of(g).most; })},
-            {"final", by_group(model, [&](std::size_t g) { return extent.of(g).last; })}});
+            {"min", by_group(
+                        model, [&](std::size_t g) { return extent.of(g).least; }, value)},
+            {"max", by_group(
+                        model, [&](std::size_t g) { return extent.of(g).most; }, value)},
+            {"final", by_group(model, [&](std::size_t g) { return extent.of(g).last; }, value)}});
     }
     return runs;
 }
@@ -64,7 +67,7 @@ report::Json advice_json(const AdviceReport& found) {
     Json json = Json::Object{{"best", advice.best ? candidates[*advice.best] : Json()},
                              {"candidates", candidates},
                              {"message", advice.why_none},
-                             {"holds_until", advice.holds_until},
+                             {"holds_until", report::time_json(model, advice.holds_until)},
                              {"notes", Json::Array(advice.notes.begin(), advice.notes.end())}};
     if (advice.best)
         json.set("cpp", cpp_line(advice.choices[*advice.best].settings, model));

@@ -168,7 +168,7 @@ public:
     template <class Of>
     void add(const std::string& name, const model::Unit& unit, Of value_of, double truly) {
         const auto text = [&](double value) {
-            return std::isnan(value) ? "-" : report::quantity(value / unit.factor, unit.text, 5);
+            return std::isnan(value) ? "-" : report::quantity(unit.shown(value), unit.text, 5);
         };
         std::vector<std::string> cells{name};
         for (const analysis::ComparedRun& run : runs_)
@@ -223,7 +223,7 @@ report::Table behaviour_table(std::span<const analysis::ComparedRun> runs, const
             const auto own = analysis::firings_of(source, run.firings);
             return own.empty() ? analysis::unknown : own.front()->t;
         };
-        rows.add("first " + model.reaction(source).name, model.time_unit, first_time,
+        rows.add("first " + model.reaction(source).name, model.shown_time, first_time,
                  expected.empty() ? analysis::unknown : expected.front()->value.t);
     }
     return rows.table();

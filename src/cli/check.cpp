@@ -56,7 +56,7 @@ std::string contents_of(const Job& job) {
     for (const model::Parameter& parameter : model.parameters)
         for (std::size_t i = parameter.first; i < parameter.first + parameter.width; ++i)
             parameters.push_back(model.parameter_scalars[i].name + " = " +
-                                 report::quantity(values[i] / parameter.unit.factor, parameter.unit.text));
+                                 report::quantity(parameter.unit.shown(values[i]), parameter.unit.text));
     std::vector<std::string> columns;
     columns.reserve(model.columns.size());
     for (const model::Column& column : model.columns)
@@ -65,6 +65,14 @@ std::string contents_of(const Job& job) {
     for (std::size_t source = 0; source < events.size(); ++source)
         events[source] = report::source_name(model, source);
 
+    std::vector<std::string> tables(model.graph.table_count());
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        const model::Table& data = model.graph.table(i);
+        tables[i] = fmt::format(
+            "{} ({}{})", data.name, report::counted(data.rows, "row"),
+            data.missing > 0 ? ", " + report::counted(data.missing, "missing sample") + " skipped" : "");
+    }
+
     report::Table table(std::vector<report::Heading>(2));
     const auto add = [&table](const char* label, const std::vector<std::string>& items) {
         if (!items.empty())
@@ -72,9 +80,19 @@ std::string contents_of(const Job& job) {
     };
     add("parameters", parameters);
     add("columns", columns);
+    add("tables", tables);
     add("events", events);
     add("plots", draw::plot_names(model, true));
     return table.text(2);
+}
+
+report::Json tables_json(const model::Model& model) {
+    report::Json::Object tables;
+    for (std::size_t i = 0; i < model.graph.table_count(); ++i) {
+        const model::Table& data = model.graph.table(i);
+        tables.emplace_back(data.name, report::Json::Object{{"rows", data.rows}, {"missing", data.missing}});
+    }
+    return tables;
 }
 
 int check_scenario(const Arguments& arguments) {
@@ -88,6 +106,7 @@ int check_scenario(const Arguments& arguments) {
         print_json(report::Json::Object{{"status", "ok"},
                                         {"title", job.model->title},
                                         {"warnings", report::Json::Array(warnings.begin(), warnings.end())},
+                                        {"tables", tables_json(*job.model)},
                                         {"units", report::units_json(*job.model)}});
     else
         print(fmt::format("{}: ok{}\n{}", heading(job),

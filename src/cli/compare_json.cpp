@@ -29,10 +29,11 @@ Json event_errors_json(const model::Model& model, std::span<const analysis::Even
     Json::Object by_name;
     for (const analysis::EventErrors& event : events) {
         Json largest = by_group(model, [&](std::size_t g) { return event.groups[g].largest; });
-        by_name.emplace_back(model.reaction(event.source).name,
-                             Json::Object{{"count", event.count},
-                                          {"reference_count", event.true_count},
-                                          {"max_error", largest.set("t", event.time.largest)}});
+        by_name.emplace_back(
+            model.reaction(event.source).name,
+            Json::Object{{"count", event.count},
+                         {"reference_count", event.true_count},
+                         {"max_error", largest.set("t", event.time.largest / model.shown_time.factor)}});
     }
     return by_name;
 }
@@ -52,7 +53,7 @@ Json compared_run_json(const model::Model& model, analysis::ComparedRun& run) {
         .set("final_error",
              by_group(model, [&](std::size_t g) { return failed ? analysis::unknown : errors[g].last; }))
         .set("unresolved", std::move(unresolved))
-        .set("compared_until", measured.gauge.compared_until())
+        .set("compared_until", report::time_json(model, measured.gauge.compared_until()))
         .set("ratio", ratios_json(model, measured.extent))
         .set("event_errors", event_errors_json(model, run.events))
         .set("blew_up", run.blew_up)

@@ -111,7 +111,7 @@ private:
             else if (has_truth_)
                 cells.push_back(error_text(error.last, error.doubt, unit));
             else
-                cells.push_back(report::quantity(measured.extent.of(g).last / unit.factor, unit.text));
+                cells.push_back(report::quantity(unit.shown(measured.extent.of(g).last), unit.text));
         }
         for (const std::size_t g : conserved_)
             cells.push_back(drift_text(measured.extent.of(g), model_.groups[g]));
@@ -158,7 +158,7 @@ private:
         constexpr std::size_t listed = 4;
         std::vector<std::string> parts;
         for (std::size_t k = 0; k < std::min(times.size(), listed); ++k)
-            parts.push_back(report::number(times[k]));
+            parts.push_back(report::number(model_.shown_time.shown(times[k])));
         return fmt::format("{}{}", fmt::join(parts, ", "), times.size() > listed ? " ..." : "");
     }
 
@@ -170,7 +170,7 @@ private:
             if (has_truth_)
                 cells.push_back(errors.compared > 0 ? error_text(error.largest, error.doubt, unit) : "-");
         };
-        add(errors.time, model_.time_unit);
+        add(errors.time, model_.shown_time);
         for (const std::size_t g : states_)
             add(errors.groups[g], model_.groups[g].unit);
         std::vector<double> times;
@@ -191,7 +191,7 @@ private:
             for (const std::size_t g : states_)
                 headings.push_back({"max error " + model_.groups[g].name, Align::right});
         }
-        headings.push_back({model_.has_units ? "at t (s)" : "at t"});
+        headings.push_back({model_.has_units ? "at t (" + model_.shown_time.text + ")" : "at t"});
         std::vector<std::string> true_cells(headings.size());
         report::Table table(std::move(headings));
         for (const ComparedRun& run : comparison_.runs)
@@ -251,7 +251,7 @@ std::string change_text(const Job& job, const ComparedMember& member, const anal
         if (event.compared > 0)
             parts.push_back(
                 fmt::format("{} by {} in t and {} in {}", model.reaction(event.source).name,
-                            error_text(event.time.largest, event.time.doubt, model.time_unit),
+                            error_text(event.time.largest, event.time.doubt, model.shown_time),
                             error_text(event.groups[g].largest, event.groups[g].doubt, model.groups[g].unit),
                             model.groups[g].name));
     return fmt::format("The change of model from {} moves {}.", job.plan.describe(0), fmt::join(parts, "; "));

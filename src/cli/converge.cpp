@@ -66,7 +66,7 @@ std::string level_cell(const Level& level, std::size_t g, const analysis::Truth&
     if (truth.kind != analysis::ReferenceKind::none)
         return error_text(level.errors[g], analysis::length(truth.own_error, group), group.unit);
     const double value = group.width == 1 ? level.row[group.first] : analysis::length(level.row, group);
-    return report::quantity(value / group.unit.factor, group.unit.text);
+    return report::quantity(group.unit.shown(value), group.unit.text);
 }
 
 report::Table levels_table(const MethodConvergence& method, const analysis::Truth& truth,
@@ -142,7 +142,7 @@ report::Json convergence_json(const analysis::Convergence& result, const model::
                                           {"levels", std::move(levels)}});
     }
     return reference_json(result.truth, model)
-        .set("t", result.final_time)
+        .set("t", report::time_json(model, result.final_time))
         .set("methods", std::move(methods))
         .set("units", report::units_json(model));
 }

@@ -3,6 +3,7 @@
 #include "analysis/words.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
+#include "report/run_report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -121,11 +122,15 @@ std::string reference_text(const analysis::Truth& truth, const model::Model& mod
     return own.empty() ? text + "." : fmt::format("{}. Its own error: about {}.", text, fmt::join(own, ", "));
 }
 
-report::Json by_group(const model::Model& model,
-                      const std::function<double(std::size_t group)>& value_in_si) {
+report::Json by_group(const model::Model& model, const std::function<double(std::size_t group)>& value_in_si,
+                      model::Measure measure) {
     report::Json::Object values;
-    for (std::size_t g = 0; g < model.groups.size(); ++g)
-        values.emplace_back(model.groups[g].name, value_in_si(g) / model.groups[g].unit.factor);
+    for (std::size_t g = 0; g < model.groups.size(); ++g) {
+        const model::Unit& unit = model.groups[g].unit;
+        values.emplace_back(model.groups[g].name, measure == model::Measure::value
+                                                      ? unit.shown(value_in_si(g))
+                                                      : value_in_si(g) / unit.factor);
+    }
     return values;
 }
 
@@ -134,14 +139,14 @@ report::Json reference_json(const analysis::Truth& truth, const model::Model& mo
         {"reference", analysis::name_of(truth.kind)},
         {"reference_error",
          by_group(model, [&](std::size_t g) { return analysis::length(truth.own_error, model.groups[g]); })},
-        {"trusted_until", truth.trusted_until},
+        {"trusted_until", report::time_json(model, truth.trusted_until)},
         {"notes", report::Json::Array(truth.notes.begin(), truth.notes.end())}};
 }
 
 report::Json member_json(const analysis::SweepPlan& plan, std::uint64_t member) {
     report::Json::Object values;
     for (std::size_t i = 0; i < plan.varied().size(); ++i)
-        values.emplace_back(plan.varied()[i].name, plan.value(i, member) / plan.varied()[i].factor);
+        values.emplace_back(plan.varied()[i].name, plan.varied()[i].scale.shown(plan.value(i, member)));
     return values;
 }
 

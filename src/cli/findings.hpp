@@ -54,7 +54,8 @@ std::vector<std::size_t> shown_states(const model::Model& model, std::size_t mos
 std::string reference_text(const analysis::Truth& truth, const model::Model& model);
 
 /// {NAME: number} for each group, in its own unit.
-report::Json by_group(const model::Model& model, const std::function<double(std::size_t group)>& value_in_si);
+report::Json by_group(const model::Model& model, const std::function<double(std::size_t group)>& value_in_si,
+                      model::Measure measure = model::Measure::difference);
 /// reference, reference_error, trusted_until and notes.
 report::Json reference_json(const analysis::Truth& truth, const model::Model& model);
 /// {PARAMETER: number} of one member, in the parameters' own units.

@@ -26,7 +26,7 @@ void warn_of_repeated_value(const std::string& text, const analysis::Varied& var
     if (varied.kind == analysis::Varied::Kind::list && twice != values.end())
         warn(fmt::format("--vary {}: the list has {} more than once; commas separate its values, so write "
                          "decimals with a point",
-                         model::in_quotes(text), report::quantity(*twice / varied.factor, varied.unit)));
+                         model::in_quotes(text), report::quantity(varied.scale.shown(*twice), varied.unit)));
 }
 
 } // namespace

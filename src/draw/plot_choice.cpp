@@ -26,7 +26,7 @@ model::Coordinate coordinate_of(const Model& model, std::size_t column) {
 /// Time has no node: `RunPlots` takes it from the row.
 Curve over_time(const Model& model, std::size_t column) {
     return {.label = model.columns[column].name,
-            .x = {.label = "t", .unit = model.time_unit},
+            .x = {.label = "t", .unit = model.shown_time},
             .y = coordinate_of(model, column)};
 }
 

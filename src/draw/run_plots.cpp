@@ -41,32 +41,35 @@ std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::*
     return shared ? std::string(component.substr(1)) : name;
 }
 
-std::optional<Range> shown_range(std::optional<model::Range> range, double factor) {
-    return range ? std::optional<Range>({range->low / factor, range->high / factor}) : std::nullopt;
+std::optional<Range> shown_range(std::optional<model::Range> range, const model::Unit& unit) {
+    return range ? std::optional<Range>({unit.shown(range->low), unit.shown(range->high)}) : std::nullopt;
 }
 
-/// SI units in one of each axis's.
-Point factors_of(const model::Plot& plot) {
+struct AxisUnits {
+    model::Unit x;
+    model::Unit y;
+};
+
+AxisUnits units_of(const model::Plot& plot) {
     const model::Curve& first = plot.curves.front();
-    const double y = plot.kind == model::Plot::Kind::drift ? 1 : first.y.unit.factor;
+    model::Unit y = plot.kind == model::Plot::Kind::drift ? model::Unit{} : first.y.unit;
+    y.offset = plot.kind == model::Plot::Kind::error ? 0 : y.offset;
     const bool shares_unit =
         plot.kind == model::Plot::Kind::path && first.x.unit.dimension == first.y.unit.dimension;
-    return {shares_unit ? y : first.x.unit.factor, y};
+    return {shares_unit ? y : first.x.unit, y};
 }
 
 Figure empty_figure(const model::Model& model, const model::Plot& plot) {
-    const model::Curve& first = plot.curves.front();
-    const Point factors = factors_of(plot);
-    const bool x_has_own_unit = factors.x == first.x.unit.factor;
+    const AxisUnits units = units_of(plot);
     Figure figure{.name = plot.name,
                   .title = plot.title.empty() ? model.title : plot.title,
                   .x = {.name = axis_name(plot, &model::Curve::x),
-                        .unit = x_has_own_unit ? first.x.unit.text : first.y.unit.text,
-                        .range = shown_range(plot.x_range, factors.x)},
+                        .unit = units.x.text,
+                        .range = shown_range(plot.x_range, units.x)},
                   .y = {.name = axis_name(plot, &model::Curve::y),
-                        .unit = plot.kind == model::Plot::Kind::drift ? "" : first.y.unit.text,
+                        .unit = units.y.text,
                         .log = plot.log,
-                        .range = shown_range(plot.y_range, factors.y)},
+                        .range = shown_range(plot.y_range, units.y)},
                   .equal_aspect = plot.kind == model::Plot::Kind::path,
                   .y_down = plot.kind == model::Plot::Kind::path && model.scene &&
                             model.scene->up == model::Scene::Up::minus_y,
@@ -104,10 +107,10 @@ bool is_scattered(const std::vector<Point>& points) {
 
 Series series_of(const RunRecorder::Track& track, const model::Plot& plot) {
     Series series{.points = track.line.points(), .marks = track.marks.points()};
-    const Point factors = factors_of(plot);
+    const AxisUnits units = units_of(plot);
     for (std::vector<Point>* points : {&series.points, &series.marks}) {
         for (Point& point : *points) {
-            point = {point.x / factors.x, point.y / factors.y};
+            point = {units.x.shown(point.x), units.y.shown(point.y)};
         }
     }
     if (plot.points || (!is_over_time(plot) && track.line.thinned() && is_scattered(series.points))) {
@@ -290,7 +293,7 @@ Figure RunPlots::figure(std::size_t index) const {
                 largest_truth = std::max(largest_truth, track.largest_truth);
             }
         }
-        figure.y.range = error_range(figure.series, largest_truth / factors_of(plot).y);
+        figure.y.range = error_range(figure.series, largest_truth / units_of(plot).y.factor);
     }
     return figure;
 }

@@ -226,7 +226,8 @@ std::function<double(model::NodeId)> parameter_reader(const model::Model& model,
 }
 
 std::string time_text(const model::Model& model, double t) {
-    return fmt::format("t = {:.10g}{}{}", t, model.time_unit.text.empty() ? "" : " ", model.time_unit.text);
+    return fmt::format("t = {:.10g}{}{}", model.shown_time.shown(t), model.has_units ? " " : "",
+                       model.shown_time.text);
 }
 
 } // namespace stepwell::engine

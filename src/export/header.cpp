@@ -27,7 +27,7 @@ void check_exportable(const model::Model& model, const engine::Settings& setting
 /// The unit, and the value as the file has it if that was in another.
 std::string parameter_comment(const model::Parameter& parameter, bool overridden) {
     std::string comment = model::si_unit(parameter.unit.dimension).text;
-    if (parameter.unit.factor != 1 && !overridden) {
+    if (!parameter.unit.is_si() && !overridden) {
         comment += fmt::format("{} ({})", comment.empty() && parameter.unit.text == "deg" ? "rad" : "",
                                parameter.value.text);
     }

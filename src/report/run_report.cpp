@@ -28,15 +28,16 @@ public:
 
     void add(std::string_view name, std::vector<Pick>& picks) const {
         if (name == "step" || name == "t") {
-            picks.push_back(
-                {.name = std::string(name), .kind = name == "t" ? PickKind::time : PickKind::step});
+            picks.push_back({.name = std::string(name),
+                             .kind = name == "t" ? PickKind::time : PickKind::step,
+                             .unit = &model_.shown_time});
             return;
         }
         const std::size_t dot = name.rfind('.');
         const std::string_view suffix = dot == std::string_view::npos ? "" : name.substr(dot);
         if (suffix == ".error") {
             const Span span = find(name.substr(0, dot));
-            picks.push_back({std::string(name), PickKind::error, span.first, span.width, factor(span.first)});
+            picks.push_back({std::string(name), PickKind::error, span.first, span.width, unit(span.first)});
         } else if (suffix == ".reference") {
             add_each(find(name.substr(0, dot)), PickKind::reference, ".reference", picks);
         } else {
@@ -50,11 +51,11 @@ private:
         std::size_t width = 1;
     };
 
-    [[nodiscard]] double factor(std::size_t column) const { return model_.columns[column].unit.factor; }
+    [[nodiscard]] const model::Unit* unit(std::size_t column) const { return &model_.columns[column].unit; }
 
     void add_each(Span span, PickKind kind, const char* suffix, std::vector<Pick>& picks) const {
         for (std::size_t i = span.first; i < span.first + span.width; ++i)
-            picks.push_back({model_.columns[i].name + suffix, kind, i, 1, factor(i)});
+            picks.push_back({model_.columns[i].name + suffix, kind, i, 1, unit(i)});
     }
 
     [[nodiscard]] Span find(std::string_view name) const {
@@ -90,7 +91,7 @@ Json firings_json(const model::Model& model, std::span<const engine::Firing> fir
     events.reserve(firings.size());
     for (const engine::Firing& firing : firings)
         events.emplace_back(Json::Object{{"name", source_name(model, firing.source)},
-                                         {"t", firing.t},
+                                         {"t", model.shown_time.shown(firing.t)},
                                          {"state", row_json(model, firing.row)}});
     return events;
 }
@@ -118,7 +119,11 @@ std::string source_name(const model::Model& model, std::size_t source) {
 }
 
 std::string time_unit(const model::Model& model) {
-    return model.time_unit.text;
+    return model.shown_time.text;
+}
+
+Json time_json(const model::Model& model, std::optional<double> t) {
+    return t ? Json(model.shown_time.shown(*t)) : Json();
 }
 
 Json units_json(const model::Model& model) {
@@ -135,7 +140,7 @@ Json row_json(const model::Model& model, std::span<const double> row) {
     Json::Object values;
     values.reserve(row.size());
     for (std::size_t i = 0; i < row.size(); ++i)
-        values.emplace_back(model.columns[i].name, row[i] / model.columns[i].unit.factor);
+        values.emplace_back(model.columns[i].name, model.columns[i].unit.shown(row[i]));
     return values;
 }
 
@@ -149,7 +154,7 @@ Json run_json(const model::Model& model, const engine::Settings& settings, engin
         {"method", settings.method != nullptr ? settings.method->name : run.method().name},
         {"step", controlled ? Json() : Json(settings.step)},
         {"rtol", controlled ? Json(settings.rtol) : Json()},
-        {"t", refused ? settings.start : run.time()},
+        {"t", time_json(model, refused ? settings.start : run.time())},
         {"steps", run.steps()},
         {"rejected", run.rejected()},
         {"evaluations", run.evaluations()},
@@ -162,7 +167,7 @@ Json run_json(const model::Model& model, const engine::Settings& settings, engin
     if (!model.contacts.empty())
         json.set("deepest_penetration", run.deepest_penetration());
     if (run.switched_at())
-        json.set("switched_at", run.switched_at());
+        json.set("switched_at", time_json(model, run.switched_at()));
     return json;
 }
 
@@ -196,17 +201,17 @@ void RunColumns::write_row(Csv& csv, std::uint64_t step, double t, std::span<con
                            std::span<const double> reference) const {
     for (const Pick& pick : picks_) {
         if (pick.kind == Kind::value)
-            csv.number(row[pick.first] / pick.factor);
+            csv.number(pick.unit->shown(row[pick.first]));
         else if (pick.kind == Kind::step)
             csv.integer(step);
         else if (pick.kind == Kind::time)
-            csv.number(t);
+            csv.number(pick.unit->shown(t));
         else if (reference.empty() || std::isnan(reference[pick.first]))
             csv.blank();
         else if (pick.kind == Kind::reference)
-            csv.number(reference[pick.first] / pick.factor);
+            csv.number(pick.unit->shown(reference[pick.first]));
         else
-            csv.number(error_of(pick, row, reference) / pick.factor);
+            csv.number(error_of(pick, row, reference) / pick.unit->factor);
     }
     csv.end_row();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/simulation.hpp"
+#include "model/units.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 
@@ -20,6 +21,8 @@ std::string_view status_name(engine::RunStatus status);
 std::string source_name(const model::Model& model, std::size_t source);
 /// "s", or nothing in a file of plain numbers.
 std::string time_unit(const model::Model& model);
+/// A time in that unit, or null.
+Json time_json(const model::Model& model, std::optional<double> t);
 
 /// {t, COLUMN: unit}, and the same for the name of each vector.
 Json units_json(const model::Model& model);
@@ -47,9 +50,9 @@ public:
     struct Pick {
         std::string name;
         Kind kind = Kind::value;
-        std::size_t first = 0; ///< in the row
-        std::size_t width = 1; ///< more only for the error of a vector
-        double factor = 1;     ///< SI units in one of the column's
+        std::size_t first = 0;             ///< in the row
+        std::size_t width = 1;             ///< more only for the error of a vector
+        const model::Unit* unit = nullptr; ///< the model's
 
         [[nodiscard]] bool needs_reference() const { return kind == Kind::reference || kind == Kind::error; }
     };

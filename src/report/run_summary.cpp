@@ -40,8 +40,8 @@ std::string start_and_end(const model::Model& model, std::span<const double> fir
     Table table({{""}, {"start", Align::right}, {"end", Align::right}, {any_unit ? "unit" : ""}});
     for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
         const model::Column& column = model.columns[i];
-        table.add_row({column.name, number(first[i] / column.unit.factor, result_digits),
-                       number(last[i] / column.unit.factor, result_digits), column.unit.text});
+        table.add_row({column.name, number(column.unit.shown(first[i]), result_digits),
+                       number(column.unit.shown(last[i]), result_digits), column.unit.text});
     }
     if (model.columns.size() > most_rows)
         table.add_remark(
@@ -62,9 +62,10 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
 
     Table table(std::move(headings));
     for (const engine::Firing& firing : firings.first(std::min(firings.size(), listed_firings))) {
-        std::vector<std::string> cells{source_name(model, firing.source), number(firing.t, result_digits)};
+        std::vector<std::string> cells{source_name(model, firing.source),
+                                       number(model.shown_time.shown(firing.t), result_digits)};
         for (std::size_t i = 0; i < columns.size(); ++i)
-            cells.push_back(number(firing.row[i] / columns[i].unit.factor));
+            cells.push_back(number(columns[i].unit.shown(firing.row[i])));
         table.add_row(std::move(cells));
     }
     if (firings.size() > listed_firings)
@@ -90,7 +91,7 @@ std::string penetration_line(const model::Model& model, double depth) {
 } // namespace
 
 std::string time_text(const model::Model& model, double t) {
-    return "t = " + quantity(t, time_unit(model), result_digits);
+    return "t = " + quantity(model.shown_time.shown(t), time_unit(model), result_digits);
 }
 
 std::string run_summary(const model::Model& model, engine::Simulation& run, std::span<const double> first_row,

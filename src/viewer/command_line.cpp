@@ -37,7 +37,7 @@ std::string parameter_text(const model::Model& model, std::size_t scalar, double
     if (unit.text.empty()) {
         return model::format_number(value);
     }
-    std::string own = fmt::format("{:.15g} {}", value / unit.factor, unit.text);
+    std::string own = fmt::format("{:.15g} {}", unit.shown(value), unit.text);
     if (model::parse_parameter_value(model, scalar, own, "--set") == value) {
         return own;
     }

@@ -72,7 +72,7 @@ std::vector<Reading> accuracy_readings(const Session& session, const Lane& lane,
     std::vector<Reading> values;
     for (std::size_t i = group.first; i < group.first + group.width; ++i) {
         values.push_back({model.columns[i].name,
-                          steady_quantity(lane.now.row.empty() ? NAN : lane.now.row[i] / group.unit.factor,
+                          steady_quantity(lane.now.row.empty() ? NAN : group.unit.shown(lane.now.row[i]),
                                           group.unit.text)});
     }
     return values;
@@ -111,10 +111,10 @@ void describe_status(Readout& readout, const Session& session, const Lane& lane)
     } else {
         readout.in_trouble = false;
         if (lane.last_firing) {
-            readout.status =
-                fmt::format("{}{} at {}", status == engine::RunStatus::stopped ? "Stopped: " : "",
-                            model.reaction(lane.last_firing->source).name,
-                            report::quantity(lane.last_firing->t, model.time_unit.text));
+            readout.status = fmt::format(
+                "{}{} at {}", status == engine::RunStatus::stopped ? "Stopped: " : "",
+                model.reaction(lane.last_firing->source).name,
+                report::quantity(model.shown_time.shown(lane.last_firing->t), model.shown_time.text));
         } else if (status == engine::RunStatus::stopped) {
             readout.status = lane.simulation.message();
         }
@@ -124,8 +124,10 @@ void describe_status(Readout& readout, const Session& session, const Lane& lane)
 } // namespace
 
 std::string time_text(const Session& session, double t) {
-    const std::string& unit = session.setup().model().time_unit.text;
-    const double tick = session.world().grid().length_of(session.world().ticks());
+    const model::Unit& shown = session.setup().model().shown_time;
+    const std::string& unit = shown.text;
+    const double tick = shown.shown(session.world().grid().length_of(session.world().ticks()));
+    t = shown.shown(t);
     const bool on_whole_tick = tick >= 1 && t == std::round(t);
     const int decimals =
         on_whole_tick ? 0 : std::max(2, static_cast<int>(std::ceil(-std::log10(tick) - 1e-9)));

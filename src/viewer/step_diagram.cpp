@@ -129,9 +129,9 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     for (const engine::Stage& stage : run.next_stages()) {
         diagram.stages.push_back({{stage.t, stage.row[index]}, stage.slope[index] / column.unit.factor});
     }
-    change_values(diagram, [&column](draw::Point point) { return point.y / column.unit.factor; });
+    change_values(diagram, [&column](draw::Point point) { return column.unit.shown(point.y); });
     if (magnify) {
-        subtract_first_slope_if_it_hides_all(diagram, {start.x, start.y / column.unit.factor},
+        subtract_first_slope_if_it_hides_all(diagram, {start.x, column.unit.shown(start.y)},
                                              slope / column.unit.factor);
     }
 

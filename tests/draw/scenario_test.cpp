@@ -119,6 +119,16 @@ TEST(DefaultPlots, SuitTheModelAndUseItsUnits) {
     EXPECT_NEAR(error.series.at(0).points.back().y, 100 * 10 * 2 * 0.25 / 2, 1e-9); // g t h / 2
 }
 
+TEST(DefaultPlots, OffsetATemperatureButNotItsError) {
+    const auto model = model::load_text(R"toml(
+state.T = { start = "0 degC", unit = "degF", rate = "2[K/min^2] * t", exact = "0[degC] + 1[K/min^2] * t^2" }
+run = { method = "euler", step = "1 min", duration = "2 min", time_unit = "min" })toml");
+    const Point value = figures_of(model, "values").at(0).series.at(0).points.back();
+    EXPECT_EQ(value.x, 2);
+    EXPECT_NEAR(value.y, 32 + (1.8 * 2), 1e-9);
+    EXPECT_NEAR(figures_of(model, "error").at(0).series.at(0).points.back().y, 1.8 * (4 - 2), 1e-9);
+}
+
 TEST(DefaultPlots, AnUnknownNameOrAMissingReferenceIsExplained) {
     const auto model = model::load_text(thrown_ball);
     EXPECT_THAT([&] { RunPlots(*model, true, "phaze"); },

@@ -12,10 +12,10 @@ constexpr Color grid_line{238, 238, 238};
 constexpr Color grid_text{125, 125, 125};
 
 Ticks scene_ticks(const SceneAxis& axis, double from, double to, double most) {
-    const double factor = axis.unit.factor;
-    return axis.shown ? linear_ticks({std::min(from, to) / factor, std::max(from, to) / factor},
-                                     static_cast<int>(most))
-                      : Ticks{};
+    return axis.shown
+               ? linear_ticks({axis.unit.shown(std::min(from, to)), axis.unit.shown(std::max(from, to))},
+                              static_cast<int>(most))
+               : Ticks{};
 }
 
 QString scene_axis_title(const SceneAxis& axis, const Ticks& ticks) {
@@ -35,11 +35,11 @@ void paint_flat_grid(QPainter& painter, const Stage& stage) {
     const Ticks rows = scene_ticks(upward, first[1], last[1], box.height() / (3.5 * em));
 
     for (const TickMark& mark : columns.marks) {
-        const double x = stage({mark.value * across.unit.factor, 0, 0}).x();
+        const double x = stage({across.unit.in_si(mark.value), 0, 0}).x();
         painter.fillRect(QRectF(std::floor(x), box.top(), 1, box.height()), to_qt(grid_line));
     }
     for (const TickMark& mark : rows.marks) {
-        const double y = stage({0, mark.value * upward.unit.factor, 0}).y();
+        const double y = stage({0, upward.unit.in_si(mark.value), 0}).y();
         painter.fillRect(QRectF(box.left(), std::floor(y), box.width(), 1), to_qt(grid_line));
     }
 
@@ -47,14 +47,14 @@ void paint_flat_grid(QPainter& painter, const Stage& stage) {
     const QString x_title = scene_axis_title(across, columns);
     const double x_title_left = box.right() - 0.4 * em - text_width(painter, x_title);
     for (const TickMark& mark : columns.marks) {
-        const double x = stage({mark.value * across.unit.factor, 0, 0}).x();
+        const double x = stage({across.unit.in_si(mark.value), 0, 0}).x();
         if (x > box.left() + em && x < x_title_left - 1.3 * em) {
             draw_text(painter, {x, box.bottom() - 0.2 * em}, Qt::AlignHCenter | Qt::AlignBottom,
                       to_qt(mark.label));
         }
     }
     for (const TickMark& mark : rows.marks) {
-        const double y = stage({0, mark.value * upward.unit.factor, 0}).y();
+        const double y = stage({0, upward.unit.in_si(mark.value), 0}).y();
         if (y > box.top() + 1.7 * em && y < box.bottom() - 1.5 * em) {
             draw_text(painter, {box.left() + 0.3 * em, y}, Qt::AlignLeft, to_qt(mark.label));
         }
@@ -120,7 +120,7 @@ void paint_space_axis(QPainter& painter, const Stage& stage, std::size_t axis) {
     const QPointF past_ticks((widest / stage.em - 1) * outward.x(), 0);
     label(edge.center() + 2 * outward + past_ticks, scene_axis_title(named, ticks));
     for (const TickMark& mark : ticks.marks) {
-        const double value = mark.value * named.unit.factor;
+        const double value = named.unit.in_si(mark.value);
         for (const Position& outer : edges) {
             draw_edge(painter, stage, at(far, value), at(outer, value), grid_line);
         }

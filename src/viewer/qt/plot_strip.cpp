@@ -30,13 +30,14 @@ draw::Figure live_figure(const Session& session, std::size_t index) {
     if (!draw::is_over_time(plot)) {
         return figure;
     }
+    const model::Unit& unit = session.setup().model().shown_time;
     const double start = world.time_of(0);
     const double end = world.time_of(session.span_in_ticks());
     if (!figure.x.range && !figure.x.log && world.age_of(end) <= 120 * session.setup().model().run.playback) {
-        figure.x.range = {std::min(start, end), std::max(start, end)};
+        figure.x.range = {unit.shown(std::min(start, end)), unit.shown(std::max(start, end))};
     }
     if (world.ticks() < session.furthest_tick()) {
-        figure.guides.push_back({.at = draw::Guide::At::x, .value = world.time()});
+        figure.guides.push_back({.at = draw::Guide::At::x, .value = unit.shown(world.time())});
     }
     return figure;
 }

@@ -18,11 +18,12 @@ constexpr std::size_t most_error_choices = 500;
 
 /// The file's `min` and `max`, or else from 0 to about twice the value.
 draw::Range slider_range(const model::Parameter& parameter, double value) {
-    const double factor = parameter.unit.factor;
+    const model::Unit& unit = parameter.unit;
     if (parameter.slider) {
-        return {parameter.slider->low / factor, parameter.slider->high / factor};
+        return {unit.shown(parameter.slider->low), unit.shown(parameter.slider->high)};
     }
-    const double size = std::abs(value / factor);
+    value = unit.shown(value);
+    const double size = std::abs(value);
     const double reach = size > 1e-290 && size < 1e290 ? draw::round_up(1.5 * size) : 1;
     return {value < 0 || parameter.width > 1 ? -reach : 0, value < 0 && parameter.width == 1 ? 0 : reach};
 }
@@ -194,8 +195,7 @@ void Sidebar::show_choices() {
     const model::Model& model = setup.model();
     const std::vector<double> values = model::parameter_values(model, setup.problem.overrides);
     for (const auto& [scalar, dial] : parameters_) {
-        dial->show_value(values[scalar] /
-                         model.parameters[model.parameter_scalars[scalar].owner].unit.factor);
+        dial->show_value(model.parameters[model.parameter_scalars[scalar].owner].unit.shown(values[scalar]));
     }
     step_->show_value(setup.steps.front());
     step_->setEnabled(setup.uses_step());

@@ -41,7 +41,7 @@ Transport::Transport(Player& player)
             std::llround(static_cast<double>(session.span_in_ticks()) * position / timeline_positions));
     });
     // A fixed width, or each new time would lay the whole window out again.
-    time_->setFixedSize(fontMetrics().horizontalAdvance("0000000.00 s"), fontMetrics().height());
+    time_->setFixedSize(fontMetrics().horizontalAdvance("0000000.00 year"), fontMetrics().height());
     time_->setAlignment(Qt::AlignCenter);
     row_->addWidget(time_);
     reached_->setObjectName("reached");
