@@ -171,9 +171,8 @@ analysis::SweepPlan read_plan(const Arguments& arguments, const model::Model& mo
 }
 
 void read_parameters(const Arguments& arguments, Job& job) {
-    for (const std::string& text : arguments.values("set"))
-        std::ranges::copy(model::parse_set(*job.model, text), std::back_inserter(job.overrides));
     job.plan = read_plan(arguments, *job.model);
+    job.overrides = model::parse_sets(*job.model, arguments.values("set"), job.plan.overrides(0));
     std::set<std::size_t> seen;
     for (const engine::Override& given : job.overrides_for(0))
         if (!seen.insert(given.parameter).second)
