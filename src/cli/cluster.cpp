@@ -18,6 +18,20 @@ namespace stepwell::cli {
 
 using analysis::ChunkWorkers;
 
+namespace {
+
+/// Whether a launcher's variables show that it started other ranks too.
+bool launched_with_others() {
+    const auto differs = [](const char* name, std::string_view alone) {
+        const char* value = std::getenv(name);
+        return value != nullptr && value != alone;
+    };
+    return differs("OMPI_COMM_WORLD_SIZE", "1") || differs("PMI_SIZE", "1") || differs("PMI_RANK", "0") ||
+           differs("PMIX_RANK", "0");
+}
+
+} // namespace
+
 unsigned Cluster::share_of(unsigned cores) const {
     const unsigned fair = std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours_);
     return neighbours_ == 1 ? cores : std::clamp(fair, 1U, cores);
@@ -169,10 +183,17 @@ bool under_launcher() {
 Cluster::Cluster() : started_(under_launcher()) {
     if (!started_)
         return;
+    const bool with_others = launched_with_others(); // MPI_Init may rewrite the variables
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+    if (ranks_ == 1 && with_others) {
+        MPI_Finalize();
+        throw model::InputError(
+            "this stepwell's MPI doesn't know the launcher, so every rank would repeat the "
+            "whole sweep. Use the mpirun that it was built with");
+    }
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_size(machine, &neighbours_);
@@ -231,13 +252,10 @@ void Cluster::serve(ChunkWorkers& local, std::uint64_t identity) {
 #else
 
 Cluster::Cluster() {
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-        const char* size = std::getenv(name);
-        if (size != nullptr && std::string_view(size) != "1")
-            throw model::InputError(
-                "this stepwell is built without MPI, so every rank would repeat the whole sweep. "
-                "Build it with -DSTEPWELL_MPI=ON, or leave out mpirun");
-    }
+    if (launched_with_others())
+        throw model::InputError(
+            "this stepwell is built without MPI, so every rank would repeat the whole sweep. "
+            "Build it with -DSTEPWELL_MPI=ON, or leave out mpirun");
 }
 
 Cluster::~Cluster() = default;

@@ -11,7 +11,7 @@ namespace stepwell::cli {
 /// MPI is started only under a launcher such as mpirun; otherwise this is one process, rank 0.
 class Cluster {
 public:
-    /// Throws `model::InputError` if several processes were launched from a build without MPI.
+    /// Throws `model::InputError` if several processes were launched that can't reach each other.
     Cluster();
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;

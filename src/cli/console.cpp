@@ -7,10 +7,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <utility>
 
+#include <sys/time.h>
 #include <unistd.h>
 
 namespace stepwell::cli {
@@ -23,8 +24,10 @@ std::atomic<bool> progress_visible = false;
 std::atomic<bool> messages_muted = false;
 
 void write_error_stream(std::string_view text) {
-    if (!messages_muted)
-        std::fwrite(text.data(), 1, text.size(), stderr);
+    try {
+        report::write_all(STDERR_FILENO, messages_muted ? "" : text, "to standard error");
+    } catch (const report::WriteError&) { // NOLINT(bugprone-empty-catch): there is nowhere left to say so
+    }
 }
 
 void erase_progress() {
@@ -43,16 +46,26 @@ std::string time_left(double seconds) {
     return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
 
+/// Ticks after an interrupt: the rows so far can't be finished while nobody reads them.
+void on_tick(int /*signal*/) {
+    const int error = errno;
+    if (report::is_waiting_for_reader())
+        end_if_interrupted();
+    errno = error;
+}
+
 /// `timeout` and job systems may send one interrupt twice, so only a later one ends the process.
-void on_interrupt(int signal) {
+void on_interrupt(int /*signal*/) {
     static std::atomic<std::chrono::steady_clock::time_point> first;
     const auto now = std::chrono::steady_clock::now();
     if (!interrupt_seen) {
         first = now;
         interrupt_seen = true;
+        constexpr itimerval ticks{.it_interval = {.tv_usec = 200'000}, .it_value = {.tv_usec = 200'000}};
+        std::signal(SIGALRM, on_tick);
+        ::setitimer(ITIMER_REAL, &ticks, nullptr);
     } else if (now - first.load() > 300ms) {
-        std::signal(signal, SIG_DFL);
-        std::raise(signal);
+        end_if_interrupted();
     }
 }
 
@@ -89,6 +102,13 @@ void catch_interrupts() {
 
 bool interrupted() {
     return interrupt_seen.load(std::memory_order_relaxed);
+}
+
+void end_if_interrupted() {
+    if (interrupted()) {
+        std::signal(SIGINT, SIG_DFL);
+        std::raise(SIGINT);
+    }
 }
 
 Progress::Progress(std::string label)

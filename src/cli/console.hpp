@@ -30,6 +30,8 @@ void mute_messages();
 /// the process. A `Progress` calls it. Otherwise Ctrl-C ends the process at once.
 void catch_interrupts();
 [[nodiscard]] bool interrupted();
+/// After Ctrl-C, dies by that signal: a shell leaves its loop or script only then.
+void end_if_interrupted();
 
 /// Thrown to leave a command after Ctrl-C. Prints "interrupted" and gives `exit_interrupted`.
 struct Interrupted {};

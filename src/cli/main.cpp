@@ -80,5 +80,8 @@ int main(int argc, char** argv) {
     // A closed pipe or a file size limit then fails the write, and unfinished files are cleared away.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    return stepwell::cli::exit_status_of({argv + std::min(argc, 1), argv + argc});
+    stepwell::report::reserve_standard_streams();
+    const int status = stepwell::cli::exit_status_of({argv + std::min(argc, 1), argv + argc});
+    stepwell::cli::end_if_interrupted();
+    return status;
 }

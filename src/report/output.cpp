@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,13 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t output_buffer_bytes = std::size_t{1} << 16U;
 constexpr mode_t new_file_mode = 0666;
+
+std::atomic<int> descriptor_in_write = -1;
+
+bool takes_more(int descriptor, int milliseconds) {
+    pollfd request{.fd = descriptor, .events = POLLOUT};
+    return ::poll(&request, 1, milliseconds) != 0;
+}
 
 fs::path folder_of(const fs::path& path) {
     return path.has_parent_path() ? path.parent_path() : ".";
@@ -139,21 +147,40 @@ void throw_write_error(std::string_view name) {
 
 void write_all(int descriptor, std::string_view bytes, std::string_view name) {
     while (!bytes.empty()) {
+        descriptor_in_write = descriptor;
         const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        const bool full = written < 0 && errno == EAGAIN; // whoever shares it has made it non-blocking
+        if (full)
+            takes_more(descriptor, -1);
+        descriptor_in_write = -1;
         if (written >= 0)
             bytes.remove_prefix(static_cast<std::size_t>(written));
-        else if (errno != EINTR)
+        else if (!full && errno != EINTR)
             throw_write_error(name);
     }
 }
 
+bool is_waiting_for_reader() {
+    const int descriptor = descriptor_in_write;
+    return descriptor >= 0 && !takes_more(descriptor, 0);
+}
+
+void reserve_standard_streams() {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (::fcntl(descriptor, F_GETFD) < 0) // opened the wrong way round, so that using it still fails
+            ::open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+fs::path partial_path(const fs::path& path) {
+    return link_target(path).string() + ".partial";
+}
+
 void replace_file(int descriptor, const fs::path& from, const fs::path& to) {
     struct stat earlier{};
-    if (::stat(to.c_str(), &earlier) == 0) {
+    if (::stat(to.c_str(), &earlier) == 0)
         ::fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
-        if (::fsync(descriptor) != 0 && errno != EINVAL)
-            throw_write_error(to.string());
-    }
+    if (::fsync(descriptor) != 0 && errno != EINVAL)
+        throw_write_error(to.string());
     // A network file system reports a full disk only when a descriptor is closed.
     if (::close(::dup(descriptor)) != 0 || ::rename(from.c_str(), to.c_str()) != 0)
         throw_write_error(to.string());
@@ -209,6 +236,14 @@ void OutputFile::commit() {
     }
     replace_file(descriptor_, temporary_, target_);
     temporary_.clear();
+}
+
+fs::path OutputFile::commit_unfinished() {
+    std::error_code ignored;
+    const bool aside = fs::exists(target_, ignored);
+    target_ = aside ? partial_path(target_) : target_;
+    commit();
+    return aside ? target_ : fs::path();
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -42,6 +42,8 @@ public:
     /// Buffered.
     void write(std::string_view bytes);
     void commit();
+    /// The same, unless an earlier result has the name: then it takes `partial_path`, and returns that.
+    std::filesystem::path commit_unfinished();
 
 private:
     void flush();
@@ -61,12 +63,19 @@ std::string extension_of(const std::filesystem::path& path);
 bool is_stream(const std::filesystem::path& path);
 /// The file that `path` names once symbolic links are followed, whether or not it exists.
 std::filesystem::path link_target(const std::filesystem::path& path);
-/// Gives the finished file `from`, open as `descriptor`, the name and permissions of `to`.
+/// FILE.partial, for a result that isn't finished.
+std::filesystem::path partial_path(const std::filesystem::path& path);
+/// Flushes the file `from`, open as `descriptor`, to the disk, then gives it the name and permissions of
+/// `to`.
 void replace_file(int descriptor, const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// Throws the `WriteError` for `errno`.
 [[noreturn]] void throw_write_error(std::string_view name);
 /// Unbuffered. `name` is for the error.
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
+/// Whether `write_all` is held up by a full pipe. Safe in a signal handler.
+bool is_waiting_for_reader();
+/// Fills the descriptor of a closed standard stream, or the next file opened would get what is printed.
+void reserve_standard_streams();
 
 } // namespace stepwell::report
