@@ -86,7 +86,10 @@ void CsvRecorder::add(engine::Simulation& run) {
 
 void CsvRecorder::finish() {
     file_.write(csv_.rows());
-    file_.commit();
+    if (!interrupted())
+        file_.commit();
+    else if (const std::filesystem::path aside = file_.commit_unfinished(); !aside.empty())
+        note("the earlier file stays, and the new rows are in " + aside.string());
     if (!reference_)
         return;
     const auto compared = std::ranges::find_if(columns_.picks(), &report::RunColumns::Pick::needs_reference);

@@ -7,6 +7,7 @@
 #include "cli/run_recorders.hpp"
 #include "cli/sweep_file.hpp"
 #include "cli/sweep_warnings.hpp"
+#include "cli/thread_limit.hpp"
 #include "draw/sweep_plot.hpp"
 #include "engine/simd.hpp"
 #include "model/model.hpp"
@@ -244,7 +245,7 @@ int take_part(const Arguments& arguments, Cluster& cluster) {
             chunk.text = report::sweep_rows(sweep.layout, chunk);
         };
     const unsigned threads = arguments.has("threads") ? job.threads : cluster.share_of(job.threads);
-    auto workers = analysis::thread_workers(sweep, threads, write_rows);
+    auto workers = analysis::thread_workers(sweep, threads_within_limits(threads), write_rows);
     const std::uint64_t identity =
         cluster.ranks() == 1 ? 0
                              : analysis::hash_text(fmt::format("{} {} {}", inputs_hash(sweep),

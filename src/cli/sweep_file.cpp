@@ -83,7 +83,7 @@ std::string build_identity() {
 SweepFile::SweepFile(const fs::path& file, const analysis::Sweep& sweep, bool resume,
                      std::span<const fs::path> inputs)
     : sweep_(sweep), name_(file.string()), target_(report::link_target(file)),
-      partial_(target_.string() + ".partial"), notes_path_(name_ + ".resume"),
+      partial_(report::partial_path(file)), notes_path_(name_ + ".resume"),
       notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
     report::check_output(partial_, inputs);
     report::check_output(notes_path_, inputs);
@@ -213,6 +213,10 @@ void SweepFile::append(std::string_view rows) {
 }
 
 void SweepFile::commit(bool complete) {
+    if (!complete && fs::exists(target_)) {
+        note("the earlier file stays, and the new rows are in " + partial_.string());
+        return;
+    }
     write_notes(bytes_);
     report::replace_file(descriptor_, partial_, target_);
     if (complete)

@@ -32,7 +32,7 @@ public:
     /// Starts the file, or gives `keep` the record of each member that it already has.
     void open(const std::function<void(std::span<const double>)>& keep);
     void append(std::string_view rows);
-    /// Unless it is `complete`, it can still be resumed.
+    /// Unless it is `complete`, it can still be resumed, and replaces no earlier FILE.
     void commit(bool complete);
 
 private:

@@ -175,8 +175,8 @@ Result interrupt(const Sandbox& sandbox, const std::string& arguments) {
 }
 
 TEST(Output, CtrlCLeavesWholeRows) {
-    const Sandbox sandbox;
     for (const std::string rows : {"", " --every 5"}) {
+        const Sandbox sandbox;
         const Result result =
             interrupt(sandbox, "run spring --method rk4 --step 1e-8 -o rows.csv --json" + rows);
         EXPECT_EQ(result.status, 130);
@@ -184,7 +184,59 @@ TEST(Output, CtrlCLeavesWholeRows) {
         EXPECT_EQ(CsvFile(sandbox.read("rows.csv")).last("step"), result.json()["steps"].number());
         EXPECT_THAT(sandbox.files(), ElementsAre("rows.csv"));
     }
-    EXPECT_EQ(interrupt(sandbox, "sweep spring --step 1e-8 --vary k=1..2:1000").status, 130);
+    EXPECT_EQ(interrupt(Sandbox(), "sweep spring --step 1e-8 --vary k=1..2:1000").status, 130);
+}
+
+TEST(Output, CtrlCLeavesAnEarlierResult) {
+    for (const std::string line : {"run spring --step 1e-8", "sweep spring --step 1e-8 --vary k=1..2:1000"}) {
+        const Sandbox sandbox;
+        sandbox.write("rows.csv", "earlier");
+        EXPECT_THAT(interrupt(sandbox, line + " -o rows.csv").err, HasSubstr("rows.csv.partial"));
+        EXPECT_EQ(sandbox.read("rows.csv"), "earlier");
+        EXPECT_THAT(CsvFile(sandbox.read("rows.csv.partial")).header, testing::Contains("x"));
+    }
+}
+
+/// Runs `stepwell ARGUMENTS` into a pipe, and then the Python lines, which see it as `child` and `pipe`.
+Result from_python(const std::string& arguments, bool blocking, const std::string& lines) {
+    const Sandbox sandbox;
+    sandbox.write("parent.py", fmt::format(R"(import os, select, signal, subprocess, time
+pipe, end = os.pipe()
+os.set_blocking(end, {})
+child = subprocess.Popen("stepwell {}".split(), stdout=end)
+while child.poll() is None and select.select([], [end], [], 0)[1]:
+    time.sleep(0.01)
+os.close(end)
+{})",
+                                           blocking ? 1 : 0, arguments, lines));
+    return sandbox.shell("python3 parent.py");
+}
+
+TEST(Output, CtrlCEndsByTheSignalEvenOnAFullPipe) {
+    const Result result = from_python("run spring --step 1e-7 -o -", true,
+                                      "child.send_signal(signal.SIGINT)\nprint(child.wait(10))");
+    EXPECT_EQ(result.out, "-2\n") << result.err;
+}
+
+TEST(Output, ANonBlockingPipeGetsEveryRow) {
+    const Result result = from_python("run spring --step 1e-4 --duration 2 -o -", false,
+                                      "time.sleep(0.1)\nprint(len(open(pipe).readlines()), child.wait())");
+    EXPECT_EQ(result.out, "20002 0\n") << result.err;
+}
+
+TEST(Output, AClosedStandardStreamIsNeverAResultsFile) {
+    const Sandbox sandbox;
+    sandbox.shell(
+        "line='stepwell run spring --rtol 1'; $line -o a.csv; $line -o b.csv >&-; $line -o c.csv 2>&- <&-");
+    EXPECT_EQ(sandbox.read("b.csv"), sandbox.read("a.csv"));
+    EXPECT_EQ(sandbox.read("c.csv"), sandbox.read("a.csv"));
+}
+
+TEST(Output, ASweepUsesFewerThreadsWhereMemoryIsLimited) {
+    const std::string line = "stepwell sweep spring --vary k=1..2:5000 --duration 1 -o - --threads ";
+    const Result limited = Sandbox().shell("ulimit -v 400000; " + line + "64");
+    EXPECT_EQ(limited.status, 0) << limited.err;
+    EXPECT_TRUE(limited.out == Sandbox().shell(line + "1").out);
 }
 
 TEST(Output, ProgressShowsOnlyOnATerminal) {

@@ -77,6 +77,18 @@ TEST_F(Resume, AfterCtrlCWhichLeavesWholeRows) {
     expect_as_if_uninterrupted(resume());
 }
 
+TEST_F(Resume, AfterCtrlCBesideAnEarlierResult) {
+    sandbox_.write("rows.csv", "earlier");
+    ASSERT_EQ(signal_midway(std::string(sweep), "INT").status, 130);
+    EXPECT_EQ(sandbox_.read("rows.csv"), "earlier");
+    expect_as_if_uninterrupted(resume());
+}
+
+TEST_F(Resume, RanksThatCannotReachEachOtherAreRefused) {
+    for (const char* launcher : {"PMI_RANK=1 PMI_SIZE=4", "PMI_RANK=0 PMI_SIZE=4", "PMIX_RANK=1"})
+        expect_refused(sandbox_.shell(fmt::format("{} {}", launcher, sweep)), "every rank would repeat");
+}
+
 TEST_F(Resume, AfterAFailedWriteInTheMiddleOfARow) {
     sandbox_.write("rows.csv", "earlier");
     cut_short();
