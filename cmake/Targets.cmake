@@ -25,6 +25,7 @@ target_include_directories(stepwell_settings INTERFACE "${PROJECT_SOURCE_DIR}/sr
 # A fused multiply-add would make the bits depend on the instruction set.
 target_compile_options(stepwell_settings INTERFACE -ffp-contract=off -fno-math-errno)
 target_compile_definitions(stepwell_settings INTERFACE
+    EIGEN_NO_CPUID # or Eigen sizes its blocks from the CPU's caches, which changes the order of a large LU's sums
     QT_NO_KEYWORDS # Qt's `emit` clashes with oneTBB
     STEPWELL_VERSION="${PROJECT_VERSION}"
     STEPWELL_QT=$<BOOL:${STEPWELL_QT}>

@@ -1,6 +1,3 @@
-// Eigen sizes its blocks from the CPU's caches, which would change the order of a large LU's sums.
-#define EIGEN_NO_CPUID
-
 #include "engine/any_stepper.hpp"
 
 #include <stepwell/control/implicit_stepper.hpp>

@@ -84,6 +84,27 @@ TEST_F(OlderCpu, HaswellGivesTheUsualBits) {
     Programs().expect_the_usual_bits(qemu("Haswell"), "avx2", emulated_steps);
 }
 
+// Eigen would cut so large a matrix into blocks that suit each CPU's caches.
+TEST_F(OlderCpu, ALargeImplicitStepGivesTheSameBits) {
+    constexpr int states = 1024;
+    std::string scenario = "define.all = '0";
+    std::string sections;
+    for (int i = 0; i < states; ++i) {
+        scenario += fmt::format(" + x{} / {}", i, i + 3);
+        sections += fmt::format("state.x{0} = {{ start = 'sin({0})', rate = 'all * cos({0}) - x{0}' }}\n", i);
+    }
+    const test::Sandbox sandbox;
+    sandbox.write("large.toml", scenario + "'\n" + sections);
+    const auto rows_on = [&](std::string_view cpu) {
+        return sandbox.shell(
+            fmt::format("{} '{}' run large.toml --method rodas5p --fixed --step 1 --duration 1 -o -",
+                        qemu(cpu), test::command_path().string()));
+    };
+    const test::Result nehalem = rows_on("Nehalem");
+    EXPECT_EQ(nehalem.status, 0) << nehalem.err;
+    EXPECT_TRUE(nehalem.out == rows_on("Opteron_G3").out);
+}
+
 TEST_F(OlderCpu, RefusesASetThatItLacks) {
     const test::Result result = test::Sandbox().shell(fmt::format(
         "STEPWELL_SIMD=avx2 qemu-x86_64 -cpu Nehalem '{}' run spring", test::command_path().string()));
