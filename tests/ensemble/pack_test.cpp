@@ -88,6 +88,13 @@ TYPED_TEST(Packs, SineAndCosineMatchTheScalarOnes) {
     expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::cos(x); });
 }
 
+// Just below a power of two, an ulp of the sine is half that of the angle, whose rounding then counts double.
+TEST(FloatPacks, SineOfALargeFloatIsWithinTwoUlp) {
+    const float x = 4505.16895F;
+    const float got = lane_of(stepwell::sin(Pack<float>(x)), 0);
+    EXPECT_NEAR(got, std::sin(double{x}), 2 * std::abs(got - std::nextafter(got, 0.0F)));
+}
+
 TYPED_TEST(Packs, ExpAndLogMatchTheScalarOnes) {
     expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::exp(x); });
     expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::log(x); });

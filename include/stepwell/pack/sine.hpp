@@ -13,14 +13,18 @@ namespace stepwell {
 namespace detail {
 
 /// x - n pi/2, with pi/2 in parts short enough that each product is exact for |x| <= `reducible<T>`
-/// (Cody and Waite).
+/// (Cody and Waite). What the first inexact subtraction loses is put back.
 template <class T>
 [[nodiscard]] Pack<T> less_quarter_turns(const Pack<T>& x, const Pack<T>& n) {
+    const auto less = [](const Pack<T>& head, const Pack<T>& part, const Pack<T>& tail) {
+        const Pack<T> rounded = head - part;
+        return rounded + (((head - rounded) - part) - tail);
+    };
     if constexpr (std::same_as<T, double>) {
-        return (((x - (n * 0x1.921fb544p+0)) - (n * 0x1.0b4611a6p-34)) - (n * 0x1.3198a2ep-69)) -
+        return less(x - (n * 0x1.921fb544p+0), n * 0x1.0b4611a6p-34, n * 0x1.3198a2ep-69) -
                (n * 0x1.b839a252049c1p-104);
     } else {
-        return (((x - (n * 0x1.92p+0)) - (n * 0x1.fb4p-12)) - (n * 0x1.444p-24)) - (n * 0x1.68c234p-39);
+        return less((x - (n * 0x1.92p+0)) - (n * 0x1.fb4p-12), n * 0x1.444p-24, n * 0x1.68c234p-39);
     }
 }
 
