@@ -87,6 +87,16 @@ TEST(Render, UsersTextStaysTextInSvg) {
     EXPECT_THAT(svg, testing::HasSubstr("DejaVu Sans, Verdana, sans-serif"));
 }
 
+TEST(Render, AnSvgHasItsSizeInPixels) {
+    Figure figure{.series = {{.points = {{0, 0}, {1, 1}}}}};
+    figure.width = 800;
+    figure.height = 600;
+    QXmlStreamReader reader(QByteArray::fromStdString(render(figure, Format::svg)));
+    ASSERT_TRUE(reader.readNextStartElement());
+    EXPECT_EQ(reader.attributes().value("width").toString().toStdString(), "800");
+    EXPECT_EQ(reader.attributes().value("height").toString().toStdString(), "600");
+}
+
 TEST(Render, SaysWhichSeriesLeavesThePlot) {
     const QStringList texts =
         texts_in(render({.series = {{.name = "calm", .points = {{0, 1}, {1, 0}, {2, 1}}},

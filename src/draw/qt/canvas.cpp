@@ -54,9 +54,15 @@ QByteArray svg_bytes(QSize size, const std::function<void(QPainter&)>& paint) {
     QPainter painter(&generator);
     paint(painter);
     painter.end();
+    // Qt gives the size in millimetres, at 72 pixels an inch where a browser has 96.
+    QByteArray svg = buffer.data();
+    const qsizetype from = svg.indexOf("<svg width=");
+    svg.replace(
+        from, svg.indexOf("viewBox=", from) - from,
+        QStringLiteral("<svg width=\"%1\" height=\"%2\" ").arg(size.width()).arg(size.height()).toUtf8());
     // SVG only names its font. Quotes in users' text are escaped, so this can't match there.
     const QByteArray named = "font-family=\"" + embedded_family().toUtf8();
-    return QByteArray(buffer.data()).replace(named + '"', QByteArray(named + ", Verdana, sans-serif\""));
+    return svg.replace(named + '"', QByteArray(named + ", Verdana, sans-serif\""));
 }
 
 } // namespace
