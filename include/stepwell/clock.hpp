@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/state/each.hpp>
+#include <stepwell/state/finite.hpp>
 #include <stepwell/tick.hpp>
 
 #include <cmath>
@@ -74,14 +75,14 @@ public:
     /// False unless step and longest frame are positive, playback isn't negative, and all but the longest
     /// frame are finite. Such a clock gives no ticks.
     [[nodiscard]] bool valid() const {
-        return options_.step > 0 && std::isfinite(options_.step) && std::isfinite(options_.start) &&
-               options_.playback >= 0 && std::isfinite(options_.playback) && options_.longest_frame > 0;
+        return options_.step > 0 && detail::is_finite(options_.step) && detail::is_finite(options_.start) &&
+               options_.playback >= 0 && detail::is_finite(options_.playback) && options_.longest_frame > 0;
     }
 
     /// The ticks that fall due in a frame of this many wall seconds. A negative or non-finite time adds none.
     [[nodiscard]] Ticks advance(double frame_seconds) {
         const std::int64_t first = ticks_;
-        if (frame_seconds > 0 && std::isfinite(frame_seconds) && valid()) {
+        if (frame_seconds > 0 && detail::is_finite(frame_seconds) && valid()) {
             const double kept =
                 frame_seconds < options_.longest_frame ? frame_seconds : options_.longest_frame;
             dropped_ += frame_seconds - kept;
@@ -139,16 +140,24 @@ private:
     double dropped_ = 0;
 };
 
+namespace detail {
+struct Blend {
+    static constexpr bool ends_with_shortest = true;
+    double alpha;
+
+    template <class Scalar>
+    void operator()(Scalar& to, const Scalar& from) const {
+        to = from + (static_cast<Scalar>(alpha) * (to - from));
+    }
+};
+} // namespace detail
+
 /// The state `alpha` of the way from `previous` to `current`, for drawing between ticks. Members that
-/// `fields` leaves out are those of `current`.
+/// `fields` leaves out, and elements that `previous` lacks, are those of `current`.
 template <std::copy_constructible State>
 [[nodiscard]] State blend(const State& previous, const State& current, double alpha) {
     State between = current;
-    detail::each(
-        [alpha](auto& to, const auto& from) {
-            to = from + (static_cast<std::remove_cvref_t<decltype(to)>>(alpha) * (to - from));
-        },
-        between, previous);
+    detail::each(detail::Blend{alpha}, between, previous);
     return between;
 }
 

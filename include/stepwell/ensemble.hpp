@@ -40,6 +40,7 @@ bool step_all(M method, F&& function, const Members<P, Parts...>& members,
                   "stepwell: an implicit step can fail, so use integrate_all, which says where");
     using Function = std::remove_reference_t<F>;
     using Ensemble = Members<P, Parts...>;
+    detail::check_tick(tick);
     if (!members.valid()) {
         return false;
     }

@@ -1,8 +1,8 @@
 // Events and observers, to pass to `integrate` after its options.
 //
 // A trigger, guard or action takes the time and then the run's variables: (t, y), (t, x, v) or (t, x, v, w).
-// An action that takes them by value or const reference only looks, and never alters the steps. One that
-// takes a non-const reference may change them, or anything else that the rates read.
+// An action may change the variables that it takes by reference, and anything else that the rates read. One
+// that changes nothing, and takes them by value or const reference, never alters the steps.
 #pragma once
 
 #include <stepwell/control/watch.hpp>
@@ -51,7 +51,7 @@ struct Periodic {
 
     template <std::floating_point Time>
     [[nodiscard]] bool valid(Time from, Time to) const {
-        return std::isfinite(interval) && Time(interval) > 4 * instant_width(to, from);
+        return is_finite(interval) && Time(interval) > 4 * instant_width(to, from);
     }
     template <std::floating_point Time>
     [[nodiscard]] Time next(Time from, Time after, bool backward) const {
@@ -59,14 +59,14 @@ struct Periodic {
     }
 };
 
-/// The first of `times` beyond `after`, in the run's direction; NaN if there is none.
+/// The first of `times` beyond `after`, in the run's direction; one that never comes if there is none.
 template <class Times, std::floating_point Time>
 Time first_beyond(const Times& times, Time after, bool backward) {
     const Time way = backward ? -1 : 1;
-    Time first = std::numeric_limits<Time>::quiet_NaN();
+    Time first = way * huge<Time>;
     for (const auto listed : times) {
         const auto t = static_cast<Time>(listed);
-        first = way * t > way * after && !(way * first <= way * t) ? t : first;
+        first = !is_nan(t) && way * t > way * after && way * t < way * first ? t : first;
     }
     return first;
 }
@@ -79,7 +79,7 @@ struct Listed {
     [[nodiscard]] bool valid(Time /*from*/, Time /*to*/) const {
         bool numbers = true;
         for (const auto t : times) {
-            numbers = numbers && !std::isnan(t);
+            numbers = numbers && !is_nan(static_cast<Time>(t));
         }
         return numbers;
     }
@@ -99,6 +99,13 @@ concept Number = std::is_arithmetic_v<N>;
 template <Number N>
 using AsTime = std::conditional_t<std::is_same_v<N, long double>, long double, double>;
 
+template <class Quantity>
+struct Narrow {
+    static constexpr WatchKind kind = WatchKind::none; ///< its watches come after the handlers'
+    Quantity quantity;
+    double width;
+};
+
 template <class... Parts>
 struct AbsoluteTolerance {
     static constexpr WatchKind kind = WatchKind::none;
@@ -107,7 +114,8 @@ struct AbsoluteTolerance {
 
 } // namespace detail
 
-/// An action that only ends the step, to mark a jump or bend in the rates: `crosses(gap, restart)`.
+/// An action that marks a jump or bend in the rates, which no step then straddles: `crosses(gap, restart)`.
+/// Its trigger may return a std::array of gaps.
 inline constexpr detail::Restart restart;
 
 /// When `trigger` passes zero going down, going up, or either way, as the run goes.
@@ -122,6 +130,21 @@ constexpr detail::Event<detail::WatchKind::rises, Trigger, Action> rises(Trigger
 template <class Trigger, class Action>
 constexpr detail::Event<detail::WatchKind::crosses, Trigger, Action> crosses(Trigger trigger, Action action) {
     return {std::move(trigger), std::move(action)};
+}
+
+/// When `level` turns negative: by motion, by an action, or at the start.
+template <class Level, class Action>
+constexpr detail::Event<detail::WatchKind::becomes, Level, Action> becomes_negative(Level level,
+                                                                                    Action action) {
+    return {std::move(level), std::move(action)};
+}
+
+/// Declares that the rates or a trigger have a narrow feature where `quantity` is within about `width` of
+/// zero, such as z and 1 for exp(-z * z). Steps then close in on it. `quantity` may return a std::array of
+/// them.
+template <class Quantity>
+constexpr detail::Narrow<Quantity> narrow(Quantity quantity, double width) {
+    return {std::move(quantity), width};
 }
 
 /// At from + n * interval, n = 0, 1, ..., whatever the step.

@@ -1,9 +1,10 @@
 // The span, the step and the accuracy of a run.
 #pragma once
 
+#include <stepwell/state/finite.hpp>
+
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
 namespace stepwell {
 
@@ -11,12 +12,12 @@ namespace stepwell {
 template <std::floating_point Time>
 struct BasicOptions {
     Time from = 0;
-    Time to = std::numeric_limits<Time>::quiet_NaN(); ///< must be given
-    Time step = 0;   ///< an error-controlled method ignores it unless `fixed`
-    double rtol = 0; ///< 0: 1e-8, or 1e-5 for a float state
-    double atol = 1e-10;
-    Time first_step = 0;   ///< 0: automatic
-    Time largest_step = 0; ///< 0: no limit
+    Time to = detail::not_a_number; ///< must be given
+    Time step = 0;                  ///< an error-controlled method ignores it unless `fixed`
+    double rtol = 0;                ///< 0: 1e-8, or 1e-5 for a float state
+    double atol = 0;                ///< 0: each variable is held to its own size
+    Time first_step = 0;            ///< 0: automatic
+    Time largest_step = 0;          ///< 0: a fiftieth of the span
     bool fixed = false;
     std::uint64_t max_steps = 0; ///< 0: 10^9 fixed steps, or 10^7 under error control
 };

@@ -49,6 +49,7 @@ STEPWELL_DETAIL_INLINE constexpr auto step_parts(F& function, BasicTick<Time> ti
         using System = SystemOf<F&, Parts...>;
         using Weights = typename M::template Weights<System>;
         using S = Bundle<Parts...>;
+        detail::check_tick(tick);
         System system{{}, function};
         auto&& y = detail::bundle(parts...);
         if constexpr (M::implicit) {

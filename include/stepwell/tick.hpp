@@ -1,6 +1,7 @@
 // The time at which a step starts, and its length.
 #pragma once
 
+#include <cassert>
 #include <concepts>
 
 namespace stepwell {
@@ -26,5 +27,13 @@ struct BasicTick {
 };
 
 using Tick = BasicTick<double>;
+
+namespace detail {
+/// A loop that swaps the two has a step of zero in its first tick.
+template <std::floating_point Time>
+constexpr void check_tick([[maybe_unused]] BasicTick<Time> tick) {
+    assert(tick.dt != 0 && "stepwell: the step is zero. A tick is {t, dt}, in that order, and 1 / 60 is 0");
+}
+} // namespace detail
 
 } // namespace stepwell

@@ -12,10 +12,15 @@ namespace stepwell::detail {
 // A controller needs only three digits of a power. These two are quick, and unlike the C library's they give
 // the same bits on every CPU.
 
+/// A conversion that every instruction set can vectorise.
+inline double small_whole_number(std::uint64_t n) {
+    return static_cast<double>(static_cast<std::int32_t>(n));
+}
+
 /// For x >= 0. Infinity and NaN give about 1024.
 inline double rough_log2(double x) {
     const auto bits = std::bit_cast<std::uint64_t>(x);
-    const double exponent = std::bit_cast<double>(((bits >> 52U) & 0x7ffU) | 0x4330000000000000U) - 0x1p52;
+    const double exponent = small_whole_number((bits >> 52U) & 0x7ffU);
     const double m = std::bit_cast<double>((bits & 0xfffffffffffffU) | 0x3ff0000000000000U) - 1;
     return (exponent - 1023) + m * (1.4228 + m * (-0.5824 + m * 0.1596));
 }
@@ -23,9 +28,10 @@ inline double rough_log2(double x) {
 /// For |x| < 1000.
 inline double rough_exp2(double x) {
     const double shifted = x + (0x1.8p52 + 1023);
-    const double f = x - (shifted - (0x1.8p52 + 1023));
-    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(shifted) << 52U) *
-           (1 + f * (0.6931 + f * (0.2426 + f * 0.0559)));
+    const std::uint64_t exponent = std::bit_cast<std::uint64_t>(shifted) & 0x7ffU;
+    // Through the bits, as -ffast-math would cancel a plain subtraction of the shift.
+    const double f = x - (small_whole_number(exponent) - 1023);
+    return std::bit_cast<double>(exponent << 52U) * (1 + f * (0.6931 + f * (0.2426 + f * 0.0559)));
 }
 
 // V is a double, or a pack of them: compilers don't vectorise a loop of controllers reliably.
@@ -100,7 +106,7 @@ V mean_squared_error(const V& sum, const std::type_identity_t<V>& low_sum, bool 
 template <std::floating_point Real, std::floating_point Time>
 Stride<Time, Real> trial_stride(Time t, Time h, Time target, Time largest) {
     const Time length = smaller(std::abs(h), largest);
-    const Time reach = smaller(Time(1.01) * length, largest + instant_width(target, t));
+    const Time reach = smaller(Time(1.01) * length, largest + (64 * instant_width(target, t)));
     return stride_between<Real>(t, std::abs(target - t) <= reach ? target : t + std::copysign(length, h));
 }
 
@@ -125,17 +131,19 @@ Status settle(BasicOptions<Time>& options, const Table& table) {
         options.rtol = default_rtol<Real>;
     }
     if (options.largest_step == 0) {
-        options.largest_step = infinity<Time>;
+        // Nothing else makes a step look at a pulse in the midst of a quiet stretch.
+        const Time least = 64 * smallest_step<Real>(larger(std::abs(options.from), std::abs(options.to)));
+        options.largest_step = larger(std::abs(options.to - options.from) / 50, least);
     }
     if (options.max_steps == 0) {
         options.max_steps = options.fixed ? 1'000'000'000 : 10'000'000;
     }
-    if (!std::isfinite(options.to - options.from) || !(options.largest_step > 0)) {
+    if (!is_finite(options.to - options.from) || is_nan(options.largest_step) || options.largest_step <= 0) {
         return Status::bad_options;
     }
     if (options.fixed) {
         const Time least = smallest_step<Real>(larger(std::abs(options.from), std::abs(options.to)));
-        if (!std::isfinite(options.step) || !(options.step > 0)) {
+        if (!is_finite(options.step) || !(options.step > 0)) {
             return Status::bad_options;
         }
         if (Grid<Time>(options.from, options.to, options.step).count() > options.max_steps) {
@@ -144,7 +152,7 @@ Status settle(BasicOptions<Time>& options, const Table& table) {
         return options.step < least ? Status::bad_options : Status::running;
     }
     if (!(options.rtol > 0 && options.atol >= 0 && options.first_step >= 0) ||
-        !std::isfinite(options.rtol + options.atol)) {
+        !is_finite(options.rtol + options.atol)) {
         return Status::bad_options;
     }
     return options.rtol < smallest_rtol<Real> ? Status::tolerance_too_small : Status::running;

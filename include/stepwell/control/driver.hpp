@@ -10,9 +10,11 @@
 //   next_time(i, after)         the first time of timed watch i beyond `after` as the run goes; else NaN
 //   react(instant, watches, y)  handles the watches that are `due`, and returns a Reaction. It is called at
 //                               the start too, and after the caller sets the state, to choose its modes.
-// It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way.
+// It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way; the
+// walls of control/walls.hpp; and `acts_unseen`, if its actions can change the rates without saying so.
 #pragma once
 
+#include <stepwell/control/narrows.hpp>
 #include <stepwell/control/pacer.hpp>
 #include <stepwell/control/search.hpp>
 #include <stepwell/control/stalls.hpp>
@@ -49,6 +51,7 @@ public:
         pacer_.set(y);
         for (Watch<Time>& watch : watches_) {
             searches_ = searches_ || watch.has_value();
+            narrow_rates_ = narrow_rates_ || (watch.kind == WatchKind::narrow && watch.interrupts);
             watch.last_firing = options.from;
         }
     }
@@ -61,6 +64,7 @@ public:
         restart_watches();
         book_appointments(nudged(time_, -1));
         mark_appointments(time_);
+        mark_conditions();
         react({.t = time_, .start = true});
         end_if_complete();
     }
@@ -158,6 +162,7 @@ public:
                 watch.due = false;
                 watch.fired_from = 0;
             }
+            mark_conditions();
             react({.t = time_, .start = true});
         }
     }
@@ -189,8 +194,10 @@ private:
         if (!running() || planned_) {
             return running();
         }
-        if (!in_step_ && !make_step()) {
-            return false;
+        while (!in_step_) {
+            if (!make_step() && !running()) {
+                return false;
+            }
         }
         stop_ = pacer_.tick().end;
         if constexpr (!unwatched) {
@@ -214,11 +221,16 @@ private:
             fail(Status::too_many_steps);
             return false;
         }
-        const Time limit = next_appointment(options().to, true);
-        const Status status = options().fixed ? pacer_.fixed_step(model_, steps_, time_, limit)
-                                              : pacer_.controlled_step(model_, steps_, time_, limit, probe_);
+        const Time appointment = next_appointment(options().to, true);
+        Status status = Status::ok;
+        do {
+            status = step_towards(appointment);
+        } while (status == Status::ok && narrow_rates_ && !options().fixed && !pacer_.leaping() &&
+                 hides_feature());
         if (status != Status::ok) {
-            fail(status, pacer_.culprit());
+            if (!fires_at_dead_end(status)) {
+                fail(status, pacer_.culprit());
+            }
             return false;
         }
         if (searches_) {
@@ -226,6 +238,58 @@ private:
         }
         in_step_ = true;
         return true;
+    }
+
+    Status step_towards(Time limit) {
+        const auto step_to = [&](Time end) {
+            return options().fixed ? pacer_.fixed_step(model_, steps_, time_, end)
+                                   : pacer_.controlled_step(model_, steps_, time_, end, probe_);
+        };
+        if constexpr (requires { model_.step_within_walls(*this, limit, step_to); }) {
+            return model_.step_within_walls(*this, limit, step_to);
+        } else {
+            return step_to(limit);
+        }
+    }
+
+    /// Drops the step in hand if a narrow feature of the rates could lie between its stages.
+    bool hides_feature() {
+        const auto tick = pacer_.tick();
+        for (std::size_t n = 0; n < window_samples; ++n) {
+            const Time t = tick.at(window_nodes[n]);
+            model_.read(t, state_at(t), watches_);
+            for (Watch<Time>& watch : watches_) {
+                watch.samples[n] = watch.kind == WatchKind::narrow ? watch.value : watch.samples[n];
+            }
+        }
+        const auto [retake, longest] = narrows_.judge(watches_, std::abs(tick.dt), leap_length<Real>(time_));
+        pacer_.cap_step(longest);
+        if (retake) {
+            pacer_.retake();
+        }
+        return retake;
+    }
+
+    /// A trigger can reach zero just where the model's domain ends, as a tank's level does.
+    bool fires_at_dead_end(Status status) {
+        bool any = false;
+        if (status == Status::non_finite || status == Status::step_too_small) {
+            for (Watch<Time>& watch : watches_) {
+                const Time reach = -watch.slope * Time(watch.side) * leap_length<Real>(time_);
+                if (watch.is_trigger() && watch.armed() && std::abs(watch.samples[0]) <= reach) {
+                    watch.due = any = true;
+                    watch.side = 0;
+                    watch.band = 2 * reach;
+                }
+            }
+        }
+        if (any) {
+            within_ = pacer_.start();
+            pacer_.set(within_);
+            pacer_.distrust_step();
+            react({.t = time_});
+        }
+        return any;
     }
 
     void pass_to(Time t) {
@@ -264,6 +328,7 @@ private:
 
     void react_if_due(bool step_end) {
         mark_appointments(time_);
+        mark_conditions();
         bool any = false;
         for (Watch<Time>& watch : watches_) {
             watch.due = watch.due || (step_end && watch.kind == WatchKind::each_step);
@@ -282,10 +347,65 @@ private:
         }
     }
 
-    /// Lets the model react to `within_`, which is the state at the instant.
+    /// Marks the conditions that have just turned true. False if none has.
+    bool mark_conditions() {
+        bool any = false;
+        for (Watch<Time>& watch : watches_) {
+            if (watch.kind == WatchKind::becomes) {
+                watch.note_truth();
+                any = any || watch.due;
+            }
+        }
+        return any;
+    }
+
+    /// Lets the model react to `within_`, which is the state at the instant, and then to the conditions that
+    /// this makes true. `StallCheck` ends a ring of them.
     void react(Instant<Time> instant) {
+        react_once(instant);
+        while (running() && mark_conditions()) {
+            react_once({.t = instant.t, .step = instant.step});
+        }
+    }
+
+    /// A digest of what the step in hand rests on: the rates and triggers here, and the rates at its end.
+    std::uint64_t digest_of_model() {
+        std::uint64_t digest = 0;
+        const auto add = [&](auto value) {
+            digest =
+                (digest * 0x9e3779b97f4a7c15U) + std::bit_cast<std::uint64_t>(static_cast<double>(value));
+        };
+        model_.rates(time_, within_, probe_);
+        detail::each(add, probe_);
+        if (in_step_) {
+            model_.rates(pacer_.tick().end, pacer_.end(), probe_);
+            detail::each(add, probe_);
+        }
         probe_ = within_;
-        const Reaction reaction = model_.react(instant, std::as_const(watches_), probe_);
+        if (searches_) {
+            model_.read(time_, within_, watches_);
+            for (const Watch<Time>& watch : watches_) {
+                add(watch.value);
+            }
+        }
+        return digest;
+    }
+
+    Reaction reaction_of_model(Instant<Time> instant) {
+        if constexpr (requires { model_.acts_unseen(watches_); }) {
+            if (model_.acts_unseen(watches_)) {
+                const std::uint64_t before = digest_of_model();
+                Reaction reaction = model_.react(instant, std::as_const(watches_), probe_);
+                reaction.changed = reaction.changed || digest_of_model() != before;
+                return reaction;
+            }
+        }
+        return model_.react(instant, std::as_const(watches_), probe_);
+    }
+
+    void react_once(Instant<Time> instant) {
+        probe_ = within_;
+        const Reaction reaction = reaction_of_model(instant);
         if (reaction.status != Status::running) {
             fail(reaction.status, reaction.index);
         }
@@ -322,9 +442,11 @@ private:
             model_.read(time_, within_, watches_);
         }
         for (std::size_t i = 0; i < watches_.size(); ++i) {
-            if (watches_[i].has_value() && !(guards_only && watches_[i].is_trigger())) {
+            if (watches_[i].kind == WatchKind::narrow) {
+                watches_[i].samples[0] = watches_[i].value;
+            } else if (watches_[i].has_value() && !(guards_only && watches_[i].is_trigger())) {
                 watches_[i].restart();
-                if (std::isnan(watches_[i].value) && running()) {
+                if (is_nan(watches_[i].value) && running()) {
                     fail(Status::bad_trigger, i);
                 }
             }
@@ -347,7 +469,8 @@ private:
     void book_appointments([[maybe_unused]] Time after) {
         for (std::size_t i = 0; i < watches_.size(); ++i) {
             if (watches_[i].kind == WatchKind::timed) {
-                watches_[i].appointment = model_.next_time(i, after);
+                const Time next = model_.next_time(i, after);
+                watches_[i].appointment = is_nan(next) ? (backward() ? -huge<Time> : huge<Time>) : next;
             }
         }
     }
@@ -390,11 +513,13 @@ private:
     Time stop_ = 0;
     Reaction dead_end_; ///< the failure that waits at `stop_`, if one does
     StallCheck<Time, Real> stalls_;
+    NarrowCheck<Time> narrows_;
     std::uint64_t steps_ = 0;
     std::uint64_t extra_stops_ = 0;
-    bool searches_ = false; ///< some watch has a value
-    bool in_step_ = false;  ///< the pacer holds a step that reaches beyond `time_`
-    bool planned_ = false;  ///< `stop_` is the next stop
+    bool searches_ = false;     ///< some watch has a value
+    bool narrow_rates_ = false; ///< some narrow watch limits the steps
+    bool in_step_ = false;      ///< the pacer holds a step that reaches beyond `time_`
+    bool planned_ = false;      ///< `stop_` is the next stop
     bool mid_step_ = false;
 };
 

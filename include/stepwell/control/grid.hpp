@@ -11,8 +11,6 @@ namespace stepwell::detail {
 
 template <std::floating_point Real>
 inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
-template <std::floating_point Real>
-inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 // Windows defines min and max as macros.
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/control/driver.hpp>
+#include <stepwell/control/walls.hpp>
 #include <stepwell/events.hpp>
 
 namespace stepwell::detail {
@@ -14,7 +15,44 @@ template <class Action, class Time, class... Parts>
 concept OnlyLooks = std::same_as<Action, Next> || std::is_invocable_v<Action&, const Time&, Parts&&...>;
 
 template <class H>
-concept Marker = H::kind <= WatchKind::crosses && std::same_as<decltype(H::action), Restart>;
+concept Marker = std::same_as<decltype(H::action), Restart>;
+template <class H>
+concept Wall = Marker<H> && H::kind <= WatchKind::crosses;
+
+/// Calls `use` with a number, or with each of an array of them.
+template <class Values, class Use>
+void each_value(const Values& values, const Use& use) {
+    if constexpr (Number<Values>) {
+        static_assert(!std::same_as<Values, bool>,
+                      "stepwell: a trigger returns a number that passes zero, not a condition");
+        use(values);
+    } else {
+        for (const auto value : values) {
+            use(value);
+        }
+    }
+}
+
+/// How many numbers a function of the time and the state gives.
+template <class Function, class S>
+consteval std::size_t value_count() {
+    using Values = std::remove_cvref_t<decltype(detail::call_with_parts(
+        std::declval<Function&>(), std::declval<const TimeOf<S>&>(), std::declval<const S&>()))>;
+    if constexpr (TupleLike<Values>) {
+        return std::tuple_size_v<Values>;
+    } else {
+        return 1;
+    }
+}
+
+template <class H, class S>
+inline constexpr std::size_t wall_count = 0;
+template <Wall H, class S>
+inline constexpr std::size_t wall_count<H, S> = value_count<decltype(H::cause), S>();
+template <class H, class S>
+inline constexpr std::size_t narrow_count = 0;
+template <class Quantity, class S>
+inline constexpr std::size_t narrow_count<Narrow<Quantity>, S> = value_count<Quantity, S>();
 
 /// contact/handled.hpp has the form for handlers that include contacts.
 template <class System, class Variables, class... Handlers>
@@ -25,7 +63,9 @@ class Handled<System, std::tuple<Parts...>, Handlers...> : public System {
 public:
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
-    using Watches = std::array<Watch<Time>, sizeof...(Handlers)>;
+    /// One for each handler, then one for each narrow quantity.
+    using Watches = std::array<Watch<Time>, (sizeof...(Handlers) + ... + narrow_count<Handlers, S>)>;
+    static constexpr bool marks_jumps = (Marker<Handlers> || ...);
 
     Handled(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : System(std::move(system)), handlers_(std::move(handlers)...), from_(options.from), to_(options.to) {
@@ -39,8 +79,7 @@ public:
                 good = good && handler.cause.valid(from_, to_);
             } else if constexpr (requires { handler.atol; }) {
                 good = good && detail::same_shape(handler.atol, y);
-                detail::each([&](auto atol) { good = good && atol >= 0 && std::isfinite(atol); },
-                             handler.atol);
+                detail::each([&](auto atol) { good = good && atol >= 0 && is_finite(atol); }, handler.atol);
             }
         });
         return good;
@@ -48,29 +87,99 @@ public:
 
     Watches watches() {
         Watches list{};
-        visit([&]<class H>(H& /*handler*/, std::size_t i) {
-            list[i].kind = H::kind;
-            list[i].marks_only = Marker<H>;
+        std::size_t next_narrow = sizeof...(Handlers);
+        visit([&]<class H>(H& handler, std::size_t i) {
+            list[i].kind = Wall<H> ? WatchKind::none : H::kind;
             if constexpr (H::kind == WatchKind::timed) {
                 list[i].interrupts = !OnlyLooks<decltype(H::action), Time, Parts...>;
+            } else if constexpr (narrow_count<H, S> != 0) {
+                for (std::size_t n = 0; n < narrow_count<H, S>; ++n) {
+                    list[next_narrow++] = {
+                        .kind = WatchKind::narrow, .interrupts = true, .noise = std::abs(handler.width)};
+                }
             }
         });
         return list;
     }
 
     void read(Time t, const S& y, Watches& list) {
+        std::size_t next_narrow = sizeof...(Handlers);
         visit([&]<class H>(H& handler, std::size_t i) {
-            if constexpr (H::kind <= WatchKind::crosses) {
+            if constexpr ((H::kind <= WatchKind::crosses || H::kind == WatchKind::becomes) && !Wall<H>) {
                 const auto value = [&] { return detail::call_with_parts(handler.cause, t, y); };
                 static_assert(Number<decltype(value())> && !std::same_as<decltype(value()), bool>,
                               "stepwell: a trigger returns a number that passes zero, not a condition");
                 list[i].value = handler.spent ? 1 : static_cast<Time>(value());
+            } else if constexpr (narrow_count<H, S> != 0) {
+                detail::each_value(detail::call_with_parts(handler.quantity, t, y),
+                                   [&](auto value) { list[next_narrow++].value = static_cast<Time>(value); });
             }
         });
     }
 
+    template <class Y, class Out>
+    STEPWELL_DETAIL_INLINE void rates(const Time& t, const Y& y, Out& out) {
+        if (const Time near = on_near_side(t); admits(near, y, out)) {
+            System::rates(near, y, out);
+        }
+    }
+
+    template <class Y, class Out>
+    STEPWELL_DETAIL_INLINE void force(const Time& t, const Y& y, Out& out) {
+        if (const Time near = on_near_side(t); admits(near, y, out)) {
+            System::force(near, y, out);
+        }
+    }
+
+    [[nodiscard]] bool met_wall() const
+        requires marks_jumps
+    {
+        return walls_.met();
+    }
+
+    /// Has `step_to` make the driver's next step, and make it again while it meets a wall.
+    template <class Driver, class StepTo>
+        requires marks_jumps
+    Status step_within_walls(Driver& driver, Time limit, const StepTo& step_to) {
+        auto& pacer = driver.pacer();
+        const Time t = driver.time();
+        const auto gaps_at = [this](Time at, const S& y) { return gaps(on_near_side(at), y); };
+        keep_clear_of_marks(driver.watches());
+        for (Time end = limit;;) {
+            walls_.begin(t, pacer.start(), gaps_at(t, pacer.start()));
+            const Status status = step_to(end);
+            const auto detour =
+                walls_.review(pacer.tick(), pacer.start(), status == Status::ok, std::abs(to_ - from_),
+                              gaps_at, [&](Time at) -> const S& { return driver.state_at(at); });
+            if (!detour) {
+                return status;
+            }
+            pacer.retake();
+            if (detour->across != nullptr) {
+                pacer.leap_to(t, detour->end, *detour->across);
+                return Status::ok;
+            }
+            end = detour->end;
+        }
+    }
+
+    /// Whether an action is due that can't change the variables, but may change what the rates have captured.
+    template <class List>
+        requires(sizeof...(Handlers) != 0)
+    bool acts_unseen(const List& list) {
+        bool any = false;
+        visit([&]<class H>(H& /*handler*/, std::size_t i) {
+            if constexpr (requires { H::action; }) {
+                using Action = decltype(H::action);
+                any =
+                    any || (list[i].due && !std::same_as<Action, Next> && OnlyLooks<Action, Time, Parts...>);
+            }
+        });
+        return any;
+    }
+
     Time next_time(std::size_t index, Time after) {
-        Time next = std::numeric_limits<Time>::quiet_NaN();
+        Time next = to_ < from_ ? -huge<Time> : huge<Time>;
         visit([&]<class H>(H& handler, std::size_t i) {
             if constexpr (H::kind == WatchKind::timed) {
                 if (i != index || handler.spent) {
@@ -99,9 +208,13 @@ public:
         Reaction reaction;
         visit([&]<class H>(H& handler, std::size_t i) {
             if constexpr (H::kind != WatchKind::none) {
-                if (list[i].due && !handler.spent && !(Marker<H> && just_fired(list[i], instant.t)) &&
+                if (list[i].due && !handler.spent &&
                     detail::call_with_parts(handler.guard, instant.t, std::as_const(y))) {
                     handler.spent = handler.only_once;
+                    if constexpr (Marker<H>) {
+                        last_mark_ = instant.t;
+                        latest_ = huge<Time>;
+                    }
                     if (act(handler.action, instant.t, y, reaction) == stop &&
                         reaction.status == Status::running) {
                         reaction.status = Status::stopped;
@@ -124,9 +237,62 @@ public:
     }
 
 private:
-    /// Integration error can carry a trigger back and forth while the time hardly moves.
-    [[nodiscard]] bool just_fired(const Watch<Time>& watch, Time t) const {
-        return std::abs(t - watch.last_firing) <= Time(1e-11) * (std::abs(t) + std::abs(to_ - from_));
+    static constexpr std::size_t walls = (std::size_t{0} + ... + wall_count<Handlers, S>);
+    struct NoWalls {};
+
+    template <class Y>
+    std::array<Time, walls> gaps(Time t, const Y& y) {
+        std::array<Time, walls> all{};
+        std::size_t next = 0;
+        visit([&]<class H>(H& handler, std::size_t /*i*/) {
+            if constexpr (Wall<H>) {
+                const bool stands = detail::call_with_parts(handler.guard, t, y);
+                detail::each_value(detail::call_with_parts(handler.cause, t, y), [&](auto gap) {
+                    all[next++] = stands ? static_cast<Time>(gap) : Time(not_a_number);
+                });
+            }
+        });
+        return all;
+    }
+
+    /// False, with NaN for the rates, beyond a wall.
+    template <class Y, class Out>
+    STEPWELL_DETAIL_INLINE bool admits([[maybe_unused]] Time t, [[maybe_unused]] const Y& y,
+                                       [[maybe_unused]] Out& out) {
+        if constexpr (walls != 0) {
+            if (walls_.block(t, y, gaps(t, y))) {
+                detail::fill_with_nan(out);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// At a marked time itself, the caller's test may take either side. So stages keep a rounding from it.
+    template <class List>
+    void keep_clear_of_marks(const List& list) {
+        const Time way = to_ < from_ ? -1 : 1;
+        const auto rounding = [&](Time t) {
+            return larger(Time(epsilon<RealOf<S>>) * std::abs(t) + instant_width(t, from_),
+                          Time((std::numeric_limits<RealOf<S>>::min)()));
+        };
+        earliest_ = last_mark_ == huge<Time> ? -huge<Time> : (way * last_mark_) + rounding(last_mark_);
+        latest_ = huge<Time>;
+        visit([&]<class H>(H& /*handler*/, std::size_t i) {
+            if (const Time mark = list[i].appointment;
+                Marker<H> && H::kind == WatchKind::timed && std::abs(mark) != huge<Time>) {
+                latest_ = smaller(latest_, (way * mark) - rounding(mark));
+            }
+        });
+    }
+
+    [[nodiscard]] STEPWELL_DETAIL_INLINE Time on_near_side(Time t) const {
+        if constexpr (marks_jumps) {
+            const Time way = to_ < from_ ? -1 : 1;
+            return way * larger(smaller(way * t, latest_), earliest_);
+        } else {
+            return t;
+        }
     }
 
     template <class Visit>
@@ -164,6 +330,11 @@ private:
     std::array<Time, sizeof...(Handlers)> asked_{};
     Time from_;
     Time to_;
+    std::conditional_t<marks_jumps, Walls<S, walls>, NoWalls> walls_;
+    Time last_mark_ = huge<Time>; ///< the last marked time that the run has passed
+    Time earliest_ =
+        -huge<Time>; ///< with `latest_`, what a stage's time is kept within; negated going backward
+    Time latest_ = huge<Time>;
 };
 
 } // namespace stepwell::detail

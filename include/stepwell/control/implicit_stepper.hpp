@@ -58,15 +58,21 @@ public:
     template <class System>
     double squared_error(System& system, const Tick& tick, const S& from, const S& to,
                          const Tolerance<S>& tolerance) {
-        if (tolerance_.rtol == 0) {
-            tolerance_ = tolerance;
-        }
+        tolerance_ = tolerance;
         system.sum(storage_.error, Real(1), weights_.template row<Role::e>(), stages());
         if (!storage_.linear.before_first_pole(shift(tick))) {
-            return infinity<double>;
+            return huge<double>;
         }
         return tolerance.squares(storage_.error, from, to) *
                (1 / static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
+    }
+
+    /// Turns a change of the rates into the change that it makes to the last trial.
+    bool respond(S& change) {
+        storage_.linear.magnify_by_differences(change, storage_.time_rates);
+        storage_.linear.solve(change);
+        detail::add_scaled(change, change, 1 / static_cast<Real>(table().gamma) - 1, change);
+        return true;
     }
 
     template <class System>
@@ -230,7 +236,7 @@ private:
     /// The iteration ends when every change is down to its own scalar's rounding, or when changes that are
     /// tiny beside the whole state have stopped shrinking: a scalar near zero takes noise from the others.
     struct Progress {
-        Real last = infinity<Real>;
+        Real last = huge<Real>;
         std::size_t slowest = 0;
         bool needs_jacobian = true;
         bool converged = false;
@@ -242,7 +248,7 @@ private:
             std::size_t i = 0;
             const auto visit = [&](Real moved, Real value, Real offset) {
                 const Real size = std::abs(value) + std::abs(offset) + (std::numeric_limits<Real>::min)();
-                const Real ratio = std::isfinite(moved) ? std::abs(moved) / size : infinity<Real>;
+                const Real ratio = is_finite(moved) ? std::abs(moved) / size : huge<Real>;
                 slowest = ratio > relative ? i : slowest;
                 relative = larger(relative, ratio);
                 largest_change = larger(largest_change, std::abs(moved));
@@ -250,7 +256,7 @@ private:
                 ++i;
             };
             detail::each(visit, change, y, z);
-            const bool stalled = relative >= last && std::isfinite(relative);
+            const bool stalled = relative >= last && is_finite(relative);
             const bool tiny =
                 relative <= 4096 * epsilon<Real> || largest_change <= 64 * epsilon<Real> * largest_value;
             converged = relative <= 2 * epsilon<Real> || (stalled && tiny);

@@ -61,6 +61,7 @@ public:
                 return;
             }
         }
+        time_by_differences_ = true;
         const Time wanted = larger(std::abs(tick.dt) * Time(cube_root_epsilon), smallest_step<Real>(tick.t));
         const Time d = (tick.t + std::copysign(smaller(wanted, std::abs(tick.dt) / 2), tick.dt)) - tick.t;
         if (!rates_change(system, tick.t + d, y, f, out)) {
@@ -70,6 +71,14 @@ public:
         rates_change(system, tick.t + 2 * d, y, f, rates_);
         detail::each([d]<class L>(L& one, L two) { one = (4 * one - two) / static_cast<L>(2 * d); }, out,
                      rates_);
+    }
+
+    /// Noise in a rate is far larger in its difference quotient, and so in a step that uses one.
+    void magnify_by_differences(S& noise, const S& time_rates) const {
+        const auto visit = [this]<class L>(L& scalar, L slope) {
+            scalar /= time_by_differences_ && slope != 0 ? static_cast<L>(cube_root_epsilon) : 1;
+        };
+        detail::each(visit, noise, time_rates);
     }
 
     /// Factors shift * I - J.
@@ -141,7 +150,7 @@ private:
         system.rates(t, moved_, rates_);
         ++evaluations;
         flatten(rates_, out);
-        if (out.allFinite()) {
+        if (detail::all_finite(rates_)) {
             return taken;
         }
         out = centre_;
@@ -173,6 +182,7 @@ private:
     S moved_{};
     S rates_{};
     bool sized_ = false;
+    bool time_by_differences_ = false;
 };
 
 } // namespace stepwell::detail

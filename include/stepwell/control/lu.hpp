@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/methods/table.hpp>
+#include <stepwell/state/finite.hpp>
 
 #include <Eigen/Core>
 #include <Eigen/LU>
@@ -67,7 +68,7 @@ public:
     [[nodiscard]] bool swaps_are_even() const { return swaps_ % 2 == 0; }
     [[nodiscard]] bool pivot_is_positive(Eigen::Index i) const {
         const Real reciprocal = factors_[static_cast<std::size_t>(i)][static_cast<std::size_t>(i)];
-        return reciprocal > 0 && std::isfinite(reciprocal);
+        return reciprocal > 0 && is_finite(reciprocal);
     }
 
     [[gnu::flatten]] void solve(const Vector& right, Vector& solved) const {

@@ -10,7 +10,7 @@ inline constexpr std::size_t no_index = static_cast<std::size_t>(-1);
 template <class S>
 bool all_finite(const S& state) {
     bool finite = true;
-    detail::each([&](const auto& scalar) { finite &= std::isfinite(scalar); }, state);
+    detail::each([&](const auto& scalar) { finite &= is_finite(scalar); }, state);
     return finite;
 }
 
@@ -20,7 +20,7 @@ std::size_t first_non_finite(const S& state) {
     std::size_t i = 0;
     detail::each(
         [&](const auto& scalar) {
-            found = found == no_index && !std::isfinite(scalar) ? i : found;
+            found = found == no_index && !is_finite(scalar) ? i : found;
             ++i;
         },
         state);
@@ -57,7 +57,7 @@ struct Tolerance {
         std::size_t i = 0;
         each_scaled(values, y, y, [&](Real scaled) {
             const auto size = static_cast<double>(std::abs(scaled));
-            if (!(size <= found.first) && !std::isnan(found.first)) {
+            if ((is_nan(size) || size > found.first) && !is_nan(found.first)) {
                 found = {size, i};
             }
             ++i;
@@ -70,25 +70,6 @@ struct Tolerance {
 template <class S, std::floating_point Real>
 void add_scaled(S& out, const S& base, Real factor, const S& term) {
     detail::each([factor]<class L>(L& o, L b, L k) { o = b + static_cast<L>(factor) * k; }, out, base, term);
-}
-
-/// The length of a first step (Hairer, Norsett & Wanner, II.4) costs two evaluations, both within the span.
-/// The two guesses are separate so that lanes can make them between their own evaluations.
-inline constexpr std::uint64_t first_step_evaluations = 2;
-
-/// From the largest scaled state and rate.
-inline double first_guess(double size, double speed, double span) {
-    const double guess = size < 1e-5 || speed < 1e-5 ? 1e-6 * smaller(span, 1.0) : 0.01 * size / speed;
-    return guess > 0 ? smaller(guess, span) : 1e-6 * span;
-}
-
-/// From the largest scaled change of rate over an Euler step of length `guess`.
-inline double second_guess(double guess, double speed, double change, int order) {
-    const double steepest = larger(speed, change / guess);
-    if (!(steepest < 1e300)) {
-        return guess;
-    }
-    return smaller(100 * guess, rough_exp2(rough_log2(0.01 / larger(steepest, 1e-30)) / (order + 1)));
 }
 
 /// Three states that an estimate may overwrite.
@@ -105,18 +86,6 @@ void change_of_rates(System& system, Time t, const S& y, double factor, const S&
     detail::add_scaled(spare.moved, y, factor, direction);
     system.rates(t, spare.moved, spare.change);
     detail::add_scaled(spare.change, spare.change, -1.0, spare.rates);
-}
-
-template <class System, class Time, class S>
-Time first_step_length(System& system, Time t, Time to, const S& y, const Tolerance<S>& tolerance, int order,
-                       Spare<S> spare) {
-    system.rates(t, y, spare.rates);
-    const double speed = tolerance.worst(spare.rates, y).first;
-    const auto span = static_cast<double>(std::abs(to - t));
-    const double guess = first_guess(tolerance.worst(y, y).first, speed, span);
-    const double h = to < t ? -guess : guess;
-    detail::change_of_rates(system, guess < span ? t + static_cast<Time>(h) : to, y, h, spare.rates, spare);
-    return static_cast<Time>(second_guess(guess, speed, tolerance.worst(spare.change, y).first, order));
 }
 
 /// Recognises stiffness: steps held at the method's stability limit, with a long way still to go.

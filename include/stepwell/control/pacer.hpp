@@ -1,6 +1,9 @@
 // Makes the next good step: on the grid, or by trials under error control.
 #pragma once
 
+#include <stepwell/control/first_step.hpp>
+#include <stepwell/control/floors.hpp>
+#include <stepwell/control/leap.hpp>
 #include <stepwell/control/stepper.hpp>
 
 namespace stepwell::detail {
@@ -18,13 +21,14 @@ public:
     Pacer(Stepper stepper, const BasicOptions<Time>& options, S atol)
         : stepper_(std::move(stepper)), options_(options),
           tolerance_{std::move(atol), static_cast<Real>(options.rtol)} {
-        if (options.fixed && options.step > 0 && std::isfinite(options.to - options.from)) {
+        if (options.fixed && options.step > 0 && is_finite(options.to - options.from)) {
             grid_ = Grid<Time>(options.from, options.to, options.step);
         }
     }
 
     [[nodiscard]] const BasicOptions<Time>& options() const { return options_; }
     [[nodiscard]] const Table& table() const { return stepper_.table(); }
+    [[nodiscard]] const Tolerance<S>& tolerance() const { return tolerance_; }
     [[nodiscard]] const S& start() const { return now_.y; }
     [[nodiscard]] const S& end() const { return next_.y; }
     [[nodiscard]] const Stride<Time, Real>& tick() const { return tick_; }
@@ -33,6 +37,8 @@ public:
     [[nodiscard]] std::uint64_t evaluations() const { return stepper_.evaluations() + evaluations_; }
     /// The scalar to blame for the last failure.
     [[nodiscard]] std::size_t culprit() const { return culprit_; }
+    /// Whether the step in hand is a straight line across a jump.
+    [[nodiscard]] bool leaping() const { return leaping_; }
     StiffnessCheck& stiffness() { return stiffness_; }
     Stepper& stepper() { return stepper_; }
 
@@ -45,15 +51,40 @@ public:
         }
         next_ = now_;
         stepper_.adopt(y);
+        floors_.restart();
         fresh_ = true;
+        leaping_ = false;
     }
 
     /// After a jump, what earlier steps showed no longer holds, and an error estimate can be blind to a step
     /// that is far too long. The next step is then no longer than a first one would be.
     void distrust_step() { distrusted_ = true; }
 
+    /// Drops the step in hand, which counts as rejected.
+    void retake() {
+        stepper_.adopt(now_.y);
+        leaping_ = false;
+        ++rejected_;
+    }
+
+    /// The next error-controlled trial is no longer than this.
+    void cap_step(Time length) { h_ = std::copysign(smaller(std::abs(h_), length), h_); }
+
+    /// Puts in hand a step from `t` that is a straight line to `y`. The rates jump within it.
+    void leap_to(Time t, Time end, const S& y) {
+        tick_ = stride_between<Real>(t, end);
+        next_ = now_;
+        detail::copy_scalars(next_.y, y);
+        if constexpr (Compensated) {
+            detail::fill(next_.carry, 0.0F);
+        }
+        stepper_.adopt(next_.y);
+        leaping_ = fresh_ = distrusted_ = true;
+    }
+
     /// Makes the end of the step the start of the next.
     void commit() {
+        leaping_ = false;
         if constexpr (FixedSize<S>) {
             // Not as a block: a wide load stalls on the narrow stores just made.
             detail::copy_scalars(now_.y, next_.y);
@@ -70,7 +101,12 @@ public:
 
     template <class System>
     void interpolate(System& system, Time t, S& out) {
-        stepper_.interpolate(system, tick_, now_.y, t, out);
+        if (leaping_) [[unlikely]] {
+            detail::add_scaled(out, next_.y, Real(-1), now_.y);
+            detail::add_scaled(out, now_.y, static_cast<Real>((t - tick_.t) / tick_.dt), out);
+        } else {
+            stepper_.interpolate(system, tick_, now_.y, t, out);
+        }
     }
 
     /// The grid's step number `steps`, or the part of it that is after `t` and not beyond `limit`.
@@ -99,15 +135,21 @@ public:
         } else if (!fresh_ && proves_stiff(system, steps, t, spare)) {
             return Status::stiff;
         }
-        fresh_ = false;
+        const bool fresh = std::exchange(fresh_, false);
+        if constexpr (requires { system.jog(now_.y, next_.y); }) {
+            system.jog(now_.y, next_.y);
+        }
         stepper_.begin(system, t, now_.y);
         Status failure = Status::step_too_small;
-        do {
+        for (int rejections = 0; rejections == 0 || std::abs(h_) >= smallest_step<Real>(t); ++rejections) {
             tick_ = trial_stride<Real>(t, h_, limit, options_.largest_step);
-            const Status status = stepper_.attempt(system, tick_, now_, next_);
-            const double error = status == Status::ok
-                                     ? stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_)
-                                     : infinity<double>;
+            const auto [status, error] = judged_trial(system, rejections);
+            if constexpr (requires { system.met_wall(); }) {
+                if (status != Status::ok && system.met_wall()) {
+                    fresh_ = fresh;
+                    return status;
+                }
+            }
             const Time next = tick_.dt * Time(controller_.factor(error, stepper_.table().error_power));
             if (Controller::acceptable(error) && tick_.dt != 0) {
                 // A step that was cut short says nothing against the longer one that was planned.
@@ -117,20 +159,100 @@ public:
             }
             ++rejected_;
             h_ = Controller::acceptable(error) ? 0 : next;
-            failure = blame(status, error, failure);
-        } while (std::abs(h_) >= smallest_step<Real>(t));
-        return failure;
+            failure = blame(status, failure);
+        }
+        return leaps(system, t, limit, fresh, spare) ? Status::ok : failure;
     }
 
 private:
+    /// Makes the trial `tick_`, and gives its squared error.
+    template <class System>
+    std::pair<Status, double> judged_trial(System& system, int rejections) {
+        const Status status = stepper_.attempt(system, tick_, now_, next_);
+        if (status != Status::ok) {
+            return {status, huge<double>};
+        }
+        const Trial<S> trial{tick_, now_.y, next_.y, rejections};
+        if (floors_.due(rejections)) [[unlikely]] {
+            evaluations_ += floors_.revise(system, stepper_, trial, span(), tolerance_);
+        }
+        const double error = stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_);
+        if (is_nan(error)) {
+            return {Status::non_finite, huge<double>};
+        }
+        if (Controller::acceptable(error)) {
+            floors_.accept(trial, tolerance_);
+        }
+        return {status, error};
+    }
+
+    [[nodiscard]] Time span() const { return std::abs(options_.to - options_.from); }
+
+    /// At a dead end: see leap.hpp. A switch that chatters would have the run leap for ever.
+    template <class System>
+    [[gnu::noinline]] bool leaps(System& system, Time t, Time limit, bool fresh, S& spare) {
+        const Time length = leap_length<Real>(t);
+        const Stride<Time, Real> failed = tick_;
+        const auto tick = trial_stride<Real>(t, std::copysign(length, limit - t), limit, length);
+        const Time since_last = std::abs(t - std::exchange(last_leap_, t));
+        quick_leaps_ = since_last <= 1024 * length ? quick_leaps_ + 1 : 0;
+        if (quick_leaps_ > 16) {
+            return false;
+        }
+        const Time way_back = smaller(16 * length, std::abs(t - options_.from));
+        const bool leapt =
+            (fresh && crosses_thin_layer(system, tick, spare)) ||
+            (way_back > 0 && detail::leap_by_euler(system, tick, t - std::copysign(way_back, tick.dt), now_.y,
+                                                   culprit_, {next_.y, spare, stepper_.error()}));
+        tick_ = failed;
+        if (leapt) {
+            leap_to(t, tick.end, spare);
+            h_ = 0;
+        }
+        spare = now_.y;
+        return leapt;
+    }
+
+    /// A start can be followed by a change that is quicker than the time's rounding. This covers `leap` in
+    /// steps that leave the time as it is, and puts the end in `out`.
+    template <class System>
+    bool crosses_thin_layer(System& system, const Stride<Time, Real>& leap, S& out) {
+        const Point start = now_;
+        Controller controller;
+        Time done = 0;
+        Time h = leap.dt;
+        int rejections = 0;
+        stepper_.adopt(now_.y);
+        for (int trials = 0; trials < 20'000 && done != leap.dt && static_cast<Real>(h) != 0; ++trials) {
+            const bool last = std::abs(h) >= std::abs(leap.dt - done);
+            h = last ? leap.dt - done : h;
+            tick_ = {leap.t, h, leap.t, static_cast<Real>(h)};
+            if (rejections == 0) {
+                stepper_.begin(system, leap.t, now_.y);
+            }
+            const double error = judged_trial(system, rejections).second;
+            rejections = Controller::acceptable(error) ? 0 : rejections + 1;
+            if (rejections == 0) {
+                done = last ? leap.dt : done + h;
+                commit();
+            }
+            h *= Time(controller.factor(error, stepper_.table().error_power));
+        }
+        detail::copy_scalars(out, now_.y);
+        now_ = start;
+        return done == leap.dt;
+    }
+
     template <class System>
     void choose_first_step(System& system, Time t, S& spare) {
         Time length = h_ == 0 ? options_.first_step : 0;
         if (length == 0) {
-            length = detail::first_step_length(system, t, options_.to, now_.y, tolerance_,
-                                               stepper_.table().order, {spare, next_.y, stepper_.error()});
+            length =
+                detail::first_step_length(system, t, options_.to, now_.y, tolerance_,
+                                          stepper_.table().error_power, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
             spare = now_.y;
+            detail::copy_scalars(next_.y, now_.y);
         }
         length = h_ == 0 ? length : smaller(length, std::abs(h_));
         h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), options_.to - t);
@@ -150,15 +272,15 @@ private:
     }
 
     /// What to report if the step shrinks to nothing. A value that wasn't finite outranks a large error.
-    Status blame(Status status, double error, Status so_far) {
-        if (status == Status::non_finite || std::isnan(error)) {
+    Status blame(Status status, Status so_far) {
+        if (status == Status::non_finite) {
             if (const std::size_t found = stepper_.culprit(next_.y); found != no_index) {
                 culprit_ = found;
                 return Status::non_finite;
             }
         }
         if (so_far != Status::non_finite) {
-            culprit_ = status == Status::ok ? tolerance_.worst(stepper_.error(), now_.y).second : culprit_;
+            culprit_ = tolerance_.worst(stepper_.error(), now_.y).second;
         }
         return so_far;
     }
@@ -171,10 +293,14 @@ private:
     Point next_{};
     Stride<Time, Real> tick_{};
     Controller controller_;
+    Floors<S> floors_;
     StiffnessCheck stiffness_;
     Time h_ = 0;        ///< the next trial's signed length; 0 before the first
     bool fresh_ = true; ///< no step has been made from the state that was set
     bool distrusted_ = false;
+    bool leaping_ = false;
+    int quick_leaps_ = 0;
+    Time last_leap_ = 0;
     std::uint64_t rejected_ = 0;
     std::uint64_t evaluations_ = 0;
     std::size_t culprit_ = 0;

@@ -55,7 +55,7 @@ private:
                                       epsilon<Time> * std::abs(newest_.t));
         // Stay a tolerance away from both ends, so that a root at one is soon bracketed from the other side.
         const Time margin = smaller(tolerance / std::abs(width), Time(0.5));
-        const Time fraction = std::isnan(fraction_) ? Time(0.5) : fraction_;
+        const Time fraction = is_nan(fraction_) ? Time(0.5) : fraction_;
         probe_ = newest_.t + larger(smaller(fraction, 1 - margin), margin) * width;
         done_ = std::abs(width) <= tolerance || probe_ == newest_.t || probe_ == other_.t;
     }

@@ -23,7 +23,7 @@ public:
 
     /// All that carries over from one step to the next.
     struct Memory {
-        Time width = infinity<Time>;
+        Time width = huge<Time>;
         bool proven = false; ///< whether any window has been trusted yet
     };
     Memory memory;
@@ -88,7 +88,7 @@ private:
     }
 
     /// Keeps an infinite value out of the sums.
-    static Time bounded(Time g) { return std::isinf(g) ? std::copysign(Time(1e300), g) : g; }
+    static Time bounded(Time g) { return is_finite(g) || is_nan(g) ? g : std::copysign(Time(1e300), g); }
 
     template <class Watches, class Read>
     static void sample(Watches& watches, const Times& times, const Read& read) {
@@ -105,6 +105,9 @@ private:
         std::pair<Verdict, std::size_t> worst{Verdict::smooth, 0};
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
+            if (watch.kind == WatchKind::narrow && narrowness(watch.samples, watch.noise) > 1) {
+                worst = {Verdict::split, i};
+            }
             if (!watch.has_value()) {
                 continue;
             }
@@ -173,7 +176,7 @@ private:
                 first = i;
             }
         }
-        if (std::isnan(best.after().value)) {
+        if (is_nan(best.after().value)) {
             return {best.before().t, Status::bad_trigger, first};
         }
         Time t = watches[first].kind == WatchKind::near_guard ? best.before().t : best.after().t;

@@ -36,7 +36,7 @@ public:
         // Contacts end their own series of bounces.
         const bool contact = stalls_ != 0 && watches[stalled].kind == WatchKind::near_guard;
         if (stalls_ > (contact ? 100 * most_stalls : most_stalls)) {
-            return {watches[stalled].is_trigger() ? Status::events_pile_up : Status::chatter, stalled};
+            return {watches[stalled].is_event() ? Status::events_pile_up : Status::chatter, stalled};
         }
         return {};
     }
@@ -44,7 +44,7 @@ public:
 private:
     static constexpr int most_stalls = 1000;
 
-    Time last_change_ = infinity<Time>;
+    Time last_change_ = huge<Time>;
     int stalls_ = 0;
 };
 

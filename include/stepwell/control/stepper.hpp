@@ -115,6 +115,9 @@ public:
                                   static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
     }
 
+    /// An implicit method turns a change of the rates into the change of its step here.
+    static bool respond(S& /*change*/) { return false; }
+
     /// The state at `t` within the accepted step. A method with no polynomial of its own takes a shorter
     /// step.
     template <class System>

@@ -13,6 +13,8 @@ enum class WatchKind : unsigned char {
     // Guards: due when the value goes below zero, or below where it started if that was negative.
     near_guard, ///< the run stops just before: a contact
     far_guard,  ///< the run stops just after: a switch
+    becomes,    ///< due when the value turns negative, by motion or by a jump
+    narrow,     ///< never due: a narrow feature may hide wherever the value changes much
     // No value.
     timed,
     each_step,
@@ -30,19 +32,35 @@ enum class Verdict : unsigned char {
     smooth,   ///< and the window could be far longer
 };
 
-/// Fits the quartic through the samples, as sum c[k] T[k]. It stands for the trigger if its last terms are
-/// small; the signs then suffice if it is monotone or keeps clear of zero. Only ratios matter, never scale.
+/// The magnitudes of the terms of the quartic through a window's samples, as sum c[k] T[k].
 template <std::floating_point Real>
-Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
+std::array<Real, window_samples> chebyshev_terms(const std::array<Real, window_samples>& g) {
     const Real ends = g[4] + g[0];
     const Real inner = g[3] + g[1];
     const Real outer_rise = g[4] - g[0];
     const Real inner_rise = Real(1.4142135623730951) * (g[3] - g[1]);
-    const Real c0 = std::abs(ends + 2 * (inner + g[2])) / 8;
-    const Real c1 = std::abs(outer_rise + inner_rise) / 4;
-    const Real c2 = std::abs(ends - 2 * g[2]) / 4;
-    const Real c3 = std::abs(outer_rise - inner_rise) / 4;
-    const Real c4 = std::abs(ends - 2 * (inner - g[2])) / 8;
+    return {std::abs(ends + 2 * (inner + g[2])) / 8, std::abs(outer_rise + inner_rise) / 4,
+            std::abs(ends - 2 * g[2]) / 4, std::abs(outer_rise - inner_rise) / 4,
+            std::abs(ends - 2 * (inner - g[2])) / 8};
+}
+
+/// How much of a narrow feature a window could hide; up to 1 is safe. `g` is the argument of an exp, a tanh
+/// or a division. It may move by about `width`, or by a part of its distance from zero, so that windows
+/// shrink geometrically towards the feature. A zero of no width has nothing to be compared with.
+template <std::floating_point Real>
+Real narrowness(const std::array<Real, window_samples>& g, Real width) {
+    const auto [c0, c1, c2, c3, c4] = chebyshev_terms(g);
+    const Real load = (c1 + c2 + 4 * (c3 + c4)) / (Real(0.8) * (c0 + width));
+    return is_finite(load) && (g[0] != 0 || width != 0) ? load : 0;
+}
+/// Below this `narrowness`, a step and the next are left to error control.
+inline constexpr double negligible_narrowness = 0.4;
+
+/// The quartic stands for the trigger if its last terms are small; the signs then suffice if it is monotone
+/// or keeps clear of zero. Only ratios matter, never scale.
+template <std::floating_point Real>
+Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
+    const auto [c0, c1, c2, c3, c4] = chebyshev_terms(g);
     const Real tail = larger<Real>((c3 + c4) - noise, 0);
     const Real variation = c1 + c2 + tail;
     if (variation <= noise || variation <= Real(1e-3) * c0) {
@@ -60,21 +78,22 @@ template <std::floating_point Time>
 struct Watch {
     // Set by the model.
     WatchKind kind = WatchKind::none;
-    bool interrupts = false; ///< timed: it may change the state, so a step must end there
-    bool marks_only = false; ///< trigger: it only ends steps, so missing a crossing does no harm
+    bool interrupts = false; ///< timed: a step must end there; narrow: the rates read it
     Time value = 0;          ///< written by `read`
-    Time noise = 0;          ///< the rounding error of `value`, if known
+    Time noise = 0;          ///< the rounding error of `value`, if known; narrow: the feature's width
 
     // Set by the driver.
     bool due = false;     ///< it fires at the instant being reacted to
     Time appointment = 0; ///< timed: when it is next due
     int side = 0;         ///< the trigger's sign; 0 while it is within `band` of zero
     int first_side = 0;   ///< the first sign that it had
+    bool skipped = false; ///< a jump or the start has left a trigger past its root
     Time band = 0;
     Time scale = 0; ///< the largest magnitude in this step
     Time peak = 0;  ///< a guard's largest value since the state last changed
     Time slope = 0; ///< along the run, near the point reached
     std::array<Time, window_samples> samples{};
+    int unresolved = 0; ///< narrow: recent steps that couldn't be made short enough
 
     // The last firings that changed the state, to recognise a ball that bounces ever faster.
     int fired_from = 0; ///< the side it came from, until it has moved off zero again
@@ -84,8 +103,9 @@ struct Watch {
     std::size_t shrunk = 0; ///< gaps in a row that were shorter than the one before
     Time first_gap = 0;     ///< of the current series of shrinking gaps
 
-    [[nodiscard]] bool has_value() const { return kind <= WatchKind::far_guard; }
+    [[nodiscard]] bool has_value() const { return kind <= WatchKind::becomes; }
     [[nodiscard]] bool is_trigger() const { return kind <= WatchKind::crosses; }
+    [[nodiscard]] bool is_event() const { return is_trigger() || kind == WatchKind::becomes; }
 
     /// Whether leaving the present side fires a trigger.
     [[nodiscard]] bool armed() const {
@@ -97,8 +117,11 @@ struct Watch {
 
     /// Whether `g` is past the root. NaN is, so that the search finds where it starts.
     [[nodiscard]] bool crossed(Time g) const {
-        if (std::isnan(g)) {
+        if (is_nan(g)) {
             return true;
+        }
+        if (kind == WatchKind::becomes) {
+            return (g < 0) != (side < 0);
         }
         return is_trigger() ? armed() && (side > 0 ? g <= 0 : g >= 0) : g < -band;
     }
@@ -122,11 +145,19 @@ struct Watch {
         samples[0] = value;
         peak = value;
         if (!is_trigger()) {
-            band = larger<Time>(-value, 0);
+            band = kind == WatchKind::becomes ? 0 : larger<Time>(-value, 0);
         } else {
+            const bool awaited = first_side == 0 || (armed() && !due);
             side = 0;
             follow(value);
+            skipped = skipped || (awaited && side != 0 && !armed());
         }
+    }
+
+    /// For `becomes`, where the search has stopped or the state has jumped.
+    void note_truth() {
+        const int now = samples[0] < 0 ? -1 : 1;
+        due = std::exchange(side, now) >= 0 && now < 0;
     }
 
     void note_firing(Time t) {
@@ -140,14 +171,13 @@ struct Watch {
     /// Whether the gaps have shrunk to where rounding will soon decide what fires.
     [[nodiscard]] bool piles_up() const {
         const Time least = larger(Time(1e-10) * first_gap, Time(1e5) * epsilon<Time> * std::abs(last_firing));
-        return is_trigger() && !marks_only && shrunk >= 3 &&
-               last_gap < smaller(least, Time(0.01) * first_gap);
+        return is_event() && shrunk >= 3 && last_gap < smaller(least, Time(0.01) * first_gap);
     }
 
     /// Once it has moved off zero after a firing: whether ever smaller bounces have just become too small
     /// to see, so that it would sink through.
     bool sinks_through() {
-        if (fired_from == 0 || side == 0 || marks_only) {
+        if (fired_from == 0 || side == 0) {
             return false;
         }
         const bool had_rebounded = std::exchange(rebounded, side == fired_from);

@@ -1,9 +1,9 @@
 // Error control for members in packs. Each lane has its own time and step, and a finished lane takes the next
-// member. The rules are those of the driver's Pacer, and no lane reads another.
+// member. The rules are those of the driver's Pacer, and no lane reads another. A member whose steps keep
+// being rejected is run again from its start, alone, by the driver.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
-#include <stepwell/ensemble/lanes.hpp>
+#include <stepwell/ensemble/lone_member.hpp>
 #include <stepwell/ensemble/outcome.hpp>
 
 #include <algorithm>
@@ -63,7 +63,8 @@ private:
         std::size_t member = no_index; ///< `no_index` in an idle lane
         Outcome outcome;
         StiffnessCheck stiffness;
-        std::uint64_t non_finite_at = no_index; ///< the step in which a trial last wasn't finite
+        std::uint64_t rejected_at = no_index; ///< the step in which a trial was last rejected
+        int rejections = 0;                   ///< in that step
     };
 
     /// The next block of members, with their first evaluation and step.
@@ -89,30 +90,20 @@ private:
 
     /// `first_step_length` for a whole block.
     void choose_first_steps() {
-        const auto size = [&](const State& values, std::size_t lane) {
-            return tolerance_.worst(detail::scalars_of(values, lane), detail::scalars_of(waiting_.y, lane))
-                .first;
-        };
-        const double span = std::abs(options_.to - options_.from);
-        PerLane<double> speed;
-        PerLane<Real> h;
-        PerLane<Real> t;
-        for (std::size_t lane = 0; lane < L::size; ++lane) {
-            speed[lane] = size(waiting_.rates, lane);
-            const double guess = waiting_.step[lane] = first_guess(size(waiting_.y, lane), speed[lane], span);
-            const double signed_guess = std::copysign(guess, options_.to - options_.from);
-            h[lane] = static_cast<Real>(signed_guess);
-            t[lane] = static_cast<Real>(guess < span ? options_.from + signed_guess : options_.to);
-        }
+        const double end = first_probe_end<Real>(options_.from, options_.to);
+        const double probe = end - options_.from;
         State moved = waiting_.y;
         State change = waiting_.y;
-        detail::each([step = P::load(h.data())](P& y, const P& rate) { y += step * rate; }, moved,
+        detail::each([step = P(static_cast<Real>(probe))](P& y, const P& rate) { y += step * rate; }, moved,
                      waiting_.rates);
-        System{{}, waiting_.function}.rates(P::load(t.data()), moved, change);
+        System{{}, waiting_.function}.rates(P(static_cast<Real>(end)), moved, change);
         detail::each([](P& later, const P& earlier) { later -= earlier; }, change, waiting_.rates);
         for (std::size_t lane = 0; lane < L::size; ++lane) {
-            waiting_.step[lane] =
-                second_guess(waiting_.step[lane], speed[lane], size(change, lane), table.order);
+            const double quickest = detail::quickest_bend(
+                detail::scalars_of(waiting_.y, lane), detail::scalars_of(waiting_.rates, lane),
+                detail::scalars_of(change, lane), probe, tolerance_);
+            waiting_.step[lane] = first_length(quickest, std::abs(options_.to - options_.from), options_.rtol,
+                                               table.error_power);
         }
     }
 
@@ -196,6 +187,13 @@ private:
         detail::each(add, error_, work_.stage, now_.y, next_.y);
         sum.store(squares_.data());
         low_sum.store(low_squares_.data());
+        if constexpr (compiler_ignores_nan) {
+            for (std::size_t lane = 0; lane < L::size; ++lane) {
+                if (!is_finite(squares_[lane]) || !is_finite(low_squares_[lane])) {
+                    squares_[lane] = low_squares_[lane] = Real(1e30);
+                }
+            }
+        }
     }
 
     /// True if some lane needs attention.
@@ -259,40 +257,38 @@ private:
         if (tenant.member == no_index) {
             return;
         }
-        Outcome& outcome = tenant.outcome;
-        outcome.status = accepted_[lane] == 0 ? after_rejection(lane) : after_step(lane);
-        if (outcome.status == Status::running) {
-            return;
+        if (accepted_[lane] == 0) {
+            if (!struggles(lane)) {
+                return;
+            }
+            detail::record(all, tenant.member,
+                           detail::integrate_alone<Method, L>(function_, members_, tenant.member, options_));
+        } else {
+            Outcome& outcome = tenant.outcome;
+            outcome.status = after_step(lane);
+            if (outcome.status == Status::running) {
+                return;
+            }
+            constexpr std::uint64_t cost = chained_evaluations(table) + (Weights::last_is_first ? 0 : 1);
+            outcome.t = t_[lane];
+            outcome.steps = steps(lane);
+            outcome.evaluations +=
+                (options_.first_step == 0 ? 2 : 1) + ((outcome.steps + outcome.rejected) * cost);
+            detail::record(all, tenant.member, outcome);
+            L::store_one(members_, tenant.member, lane, now_.y);
         }
-        constexpr std::uint64_t cost = chained_evaluations(table) + (Weights::last_is_first ? 0 : 1);
-        outcome.t = t_[lane];
-        outcome.steps = steps(lane);
-        outcome.evaluations +=
-            (options_.first_step == 0 ? 2 : 1) + ((outcome.steps + outcome.rejected) * cost);
-        detail::record(all, tenant.member, outcome);
-        L::store_one(members_, tenant.member, lane, now_.y);
         --busy_;
         admit(lane, all);
     }
 
-    Status after_rejection(std::size_t lane) {
+    /// Counts a rejection. True if the member needs the driver's floors or leaps.
+    bool struggles(std::size_t lane) {
         Tenant& tenant = tenants_[lane];
         ++tenant.outcome.rejected;
-        if (std::isnan(squares_[lane])) {
-            if (const std::size_t culprit = detail::culprit_in(lane, work_, next_.y); culprit != no_index) {
-                tenant.non_finite_at = steps(lane);
-                tenant.outcome.index = culprit;
-            }
-        }
-        if (std::abs(h_[lane]) >= smallest_step<Real>(t_[lane])) {
-            return Status::running;
-        }
-        if (tenant.non_finite_at == steps(lane)) {
-            return Status::non_finite;
-        }
-        tenant.outcome.index =
-            tolerance_.worst(detail::scalars_of(error_, lane), detail::scalars_of(now_.y, lane)).second;
-        return Status::step_too_small;
+        tenant.rejections =
+            std::exchange(tenant.rejected_at, steps(lane)) == steps(lane) ? tenant.rejections + 1 : 1;
+        return (options_.atol == 0 && tenant.rejections >= struggle) ||
+               std::abs(h_[lane]) < smallest_step<Real>(t_[lane]);
     }
 
     Status after_step(std::size_t lane) {

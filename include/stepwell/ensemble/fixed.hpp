@@ -47,12 +47,15 @@ public:
             march(y);
             // A scalar that isn't finite stays so, and one look at the end is enough.
             const Pack<Real> poison = detail::nan_unless_finite(y);
+            bool any_failed = false;
             for (std::size_t lane = 0; lane < count; ++lane) {
-                if (!std::isnan(lane_of(poison, lane))) {
+                if (is_nan(lane_of(poison, lane))) {
+                    any_failed = true;
+                } else {
                     detail::record(all, first + lane, outcome_after(grid_.count(), Status::ok));
                 }
             }
-            if (any_lane(poison != 0)) [[unlikely]] {
+            if (any_failed) [[unlikely]] {
                 trace_failures(first, count, poison, y, all);
             }
             L::store(members_, first, count, y);
@@ -118,7 +121,7 @@ private:
         L::load(members_, first, count, y, function_.parameters);
         std::vector<std::size_t> open;
         for (std::size_t lane = 0; lane < count; ++lane) {
-            if (std::isnan(lane_of(poison, lane))) {
+            if (is_nan(lane_of(poison, lane))) {
                 open.push_back(lane);
             }
         }
@@ -136,8 +139,7 @@ private:
         run_steps(y, [&](std::uint64_t n, const State& after, const Work& work) {
             const Pack<Real> now = detail::nan_unless_finite(after);
             std::erase_if(open, [&](std::size_t lane) {
-                return std::isnan(lane_of(now, lane)) &&
-                       close(lane, n, detail::culprit_in(lane, work, after));
+                return is_nan(lane_of(now, lane)) && close(lane, n, detail::culprit_in(lane, work, after));
             });
             return !open.empty();
         });

@@ -64,7 +64,16 @@ void copy_lane(P& to, std::size_t to_lane, const P& from, std::size_t from_lane)
 template <class State>
 [[nodiscard]] ScalarOf<State> nan_unless_finite(const State& packed) {
     ScalarOf<State> sum = 0;
-    detail::each([&](const auto& pack) { sum += pack * 0; }, packed);
+    if constexpr (compiler_ignores_nan) { // it would drop the product with zero
+        for (std::size_t lane = 0; lane < ScalarOf<State>::size; ++lane) {
+            if (!detail::all_finite(detail::scalars_of(packed, lane))) {
+                const volatile double unforeseen = not_a_number;
+                set_lane(sum, lane, static_cast<RealOf<State>>(unforeseen));
+            }
+        }
+    } else {
+        detail::each([&](const auto& pack) { sum += pack * 0; }, packed);
+    }
     return sum;
 }
 
@@ -89,6 +98,7 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
     using Parameters = typename ParametersAt<ParameterIterator>::type;
     using State = Bundle<Packed<std::iter_value_t<PartIterators>>...>;
     using Real = RealOf<State>;
+    using PlainParts = std::tuple<ScalarsOf<Packed<std::iter_value_t<PartIterators>>>...>;
     template <class Time>
     using Function = PackFunction<F, Time, Parameters, std::iter_value_t<PartIterators>...>;
     template <class Time>

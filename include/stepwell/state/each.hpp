@@ -156,7 +156,8 @@ STEPWELL_DETAIL_INLINE constexpr void each_element(Visit& visit, Sequences&&... 
     }
 }
 
-/// Calls `visit(a, b, ...)` for each scalar position. The states have one shape, not always one type.
+/// Calls `visit(a, b, ...)` for each scalar position. The states have one shape, not always one type;
+/// or, if the visitor `ends_with_shortest`, any run-time sizes.
 template <class Visit, class First, class... Rest>
 STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&... rest) {
     using S = std::remove_cvref_t<First>;
@@ -184,7 +185,12 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
             detail::each(visit, detail::element(first, i), detail::element(rest, i)...);
         }
     } else {
-        const auto size = static_cast<std::size_t>(first.size());
+        auto size = static_cast<std::size_t>(first.size());
+        if constexpr (requires { std::remove_cvref_t<Visit>::ends_with_shortest; }) {
+            ((size = static_cast<std::size_t>(rest.size()) < size ? static_cast<std::size_t>(rest.size())
+                                                                  : size),
+             ...);
+        }
         for (std::size_t i = 0; i < size; ++i) {
             detail::each(visit, first.data()[i], rest.data()[i]...);
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/state/each.hpp>
+#include <stepwell/state/finite.hpp>
 
 #include <limits>
 
@@ -165,7 +166,12 @@ constexpr void fill(S&& state, Real value) {
 /// Makes a misuse that only shows at run time impossible to overlook.
 template <class S>
 constexpr void fill_with_nan(S&& state) {
-    detail::fill(state, std::numeric_limits<float>::quiet_NaN());
+    if constexpr (compiler_ignores_nan) {
+        const volatile double unforeseen = not_a_number;
+        detail::fill(state, double{unforeseen});
+    } else {
+        detail::fill(state, not_a_number);
+    }
 }
 
 template <class S>
