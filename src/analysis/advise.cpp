@@ -202,7 +202,7 @@ private:
         engine::Settings settings = question_.span;
         settings.method = method;
         settings.step = 0;
-        settings.atol.resize(model_.integrated.size(), 1e-10);
+        settings.atol.resize(model_.integrated.size());
         return {question_.rtol_is_given ? Ladder::of_one(settings)
                                         : Ladder::of_tolerances(settings, smallest_size())};
     }

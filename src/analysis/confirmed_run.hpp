@@ -1,9 +1,8 @@
 // Two very accurate runs of one problem, side by side: one gives the values, the other their error.
 #pragma once
 
-#include "analysis/problem.hpp"
+#include "analysis/agreement.hpp"
 #include "analysis/reference.hpp"
-#include "analysis/rows.hpp"
 
 #include <deque>
 #include <optional>
@@ -25,10 +24,8 @@ public:
     [[nodiscard]] double time() const { return time_; }
     [[nodiscard]] Row row() { return main_.row(); }
     [[nodiscard]] Row own_error() const { return own_error_; }
-    [[nodiscard]] Row magnitude() const { return magnitude_; }
+    [[nodiscard]] Row magnitude() const { return agreement_.magnitude(); }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return main_.firing_counts(); }
-    /// A smooth pulse that is much narrower may go unseen.
-    [[nodiscard]] double largest_step() const;
     [[nodiscard]] bool trusted() const { return doubt_.empty(); }
     /// Why trust ended.
     [[nodiscard]] const std::string& doubt() const { return doubt_; }
@@ -41,20 +38,14 @@ public:
 
 private:
     enum class Leg : std::uint8_t { done, out_of_budget, failed };
-    struct Pilot;
-
-    ConfirmedRun(const Problem& problem, const engine::Settings& settings, Pilot pilot);
 
     Leg move_both(double t, std::uint64_t& budget);
     bool restart_as_stiff();
     void compare();
-    void note_differences(Row main, Row check);
-    [[nodiscard]] const model::Group* parted_group() const;
     void pair_firings();
 
     Problem problem_;
     engine::Settings span_;
-    std::vector<double> atol_;
     bool stiff_ = false;
     engine::Simulation main_;
     engine::Simulation check_;
@@ -62,8 +53,8 @@ private:
     double time_ = 0;
     std::optional<double> awaited_; ///< where the main run is waiting for the other
     std::string doubt_;
+    Agreement agreement_;
     std::vector<double> own_error_;
-    std::vector<double> magnitude_; ///< of each column, the largest so far
 
     struct Unpaired {
         std::deque<engine::Firing> main;

@@ -53,8 +53,7 @@ engine::Settings Ladder::settings(Rung rung) const {
         settings.rtol = round_down(1.000001 * std::pow(10.0, -n / rungs_a_decade), 2);
         const double loosest = std::ranges::max(base_.atol);
         if (const double fitting = round_down(settings.rtol * scale_, 1); fitting < loosest) {
-            const double tightest = std::ranges::min(base_.atol);
-            std::ranges::fill(settings.atol, tightest > 0 ? std::min(fitting, tightest) : fitting);
+            std::ranges::fill(settings.atol, std::min(fitting, std::abs(std::ranges::min(base_.atol))));
         }
     }
     return settings;

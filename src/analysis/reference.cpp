@@ -132,9 +132,7 @@ public:
         if (kind_ != ReferenceKind::numerical) {
             return kind_ == ReferenceKind::exact ? "the exact solution" : "none";
         }
-        const std::string numerical =
-            fmt::format("numerical ({}, in steps of at most {}; --largest-step narrows them)",
-                        run_->description(), in_unit(largest_step_, model_->time_unit));
+        const std::string numerical = fmt::format("numerical ({})", run_->description());
         return was_exact_ ? "the exact solution until the state first jumps, then " + numerical : numerical;
     }
 
@@ -179,7 +177,6 @@ private:
             span.duration += model_->graph.table_count() == 0 ? 2 * blur_ : 0;
         }
         run_.emplace(endless, span);
-        largest_step_ = run_->largest_step();
     }
 
     bool exact_holds(const Problem& problem, const Problem& endless, const engine::Settings& settings) {
@@ -288,7 +285,6 @@ private:
     bool was_exact_ = false;
     std::optional<engine::Simulation> formula_; ///< never stepped: it only evaluates `exact`
     std::optional<ConfirmedRun> run_;           ///< beside `exact` too, if there are events to locate
-    double largest_step_ = 0;                   ///< of `run_`
     std::vector<std::string> notes_;
 
     double blur_ = 0; ///< how far off the time of a jump may be by rounding; 0 if nothing jumps

@@ -26,7 +26,7 @@ std::string_view name_of(ReferenceKind kind);
 /// that a run which stops a little late still has something to be compared with.
 class Reference {
 public:
-    /// Reads only `start`, `duration`, `largest_step`, `atol` and `max_steps` (if over 2 * 10^7) of the
+    /// Reads only `start`, `duration`, `largest_step` and `max_steps` (if over 2 * 10^7) of the
     /// settings, and always works in double.
     Reference(const Problem& problem, const engine::Settings& settings);
     Reference(const Reference& other);

@@ -49,8 +49,7 @@ private:
         const std::size_t varied = sweep_->plan.varied().size();
         for (std::size_t i = 0; i < members.count; ++i) {
             try {
-                engine::MemberRunner alone =
-                    member_runner(*sweep_, sweep_->member_settings(members.first + i));
+                engine::MemberRunner alone = member_runner(*sweep_, sweep_->settings_of(members.first + i));
                 const std::span values = std::span(values_).subspan(i * varied, varied);
                 if (watch_.cancelled() || !alone.run(values, std::span(&results_[i], 1), watch_))
                     return false;

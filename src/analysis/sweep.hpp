@@ -21,8 +21,16 @@ struct Sweep {
     engine::Settings settings;
     SweepPlan plan;
     SweepLayout layout;
-    /// If set, each member runs alone with these instead of `settings`. It may throw `model::InputError`.
+    /// If set, each member runs alone with its times from these. It may throw `model::InputError`.
     std::function<engine::Settings(std::uint64_t member)> member_settings;
+    /// Before any tightening: what tells one sweep's inputs from another's.
+    double asked_rtol = settings.rtol;
+
+    [[nodiscard]] engine::Settings settings_of(std::uint64_t member) const {
+        engine::Settings own = member_settings ? member_settings(member) : settings;
+        own.rtol = settings.rtol;
+        return own;
+    }
 };
 
 struct MemberRange {

@@ -58,4 +58,22 @@ void SweepLayout::fill(const engine::MemberResult& result, std::span<double> rec
     }
 }
 
+std::vector<Bounded> SweepLayout::bounded_record(const Confirmation& member) const {
+    std::vector<Bounded> record(width());
+    if (member.status != engine::RunStatus::ok && member.status != engine::RunStatus::stopped)
+        return record;
+    for (const SweepBlock& block : blocks_) {
+        const bool is_event = !block.event.empty();
+        if (is_event)
+            record[block.count_field()] = member.counts[block.source];
+        if (is_event && member.firings[block.source].empty())
+            continue;
+        const BoundedRow& row = is_event ? member.firings[block.source].front() : member.end;
+        record[block.first] = row.t.shown_in(time_unit_);
+        for (std::size_t i = 0; i < columns_.size(); ++i)
+            record[block.first + 1 + i] = row.columns[columns_[i]].shown_in(units_[i]);
+    }
+    return record;
+}
+
 } // namespace stepwell::analysis

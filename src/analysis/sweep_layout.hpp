@@ -1,6 +1,7 @@
 // A member's outcome as a flat record of numbers: what is tallied, written, sent between ranks and read back.
 #pragma once
 
+#include "analysis/confirmation.hpp"
 #include "analysis/sweep_plan.hpp"
 #include "engine/members.hpp"
 
@@ -49,6 +50,8 @@ public:
     /// All but the varied parameters. A failed member has only a time at its end, and an event that logged
     /// nothing has only a count: the rest is NaN.
     void fill(const engine::MemberResult& result, std::span<double> record) const;
+    /// The same, with each number's error.
+    [[nodiscard]] std::vector<Bounded> bounded_record(const Confirmation& member) const;
 
 private:
     void add_block(const model::Model& model, const std::string& event, std::size_t source);

@@ -70,9 +70,9 @@ report::Table facts_table(const AdviceReport& found) {
         const bool controlled = best.error_controlled();
         table.add_row({"method", std::string(best.method->name)});
         table.add_row({"step", controlled ? "error-controlled" : report::exact_number(best.step) + " s"});
-        table.add_row({"tolerances",
-                       controlled ? fmt::format("rtol {}, atol {}", best.rtol, std::ranges::min(best.atol))
-                                  : "none: the step is fixed"});
+        table.add_row({"tolerances", controlled ? fmt::format("rtol {}, atol {}", best.rtol,
+                                                              std::abs(std::ranges::min(best.atol)))
+                                                : "none: the step is fixed"});
     }
     table.add_row({"seed", std::to_string(job.plan.seed())});
     table.add_row({"version", "stepwell " STEPWELL_VERSION});

@@ -20,7 +20,7 @@ report::Json choice_json(const analysis::Choice& choice, const AdviceReport& fou
     }
     Json json = Json::Object{{"method", choice.settings.method->name}};
     if (choice.settings.error_controlled())
-        json.set("rtol", choice.settings.rtol).set("atol", std::ranges::min(choice.settings.atol));
+        json.set("rtol", choice.settings.rtol).set("atol", std::abs(std::ranges::min(choice.settings.atol)));
     else
         json.set("step", choice.settings.step);
     json.set("steps", verdict.whole() ? Json(verdict.steps) : Json())

@@ -33,7 +33,7 @@ std::string choice_pace(const engine::Settings& settings, const AdviceReport& fo
 
 bool lowers_atol(const engine::Settings& choice, const Job& job) {
     std::vector<double> given = job.settings.atol;
-    given.resize(choice.atol.size(), 1e-10);
+    given.resize(choice.atol.size());
     return choice.error_controlled() && choice.atol != given;
 }
 
@@ -263,11 +263,12 @@ std::string cpp_line(const engine::Settings& choice, const model::Model& model) 
         return fmt::format("stepwell::step(stepwell::{}, {}, {{t, {}}});", method, variables,
                            is_rate ? "1.0 / " + rate : report::exact_number(choice.step));
     }
+    const double atol = std::ranges::min(choice.atol);
     return fmt::format(
-        "auto outcome = stepwell::integrate(stepwell::{}, {}, {{{}.to = {}, .rtol = {}, .atol = {}}});",
-        method, variables, choice.start == 0 ? "" : ".from = " + report::exact_number(choice.start) + ", ",
+        "auto outcome = stepwell::integrate(stepwell::{}, {}, {{{}.to = {}, .rtol = {}{}}});", method,
+        variables, choice.start == 0 ? "" : ".from = " + report::exact_number(choice.start) + ", ",
         report::exact_number(choice.start + choice.duration), report::exact_number(choice.rtol),
-        report::exact_number(std::ranges::min(choice.atol)));
+        atol > 0 ? ", .atol = " + report::exact_number(atol) : "");
 }
 
 void write_advice(Page& page, const AdviceReport& found) {

@@ -34,7 +34,6 @@ std::vector<engine::Settings> first_levels(const Arguments& arguments, const Job
     for (const MethodInfo* method : methods) {
         engine::Settings& level = levels.emplace_back(job.settings_for(method, step));
         level.rtol = arguments.has("rtol") ? level.rtol : 1e-3;
-        level.atol.resize(job.model->integrated.size(), 1e-10);
     }
     if (const auto refusal = engine::refusal(
             *job.compiled, analysis::fixed_settings(job.settings, find_method("euler"), step), job.overrides))

@@ -222,6 +222,9 @@ void read_reporting(const Arguments& arguments, Job& job) {
     const auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());
     job.threads = static_cast<unsigned>(std::min(positive_count(arguments, "threads", cores), most_threads));
     job.json = arguments.has("json");
+    job.confirms = read_choice(arguments, "confirm", "true", "false", model.run.confirm) &&
+                   job.settings.error_controlled();
+    job.chooses_rtol = job.confirms && !arguments.has("rtol") && !model.run.rtol;
 }
 
 } // namespace
@@ -256,8 +259,13 @@ Job load_job(const Arguments& arguments, Takes takes) {
     std::ranges::for_each(job.model->warnings, note);
 
     read_parameters(arguments, job);
-    if (arguments.has("member"))
+    job.compiled = engine::compile(job.model);
+    if (arguments.has("member")) {
+        Job whole = job;
+        read_run(arguments, takes, whole);
+        job.whole_sweep = std::make_shared<const Job>(std::move(whole));
         choose_member(arguments, job);
+    }
     read_run(arguments, takes, job);
     read_reporting(arguments, job);
     warn_of_decimal_commas(arguments, job);
@@ -265,7 +273,6 @@ Job load_job(const Arguments& arguments, Takes takes) {
         warn_of_unused_settings(arguments, job);
         warn_of_long_step(arguments, job);
     }
-    job.compiled = engine::compile(job.model);
     return job;
 }
 

@@ -19,7 +19,7 @@ namespace stepwell::cli {
 
 /// The shared options of these names, then the command's `own`. List only those that the command obeys:
 ///   method step duration start every columns precision playback rtol atol first-step largest-step fixed
-///   set max-steps threads json vary members seed
+///   set max-steps threads confirm json vary members seed
 /// "settings" stands for method, step, duration, start, precision, rtol, atol, first-step, largest-step,
 /// fixed, set and max-steps.
 std::vector<Option> shared_options(std::initializer_list<std::string_view> names,
@@ -54,6 +54,9 @@ struct Job {
     std::optional<double> playback;
     unsigned threads = 1; ///< --threads, or every core
     bool json = false;
+    bool confirms = false;                  ///< the results of an error-controlled run, by a tighter one
+    bool chooses_rtol = false;              ///< by confirming, as none is given
+    std::shared_ptr<const Job> whole_sweep; ///< that `run --member` repeats a member of
 
     [[nodiscard]] engine::Settings settings_for(const MethodInfo* method, double step) const;
     /// `overrides`, then those of one member of `plan`.

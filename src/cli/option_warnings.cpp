@@ -76,12 +76,13 @@ void warn_of_decimal_commas(const Arguments& arguments, const Job& job) {
             warn_of_repeated_value(texts[i], job.plan.varied()[i]);
 }
 
-std::optional<std::string> loose_tolerance_warning(const engine::Settings& settings) {
-    if (!settings.error_controlled() || settings.rtol <= 1e-3)
+std::optional<std::string> loose_tolerance_warning(const Job& job) {
+    const engine::Settings& settings = job.settings;
+    if (job.confirms || !settings.error_controlled() || settings.rtol <= 1e-3)
         return std::nullopt;
     return fmt::format(
         "with rtol {}, looser than 0.001, the error estimate is unreliable, and a step may jump "
-        "over a singularity or a pulse; check the result with `stepwell compare`",
+        "over a singularity; without --confirm=false the result would be checked",
         report::number(settings.rtol));
 }
 

@@ -16,6 +16,6 @@ void warn_of_long_step(const Arguments& arguments, const Job& job);
 void warn_of_decimal_commas(const Arguments& arguments, const Job& job);
 
 /// For `run` and `sweep`, which have no reference to show what so loose a tolerance does.
-std::optional<std::string> loose_tolerance_warning(const engine::Settings& settings);
+std::optional<std::string> loose_tolerance_warning(const Job& job);
 
 } // namespace stepwell::cli

@@ -21,8 +21,12 @@ std::vector<Option> setting_options() {
         {"start", "TIME", "the time at the start (default 0)"},
         {"set", "NAME=VALUE", "change a parameter, such as angle=45deg", true},
         {"precision", "float|double", "float rounds as a game's own arithmetic would (default double)"},
-        {"rtol", "NUMBER", "relative tolerance of each error-controlled step (default 1e-8; float: 1e-5)"},
-        {"atol", "VALUE", "absolute tolerance (default 1e-10 in SI units), or by state: r=1m,q=1e-6"},
+        {"rtol", "NUMBER",
+         "relative tolerance of each error-controlled step (default: what gives six digits in run, sweep and "
+         "export; else 1e-8, or 1e-5 in float)"},
+        {"atol", "VALUE",
+         "absolute tolerance in SI units, or by state: r=1m,q=1e-6 (default: each variable is held to its "
+         "own size)"},
         {"first-step", "TIME", "the first error-controlled step (default: automatic)"},
         {"largest-step", "TIME", "the longest error-controlled step"},
         {"fixed", "", "make an error-controlled method take fixed steps"},
@@ -39,6 +43,7 @@ std::vector<Option> other_options() {
         {"members", "N", "how many samples to draw for uniform and normal"},
         {"seed", "N", "the seed of those samples (default 0)"},
         {"threads", "N", "how many threads to use (default: every core); results don't depend on it"},
+        {"confirm", "", "--confirm=false makes one run, with no tighter one to confirm its digits"},
         {"json", "", "print the result as JSON"},
     };
 }

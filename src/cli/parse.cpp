@@ -51,7 +51,8 @@ void declare(CLI::App& app, const Option& option) {
     const std::string names =
         (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + "--" + option.name;
     if (option.value.empty())
-        app.add_flag(names)->disable_flag_override(option.name != "fixed"); // a file's `fixed` can be undone
+        app.add_flag(names)->disable_flag_override(option.name != "fixed" &&
+                                                   option.name != "confirm"); // a file's can be undone
     else
         app.add_option(names)->type_name(option.value)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }

@@ -1,12 +1,14 @@
 // stepwell run: one method, from start to end.
 #include "analysis/stability.hpp"
 #include "analysis/time_grid.hpp"
+#include "cli/confirming.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
 #include "cli/option_warnings.hpp"
 #include "cli/outputs.hpp"
 #include "cli/run_recorders.hpp"
 #include "model/model.hpp"
+#include "report/confirmed.hpp"
 #include "report/format.hpp"
 #include "report/run_summary.hpp"
 
@@ -132,7 +134,7 @@ void check_run_options(const Arguments& arguments, const Job& job, const Outputs
     if (!arguments.has("member") && arguments.has("vary"))
         throw model::InputError("run does one member of a sweep: add --member 0, or use stepwell sweep");
     if (!arguments.has("member") && arguments.has("threads"))
-        throw model::InputError("run uses one thread; --threads is for sweep");
+        throw model::InputError("run chooses its own threads; --threads is for sweep");
     if (arguments.has("columns") && !outputs.csv)
         warn("--columns has no effect without -o FILE or -o -");
     if (arguments.has("every") && !outputs.csv && !outputs.plot)
@@ -175,13 +177,17 @@ std::string method_line(const Job& job, const engine::Simulation& run) {
 struct Finished {
     std::vector<double> first_row;
     std::vector<engine::Firing> firings;
+    std::optional<analysis::Confirmation> confirmation;
 };
 
 int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, const Finished& finished) {
     const bool failed = run.status() == RunStatus::failed;
     const bool cut_short = run.status() == RunStatus::running;
     std::vector<std::string> warnings = run.warnings();
-    if (const auto loose = loose_tolerance_warning(job.settings))
+    const analysis::Confirmation* confirmation = finished.confirmation ? &*finished.confirmation : nullptr;
+    if (confirmation != nullptr)
+        std::ranges::copy(confirmation->warnings, std::back_inserter(warnings));
+    if (const auto loose = loose_tolerance_warning(job))
         warnings.push_back(*loose);
     std::string message =
         cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
@@ -194,14 +200,20 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
 
     if (job.json) {
         report::Json json = report::run_json(*job.model, job.settings, run, finished.firings);
+        if (confirmation != nullptr)
+            report::add_confirmation(json, *job.model, *confirmation);
         json.set("message", message).set("warnings", report::Json::Array(warnings.begin(), warnings.end()));
         print(json.set("units", report::units_json(*job.model)));
     } else if (!outputs.csv_on_standard_output()) {
-        print(fmt::format("{}\n{}\n{}{}", heading(job), method_line(job, run),
-                          report::run_summary(*job.model, run, finished.first_row, finished.firings),
-                          outputs.written()));
-    } else if (job.settings.method == nullptr) {
-        note(method_line(job, run));
+        print(fmt::format(
+            "{}\n{}\n{}{}", heading(job), method_line(job, run),
+            report::run_summary(*job.model, run, finished.first_row, finished.firings, confirmation),
+            outputs.written()));
+    } else {
+        if (job.settings.method == nullptr)
+            note(method_line(job, run));
+        if (confirmation != nullptr && confirmation->trusted_until && !failed)
+            warn(report::confirmation_text(*job.model, *confirmation));
     }
 
     std::ranges::for_each(warnings, warn);
@@ -213,10 +225,11 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
 }
 
 int run_scenario(const Arguments& arguments) {
-    const Job job = load_job(arguments, Takes::first);
+    Job job = load_job(arguments, Takes::first);
     report::RunColumns columns(*job.model, job.columns);
     const Outputs outputs = checked_outputs(arguments, job);
     check_run_options(arguments, job, outputs);
+    std::optional<analysis::Confirmation> confirmation = choose_tolerance(job);
 
     const auto plot = outputs.plot ? std::make_unique<PlotRecorder>(job, outputs.which) : nullptr;
     const auto csv =
@@ -229,6 +242,8 @@ int run_scenario(const Arguments& arguments) {
         csv->finish();
     if (plot)
         outputs.write_plot(plot->finish(run.method()));
+    if (job.confirms && run.status() != RunStatus::running)
+        finished.confirmation = confirmation ? std::move(*confirmation) : confirm_run(job);
     return report_run(job, outputs, run, finished);
 }
 
@@ -240,7 +255,7 @@ Command run_command() {
         .summary = "run one method, and print a summary or write CSV or a plot",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"settings", "every", "columns", "json", "vary", "members", "seed", "threads"},
+            {"settings", "confirm", "every", "columns", "json", "vary", "members", "seed", "threads"},
             {{"member", "I", "repeat this member of a sweep, given that sweep's options"},
              {"output", "FILE", "write the rows as CSV; - is standard output, with no summary", false, 'o'},
              {"plot", "FILE", "draw the scenario's first plot, as .png or .svg"},

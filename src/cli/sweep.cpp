@@ -1,6 +1,7 @@
 // stepwell sweep: an ensemble over parameter values.
 #include "analysis/sweep.hpp"
 #include "cli/cluster.hpp"
+#include "cli/confirming.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
 #include "cli/outputs.hpp"
@@ -56,11 +57,7 @@ Sweep sweep_for(const Arguments& arguments, const Job& job) {
         throw model::InputError("sweep needs something to vary, such as --vary NAME=1..2:11 "
                                 "(`stepwell check` lists a scenario's parameters)");
     refuse_if_none_can_run(job);
-    return {.problem = problem_for(job),
-            .settings = job.settings,
-            .plan = job.plan,
-            .layout = SweepLayout(*job.model, job.plan, swept_columns(arguments, job)),
-            .member_settings = job.member_settings};
+    return sweep_of(job, swept_columns(arguments, job));
 }
 
 /// One field against what is varied.
@@ -184,20 +181,22 @@ std::string sweep_method(const Job& job) {
 }
 
 std::string sweep_text(const Job& job, const Sweep& sweep, const SweepTally& tally,
-                       const std::string& workers) {
+                       report::SweepBounds bounds, const std::string& workers) {
     const std::string how = analysis::runs_in_lanes(sweep)
                                 ? fmt::format("in {} lanes", engine::instruction_set())
                                 : "member by member";
-    return fmt::format(
-        "{}\n{}{}; {} on {}\n{} (seed {}): {} ran to the end, {} stopped, {} failed\n\n{}", heading(job),
-        sweep_method(job), sweep.member_settings ? ", with each member's own times" : "", how, workers,
-        report::counted(tally.members, "member"), sweep.plan.seed(),
-        report::count(tally.members - tally.stopped - tally.failed), report::count(tally.stopped),
-        report::count(tally.failed), tally.failed < tally.members ? report::sweep_summary(sweep, tally) : "");
+    return fmt::format("{}\n{}{}; {} on {}\n{} (seed {}): {} ran to the end, {} stopped, {} failed\n\n{}",
+                       heading(job), sweep_method(job),
+                       sweep.member_settings ? ", with each member's own times" : "", how, workers,
+                       report::counted(tally.members, "member"), sweep.plan.seed(),
+                       report::count(tally.members - tally.stopped - tally.failed),
+                       report::count(tally.stopped), report::count(tally.failed),
+                       tally.failed < tally.members ? report::sweep_summary(sweep, tally, bounds) : "");
 }
 
 int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
-               std::unique_ptr<analysis::ChunkWorkers> workers, int ranks) {
+               std::unique_ptr<analysis::ChunkWorkers> workers, int ranks,
+               const std::function<std::vector<analysis::BoundedStatistics>(const SweepTally&)>& confirm) {
     const Outputs outputs = checked_outputs(arguments, job);
     SweepResults results(sweep, job, outputs, arguments.has("resume"));
     const SweepTally& tally = results.tally();
@@ -222,10 +221,13 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
         return exit_interrupted;
     }
 
+    const bool shows_statistics = job.json || !outputs.csv_on_standard_output();
+    const auto bounds =
+        job.confirms && shows_statistics ? confirm(tally) : std::vector<analysis::BoundedStatistics>();
     if (job.json)
-        print(report::sweep_json(sweep, tally));
-    else if (!outputs.csv_on_standard_output())
-        print(sweep_text(job, sweep, tally, used) + outputs.written());
+        print(report::sweep_json(sweep, tally, bounds));
+    else if (shows_statistics)
+        print(sweep_text(job, sweep, tally, bounds, used) + outputs.written());
     if (job.settings.method == nullptr && (job.json || outputs.csv_on_standard_output()))
         note(sweep_method(job));
     warn_as_run_would(job);
@@ -236,22 +238,26 @@ int lead_sweep(const Arguments& arguments, const Job& job, const Sweep& sweep,
 int take_part(const Arguments& arguments, Cluster& cluster) {
     if (cluster.ranks() > 1 && arguments.operands().front() == "-")
         throw model::InputError("only one rank gets standard input, so give the scenario as a file");
-    const Job job = load_job(arguments, Takes::first);
-    const Sweep sweep = sweep_for(arguments, job);
+    Job job = load_job(arguments, Takes::first);
+    Sweep sweep = sweep_for(arguments, job);
 
     std::function<void(analysis::Chunk&)> write_rows;
     if (arguments.has("output"))
         write_rows = [&sweep](analysis::Chunk& chunk) {
             chunk.text = report::sweep_rows(sweep.layout, chunk);
         };
-    const unsigned threads = arguments.has("threads") ? job.threads : cluster.share_of(job.threads);
-    auto workers = analysis::thread_workers(sweep, threads_within_limits(threads), write_rows);
+    const unsigned threads =
+        threads_within_limits(arguments.has("threads") ? job.threads : cluster.share_of(job.threads));
+    const analysis::ConfirmedMembers sample = choose_tolerance(job, sweep, threads); // alike on every rank
+    auto workers = analysis::thread_workers(sweep, threads, write_rows);
     const std::uint64_t identity =
         cluster.ranks() == 1 ? 0
                              : analysis::hash_text(fmt::format("{} {} {}", inputs_hash(sweep),
                                                                build_identity(), arguments.has("output")));
     if (cluster.rank() == 0)
-        return lead_sweep(arguments, job, sweep, cluster.lead(std::move(workers), identity), cluster.ranks());
+        return lead_sweep(
+            arguments, job, sweep, cluster.lead(std::move(workers), identity), cluster.ranks(),
+            [&](const SweepTally& tally) { return confirm_sweep(sweep, tally, sample, threads); });
     cluster.serve(*workers, identity);
     return exit_done;
 }
@@ -276,7 +282,7 @@ Command sweep_command() {
         .summary = "run an ensemble over parameter values, and print statistics",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"vary", "members", "seed", "settings", "columns", "threads", "json"},
+            {"vary", "members", "seed", "settings", "confirm", "columns", "threads", "json"},
             {{"output", "FILE", "write a row for each member as CSV; - is standard output, with no summary",
               false, 'o'},
              {"resume", "", "finish the -o FILE of a sweep that was killed or interrupted"},

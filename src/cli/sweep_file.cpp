@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 
 #include <fcntl.h>
@@ -24,16 +25,18 @@ namespace fs = std::filesystem;
 
 constexpr int resume_format = 1;
 
-std::string settings_fingerprint(const engine::Settings& s) {
+std::string settings_fingerprint(const engine::Settings& s, double rtol) {
+    std::vector<double> atol = s.atol; // format 1 writes one that isn't given as 1e-10
+    std::ranges::replace_if(atol, [](double each) { return std::signbit(each); }, 1e-10);
     return fmt::format("{} {} {} {} {} {} {} [{}] {} {} {}\n",
                        s.method != nullptr ? s.method->name : "automatic", static_cast<int>(s.precision),
-                       s.start, s.duration, s.step, s.fixed, s.rtol, fmt::join(s.atol, " "), s.first_step,
+                       s.start, s.duration, s.step, s.fixed, rtol, fmt::join(atol, " "), s.first_step,
                        s.largest_step, s.max_steps);
 }
 
 std::string member_fingerprint(const analysis::Sweep& sweep, std::uint64_t member) {
     try {
-        return settings_fingerprint(sweep.member_settings ? sweep.member_settings(member) : sweep.settings);
+        return settings_fingerprint(sweep.settings_of(member), sweep.asked_rtol);
     } catch (const model::InputError&) {
         return "refused\n";
     }
@@ -60,7 +63,7 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
     for (std::size_t i = 0; i < model.graph.table_count(); ++i)
         text += fmt::format("table {} / {}\n", fmt::join(model.graph.table(i).x, " "),
                             fmt::join(model.graph.table(i).y, " "));
-    text += settings_fingerprint(sweep.settings) + member_fingerprint(sweep, 0) +
+    text += settings_fingerprint(sweep.settings, sweep.asked_rtol) + member_fingerprint(sweep, 0) +
             member_fingerprint(sweep, sweep.plan.members() - 1);
     text += fmt::format("parameters {}\n",
                         fmt::join(model::parameter_values(model, sweep.problem.overrides), " "));

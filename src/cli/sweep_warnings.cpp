@@ -48,7 +48,7 @@ void report_odd_members(const analysis::Sweep& sweep, const analysis::SweepTally
 /// Members carry no warnings, such as that of a trigger leaving zero the wrong way. Those arise in the first
 /// step, so the two outermost members are asked.
 void warn_as_run_would(const Job& job) {
-    if (const auto loose = loose_tolerance_warning(job.settings))
+    if (const auto loose = loose_tolerance_warning(job))
         warn(*loose);
     for (const std::uint64_t member : {std::uint64_t{0}, job.plan.members() - 1}) {
         engine::Simulation run(job.compiled, job.settings, job.overrides_for(member));

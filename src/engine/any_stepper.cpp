@@ -55,6 +55,10 @@ double WalledStepper<T>::squared_error(Equations<T>& system, const Tick& tick, c
     return inner_->stepper.squared_error(system, tick, from, to, tolerance);
 }
 template <std::floating_point T>
+bool WalledStepper<T>::respond(State& change) {
+    return inner_->stepper.respond(change);
+}
+template <std::floating_point T>
 void WalledStepper<T>::interpolate(Equations<T>& system, const Tick& tick, const State& from, double t,
                                    State& out) {
     inner_->stepper.interpolate(system, tick, from, t, out);

@@ -43,6 +43,7 @@ public:
     Status attempt(Equations<T>& system, const Tick& tick, const PointOf<T>& from, PointOf<T>& to);
     double squared_error(Equations<T>& system, const Tick& tick, const State& from, const State& to,
                          const detail::Tolerance<State>& tolerance);
+    bool respond(State& change);
     void interpolate(Equations<T>& system, const Tick& tick, const State& from, double t, State& out);
     [[nodiscard]] std::size_t culprit(const State& to) const;
 
@@ -88,6 +89,7 @@ public:
         return implicit_ ? implicit_.squared_error(system, tick, from, to, tolerance)
                          : explicit_.squared_error(system, tick, from, to, tolerance);
     }
+    bool respond(State& change) { return implicit_ && implicit_.respond(change); }
     void interpolate(Equations<T>& system, const Tick& tick, const State& from, double t, State& out) {
         implicit_ ? implicit_.interpolate(system, tick, from, t, out)
                   : explicit_.interpolate(system, tick, from, t, out);

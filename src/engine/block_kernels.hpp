@@ -96,9 +96,8 @@ struct BlockKernels {
                       const model::Table* const* tables);
     void (*sum)(const BlockSum<T>& sum, std::size_t lanes);
     LaneMask (*non_finite)(const T* values, std::size_t size, std::size_t lanes);
-    /// Each lane's sum of squared scaled values, and its largest scaled value (NaN if any is).
+    /// Each lane's sum of squared scaled values.
     void (*squares)(T* out, const T* values, const BlockScaling<T>& scaling, std::size_t lanes);
-    void (*largest)(T* out, const T* values, const BlockScaling<T>& scaling, std::size_t lanes);
     /// detail::DensePolynomial with these terms, at each lane's fraction `h`. It has no weights.
     void (*polynomial)(const BlockSum<T>& sum, std::size_t lanes);
 

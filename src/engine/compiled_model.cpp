@@ -2,6 +2,7 @@
 
 #include "engine/simulation.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace stepwell::engine {
@@ -38,7 +39,7 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         for (const model::Expression& value : event.values) {
             values.push_back(value.node());
         }
-        const bool crossing = event.trigger <= model::Event::Trigger::crosses;
+        const bool crossing = event.trigger <= model::Event::Trigger::becomes;
         trigger_nodes.push_back(crossing ? values.front() : graph.constant(0));
         reactions.push_back(make_reaction(event));
         if (!crossing && !values.empty()) {
@@ -46,6 +47,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         }
     }
     triggers = add_program(trigger_nodes);
+    add_narrows(sampled, {}, trigger_nodes);
+    add_narrows(located, located.rate_nodes, trigger_nodes);
     for (const model::Contact& contact : model->contacts) {
         reactions.push_back(make_reaction(contact));
     }
@@ -83,8 +86,26 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
     if (!dynamics.switches.empty()) {
         dynamics.modes = add_program(locked.modes);
         dynamics.operands = add_program(locked.operands);
+        for (std::size_t i = 0; i < locked.operands.size(); i += 3) {
+            dynamics.operand_nodes.insert(dynamics.operand_nodes.end(),
+                                          {locked.operands[i], locked.operands[i + 1]});
+        }
     }
     return dynamics;
+}
+
+void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rates,
+                                std::span<const NodeId> watched) {
+    dynamics.narrows = model::find_narrows(graph, rates);
+    dynamics.rate_narrows = dynamics.narrows.size();
+    std::vector<NodeId> searched(watched.begin(), watched.end());
+    searched.insert(searched.end(), dynamics.operand_nodes.begin(), dynamics.operand_nodes.end());
+    std::ranges::copy(model::find_narrows(graph, searched), std::back_inserter(dynamics.narrows));
+    std::vector<NodeId> nodes(dynamics.narrows.size());
+    std::ranges::transform(dynamics.narrows, nodes.begin(), &model::Narrow::node);
+    if (!nodes.empty()) {
+        dynamics.narrow_values = add_program(nodes);
+    }
 }
 
 ReactionPrograms CompiledModel::make_reaction(const model::Reaction& reaction) {

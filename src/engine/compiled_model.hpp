@@ -4,6 +4,7 @@
 #include "engine/bytecode.hpp"
 #include "engine/switches.hpp"
 #include "model/model.hpp"
+#include "model/narrows.hpp"
 
 #include <memory>
 #include <mutex>
@@ -30,6 +31,11 @@ struct Dynamics {
     std::vector<Switch> switches;
     ProgramId modes = 0;
     ProgramId operands = 0;
+    std::vector<model::NodeId> operand_nodes; ///< what the switches compare
+    /// Those of the rates, under error control; then those of the triggers and switches.
+    std::vector<model::Narrow> narrows;
+    std::size_t rate_narrows = 0;
+    ProgramId narrow_values = 0;
 };
 
 /// What an event or contact does.
@@ -62,6 +68,8 @@ struct CompiledModel {
 private:
     ProgramId add_program(std::span<const model::NodeId> nodes, std::size_t whole_state = 0);
     Dynamics make_dynamics(bool lock_rates);
+    void add_narrows(Dynamics& dynamics, std::span<const model::NodeId> rates,
+                     std::span<const model::NodeId> watched);
     ReactionPrograms make_reaction(const model::Reaction& reaction);
 
     struct Lazy {

@@ -12,6 +12,9 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
     for (Interpreter<T>& program : programs_) {
         program.set_parameters(parameters_);
     }
+    if (settings.jogged && compiled.model->contacts.empty()) { // a resting contact is still to the last bit
+        jog_.emplace();
+    }
     if (!compiled.model->contacts.empty()) {
         contacts_ = Contacts<T>(*compiled.model, parameter_reader(*compiled.model, parameters_));
     }

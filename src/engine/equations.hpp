@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/contacts.hpp"
+#include "engine/jog.hpp"
 #include "engine/launch.hpp"
 #include "engine/sums.hpp"
 
@@ -91,6 +92,13 @@ public:
         return true;
     }
 
+    /// The pacer calls it before each error-controlled step.
+    void jog(State& y, const State& earlier) {
+        if (jog_) {
+            (*jog_)(y, earlier);
+        }
+    }
+
     /// The rates with no switch locked, and with the forces of the contacts that now hold.
     void live_rates(double t, const State& y, State& out);
     void row(double t, const State& y, std::vector<double>& out);
@@ -135,6 +143,7 @@ private:
     std::vector<T> values_;
     std::vector<T> partials_;
     Contacts<T> contacts_;
+    std::optional<Jog<T>> jog_;
     std::vector<Stage>* stages_ = nullptr;
 };
 

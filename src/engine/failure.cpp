@@ -5,6 +5,13 @@
 #include <fmt/format.h>
 
 namespace stepwell::engine {
+namespace {
+
+std::string shown_value(double si, const model::Unit& unit, int digits) {
+    return fmt::format("{:.{}g}{}{}", unit.shown(si), digits, unit.text.empty() ? "" : " ", unit.text);
+}
+
+} // namespace
 
 std::string failure_message(const model::Model& model, const Settings& settings, const MethodInfo& method,
                             const Failure& failure) {
@@ -12,9 +19,10 @@ std::string failure_message(const model::Model& model, const Settings& settings,
     if (failure.table_miss) {
         const model::Table& table = model.graph.table(failure.table_miss->table);
         return fmt::format(
-            "at {} the table {} is read at {:.10g}, outside its range of {:.10g} to {:.10g} (in SI "
-            "units); extend it, or set outside = \"hold\" or \"zero\"",
-            when, table.name, failure.table_miss->at, table.x.front(), table.x.back());
+            "at {} the table {} is read at {}, outside its range of {} to {}; extend it, or set "
+            "outside = \"hold\" or \"zero\"",
+            when, table.name, shown_value(failure.table_miss->at, table.x_unit, 10),
+            shown_value(table.x.front(), table.x_unit, 10), shown_value(table.x.back(), table.x_unit, 10));
     }
     const std::string name =
         failure.scalar < model.integrated.size() ? model.integrated[failure.scalar].name : "";
@@ -25,9 +33,10 @@ std::string failure_message(const model::Model& model, const Settings& settings,
                            name, when, settings.error_controlled() ? "" : ", or take a smaller step");
     case Status::step_too_small:
         return fmt::format(
-            "at {} the step fell to nothing, with {} at {:.6g}: the solution may blow up or have a "
-            "singularity there; end the run before it, check the model, or loosen the tolerances",
-            when, name, failure.value);
+            "at {} the step fell to nothing, with {} at {}: the solution blows up or has a "
+            "singularity there; check the model, or end the run before it",
+            when, name,
+            shown_value(failure.value, model.columns[model.integrated.at(failure.scalar).column].unit, 6));
     case Status::stiff:
         return fmt::format("the system is stiff at {}: {} holds {} to tiny steps; {}", when, name,
                            method.name,
@@ -41,9 +50,8 @@ std::string failure_message(const model::Model& model, const Settings& settings,
             name, when);
     case Status::too_many_steps:
         return fmt::format(
-            "the run reached its limit of steps at {}; loosen the tolerances, shorten the run, or "
-            "raise --max-steps",
-            when);
+            "the run reached its limit of steps at {}; shorten it, raise --max-steps, or {}", when,
+            settings.error_controlled() ? "give a looser --rtol" : "make its events fire less often");
     case Status::events_pile_up:
         return fmt::format(
             "firings of {} pile up at {}, and the run can't pass it; for a body that bounces and "

@@ -15,6 +15,7 @@ WatchKind watch_kind(Trigger trigger) {
     case Trigger::falls: return WatchKind::falls;
     case Trigger::rises: return WatchKind::rises;
     case Trigger::crosses: return WatchKind::crosses;
+    case Trigger::becomes: return WatchKind::becomes;
     case Trigger::each_step: return WatchKind::each_step;
     default: return WatchKind::timed;
     }
@@ -65,6 +66,11 @@ auto Hybrid<T>::watches() const -> Watches {
     if (!enabled_.empty()) {
         list.push_back({.kind = WatchKind::each_step});
     }
+    for (std::size_t i = 0; i < this->dynamics().narrows.size(); ++i) {
+        list.push_back({.kind = WatchKind::narrow,
+                        .interrupts = i < this->dynamics().rate_narrows,
+                        .noise = this->dynamics().narrows[i].width});
+    }
     return list;
 }
 
@@ -86,6 +92,12 @@ void Hybrid<T>::read(double t, const State& y, Watches& watches) {
     }
     if (!guards_.empty()) {
         read_contacts(t, y, watches);
+    }
+    if (const std::size_t count = this->dynamics().narrows.size(); count != 0) {
+        const std::span<const T> values = this->evaluate(this->dynamics().narrow_values, t, y.data());
+        for (std::size_t i = 0; i < count; ++i) {
+            watches[watches.size() - count + i].value = values[i];
+        }
     }
 }
 

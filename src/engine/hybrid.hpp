@@ -11,7 +11,8 @@
 
 namespace stepwell::engine {
 
-/// The watches are the events, then the switches' guards, then the contacts' guards and their step's end.
+/// The watches are the events, then the switches' guards, then the contacts' guards and their step's end,
+/// then the narrow quantities.
 template <std::floating_point T>
 class Hybrid : public Equations<T> {
 public:

@@ -8,7 +8,6 @@
 #include "engine/simulation.hpp"
 
 #include <stepwell/control/watch.hpp>
-#include <stepwell/options.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +44,7 @@ public:
     [[nodiscard]] std::vector<T> nudged(std::vector<T> y) const {
         for (std::size_t i = 0; i < y.size(); ++i) {
             const double weight = 1 + std::fmod(0.6180339887498949 * static_cast<double>(i), 1.0);
-            const double atol = atol_.empty() ? Options{}.atol : atol_[i];
+            const double atol = atol_.empty() ? 0 : atol_[i];
             y[i] += static_cast<T>(weight * (atol + (rtol_ * std::abs(y[i]))));
         }
         return y;
@@ -63,7 +62,7 @@ public:
 
 private:
     struct Guard {
-        double last_flip = detail::infinity<double>;
+        double last_flip = detail::huge<double>;
         double slack = 0;
         int quick_flips = 0;
 

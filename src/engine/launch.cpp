@@ -154,7 +154,8 @@ Options driver_options(const Settings& settings) {
             .step = settings.step,
             .rtol = settings.rtol,
             .first_step = settings.first_step,
-            .largest_step = settings.largest_step,
+            // The model's narrow features are known, so its steps need no limit of the library's.
+            .largest_step = settings.largest_step == 0 ? detail::huge<double> : settings.largest_step,
             .fixed = !settings.error_controlled(),
             .max_steps = settings.max_steps};
 }

@@ -18,7 +18,7 @@ public:
         : Run(std::move(compiled), settings, launch),
           driver_(AnyStepper<T>(weights_of<T>(*method_, needs_velocity(scenario()))), std::move(model), y,
                   driver_options(settings),
-                  settings.atol.empty() ? State(y.size(), static_cast<T>(Options{}.atol))
+                  settings.atol.empty() ? State(y.size())
                                         : State(settings.atol.begin(), settings.atol.end())) {
         if (may_go_implicit()) {
             driver_.pacer().stiffness().patience = automatic_patience;
@@ -64,7 +64,8 @@ public:
         }
         Failure failure{.status = ended.status, .t = failure_time()};
         if (ended.status >= Status::events_pile_up) {
-            failure.watch = model.describe(ended.index);
+            const bool narrow = driver_.watches()[ended.index].kind == detail::WatchKind::narrow;
+            failure.watch = narrow ? "a narrow feature of a trigger" : model.describe(ended.index);
         } else if (ended.index < driver_.state().size()) {
             failure.scalar = ended.index;
             failure.value = driver_.state()[ended.index];
@@ -95,6 +96,18 @@ public:
                     fmt::format("warning: the trigger of {} is zero at the start and then {}, which "
                                 "doesn't fire it; to hold a body on a surface, use a [[contact]]",
                                 model::printable(event.name), falls ? "falls" : "rises")));
+            }
+        }
+        for (std::size_t i = 0; i < scenario().events.size() && !driver_.running() && outcome(); ++i) {
+            const model::Event& event = scenario().events[i];
+            if (driver_.watches()[i].skipped && firing_counts()[i] == 0) {
+                found.push_back(scenario().source.describe(
+                    event.place,
+                    fmt::format(
+                        "warning: {} never fired: the start or a `set` put its trigger past zero, which "
+                        "is no crossing. To fire there too, write becomes = \"{} {} 0\"",
+                        model::printable(event.name), model::printable(event.values.front().text),
+                        event.trigger == model::Event::Trigger::falls ? '<' : '>')));
             }
         }
         return found;
@@ -128,6 +141,15 @@ public:
     }
 
     std::vector<double> state() override { return {driver_.state().begin(), driver_.state().end()}; }
+
+    [[nodiscard]] std::vector<double> floors() const override {
+        const State& atol = driver_.pacer().tolerance().atol;
+        std::vector<double> own(atol.begin(), atol.end());
+        for (std::size_t i = 0; i < settings_.atol.size(); ++i) {
+            own[i] = settings_.atol[i] > 0 ? 0 : own[i];
+        }
+        return own;
+    }
 
     std::vector<double> jacobian() override {
         const std::size_t n = driver_.state().size();

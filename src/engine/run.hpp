@@ -35,6 +35,7 @@ public:
     [[nodiscard]] virtual double deepest_penetration() const { return 0; }
     [[nodiscard]] virtual std::vector<Stage> next_stages() const { return {}; }
     virtual std::vector<double> state() { return {}; }
+    [[nodiscard]] virtual std::vector<double> floors() const { return {}; }
     virtual std::vector<double> jacobian() { return {}; }
     virtual std::vector<double> rates(double /*t*/, std::span<const double> /*state*/) { return {}; }
 

@@ -85,6 +85,9 @@ std::string Simulation::message() const {
 bool Simulation::failed_as_stiff() const {
     return run_->outcome().status == Status::stiff;
 }
+bool Simulation::ran_out_of_steps() const {
+    return run_->outcome().status == Status::too_many_steps;
+}
 double Simulation::failure_time() const {
     return run_->failure_time();
 }
@@ -120,6 +123,9 @@ std::vector<Stage> Simulation::next_stages() const {
 }
 std::vector<double> Simulation::state() {
     return run_->state();
+}
+std::vector<double> Simulation::floors() const {
+    return run_->floors();
 }
 std::vector<double> Simulation::jacobian() {
     return run_->jacobian();

@@ -32,10 +32,13 @@ struct Settings {
     double step = 0;     ///< a length; an error-controlled method ignores it unless `fixed`
     bool fixed = false;
     double rtol = 1e-8;
-    std::vector<double> atol;    ///< one for each integrated scalar; empty means 1e-10
+    std::vector<double> atol;    ///< one for each integrated scalar; 0, or none at all, is automatic
     double first_step = 0;       ///< 0: automatic
     double largest_step = 0;     ///< 0: no limit
     std::uint64_t max_steps = 0; ///< 0: 10^9 fixed or 10^7 error-controlled
+    /// Moves the state by a rounding every few error-controlled steps. A run that confirms another then can't
+    /// stick, as that may, to an equilibrium that the true motion only comes very close to.
+    bool jogged = false;
 
     [[nodiscard]] bool error_controlled() const {
         return method == nullptr || (method->error_controlled() && !fixed);
@@ -92,6 +95,8 @@ public:
     /// Why it stopped, failed or was refused: the time, the variable and a remedy.
     [[nodiscard]] std::string message() const;
     [[nodiscard]] bool failed_as_stiff() const;
+    /// Whether it failed for its limit of steps, which a tighter tolerance would only reach sooner.
+    [[nodiscard]] bool ran_out_of_steps() const;
     /// When it failed: for a fixed step, the end of the step that went wrong.
     [[nodiscard]] double failure_time() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
@@ -116,6 +121,9 @@ public:
     /// The integrated scalars in the model's order, and their Jacobian (row-major), at `time()`.
     [[nodiscard]] std::vector<double> state();
     [[nodiscard]] std::vector<double> jacobian();
+    /// The absolute tolerance of each integrated scalar that was given none: 0, unless it has no size of its
+    /// own.
+    [[nodiscard]] std::vector<double> floors() const;
     /// The rates of the integrated scalars at any time and state.
     [[nodiscard]] std::vector<double> rates(double t, std::span<const double> state);
 

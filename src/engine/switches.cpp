@@ -13,6 +13,7 @@ std::optional<Switch::Kind> switch_kind(const model::Node& node) {
     switch (node.op) {
     case Op::less:
     case Op::less_equal:
+        return node.index == model::Node::no_switch ? std::nullopt : std::optional(Switch::Kind::less);
     case Op::abs: return Switch::Kind::less;
     case Op::floor: return Switch::Kind::floor;
     case Op::table_segment: return Switch::Kind::table;
@@ -77,6 +78,10 @@ LockedNodes lock_switches(model::Graph& graph, std::span<const NodeId> roots) {
         for (std::size_t i = 0; i < model::arity(node.op); ++i) {
             varies[id] = varies[id] || varies[node.args[i]];
             node.args[i] = locked[node.args[i]];
+        }
+        if (node.op == Op::select && node.index == model::Node::no_switch) {
+            locked[id] = node.args[2]; // under a locked floor it goes on smoothly past its ends
+            continue;
         }
         const std::optional<Switch::Kind> kind = varies[id] ? switch_kind(original) : std::nullopt;
         if (!kind) {

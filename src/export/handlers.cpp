@@ -1,5 +1,6 @@
 #include "export/handlers.hpp"
 
+#include "export/graph_code.hpp"
 #include "export/text.hpp"
 
 #include <fmt/format.h>
@@ -13,11 +14,6 @@ namespace {
 
 using model::Event;
 
-std::string lambda_head(Reads reads, std::string_view state_type) {
-    return fmt::format("[{}](Real{}, {}{})", reads.parameters ? "p" : "", reads.time ? " t" : "", state_type,
-                       reads.state ? " s" : "");
-}
-
 std::string reader(const Code& code) {
     return fmt::format("reading({} {{ return {}; }})", lambda_head(code.reads, "const State&"), code.text);
 }
@@ -26,7 +22,7 @@ class HandlerWriter {
 public:
     explicit HandlerWriter(Printer& printer) : printer_(&printer), model_(&printer.model()) {}
 
-    Handlers write(const std::vector<Code>& switches) {
+    Handlers write(const std::vector<std::string>& features) {
         // Events and guards may be the only ones to ask whether a contact holds, so they are printed first.
         std::vector<std::string> events;
         for (const Event& event : model_->events) {
@@ -41,10 +37,7 @@ public:
             add_contact(index, reactions[index].first, reactions[index].second);
         }
         result_.entries.insert(result_.entries.end(), events.begin(), events.end());
-        for (const Code& trigger : switches) {
-            result_.entries.push_back(
-                fmt::format("stepwell::crosses({}, stepwell::restart)", reader(trigger)));
-        }
+        result_.entries.insert(result_.entries.end(), features.begin(), features.end());
         return result_;
     }
 
@@ -88,6 +81,10 @@ private:
         case Event::Trigger::falls: return {"falls(" + reader(printer_->code(event.values[0])) + ","};
         case Event::Trigger::rises: return {"rises(" + reader(printer_->code(event.values[0])) + ","};
         case Event::Trigger::crosses: return {"crosses(" + reader(printer_->code(event.values[0])) + ","};
+        case Event::Trigger::becomes:
+            return {"becomes_negative(" +
+                    graph_reader(*printer_, model_->graph, std::array{GraphValue{event.values[0].node()}}) +
+                    ","};
         case Event::Trigger::every: return {"every(" + time_value(event.values[0]) + ","};
         case Event::Trigger::each_step: return {"each_step("};
         case Event::Trigger::at: break;
@@ -174,8 +171,8 @@ private:
 
 } // namespace
 
-Handlers write_handlers(Printer& printer, const std::vector<Code>& switches) {
-    return HandlerWriter{printer}.write(switches);
+Handlers write_handlers(Printer& printer, const std::vector<std::string>& features) {
+    return HandlerWriter{printer}.write(features);
 }
 
 } // namespace stepwell::exporter

@@ -13,8 +13,8 @@ struct Handlers {
     std::vector<std::string> entries; ///< arguments of `integrator`
 };
 
-/// `switches` are triggers at which the run restarts. It reads `Printer::flag`, so the forces and outputs
+/// `features` are more handlers, which come last. It reads `Printer::flag`, so the forces and outputs
 /// must have been printed.
-Handlers write_handlers(Printer& printer, const std::vector<Code>& switches);
+Handlers write_handlers(Printer& printer, const std::vector<std::string>& features);
 
 } // namespace stepwell::exporter

@@ -180,18 +180,10 @@ Header write_header(const model::Model& model, const engine::Settings& settings,
     const std::string parameters = parameters_struct(printer, overrides);
     const Equations equations = define_equations(printer);
     const std::string row = row_function(printer);
-    const Switches switches = settings.error_controlled() ? find_switches(printer) : Switches{};
-    const Handlers handlers = write_handlers(printer, switches.triggers);
+    const Handlers handlers = write_handlers(printer, feature_handlers(printer, settings.error_controlled()));
     const Layout layout{printer};
     const std::string stepping = write_stepping(printer, settings, layout, equations, handlers);
 
-    if (!switches.complete) {
-        header.warnings.push_back(
-            fmt::format("the exported run locates only {} of this model's switches (if, sign, floor ...), "
-                        "and can step over a "
-                        "short pulse from another: set --largest-step, or use a fixed step",
-                        switches.triggers.size()));
-    }
     header.text = wrapped(fmt::format(
         "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",
         opening(model, settings, header.scope), header.scope, single ? "float" : "double",

@@ -6,14 +6,12 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 namespace stepwell::exporter {
 
 struct Header {
     std::string text;
     std::string scope; ///< the namespace that everything is in: "scenario::thin_wall"
-    std::vector<std::string> warnings;
 };
 
 /// `settings` must name a method. `overrides` become the parameters' default values. Throws InputError for

@@ -41,8 +41,14 @@ constexpr auto math_helpers = std::to_array<Helper>({
     {"pi", "", "inline constexpr Real pi = Real(3.141592653589793);\n"},
     {"square", "", "inline Real square(Real a) { return a * a; }\n"},
     {"cube", "", "inline Real cube(Real a) { return a * (a * a); }\n"},
+    {"power", "",
+     "inline Real power(Real a, Real b) { return b == Real(1) / 3 ? std::cbrt(a) : std::pow(a, b); }\n"},
     {"sign", "", "inline Real sign(Real a) { return a > 0 ? 1 : a < 0 ? -1 : a - a; }\n"},
-    {"mod", "", "inline Real mod(Real a, Real b) { return a - b * std::floor(a / b); }\n"},
+    {"mod", "", R"(inline Real mod(Real a, Real b) {
+    const Real rest = a - b * std::floor(a / b);
+    return rest / b < 0 || rest / b >= 1 ? 0 : rest; // by rounding, at a multiple of b
+}
+)"},
     {"least", "", "inline Real least(Real a, Real b) { return a < b || std::isnan(a) ? a : b; }\n"},
     {"greatest", "", "inline Real greatest(Real a, Real b) { return a > b || std::isnan(a) ? a : b; }\n"},
     {"clamp", "",

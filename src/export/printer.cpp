@@ -44,6 +44,11 @@ std::optional<double> plain_number(const Syntax& syntax) {
 
 } // namespace
 
+std::string lambda_head(Reads reads, std::string_view state_type) {
+    return fmt::format("[{}](Real{}, {}{})", reads.parameters ? "p" : "", reads.time ? " t" : "", state_type,
+                       reads.state ? " s" : "");
+}
+
 Printer::Printer(const model::Model& model, bool single)
     : model_(&model), single_(single), names_(model), definitions_(model.definitions.size()),
       user_functions_(model.functions.size()), flags_(model.contacts.size()) {}
@@ -159,7 +164,7 @@ Code Printer::power(const Syntax& syntax, Scope scope) {
     if (exponent == 0.5 || exponent == 1.0 / 3) {
         return applied(exponent == 0.5 ? "std::sqrt" : "std::cbrt", base);
     }
-    return applied("std::pow", operands);
+    return applied(exponent ? "std::pow" : helper("power"), operands);
 }
 
 Code Printer::call(const Syntax& syntax, Scope scope) {

@@ -36,6 +36,9 @@ struct Code {
     [[nodiscard]] std::string as(Binding least) const { return binding < least ? "(" + text + ")" : text; }
 };
 
+/// Of a function of the time and the state, with names for those of `p`, `t` and `s` that it reads.
+std::string lambda_head(Reads reads, std::string_view state_type);
+
 /// Where an expression stands.
 struct Scope {
     std::span<const Code> arguments{}; ///< what the enclosing function's arguments are written as

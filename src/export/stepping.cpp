@@ -128,7 +128,7 @@ std::string run_options(const engine::Settings& settings) {
                                                     : ", .step = time_step";
     } else {
         add("rtol", settings.rtol);
-        if (!settings.atol.empty() && has_one_atol(settings)) {
+        if (!settings.atol.empty() && settings.atol.front() > 0 && has_one_atol(settings)) {
             add("atol", settings.atol.front());
         }
         if (settings.first_step > 0) {
@@ -169,11 +169,16 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
                                        {"changing(", changing_adapter}}) {
         text += arguments.find(use) == std::string::npos ? "" : adapter;
     }
+    // The variables get no names, which could hide the user's own.
+    std::vector<std::string> variables{"std::get<0>(split(start(p)))"};
+    while (variables.size() < (layout.mixed() ? 3U : layout.second_order() ? 2U : 1U)) {
+        variables.push_back(fmt::format("std::get<{}>(split(start(p)))", variables.size()));
+    }
     return text +
            fmt::format("auto begin(const Parameters& p, double length, [[maybe_unused]] auto listener) {{\n"
-                       "    const auto [{0}] = split(start(p));\n{1}"
+                       "{1}"
                        "    return stepwell::integrator({2}, forces(p), {0},\n        {3});\n}}\n\n",
-                       layout.variables(), handlers.bodies, method_object(settings), arguments);
+                       fmt::join(variables, ", "), handlers.bodies, method_object(settings), arguments);
 }
 
 } // namespace

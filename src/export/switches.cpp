@@ -1,128 +1,75 @@
 #include "export/switches.hpp"
 
+#include "engine/switches.hpp"
+#include "export/graph_code.hpp"
+#include "model/narrows.hpp"
+
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <numbers>
 
 namespace stepwell::exporter {
 namespace {
 
-class SwitchFinder {
-public:
-    explicit SwitchFinder(Printer& printer)
-        : printer_(&printer), visited_(printer.model().definitions.size()) {}
+using model::NodeId;
+using model::Op;
 
-    Switches find() {
-        const model::Model& model = printer_->model();
-        for (const model::State& state : model.states) {
-            if (state.equation) {
-                walk(state.equation->syntax, {});
-            }
-        }
-        for (const model::Contact& contact : model.contacts) {
-            if (contact.when) {
-                walk(contact.when->syntax, {});
-            }
-        }
-        // A queue, as a chain of definitions can be far longer than the stack is deep.
-        for (std::size_t next = 0; next < queue_.size(); ++next) { // NOLINT(modernize-loop-convert): it grows
-            walk(model.definitions[queue_[next]].value.syntax, {});
-        }
-        return found_;
+/// What changes sign at a switch.
+GraphValue gap_of(Printer& printer, model::Graph& graph, NodeId origin) {
+    const model::Node node = graph[origin];
+    const NodeId a = node.args[0];
+    switch (node.op) {
+    case Op::abs: return {a};
+    case Op::floor: return {graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a))};
+    case Op::table_segment: return {a, printer.names().free(graph.table(node.index).name) + ".between_knots"};
+    default: return {graph.subtract(a, node.args[1])};
     }
-
-private:
-    // Each trigger is a handler of its own type, and so costs the reader compile time.
-    static constexpr std::size_t most_triggers = 32;
-    static constexpr std::size_t longest_argument = 10'000;
-
-    void walk(const model::Syntax& syntax, Scope scope) {
-        using Kind = model::Symbol::Kind;
-        if (!found_.complete) {
-            return;
-        }
-        for (const model::Syntax& child : syntax.children) {
-            walk(child, scope);
-        }
-        const auto [kind, index] = syntax.symbol;
-        if (kind == Kind::definition && !visited_[index]) {
-            visited_[index] = true;
-            queue_.push_back(index);
-        } else if (kind == Kind::function) {
-            const std::vector<Code> arguments = operands(syntax, scope);
-            walk(printer_->model().functions[index].body, {arguments});
-        } else if (kind == Kind::table) {
-            const Code at = operands(syntax, scope).front();
-            const std::string& table = printer_->names().free(printer_->model().graph.table(index).name);
-            add({fmt::format("{}.between_knots({})", table, at.text), Binding::primary, at.reads});
-        } else if (syntax.kind == model::Syntax::Kind::comparison) {
-            add_differences(operands(syntax, scope));
-        } else if (kind == Kind::builtin) {
-            add_builtin(syntax, scope);
-        }
-    }
-
-    void add_builtin(const model::Syntax& syntax, Scope scope) {
-        const std::string& name = syntax.text;
-        if (name == "sign" || name == "abs") {
-            add(operands(syntax, scope).front());
-        } else if (name == "min" || name == "max" || name == "clamp") {
-            add_differences(operands(syntax, scope));
-        } else if (name == "floor" || name == "mod") {
-            const std::vector<Code> parts = operands(syntax, scope);
-            Reads reads = parts.front().reads;
-            reads |= parts.back().reads;
-            if (reads.time || reads.state) {
-                add({fmt::format("std::sin({} * {}{})", printer_->helper("pi"), parts[0].as(Binding::unary),
-                                 name == "mod" ? " / " + parts[1].as(Binding::unary) : ""),
-                     Binding::primary, reads});
-            }
-        }
-    }
-
-    void add_differences(const std::vector<Code>& parts) {
-        for (std::size_t i = 0; i < parts.size() && found_.complete; ++i) {
-            for (std::size_t j = i + 1; j < parts.size(); ++j) {
-                Code difference{parts[i].as(Binding::sum) + " - " + parts[j].as(Binding::product),
-                                Binding::sum, parts[i].reads};
-                difference.reads |= parts[j].reads;
-                add(std::move(difference));
-            }
-        }
-    }
-
-    std::vector<Code> operands(const model::Syntax& syntax, Scope scope) {
-        std::vector<Code> codes;
-        for (const model::Syntax& child : syntax.children) {
-            codes.push_back(printer_->code(child, scope));
-            found_.complete = found_.complete && codes.back().text.size() <= longest_argument;
-        }
-        return codes;
-    }
-
-    void add(Code trigger) {
-        const bool moves = trigger.reads.time || trigger.reads.state;
-        if (!moves ||
-            std::ranges::find(found_.triggers, trigger.text, &Code::text) != found_.triggers.end()) {
-            return;
-        }
-        if (found_.triggers.size() == most_triggers) {
-            found_.complete = false;
-        } else {
-            found_.triggers.push_back(std::move(trigger));
-        }
-    }
-
-    Printer* printer_;
-    std::vector<bool> visited_;
-    std::vector<std::size_t> queue_;
-    Switches found_;
-};
+}
 
 } // namespace
 
-Switches find_switches(Printer& printer) {
-    return SwitchFinder{printer}.find();
+std::vector<std::string> feature_handlers(Printer& printer, bool error_controlled) {
+    const model::Model& model = printer.model();
+    model::Graph graph = model.graph;
+    std::vector<std::string> handlers;
+    std::vector<NodeId> roots;
+    if (error_controlled) {
+        for (const model::Scalar& scalar : model.integrated) {
+            roots.push_back(scalar.rate);
+        }
+        for (const model::Contact& contact : model.contacts) {
+            if (contact.when) {
+                roots.push_back(contact.when->node());
+            }
+        }
+    }
+    std::vector<GraphValue> gaps;
+    for (const engine::Switch& each : engine::lock_switches(graph, roots).switches) {
+        gaps.push_back(gap_of(printer, graph, each.origin));
+    }
+    if (!gaps.empty()) {
+        handlers.push_back(
+            fmt::format("stepwell::crosses({}, stepwell::restart)", graph_reader(printer, graph, gaps)));
+    }
+    for (const model::Event& event : model.events) {
+        if (event.trigger <= model::Event::Trigger::becomes) {
+            roots.push_back(event.values.front().node());
+        }
+    }
+    const std::vector<model::Narrow> narrows = model::find_narrows(graph, roots);
+    for (const double width : {model::argument_width, 0.0}) {
+        std::vector<GraphValue> quantities;
+        for (const model::Narrow& narrow : narrows) {
+            if (narrow.width == width) {
+                quantities.push_back({narrow.node});
+            }
+        }
+        if (!quantities.empty()) {
+            handlers.push_back(
+                fmt::format("stepwell::narrow({}, {})", graph_reader(printer, graph, quantities), width));
+        }
+    }
+    return handlers;
 }
 
 } // namespace stepwell::exporter

@@ -1,17 +1,14 @@
-// The places where a model's rates jump or kink, as triggers that make an error-controlled run stop there.
+// Handlers for what a step must not pass unawares: the jumps and bends of the rates, and narrow features.
 #pragma once
 
 #include "export/printer.hpp"
 
+#include <string>
 #include <vector>
 
 namespace stepwell::exporter {
 
-struct Switches {
-    std::vector<Code> triggers; ///< each changes sign at its switch
-    bool complete = true;       ///< false if there are too many to list
-};
-
-Switches find_switches(Printer& printer);
+/// At fixed steps, only the narrow features of the triggers.
+std::vector<std::string> feature_handlers(Printer& printer, bool error_controlled);
 
 } // namespace stepwell::exporter

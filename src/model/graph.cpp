@@ -180,7 +180,17 @@ NodeId Graph::power(NodeId base, NodeId exponent) {
     if (is_constant(exponent, 1.0 / 3)) {
         return apply(Op::cbrt, base);
     }
-    const double halves = is_constant(exponent) ? 2 * std::abs(nodes_[exponent].value) : 0.5;
+    if (!is_constant(exponent)) { // should it turn out to be 1/3, the root is the real one too
+        const auto at_most = [&](NodeId a, NodeId b) {
+            return make({.op = Op::less_equal, .index = Node::no_switch, .args = {a, b}});
+        };
+        const NodeId third = constant(1.0 / 3);
+        const NodeId is_third = apply(Op::logical_and, at_most(exponent, third), at_most(third, exponent));
+        const NodeId sign =
+            select(apply(Op::logical_and, is_third, at_most(base, constant(0))), constant(-1), constant(1));
+        return multiply(sign, apply(Op::pow, multiply(sign, base), exponent));
+    }
+    const double halves = 2 * std::abs(nodes_[exponent].value);
     if (!(halves <= 32) || halves != std::floor(halves)) {
         return apply(Op::pow, base, exponent);
     }
@@ -215,7 +225,37 @@ NodeId Graph::maximum(NodeId a, NodeId b) {
 }
 
 NodeId Graph::modulo(NodeId a, NodeId b) {
-    return subtract(a, multiply(b, apply(Op::floor, divide(a, b))));
+    const NodeId rest = subtract(a, multiply(b, apply(Op::floor, divide(a, b))));
+    // At a multiple of b, rounding can leave the rest just below zero, or at b itself.
+    const NodeId share = divide(rest, b);
+    const NodeId zero = constant(0);
+    const auto mending = [&](Op op, std::array<NodeId, 3> args) {
+        return make({.op = op, .index = Node::no_switch, .args = args});
+    };
+    const NodeId outside = apply(Op::logical_or, mending(Op::less, {share, zero}),
+                                 mending(Op::less_equal, {constant(1), share}));
+    return mending(Op::select, {outside, zero, rest});
+}
+
+/// Negative where the condition holds, but for its very edge.
+NodeId Graph::margin_of(NodeId condition) {
+    const Node node = nodes_[condition];
+    switch (node.op) {
+    case Op::less:
+    case Op::less_equal: return subtract(node.args[0], node.args[1]);
+    case Op::logical_not: return negate(margin_of(node.args[0]));
+    case Op::logical_and: return maximum(margin_of(node.args[0]), margin_of(node.args[1]));
+    case Op::logical_or: return minimum(margin_of(node.args[0]), margin_of(node.args[1]));
+    default: return select(condition, constant(-1), constant(1));
+    }
+}
+
+NodeId Graph::level_of(NodeId condition) {
+    const NodeId margin = margin_of(condition);
+    const NodeId barely = constant(-std::numeric_limits<float>::min());
+    const NodeId when_true = select(less(margin, constant(0)), margin, barely);
+    const NodeId when_false = select(apply(Op::equal, margin, margin), apply(Op::abs, margin), constant(1));
+    return select(condition, when_true, when_false);
 }
 
 NodeId Graph::dot(std::span<const NodeId> a, std::span<const NodeId> b) {

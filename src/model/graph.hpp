@@ -81,6 +81,10 @@ struct Node {
     std::array<NodeId, 3> args{}; ///< the first `arity(op)`; the rest are 0
     double value = 0;             ///< of a constant
 
+    /// The `index` of a comparison at which nothing jumps or bends, and of a `select` whose first branch only
+    /// mends the rounding of its second.
+    static constexpr std::uint32_t no_switch = 1;
+
     [[nodiscard]] std::span<const NodeId> arguments() const { return {args.data(), arity(op)}; }
 };
 
@@ -118,6 +122,8 @@ public:
     NodeId minimum(NodeId a, NodeId b);
     NodeId maximum(NodeId a, NodeId b);
     NodeId modulo(NodeId a, NodeId b);
+    /// A number that is negative just where the condition holds, and passes zero smoothly if it can.
+    NodeId level_of(NodeId condition);
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
     NodeId look_up(std::size_t table, NodeId x);
 
@@ -135,6 +141,7 @@ private:
     std::optional<NodeId> simplify(const Node& node);
     std::optional<NodeId> simplify_sum(const Node& node);
     std::optional<NodeId> simplify_product(const Node& node);
+    NodeId margin_of(NodeId condition);
     NodeId intern(const Node& node);
     void grow_slots();
 

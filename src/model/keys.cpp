@@ -98,6 +98,8 @@ const Section& event_section() {
              {"falls", KeyType::text, "Fires when this expression passes zero going down."},
              {"rises", KeyType::text, "Fires when this expression passes zero going up."},
              {"crosses", KeyType::text, "Fires when this expression passes zero."},
+             {"becomes", KeyType::text,
+              "Fires when this condition turns true: by motion, by a set, or at the start."},
              {"at", KeyType::scalars, "Fires at this time, or at each of a list."},
              {"every", KeyType::scalar, "Fires at the start and then at this interval or frequency."},
              {"each_step", KeyType::flag, "Fires after each step."},
@@ -157,12 +159,15 @@ const Section& run_section() {
             choice_key("precision", {"double", "float"}, "The arithmetic."),
             {"playback", KeyType::scalar, "Simulated seconds for each second in the viewer."},
             {"rtol", KeyType::scalar,
-             "The relative tolerance of each step; if absent 1e-8, or 1e-5 in float."},
+             "The relative tolerance of each step; if absent, run and sweep choose it."},
             {"atol", KeyType::tolerance,
-             "The absolute tolerance of each step, in SI units or by state; 1e-10 if absent."},
+             "The absolute tolerance of each step, in SI units or by state; if absent, each variable is held "
+             "to its own size."},
             {"first_step", KeyType::scalar, "An error-controlled method's first trial step."},
             {"largest_step", KeyType::scalar, "An error-controlled method's largest step."},
             {"fixed", KeyType::flag, "Runs an error-controlled method at the fixed step."},
+            {"confirm", KeyType::flag,
+             "Confirms an error-controlled result by a tighter run; true if absent."},
         }};
     return section;
 }

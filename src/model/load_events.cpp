@@ -52,13 +52,25 @@ Expression read_crossing(Loader& loader, const Item& item) {
     if (value.shape.condition) {
         throw Mistake(
             expression.syntax.begin,
-            what + R"( takes a number that passes zero, not a condition: for y < 2 write falls = "y - 2")");
+            what +
+                R"( takes a number that passes zero, not a condition: for y < 2 write falls = "y - 2", or becomes = "y < 2")");
     }
     Lowering::expect_shape(value, {}, expression.syntax, what);
     if (loader.model.graph.is_constant(expression.node())) {
         loader.lowering.warn(expression.syntax.begin,
                              "this trigger is constant, so it never fires; for a time, write at = ...");
     }
+    return std::move(expression);
+}
+
+Expression read_condition(Loader& loader, const Item& item) {
+    auto [expression, value] = loader.check(item, {"'becomes'"});
+    if (!value.shape.condition) {
+        throw Mistake(
+            expression.syntax.begin,
+            R"('becomes' takes a condition, such as "y < 2"; for a number that passes zero, use falls)");
+    }
+    expression.nodes = {loader.model.graph.level_of(expression.node())};
     return std::move(expression);
 }
 
@@ -101,7 +113,8 @@ void read_guard(Loader& loader, const Fields& fields, Reaction& reaction) {
 }
 
 void load_events(Loader& loader) {
-    const std::vector<std::string_view> triggers{"falls", "rises", "crosses", "at", "every", "each_step"};
+    const std::vector<std::string_view> triggers{"falls", "rises", "crosses",  "becomes",
+                                                 "at",    "every", "each_step"};
     const std::vector<Fields> sections = loader.file.sections("event");
     for (std::size_t i = 0; i < sections.size(); ++i) {
         const Fields& fields = sections[i];
@@ -110,6 +123,7 @@ void load_events(Loader& loader) {
         event.trigger =
             static_cast<Event::Trigger>(std::ranges::find(triggers, trigger.key) - triggers.begin());
         switch (event.trigger) {
+        case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
         case Event::Trigger::at: event.values = read_times(loader, fields); break;
         case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
         case Event::Trigger::each_step: break;

@@ -199,6 +199,7 @@ void load_run(Loader& loader) {
     run.single_precision = fields->choice("precision") == 1;
     run.playback = read_positive(loader, *fields, "playback", run.playback);
     run.fixed = fields->flag("fixed");
+    run.confirm = fields->flag("confirm", true);
     read_rtol(loader, *fields);
     if (const Item* atol = fields->find("atol")) {
         read_atol(loader, *atol);

@@ -88,6 +88,9 @@ public:
         const bool burns_out = y.motor && table.y.back() == 0 && fields.find("outside") == nullptr;
         table.outside =
             burns_out ? Table::Outside::zero : static_cast<Table::Outside>(fields.choice("outside"));
+        if (const Item* unit = fields.section("x")->find("unit")) {
+            table.x_unit = loader_.unit(*unit);
+        }
         settle_end_jumps(table);
         Name& entry = loader_.lowering.names.at(table.name);
         entry.table_x = x.dimension;

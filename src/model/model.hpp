@@ -140,11 +140,12 @@ struct Reaction {
 };
 
 struct Event : Reaction {
-    enum class Trigger : std::uint8_t { falls, rises, crosses, at, every, each_step };
+    enum class Trigger : std::uint8_t { falls, rises, crosses, becomes, at, every, each_step };
 
     Trigger trigger = Trigger::crosses;
-    /// Scalars. falls, rises, crosses: the one expression. at: the times, of parameters and held states, in
-    /// any order. every: the one interval, of parameters (a frequency is already inverted). each_step: none.
+    /// Scalars. falls, rises, crosses: the one expression. becomes: the condition, with its `Graph::level_of`
+    /// for a node. at: the times, of parameters and held states, in any order. every: the one interval, of
+    /// parameters (a frequency is already inverted). each_step: none.
     std::vector<Expression> values;
     bool once = false;
     bool log = true;
@@ -177,10 +178,11 @@ struct RunDefaults {
     bool single_precision = false;
     double playback = 1;
     std::optional<double> rtol; ///< absent: the library's default for the precision
-    std::vector<double> atol;   ///< one for each integrated scalar; empty means 1e-10
+    std::vector<double> atol;   ///< one for each integrated scalar; 0, or none at all, is automatic
     std::optional<double> first_step;
     std::optional<double> largest_step;
     bool fixed = false;
+    bool confirm = true;
 };
 
 /// The time settings of [run], which may read parameters.

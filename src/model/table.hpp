@@ -1,6 +1,8 @@
 // Measured data, interpolated linearly.
 #pragma once
 
+#include "model/units.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,6 +21,7 @@ struct Table {
     std::vector<double> x;
     std::vector<double> y; ///< SI
     Outside outside = Outside::error;
+    Unit x_unit{};
     std::size_t rows = 0;    ///< that were read
     std::size_t missing = 0; ///< rows that were skipped for want of x or y
 

@@ -8,7 +8,7 @@ namespace stepwell::model {
 
 Tolerances::Tolerances(const Model& model)
     : model_(model), values_(model.run.atol), named_(model.integrated.size()) {
-    values_.resize(model.integrated.size(), 1e-10);
+    values_.resize(model.integrated.size(), not_given);
     for (std::size_t i = 0; i < model.integrated.size(); ++i) {
         const Column& column = model.columns[model.integrated[i].column];
         scalars_[column.name].push_back(i);

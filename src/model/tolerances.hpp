@@ -13,6 +13,9 @@ namespace stepwell::model {
 /// One absolute tolerance for each integrated scalar. Throws InputError.
 class Tolerances {
 public:
+    /// Zero, so automatic. Its sign tells it from a zero that was given, as resume files must.
+    static constexpr double not_given = -0.0;
+
     /// Reads a value of this unit's dimension.
     using Reader = std::function<double(const Unit&)>;
 

@@ -1,6 +1,7 @@
 #include "report/run_summary.hpp"
 
 #include "model/model.hpp"
+#include "report/confirmed.hpp"
 #include "report/format.hpp"
 #include "report/run_report.hpp"
 #include "report/table.hpp"
@@ -9,14 +10,32 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 namespace stepwell::report {
 namespace {
 
 constexpr int result_digits = 10;
 
-std::string ending_of(const model::Model& model, const engine::Simulation& run) {
-    const std::string when = time_text(model, run.time());
+using analysis::BoundedRow;
+
+/// The run's own numbers, to be shown as they are.
+BoundedRow as_computed(double t, std::span<const double> row) {
+    BoundedRow all{.t = {t, 0}};
+    for (const double value : row)
+        all.columns.push_back({value, 0});
+    return all;
+}
+
+std::string digits_in(const analysis::Bounded& value, const model::Unit& unit, int most = result_digits) {
+    return right_digits_text(value.shown_in(unit), most);
+}
+
+std::string ending_of(const model::Model& model, const engine::Simulation& run, const analysis::Bounded& t) {
+    std::string when = time_text(model, run.time());
+    if (run.status() == engine::RunStatus::stopped)
+        when = fmt::format("t = {}{}{}", digits_in(t, model.shown_time), model.has_units ? " " : "",
+                           time_unit(model));
     switch (run.status()) {
     case engine::RunStatus::ok: return "reached " + when;
     case engine::RunStatus::stopped: return "stopped at " + when;
@@ -32,8 +51,7 @@ std::string cost_of(const engine::Simulation& run) {
                        counted(run.evaluations(), "evaluation"));
 }
 
-std::string start_and_end(const model::Model& model, std::span<const double> first,
-                          std::span<const double> last) {
+std::string start_and_end(const model::Model& model, std::span<const double> first, const BoundedRow& last) {
     constexpr std::size_t most_rows = 40;
     const bool any_unit =
         std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
@@ -41,7 +59,7 @@ std::string start_and_end(const model::Model& model, std::span<const double> fir
     for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
         const model::Column& column = model.columns[i];
         table.add_row({column.name, number(column.unit.shown(first[i]), result_digits),
-                       number(column.unit.shown(last[i]), result_digits), column.unit.text});
+                       digits_in(last.columns[i], column.unit), column.unit.text});
     }
     if (model.columns.size() > most_rows)
         table.add_remark(
@@ -53,7 +71,8 @@ std::string with_unit(const std::string& name, const std::string& unit) {
     return unit.empty() ? name : fmt::format("{} ({})", name, unit);
 }
 
-std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings) {
+std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings,
+                        const analysis::Confirmation* confirmation) {
     constexpr std::size_t most_columns = 6;
     const std::span columns = std::span(model.columns).first(std::min(model.columns.size(), most_columns));
     std::vector<Heading> headings{{"just after"}, {with_unit("t", time_unit(model)), Align::right}};
@@ -61,11 +80,14 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
         headings.push_back({with_unit(column.name, column.unit.text), Align::right});
 
     Table table(std::move(headings));
+    std::map<std::size_t, std::size_t> listed; // by source
     for (const engine::Firing& firing : firings.first(std::min(firings.size(), listed_firings))) {
-        std::vector<std::string> cells{source_name(model, firing.source),
-                                       number(model.shown_time.shown(firing.t), result_digits)};
+        const BoundedRow row = confirmation != nullptr
+                                   ? confirmation->firings[firing.source].at(listed[firing.source]++)
+                                   : as_computed(firing.t, firing.row);
+        std::vector<std::string> cells{source_name(model, firing.source), digits_in(row.t, model.shown_time)};
         for (std::size_t i = 0; i < columns.size(); ++i)
-            cells.push_back(number(columns[i].unit.shown(firing.row[i])));
+            cells.push_back(digits_in(row.columns[i], columns[i].unit, 6));
         table.add_row(std::move(cells));
     }
     if (firings.size() > listed_firings)
@@ -73,12 +95,14 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
     return table.text(2);
 }
 
-std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts) {
+std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts,
+                          const analysis::Confirmation* confirmation) {
     std::vector<std::string> totals;
     totals.reserve(counts.size());
     for (std::size_t source = 0; source < counts.size(); ++source)
         totals.push_back(
-            fmt::format("{}: {}", one_line(source_name(model, source)),
+            fmt::format("{}: {}{}", one_line(source_name(model, source)),
+                        confirmation != nullptr && !confirmation->counts[source].is_bounded() ? "about " : "",
                         counted(counts[source], source < model.events.size() ? "time" : "impact")));
     return fmt::format("{}\n", fmt::join(totals, "; "));
 }
@@ -94,16 +118,28 @@ std::string time_text(const model::Model& model, double t) {
     return "t = " + quantity(model.shown_time.shown(t), time_unit(model), result_digits);
 }
 
+std::string confirmation_text(const model::Model& model, const analysis::Confirmation& confirmation) {
+    if (!confirmation.trusted_until)
+        return "A tighter run confirms every digit shown.";
+    return fmt::format(
+        "The run is known until t = {}. After that a tighter run parts from it: that is chaos, a "
+        "singularity, or too loose a tolerance.",
+        quantity(model.shown_time.shown(*confirmation.trusted_until), time_unit(model), 4));
+}
+
 std::string run_summary(const model::Model& model, engine::Simulation& run, std::span<const double> first_row,
-                        std::span<const engine::Firing> firings) {
-    std::string text = fmt::format("{} ({})\n\n", ending_of(model, run), cost_of(run));
-    text += start_and_end(model, first_row, run.row());
+                        std::span<const engine::Firing> firings, const analysis::Confirmation* confirmation) {
+    const BoundedRow end = confirmation != nullptr ? confirmation->end : as_computed(run.time(), run.row());
+    std::string text = fmt::format("{} ({})\n\n", ending_of(model, run, end.t), cost_of(run));
+    text += start_and_end(model, first_row, end);
     if (!firings.empty())
-        text += '\n' + firing_list(model, firings);
+        text += '\n' + firing_list(model, firings, confirmation);
     if (!run.firing_counts().empty())
-        text += '\n' + firing_totals(model, run.firing_counts());
+        text += '\n' + firing_totals(model, run.firing_counts(), confirmation);
     if (!model.contacts.empty())
         text += penetration_line(model, run.deepest_penetration());
+    if (confirmation != nullptr)
+        text += '\n' + confirmation_text(model, *confirmation) + '\n';
     return text;
 }
 

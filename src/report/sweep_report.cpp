@@ -1,5 +1,6 @@
 #include "report/sweep_report.hpp"
 
+#include "report/confirmed.hpp"
 #include "report/csv.hpp"
 #include "report/format.hpp"
 #include "report/run_report.hpp"
@@ -66,13 +67,20 @@ Json member_json(const SweepPlan& plan, std::uint64_t member) {
     return values;
 }
 
-Json statistics_json(const SweepPlan& plan, const Statistics& field) {
-    return Json::Object{{"min", field.min()},
-                        {"max", field.max()},
-                        {"mean", field.mean()},
-                        {"sd", field.sd()},
-                        {"min_at", field.defined() ? member_json(plan, field.min_member()) : Json()},
-                        {"max_at", field.defined() ? member_json(plan, field.max_member()) : Json()}};
+Json statistics_json(const SweepPlan& plan, const Statistics& field,
+                     const analysis::BoundedStatistics* bounds) {
+    Json json = Json::Object{{"min", field.min()},
+                             {"max", field.max()},
+                             {"mean", field.mean()},
+                             {"sd", field.sd()},
+                             {"min_at", field.defined() ? member_json(plan, field.min_member()) : Json()},
+                             {"max_at", field.defined() ? member_json(plan, field.max_member()) : Json()}};
+    if (bounds != nullptr)
+        json.set("error", Json::Object{{"min", bounds->min.error},
+                                       {"max", bounds->max.error},
+                                       {"mean", bounds->mean.error},
+                                       {"sd", bounds->sd.error}});
+    return json;
 }
 
 /// The fields that have statistics: an event's start with its count.
@@ -88,16 +96,23 @@ std::string varied_values(const SweepPlan& plan, std::uint64_t member) {
 }
 
 void add_block_rows(Table& table, const analysis::Sweep& sweep, const analysis::SweepTally& tally,
-                    const SweepBlock& block) {
+                    SweepBounds bounds, const SweepBlock& block) {
     constexpr std::size_t most_rows = 24;
     const std::size_t end = block.first + std::min(block.width, most_rows);
     for (std::size_t i = first_tallied(block); i < end; ++i) {
         const Statistics& field = tally.fields[i];
-        const bool spread = field.min() < field.max();
+        const auto [mean, sd, min, max] = bounds.empty() || !field.defined()
+                                              ? analysis::BoundedStatistics{{field.mean(), 0},
+                                                                            {field.sd(), 0},
+                                                                            {field.min(), 0},
+                                                                            {field.max(), 0}}
+                                              : bounds[i];
+        const bool spread = min.value + min.error < max.value - max.error;
         if (field.count() > 0)
-            table.add_row({sweep.layout.fields()[i].name, sweep.layout.fields()[i].unit, number(field.mean()),
-                           number(field.sd(), 3), number(field.min()),
-                           spread ? varied_values(sweep.plan, field.min_member()) : "", number(field.max()),
+            table.add_row({sweep.layout.fields()[i].name, sweep.layout.fields()[i].unit,
+                           right_digits_text(mean, 6), right_digits_text(sd, 3), right_digits_text(min, 6),
+                           spread ? varied_values(sweep.plan, field.min_member()) : "",
+                           right_digits_text(max, 6),
                            spread ? varied_values(sweep.plan, field.max_member()) : ""});
     }
     if (block.width > most_rows)
@@ -145,11 +160,12 @@ bool read_sweep_row(std::string_view line, std::uint64_t member, std::span<doubl
     return true;
 }
 
-Json sweep_json(const analysis::Sweep& sweep, const analysis::SweepTally& tally) {
+Json sweep_json(const analysis::Sweep& sweep, const analysis::SweepTally& tally, SweepBounds bounds) {
     const std::vector<analysis::SweepField>& fields = sweep.layout.fields();
     const auto with_statistics = [&](Json::Object object, const SweepBlock& block) {
         for (std::size_t i = first_tallied(block); i < block.first + block.width; ++i)
-            object.emplace_back(fields[i].key, statistics_json(sweep.plan, tally.fields[i]));
+            object.emplace_back(fields[i].key, statistics_json(sweep.plan, tally.fields[i],
+                                                               bounds.empty() ? nullptr : &bounds[i]));
         return object;
     };
     Json::Object events;
@@ -163,12 +179,14 @@ Json sweep_json(const analysis::Sweep& sweep, const analysis::SweepTally& tally)
                         {"failed", tally.failed},
                         {"stopped", tally.stopped},
                         {"seed", sweep.plan.seed()},
+                        {"rtol", sweep.settings.error_controlled() ? Json(sweep.settings.rtol) : Json()},
                         {"final", with_statistics({}, tally.blocks.front())},
                         {"events", std::move(events)},
                         {"units", std::move(units)}};
 }
 
-std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally& tally) {
+std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally& tally,
+                          SweepBounds bounds) {
     std::vector<std::string_view> names(sweep.plan.varied().size());
     std::ranges::transform(sweep.plan.varied(), names.begin(), &analysis::Varied::name);
     const std::string where = fmt::format("at {}", fmt::join(names, ", "));
@@ -189,7 +207,7 @@ std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTal
             table.add_remark({fmt::format("{} fired in {}", block.event, counted(tally.fired[b], "member"))});
         }
         if (b == 0 || tally.fired[b] > 0)
-            add_block_rows(table, sweep, tally, block);
+            add_block_rows(table, sweep, tally, bounds, block);
     }
     return table.text(2);
 }

@@ -1,6 +1,10 @@
-# Exports every example, and the scenarios here, with the built command, and compiles them all as one file.
+# Exports every example, the scenarios here and some random ones with the built command, and compiles them all as one file.
 
-file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/scenarios/*.toml" scenarios/*.toml)
+execute_process(COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/random_scenarios.py" random 12
+    WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS random_scenarios.py)
+file(GLOB scenarios CONFIGURE_DEPENDS
+    "${PROJECT_SOURCE_DIR}/scenarios/*.toml" scenarios/*.toml "${CMAKE_CURRENT_BINARY_DIR}/random/*.toml")
 
 # Chaos magnifies a last bit without limit, so these are compared over a shorter run.
 set(options_lorenz --duration 5)

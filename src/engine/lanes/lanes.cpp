@@ -2,6 +2,7 @@
 
 #include "engine/lanes/events.hpp"
 #include "engine/lanes/launcher.hpp"
+#include "engine/lanes/narrows.hpp"
 #include "engine/lanes/pacer.hpp"
 
 #include <optional>
@@ -18,6 +19,9 @@ public:
           rounds_between_polls_(1 + (4096 / (plan.force->body.size() + plan.atol.size()))) {
         if (!plan.scenario().events.empty()) {
             events_.emplace(plan, stepper_, probe_, set);
+        }
+        if (!plan.dynamics->narrows.empty()) {
+            narrows_.emplace(plan, stepper_, set);
         }
     }
 
@@ -59,6 +63,9 @@ private:
         LaneMask unfit = launcher_.prepare() & fresh;
         stepper_.adopt(fresh, launcher_.state(), launcher_.inputs());
         pacer_.start(fresh, active_);
+        if (narrows_) {
+            narrows_->set_inputs(launcher_.inputs());
+        }
         if (events_) {
             unfit |= events_->start(fresh, launcher_.inputs());
         }
@@ -69,7 +76,11 @@ private:
 
     /// One trial step in every active lane.
     void advance() {
-        const Round round = pacer_.attempt(active_);
+        Round round = pacer_.attempt(active_);
+        if (narrows_ && round.accepted != 0) {
+            round.trouble |= narrows_->in_sight(round.accepted);
+            round.accepted &= ~round.trouble;
+        }
         const EventOutcome events =
             events_ && round.accepted != 0 ? events_->scan(round.accepted, chunk_, members_) : EventOutcome{};
         hand_over(round.trouble | events.trouble);
@@ -125,6 +136,7 @@ private:
     LaneStepper<T> stepper_;
     LanePacer<T> pacer_;
     std::optional<LaneEvents<T>> events_;
+    std::optional<LaneNarrows<T>> narrows_;
     LaneProbe<T> probe_;
     LaneMembers members_{};
     const LanePlan* plan_;

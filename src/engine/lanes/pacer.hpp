@@ -3,13 +3,15 @@
 
 #include "engine/lanes/probe.hpp"
 
+#include <stepwell/control/floors.hpp>
+
 namespace stepwell::engine {
 
 /// What became of the active lanes' trials. The rest were rejected, and will try again.
 struct Round {
     LaneMask accepted = 0;
     LaneMask at_end = 0;  ///< of the accepted
-    LaneMask trouble = 0; ///< the member may be failing
+    LaneMask trouble = 0; ///< the member may be failing, or need floors
 };
 
 template <std::floating_point T>
@@ -17,7 +19,8 @@ class LanePacer {
 public:
     LanePacer(const LanePlan& plan, LaneStepper<T>& stepper)
         : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
-          all_(~LaneMask{0} >> (most_lanes - stepper.lanes())) {
+          all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
+          may_need_floors_(std::ranges::find(plan.atol, 0) != plan.atol.end()) {
         if (options_.fixed) {
             grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
         }
@@ -54,7 +57,7 @@ public:
         for_each_lane(lanes & far_off_, [&](std::size_t lane) {
             Tally& tally = tallies_[lane];
             detail::StiffnessCheck check{.patience = control_.patience, .strikes = tally.strikes};
-            if (check.due(*table_, steps(lane), detail::infinity<double>)) {
+            if (check.due(*table_, steps(lane), detail::huge<double>)) {
                 probe.select(lane);
                 found |= probe.confirms(check) ? lane_bit(lane) : 0;
                 tally.strikes = check.strikes;
@@ -82,6 +85,8 @@ private:
         std::uint64_t rejected = 0;
         std::uint64_t extra_evaluations = 0;
         int strikes = 0;
+        int in_a_row = 0; ///< rejections, up to the last
+        std::uint64_t last_rejection = 0;
     };
 
     [[nodiscard]] std::uint64_t trials(std::size_t lane) const { return round_ - tallies_[lane].first_round; }
@@ -89,7 +94,7 @@ private:
     void choose_first_steps(LaneMask fresh) {
         const bool given = options_.first_step != 0;
         const LaneRow<double> lengths =
-            given ? LaneRow<double>{} : stepper_->first_step_lengths(options_.from, options_.to);
+            given ? LaneRow<double>{} : stepper_->first_step_lengths(fresh, options_.from, options_.to);
         const double least = 8 * detail::smallest_step<T>(options_.from);
         for_each_lane(fresh, [&](std::size_t lane) {
             const double length = detail::larger(given ? options_.first_step : lengths[lane], least);
@@ -128,12 +133,19 @@ private:
         ++round_;
         const LaneMask spoiled = stepper_->attempt() & active;
         stepper_->measure_error(control_);
-        for_each_lane(spoiled, [&](std::size_t lane) { control_.squares[lane] = detail::infinity<T>; });
+        for_each_lane(spoiled,
+                      [&](std::size_t lane) { control_.squares[lane] = std::numeric_limits<T>::infinity(); });
         const TrialOutcome outcome = kernels.judge_trials(stepper_->strides(), control_, stepper_->lanes());
-        for_each_lane(active & ~outcome.accepted, [&](std::size_t lane) { ++tallies_[lane].rejected; });
         far_off_ = outcome.far_off;
 
         LaneMask trouble = active & outcome.hopeless;
+        for_each_lane(active & ~outcome.accepted, [&](std::size_t lane) {
+            Tally& tally = tallies_[lane];
+            ++tally.rejected;
+            tally.in_a_row =
+                std::exchange(tally.last_rejection, round_) + 1 == round_ ? tally.in_a_row + 1 : 1;
+            trouble |= may_need_floors_ && tally.in_a_row >= detail::struggle ? lane_bit(lane) : 0;
+        });
         if (round_ - oldest_ > options_.max_steps) {
             for_each_lane(active, [&](std::size_t lane) {
                 trouble |= trials(lane) > options_.max_steps ? lane_bit(lane) : 0;
@@ -151,6 +163,7 @@ private:
     const detail::Table* table_;
     std::uint64_t cost_ = detail::chained_evaluations(*table_);
     LaneMask all_;
+    bool may_need_floors_;
     LaneMask far_off_ = 0;
     std::uint64_t round_ = 0;
     std::uint64_t oldest_ = 0; ///< no active lane started before this round

@@ -73,6 +73,7 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
     LanePlan plan{
         .members = members,
         .method = &first_method(settings),
+        .dynamics = settings.error_controlled() ? &compiled.located : &compiled.sampled,
         .options = driver_options(settings),
         .patience = settings.method == nullptr && model.integrated.size() <= most_implicit_scalars
                         ? automatic_patience
@@ -85,7 +86,7 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
         .force = compiled.programs[compiled.sampled.forces],
         .triggers = compiled.programs[compiled.triggers],
     };
-    plan.atol.resize(model.integrated.size(), plan.options.atol);
+    plan.atol.resize(model.integrated.size());
     plan.trigger_rows = rows_read(*plan.triggers);
     plan.widest = widest_block(plan);
     const detail::Table& table = *plan.method->detail_table;

@@ -27,6 +27,7 @@ struct LanePlan {
 
     MemberPlan members;
     const MethodInfo* method = nullptr;
+    const Dynamics* dynamics = nullptr;
     Options options;          ///< settled
     double patience = 0;      ///< of the stiffness check
     std::vector<double> atol; ///< one for each integrated scalar

@@ -4,7 +4,7 @@
 #include "engine/any_stepper.hpp"
 #include "engine/lanes/system.hpp"
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/first_step.hpp>
 #include <stepwell/methods/loaded.hpp>
 
 #include <limits>
@@ -32,6 +32,7 @@ public:
         std::generate_n(work_.k.begin(), weights_.dense_end, state);
         std::generate_n(dense_.begin(), weights_.dense_rows, state);
         for (const double atol : plan.atol) {
+            given_atol_.push_back(static_cast<T>(atol));
             atol_.push_back(std::max(static_cast<T>(atol), std::numeric_limits<T>::min()));
         }
     }
@@ -96,32 +97,30 @@ public:
         std::copy_n(strides_.end, lanes_, strides_.t);
     }
 
-    /// detail::first_step_length in every lane, as if all were at the start.
-    LaneRow<double> first_step_lengths(double from, double to) {
+    /// detail::first_step_length in these lanes, which are at the start.
+    LaneRow<double> first_step_lengths(LaneMask lanes, double from, double to) {
         LaneRow<double> t;
         t.fill(from);
         Block<T>& rates = spare_;
         system_.rates(t.data(), now_.y, rates);
-        const LaneRow<T> speed = largest(rates);
-        const LaneRow<T> size = largest(now_.y);
-        const double span = std::abs(to - from);
-        LaneRow<double> guess;
+        const double end = detail::first_probe_end<T>(from, to);
+        t.fill(end);
         LaneRow<T> factor;
-        for (std::size_t i = 0; i < lanes_; ++i) {
-            guess[i] = detail::first_guess(size[i], speed[i], span);
-            const double h = to < from ? -guess[i] : guess[i];
-            factor[i] = static_cast<T>(h);
-            t[i] = guess[i] < span ? from + h : to;
-        }
+        factor.fill(static_cast<T>(end - from));
         system_.add_scaled(next_.y, now_.y, factor.data(), rates);
         system_.rates(t.data(), next_.y, error_);
-        factor.fill(-1);
-        system_.add_scaled(error_, error_, factor.data(), rates);
-        const LaneRow<T> change = largest(error_);
-        for (std::size_t i = 0; i < lanes_; ++i) {
-            guess[i] = detail::second_guess(guess[i], speed[i], change[i], weights_.source().order);
-        }
-        return guess;
+        LaneRow<double> lengths{};
+        for_each_lane(lanes, [&](std::size_t i) {
+            double quickest = 0;
+            for (std::size_t row = 0; row < atol_.size(); ++row) {
+                const T size = std::abs(now_.y[row][i]) + (given_atol_[row] / rtol_);
+                quickest = std::max(quickest, detail::bend_rate(size, rates[row][i],
+                                                                error_[row][i] - rates[row][i], end - from));
+            }
+            lengths[i] =
+                detail::first_length(quickest, std::abs(to - from), rtol_, weights_.source().error_power);
+        });
+        return lengths;
     }
 
     [[nodiscard]] bool has_polynomial() const { return weights_.dense_rows != 0; }
@@ -201,18 +200,13 @@ private:
                 .rows = atol_.size()};
     }
 
-    [[nodiscard]] LaneRow<T> largest(const Block<T>& values) const {
-        LaneRow<T> found;
-        kernels_->largest(found.data(), values.data(), scaling(now_.y), lanes_);
-        return found;
-    }
-
     LaneStrides<T> strides_;
     LaneSystem<T> system_;
     detail::Loaded<T> weights_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
-    std::vector<T> atol_;
+    std::vector<T> given_atol_;
+    std::vector<T> atol_; ///< no less than the least normal number
     T rtol_;
     Point now_;
     Point next_;

@@ -91,7 +91,7 @@ struct ControlOver {
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
             const double last = all[4][i];
             const double sign = std::copysign(1.0, last);
-            double least = detail::infinity<double>;
+            double least = detail::huge<double>;
             double total = std::abs(all[0][i]);
             for (std::size_t n = 1; n < detail::window_samples; ++n) {
                 least = detail::smaller(least, sign * all[n][i]);

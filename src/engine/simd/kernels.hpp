@@ -65,7 +65,6 @@ public:
                                              .sum = SumsOver<Math>::sum,
                                              .non_finite = SumsOver<Math>::non_finite,
                                              .squares = SumsOver<Math>::squares,
-                                             .largest = SumsOver<Math>::largest,
                                              .polynomial = SumsOver<Math>::polynomial,
                                              .fill_strides = ControlOver<Math>::fill_strides,
                                              .plan_trials = ControlOver<Math>::plan_trials,

@@ -43,15 +43,17 @@ public:
     }
 
     static void squares(T* out, const T* values, const BlockScaling<T>& scaling, std::size_t lanes) {
-        fold_scaled(out, values, scaling, lanes, [](V sum, V scaled) { return sum + (scaled * scaled); });
-    }
-
-    static void largest(T* out, const T* values, const BlockScaling<T>& scaling, std::size_t lanes) {
-        fold_scaled(out, values, scaling, lanes, [](V most, V scaled) {
-            const V size = Math::abs(scaled);
-            const V larger = size <= most ? most : size;
-            return most >= V{} ? larger : most;
-        });
+        for (std::size_t lane = 0; lane < lanes; lane += width) {
+            V result{};
+            for (std::size_t row = 0, i = lane; row < scaling.rows; ++row, i += lanes) {
+                const V before = Math::abs(load(scaling.before + i));
+                const V after = Math::abs(load(scaling.after + i));
+                const V scale = scaling.atol[row] + (scaling.rtol * (before < after ? after : before));
+                const V scaled = load(values + i) / scale;
+                result += scaled * scaled;
+            }
+            store(out + lane, result);
+        }
     }
 
     static void polynomial(const BlockSum<T>& job, std::size_t lanes) {
@@ -112,20 +114,6 @@ private:
                     }
                 }
             }
-        }
-    }
-
-    static void fold_scaled(T* out, const T* values, const BlockScaling<T>& scaling, std::size_t lanes,
-                            auto fold) {
-        for (std::size_t lane = 0; lane < lanes; lane += width) {
-            V result{};
-            for (std::size_t row = 0, i = lane; row < scaling.rows; ++row, i += lanes) {
-                const V before = Math::abs(load(scaling.before + i));
-                const V after = Math::abs(load(scaling.after + i));
-                const V scale = scaling.atol[row] + (scaling.rtol * (before < after ? after : before));
-                result = fold(result, load(values + i) / scale);
-            }
-            store(out + lane, result);
         }
     }
 };

@@ -1,0 +1,77 @@
+// How far a run and the one that confirms it agree, as they go. The reference and `confirm` both rest on it.
+#pragma once
+
+#include "analysis/problem.hpp"
+#include "analysis/rows.hpp"
+
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace stepwell::analysis {
+
+/// The settings of a run that confirms another over the same span. It shares none of that run's steps,
+/// absolute tolerances or roundings.
+engine::Settings confirming_settings(const engine::Settings& span, const MethodInfo* method, double rtol,
+                                     double fewest_steps);
+
+class Agreement {
+public:
+    Agreement(const model::Model& model, double start);
+
+    /// The two runs' rows at one time, which is no earlier than the last.
+    void note(double t, Row main, Row check);
+    /// A run's `Simulation::floors`. A difference that these explain is no disagreement.
+    void note_floors(std::span<const double> floors);
+
+    /// Of each column, the largest so far.
+    [[nodiscard]] Row magnitude() const { return magnitude_; }
+    [[nodiscard]] Row difference() const { return difference_; }
+
+    /// What a column's error is to be judged against: its value, or its recent amplitude if it passes zero.
+    [[nodiscard]] double size(std::size_t column, double value) const;
+    /// The largest recent difference, as a share of the column's size at the time.
+    [[nodiscard]] double recent_share(std::size_t column) const;
+    /// Whether a column is as small as its floor, or tiny beside what it has been.
+    [[nodiscard]] bool is_negligible(std::size_t column, double value) const;
+
+    /// Whether the runs have differed visibly in a group for a good part of the way, as they do with chaos.
+    /// They may meet again, but then by chance. A steep front that one passes a moment later doesn't count.
+    [[nodiscard]] bool has_parted(std::size_t group) const { return groups_[group].parted; }
+    /// The first state or velocity to have parted.
+    [[nodiscard]] const model::Group* parted_state() const { return parted_state_; }
+    /// The last time before the states began to differ, if they do now or have parted; else the last time
+    /// noted.
+    [[nodiscard]] double agreed_until() const;
+
+private:
+    struct Recent {
+        double low = unbounded;
+        double high = -unbounded;
+        double share = 0;
+    };
+    struct History {
+        double agreed_until = 0;
+        double time_apart = 0;
+        int rows_apart = 0;
+        bool apart = false;
+        bool parted = false;
+    };
+
+    void follow(std::size_t group, double t, bool apart);
+
+    const model::Model* model_;
+    double start_;
+    double time_;
+    std::vector<double> magnitude_;
+    std::vector<double> difference_;
+    std::vector<double> floor_;
+    std::vector<double> last_;
+    std::vector<double> last_change_;
+    std::vector<std::array<Recent, 2>> recent_; ///< two batches of rows; the older is dropped in turn
+    std::size_t rows_ = 0;
+    std::vector<History> groups_;
+    const model::Group* parted_state_ = nullptr;
+};
+
+} // namespace stepwell::analysis

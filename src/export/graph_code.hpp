@@ -1,0 +1,20 @@
+// Nodes of the model's graph as C++: the triggers that Stepwell derives, and that no one wrote.
+#pragma once
+
+#include "export/printer.hpp"
+
+#include <span>
+#include <string>
+
+namespace stepwell::exporter {
+
+/// A term of the result: a node, or a call of `function` with it.
+struct GraphValue {
+    model::NodeId node = 0;
+    std::string function{};
+};
+
+/// A function of the run's variables, as `reading` makes one. It gives the value, or an array of several.
+std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<const GraphValue> values);
+
+} // namespace stepwell::exporter
