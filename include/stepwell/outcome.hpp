@@ -22,6 +22,7 @@ enum class Status : unsigned char {
     chatter,
     bad_trigger,
     too_many_contacts,
+    crowded, ///< under error control, contacts have more impacts than can be located
 };
 
 template <std::floating_point Time>
@@ -34,6 +35,8 @@ struct [[nodiscard]] BasicOutcome {
     /// The scalar at fault, counted through the variables in order; or, if an event stopped or failed the
     /// run, its place among the handlers.
     std::size_t index = 0;
+    /// The steps in which bodies were too crowded for each impact to be located.
+    std::uint64_t crowded_steps = 0;
 
     /// True unless the run failed.
     constexpr explicit operator bool() const { return status <= Status::stopped; }
@@ -60,7 +63,10 @@ struct [[nodiscard]] BasicOutcome {
         case Status::bad_trigger:
             return "a trigger is NaN, or too noisy or quick to follow: check it, or set largest_step";
         case Status::too_many_contacts:
-            return "a body touches more than 16 obstacles at once: use fewer, larger ones";
+            return "a body touches more than 16 obstacles at once, or in a crowd can reach hundreds of balls "
+                   "in "
+                   "one step: use fewer, larger obstacles, or a shorter step";
+        case Status::crowded: return "bodies are too crowded for each impact to be located: use a fixed step";
         }
         return "";
     }

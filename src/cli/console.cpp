@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include "engine/interrupt.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<bool> interrupt_seen = false;
+using engine::interrupt_seen;
 std::atomic<bool> progress_visible = false;
 std::atomic<bool> messages_muted = false;
 

@@ -66,6 +66,9 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
         if (contact.when) {
             roots.push_back(contact.when->node());
         }
+        if (!contact.path.empty()) {
+            roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
+        }
     }
     LockedNodes locked = lock_switches(graph, roots);
     if (lock_rates) {

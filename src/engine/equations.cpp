@@ -13,7 +13,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
         program.set_parameters(parameters_);
     }
     if (!compiled.model->contacts.empty()) {
-        contacts_ = Contacts<T>(*compiled.model, parameter_reader(*compiled.model, parameters_));
+        contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
     }
     publish();
 }
@@ -36,7 +36,7 @@ void Equations<T>::complete(double t, const State& y, State& out) {
         programs_[compiled_->sampled.forces].evaluate(t, y.data(), out.data() + positions_);
     }
     if (contacts_.holding()) {
-        contacts_.constrain(y, velocity(out));
+        contacts_.constrain(t, y, velocity(out));
     }
     if (stages_ != nullptr) {
         Stage& stage = stages_->emplace_back();
@@ -53,7 +53,7 @@ template <std::floating_point T>
 void Equations<T>::live_rates(double t, const State& y, State& out) {
     programs_[compiled_->sampled.rates].evaluate(t, y.data(), out.data());
     if (contacts_.holding()) {
-        contacts_.constrain(y, velocity(out));
+        contacts_.constrain(t, y, velocity(out));
     }
 }
 
@@ -73,7 +73,7 @@ template <std::floating_point T>
 bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     std::ranges::fill(out, T{0});
     if (!programs_[dynamics_->rates].program().reads_time) {
-        return true;
+        return !(contacts_.holding() && contacts_.moving());
     }
     each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
         if (column == y.size()) {

@@ -58,6 +58,11 @@ std::string failure_message(const model::Model& model, const Settings& settings,
         return fmt::format("{} can't be followed after {}: its expression is not a number there, or is mere "
                            "rounding noise, or varies too quickly; check it, or set largest_step",
                            failure.watch, when);
+    case Status::crowded:
+        return fmt::format(
+            "at {} the bodies are too crowded for each impact to be located, as error control needs; "
+            "use a fixed step, such as --method verlet --step 60Hz",
+            when);
     default: return fmt::format("at {}: {}", when, Outcome{.status = failure.status}.message());
     }
 }

@@ -26,8 +26,7 @@ template <std::floating_point T>
 Hybrid<T>::Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch)
     : Equations<T>(compiled, settings, launch), options_(driver_options(settings)),
       first_switch_(compiled.model->events.size()), first_contact_(first_switch_), times_(first_switch_),
-      enabled_(compiled.model->contacts.size()), guards_(this->contacts().guard_count()),
-      noise_(guards_.size()), counts_(compiled.reactions.size()) {
+      enabled_(compiled.model->contacts.size()), counts_(compiled.reactions.size()) {
     for (const Switch& each : this->dynamics().switches) {
         first_contact_ += each.guard_count();
     }
@@ -49,7 +48,7 @@ std::optional<std::string> Hybrid<T>::start_refusal(const State& y) {
         return std::nullopt;
     }
     enable_contacts(options_.from, y);
-    return this->mutable_contacts().start_refusal(scenario(), y, enabled_);
+    return this->mutable_contacts().start_refusal(scenario(), options_.from, y, enabled_);
 }
 
 template <std::floating_point T>
@@ -59,7 +58,7 @@ auto Hybrid<T>::watches() const -> Watches {
         list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
     }
     list.resize(first_contact_, {.kind = WatchKind::far_guard});
-    for (std::size_t i = 0; i < guards_.size(); ++i) {
+    for (std::size_t i = 0; i < this->contacts().guard_count(); ++i) {
         list.push_back({.kind = Contacts<T>::stops_before(i) ? WatchKind::near_guard : WatchKind::far_guard});
     }
     if (!enabled_.empty()) {
@@ -84,7 +83,7 @@ void Hybrid<T>::read(double t, const State& y, Watches& watches) {
     if (first_contact_ != first_switch_) {
         read_switches(t, y, watches);
     }
-    if (!guards_.empty()) {
+    if (this->contacts().guard_count() != 0) {
         read_contacts(t, y, watches);
     }
 }
@@ -111,11 +110,8 @@ void Hybrid<T>::read_contacts(double t, const State& y, Watches& watches) {
     if (this->contacts().holding()) {
         this->free_accelerations(t, y, accelerations_);
     }
-    this->mutable_contacts().guards(y, accelerations_, guards_, noise_);
-    for (std::size_t i = 0; i < guards_.size(); ++i) {
-        watches[first_contact_ + i].value = guards_[i];
-        watches[first_contact_ + i].noise = noise_[i];
-    }
+    this->mutable_contacts().guards(
+        t, y, accelerations_, std::span(watches).subspan(first_contact_, this->contacts().guard_count()));
 }
 
 template <std::floating_point T>
@@ -140,7 +136,7 @@ detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches
     const auto due = [](const detail::Watch<double>& watch) { return watch.due; };
     const bool guard_due = std::ranges::any_of(std::span(watches).subspan(first_switch_), due);
     bool contacts_settled = enabled_.empty();
-    if (!contacts_settled && (instant.start || guard_due)) {
+    if (!contacts_settled && (instant.start || guard_due || this->contacts().crowded())) {
         const ContactCause cause = instant.step_end ? ContactCause::step_end : ContactCause::guard;
         settle_contacts(instant.start ? ContactCause::edited : cause, instant, y, reaction);
         contacts_settled = true;
@@ -249,6 +245,7 @@ void Hybrid<T>::settle_contacts(ContactCause cause, detail::Instant<double> inst
             fire(first_switch_ + contact, instant.t, y, reaction);
         }
     }
+    reaction.status = reaction.status == Status::running ? contacts.status() : reaction.status;
     if (const auto contact = contacts.reading_velocity(); contact && !this->method().accepts_velocity) {
         fail(fmt::format("from {} the force of {} depends on the velocity, and {} would lose its order; use "
                          "verlet, rk4 or dopri5",

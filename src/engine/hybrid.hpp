@@ -3,6 +3,7 @@
 
 #include "engine/equations.hpp"
 #include "engine/hysteresis.hpp"
+#include "engine/interrupt.hpp"
 
 #include <stepwell/control/driver.hpp>
 
@@ -27,6 +28,18 @@ public:
     void read(double t, const State& y, Watches& watches);
     double next_time(std::size_t event, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
+    void amend_step(double t, const State& start, double end, State& y) {
+        if (this->contacts().crowded()) {
+            this->mutable_contacts().amend_step(t, start, end, y);
+        }
+    }
+    void amend_sample(double t, State& y) {
+        if (this->contacts().crowded()) {
+            this->mutable_contacts().amend_sample(t, y);
+        }
+    }
+    [[nodiscard]] std::uint64_t crowded_steps() const { return this->contacts().crowded_steps(); }
+    [[nodiscard]] static bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
 
     /// Whether an event's or contact's `when` holds.
     bool allowed(std::size_t source, double t, const State& y);
@@ -62,8 +75,6 @@ private:
     std::vector<double> listed_;
     std::vector<std::uint8_t> enabled_;
     std::vector<T> accelerations_;
-    std::vector<T> guards_;
-    std::vector<T> noise_;
     std::vector<std::uint64_t> counts_;
     std::vector<Firing> firings_;
     std::size_t stopper_ = 0;

@@ -115,6 +115,9 @@ std::span<const std::uint64_t> Simulation::firing_counts() const {
 double Simulation::deepest_penetration() const {
     return run_->deepest_penetration();
 }
+std::uint64_t Simulation::crowded_steps() const {
+    return run_->outcome().crowded_steps;
+}
 std::vector<Stage> Simulation::next_stages() const {
     return run_->next_stages();
 }

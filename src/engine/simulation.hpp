@@ -110,6 +110,8 @@ public:
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const;
     /// The deepest overlap of a body with an obstacle at any step's end; 0 without contacts.
     [[nodiscard]] double deepest_penetration() const;
+    /// The steps in which bodies were too crowded for each impact to be located.
+    [[nodiscard]] std::uint64_t crowded_steps() const;
 
     /// The evaluations of the next step, in order, made on a copy.
     [[nodiscard]] std::vector<Stage> next_stages() const;

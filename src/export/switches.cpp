@@ -23,6 +23,9 @@ public:
             if (contact.when) {
                 walk(contact.when->syntax, {});
             }
+            if (!contact.path.empty()) {
+                walk(contact.first.syntax, {});
+            }
         }
         // A queue, as a chain of definitions can be far longer than the stack is deep.
         for (std::size_t next = 0; next < queue_.size(); ++next) { // NOLINT(modernize-loop-convert): it grows

@@ -128,7 +128,8 @@ const Section& contact_section() {
     static const Section section = with_reaction(
         {"[[contact]]",
          {
-             required_key("body", KeyType::texts, "The second-order state, or each of a list, to keep out."),
+             {"body", KeyType::texts, "The second-order state, or each of a list, to keep out."},
+             {"among", KeyType::texts, "In place of body and an obstacle: states that all collide."},
              nested_key("plane", KeyType::section, plane, "A half-space; in 1-D, a floor."),
              nested_key("wall", KeyType::section, wall, "A two-sided 2-D segment of no thickness."),
              nested_key("sphere", KeyType::section, sphere, "A solid ball or disc."),

@@ -150,7 +150,7 @@ struct Event : Reaction {
     bool log = true;
 };
 
-/// All of a contact's expressions but `when` and `set` read only parameters.
+/// A contact's points may read the time. Its other expressions but `when` and `set` read only parameters.
 struct Contact : Reaction {
     enum class Obstacle : std::uint8_t { plane, wall, sphere, body };
 
@@ -162,7 +162,13 @@ struct Contact : Reaction {
     std::size_t other = 0; ///< `with`: index into Model::states
     Expression restitution;
     std::optional<Expression> friction;
-    bool swept = true; ///< false: detection = "end-of-step"
+    bool swept = true;  ///< false: detection = "end-of-step"
+    bool among = false; ///< the obstacle is a body, and is each of `bodies` in turn
+    /// If the obstacle moves: the nodes of `first`, then of its velocity and of its acceleration.
+    std::vector<NodeId> path;
+
+    /// If the obstacle is a body: the states that meet.
+    [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> pairs() const;
 };
 
 /// [run], as numbers.

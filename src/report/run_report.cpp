@@ -160,7 +160,7 @@ Json run_json(const model::Model& model, const engine::Settings& settings, engin
         return json;
     json.set("event_counts", counts_json(model, run.firing_counts()));
     if (!model.contacts.empty())
-        json.set("deepest_penetration", run.deepest_penetration());
+        json.set("deepest_penetration", run.deepest_penetration()).set("crowded_steps", run.crowded_steps());
     if (run.switched_at())
         json.set("switched_at", run.switched_at());
     return json;

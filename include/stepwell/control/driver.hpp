@@ -11,6 +11,8 @@
 //   react(instant, watches, y)  handles the watches that are `due`, and returns a Reaction. It is called at
 //                               the start too, and after the caller sets the state, to choose its modes.
 // It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way.
+// With `amend_step(t, start, end, y)` and `amend_sample(t, y)` it may correct a fixed step's end, and the
+// states within that step.
 #pragma once
 
 #include <stepwell/control/pacer.hpp>
@@ -81,7 +83,11 @@ public:
     [[nodiscard]] Time time() const { return time_; }
     [[nodiscard]] const S& state() const { return mid_step_ ? within_ : pacer_.start(); }
     [[nodiscard]] BasicOutcome<Time> outcome() const {
-        return {status_, time_, steps_, pacer_.rejected(), pacer_.evaluations(), index_};
+        BasicOutcome<Time> result{status_, time_, steps_, pacer_.rejected(), pacer_.evaluations(), index_};
+        if constexpr (requires { model_.crowded_steps(); }) {
+            result.crowded_steps = model_.crowded_steps();
+        }
+        return result;
     }
     Model& model() { return model_; }
     [[nodiscard]] const Model& model() const { return model_; }
@@ -93,6 +99,9 @@ public:
     void step() {
         for (const std::uint64_t before = steps_; steps_ == before && look_ahead();) {
             arrive();
+            if (interrupted()) {
+                return;
+            }
         }
     }
 
@@ -127,8 +136,8 @@ public:
                 pass_to(t);
                 pacer_.interpolate(model_, t, within_);
                 mid_step_ = true;
-            } else {
-                arrive();
+            } else if (arrive(); interrupted()) {
+                return same_instant(t, time_, options().from);
             }
         }
         return true;
@@ -169,6 +178,14 @@ private:
     [[nodiscard]] const BasicOptions<Time>& options() const { return pacer_.options(); }
     [[nodiscard]] bool backward() const { return options().to < options().from; }
     [[nodiscard]] bool is_before(Time a, Time b) const { return backward() ? a > b : a < b; }
+
+    /// Whether the model wants a long step left for now.
+    [[nodiscard]] bool interrupted() const {
+        if constexpr (requires { model_.interrupted(); }) {
+            return extra_stops_ - stops_before_step_ > 1024 && model_.interrupted();
+        }
+        return false;
+    }
 
     /// Just after the instant `t`, or just before it if `way` is -1.
     [[nodiscard]] Time nudged(Time t, Time way) const {
@@ -250,6 +267,7 @@ private:
             pacer_.commit();
             in_step_ = false;
             steps_ += step_end ? 1 : 0;
+            stops_before_step_ = step_end ? extra_stops_ : stops_before_step_;
         }
         if constexpr (!unwatched) {
             if (dead_end_.status != Status::running) {
@@ -392,6 +410,7 @@ private:
     StallCheck<Time, Real> stalls_;
     std::uint64_t steps_ = 0;
     std::uint64_t extra_stops_ = 0;
+    std::uint64_t stops_before_step_ = 0;
     bool searches_ = false; ///< some watch has a value
     bool in_step_ = false;  ///< the pacer holds a step that reaches beyond `time_`
     bool planned_ = false;  ///< `stop_` is the next stop

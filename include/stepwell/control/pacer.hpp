@@ -71,6 +71,9 @@ public:
     template <class System>
     void interpolate(System& system, Time t, S& out) {
         stepper_.interpolate(system, tick_, now_.y, t, out);
+        if constexpr (requires { system.amend_sample(t, out); }) {
+            system.amend_sample(t, out);
+        }
     }
 
     /// The grid's step number `steps`, or the part of it that is after `t` and not beyond `limit`.
@@ -86,6 +89,8 @@ public:
         const Status status = stepper_.attempt(system, tick_, now_, next_);
         if (status != Status::ok) {
             culprit_ = stepper_.culprit(next_.y);
+        } else if constexpr (requires { system.amend_step(t, now_.y, t, next_.y); }) {
+            system.amend_step(t, now_.y, tick_.end, next_.y);
         }
         return status;
     }
