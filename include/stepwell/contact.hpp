@@ -1,12 +1,16 @@
 // Bodies that bounce, slide and come to rest, with no impact missed however long the step.
 //
-// `advance` moves one body by one tick, for a game loop. `contact` is a handler for `integrate`.
+// `advance` moves one body, or a range of balls, by one tick of a game loop. `contact` is a handler for
+// `integrate`.
 #pragma once
 
+#include <stepwell/contact/crowd.hpp>
 #include <stepwell/contact/handled.hpp>
 #include <stepwell/contact/one_body.hpp>
+#include <stepwell/contact/rest.hpp>
 #include <stepwell/integrate.hpp>
 
+#include <bit>
 #include <concepts>
 #include <span>
 #include <type_traits>
@@ -19,15 +23,51 @@ struct IgnoreImpacts {
     void operator()(const auto& /*impact*/) const {}
 };
 
-/// The index of the first obstacle with a value that is out of range.
-template <Vector V>
-std::size_t first_unusable(std::span<const Obstacle<V>> obstacles, ScalarOf<V> radius) {
+/// How a tick ends at once, if it does: for an obstacle that isn't `good`, or for its length.
+template <Vector V, class Time, std::predicate<const Obstacle<V>&> Good>
+BasicOutcome<Time> early_end(std::span<const Obstacle<V>> obstacles, BasicTick<Time> tick, Good good) {
     for (std::size_t i = 0; i < obstacles.size(); ++i) {
-        if (!usable(obstacles[i].material) || !usable(obstacles[i].detail_surface, radius)) {
-            return i;
+        if (!good(obstacles[i])) {
+            return {.status = Status::bad_options, .t = tick.t, .index = i};
         }
     }
-    return no_index;
+    if (tick.dt > 0 && detail::all_finite(tick.t + tick.dt)) {
+        return {};
+    }
+    return {.status = tick.dt == 0 ? Status::ok : Status::bad_options, .t = tick.t};
+}
+
+template <AnyMethod M, class F, Vector V, class OnImpact>
+BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, ScalarOf<V> radius,
+                                    std::span<const Obstacle<V>> obstacles, ContactState& contacts,
+                                    BasicTick<TimeOf<V>> tick, OnImpact& on_impact) {
+    const auto start = refined(position, std::bit_cast<Point>(contacts.detail_position));
+    const auto speed = refined(velocity, std::bit_cast<Point>(contacts.detail_velocity));
+    const auto rest = [&] {
+        return rest_fingerprint<V>(acceleration, start, radius, obstacles, contacts, tick);
+    };
+    const bool still = speed == decltype(speed){};
+    if (still && contacts.detail_rest != 0 && contacts.detail_rest == rest()) {
+        return {.status = Status::ok, .t = tick.t + tick.dt, .steps = 1, .evaluations = 3};
+    }
+    // Newton's iteration can't get more digits than the force has.
+    using W = std::conditional_t<M::implicit, V, Precise<V>>;
+    W x = as_vector<W>(start);
+    W v = as_vector<W>(speed);
+    auto&& force = [&]() -> decltype(auto) {
+        if constexpr (M::implicit) {
+            return (acceleration);
+        } else {
+            return force_in<V, W>(acceleration);
+        }
+    }();
+    const auto outcome = drive_one_body<M, V>(force, x, v, radius, obstacles, contacts, tick, on_impact);
+    position = as_vector<V>(to_triple(x));
+    velocity = as_vector<V>(to_triple(v));
+    contacts.detail_position = std::bit_cast<Digits>(converted<double>(to_triple(x)));
+    contacts.detail_velocity = std::bit_cast<Digits>(converted<double>(to_triple(v)));
+    contacts.detail_rest = outcome && still && widened(x) == start && widened(v) == speed ? rest() : 0;
+    return outcome;
 }
 
 } // namespace detail::contact
@@ -45,36 +85,64 @@ auto advance(M /*method*/, F&& acceleration, V& position, V& velocity, detail::S
                   "stepwell: friction and curved surfaces make the force read the velocity, which costs this "
                   "method its order; use verlet, leapfrog or a Runge-Kutta method such as rk4");
     if constexpr (M::velocity_table.accepts_velocity && detail::usable<M, F&, V, V>()) {
-        if (const std::size_t bad = inner::first_unusable(obstacles, radius); bad != detail::no_index) {
-            return {.status = Status::bad_options, .t = tick.t, .index = bad};
-        }
-        if (tick.dt <= 0) {
-            return {.status = tick.dt == 0 ? Status::ok : Status::bad_options, .t = tick.t};
-        }
-        using System = detail::SystemOf<F&, V, V>;
-        using Model = inner::OneBody<V, System, OnImpact>;
-        using Y = typename Model::Y;
-        inner::OneBodyStorage<V> storage{{obstacles, radius, contacts}};
-        const inner::Instant pace{.step = static_cast<double>(tick.dt),
-                                  .flight = inner::flight_of(M::table),
-                                  .spatial = inner::width_of<V> == 3};
-        const Y start{position, velocity};
-        Y atol = start;
-        detail::fill(atol, Options{}.atol);
-        detail::Driver<decltype(detail::make_stepper<M, Model, Y>()), Model, false> driver(
-            detail::make_stepper<M, Model, Y>(), Model(System{{}, acceleration}, storage, pace, on_impact),
-            start,
-            {.from = tick.t, .to = tick.t + tick.dt, .step = tick.dt, .fixed = true, .max_steps = 100'000},
-            atol);
-        driver.start();
-        driver.step();
-        detail::copy_scalars(position, driver.state().first);
-        detail::copy_scalars(velocity, driver.state().second);
-        contacts = storage.nearby.remembered();
-        return driver.outcome();
+        const auto early = inner::early_end(
+            obstacles, tick, [&](const Obstacle<V>& obstacle) { return inner::usable(obstacle, radius); });
+        return early.status != Status::running
+                   ? early
+                   : inner::advance_one<M>(acceleration, position, velocity, radius, obstacles, contacts,
+                                           tick, on_impact);
     } else {
         return {};
     }
+}
+
+/// `step` for balls that meet each other, with this `material`, and the obstacles. `bodies` gives their radii
+/// and masses, and the acceleration may be written a(t, x, v, i) for ball i. Anything may change between
+/// ticks. If it fails, no ball has moved.
+template <detail::AnyMethod M, class F, detail::contact::VectorRange Positions,
+          detail::contact::VectorRange Velocities, detail::contact::BallOptions Bodies = BodyOptions,
+          class V = std::ranges::range_value_t<Positions>,
+          std::invocable<const Impact<V>&> OnImpact = detail::contact::IgnoreImpacts>
+    requires std::same_as<V, std::ranges::range_value_t<Velocities>>
+Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocities&& velocities,
+                const Bodies& bodies, const Material& material,
+                std::type_identity_t<std::span<const Obstacle<V>>> obstacles, Crowd& crowd, Tick tick,
+                OnImpact on_impact = {}) {
+    namespace inner = detail::contact;
+    static_assert(!M::implicit, "stepwell: a crowd takes an explicit method, such as verlet");
+    const auto swept = [](const Material& each) { return each.detection == Detection::swept; };
+    const auto count = static_cast<std::size_t>(std::ranges::size(positions));
+    if (!inner::usable(material) || !swept(material) ||
+        count != static_cast<std::size_t>(std::ranges::size(velocities))) {
+        return {.status = Status::bad_options, .t = tick.t};
+    }
+    const Outcome early = inner::early_end(obstacles, tick, [&](const Obstacle<V>& obstacle) {
+        return inner::usable(obstacle, 1) && swept(obstacle.material);
+    });
+    if (early.status != Status::running) {
+        return early;
+    }
+    inner::Balls& balls = crowd.detail_balls;
+    balls.begin(count, material, obstacles, tick.dt,
+                static_cast<double>(detail::epsilon<detail::ScalarOf<V>>));
+    const auto x = std::ranges::begin(positions);
+    const auto v = std::ranges::begin(velocities);
+    if (const Outcome launched = inner::launch_balls<M, V>(acceleration, x, v, bodies, balls, tick);
+        !launched) {
+        return launched;
+    }
+    if (!balls.run()) {
+        return {.status = Status::too_many_contacts, .t = tick.t};
+    }
+    inner::land_balls<V>(acceleration, x, v, balls, tick.t + tick.dt);
+    for (const inner::Hit& hit : balls.crowd().hits) {
+        const Impact<V> impact = inner::impact_of<V>(hit, balls.crowd().links[hit.link], tick.t);
+        on_impact(impact);
+    }
+    return {.status = Status::ok,
+            .t = tick.t + tick.dt,
+            .steps = 1,
+            .crowded_steps = balls.crowd().simplified() ? 1U : 0U};
 }
 
 } // namespace stepwell

@@ -9,7 +9,7 @@ Pose Scene::pose(double t, std::span<const double> row) {
     auto value = (*evaluate_)(t, row).begin();
     const auto next_position = [&value] { return Position{*value++, *value++, *value++}; };
     Pose pose{std::vector<Ball>(parts_.discs.size()), std::vector<Link>(parts_.rods.size()),
-              std::vector<Link>(parts_.springs.size()), std::vector<Ball>(parts_.bodies.size())};
+              std::vector<Link>(parts_.springs.size()), std::vector<Ball>(parts_.bodies.size()), barriers_};
     for (std::vector<Ball>* balls : {&pose.discs, &pose.bodies}) {
         for (Ball& ball : *balls) {
             ball = {next_position(), std::abs(*value++)};
@@ -19,6 +19,9 @@ Pose Scene::pose(double t, std::span<const double> row) {
         for (Link& link : *links) {
             link = {next_position(), next_position()};
         }
+    }
+    for (Barrier& barrier : pose.barriers) {
+        barrier = {barrier.kind, next_position(), next_position()};
     }
     return pose;
 }
@@ -40,7 +43,7 @@ void Scene::include_scenery(Bounds& bounds, const Pose& pose) const {
             include_if_near(moved(disc.at, disc.radius / distance, outward));
         }
     }
-    for (const Barrier& barrier : barriers_) {
+    for (const Barrier& barrier : pose.barriers) {
         include_if_near(nearest_point(barrier, middle));
     }
 }

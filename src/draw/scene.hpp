@@ -27,20 +27,21 @@ struct Link {
     Position to{};
 };
 
-/// In the order of `Scene::parts`.
-struct Pose {
-    std::vector<Ball> discs;
-    std::vector<Link> rods;
-    std::vector<Link> springs;
-    std::vector<Ball> bodies;
-};
-
 /// A contact's plane or wall. Its spheres are among the discs.
 struct Barrier {
     enum class Kind : std::uint8_t { half_space, sheet, wall };
     Kind kind = Kind::half_space;
     Position first{};  ///< a point of the plane, or one end of the wall
     Position second{}; ///< the plane's normal, or the other end
+};
+
+/// In the order of `Scene::parts`.
+struct Pose {
+    std::vector<Ball> discs;
+    std::vector<Link> rods;
+    std::vector<Link> springs;
+    std::vector<Ball> bodies;
+    std::vector<Barrier> barriers;
 };
 
 struct SceneAxis {
@@ -54,7 +55,6 @@ public:
     Scene(const model::Model& model, std::span<const model::Override> overrides);
 
     [[nodiscard]] const model::Scene& parts() const { return parts_; }
-    [[nodiscard]] const std::vector<Barrier>& barriers() const { return barriers_; }
     [[nodiscard]] const std::array<SceneAxis, 3>& axes() const { return axes_; }
     /// Whether the axes show different things, so that each has its own scale.
     [[nodiscard]] bool stretched() const { return stretched_; }
@@ -71,7 +71,7 @@ private:
     class Builder;
 
     model::Scene parts_;
-    std::vector<Barrier> barriers_;
+    std::vector<Barrier> barriers_; ///< `pose` fills in where they are
     std::array<SceneAxis, 3> axes_;
     bool stretched_ = false;
     std::optional<std::size_t> stream_axis_;

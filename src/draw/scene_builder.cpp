@@ -194,14 +194,11 @@ private:
             scene_.parts_.discs.push_back({.at = *first, .radius = contact.second.node()});
             return;
         }
-        const auto value_of = [this](const model::ScenePoint& point) {
-            const std::vector<double> values =
-                model::evaluate(model_.graph, point, {.parameters = parameters_});
-            return Position{values[0], values[1], values[2]};
-        };
         const Barrier::Kind plane = contact.two_sided ? Barrier::Kind::sheet : Barrier::Kind::half_space;
-        scene_.barriers_.push_back({contact.obstacle == Obstacle::wall ? Barrier::Kind::wall : plane,
-                                    value_of(*first), value_of(*in_scene(contact.second, body))});
+        scene_.barriers_.push_back({contact.obstacle == Obstacle::wall ? Barrier::Kind::wall : plane});
+        for (const model::ScenePoint& point : {*first, *in_scene(contact.second, body)}) {
+            barrier_nodes_.insert(barrier_nodes_.end(), point.begin(), point.end());
+        }
     }
 
     /// In the order in which `Scene::pose` reads them.
@@ -219,6 +216,7 @@ private:
                 nodes.insert(nodes.end(), link.to.begin(), link.to.end());
             }
         }
+        nodes.insert(nodes.end(), barrier_nodes_.begin(), barrier_nodes_.end());
         return nodes;
     }
 
@@ -226,6 +224,7 @@ private:
     model::Model model_; ///< a copy, as nodes are added to its graph
     std::vector<double> parameters_;
     model::NodeId zero_;
+    std::vector<model::NodeId> barrier_nodes_;
 };
 
 Scene::Scene(const model::Model& model, std::span<const model::Override> overrides) {

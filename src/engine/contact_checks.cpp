@@ -51,7 +51,7 @@ ContactFault material_fault(const model::Contact& entry, const NodeValue& value)
 ContactFault obstacle_fault(const model::Model& model, const model::Contact& entry, const NodeValue& value) {
     using enum model::Contact::Obstacle;
     if (entry.obstacle == body) {
-        return body_fault(model.states[entry.other], value);
+        return entry.among ? std::nullopt : body_fault(model.states[entry.other], value);
     }
     const std::vector<double> first = contact_values(entry.first, value);
     const std::vector<double> second = contact_values(entry.second, value);
@@ -78,7 +78,11 @@ ContactFault size_fault(const model::Model& model, const model::Contact& entry, 
     if (moving.width == 1 || body_radius(moving, value) > 0) {
         return std::nullopt;
     }
-    if ((entry.obstacle == body && body_radius(model.states[entry.other], value) == 0) ||
+    const auto other_point = [&](std::size_t state) {
+        return &model.states[state] != &moving && body_radius(model.states[state], value) == 0;
+    };
+    if ((entry.obstacle == body &&
+         (entry.among ? std::ranges::any_of(entry.bodies, other_point) : other_point(entry.other))) ||
         (entry.obstacle == sphere && value(entry.second.node()) == 0)) {
         return fmt::format("{} is between two points, which never meet: give {} a radius", entry.name,
                            moving.name);

@@ -1,5 +1,6 @@
 #include "export/handlers.hpp"
 
+#include "export/path.hpp"
 #include "export/text.hpp"
 
 #include <fmt/format.h>
@@ -140,31 +141,54 @@ private:
         return name;
     }
 
+    std::string material(const model::Contact& contact) {
+        return fmt::format("{{.restitution = {}{}{}}}", value(contact.restitution),
+                           contact.friction ? ", .friction = " + value(*contact.friction) : "",
+                           contact.swept ? "" : ", .detection = stepwell::Detection::end_of_step");
+    }
+
+    /// One that moves is given as it is at t = 0.
     std::string obstacle(const model::Contact& contact) {
         using Kind = model::Contact::Obstacle;
-        const std::string material =
-            fmt::format("{{.restitution = {}{}{}}}", value(contact.restitution),
-                        contact.friction ? ", .friction = " + value(*contact.friction) : "",
-                        contact.swept ? "" : ", .detection = stepwell::Detection::end_of_step");
-        if (contact.obstacle == Kind::body) {
-            return fmt::format("{}, {}", body(contact.other), material);
-        }
         const char* flat = contact.two_sided ? "sheet" : "plane";
         const char* other = contact.obstacle == Kind::wall ? "wall" : "sphere";
-        return fmt::format("stepwell::{}({}, {}, {})", contact.obstacle == Kind::plane ? flat : other,
-                           value(contact.first), value(contact.second), material);
+        const std::string made =
+            fmt::format("stepwell::{}({}, {}, {})", contact.obstacle == Kind::plane ? flat : other,
+                        value(contact.first), value(contact.second), material(contact));
+        return contact.path.empty() ? made : fmt::format("[&](Real t) {{ return {}; }}(0)", made);
     }
 
     void add_contact(std::size_t index, const std::string& reaction, const std::string& condition) {
         const model::Contact& contact = model_->contacts[index];
         const auto& flag = printer_->flag(index);
-        for (const std::size_t moving : contact.bodies) {
+        const std::string ending =
+            condition + (flag ? ".touching(&Coordinates::" + *flag + ")" : "") +
+            (contact.path.empty() ? "" : "\n            .along(" + path_function(*printer_, contact) + ")");
+        const auto add = [&](const std::string& name, const std::string& against) {
+            result_.entries.push_back(fmt::format("stepwell::contact({},\n            {},\n            {}){}",
+                                                  name, against, reaction, ending));
+        };
+        if (contact.obstacle != model::Contact::Obstacle::body) {
+            for (const std::size_t moving : contact.bodies) {
+                const std::string name = body(moving);
+                add(name, obstacle(contact));
+            }
+            return;
+        }
+        if (contact.among && contact.bodies.size() > most_among) {
+            throw model::InputError(
+                fmt::format("{} can't be exported, as it is among more than {} bodies: in C++, give "
+                            "a crowd to stepwell::advance",
+                            contact.name, most_among));
+        }
+        for (const auto& [moving, other] : contact.pairs()) {
             const std::string name = body(moving);
-            result_.entries.push_back(fmt::format(
-                "stepwell::contact({},\n            {},\n            {}){}{}", name, obstacle(contact),
-                reaction, condition, flag ? ".touching(&Coordinates::" + *flag + ")" : ""));
+            add(name, body(other) + ", " + material(contact));
         }
     }
+
+    // Each pair is a handler of its own type, and so costs the reader compile time.
+    static constexpr std::size_t most_among = 10;
 
     Printer* printer_;
     const model::Model* model_;

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <unordered_set>
 
 namespace stepwell::model {
@@ -16,13 +18,18 @@ public:
         : loader_(loader), fields_(fields), contact_(contact) {}
 
     void read() {
-        for (const Item& item : fields_.list("body")) {
+        const Item& bodies = fields_.one_of({"body", "among"}, "a contact");
+        contact_.among = bodies.key == "among";
+        for (const Item& item : fields_.list(bodies.key)) {
             contact_.bodies.push_back(body(item));
         }
-        if (contact_.bodies.empty()) {
-            throw Mistake(fields_["body"].offset, "'body' needs at least one state");
+        if (contact_.bodies.size() < (contact_.among ? 2 : 1)) {
+            throw Mistake(bodies.offset, contact_.among ? "'among' needs at least two states"
+                                                        : "'body' needs at least one state");
         }
-        const Item& obstacle = fields_.one_of({"plane", "wall", "sphere", "with"}, "a contact");
+        const Item& obstacle = contact_.among
+                                   ? fields_.one_of({"among", "plane", "wall", "sphere", "with"}, "a contact")
+                                   : fields_.one_of({"plane", "wall", "sphere", "with"}, "a contact");
         if (obstacle.key == "plane") {
             read_plane(*fields_.section("plane"));
         } else if (const Item* two_sided = fields_.find("two_sided")) {
@@ -74,15 +81,68 @@ private:
         return index;
     }
 
-    Expression value(const Item& item, std::size_t width, const Inferred& dimension) {
-        const Use use{"'" + item.key + "'", reads::parameters};
+    Expression value(const Item& item, std::size_t width, const Inferred& dimension,
+                     Reads allowed = reads::parameters) {
+        const Use use{"'" + item.key + "'", allowed};
         Expression expression = loader_.typed(loader_.parse(item), use, width, dimension);
-        loader_.expect_finite(expression, use.what);
+        if (!reads_time(expression)) {
+            loader_.expect_finite(expression, use.what);
+        }
         return expression;
     }
 
     Expression point(const Item& item) {
-        return value(item, first_body().width, {first_body().unit.dimension});
+        return value(item, first_body().width, {first_body().unit.dimension},
+                     reads::parameters | reads::time);
+    }
+
+    [[nodiscard]] bool reads_time(const Expression& expression) const {
+        const Graph& graph = loader_.model.graph;
+        return std::ranges::any_of(reachable(graph, expression.nodes),
+                                   [&](NodeId id) { return graph[id].op == Op::time; });
+    }
+
+    std::vector<NodeId> rates_of(const std::vector<NodeId>& nodes) {
+        Graph& graph = loader_.model.graph;
+        std::vector<NodeId> rates(nodes.size(), graph.constant(0));
+        for (const Partial& partial : differentiate(graph, nodes, std::array{graph.input(Op::time)})) {
+            rates[partial.row] = partial.node;
+        }
+        return rates;
+    }
+
+    /// Reads the point that places the obstacle, and so its path.
+    void read_place(const Item& item) {
+        contact_.first = point(item);
+        if (reads_time(contact_.first)) {
+            const std::vector<NodeId> velocity = rates_of(contact_.first.nodes);
+            for (const std::vector<NodeId>& part : {contact_.first.nodes, velocity, rates_of(velocity)}) {
+                contact_.path.insert(contact_.path.end(), part.begin(), part.end());
+            }
+        }
+    }
+
+    /// With the parameters as the file has them.
+    [[nodiscard]] std::vector<double> value_at(const Expression& expression, double t) const {
+        const std::vector<double> parameters = parameter_values(loader_.model, {});
+        return evaluate(loader_.model.graph, expression.nodes, {.time = t, .parameters = parameters});
+    }
+
+    /// Whether a wall's ends have one velocity, and no jumps that differ at any of a spread of times.
+    bool moves_as_one() {
+        bool same = rates_of(contact_.first.nodes) == rates_of(contact_.second.nodes);
+        const std::vector<double> first = value_at(contact_.first, 0);
+        const std::vector<double> second = value_at(contact_.second, 0);
+        for (int power = -32; power <= 32 && same; ++power) {
+            const std::vector<double> from = value_at(contact_.first, std::pow(1.7, power));
+            const std::vector<double> to = value_at(contact_.second, std::pow(1.7, power));
+            for (std::size_t i = 0; i < from.size(); ++i) {
+                const double size =
+                    std::abs(from[i]) + std::abs(to[i]) + std::abs(first[i]) + std::abs(second[i]);
+                same = same && !(std::abs((to[i] - from[i]) - (second[i] - first[i])) > 1e-12 * size);
+            }
+        }
+        return same;
     }
 
     Expression amount(const Item& item, const Dimension& dimension) {
@@ -94,7 +154,7 @@ private:
     }
 
     void read_plane(const Fields& plane) {
-        contact_.first = point(plane["point"]);
+        read_place(plane["point"]);
         contact_.second = value(plane["normal"], first_body().width, loader_.lowering.inference.fresh());
         contact_.two_sided = fields_.flag("two_sided") || plane.flag("two_sided");
         if (std::ranges::all_of(contact_.second.nodes,
@@ -110,30 +170,40 @@ private:
                           "a wall is for bodies in 2-D: use a plane with two_sided = true");
         }
         contact_.obstacle = Contact::Obstacle::wall;
-        contact_.first = point(wall["from"]);
+        read_place(wall["from"]);
         contact_.second = point(wall["to"]);
-        const auto same = [&](NodeId a, NodeId b) { return loader_.value_of(a) == loader_.value_of(b); };
-        if (std::ranges::equal(contact_.first.nodes, contact_.second.nodes, same)) {
+        if ((reads_time(contact_.first) || reads_time(contact_.second)) && !moves_as_one()) {
+            throw Mistake(wall["to"].offset,
+                          "a wall may move, but not turn or stretch: write 'from' and 'to' as "
+                          "fixed points plus one expression of t");
+        }
+        if (value_at(contact_.first, 0) == value_at(contact_.second, 0)) {
             throw Mistake(wall["to"].offset, "the wall has no length: 'from' and 'to' are the same point");
         }
     }
 
     void read_sphere(const Fields& sphere) {
         contact_.obstacle = Contact::Obstacle::sphere;
-        contact_.first = point(sphere["center"]);
+        read_place(sphere["center"]);
         contact_.second = amount(sphere["radius"], first_body().unit.dimension);
     }
 
-    void read_pair(const Item& with) {
+    /// `key` is `with` or `among`.
+    void read_pair(const Item& key) {
         contact_.obstacle = Contact::Obstacle::body;
-        contact_.other = body(with);
-        const State& other = loader_.model.states[contact_.other];
-        for (const std::size_t index : contact_.bodies) {
-            if (const State& state = loader_.model.states[index];
-                state.mass.has_value() != other.mass.has_value()) {
-                loader_.lowering.warn(with.offset, fmt::format("{} has no 'mass', so it counts as 1{}",
-                                                               other.mass ? state.name : other.name,
-                                                               loader_.model.has_units ? " kg" : ""));
+        std::vector<std::size_t> all = contact_.bodies;
+        if (!contact_.among) {
+            all.push_back(contact_.other = body(key));
+        }
+        const std::vector<State>& states = loader_.model.states;
+        if (std::ranges::none_of(all, [&](std::size_t index) { return states[index].mass.has_value(); })) {
+            return;
+        }
+        for (const std::size_t index : all) {
+            if (!states[index].mass) {
+                loader_.lowering.warn(key.offset,
+                                      fmt::format("{} has no 'mass', so it counts as 1{}", states[index].name,
+                                                  loader_.model.has_units ? " kg" : ""));
             }
         }
     }
@@ -145,6 +215,19 @@ private:
 };
 
 } // namespace
+
+std::vector<std::pair<std::size_t, std::size_t>> Contact::pairs() const {
+    std::vector<std::pair<std::size_t, std::size_t>> all;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        if (!among) {
+            all.emplace_back(bodies[i], other);
+        }
+        for (std::size_t j = i + 1; among && j < bodies.size(); ++j) {
+            all.emplace_back(bodies[i], bodies[j]);
+        }
+    }
+    return all;
+}
 
 void load_contacts(Loader& loader) {
     const std::vector<Fields> sections = loader.file.sections("contact");

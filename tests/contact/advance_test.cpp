@@ -1,5 +1,6 @@
 // contact.hpp as game code uses it.
 #include "contact/dice.hpp"
+#include "library/allocations.hpp"
 
 #include <stepwell/contact.hpp>
 
@@ -8,27 +9,9 @@
 
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 #include <numbers>
 #include <vector>
-
-namespace {
-std::size_t allocations = 0;
-} // namespace
-
-void* operator new(std::size_t size) {
-    ++allocations;
-    void* memory = std::malloc(size);
-    return memory != nullptr ? memory : throw std::bad_alloc{};
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-    std::free(memory);
-}
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-    std::free(memory);
-}
 
 namespace stepwell::test {
 namespace {
@@ -201,7 +184,7 @@ TEST(Advance, APointAimedAtACornerOfAStarStaysIn) {
 TEST(Advance, AReplayHasTheSameBitsAndNothingIsAllocated) {
     const auto ring = ring_of_walls<glm::vec2>(40, 100, {0.5, 0.2});
     Sprite sprite{.velocity = {300, 50}, .gravity = {0, -500}, .radius = 4};
-    const std::size_t before = allocations;
+    const std::size_t before = allocations();
     for (int save = 0; save < 20; ++save) {
         Sprite restored;
         std::memcpy(&restored, &sprite, sizeof(Sprite));
@@ -211,7 +194,7 @@ TEST(Advance, AReplayHasTheSameBitsAndNothingIsAllocated) {
         ASSERT_EQ(restored.velocity, sprite.velocity);
         ASSERT_TRUE(restored.contacts == sprite.contacts);
     }
-    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(allocations(), before);
     EXPECT_TRUE(sprite.contacts.touching());
     EXPECT_EQ(sprite.velocity, glm::vec2(0, 0));
 }

@@ -1,5 +1,5 @@
 // Bodies thrown at random inside random closed boxes.
-#include "contact/dice.hpp"
+#include "contact/ball_box.hpp"
 #include "contact/scenario_run.hpp"
 
 #include <fmt/format.h>
@@ -8,7 +8,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <numbers>
 #include <numeric>
 
@@ -192,14 +191,8 @@ void check_box(std::uint64_t seed) {
     EXPECT_LT(run.simulation.evaluations(), 1000000U);
 }
 
-/// For a longer search, set STEPWELL_BOXES.
-std::uint64_t box_count() {
-    const char* text = std::getenv("STEPWELL_BOXES");
-    return text == nullptr ? 200 : std::strtoull(text, nullptr, 10);
-}
-
 TEST(ClosedBox, NothingEscapesOrGainsEnergyAndTheWorkIsBounded) {
-    for (std::uint64_t seed = 0; seed < box_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < box_count(200); ++seed) {
         check_box(seed);
     }
 }
@@ -212,7 +205,7 @@ TEST(ClosedBox, CornersAndGroovesThatALongerSearchFound) {
 
 TEST(ClosedBox, BodiesThatMeetOnlyEachOtherKeepTheirMomentum) {
     std::size_t impacts = 0;
-    for (std::uint64_t seed = 0; seed < box_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < box_count(200); ++seed) {
         Dice dice{seed};
         const Box box = random_box(dice, false);
         const Stepping stepping{random_stepping(dice).method, dice.scale(0.005, 0.2)};
@@ -223,7 +216,7 @@ TEST(ClosedBox, BodiesThatMeetOnlyEachOtherKeepTheirMomentum) {
         expect_no_gain(run, 1e-13);
         impacts += run.firings.size();
     }
-    EXPECT_GT(impacts, box_count() / 2);
+    EXPECT_GT(impacts, box_count(200) / 2);
 }
 
 } // namespace

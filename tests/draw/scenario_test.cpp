@@ -155,8 +155,8 @@ TEST(DefaultScene, FollowsTheShapeOfTheState) {
     const Ball body = ball.pose(0, std::array{4.0, 0.0}).bodies.at(0);
     EXPECT_EQ(body.at, (Position{0, 4, 0}));
     EXPECT_EQ(body.radius, 0.5);
-    EXPECT_EQ(ball.barriers().at(0).first, (Position{0, 2, 0}));
-    EXPECT_EQ(ball.barriers().at(0).second, (Position{0, 1, 0}));
+    EXPECT_EQ(ball.pose(0, std::array{4.0, 0.0}).barriers.at(0).first, (Position{0, 2, 0}));
+    EXPECT_EQ(ball.pose(0, std::array{4.0, 0.0}).barriers.at(0).second, (Position{0, 1, 0}));
 }
 
 TEST(Camera, FitsTheMotionAtEqualAspectWithYUp) {

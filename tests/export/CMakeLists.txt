@@ -1,6 +1,7 @@
 # Exports every example, and the scenarios here, with the built command, and compiles them all as one file.
 
 file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/scenarios/*.toml" scenarios/*.toml)
+list(FILTER scenarios EXCLUDE REGEX "/ball-pit") # a crowd is refused
 
 # Chaos magnifies a last bit without limit, so these are compared over a shorter run.
 set(options_lorenz --duration 5)

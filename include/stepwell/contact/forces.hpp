@@ -31,12 +31,14 @@ struct Guards {
 /// has its skin instead, and must be watched, as a body behind it could come out past its end.
 inline constexpr std::uint32_t most_strikes = 10;
 
-/// A view of the caller's records. `rows` is scratch, as long as `pairs`.
+/// A view of the caller's records. `rows` is scratch, as long as `pairs`. Everything done is taken from
+/// `work`.
 template <class S>
 struct World {
     std::span<Body<S>> bodies;
     std::span<Pair<S>> pairs;
     std::span<std::uint32_t> rows;
+    Work* work = nullptr;
 
     [[nodiscard]] Triple<S> offset(const Pair<S>& pair) const {
         return relative(pair, &Body<S>::position) - pair.surface.origin;
@@ -61,14 +63,23 @@ struct World {
         return nearest_frame_at(pair.surface, offset(pair));
     }
 
+    [[nodiscard]] Triple<S> sizes(const Pair<S>& pair) const {
+        return magnitudes(bodies[pair.body].position) + magnitudes(bodies[pair.other].position) +
+               magnitudes(pair.surface.origin);
+    }
+
     /// The rounding error of the gap. Only the coordinates that the normal reads count.
     [[nodiscard]] S gap_noise(const Pair<S>& pair) const {
         const Surface<S>& surface = pair.surface;
-        const Triple<S> sizes = magnitudes(bodies[pair.body].position) +
-                                magnitudes(bodies[pair.other].position) + magnitudes(surface.origin);
-        const bool flat = surface.shape == Shape::plane || surface.shape == Shape::sheet;
-        return 2 * epsilon<S> *
-               ((flat ? dot(magnitudes(surface.normal), sizes) : length(sizes)) + surface.clearance);
+        if (surface.shape == Shape::sphere || pair.hold.feature != Feature::face) {
+            return distance_noise(pair);
+        }
+        return 2 * epsilon<S> * (dot(magnitudes(surface.normal), sizes(pair)) + surface.clearance);
+    }
+
+    /// The rounding error of any distance from the obstacle.
+    [[nodiscard]] S distance_noise(const Pair<S>& pair) const {
+        return 2 * epsilon<S> * (length(sizes(pair)) + pair.surface.clearance);
     }
 
     /// The pairs that `wanted` picks, which may also fill in their rows.
@@ -90,12 +101,9 @@ struct World {
         }
     }
 
-    /// A result that the contacts cancel to rounding is zero, so that a body at rest keeps every bit.
     void drop_remainders() const {
         for (Body<S>& body : bodies) {
-            if (body.load > 0 && length(body.result) <= solver_noise<S>() * body.load) {
-                body.result = {};
-            }
+            drop_remainder(body);
         }
     }
 };
@@ -144,7 +152,7 @@ S apply_forces(const World<S>& world) {
     };
     world.start_from(&Body<S>::acceleration);
     Solver<S> solver{world.bodies, world.pairs, world.select(lasting)};
-    if (!solver.solve()) {
+    if (!solver.solve(*world.work)) {
         // Friction jams within this step. The last instant's forces stand until the next deals with it.
         world.start_from(&Body<S>::acceleration);
         Solver<S>{world.bodies, world.pairs, world.select(lasting)}.start();
@@ -206,12 +214,14 @@ Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
     Guards<S> guards;
     if (pair.strikes < most_strikes && hold.touching()) {
         guards = lasting_guards(world, pair, residual);
-    } else if (!hold.touching() && (pair.strikes < most_strikes || pair.surface.shape == Shape::wall)) {
+    } else if (!hold.touching() && !pair.hidden &&
+               (pair.strikes < most_strikes || pair.surface.shape == Shape::wall)) {
         guards.gap = {sweep_value(pair.surface, offset, hold.side, hold.feature, pair.noise.sweep), noise};
     }
     if (pair.surface.shape == Shape::wall && (hold.feature == Feature::face || !pair.surface.square())) {
         const S past = beyond(pair.surface, offset, hold.feature);
-        guards.edge = {(2 * pair.noise.edge) + (hold.feature == Feature::face ? -past : past), noise};
+        guards.edge = {(2 * pair.noise.edge) + (hold.feature == Feature::face ? -past : past),
+                       world.distance_noise(pair)};
     }
     return guards;
 }

@@ -25,10 +25,22 @@ struct Surface {
     S clearance = 0;  ///< the least distance from the shape to the body's centre
     S skin = 0;       ///< see `skin_for`
 
+    friend bool operator==(const Surface&, const Surface&) = default;
     [[nodiscard]] bool two_sided() const { return shape == Shape::sheet || shape == Shape::wall; }
     /// A body too small to roll round a wall's end sees a square one.
     [[nodiscard]] bool square() const { return shape == Shape::wall && clearance <= skin; }
 };
+
+template <class To, class From>
+Surface<To> converted(const Surface<From>& surface) {
+    return {.shape = surface.shape,
+            .origin = converted<To>(surface.origin),
+            .normal = converted<To>(surface.normal),
+            .along = converted<To>(surface.along),
+            .extent = static_cast<To>(surface.extent),
+            .clearance = static_cast<To>(surface.clearance),
+            .skin = static_cast<To>(surface.skin)};
+}
 
 template <class S>
 Surface<S> plane_surface(Triple<S> point, Triple<S> normal, bool two_sided) {
@@ -61,10 +73,12 @@ Surface<S> sphere_surface(Triple<S> centre, S radius, bool on_a_line) {
 }
 
 /// Walls have a skin a few roundings thick: the largest that this gives for any of them. It seals the joints
-/// between them, and leaves no doubt about which side a point is on.
+/// between them, and leaves no doubt about which side a point is on, even once the caller has rounded its
+/// position to the precision `rounding`.
 template <class S>
-S skin_for(const Surface<S>& surface) {
-    return surface.shape == Shape::wall ? 32 * epsilon<S> * (length(surface.origin) + surface.extent) : 0;
+S skin_for(const Surface<S>& surface, S rounding = epsilon<S>) {
+    const S share = larger(32 * epsilon<S>, 2 * rounding);
+    return surface.shape == Shape::wall ? share * (length(surface.origin) + surface.extent) : 0;
 }
 
 template <class S>
@@ -88,6 +102,14 @@ struct Frame {
         return radius > 0 ? dot(slip, slip) / radius : 0;
     }
 };
+
+/// Whether a curved surface lies wholly behind a flat one, as the end of the next tile lies behind the floor.
+/// Both frames are seen from one position.
+template <class S>
+bool lies_behind(const Frame<S>& curved, const Frame<S>& flat, S tolerance) {
+    const S clearance = curved.radius - curved.gap;
+    return flat.gap + clearance - (curved.radius * dot(flat.normal, curved.normal)) <= tolerance;
+}
 
 /// How far `offset` (from the origin) is past that end of a wall, or past the nearer one for its face.
 template <class S>

@@ -38,7 +38,7 @@ public:
     Handled(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : Events(std::move(system), options, contact::as_event(handlers)...),
           roster_(contact::make_roster<X>(handlers...)), event_watches_(Events::watches()),
-          forward_(options.to >= options.from) {
+          from_(options.from), forward_(options.to >= options.from) {
         pace_.step = static_cast<double>(options.step);
         pace_.fixed = options.step > 0;
     }
@@ -53,10 +53,10 @@ public:
     template <class Y, class Out>
     void force(const Time& t, const Y& y, Out& out) {
         System::force(t, y, out);
-        if (holding_) {
-            load(y);
+        if (referee_.holding()) {
+            load(t, y);
             roster_.load(System::velocity(out), &Body::acceleration);
-            contact::apply_forces(roster_.world());
+            contact::apply_forces(world());
             roster_.store(System::velocity(out), &Body::result);
         }
     }
@@ -82,11 +82,11 @@ public:
         for (std::size_t i = 0; i < events; ++i) {
             list[i].value = event_watches_[i].value;
         }
-        load(y);
-        if (holding_) {
+        load(t, y);
+        if (referee_.holding()) {
             load_accelerations(t, y);
         }
-        contact::read_watches(roster_.world(), holding_, guards_in(list));
+        referee_.read(world(), guards_in(list));
     }
 
     /// Impacts come first, then events. Whatever sets the state may bring new impacts.
@@ -102,6 +102,27 @@ public:
         return reaction;
     }
 
+    void amend_step(Time t, const S& start, Time end, S& y) {
+        if (referee_.crowded()) {
+            load(t, start);
+            referee_.begin_step(world());
+            load(end, y);
+            referee_.finish_step(world(), static_cast<double>(t), static_cast<double>(end),
+                                 [](auto& /*crowd*/) {});
+            store(y);
+        }
+    }
+
+    void amend_sample(Time t, S& y) {
+        if (referee_.crowded()) {
+            load(t, y);
+            referee_.blend(world(), static_cast<double>(t));
+            store(y);
+        }
+    }
+
+    [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
+
     template <class Driver>
     void passing(Driver& driver, Time until) {
         const auto& pacer = driver.pacer();
@@ -114,8 +135,17 @@ public:
 private:
     static std::span<Watch<Time>> guards_in(Watches& list) { return std::span{list}.subspan(events, guards); }
 
+    auto world() { return roster_.world(referee_.work()); }
+
+    /// True if that changed `y`.
+    bool store(S& y) {
+        const bool moved = roster_.store(y.first, &Body::position);
+        return roster_.store(System::velocity(y), &Body::velocity) || moved;
+    }
+
     template <class Y>
-    void load(const Y& y) {
+    void load(Time t, const Y& y) {
+        roster_.move_obstacles(t, from_);
         roster_.load(y.first, &Body::position);
         roster_.load(System::velocity(y), &Body::velocity);
     }
@@ -136,13 +166,30 @@ private:
         return fired.changed;
     }
 
+    /// Makes due each contact with an impact yet to report. False if there is none.
+    bool take_impacts() {
+        bool any = false;
+        for (std::size_t i = 0, next = 0; i < events; ++i) {
+            event_watches_[i].due = false;
+            if (is_contact[i]) {
+                std::uint32_t& impacts = world().pairs[next++].impacts;
+                event_watches_[i].due = impacts > 0;
+                any = any || impacts > 0;
+                impacts -= impacts > 0 ? 1 : 0;
+            }
+        }
+        return any;
+    }
+
     void collide(Instant<Time> instant, contact::Cause cause, S& y, Reaction& reaction) {
         for (int round = 0; round < 1000; ++round, cause = contact::Cause::edited) {
             reaction.changed |= resolve(instant.t, cause, y);
-            for (std::size_t i = 0, pair = 0; i < events; ++i) {
-                event_watches_[i].due = is_contact[i] && roster_.world().pairs[pair++].impact_speed > 0;
+            bool edited = false;
+            while (take_impacts() && reaction.status == Status::running) {
+                edited = fire(instant, y, reaction) || edited;
             }
-            if (!fire(instant, y, reaction) || reaction.status != Status::running) {
+            reaction.status = reaction.status == Status::running ? referee_.status() : reaction.status;
+            if (!edited || reaction.status != Status::running) {
                 return;
             }
         }
@@ -152,35 +199,30 @@ private:
     /// True if the state or the forces changed.
     bool resolve(Time t, contact::Cause cause, S& y) {
         bool changed = false;
-        const auto store = [&] {
-            changed |= roster_.store(y.first, &Body::position);
-            changed |= roster_.store(System::velocity(y), &Body::velocity);
+        const auto publish = [&] {
+            changed |= store(y);
             roster_.set_flags(y.first);
         };
         roster_.set_flags(y.first);
         roster_.enable(t, y);
-        load(y);
+        load(t, y);
         pace_.cause = cause;
         pace_.t = static_cast<double>(t);
-        contact::react(roster_.world(), pace_, history_, [&] {
-            store();
+        const bool afresh = referee_.react(world(), pace_, [&] {
+            publish();
             load_accelerations(t, y);
         });
-        store();
-        holding_ = roster_.world().holding();
-        for (const auto& pair : roster_.world().pairs) {
-            changed |= contact::forces_changed(pair);
-        }
-        return changed || cause == contact::Cause::edited;
+        publish();
+        return changed || afresh || cause == contact::Cause::edited;
     }
 
     Roster roster_;
     typename Events::Watches event_watches_;
     S free_{}; ///< the rates without contact forces
     contact::Instant pace_;
-    contact::History history_;
+    contact::Referee<ScalarOf<X>, Roster::size> referee_;
+    Time from_;
     bool forward_;
-    bool holding_ = false;
 };
 
 } // namespace stepwell::detail

@@ -11,11 +11,6 @@
 
 namespace stepwell {
 
-struct BodyOptions {
-    double radius = 0;
-    double mass = 1; ///< matters only between two bodies
-};
-
 namespace detail::contact {
 
 template <class Select>
@@ -42,7 +37,8 @@ struct OtherBody {
     Material material;
 };
 
-template <class Select, class Against, class Action, class Guard = Unconditional, class Flag = std::nullptr_t>
+template <class Select, class Against, class Action, class Guard = Unconditional, class Flag = std::nullptr_t,
+          class Track = std::nullptr_t>
 struct Contact {
     static constexpr WatchKind kind = WatchKind::none;
     BodyIn<Select> body;
@@ -50,20 +46,28 @@ struct Contact {
     Action action;
     Guard guard{};
     Flag flag{};
+    Track track{};
 
     /// The contact is there only while `condition(t, variables...)` holds.
     template <class Condition>
         requires std::same_as<Guard, Unconditional>
-    [[nodiscard]] constexpr Contact<Select, Against, Action, Condition, Flag>
+    [[nodiscard]] constexpr Contact<Select, Against, Action, Condition, Flag, Track>
     when(Condition condition) const {
-        return {body, against, action, std::move(condition), flag};
+        return {body, against, action, std::move(condition), flag, track};
     }
 
     /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read.
     template <class X>
-    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, bool X::*>
+    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, bool X::*, Track>
     touching(bool X::* member) const {
-        return {body, against, action, guard, member};
+        return {body, against, action, guard, member, track};
+    }
+
+    /// Moves the obstacle: `path(t)` gives three vectors, its displacement, velocity and acceleration.
+    template <std::invocable<double> Path>
+        requires(!requires(Against other) { other.body; })
+    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, Flag, Path> along(Path path) const {
+        return {body, against, action, guard, flag, std::move(path)};
     }
 };
 

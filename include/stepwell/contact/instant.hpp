@@ -28,6 +28,7 @@ struct Instant {
     bool fixed = true;
     Flight flight = Flight::accurate;
     bool spatial = false; ///< some body has three dimensions, so a slip can turn
+    double rounding = 0;  ///< the epsilon of the caller's obstacles, if they are coarser than the state
 };
 
 /// What is kept between instants, besides the pairs.
@@ -67,7 +68,7 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now
     noise.gap = (2 * world.gap_noise(pair) * power_of_four<S>(stalls)) +
                 (length(world.velocity(pair)) * moment) + (epsilon<S> * acceleration * span * span);
     noise.speed = (16 * epsilon<S> * speed) + (acceleration * moment);
-    noise.edge = (world.gap_noise(pair) * power_of_four<S>(stalls)) +
+    noise.edge = (world.distance_noise(pair) * power_of_four<S>(stalls)) +
                  (std::abs(dot(pair.surface.along, world.velocity(pair))) * moment);
     noise.sweep = noise.gap * widening;
     if (pair.surface.shape == Shape::wall) {

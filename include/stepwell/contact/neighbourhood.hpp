@@ -2,7 +2,7 @@
 // chosen again before the body can reach any other.
 #pragma once
 
-#include <stepwell/contact/reaction.hpp>
+#include <stepwell/contact/referee.hpp>
 #include <stepwell/contact/state.hpp>
 
 #include <array>
@@ -11,26 +11,47 @@
 
 namespace stepwell::detail::contact {
 
-template <Vector V>
+/// It works in `S`, and its times count from the tick's start.
+template <Vector V, class S>
 class Neighbourhood {
 public:
-    using S = ScalarOf<V>;
-
     Neighbourhood(std::span<const Obstacle<V>> obstacles, S radius, const ContactState& state)
         : obstacles_(obstacles), radius_(radius), count_(smaller(obstacles.size(), capacity)),
           memory_(state) {
         for (const Obstacle<V>& obstacle : obstacles) {
-            skin_ = larger(skin_, skin_for(obstacle.detail_surface));
+            skin_ = larger(skin_, skin_for<S>(converted<S>(obstacle.detail_surface), epsilon<ScalarOf<V>>));
+            top_speed_ = larger<S>(top_speed_, length(to_triple(obstacle.velocity)));
         }
+        body().weight = 1;
+        body().radius = radius;
         for (std::size_t slot = 0; slot < count_; ++slot) {
             follow(slot, static_cast<std::uint32_t>(slot));
         }
     }
 
-    [[nodiscard]] World<S> world() { return {bodies_, std::span{pairs_}.first(count_), rows_}; }
+    [[nodiscard]] World<S> world(Work* work) {
+        return {std::span{bodies_}.first(top_speed_ > 0 ? 2 + count_ : 2), std::span{pairs_}.first(count_),
+                rows_, work};
+    }
     Body<S>& body() { return bodies_[1]; }
     [[nodiscard]] std::size_t size() const { return count_; }
     [[nodiscard]] std::size_t obstacle(std::size_t slot) const { return followed_[slot]; }
+
+    /// Puts the obstacles that move where they are at this time.
+    void move_obstacles(S time) {
+        time_ = time;
+        for (std::size_t slot = 0; top_speed_ > 0 && slot < count_; ++slot) {
+            bodies_[2 + slot].position = time * bodies_[2 + slot].velocity;
+        }
+    }
+
+    /// How far the body may go in this much more time, and meet only what is followed.
+    [[nodiscard]] double leeway(S time) {
+        return obstacles_.size() <= capacity
+                   ? never
+                   : static_cast<double>(
+                         larger<S>(reach_at(time_ + time) - length(body().position - centre_), 0));
+    }
 
     /// Chooses the nearest obstacles. False if more touch the body than can be followed.
     bool gather() {
@@ -45,6 +66,8 @@ public:
         }
         memory_ = {}; // it describes the start of the tick only
         centre_ = body().position;
+        gathered_at_ = time_;
+        move_obstacles(time_);
         reach_ = nearest.back().distance * 7 / 8;
         return reach_ > 4 * (skin_ + (epsilon<S> * length(centre_)));
     }
@@ -55,7 +78,7 @@ public:
             return 1;
         }
         const Triple<S> moved = body().position - centre_;
-        return (reach_ * reach_) - dot(moved, moved);
+        return (reach_at(time_) * std::abs(reach_at(time_))) - dot(moved, moved);
     }
 
     [[nodiscard]] ContactState remembered() const {
@@ -75,8 +98,14 @@ private:
     };
     using Nearest = std::array<Candidate, capacity + 1>;
 
+    [[nodiscard]] S reach_at(S time) const { return reach_ - (top_speed_ * (time - gathered_at_)); }
+
+    [[nodiscard]] Triple<S> velocity(std::uint32_t obstacle) const {
+        return converted<S>(to_triple(obstacles_[obstacle].velocity));
+    }
+
     [[nodiscard]] Surface<S> surface(std::uint32_t obstacle) const {
-        return grown(obstacles_[obstacle].detail_surface, radius_, skin_);
+        return grown(converted<S>(obstacles_[obstacle].detail_surface), radius_, skin_);
     }
 
     /// In order of distance.
@@ -84,8 +113,8 @@ private:
         Nearest nearest;
         for (std::uint32_t obstacle = 0; obstacle < obstacles_.size(); ++obstacle) {
             const Surface<S> shape = surface(obstacle);
-            const Candidate moving{nearest_frame_at(shape, body().position - shape.origin).distance,
-                                   obstacle};
+            const Triple<S> offset = body().position - shape.origin - (time_ * velocity(obstacle));
+            const Candidate moving{nearest_frame_at(shape, offset).distance, obstacle};
             for (std::size_t rank = capacity + 1; rank-- > 0 && moving.distance < nearest[rank].distance;) {
                 if (rank < capacity) {
                     nearest[rank + 1] = nearest[rank];
@@ -119,6 +148,10 @@ private:
     void follow(std::size_t slot, std::uint32_t obstacle) {
         Pair<S>& pair = pairs_[slot];
         pair = {.body = 1, .surface = surface(obstacle)};
+        if (top_speed_ > 0) {
+            bodies_[2 + slot].velocity = velocity(obstacle);
+            pair.other = velocity(obstacle) == Triple<S>{} ? ground : static_cast<std::uint32_t>(2 + slot);
+        }
         set_material(pair, obstacles_[obstacle].material);
         followed_[slot] = obstacle;
         for (const Remembered& entry : memory_.detail_entries) {
@@ -136,7 +169,10 @@ private:
     ContactState memory_;
     Triple<S> centre_;
     S reach_ = 0;
-    std::array<Body<S>, 2> bodies_{};
+    S top_speed_ = 0; ///< of the obstacles
+    S time_ = 0;
+    S gathered_at_ = 0;
+    std::array<Body<S>, 2 + capacity> bodies_{}; ///< the ground, the body, and one to carry each obstacle
     std::array<Pair<S>, capacity> pairs_{};
     std::array<std::uint32_t, capacity> rows_{};
     std::array<std::uint32_t, capacity> followed_{};

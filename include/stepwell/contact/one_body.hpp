@@ -2,8 +2,9 @@
 #pragma once
 
 #include <stepwell/contact/neighbourhood.hpp>
+#include <stepwell/contact/precise.hpp>
 #include <stepwell/contact/watches.hpp>
-#include <stepwell/state/system.hpp>
+#include <stepwell/integrate.hpp>
 
 #include <array>
 #include <span>
@@ -11,33 +12,44 @@
 
 namespace stepwell::detail::contact {
 
+/// The work that one tick may spend on locating impacts.
+inline constexpr Work work_in_a_tick = Work{1} << 19;
+
 /// The large parts, which stay on `advance`'s stack while the driver copies the model.
-template <Vector V>
+template <Vector V, Vector W>
 struct OneBodyStorage {
-    Neighbourhood<V> nearby;
+    OneBodyStorage(std::span<const Obstacle<V>> obstacles, ScalarOf<W> radius, const ContactState& state)
+        : nearby(obstacles, radius, state) {
+        referee.limit_work(work_in_a_tick);
+    }
+
+    Neighbourhood<V, ScalarOf<W>> nearby;
+    Referee<ScalarOf<W>, capacity> referee;
     std::array<Watch<TimeOf<V>>, (watches_per_pair * capacity) + 2> watches{};
 };
 
-/// `System` is the caller's force. With contacts added it may read the velocity, whatever its arity.
-template <Vector V, class System, class OnImpact>
+/// The caller has vectors `V`, and the driver `W`. `System` is the caller's force on those. With contacts
+/// added it may read the velocity, whatever its arity.
+template <Vector V, Vector W, class System, class OnImpact>
 class OneBody : public System {
 public:
-    using S = ScalarOf<V>;
+    using S = ScalarOf<W>;
     using Time = TimeOf<V>;
-    using Y = Duo<V, V>;
+    using Y = Duo<W, W>;
     using Watches = std::span<Watch<Time>>;
     static constexpr bool reads_velocity = true;
 
-    OneBody(System system, OneBodyStorage<V>& storage, const Instant& pace, OnImpact& on_impact)
-        : System(std::move(system)), storage_(&storage), near_(&storage.nearby), pace_(pace),
-          on_impact_(&on_impact) {}
+    /// `pace` is at the tick's start.
+    OneBody(System system, OneBodyStorage<V, W>& storage, const Instant& pace, OnImpact& on_impact)
+        : System(std::move(system)), storage_(&storage), near_(&storage.nearby), referee_(&storage.referee),
+          pace_(pace), from_(pace.t), on_impact_(&on_impact) {}
 
     template <class State, class Out>
     void force(const Time& t, const State& y, Out& out) {
         System::force(t, y, out);
-        if (holding_) {
-            load(y, out.second);
-            apply_forces(near_->world());
+        if (referee_->holding()) {
+            load(t, y, out.second);
+            apply_forces(world());
             assign(out.second, near_->body().result);
         }
     }
@@ -57,69 +69,120 @@ public:
     }
 
     void read(Time t, const Y& y, Watches watches) {
-        load(y, holding_ ? free_acceleration(t, y) : y.second);
-        watches[1].value = near_->room();
-        read_watches(near_->world(), holding_, watches.subspan(2));
+        load(t, y, referee_->holding() ? free_acceleration(t, y) : y.second);
+        watches[1].value = referee_->crowded() ? 1 : near_->room();
+        referee_->read(world(), watches.subspan(2));
     }
 
     static Time next_time(std::size_t /*watch*/, Time after) { return after; }
 
     Reaction react(detail::Instant<Time> instant, Watches /*watches*/, Y& y) {
         Reaction reaction{.guards_moved = true};
-        near_->body() = {.position = to_triple(y.first), .velocity = to_triple(y.second), .acceleration = {}};
-        if (!near_->gather()) {
+        load(instant.t, y, y.second);
+        near_->body().acceleration = {};
+        if (!referee_->crowded() && !near_->gather()) {
             return {.status = Status::too_many_contacts};
         }
-        const auto store = [&] {
-            reaction.changed |= assign(y.first, near_->body().position);
-            reaction.changed |= assign(y.second, near_->body().velocity);
-        };
         pace_.cause = cause_of(instant);
         pace_.t = static_cast<double>(instant.t);
-        const World<S> world = near_->world();
-        contact::react(world, pace_, history_, [&] {
-            store();
-            load(y, free_acceleration(instant.t, y));
+        const bool was_crowded = referee_->crowded();
+        const bool afresh = referee_->react(world(), pace_, [&] {
+            reaction.changed |= store(y);
+            load(instant.t, y, free_acceleration(instant.t, y));
         });
-        store();
-        const bool held = std::exchange(holding_, world.holding());
-        reaction.changed |= held != holding_;
-        for (std::size_t slot = 0; slot < world.pairs.size(); ++slot) {
-            reaction.changed |= forces_changed(world.pairs[slot]);
-            report(world.pairs[slot], slot, y.first);
+        reaction.changed = store(y) || afresh || reaction.changed;
+        for (const Hit& hit : referee_->hits()) {
+            report(referee_->time_of(hit), referee_->links()[hit.link].source, hit.position, hit.normal,
+                   hit.speed);
+        }
+        for (std::size_t slot = 0; slot < near_->size(); ++slot) {
+            const Pair<S>& pair = world().pairs[slot];
+            if (pair.impacts > 0 && !(was_crowded && pair.swept)) {
+                report(pace_.t, slot, near_->body().position, pair.frame.normal, pair.blow.speed);
+            }
         }
         return reaction;
     }
 
+    void amend_step(Time t, const Y& start, Time end, Y& y) {
+        if (referee_->crowded()) {
+            load(t, start, start.second);
+            referee_->begin_step(world());
+            const double limit = near_->leeway(static_cast<S>(end - t));
+            load(end, y, y.second);
+            referee_->finish_step(
+                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {}, limit);
+            store(y);
+        }
+    }
+
+    [[nodiscard]] std::uint64_t crowded_steps() const { return referee_->crowded_steps(); }
+
 private:
-    V free_acceleration(Time t, const Y& y) {
+    World<S> world() { return near_->world(referee_->work()); }
+
+    W free_acceleration(Time t, const Y& y) {
         Y out = y;
         System::force(t, y, out);
         return out.second;
     }
 
     template <class State>
-    void load(const State& y, const V& acceleration) {
+    void load(Time t, const State& y, const W& acceleration) {
+        near_->move_obstacles(static_cast<S>(t - from_));
         Body<S>& body = near_->body();
         body.position = to_triple(y.first);
         body.velocity = to_triple(y.second);
         body.acceleration = to_triple(acceleration);
     }
 
-    void report(const Pair<S>& pair, std::size_t slot, const V& position) {
-        if (pair.impact_speed > 0) {
-            Impact<V> impact{pace_.t, near_->obstacle(slot), position, position, pair.impact_speed};
-            assign(impact.normal, pair.frame.normal);
-            (*on_impact_)(std::as_const(impact));
-        }
+    /// True if that changed `y`.
+    bool store(Y& y) {
+        const bool moved = assign(y.first, near_->body().position);
+        return assign(y.second, near_->body().velocity) || moved;
     }
 
-    OneBodyStorage<V>* storage_;
-    Neighbourhood<V>* near_;
+    template <class Real>
+    void report(double t, std::size_t slot, Triple<Real> position, Triple<Real> normal, Real speed) {
+        const Impact<V> impact{t, near_->obstacle(slot), as_vector<V>(position), as_vector<V>(normal),
+                               static_cast<ScalarOf<V>>(speed)};
+        (*on_impact_)(impact);
+    }
+
+    OneBodyStorage<V, W>* storage_;
+    Neighbourhood<V, S>* near_;
+    Referee<S, capacity>* referee_;
     Instant pace_;
+    Time from_;
     OnImpact* on_impact_;
-    History history_;
-    bool holding_ = false;
 };
+
+/// One tick of the driver on `position` and `velocity`, of which `force` is a function.
+template <AnyMethod M, Vector V, Vector W, class F, class OnImpact>
+BasicOutcome<TimeOf<V>> drive_one_body(F& force, W& position, W& velocity, ScalarOf<V> radius,
+                                       std::span<const Obstacle<V>> obstacles, ContactState& contacts,
+                                       BasicTick<TimeOf<V>> tick, OnImpact& on_impact) {
+    using System = SystemOf<F&, W, W>;
+    using Model = OneBody<V, W, System, OnImpact>;
+    using Y = typename Model::Y;
+    OneBodyStorage<V, W> storage(obstacles, radius, contacts);
+    const Instant pace{.t = static_cast<double>(tick.t),
+                       .step = static_cast<double>(tick.dt),
+                       .flight = flight_of(M::table),
+                       .spatial = width_of<V> == 3,
+                       .rounding = static_cast<double>(epsilon<ScalarOf<V>>)};
+    const Y start{position, velocity};
+    Y atol = start;
+    detail::fill(atol, Options{}.atol);
+    Driver<decltype(make_stepper<M, Model, Y>()), Model, false> driver(
+        make_stepper<M, Model, Y>(), Model(System{{}, force}, storage, pace, on_impact), start,
+        {.from = tick.t, .to = tick.t + tick.dt, .step = tick.dt, .fixed = true}, atol);
+    driver.start();
+    driver.step();
+    detail::copy_scalars(position, driver.state().first);
+    detail::copy_scalars(velocity, driver.state().second);
+    contacts.detail_entries = storage.nearby.remembered().detail_entries;
+    return driver.outcome();
+}
 
 } // namespace stepwell::detail::contact

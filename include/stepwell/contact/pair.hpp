@@ -7,7 +7,8 @@
 
 namespace stepwell::detail::contact {
 
-/// Body 0 never moves. It stands for every fixed obstacle.
+/// Body 0 never moves. It stands for every fixed obstacle. One that moves has a body of no `weight`, whose
+/// position is added to its own.
 inline constexpr std::uint32_t ground = 0;
 
 template <class S>
@@ -15,8 +16,11 @@ struct Body {
     Triple<S> position;
     Triple<S> velocity;
     Triple<S> acceleration; ///< from every force but the contacts'
+    S weight = 0;           ///< 1 / mass
+    S radius = 0;
 
     Triple<S> result{};         ///< what the solver works on
+    Triple<S> saved{};          ///< the velocity before an instant's impacts
     S load = 0;                 ///< the largest term in `result`, which sets its rounding error
     std::uint32_t contacts = 0; ///< how many rows of the last solve it was in
 };
@@ -47,6 +51,32 @@ struct Row {
     Push<S> change{};
     Push<S> trend{};
 };
+
+/// A pair's entry in an instant's impacts.
+template <class S>
+struct Blow {
+    S least_approach = 0; ///< any slower is no impact
+    S least_rebound = 0;  ///< any slower is dropped
+    S speed = 0;          ///< the quickest approach; 0 if there was no impact
+    S impulse = 0;        ///< the normal one, as a change of relative speed
+    S restitution = 0;    ///< of its latest impact
+};
+
+/// How two bodies divide a push between them.
+template <class S>
+struct Shares {
+    S body = 1; ///< m' / (m + m')
+    S other = 0;
+    S mass = 1; ///< the reduced mass
+};
+
+/// From each body's 1 / mass.
+template <class S>
+Shares<S> shares_of(double weight, double other_weight) {
+    const double mass = 1 / (weight + other_weight);
+    return {other_weight == 0 ? 1 : static_cast<S>(weight * mass), static_cast<S>(other_weight * mass),
+            static_cast<S>(mass)};
+}
 
 enum class Mode : std::uint8_t {
     apart,
@@ -84,8 +114,7 @@ template <class S>
 struct Pair {
     std::uint32_t body = 0;
     std::uint32_t other = ground; ///< the surface moves with it
-    S share = 1;                  ///< of a push that `body` takes: m' / (m + m')
-    S other_share = 0;
+    Shares<S> shares{};
     Surface<S> surface;
     S restitution = 0;
     S friction = 0;
@@ -103,16 +132,12 @@ struct Pair {
     Hold<S> before{};
     Frame<S> frame{};
     Row<S> row{};
-    S pressing = 0;      ///< the acceleration with which the two close in
-    bool closed = false; ///< no gap, to rounding
-    bool fired = false;  ///< one of its guards made the driver stop
-    S impact_speed = 0;  ///< 0 if there was no impact
-    S impulse = 0;       ///< the normal one, as a change of relative speed
-
-    void set_masses(double mass, double other_mass) {
-        share = static_cast<S>(other_mass / (mass + other_mass));
-        other_share = static_cast<S>(mass / (mass + other_mass));
-    }
+    Blow<S> blow{};
+    S pressing = 0;            ///< the acceleration with which the two close in
+    bool closed = false;       ///< no gap, to rounding
+    bool hidden = false;       ///< out of reach behind a flat surface that the body is on
+    bool fired = false;        ///< one of its guards made the driver stop
+    std::uint32_t impacts = 0; ///< to report
 };
 
 } // namespace stepwell::detail::contact

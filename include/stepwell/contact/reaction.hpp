@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/contact/impacts.hpp>
+#include <stepwell/contact/instant.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -13,7 +14,8 @@ namespace stepwell::detail::contact {
 /// Whether the body is further inside the obstacle than rounding can explain.
 template <class S>
 bool overlaps(const World<S>& world, const Pair<S>& pair) {
-    return world.nearest_frame(pair).distance < -((32 * world.gap_noise(pair)) + (2 * pair.surface.skin));
+    return world.nearest_frame(pair).distance <
+           -((32 * world.distance_noise(pair)) + (2 * pair.surface.skin));
 }
 
 /// How deep the body is in the obstacle; 0 outside it, or while the contact is off.
@@ -25,6 +27,27 @@ S penetration(const World<S>& world, const Pair<S>& pair) {
     return larger(S{0}, -world.nearest_frame(pair).distance - pair.surface.skin);
 }
 
+/// Positive when the two move apart.
+template <class S>
+S normal_speed(const World<S>& world, const Pair<S>& pair) {
+    return dot(pair.frame.normal, world.velocity(pair));
+}
+
+/// The naive test: an overlap at the end of a step reflects the velocity, and the body stays where it is.
+template <class S>
+void reflect_overlaps(const World<S>& world) {
+    for (Pair<S>& pair : world.pairs) {
+        if (pair.swept || !pair.enabled) {
+            continue;
+        }
+        pair.frame = world.nearest_frame(pair);
+        if (pair.frame.distance < 0 && normal_speed(world, pair) < 0) {
+            pair.blow = {.speed = -normal_speed(world, pair), .restitution = pair.restitution};
+            strike(world.bodies, pair);
+        }
+    }
+}
+
 /// `accelerate()` sets each body's `acceleration` from the positions and velocities as they are then.
 template <class S, std::invocable Accelerate>
 class Resolver {
@@ -32,8 +55,11 @@ public:
     Resolver(const World<S>& world, const Instant& now, History& history, Accelerate& accelerate)
         : world_(world), now_(now), history_(history), accelerate_(accelerate) {}
 
-    /// Changes positions, velocities and holds. Each pair then has its hold `before`, and its `impact_speed`.
-    void run() {
+    /// Changes positions, velocities and holds. Each pair then has its hold `before`, and its `blow`. False
+    /// if the impacts had no end.
+    bool run() {
+        *world_.work -= 8 * std::ssize(world_.pairs);
+        bool ended = true;
         const bool stalled = now_.cause == Cause::guard && now_.t - history_.t <= time_noise<S>(now_);
         history_ = {now_.t, stalled ? history_.stalls + 1 : 0};
         for (Pair<S>& pair : world_.pairs) {
@@ -47,18 +73,24 @@ public:
             find_fired();
             undo_drift();
             find_pressing();
-            resolve_impacts(world_, now_);
-            settle();
+            ended = collide();
+            if (ended) {
+                settle();
+            }
         }
         for (Pair<S>& pair : world_.pairs) {
             finish(pair);
         }
+        hide([](const Pair<S>& flat) { return flat.hold.touching(); });
+        return ended;
     }
 
 private:
+    static constexpr Work fruitless_stop = 2048; ///< so that work runs out before the driver sees chatter
+
     void begin(Pair<S>& pair) const {
         pair.before = pair.hold;
-        pair.impact_speed = pair.impulse = 0;
+        pair.blow = {};
         pair.fired = pair.closed = false;
         if (now_.cause == Cause::step_end && now_.t > pair.stopped_at) {
             pair.bounces = pair.strikes = 0;
@@ -106,7 +138,7 @@ private:
         const Surface<S>& surface = pair.surface;
         Hold<S>& hold = pair.hold;
         const Triple<S> offset = world_.offset(pair);
-        const Feature feature = feature_at(surface, offset, surface.square() ? pair.noise.edge : 0);
+        const Feature feature = feature_at(surface, offset, pair.noise.edge);
         const bool by_an_end =
             std::exchange(hold.feature, feature) != Feature::face || feature != Feature::face;
         const bool on_it = surface.two_sided() && std::abs(dot(surface.normal, offset)) <= pair.noise.gap;
@@ -114,6 +146,52 @@ private:
             hold.side = on_it ? first_side(pair) : side_at(surface, offset);
         } else if (by_an_end || (!on_it && (now_.cause == Cause::edited || hold.mode == Mode::passing))) {
             hold.side = side_at(surface, offset);
+        }
+    }
+
+    /// Whether any gap at a lasting contact is the method's error, or rounding in the caller's obstacle.
+    [[nodiscard]] bool only_drifted(const Pair<S>& pair) const {
+        if (now_.cause != Cause::edited) {
+            return true;
+        }
+        return pair.frame.gap <= static_cast<S>(now_.rounding) / epsilon<S> * world_.gap_noise(pair);
+    }
+
+    /// An obstacle's path may have a corner or a jump, which is not drift for its contact to undo.
+    void release_if_jolted(Pair<S>& pair) const {
+        if (pair.hold.touching() && pair.other != ground && pair.shares.other == 0) {
+            const S drift =
+                (4 * pair.noise.speed) + (world_.sum_of_lengths(pair, &Body<S>::acceleration) *
+                                          static_cast<S>(now_.fixed ? now_.step / 4 : now_.step / 4096));
+            const Frame<S> frame = world_.nearest_frame(pair);
+            const S normal = std::abs(dot(frame.normal, world_.velocity(pair)));
+            const S speed = pair.hold.mode == Mode::stuck ? length(world_.velocity(pair)) : normal;
+            const S gap = now_.cause == Cause::edited ? 0 : frame.gap - (64 * pair.noise.gap);
+            if (speed > drift || gap > drift * static_cast<S>(now_.step)) {
+                pair.hold.mode = Mode::apart;
+            }
+        }
+    }
+
+    /// A body on a flat surface that `counts` can't meet what lies behind it. To rounding it would seem to,
+    /// at a slant, and so trip over the joint between two tiles.
+    template <class Counts>
+    void hide(Counts counts) const {
+        const auto curved = [](const Pair<S>& pair) { return is_curved(pair.surface, pair.hold.feature); };
+        const auto flats = world_.select(
+            [&](const Pair<S>& pair) { return pair.shares.other == 0 && counts(pair) && !curved(pair); });
+        for (Pair<S>& pair : world_.pairs) {
+            pair.hidden = false;
+            if (pair.shares.other > 0 || !pair.swept || !curved(pair)) {
+                continue;
+            }
+            for (const std::uint32_t index : flats) {
+                const Pair<S>& flat = world_.pairs[index];
+                pair.hidden = pair.hidden ||
+                              (flat.body == pair.body && world_.velocity(flat) == world_.velocity(pair) &&
+                               lies_behind(world_.nearest_frame(pair), world_.nearest_frame(flat),
+                                           4 * world_.distance_noise(pair)));
+            }
         }
     }
 
@@ -125,8 +203,7 @@ private:
         }
         pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, hold.feature);
         const bool off_the_end = pair.surface.square() && hold.feature != Feature::face;
-        const bool drifted =
-            hold.touching() && now_.cause != Cause::edited && hold.feature == pair.before.feature;
+        const bool drifted = hold.touching() && hold.feature == pair.before.feature && only_drifted(pair);
         const bool within = !off_the_end && (drifted || pair.frame.gap <= pair.noise.gap);
         const bool inside =
             hold.mode == Mode::passing && pair.frame.gap < -pair.noise.gap && overlaps(world_, pair);
@@ -138,14 +215,27 @@ private:
         }
     }
 
+    void measure_all() const {
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.swept) {
+                measure(pair);
+            }
+        }
+        hide([](const Pair<S>& flat) { return flat.closed; });
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.hidden && pair.closed) {
+                pair.closed = false;
+                pair.hold.mode = Mode::apart;
+            }
+        }
+    }
+
     /// Measures every pair, and moves bodies out of surfaces, and back onto those that they rest on.
     void place(bool exactly) {
         for (int round = 0; round < 8; ++round) {
+            measure_all();
             bool needed = false;
             const auto rows = world_.select([&](Pair<S>& pair) {
-                if (pair.swept) {
-                    measure(pair);
-                }
                 if (!pair.closed) {
                     return false;
                 }
@@ -168,7 +258,7 @@ private:
         for (Body<S>& body : world_.bodies) {
             body.result = {};
         }
-        if (!Solver<S>{world_.bodies, world_.pairs, rows}.solve()) {
+        if (!Solver<S>{world_.bodies, world_.pairs, rows}.solve(*world_.work)) {
             return false;
         }
         for (Body<S>& body : world_.bodies) {
@@ -192,12 +282,15 @@ private:
             return true;
         });
         if (needed) {
-            solve_velocities(world_, rows);
+            solve_velocities(world_.bodies, world_.pairs, rows, *world_.work);
         }
     }
 
     /// A method follows a curved surface only to its own accuracy.
     void undo_drift() {
+        for (Pair<S>& pair : world_.pairs) {
+            release_if_jolted(pair);
+        }
         place(false);
         if (now_.cause != Cause::edited) {
             align_velocities();
@@ -219,6 +312,22 @@ private:
         }
     }
 
+    bool collide() const {
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.closed) {
+                pair.blow = {.least_approach = pair.noise.speed, .least_rebound = least_rebound(pair, now_)};
+            }
+        }
+        const std::size_t count = world_.select([](const Pair<S>& pair) { return pair.closed; }).size();
+        const std::span<std::uint32_t> closed = world_.rows.first(count);
+        const bool ended = Impacts<S, Pair<S>>{world_.bodies, world_.pairs, closed, *world_.work}.resolve();
+        for (const std::uint32_t index : closed) {
+            Pair<S>& pair = world_.pairs[index];
+            pair.blow.speed = pair.blow.speed > rounding_hop(pair) ? pair.blow.speed : 0;
+        }
+        return ended;
+    }
+
     /// The speed that friction takes away in one step.
     [[nodiscard]] S lost_in_a_step(const Pair<S>& pair) const {
         return static_cast<S>(now_.step) * pair.friction * pair.force.normal;
@@ -235,7 +344,7 @@ private:
         // In space, a slip that reverses leaves a smaller one sideways, and so on. Under error control that
         // remainder is the method's error, and at a fixed step a few reversals make it small.
         const bool spent = now_.fixed ? pair.strikes >= 4 : length(slip) <= lost_in_a_step(pair);
-        const bool reversed = pair.fired && hold.mode == Mode::sliding && pair.impulse == 0 &&
+        const bool reversed = pair.fired && hold.mode == Mode::sliding && pair.blow.impulse == 0 &&
                               dot(slip, hold.direction) < 0 && (!now_.spatial || spent);
         const bool still = length(slip) <= 4 * pair.noise.speed || reversed;
         hold.mode = pair.friction > 0 && still ? Mode::stuck : Mode::sliding;
@@ -252,7 +361,7 @@ private:
         }
         world_.start_from(&Body<S>::acceleration);
         Solver<S> solver{world_.bodies, world_.pairs, rows};
-        const bool solved = solver.solve();
+        const bool solved = solver.solve(*world_.work);
         residual_ = solver.residual();
         return solved;
     }
@@ -325,26 +434,27 @@ private:
             ++world_.bodies[world_.pairs[index].body].contacts;
             ++world_.bodies[world_.pairs[index].other].contacts;
         }
-        world_.bodies[ground].contacts = 0;
         for (const std::uint32_t index : rows) {
             Pair<S>& pair = world_.pairs[index];
-            pair.hold.shared =
-                world_.bodies[pair.body].contacts > 1 || world_.bodies[pair.other].contacts > 1;
+            pair.hold.shared = world_.bodies[pair.body].contacts > 1 ||
+                               (pair.shares.other > 0 && world_.bodies[pair.other].contacts > 1);
         }
     }
 
     /// Sets the guards for what follows, each of them above zero.
     void finish(Pair<S>& pair) const {
+        pair.impacts = pair.blow.speed > 0 ? 1 : 0;
         if (!pair.swept) {
             return;
         }
-        if (pair.impact_speed > 0) {
+        if (pair.impacts > 0) {
             ++pair.bounces;
             pair.strikes = 0;
         } else if (pair.fired && (pair.closed || pair.before.touching())) {
             const bool soon = now_.t - pair.stopped_at < now_.step / (now_.fixed ? 1 : 64);
             pair.strikes = soon ? pair.strikes + 1 : 1;
             pair.stopped_at = now_.t;
+            *world_.work -= fruitless_stop;
         }
         pair.noise = noise_of(world_, pair, now_, 0);
         if (pair.hold.touching()) {
@@ -364,11 +474,6 @@ private:
     S residual_ = 0;
     bool jammed_ = false;
 };
-
-template <class S, std::invocable Accelerate>
-void react(const World<S>& world, const Instant& now, History& history, Accelerate accelerate) {
-    Resolver<S, Accelerate>{world, now, history, accelerate}.run();
-}
 
 /// Whether the forces within a step differ from those before the last reaction.
 template <class S>

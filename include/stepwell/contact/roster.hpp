@@ -27,6 +27,8 @@ public:
             for (; index < bodies_used_ && parts[index] != &body.of(x); ++index) {
             }
             parts[index] = &body.of(x);
+            bodies_[index].weight = static_cast<S>(1 / body.options.mass);
+            bodies_[index].radius = static_cast<S>(body.options.radius);
             bodies_used_ = larger(bodies_used_, index + 1);
             return index;
         };
@@ -36,6 +38,9 @@ public:
             pair.body = index_of(contact.body);
             if constexpr (requires { contact.against.body; }) {
                 pair.other = index_of(contact.against.body);
+            } else if (has_track<decltype(contact)> ||
+                       !(to_triple(contact.against.velocity) == Triple<S>{})) {
+                pair.other = bodies_used_++;
             }
             good = describe<std::remove_cvref_t<decltype(contact.body.of(x))>>(contact, pair) && good;
             skin = larger(skin, skin_for(pair.surface));
@@ -46,11 +51,31 @@ public:
         return good;
     }
 
-    [[nodiscard]] World<S> world() { return {std::span{bodies_}.first(bodies_used_), pairs_, rows_}; }
+    [[nodiscard]] World<S> world(Work* work) {
+        return {std::span{bodies_}.first(bodies_used_), pairs_, rows_, work};
+    }
     [[nodiscard]] bool spatial() const { return spatial_; }
 
     void load(const X& x, Triple<S> Body<S>::* member) {
         visit_bodies([&](const auto& body, Body<S>& record) { record.*member = to_triple(body.of(x)); });
+    }
+
+    /// Puts the obstacles that move where they are at `t`, in a run that started at `from`.
+    template <class Time>
+    void move_obstacles(Time t, Time from) {
+        visit([&](auto& contact, const Pair<S>& pair) {
+            if constexpr (!requires { contact.against.body; }) {
+                Body<S>& carrier = bodies_[pair.other];
+                carrier.velocity = to_triple(contact.against.velocity);
+                carrier.position = static_cast<S>(t - from) * carrier.velocity;
+                if constexpr (has_track<decltype(contact)>) {
+                    const auto [displacement, velocity, acceleration] = contact.track(t);
+                    carrier.position = carrier.position + to_triple(displacement);
+                    carrier.velocity = carrier.velocity + to_triple(velocity);
+                    carrier.acceleration = to_triple(acceleration);
+                }
+            }
+        });
     }
 
     /// True if that changed `x`.
@@ -75,24 +100,28 @@ public:
     }
 
 private:
+    template <class Contact>
+    static constexpr bool has_track = !std::is_null_pointer_v<decltype(std::remove_cvref_t<Contact>::track)>;
+
     template <class V, class Contact>
     bool describe(const Contact& contact, Pair<S>& pair) {
         static_assert(Vector<V> && std::same_as<ScalarOf<V>, S>,
                       "stepwell: a body is one, two or three of the positions' numbers");
         const BodyOptions& options = contact.body.options;
-        bool good = usable(contact.against.material);
+        bool good = usable(contact.against.material) && usable(options);
         if constexpr (requires { contact.against.body; }) {
             const BodyOptions& other = contact.against.body.options;
             static_assert(std::same_as<decltype(contact.against.body.of(std::declval<X&>())), V&>,
                           "stepwell: the two bodies must have one type");
             pair.surface = sphere_surface<S>({}, static_cast<S>(other.radius), width_of<V> == 1);
-            pair.set_masses(options.mass, other.mass);
-            good = good && pair.body != pair.other && options.mass > 0 && other.mass > 0 &&
-                   std::isfinite(options.mass + other.mass);
+            pair.shares = shares_of<S>(1 / options.mass, 1 / other.mass);
+            good = good && pair.body != pair.other && usable(other);
         } else {
             static_assert(std::same_as<decltype(contact.against), Obstacle<V>>,
                           "stepwell: an obstacle must be made from the body's own vector type");
-            pair.surface = contact.against.detail_surface;
+            pair.surface = converted<S>(contact.against.detail_surface);
+            pair.shares = shares_of<S>(1 / options.mass, 0);
+            good = good && detail::all_finite(contact.against.velocity);
         }
         set_material(pair, contact.against.material);
         spatial_ = spatial_ || width_of<V> == 3;

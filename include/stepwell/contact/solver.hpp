@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <span>
 
 namespace stepwell::detail::contact {
@@ -18,19 +19,41 @@ S solver_noise() {
     return epsilon<S> / std::sqrt(std::sqrt(epsilon<S>));
 }
 
+/// What solves and impacts work on: a `Pair`, or a crowd's `Touch`.
+template <class P>
+concept Solvable = requires(P pair) {
+    pair.shares.mass;
+    pair.frame.normal;
+    pair.row.push;
+    pair.blow.speed;
+};
+
+/// A result that the contacts cancel to rounding is zero, so that a body at rest keeps every bit.
 template <class S>
+void drop_remainder(Body<S>& body) {
+    if (body.load > 0 && length(body.result) <= solver_noise<S>() * body.load) {
+        body.result = {};
+    }
+}
+
+/// The allowance for one piece of work, in visits to a contact.
+using Work = std::int64_t;
+
+template <class S, Solvable P = Pair<S>>
 class Solver {
 public:
     /// Solves the `row` of each of `pairs[rows[i]]`, starting from its `push`, for the bodies' `result`.
-    Solver(std::span<Body<S>> bodies, std::span<Pair<S>> pairs, std::span<const std::uint32_t> rows)
+    Solver(std::span<Body<S>> bodies, std::span<P> pairs, std::span<const std::uint32_t> rows)
         : bodies_(bodies), pairs_(pairs), rows_(rows) {}
 
     /// False if the pushes grew without bound, as when sliding friction jams (Painleve's paradox).
-    bool solve() {
+    /// Its sweeps are taken from `work`.
+    bool solve(Work& work, int sweep_limit = 2000) {
         const S given = start();
         S previous = 0;
         for (int sweeps = 1; sweeps <= sweep_limit; ++sweeps) {
             const Progress progress = sweep();
+            work -= std::ssize(rows_);
             residual_ = progress.converged ? 0 : std::sqrt(progress.squared);
             if (progress.converged || !coupled_) {
                 residual_ = 0;
@@ -54,7 +77,7 @@ public:
     S start() {
         S given = 0;
         for (const std::uint32_t index : rows_) {
-            Pair<S>& pair = pairs_[index];
+            P& pair = pairs_[index];
             for (const std::uint32_t body : {pair.body, pair.other}) {
                 bodies_[body].load = length(bodies_[body].result);
                 bodies_[body].contacts = 0;
@@ -62,9 +85,9 @@ public:
             }
         }
         for (const std::uint32_t index : rows_) {
-            Pair<S>& pair = pairs_[index];
+            P& pair = pairs_[index];
             coupled_ = ++bodies_[pair.body].contacts > 1 || coupled_;
-            coupled_ = (pair.other != ground && ++bodies_[pair.other].contacts > 1) || coupled_;
+            coupled_ = (pair.shares.other > 0 && ++bodies_[pair.other].contacts > 1) || coupled_;
             const Push<S> guess = pair.row.push;
             given = larger(given, std::abs(guess.normal));
             pair.row.push = pair.row.trend = {};
@@ -74,27 +97,25 @@ public:
     }
 
 private:
-    static constexpr int sweep_limit = 2000;
-
     struct Progress {
         S squared = 0;
         bool converged = true;
     };
 
-    void add(Pair<S>& pair, const Push<S>& change) {
+    void add(P& pair, const Push<S>& change) {
         Row<S>& row = pair.row;
         row.push = row.push + change;
         const Triple<S> vector = (change.normal * pair.frame.normal) + change.tangent;
         Body<S>& body = bodies_[pair.body];
         Body<S>& other = bodies_[pair.other];
-        body.result = body.result + (pair.share * vector);
-        other.result = other.result - (pair.other_share * vector);
-        body.load = larger(body.load, pair.share * std::abs(row.push.normal));
-        other.load = larger(other.load, pair.other_share * std::abs(row.push.normal));
+        body.result = body.result + (pair.shares.body * vector);
+        other.result = other.result - (pair.shares.other * vector);
+        body.load = larger(body.load, pair.shares.body * std::abs(row.push.normal));
+        other.load = larger(other.load, pair.shares.other * std::abs(row.push.normal));
     }
 
     /// The push that obeys this contact's law if the others stay as they are.
-    [[nodiscard]] Push<S> best_push(const Pair<S>& pair) const {
+    [[nodiscard]] Push<S> best_push(const P& pair) const {
         const Row<S>& row = pair.row;
         const Triple<S> relative = bodies_[pair.body].result - bodies_[pair.other].result;
         const S wanted = row.push.normal - (dot(pair.frame.normal, relative) + row.bias);
@@ -112,7 +133,7 @@ private:
     Progress sweep() {
         Progress progress;
         for (const std::uint32_t index : rows_) {
-            Pair<S>& pair = pairs_[index];
+            P& pair = pairs_[index];
             Row<S>& row = pair.row;
             row.change = best_push(pair) + (S{-1} * row.push);
             add(pair, row.change);
@@ -129,7 +150,7 @@ private:
     /// Fletcher-Reeves: goes on along the trend of the sweeps so far. A weight of 0 restarts it.
     void extrapolate(S weight) {
         for (const std::uint32_t index : rows_) {
-            Pair<S>& pair = pairs_[index];
+            P& pair = pairs_[index];
             const Push<S> further = weight * pair.row.trend;
             add(pair, further);
             pair.row.trend = further + pair.row.change;
@@ -137,7 +158,7 @@ private:
     }
 
     std::span<Body<S>> bodies_;
-    std::span<Pair<S>> pairs_;
+    std::span<P> pairs_;
     std::span<const std::uint32_t> rows_;
     bool coupled_ = false;
     S residual_ = 0;

@@ -25,6 +25,9 @@ struct Remembered {
     [[nodiscard]] bool touching() const { return mode == Mode::sliding || mode == Mode::stuck; }
 };
 
+/// The bits of a `Triple<double>`.
+using Digits = std::array<std::uint64_t, 3>;
+
 } // namespace detail::contact
 
 /// One body's contacts. Save and restore it with the position and velocity, and a replay has the same bits.
@@ -48,6 +51,9 @@ struct ContactState {
     friend bool operator==(const ContactState&, const ContactState&) = default;
 
     std::array<detail::contact::Remembered, detail::contact::capacity> detail_entries{};
+    detail::contact::Digits detail_position{};
+    detail::contact::Digits detail_velocity{};
+    std::uint64_t detail_rest = 0; ///< see `rest_fingerprint`
 };
 
 template <detail::contact::Vector V>
@@ -57,6 +63,8 @@ struct Impact {
     V position{};                  ///< of the body's centre
     V normal{};                    ///< of unit length, out of the obstacle
     detail::ScalarOf<V> speed = 0; ///< of the approach, along the normal
+    std::size_t ball = 0;          ///< in a crowd, the body's place
+    bool between_balls = false;    ///< in a crowd: `obstacle` is the place of another ball
 };
 
 } // namespace stepwell

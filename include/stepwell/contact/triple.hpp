@@ -38,4 +38,9 @@ struct Triple {
     }
 };
 
+template <class To, class From>
+constexpr Triple<To> converted(Triple<From> a) {
+    return {static_cast<To>(a.x), static_cast<To>(a.y), static_cast<To>(a.z)};
+}
+
 } // namespace stepwell::detail::contact

@@ -134,7 +134,7 @@ void draw_disc(QPainter& painter, const QRectF& box, QPointF centre, double radi
 }
 
 void paint_scenery(QPainter& painter, const Stage& stage, const Pose& pose) {
-    for (const Barrier& barrier : stage.scene.barriers()) {
+    for (const Barrier& barrier : pose.barriers) {
         paint_barrier(painter, stage, barrier);
     }
     for (std::size_t i = 0; i < pose.discs.size(); ++i) {

@@ -1,0 +1,48 @@
+#include "pile.hpp"
+
+#include <box2d/box2d.h>
+
+namespace stepwell::bench {
+
+Centres box2d_pile(const Pile& pile) {
+    b2World world({0, -Pile::gravity});
+    world.SetAllowSleeping(false);
+    world.SetContinuousPhysics(false); // nothing here is quick enough to tunnel
+    b2FixtureDef fixture;
+    fixture.density = 1;
+    fixture.friction = pile.friction;
+    fixture.restitution = Pile::restitution;
+
+    const b2BodyDef fixed;
+    b2Body* box = world.CreateBody(&fixed);
+    const std::array<b2Vec2, 4> corners{{{0, 1000}, {0, 0}, {pile.width, 0}, {pile.width, 1000}}};
+    for (std::size_t side = 0; side < 3; ++side) {
+        b2EdgeShape edge;
+        edge.SetTwoSided(corners[side], corners[side + 1]);
+        fixture.shape = &edge;
+        box->CreateFixture(&fixture);
+    }
+
+    b2CircleShape circle;
+    circle.m_radius = Pile::radius;
+    fixture.shape = &circle;
+    b2BodyDef moving;
+    moving.type = b2_dynamicBody;
+    moving.fixedRotation = true;
+    std::vector<b2Body*> balls;
+    for (const auto& [x, y] : pile.start) {
+        moving.position = {x, y};
+        balls.emplace_back(world.CreateBody(&moving))->CreateFixture(&fixture);
+    }
+
+    for (int n = 0; n < Pile::steps; ++n) {
+        world.Step(static_cast<float>(Pile::step), 8, 3);
+    }
+    Centres end;
+    for (const b2Body* ball : balls) {
+        end.push_back({ball->GetPosition().x, ball->GetPosition().y});
+    }
+    return end;
+}
+
+} // namespace stepwell::bench

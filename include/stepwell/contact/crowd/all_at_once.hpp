@@ -1,0 +1,382 @@
+// The rest of a group's step in one go. One solve bends the bodies' displacements so that none enters
+// anything, and a second makes their velocities agree with the contacts that they end in. A constant force on
+// a lasting contact comes out exact. The solves may fall short, so what must hold is enforced afterwards.
+#pragma once
+
+#include <stepwell/contact/crowd/energy.hpp>
+#include <stepwell/contact/impacts.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::detail::contact {
+
+template <std::size_t Capacity>
+class AllAtOnce {
+public:
+    /// Moves the group from the time `from` to the step's end. If `confined`, no body leaves its reach.
+    void run(Records<Capacity>& records, double from, bool confined) {
+        all_ = &records;
+        span_ = records.step - from;
+        begin(from);
+        EnergyAudit<Capacity> audit(records);
+        displace(from);
+        if (confined) {
+            confine();
+        }
+        keep_out_of_obstacles();
+        keep_apart();
+        keep_closed_touches();
+        audit.note_pushes();
+        for (const std::uint32_t body : records.members) {
+            records.bodies[body].saved = records.bodies[body].result;
+        }
+        collide();
+        audit.note_pushes();
+        audit.enforce(deep_);
+        move();
+        records.note_hits(records.step);
+    }
+
+private:
+    /// In parts of the smaller ball's radius.
+    static constexpr double tolerable_overlap = 0.05;
+    static constexpr double deepest_overlap = 0.5;
+
+    [[nodiscard]] Point shift_of(std::uint32_t body, double from) const {
+        return all_->path_at(body, from).shift(span_);
+    }
+    [[nodiscard]] Point closing(const auto& link) const {
+        return all_->bodies[link.body].result - all_->bodies[link.other].result;
+    }
+    /// Once the bodies have moved by their `result`.
+    [[nodiscard]] double gap_after(const auto& link) const {
+        return link.frame.gap + dot(link.frame.normal, closing(link));
+    }
+    [[nodiscard]] double size_of(const Link& link) const {
+        const double radius = all_->bodies[link.body].radius;
+        const double size =
+            all_->is_obstacle(link.other) ? radius : smaller(radius, all_->bodies[link.other].radius);
+        return size > 0 ? size : all_->movers[link.body].reach;
+    }
+    /// A large group gets few sweeps, and counts on starting from the last step's forces.
+    [[nodiscard]] int sweeps() const {
+        return static_cast<int>(std::clamp<std::size_t>(1024 / (all_->touches.size() + 1), 16, 256));
+    }
+
+    void begin(double from) {
+        for (const std::uint32_t body : all_->members) {
+            all_->move_to(body, from);
+            all_->bodies[body].acceleration = all_->movers[body].free.acceleration;
+            all_->movers[body].support = none;
+        }
+        deep_ = false;
+        for (const std::uint32_t index : all_->member_links) {
+            Link& link = all_->links[index];
+            if (all_->is_obstacle(link.other)) {
+                all_->move_to(link.other, from);
+            }
+            if (from > 0) {
+                link.frame = all_->frame_of(link, all_->relative_at(link, from).position);
+            }
+            link.in_solve = false;
+            deep_ = deep_ || is_deep(link);
+        }
+    }
+
+    /// An overlap that no step leaves, so the caller made it. It is undone whatever energy that takes.
+    [[nodiscard]] bool is_deep(const Link& link) const {
+        const double allowed = all_->is_obstacle(link.other) ? 0 : deepest_overlap * size_of(link);
+        return link.frame.gap < -allowed && link.frame.gap < -allowed - (4 * all_->slop(link));
+    }
+
+    /// Whether a flat obstacle keeps the body from this one, which it would otherwise trip over.
+    bool is_hidden(const Link& link) {
+        bool hidden = false;
+        if (all_->is_obstacle(link.other) && link.frame.radius > 0) {
+            all_->for_links(link.body, [&](std::uint32_t /*index*/, const Link& flat) {
+                hidden = hidden || (all_->is_obstacle(flat.other) && flat.frame.radius == 0 &&
+                                    all_->bodies[flat.other].velocity == all_->bodies[link.other].velocity &&
+                                    lies_behind(link.frame, flat.frame, 4 * all_->slop(link)));
+            });
+        }
+        return hidden;
+    }
+
+    void start_from_free_shifts(double from) {
+        for (const std::uint32_t body : all_->members) {
+            all_->bodies[body].result = shift_of(body, from);
+        }
+        for (const std::uint32_t index : all_->member_links) {
+            if (const std::uint32_t other = all_->links[index].other; all_->is_obstacle(other)) {
+                all_->bodies[other].result = shift_of(other, from);
+            }
+        }
+    }
+
+    /// Takes in the links that the displacements as they stand would close, or nearly. True if one would
+    /// overlap.
+    bool add_touches() {
+        bool urgent = false;
+        // Neighbours in the list share a body, and so would wait for each other in a sweep.
+        constexpr std::size_t strands = 8;
+        const std::size_t count = all_->member_links.size();
+        const std::size_t strand = (count + strands - 1) / strands;
+        for (std::size_t turn = 0; turn < strands * strand; ++turn) {
+            const std::size_t place = ((turn % strands) * strand) + (turn / strands);
+            if (place >= count || all_->links[all_->member_links[place]].in_solve) {
+                continue;
+            }
+            const std::uint32_t index = all_->member_links[place];
+            Link& link = all_->links[index];
+            const double gap = gap_after(link);
+            const double margin = (tolerable_overlap * size_of(link)) + (length(closing(link)) / 2);
+            const bool near = all_->is_obstacle(link.other) || smaller(gap, link.frame.gap) <= margin;
+            if (near && !is_hidden(link)) {
+                link.in_solve = true;
+                urgent = urgent || gap < 0;
+                Touch& touch = all_->add_touch(index);
+                touch.row.grip = link.friction > 0 ? Grip::limited : Grip::none;
+                touch.row.push = recalled(link, 0, span_ * span_);
+            }
+        }
+        return urgent;
+    }
+
+    [[nodiscard]] Push<double> recalled(const Link& link, std::size_t which, double scale) const {
+        const Recollection* last = all_->recall(link);
+        if (last == nullptr) {
+            return {};
+        }
+        const Push<float>& force = last->forces[which];
+        return scale *
+               Push<double>{force.normal, across(converted<double>(force.tangent), link.frame.normal)};
+    }
+
+    /// The part of their overlaps that bodies undo in this step: what the energy lost in the last will pay
+    /// for.
+    [[nodiscard]] double recovery() const {
+        double spare = 0;
+        for (const std::uint32_t body : all_->members) {
+            spare += all_->movers[body].spare;
+        }
+        double cost = 0;
+        for (const Touch& touch : all_->touches) {
+            cost += 2 * touch.shares.mass * touch.row.push.normal / (span_ * span_) *
+                    larger(-touch.frame.gap, 0.0);
+        }
+        constexpr double most = 0.25;
+        return deep_ || most * cost <= spare ? most : spare / cost;
+    }
+
+    [[nodiscard]] double tolerance(const Touch& touch, double from) const {
+        return 1e-6 * all_->path_at(touch.body, from).travel(span_);
+    }
+
+    /// Leaves each body's displacement in its `result`.
+    void displace(double from) {
+        all_->clear_touches();
+        start_from_free_shifts(from);
+        add_touches();
+        const double recovered = recovery();
+        std::size_t ready = 0;
+        int limit = sweeps();
+        for (int attempt = 0; attempt < 6; ++attempt) {
+            for (; ready < all_->touches.size(); ++ready) {
+                Touch& touch = all_->touches[ready];
+                touch.row.bias = touch.frame.gap;
+                if (touch.frame.gap < 0) {
+                    const double beyond_slop =
+                        smaller(touch.frame.gap + all_->slop(all_->links[touch.link]), 0.0);
+                    touch.row.bias = (touch.shares.other > 0 ? recovered : 1) * beyond_slop;
+                }
+                touch.row.tolerance = tolerance(touch, from);
+            }
+            if (attempt > 0) {
+                start_from_free_shifts(from);
+            }
+            if (!Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit)) {
+                start_from_free_shifts(from);
+                return;
+            }
+            const bool sunk =
+                std::any_of(all_->touches.begin(), all_->touches.end(), [&](const Touch& touch) {
+                    return gap_after(touch) < smaller(touch.frame.gap, 0.0) -
+                                                  (tolerable_overlap * size_of(all_->links[touch.link]));
+                });
+            if (!add_touches() && !sunk) {
+                return;
+            }
+            limit += sunk ? limit / 2 : 0;
+        }
+    }
+
+    void confine() {
+        for (const std::uint32_t index : all_->members) {
+            Body<double>& body = all_->bodies[index];
+            const Mover& mover = all_->movers[index];
+            const Point moved = body.position - mover.free.position;
+            body.result = at_most(body.result, larger(mover.reach - length(moved), 0.0));
+        }
+    }
+
+    /// How far the body's displacement takes it into the obstacle, or further in than rounding had it.
+    [[nodiscard]] double intrusion(const Link& link) const {
+        return std::clamp(link.frame.gap, -all_->slop(link), 0.0) - gap_after(link);
+    }
+
+    /// The part of the relative displacement after which the gap is `least`; 1 if it never gets so low.
+    [[nodiscard]] double part_until(const Link& link, double least) const {
+        const double after = gap_after(link);
+        return after < least && least <= link.frame.gap ? (link.frame.gap - least) / (link.frame.gap - after)
+                                                        : 1;
+    }
+
+    void keep_out_of_obstacles() {
+        for (const std::uint32_t index : all_->members) {
+            Point& shift = all_->bodies[index].result;
+            const auto for_obstacles = [&](auto visit) {
+                all_->for_links(index, [&](std::uint32_t /*index*/, const Link& link) {
+                    if (link.in_solve && all_->is_obstacle(link.other)) {
+                        visit(link);
+                    }
+                });
+            };
+            bool moved = true;
+            for (int round = 0; round < 16 && std::exchange(moved, false); ++round) {
+                for_obstacles([&](const Link& link) {
+                    if (const double depth = intrusion(link); depth > 0) {
+                        shift = shift + (depth * link.frame.normal);
+                        moved = true;
+                    }
+                });
+            }
+            if (moved) { // in a narrow wedge, it stops where it first meets a side
+                for_obstacles([&](const Link& link) {
+                    const Point carried = all_->bodies[link.other].result;
+                    const double least = smaller(link.frame.gap, -all_->slop(link));
+                    shift = carried + (part_until(link, least) * (shift - carried));
+                });
+            }
+        }
+    }
+
+    /// The last resort against one ball passing through another: the whole group moves less.
+    void keep_apart() {
+        double part = 1;
+        Point drift;
+        double mass = 0;
+        bool anchored = false;
+        for (const std::uint32_t index : all_->member_links) {
+            const Link& link = all_->links[index];
+            anchored = anchored || all_->is_obstacle(link.other);
+            if (!all_->is_obstacle(link.other)) {
+                const double size = size_of(link);
+                part = smaller(part, part_until(link, smaller(-0.8 * deepest_overlap * size,
+                                                              link.frame.gap - (size / 256))));
+            }
+        }
+        if (part == 1) {
+            return;
+        }
+        for (const std::uint32_t index : all_->members) {
+            const Body<double>& body = all_->bodies[index];
+            drift = drift + (body.result / body.weight);
+            mass += 1 / body.weight;
+        }
+        drift = anchored ? Point{} : drift / mass;
+        for (const std::uint32_t index : all_->members) {
+            all_->bodies[index].result = drift + (part * (all_->bodies[index].result - drift));
+        }
+        keep_out_of_obstacles();
+    }
+
+    void keep_closed_touches() {
+        all_->rows.clear();
+        for (std::uint32_t index = 0; index < all_->touches.size(); ++index) {
+            const Touch& touch = all_->touches[index];
+            if (touch.row.push.normal > 0 || gap_after(touch) <= 16 * touch.row.tolerance) {
+                all_->rows.push_back(index);
+            }
+        }
+    }
+
+    void move() {
+        for (const std::uint32_t index : all_->members) {
+            Body<double>& body = all_->bodies[index];
+            Mover& mover = all_->movers[index];
+            mover.strayed = larger(mover.strayed, length(body.position + body.saved - mover.free.position));
+            body.position = body.position + body.saved;
+            mover.since = all_->step;
+            mover.deflected = true;
+        }
+    }
+
+    /// Impacts, for a few rounds; then the step's forces; then the impulses that leave nothing approaching.
+    void collide() {
+        displacing_.clear();
+        for (Touch& touch : all_->touches) {
+            displacing_.push_back(touch.row.push);
+        }
+        for (const std::uint32_t index : all_->rows) {
+            Touch& touch = all_->touches[index];
+            // What the forces add in a step is no impact, but is for the lasting contact to bear.
+            const double slow = span_ * larger(length(all_->bodies[touch.body].acceleration),
+                                               length(all_->bodies[touch.other].acceleration));
+            touch.blow = {.least_approach = slow, .least_rebound = touch.restitution * slow};
+        }
+        Impacts<double, Touch>{all_->bodies, all_->touches, all_->rows, work_}.strike_rounds(
+            static_cast<std::size_t>(sweeps() / 4), 8);
+        std::sort(all_->rows.begin(), all_->rows.end());
+        for (const std::uint32_t index : all_->rows) {
+            Touch& touch = all_->touches[index];
+            const double approach = dot(touch.frame.normal, all_->bodies[touch.other].velocity -
+                                                                all_->bodies[touch.body].velocity);
+            // An elastic impact that the rounds didn't get to waits for the next step.
+            touch.row = {.bias =
+                             touch.restitution == 1 && approach > touch.blow.least_approach ? approach : 0,
+                         .grip = touch.friction > 0 ? Grip::limited : Grip::none,
+                         .tolerance = 1e-6 * (touch.blow.least_approach + std::abs(approach)),
+                         .push = recalled(all_->links[touch.link], 1, span_)};
+        }
+        hold();
+    }
+
+    void hold() {
+        const auto kick = [&](Body<double>& body) {
+            body.result = body.velocity + (span_ * body.acceleration);
+        };
+        for_bodies<double, Touch>(all_->bodies, all_->touches, all_->rows, kick);
+        for (const std::uint32_t body : all_->members) {
+            kick(all_->bodies[body]);
+            all_->movers[body].memories = 0;
+        }
+        if (!Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, sweeps())) {
+            return;
+        }
+        for (const std::uint32_t body : all_->members) {
+            all_->bodies[body].velocity = all_->bodies[body].result;
+        }
+        const auto force = [](const Push<double>& push, double scale) {
+            return Push<float>{static_cast<float>(push.normal / scale),
+                               converted<float>(push.tangent / scale)};
+        };
+        for (const std::uint32_t index : all_->rows) {
+            const Touch& touch = all_->touches[index];
+            Link& link = all_->links[touch.link];
+            link.touching = touch.row.push.normal > 0;
+            if (link.touching && span_ > all_->step / 2) {
+                all_->remember(link,
+                               {force(displacing_[index], span_ * span_), force(touch.row.push, span_)});
+            }
+        }
+    }
+
+    Records<Capacity>* all_ = nullptr;        ///< only within `run`
+    List<Push<double>, Capacity> displacing_; ///< each touch's push in the first solve
+    double span_ = 0;
+    Work work_ = 0;
+    bool deep_ = false;
+};
+
+} // namespace stepwell::detail::contact

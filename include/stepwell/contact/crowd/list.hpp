@@ -1,0 +1,45 @@
+// A crowd's storage: it grows, or else lies within the object so that nothing is allocated.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+namespace stepwell::detail::contact {
+
+/// The part of std::vector that crowds use. Its user keeps within the capacity.
+template <class T, std::size_t Capacity>
+class BoundedList {
+public:
+    void push_back(const T& value) { items_[size_++] = value; }
+    void pop_back() { --size_; }
+    void clear() { size_ = 0; }
+    void resize(std::size_t size) {
+        for (; size_ < size; ++size_) {
+            items_[size_] = T{};
+        }
+        size_ = size;
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    T& operator[](std::size_t index) { return items_[index]; }
+    const T& operator[](std::size_t index) const { return items_[index]; }
+    T* begin() { return items_.data(); }
+    T* end() { return items_.data() + size_; }
+    [[nodiscard]] const T* begin() const { return items_.data(); }
+    [[nodiscard]] const T* end() const { return items_.data() + size_; }
+
+private:
+    std::array<T, Capacity> items_{};
+    std::size_t size_ = 0;
+};
+
+/// As a capacity.
+inline constexpr std::size_t unbounded = 0;
+
+template <class T, std::size_t Capacity>
+using List = std::conditional_t<Capacity == unbounded, std::vector<T>, BoundedList<T, Capacity>>;
+
+} // namespace stepwell::detail::contact

@@ -1,0 +1,249 @@
+// What a crowd's step works on. It is always in double, whatever the precision of the state.
+#pragma once
+
+#include <stepwell/contact/crowd/list.hpp>
+#include <stepwell/contact/solver.hpp>
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace stepwell::detail::contact {
+
+using Point = Triple<double>;
+
+inline constexpr std::uint32_t none = ~std::uint32_t{0};
+inline constexpr double never = 1e300;
+
+/// A parabola.
+struct Path {
+    Point position;
+    Point velocity;
+    Point acceleration;
+
+    [[nodiscard]] Point shift(double time) const { return time * (velocity + ((time / 2) * acceleration)); }
+    [[nodiscard]] Path after(double time) const {
+        return {position + shift(time), velocity + (time * acceleration), acceleration};
+    }
+    /// No point within that time is further from the start.
+    [[nodiscard]] double travel(double time) const {
+        return time * (length(velocity) + (time / 2 * length(acceleration)));
+    }
+};
+
+/// A body's part in one step. Its `Body` holds where it has got to, at the time `since`.
+struct Mover {
+    Path free;          ///< from the step's start, were there no contacts
+    double since = 0;   ///< counted from the step's start
+    double reach = 0;   ///< it is linked to all that it could meet within this distance of its start
+    double strayed = 0; ///< how far from its start it may have been
+    double spare = 0;   ///< its share of the energy that its group lost in the last step
+    std::uint32_t first_link = none;
+    std::uint32_t support = none; ///< the link with the flat obstacle that it rests or slides on
+    std::uint32_t group = 0;      ///< the last that it was solved in; 0 for none
+    std::uint32_t visit = 0;
+    std::uint8_t memories = 0;   ///< how many of its recollections are in use
+    std::uint8_t calm_steps = 0; ///< for how many in a row its whole group has been still
+    bool searching = false;      ///< its links are yet to be found
+    bool pending = false;        ///< its group is yet to be solved
+    bool asleep = false;         ///< it stays as it is, unless a body that isn't comes within reach
+    bool deflected = false;      ///< a contact changed its path
+    bool touching = false;       ///< it ends the step resting or sliding
+};
+
+/// A body and something that it may meet in this step.
+struct Link {
+    std::uint32_t body = 0;
+    std::uint32_t other = ground;
+    std::uint32_t surface = none; ///< none between two balls
+    std::uint32_t source = 0;     ///< the caller's name for the contact
+    double clearance = 0;
+    double restitution = 0;
+    double friction = 0;
+    std::int8_t side = 0; ///< of a sheet, if the caller knows it
+
+    bool touching = false; ///< it ends the step as a lasting contact
+    bool in_solve = false;
+    std::uint32_t visit = 0;
+    std::array<std::uint32_t, 2> next{}; ///< of the links of `body`, and of `other`
+    double due = never;                  ///< when it next needs attention
+    Frame<double> frame{};
+};
+
+/// A link in a solve.
+struct Touch {
+    std::uint32_t body = 0;
+    std::uint32_t other = ground;
+    Shares<double> shares;
+    double friction = 0;
+    Frame<double> frame;
+    Row<double> row{};
+    Blow<double> blow{};
+    double restitution = 0;
+    std::uint32_t link = 0;
+};
+
+/// The forces of a lasting contact in the last step, where this step's solves start.
+struct Recollection {
+    std::uint32_t other = none;
+    std::uint32_t source = 0;
+    std::array<Push<float>, 2> forces{}; ///< on the displacement, and on the velocity
+};
+
+/// An impact to report.
+struct Hit {
+    double time = 0; ///< from the step's start
+    std::uint32_t link = 0;
+    std::uint32_t group = 0;
+    std::uint32_t order = 0;
+    Point position;
+    Point normal;
+    double speed = 0;
+};
+
+/// With a bounded capacity, that is the most links.
+template <std::size_t Capacity>
+struct Records {
+    static constexpr std::size_t most_bodies = Capacity == unbounded ? unbounded : (2 * Capacity) + 1;
+    static constexpr std::size_t most_hits = Capacity == unbounded ? unbounded : 128 + (4 * Capacity);
+
+    double step = 0;
+    double rounding = epsilon<double>; ///< of the caller's positions
+    List<Body<double>, most_bodies> bodies;
+    List<Mover, most_bodies> movers;
+    List<std::array<Recollection, 8>, most_bodies> memories;
+    List<Surface<double>, Capacity> surfaces; ///< of no thickness: links have the clearance
+    List<Link, Capacity> links;
+    List<Hit, most_hits> hits;
+
+    // The group that is being solved: bodies that links join, but not by way of an obstacle.
+    std::uint32_t group = 0;
+    std::uint32_t visit = 0;
+    List<std::uint32_t, most_bodies> members;
+    List<std::uint32_t, Capacity> member_links;
+    List<Touch, Capacity> touches;
+    List<std::uint32_t, Capacity> rows;
+
+    [[nodiscard]] bool is_obstacle(std::uint32_t body) const { return bodies[body].weight == 0; }
+
+    template <class Visit>
+    void for_links(std::uint32_t body, Visit visitor) {
+        for (std::uint32_t index = movers[body].first_link; index != none;) {
+            const std::uint32_t next = links[index].next[links[index].body == body ? 0 : 1];
+            visitor(index, links[index]);
+            index = next;
+        }
+    }
+
+    [[nodiscard]] Path path_at(std::uint32_t index, double time) const {
+        const Body<double>& body = bodies[index];
+        return Path{body.position, body.velocity, body.acceleration}.after(time - movers[index].since);
+    }
+
+    /// Of the link's body, as its other sees it.
+    [[nodiscard]] Path relative_at(const Link& link, double time) const {
+        const Path body = path_at(link.body, time);
+        const Path other = path_at(link.other, time);
+        return {body.position - other.position, body.velocity - other.velocity,
+                body.acceleration - other.acceleration};
+    }
+
+    void place(std::uint32_t index, const Path& path, double time) {
+        bodies[index].position = path.position;
+        bodies[index].velocity = path.velocity;
+        bodies[index].acceleration = path.acceleration;
+        movers[index].since = time;
+    }
+
+    void move_to(std::uint32_t index, double time) {
+        Mover& mover = movers[index];
+        if (is_obstacle(index)) {
+            place(index, mover.free.after(time), time);
+        } else if (time != mover.since) {
+            const Body<double>& body = bodies[index];
+            const Path path{body.position, body.velocity, body.acceleration};
+            mover.strayed = larger(mover.strayed, length(path.position - mover.free.position) +
+                                                      path.travel(time - mover.since));
+            place(index, path.after(time - mover.since), time);
+        }
+    }
+
+    /// `offset` is the body's position less the other's.
+    [[nodiscard]] Frame<double> frame_of(const Link& link, Point offset) const {
+        if (link.surface == none) {
+            const double distance = length(offset);
+            const double gap = distance - link.clearance;
+            // Balls at one point part along x, the one axis that every body has.
+            return {distance > 0 ? offset / distance : Point{1, 0, 0}, gap, gap, distance};
+        }
+        const Surface<double>& surface = surfaces[link.surface];
+        offset = offset - surface.origin;
+        Frame<double> frame = link.side == 0 ? nearest_frame_at(surface, offset)
+                                             : frame_at<double>(surface, offset, link.side, Feature::face);
+        frame.distance = frame.gap -= link.clearance;
+        return frame;
+    }
+
+    /// The size of the numbers that the link's gap is computed from.
+    [[nodiscard]] double magnitude(const Link& link) const {
+        Point sizes =
+            magnitudes(movers[link.body].free.position) + magnitudes(movers[link.other].free.position);
+        if (link.surface != none) {
+            sizes = sizes + magnitudes(surfaces[link.surface].origin);
+        }
+        return sizes.x + sizes.y + sizes.z + link.clearance + movers[link.body].reach;
+    }
+
+    /// An overlap that rounding in the caller's numbers explains.
+    [[nodiscard]] double slop(const Link& link) const {
+        const double slop = larger(rounding, 32 * epsilon<double>) * magnitude(link);
+        return link.clearance > 0 ? smaller(slop, link.clearance / 8) : slop;
+    }
+
+    Touch& add_touch(std::uint32_t index) {
+        const Link& link = links[index];
+        rows.push_back(static_cast<std::uint32_t>(touches.size()));
+        touches.push_back({.body = link.body,
+                           .other = link.other,
+                           .shares = shares_of<double>(bodies[link.body].weight, bodies[link.other].weight),
+                           .friction = link.friction,
+                           .frame = link.frame,
+                           .restitution = link.restitution,
+                           .link = index});
+        return touches[touches.size() - 1];
+    }
+
+    void clear_touches() {
+        touches.clear();
+        rows.clear();
+    }
+
+    /// Notes the impacts that the touches have had, which are quicker than their `least_rebound`.
+    void note_hits(double time) {
+        for (const Touch& touch : touches) {
+            if (touch.blow.speed > touch.blow.least_rebound &&
+                (Capacity == unbounded || hits.size() < most_hits)) {
+                hits.push_back({time, touch.link, group, static_cast<std::uint32_t>(hits.size()),
+                                bodies[touch.body].position, touch.frame.normal, touch.blow.speed});
+            }
+        }
+    }
+
+    /// Null if the link bore no force in the last step.
+    [[nodiscard]] const Recollection* recall(const Link& link) const {
+        for (const Recollection& entry : std::span(memories[link.body]).first(movers[link.body].memories)) {
+            if (entry.other == link.other && entry.source == link.source) {
+                return &entry;
+            }
+        }
+        return nullptr;
+    }
+
+    void remember(const Link& link, const std::array<Push<float>, 2>& forces) {
+        if (std::uint8_t& count = movers[link.body].memories; count < memories[link.body].size()) {
+            memories[link.body][count++] = {link.other, link.source, forces};
+        }
+    }
+};
+
+} // namespace stepwell::detail::contact

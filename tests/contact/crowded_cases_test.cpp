@@ -1,0 +1,318 @@
+// Scenarios with many impacts at once, piles, seams and obstacles that move, under g = 10.
+#include "contact/ball_box.hpp"
+#include "contact/scenario_run.hpp"
+#include "engine/interrupt.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include <numbers>
+
+namespace stepwell::test {
+namespace {
+
+using testing::DoubleNear;
+using testing::Each;
+using testing::HasSubstr;
+
+constexpr Stepping at_60_hz{"verlet", 1.0 / 60};
+constexpr Stepping in_float{"verlet", 1.0 / 60, engine::Precision::float32};
+constexpr std::array both_kinds{at_60_hz, Stepping{"dopri5"}};
+
+std::string vector_text(const Place& place, std::size_t width) {
+    return width == 1 ? fmt::format("{}", place[0])
+                      : fmt::format("[{}]", fmt::join(std::span(place).first(width), ", "));
+}
+
+/// Ball i is the state bi.
+std::string scenario_of(const BallBox& box) {
+    std::string text;
+    std::vector<std::string> names;
+    Place gravity{};
+    gravity.at(box.width - 1) = -box.gravity;
+    for (const BoxedBall& ball : box.balls) {
+        text += fmt::format(
+            "state.b{} = {{ start = {}, velocity = {}, acceleration = {}, radius = {}, mass = {} }}\n",
+            names.size(), vector_text(ball.position, box.width), vector_text(ball.velocity, box.width),
+            vector_text(gravity, box.width), ball.radius, ball.mass);
+        names.push_back(fmt::format("'b{}'", names.size()));
+    }
+    const auto add = [&](const std::string& keys) {
+        text += fmt::format("[[contact]]\n{}\nrestitution = {}\nfriction = {}\n", keys, box.restitution,
+                            box.friction);
+    };
+    if (names.size() > 1) {
+        add(fmt::format("among = [{}]", fmt::join(names, ", ")));
+    }
+    for (std::size_t side = 0; side < 2 * box.width; ++side) {
+        Place normal{};
+        normal.at(side / 2) = side % 2 == 0 ? 1 : -1;
+        add(fmt::format("body = [{}]\nplane = {{ point = {}, normal = {}, two_sided = {} }}",
+                        fmt::join(names, ", "), vector_text(side % 2 == 0 ? Place{} : box.size, box.width),
+                        vector_text(normal, box.width), box.thin));
+    }
+    return text;
+}
+
+/// A row has each state's position, then its velocity.
+void read_balls(BallBox& box, engine::Simulation& run) {
+    const double* value = run.row().data();
+    for (BoxedBall& ball : box.balls) {
+        for (Place* place : {&ball.position, &ball.velocity}) {
+            std::copy_n(value, box.width, place->begin());
+            value += box.width;
+        }
+    }
+}
+
+engine::Simulation simulation_of(const BallBox& box, const Stepping& stepping, double duration) {
+    return {engine::compile(model::load_text(scenario_of(box))),
+            {.method = find_method(stepping.method),
+             .precision = stepping.precision,
+             .duration = duration,
+             .step = stepping.step,
+             .fixed = stepping.step > 0}};
+}
+
+TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
+    for (std::uint64_t seed = 0; seed < box_count(48); ++seed) {
+        Dice dice{seed};
+        BallBox box(dice, 1 + (seed % 3), 200);
+        const bool single = seed % 2 == 1;
+        SCOPED_TRACE(testing::Message() << "seed " << seed << ": " << box);
+        auto run =
+            simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
+        ASSERT_EQ(run.message(), "");
+        box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
+            run.step();
+            read_balls(box, run);
+            return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
+        });
+    }
+}
+
+BallBox ten_balls() {
+    Dice dice{0};
+    BallBox box(dice, 2, 1);
+    box.size = {1.1, 9};
+    box.gravity = 10;
+    box.restitution = 0.5;
+    box.friction = 0;
+    box.balls.clear();
+    for (int i = 0; i < 10; ++i) {
+        const int row = i / 4;
+        box.balls.push_back(
+            {{0.15 + (0.25 * (i % 4)) + dice.between(-0.02, 0.02), 0.2 + (0.25 * row)}, {}, 0.1, 1});
+    }
+    return box;
+}
+
+TEST(CrowdedScenario, TenBallsSettleAndTheRunSaysThatItFellBack) {
+    BallBox box = ten_balls();
+    auto run = simulation_of(box, at_60_hz, 10);
+    auto sampled = run;
+    run.step(600);
+    ASSERT_EQ(run.status(), engine::RunStatus::ok);
+    EXPECT_GT(run.crowded_steps(), 0U);
+    EXPECT_LT(run.evaluations(), 5000U);
+    EXPECT_LT(run.deepest_penetration(), 0.002);
+    for (int n = 1; n <= 1400; ++n) {
+        ASSERT_TRUE(sampled.advance_to(n / 140.0));
+        read_balls(box, sampled);
+        ASSERT_LT(box.escape(), 1e-12) << n;
+    }
+    EXPECT_EQ(sampled.state(), run.state());
+}
+
+TEST(CrowdedScenario, UnderErrorControlAPileSettlesOrNamesTheRemedy) {
+    auto run = simulation_of(ten_balls(), {"dopri5"}, 10);
+    run.step(100000);
+    ASSERT_NE(run.status(), engine::RunStatus::running);
+    if (run.status() != engine::RunStatus::ok) {
+        EXPECT_THAT(run.message(), HasSubstr("use a fixed step"));
+    }
+}
+
+TEST(CrowdedScenario, TwoBallsThatFillABoxStayInIt) {
+    for (const Stepping& stepping : {at_60_hz, in_float, Stepping{"dopri5"}}) {
+        BallBox box = ten_balls();
+        box.size = {1.2, 9};
+        box.balls = {{{0.3, 0.3}, {}, 0.3, 1}, {{0.8, 1.5}, {}, 0.3, 1}};
+        auto run = simulation_of(box, stepping, 5);
+        run.step(100000);
+        ASSERT_EQ(run.status(), engine::RunStatus::ok) << stepping << ": " << run.message();
+        read_balls(box, run);
+        EXPECT_LT(box.escape(), 1e-6) << stepping;
+        EXPECT_LT(box.overlap(), 1e-3) << stepping;
+    }
+}
+
+TEST(CrowdedScenario, AFloatBallSlidesOverASeam) {
+    for (const double seam : {100.0, 10000.0}) {
+        for (const double before : {0.37, 1.0, 0.5, 0.001, 0.0}) {
+            const ScenarioRun run{fmt::format(R"(
+                state.r = {{ start = [{1}, 0.5], velocity = [1, 0], acceleration = [0, -10], radius = 0.5 }}
+                contact = [{{ body = "r", wall = {{ from = ["{0} - 50", 0], to = [{0}, 0] }}, restitution = 0 }},
+                           {{ body = "r", wall = {{ from = [{0}, 0], to = ["{0} + 50", 0] }}, restitution = 0 }}])",
+                                              seam, seam - before),
+                                  in_float, 3};
+            ASSERT_TRUE(run.ok()) << seam - before;
+            EXPECT_THAT(run.column("r'.x"), Each(1.0)) << seam - before;
+            EXPECT_THAT(run.column("r.y"), Each(0.5)) << seam - before;
+            EXPECT_EQ(run.simulation.crowded_steps(), 0U) << seam - before;
+        }
+    }
+}
+
+std::string light_and_heavy(double gap, double mass) {
+    return fmt::format(R"(
+        state.a = {{ start = {0}, acceleration = 0, mass = 1 }}
+        state.b = {{ start = 1, velocity = -1, acceleration = 0, mass = {1} }}
+        outputs.energy = "a'^2 / {1} + b'^2"
+        contact = [{{ body = "a", plane = {{ point = 0, normal = 1 }}, restitution = 1 }},
+                   {{ body = "a", with = "b", restitution = 1 }}])",
+                       gap, mass);
+}
+
+TEST(CrowdedScenario, AHeavyBodyReboundsFromALightOneAtAWall) {
+    for (const Stepping& stepping : both_kinds) {
+        for (const double mass : {1e2, 1e6, 1e12}) {
+            const ScenarioRun run{light_and_heavy(0, mass), stepping, 3};
+            ASSERT_TRUE(run.ok()) << stepping << ", " << mass;
+            EXPECT_THAT(run.column("energy"), Each(DoubleNear(1, 1e-10))) << stepping << ", " << mass;
+            EXPECT_NEAR(run.last("b'"), 1, 1 / mass + 1e-10) << stepping << ", " << mass;
+        }
+        const ScenarioRun run{light_and_heavy(0.5, 1e6), stepping, 3000};
+        ASSERT_TRUE(run.ok()) << stepping;
+        EXPECT_EQ(run.firings.size(), 3141U) << stepping;
+        EXPECT_NEAR(run.last("energy"), 1, 1e-10) << stepping;
+    }
+}
+
+TEST(CrowdedScenario, APointComesOutOfANarrowWedgeAsFastAsItWentIn) {
+    for (const Stepping& stepping : both_kinds) {
+        for (const double height : {0.0, 0.005}) {
+            const ScenarioRun run{fmt::format(R"(
+                state.r = {{ start = [-10, {}], velocity = [1, 0], acceleration = [0, 0] }}
+                contact = [{{ body = "r", plane = {{ point = [0, 0], normal = [-0.001, 1] }}, restitution = 1 }},
+                           {{ body = "r", plane = {{ point = [0, 0], normal = [-0.001, -1] }}, restitution = 1 }}])",
+                                              height),
+                                  stepping, 30};
+            ASSERT_TRUE(run.ok()) << stepping;
+            EXPECT_NEAR(std::hypot(run.last("r'.x"), run.last("r'.y")), 1, 1e-10) << stepping;
+            EXPECT_LT(run.last("r'.x"), -0.999) << stepping;
+        }
+    }
+}
+
+TEST(CrowdedScenario, ABallThatStrikesTwoAtOnceDoesSoSymmetrically) {
+    for (const Stepping& stepping : both_kinds) {
+        for (const std::string_view order : {"'a', 'b', 'c'", "'c', 'a', 'b'"}) {
+            // Each takes (1 + e) sqrt(3) / 5 along its line of centres, at 30 degrees.
+            const ScenarioRun run{fmt::format(R"(
+                state.a = {{ start = [-2, 0], velocity = [1, 0], acceleration = [0, 0], radius = 0.5 }}
+                state.b = {{ start = [0, 0.5], acceleration = [0, 0], radius = 0.5 }}
+                state.c = {{ start = [0, -0.5], acceleration = [0, 0], radius = 0.5 }}
+                contact = [{{ among = [{}], restitution = 0.5 }}])",
+                                              order),
+                                  stepping, 2};
+            EXPECT_NEAR(run.last("a'.x"), 0.1, 1e-12) << stepping;
+            EXPECT_NEAR(run.last("a'.y"), 0, 1e-12) << stepping;
+            EXPECT_NEAR(run.last("b'.y"), 0.15 * std::numbers::sqrt3, 1e-12) << stepping;
+            EXPECT_NEAR(run.last("c'.y"), -0.15 * std::numbers::sqrt3, 1e-12) << stepping;
+        }
+    }
+}
+
+std::string on_a_platform(std::string_view point, std::string_view velocity = "[0, 0]",
+                          double restitution = 0) {
+    return fmt::format(R"toml(
+        state.r = {{ start = [0, 0.5], velocity = {1}, acceleration = [0, -10], radius = 0.5 }}
+        outputs.on = "if(touching(deck), 1, 0)"
+        [[contact]]
+        name = "deck"
+        body = "r"
+        wall = {{ from = "[-3, 0] + {0}", to = "[3, 0] + {0}" }}
+        restitution = {2}
+        friction = 0.5)toml",
+                       point, velocity, restitution);
+}
+
+TEST(MovingObstacle, CarriesABall) {
+    for (const Stepping& stepping : {at_60_hz, in_float, Stepping{"dopri5"}}) {
+        const double tolerance = stepping.precision == in_float.precision ? 1e-5 : 1e-10;
+        const ScenarioRun belt{on_a_platform("[t, 0]"), stepping, 2};
+        ASSERT_TRUE(belt.ok()) << stepping;
+        EXPECT_THAT(belt.column("r'.x", 0.2001), Each(DoubleNear(1, tolerance))) << stepping;
+        EXPECT_NEAR(belt.last("r.x"), 1.9, tolerance) << stepping;
+        const ScenarioRun lift{on_a_platform("[0, -t]", "[0, -1]"), stepping, 2};
+        EXPECT_THAT(lift.column("on"), Each(1.0)) << stepping;
+        EXPECT_NEAR(lift.last("r.y"), -1.5, tolerance) << stepping;
+        EXPECT_TRUE(lift.firings.empty()) << stepping;
+    }
+}
+
+TEST(MovingObstacle, ThrowsABallWhenItSlowsFasterThanGravityOrStops) {
+    for (const auto& [stepping, tolerance] :
+         {std::pair{Stepping{"rk4", 0.01}, 1e-7}, std::pair{Stepping{"dopri5"}, 1e-9}}) {
+        // 20 sin t is 10 at t = pi / 6, where the deck is 10 high and rises at 10 sqrt(3).
+        const ScenarioRun wave{on_a_platform("[0, 20 * sin(t)]", "[0, 20]"), stepping, 1.5};
+        const double flight = 1.5 - (std::numbers::pi / 6);
+        EXPECT_NEAR(wave.last("r.y"), 10.5 + (10 * std::numbers::sqrt3 * flight) - (5 * flight * flight),
+                    tolerance)
+            << stepping;
+        const ScenarioRun stopped{on_a_platform("[0, 5 * min(t, 0.505)]", "[0, 5]"), stepping, 1.005};
+        EXPECT_NEAR(stopped.last("r.y"), 0.5 + 2.525 + 1.25, 1e-9) << stepping;
+    }
+}
+
+TEST(MovingObstacle, StrikesWithItsOwnVelocity) {
+    for (const Stepping& stepping : both_kinds) {
+        const ScenarioRun run{R"(
+            state.r = { start = [0, 0], acceleration = [0, 0], radius = 0.1 }
+            contact = [{ body = "r", sphere = { center = ["600 * t - 5.2", 0], radius = 0.1 }, restitution = 0.5 }])",
+                              stepping, 1};
+        ASSERT_EQ(run.firings.size(), 1U) << stepping;
+        EXPECT_NEAR(run.firings[0].t, 5.0 / 600, 1e-14) << stepping;
+        EXPECT_NEAR(run.last("r'.x"), 900, 1e-10) << stepping;
+    }
+}
+
+TEST(CrowdedScenario, MistakesAreNamed) {
+    const auto mistake = [](std::string_view keys) -> std::string {
+        try {
+            const std::string text = fmt::format("state.a = {{ start = [0, 1], acceleration = [0, 0] }}\n"
+                                                 "state.b = {{ start = [0, 2], acceleration = [0, 0] }}\n"
+                                                 "contact = [{{ {}, restitution = 1 }}]",
+                                                 keys);
+            return ScenarioRun{text, at_60_hz, 1}.simulation.message();
+        } catch (const model::InputError& error) {
+            return error.what();
+        }
+    };
+    EXPECT_THAT(mistake("among = ['a']"), HasSubstr("at least two"));
+    EXPECT_THAT(mistake("among = ['a', 'a']"), HasSubstr("twice"));
+    EXPECT_THAT(mistake("among = ['a', 'b']"), HasSubstr("two points"));
+    EXPECT_THAT(mistake("among = ['a', 'b'], body = 'a'"), HasSubstr("keep one"));
+    EXPECT_THAT(mistake("among = ['a', 'b'], with = 'a'"), HasSubstr("keep one"));
+    EXPECT_THAT(mistake("body = 'a', wall = { from = [0, 0], to = [1, 't'] }"), HasSubstr("not turn"));
+    EXPECT_THAT(mistake("body = 'a', wall = { from = [0, 0], to = [1, 'floor(t)'] }"), HasSubstr("not turn"));
+    EXPECT_THAT(mistake("body = 'a', plane = { point = [0, 0], normal = ['t', 1] }"), HasSubstr("'normal'"));
+}
+
+TEST(Interrupt, IsSeenInsideAStepOfEndlessEvents) {
+    engine::Simulation run{engine::compile(model::load_text("state.x = { start = 0, rate = 1 }\n"
+                                                            "event = [{ every = 1e-8, set = ['x = 0'] }]")),
+                           {.method = find_method("euler"), .duration = 2, .step = 1, .fixed = true}};
+    engine::interrupt_seen = true;
+    run.step();
+    const bool arrived = run.advance_to(1);
+    engine::interrupt_seen = false;
+    EXPECT_FALSE(arrived);
+    EXPECT_LT(run.time(), 1e-4);
+    EXPECT_EQ(run.status(), engine::RunStatus::running);
+}
+
+} // namespace
+} // namespace stepwell::test
