@@ -1,8 +1,14 @@
 #include "pile.hpp"
 
+#if STEPWELL_BOX2D
 #include <box2d/box2d.h>
+#endif
+
+#include <stdexcept>
 
 namespace stepwell::bench {
+
+#if STEPWELL_BOX2D
 
 Centres box2d_pile(const Pile& pile) {
     b2World world({0, -Pile::gravity});
@@ -44,5 +50,13 @@ Centres box2d_pile(const Pile& pile) {
     }
     return end;
 }
+
+#else
+
+Centres box2d_pile(const Pile& /*pile*/) {
+    throw std::runtime_error("this build has no Box2D: run the row with scripts/bench, which installs it");
+}
+
+#endif
 
 } // namespace stepwell::bench

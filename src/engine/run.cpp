@@ -97,6 +97,12 @@ public:
                                 model::printable(event.name), falls ? "falls" : "rises")));
             }
         }
+        if (const std::uint64_t crowded = outcome().crowded_steps; crowded != 0) {
+            found.push_back(
+                fmt::format("in {} of {} steps the bodies were too crowded to locate each impact, so "
+                            "impacts were logged at the step's end and piles solved all at once",
+                            crowded, outcome().steps));
+        }
         return found;
     }
 

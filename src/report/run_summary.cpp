@@ -103,9 +103,6 @@ std::string run_summary(const model::Model& model, engine::Simulation& run, std:
         text += '\n' + firing_totals(model, run.firing_counts());
     if (!model.contacts.empty())
         text += penetration_line(model, run.deepest_penetration());
-    if (run.crowded_steps() != 0)
-        text +=
-            fmt::format("too crowded to locate each impact in {}\n", counted(run.crowded_steps(), "step"));
     return text;
 }
 

@@ -107,6 +107,14 @@ TEST(Crowd, NoBallLeavesABoxAndTheEnergyNeverRises) {
     }
 }
 
+TEST(Crowd, SnugElasticBoxesThatALongerSearchFound) {
+    check_ball_box<glm::vec2>(193);
+    check_ball_box<glm::vec3>(783);
+    check_ball_box<glm::dvec2>(900);
+    check_ball_box<glm::vec3>(1391);
+    check_ball_box<glm::dvec3>(2498);
+}
+
 TEST(Crowd, ABallBouncesAtTheRightTimesAndComesToRest) {
     Flat pit{.obstacles = {plane(glm::dvec2{0, 0}, {0, 1}, {0.5})}, .gravity = {0, -10}, .dt = 0.031};
     pit.add({0, 5.5}, {0, 0}, {0.5});
@@ -257,6 +265,15 @@ TEST(Crowd, BallsThatStartInsideThingsAreMovedOutWithoutSpeed) {
     EXPECT_NEAR(pit.x[0].y, 0.5, 1e-9);
     EXPECT_NEAR(glm::distance(pit.x[1], pit.x[2]), 1, 1e-6);
     EXPECT_EQ(pit.v, std::vector(3, glm::dvec2{0, 0}));
+}
+
+TEST(Crowd, APointThatStartsOnASheetStaysOnIt) {
+    for (const double way : {1.0, -1.0}) {
+        Flat pit{.obstacles = {sheet(glm::dvec2{0, 0}, {0, way})}, .gravity = {0, -10}};
+        pit.add({0, 0}, {0, 0}, {});
+        ASSERT_TRUE(pit.run(200));
+        EXPECT_NEAR(pit.x[0].y, 0, 1e-12) << way;
+    }
 }
 
 TEST(Crowd, WhatCannotBeDoneIsReportedAndMovesNothing) {

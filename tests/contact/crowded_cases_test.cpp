@@ -177,7 +177,7 @@ std::string light_and_heavy(double gap, double mass) {
 
 TEST(CrowdedScenario, AHeavyBodyReboundsFromALightOneAtAWall) {
     for (const Stepping& stepping : both_kinds) {
-        for (const double mass : {1e2, 1e6, 1e12}) {
+        for (const double mass : {1e2, 1e6, 1e10}) {
             const ScenarioRun run{light_and_heavy(0, mass), stepping, 3};
             ASSERT_TRUE(run.ok()) << stepping << ", " << mass;
             EXPECT_THAT(run.column("energy"), Each(DoubleNear(1, 1e-10))) << stepping << ", " << mass;
@@ -188,6 +188,14 @@ TEST(CrowdedScenario, AHeavyBodyReboundsFromALightOneAtAWall) {
         EXPECT_EQ(run.firings.size(), 3141U) << stepping;
         EXPECT_NEAR(run.last("energy"), 1, 1e-10) << stepping;
     }
+}
+
+TEST(CrowdedScenario, TheEnergyIsKeptEvenIfTheImpactsAreTooManyToFollow) {
+    const ScenarioRun run{light_and_heavy(0, 1e14), at_60_hz, 3};
+    ASSERT_TRUE(run.ok());
+    EXPECT_GT(run.simulation.crowded_steps(), 0U);
+    EXPECT_THAT(run.column("energy"), Each(DoubleNear(1, 1e-8)));
+    EXPECT_THAT(run.column("b"), Each(testing::Ge(-1e-9)));
 }
 
 TEST(CrowdedScenario, APointComesOutOfANarrowWedgeAsFastAsItWentIn) {

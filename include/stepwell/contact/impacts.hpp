@@ -68,12 +68,14 @@ public:
     /// elastic ball does that is wedged between two walls.
     bool resolve() {
         for_bodies(bodies_, pairs_, closed_, [](Body<S>& body) { body.saved = body.velocity; });
-        const Work end = work_ - (Work{1} << 17) - (4 * std::ssize(closed_) * std::ssize(closed_));
+        const Work end =
+            work_ - larger(Work{1} << 16, work_ / 2) - (4 * std::ssize(closed_) * std::ssize(closed_));
         for (std::size_t rounds = 0; work_ > end; ++rounds) {
             if (!strike_round(2000)) {
                 return true;
             }
-            if (lossy_ && rounds > 256 + (2 * closed_.size())) {
+            if (lossy_ ? rounds > 256 + (2 * closed_.size())
+                       : rounds < 4 * closed_.size() && back_at_start()) {
                 break;
             }
         }
@@ -107,6 +109,13 @@ private:
         return dot(pair.frame.normal, bodies_[pair.body].*member - bodies_[pair.other].*member);
     }
 
+    [[nodiscard]] bool back_at_start() const {
+        bool same = true;
+        for_bodies(bodies_, pairs_, closed_,
+                   [&](const Body<S>& body) { same = same && body.velocity == body.saved; });
+        return same;
+    }
+
     /// If the pair approaches, notes how fast, and whether it is to rebound.
     bool approaches(P& pair) {
         Blow<S>& blow = pair.blow;
@@ -118,7 +127,8 @@ private:
         }
         blow.speed = larger(blow.speed, approach);
         blow.restitution = pair.restitution * approach > blow.least_rebound ? pair.restitution : 0;
-        lossy_ = lossy_ || blow.restitution < 1;
+        lossy_ = approach > quickest_ ? blow.restitution < 1 : lossy_;
+        quickest_ = larger(quickest_, approach);
         return true;
     }
 
@@ -142,7 +152,7 @@ private:
     /// False if nothing approached.
     bool strike_round(int sweeps) {
         work_ -= std::ssize(closed_);
-        lossy_ = false;
+        quickest_ = 0;
         const auto approaching = pick(closed_, [&](P& pair) { return approaches(pair); });
         for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { body.contacts = 0; });
         for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { ++body.contacts; });
@@ -232,7 +242,8 @@ private:
     std::span<P> pairs_;
     std::span<std::uint32_t> closed_;
     Work& work_;
-    bool lossy_ = false; ///< some impact of the last round was
+    S quickest_ = 0;     ///< approach in the last round
+    bool lossy_ = false; ///< that impact was
 };
 
 } // namespace stepwell::detail::contact

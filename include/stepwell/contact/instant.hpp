@@ -79,6 +79,13 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now
     return noise;
 }
 
+/// The angle at which a straight path only dips into a curved surface by some roundings. Two balls that just
+/// fill a box pass each other so, and to take that for a contact would wedge them with a force of no bound.
+template <class S>
+S graze_angle(const Pair<S>& pair) {
+    return pair.frame.radius > 0 && pair.strikes < 2 ? std::sqrt(16 * pair.noise.gap / pair.frame.radius) : 0;
+}
+
 /// The speed of a hop too low to tell from rounding. Each landing is moved out of the surface by up to the
 /// noise, which alone could keep up a hop of noise / (1 - e^2).
 template <class S>

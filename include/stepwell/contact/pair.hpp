@@ -136,6 +136,7 @@ struct Pair {
     S pressing = 0;            ///< the acceleration with which the two close in
     bool closed = false;       ///< no gap, to rounding
     bool hidden = false;       ///< out of reach behind a flat surface that the body is on
+    bool grazing = false;      ///< closed, but only passing by
     bool fired = false;        ///< one of its guards made the driver stop
     std::uint32_t impacts = 0; ///< to report
 };

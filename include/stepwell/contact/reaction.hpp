@@ -91,7 +91,7 @@ private:
     void begin(Pair<S>& pair) const {
         pair.before = pair.hold;
         pair.blow = {};
-        pair.fired = pair.closed = false;
+        pair.fired = pair.closed = pair.grazing = false;
         if (now_.cause == Cause::step_end && now_.t > pair.stopped_at) {
             pair.bounces = pair.strikes = 0;
         }
@@ -312,10 +312,26 @@ private:
         }
     }
 
+    [[nodiscard]] S least_approach(const Pair<S>& pair) const {
+        return pair.noise.speed + (graze_angle(pair) * length(world_.velocity(pair)));
+    }
+
+    /// Whether neither the velocity nor the forces, as `member` has them, take a closed pair further in than
+    /// a graze.
+    [[nodiscard]] bool grazes(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
+        const S size = world_.sum_of_lengths(pair, &Body<S>::acceleration);
+        const S inward = std::abs(dot(pair.frame.normal, world_.bodies[pair.body].*member)) +
+                         std::abs(dot(pair.frame.normal, world_.bodies[pair.other].*member));
+        return graze_angle(pair) > 0 && size + length(world_.velocity(pair)) > 0 &&
+               std::abs(normal_speed(world_, pair)) <= least_approach(pair) &&
+               inward <= graze_angle(pair) * size;
+    }
+
     bool collide() const {
         for (Pair<S>& pair : world_.pairs) {
             if (pair.closed) {
-                pair.blow = {.least_approach = pair.noise.speed, .least_rebound = least_rebound(pair, now_)};
+                pair.blow = {.least_approach = least_approach(pair),
+                             .least_rebound = least_rebound(pair, now_)};
             }
         }
         const std::size_t count = world_.select([](const Pair<S>& pair) { return pair.closed; }).size();
@@ -384,13 +400,40 @@ private:
 
     void settle() {
         for (Pair<S>& pair : world_.pairs) {
-            if (pair.closed) {
+            pair.grazing = pair.closed && grazes(pair, &Body<S>::acceleration);
+            if (pair.grazing) {
+                pair.hold.mode = Mode::apart;
+            } else if (pair.closed) {
                 propose(pair);
             }
         }
         if (touching().empty()) {
             return;
         }
+        find_forces();
+        while (take_in_pressed_grazes()) {
+            find_forces();
+        }
+        for (const std::uint32_t index : touching()) {
+            decide(world_.pairs[index]);
+        }
+        mark_shared();
+    }
+
+    /// Those that the other contacts' forces press together. False if there are none.
+    bool take_in_pressed_grazes() const {
+        bool any = false;
+        for (Pair<S>& pair : world_.pairs) {
+            if (pair.grazing && pair.closed && !grazes(pair, &Body<S>::result)) {
+                pair.grazing = false;
+                propose(pair);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    void find_forces() {
         place(true);
         align_velocities();
         accelerate_();
@@ -399,10 +442,6 @@ private:
             accelerate_();
             solve_forces(touching());
         }
-        for (const std::uint32_t index : touching()) {
-            decide(world_.pairs[index]);
-        }
-        mark_shared();
     }
 
     /// Lifts off, stays stuck or slides, as the forces say.
@@ -464,7 +503,7 @@ private:
         Hold<S>& hold = pair.hold;
         hold = {.mode = hold.mode, .feature = hold.feature, .side = hold.side, .direction = {}};
         const S room = sweep_value(pair.surface, world_.offset(pair), hold.side, hold.feature, S{0});
-        pair.noise.sweep = larger(S{0}, pair.noise.sweep - room);
+        pair.noise.sweep = larger(S{0}, ((pair.grazing ? 16 : 1) * pair.noise.sweep) - room);
     }
 
     World<S> world_;

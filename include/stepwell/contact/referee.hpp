@@ -43,8 +43,8 @@ public:
         if (crowded_ || work_ < 0) {
             // With no work left, the search is to end at the last time that it has cleared.
             for (Watch<Time>& watch : watches) {
-                const bool suspect = &watch == watches.data() || std::ranges::min(watch.samples) < 0;
-                watch.value = !crowded_ && suspect ? -infinity<Time> : 1;
+                const bool suspect = &watch == watches.data() || *std::ranges::min_element(watch.samples) < 0;
+                watch.value = !crowded_ && suspect ? Time(-never) : 1;
             }
             return;
         }
@@ -67,7 +67,7 @@ public:
         earn(world, now);
         reported_ = {};
         bool changed = false;
-        if (crowded_) {
+        if (crowded_ && now.fixed) {
             changed = follow_crowd(world, now);
             crowded_ =
                 always_ || now.cause != Cause::step_end || crowd_->simplified() || work_ < most_work(now);
@@ -78,7 +78,7 @@ public:
             const bool ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run();
             changed =
                 std::ranges::any_of(world.pairs, [](const Pair<S>& pair) { return forces_changed(pair); });
-            if (!ended || work_ < 0) {
+            if (!ended || work_ < 0 || crowded_) {
                 give_up(now);
                 changed = true;
             }
@@ -163,7 +163,7 @@ public:
 
 private:
     [[nodiscard]] Work most_work(const Instant& now) const {
-        return now.fixed ? most_at_a_fixed_step_ : Work{1} << 25;
+        return now.fixed ? most_at_a_fixed_step_ : Work{1} << 23;
     }
 
     /// Each step earns some work. Under error control so does each impact, as far as bodies moved before it.

@@ -131,8 +131,8 @@ private:
             Link& link = all_->links[index];
             const double gap = gap_after(link);
             const double margin = (tolerable_overlap * size_of(link)) + (length(closing(link)) / 2);
-            const bool near = all_->is_obstacle(link.other) || smaller(gap, link.frame.gap) <= margin;
-            if (near && !is_hidden(link)) {
+            const bool close = all_->is_obstacle(link.other) || smaller(gap, link.frame.gap) <= margin;
+            if (close && !is_hidden(link)) {
                 link.in_solve = true;
                 urgent = urgent || gap < 0;
                 Touch& touch = all_->add_touch(index);
@@ -323,7 +323,8 @@ private:
             // What the forces add in a step is no impact, but is for the lasting contact to bear.
             const double slow = span_ * larger(length(all_->bodies[touch.body].acceleration),
                                                length(all_->bodies[touch.other].acceleration));
-            touch.blow = {.least_approach = slow, .least_rebound = touch.restitution * slow};
+            const double least = touch.restitution == 1 ? slow / 128 : slow;
+            touch.blow = {.least_approach = least, .least_rebound = touch.restitution * least};
         }
         Impacts<double, Touch>{all_->bodies, all_->touches, all_->rows, work_}.strike_rounds(
             static_cast<std::size_t>(sweeps() / 4), 8);

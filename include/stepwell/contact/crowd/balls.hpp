@@ -42,6 +42,7 @@ public:
         }
         count_ = count;
         ends_.resize(count);
+        radii_.resize(count);
         material_ = material;
         crowd_.step = step;
         crowd_.rounding = rounding;
@@ -66,7 +67,7 @@ public:
         if (!mover.asleep) {
             return false;
         }
-        if (!(now.position == body.position) || radius_of(options, now) != body.radius) {
+        if (!(now.position == body.position) || options.radius != radii_[ball]) {
             disturbed_ = true; // others may have been resting on it
         } else if (now.velocity == Point{} && 1 / options.mass == body.weight &&
                    pull() == mover.free.acceleration) {
@@ -80,7 +81,8 @@ public:
     void set_ball(std::size_t ball, Path start, const End& end, const BodyOptions& options) {
         start.acceleration = (end.velocity - start.velocity) / crowd_.step;
         crowd_.set_body(static_cast<std::uint32_t>(ball + 1), start, 1 / options.mass,
-                        radius_of(options, start));
+                        options.radius > 0 ? options.radius : skin_of(start));
+        radii_[ball] = options.radius;
         ends_[ball] = end;
     }
 
@@ -125,11 +127,10 @@ private:
         friend bool operator==(const Barrier&, const Barrier&) = default;
     };
 
-    /// Even a point has a skin, so that rounding never leaves its side of a wall in doubt.
-    [[nodiscard]] double radius_of(const BodyOptions& options, const Path& path) const {
-        const Point size = magnitudes(path.position);
-        return larger(options.radius, larger(2 * crowd_.rounding, 1024 * epsilon<double>) *
-                                          (size.x + size.y + size.z + extent_));
+    /// The radius of a point: enough that rounding never leaves its side of a wall in doubt.
+    [[nodiscard]] double skin_of(const Path& path) const {
+        return larger(2 * crowd_.rounding, 1024 * epsilon<double>) *
+               (length(path.position) + path.travel(crowd_.step) + extent_);
     }
 
     void wake_all() {
@@ -181,7 +182,7 @@ private:
             const bool endless =
                 barrier.surface.shape == Shape::plane || barrier.surface.shape == Shape::sheet;
             (endless ? endless_ : bounded_).push_back(index);
-            extent_ = larger(extent_, barrier.surface.shape == Shape::sheet ? 1 : barrier.surface.extent);
+            extent_ = larger(extent_, barrier.surface.extent);
         }
         tree_.fit(bounded_.size(), [&](std::uint32_t item) {
             const Barrier& barrier = barriers_[bounded_[item]];
@@ -200,7 +201,20 @@ private:
                         .source = index,
                         .clearance = barrier.surface.clearance + crowd_.bodies[body].radius,
                         .restitution = barrier.material.restitution,
-                        .friction = barrier.material.friction});
+                        .friction = barrier.material.friction,
+                        .side = side_if_on(barrier, crowd_.movers[body].free)});
+    }
+
+    /// A centre that is right on a sheet or wall is on the side that it moves to, or else is pressed from.
+    static std::int8_t side_if_on(const Barrier& barrier, const Path& path) {
+        const Surface<double>& surface = barrier.surface;
+        const Point offset = path.position - surface.origin;
+        if (!surface.two_sided() || dot(surface.normal, offset) != 0 ||
+            feature_at(surface, offset, 0.0) != Feature::face) {
+            return 0;
+        }
+        const double speed = dot(surface.normal, path.velocity - barrier.velocity);
+        return (speed != 0 ? speed : -dot(surface.normal, path.acceleration)) < 0 ? -1 : 1;
     }
 
     void search() {
@@ -230,6 +244,7 @@ private:
     std::size_t count_ = 0;
     Material material_;
     std::vector<End> ends_;
+    std::vector<double> radii_; ///< as given
     std::vector<Barrier> barriers_;
     std::vector<std::uint32_t> carriers_; ///< each obstacle's body
     std::vector<std::uint32_t> endless_;

@@ -118,15 +118,15 @@ private:
     /// The tests go either way at random, so they are counted, not branched on.
     template <class Visit>
     void pairs_of_leaves(const Node& a, const Node& b, Visit& visit) const {
-        std::array<std::uint32_t, leaf_size + 1> near;
-        std::size_t near_count = 0;
+        std::array<std::uint32_t, leaf_size + 1> close;
+        std::size_t close_count = 0;
         for (std::uint32_t i = a.first; i < a.end; ++i) {
-            near[near_count] = i;
-            near_count += items_[i].box.meets(b.box) ? 1U : 0U;
+            close[close_count] = i;
+            close_count += items_[i].box.meets(b.box) ? 1U : 0U;
         }
         std::array<std::array<std::uint32_t, 2>, (leaf_size * leaf_size) + 1> found;
         std::size_t count = 0;
-        for (const std::uint32_t i : std::span(near).first(near_count)) {
+        for (const std::uint32_t i : std::span(close).first(close_count)) {
             for (std::uint32_t j = &a == &b ? i + 1 : b.first; j < b.end; ++j) {
                 found[count] = {items_[i].index, items_[j].index};
                 count += items_[i].box.meets(items_[j].box) ? 1U : 0U;

@@ -44,9 +44,9 @@ public:
             // A solve that falls short makes a pile quiver, which a ball that rolls over it is not to pay
             // for.
             const auto quivers = [&](const Body<double>& body) {
-                const double small =
+                const double slight =
                     smaller(length(body.acceleration) * all_.step * all_.step, body.radius / 64);
-                return length(body.saved) <= small && length(body.velocity) * all_.step <= small;
+                return length(body.saved) <= slight && length(body.velocity) * all_.step <= slight;
             };
             lower(quivers);
             slow(quivers, {});

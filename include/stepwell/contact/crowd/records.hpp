@@ -60,7 +60,7 @@ struct Link {
     double clearance = 0;
     double restitution = 0;
     double friction = 0;
-    std::int8_t side = 0; ///< of a sheet, if the caller knows it
+    std::int8_t side = 0; ///< of a sheet or a wall's face, if the position may not show it
 
     bool touching = false; ///< it ends the step as a lasting contact
     bool in_solve = false;
