@@ -4,6 +4,7 @@
 #include "analysis/exact_check.hpp"
 #include "analysis/rows.hpp"
 #include "analysis/words.hpp"
+#include "engine/contacts.hpp"
 
 #include <fmt/format.h>
 
@@ -156,6 +157,10 @@ private:
     void choose(const Problem& problem, const engine::Settings& settings) {
         if (problem.model->depends_on_step()) {
             notes_.emplace_back("there is no reference: the model depends on the step");
+            return;
+        }
+        if (engine::has_crowd(*problem.model)) {
+            notes_.emplace_back("there is no reference: error control can't keep up with such a crowd");
             return;
         }
         const Problem endless = without_stops(problem);
