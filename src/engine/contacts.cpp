@@ -71,6 +71,12 @@ contact::Flight flight_of(const ContactInstant& instant) {
 
 } // namespace
 
+bool has_crowd(const model::Model& model) {
+    return std::ranges::any_of(model.contacts, [](const model::Contact& entry) {
+        return entry.among && entry.bodies.size() > most_guarded_bodies;
+    });
+}
+
 template <class S>
 Contacts<S>::Contacts(const model::Model& model, std::span<const double> parameters, bool fixed)
     : positions_(model.positions), slots_(1), bodies_(1), accelerations_(model.positions),

@@ -39,6 +39,9 @@ using NodeValue = std::function<double(model::NodeId)>;
 /// Why the contacts' values are unusable (a restitution of 2, a normal of no length ...), if they are.
 std::optional<std::string> contact_refusal(const model::Model& model, const NodeValue& value);
 
+/// Whether some `among` has so many bodies that, at a fixed step, its impacts are never located by guards.
+bool has_crowd(const model::Model& model);
+
 /// A copy is a snapshot. Time runs forward only. Flags are one for each of the model's contacts.
 template <class S>
 class Contacts {

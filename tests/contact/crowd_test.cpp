@@ -276,6 +276,19 @@ TEST(Crowd, APointThatStartsOnASheetStaysOnIt) {
     }
 }
 
+TEST(Crowd, NoLoadPressesOneBallThroughAnother) {
+    for (const double load : {1e3, 1e6, 1e12}) {
+        Flat pit{.obstacles = {plane(glm::dvec2{0, 0}, {0, 1})}, .gravity = {0, -10}};
+        pit.add({0, 0.5}, {0, 0}, {0.5, 1});
+        pit.add({0, 1.5}, {0, 0}, {0.5, 1});
+        pit.add({0, 3}, {0, 0}, {0.5, load});
+        ASSERT_TRUE(pit.run(1200));
+        EXPECT_GE(pit.x[1].y - pit.x[0].y, 0.75) << load;
+        EXPECT_GE(pit.x[2].y - pit.x[1].y, 0.75) << load;
+        EXPECT_LT(std::abs(pit.v[2].y), 0.5) << load;
+    }
+}
+
 TEST(Crowd, WhatCannotBeDoneIsReportedAndMovesNothing) {
     const auto outcome_after = [](auto change) {
         Flat pit = pile_of<glm::dvec2>(3, {0.5});

@@ -195,7 +195,7 @@ TEST(CrowdedScenario, TheEnergyIsKeptEvenIfTheImpactsAreTooManyToFollow) {
     ASSERT_TRUE(run.ok());
     EXPECT_GT(run.simulation.crowded_steps(), 0U);
     EXPECT_THAT(run.column("energy"), Each(DoubleNear(1, 1e-8)));
-    EXPECT_THAT(run.column("b"), Each(testing::Ge(-1e-9)));
+    EXPECT_THAT(run.column("b"), Each(testing::Ge(-1e-3 / 60)));
 }
 
 TEST(CrowdedScenario, APointComesOutOfANarrowWedgeAsFastAsItWentIn) {

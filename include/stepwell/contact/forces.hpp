@@ -141,7 +141,7 @@ Row<S> force_row(const Pair<S>& pair, Triple<S> velocity) {
 
 /// Sets each body's `result` to its acceleration with the contact forces. Returns the solver's residual.
 template <class S>
-S apply_forces(const World<S>& world) {
+S apply_forces(const World<S>& world, Work& work) {
     const auto lasting = [&](Pair<S>& pair) {
         if (!pair.hold.touching()) {
             return false;
@@ -152,7 +152,7 @@ S apply_forces(const World<S>& world) {
     };
     world.start_from(&Body<S>::acceleration);
     Solver<S> solver{world.bodies, world.pairs, world.select(lasting)};
-    if (!solver.solve(*world.work)) {
+    if (!solver.solve(work)) {
         // Friction jams within this step. The last instant's forces stand until the next deals with it.
         world.start_from(&Body<S>::acceleration);
         Solver<S>{world.bodies, world.pairs, world.select(lasting)}.start();
@@ -160,6 +160,13 @@ S apply_forces(const World<S>& world) {
     }
     world.drop_remainders();
     return solver.residual();
+}
+
+/// For an evaluation of the rates. That takes no work, or else sampling a run could alter its steps.
+template <class S>
+void apply_forces(const World<S>& world) {
+    Work uncounted = 0;
+    apply_forces(world, uncounted);
 }
 
 /// The rounding error of a pair's force, after a solve.

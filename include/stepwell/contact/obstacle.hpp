@@ -96,7 +96,7 @@ template <detail::contact::Vector V>
 struct Obstacle {
     detail::contact::Surface<detail::contact::Wide<V>> detail_surface;
     Material material;
-    V velocity; ///< it moves on from where it is at the start of the tick, or of the run
+    V velocity{}; ///< it moves on from where it is at the start of the tick, or of the run
 };
 
 namespace detail::contact {

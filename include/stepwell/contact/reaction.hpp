@@ -111,7 +111,7 @@ private:
 
     /// Notes the pairs that the driver stopped for, while their guards are still those of the step.
     void find_fired() {
-        const S residual = apply_forces(world_);
+        const S residual = apply_forces(world_, *world_.work);
         for (Pair<S>& pair : world_.pairs) {
             pair.pressing = -dot(world_.nearest_frame(pair).normal, world_.relative(pair, &Body<S>::result));
             if (now_.cause == Cause::guard) {

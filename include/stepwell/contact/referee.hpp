@@ -49,7 +49,7 @@ public:
             return;
         }
         work_ -= cost_of_a_reading + std::ssize(world.pairs);
-        const S residual = holding_ ? apply_forces(world) : 0;
+        const S residual = holding_ ? apply_forces(world, work_) : 0;
         std::size_t next = 0;
         for (const Pair<S>& pair : world.pairs) {
             const Guards<S> guards = guards_of(world, pair, residual);
@@ -64,24 +64,24 @@ public:
     /// True if the step must start afresh even though no body has changed.
     template <std::invocable Accelerate>
     bool react(const World<S>& world, const Instant& now, Accelerate accelerate) {
+        const bool spent = started_ && work_ < 0;
         earn(world, now);
         reported_ = {};
         bool changed = false;
+        bool ended = !spent;
         if (crowded_ && now.fixed) {
             changed = follow_crowd(world, now);
             crowded_ =
                 always_ || now.cause != Cause::step_end || crowd_->simplified() || work_ < most_work(now);
-            if (!crowded_) {
-                resume(world, now, accelerate);
-            }
+            ended = crowded_ || resume(world, now, accelerate);
         } else {
-            const bool ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run();
+            ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run() && ended && !crowded_;
             changed =
                 std::ranges::any_of(world.pairs, [](const Pair<S>& pair) { return forces_changed(pair); });
-            if (!ended || work_ < 0 || crowded_) {
-                give_up(now);
-                changed = true;
-            }
+        }
+        if (!ended || work_ < 0) {
+            give_up(now);
+            changed = true;
         }
         const bool held = std::exchange(holding_, !crowded_ && world.holding());
         return changed || held != holding_;
@@ -203,10 +203,11 @@ private:
 
     /// Goes back to locating impacts. Those at this instant go unreported, as the step has had its say.
     template <class Accelerate>
-    void resume(const World<S>& world, Instant now, Accelerate& accelerate) {
+    bool resume(const World<S>& world, Instant now, Accelerate& accelerate) {
         now.cause = Cause::edited;
-        Resolver<S, Accelerate>{world, now, history_, accelerate}.run();
+        const bool ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run();
         count_hits(world);
+        return ended;
     }
 
     void propose_pairs(const World<S>& world) {

@@ -25,13 +25,18 @@ public:
             confine();
         }
         keep_out_of_obstacles();
-        keep_apart();
+        const bool jammed = keep_apart();
         keep_closed_touches();
         audit.note_pushes();
         for (const std::uint32_t body : records.members) {
             records.bodies[body].saved = records.bodies[body].result;
         }
         collide();
+        if (jammed) { // or else a body that is held back would keep its speed
+            for (const std::uint32_t body : records.members) {
+                records.bodies[body].velocity = 0.5 * records.bodies[body].velocity;
+            }
+        }
         audit.note_pushes();
         audit.enforce(deep_);
         move();
@@ -57,7 +62,13 @@ private:
         const double radius = all_->bodies[link.body].radius;
         const double size =
             all_->is_obstacle(link.other) ? radius : smaller(radius, all_->bodies[link.other].radius);
-        return size > 0 ? size : all_->movers[link.body].reach;
+        if (size > 0) {
+            return size;
+        }
+        // For a point, a little of the slower one's reach.
+        const double reach = all_->movers[link.body].reach;
+        const double other = all_->movers[link.other].reach;
+        return (reach > 0 && other > 0 ? smaller(reach, other) : reach + other) / 1024;
     }
     /// A large group gets few sweeps, and counts on starting from the last step's forces.
     [[nodiscard]] int sweeps() const {
@@ -261,8 +272,9 @@ private:
         }
     }
 
-    /// The last resort against one ball passing through another: the whole group moves less.
-    void keep_apart() {
+    /// The last resort against one ball passing through another: the whole group moves less. True if it is
+    /// held to under half, and not in free flight.
+    bool keep_apart() {
         double part = 1;
         Point drift;
         double mass = 0;
@@ -272,12 +284,16 @@ private:
             anchored = anchored || all_->is_obstacle(link.other);
             if (!all_->is_obstacle(link.other)) {
                 const double size = size_of(link);
-                part = smaller(part, part_until(link, smaller(-0.8 * deepest_overlap * size,
-                                                              link.frame.gap - (size / 256))));
+                // One that has sunk far may creep on, so that a solve that falls short doesn't halt the rest.
+                const double least = std::clamp(link.frame.gap - (size / 256), -0.9 * deepest_overlap * size,
+                                                -0.8 * deepest_overlap * size);
+                if (!is_deep(link)) {
+                    part = smaller(part, part_until(link, smaller(least, link.frame.gap)));
+                }
             }
         }
         if (part == 1) {
-            return;
+            return false;
         }
         for (const std::uint32_t index : all_->members) {
             const Body<double>& body = all_->bodies[index];
@@ -289,6 +305,7 @@ private:
             all_->bodies[index].result = drift + (part * (all_->bodies[index].result - drift));
         }
         keep_out_of_obstacles();
+        return anchored && part < 0.5;
     }
 
     void keep_closed_touches() {
