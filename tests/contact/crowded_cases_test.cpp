@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
+#include <utility>
 
 namespace stepwell::test {
 namespace {
@@ -84,8 +85,14 @@ TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
         auto run =
             simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
         ASSERT_EQ(run.message(), "");
+        bool is_crowded = false;
         box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
+            const std::uint64_t crowded = run.crowded_steps();
             run.step();
+            // Until a step is crowded throughout, a ball slides on another to the method's own accuracy.
+            const bool was_crowded = std::exchange(is_crowded, run.crowded_steps() != crowded);
+            box.method_error =
+                !(was_crowded && is_crowded) && box.width > 1 && box.balls.size() > 1 ? 1e-4 : 0;
             read_balls(box, run);
             return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
         });
