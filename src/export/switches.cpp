@@ -41,6 +41,9 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
             if (contact.when) {
                 roots.push_back(contact.when->node());
             }
+            if (!contact.path.empty()) {
+                roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
+            }
         }
     }
     std::vector<GraphValue> gaps;

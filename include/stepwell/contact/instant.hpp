@@ -28,6 +28,7 @@ struct Instant {
     bool fixed = true;
     Flight flight = Flight::accurate;
     bool spatial = false; ///< some body has three dimensions, so a slip can turn
+    double rounding = 0;  ///< the epsilon of the caller's obstacles, if they are coarser than the state
 };
 
 /// What is kept between instants, besides the pairs.
@@ -67,7 +68,7 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now
     noise.gap = (2 * world.gap_noise(pair) * power_of_four<S>(stalls)) +
                 (length(world.velocity(pair)) * moment) + (epsilon<S> * acceleration * span * span);
     noise.speed = (16 * epsilon<S> * speed) + (acceleration * moment);
-    noise.edge = (world.gap_noise(pair) * power_of_four<S>(stalls)) +
+    noise.edge = (world.distance_noise(pair) * power_of_four<S>(stalls)) +
                  (std::abs(dot(pair.surface.along, world.velocity(pair))) * moment);
     noise.sweep = noise.gap * widening;
     if (pair.surface.shape == Shape::wall) {
@@ -76,6 +77,13 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now
     noise.slip = noise.speed * widening;
     noise.force = widening;
     return noise;
+}
+
+/// The angle at which a straight path only dips into a curved surface by some roundings. Two balls that just
+/// fill a box pass each other so, and to take that for a contact would wedge them with a force of no bound.
+template <class S>
+S graze_angle(const Pair<S>& pair) {
+    return pair.frame.radius > 0 && pair.strikes < 2 ? std::sqrt(16 * pair.noise.gap / pair.frame.radius) : 0;
 }
 
 /// The speed of a hop too low to tell from rounding. Each landing is moved out of the surface by up to the
