@@ -95,9 +95,14 @@ double Agreement::recent_share(std::size_t column) const {
     return std::max(recent_[column][0].share, recent_[column][1].share);
 }
 
-bool Agreement::is_negligible(std::size_t column, double value) const {
-    const model::Group& group = model_->groups[model_->columns[column].group];
-    return value <= std::max(1e-3 * length(magnitude_, group), floors_in_a_run * floor_[column]);
+bool Agreement::is_noise(std::size_t column, double size) const {
+    return size <= floors_in_a_run * floor_[column] ||
+           (parted_state_ == nullptr && has_parted(model_->columns[column].group));
+}
+
+bool Agreement::is_negligible(std::size_t column, double size) const {
+    return is_noise(column, size) ||
+           size <= 1e-3 * length(magnitude_, model_->groups[model_->columns[column].group]);
 }
 
 double Agreement::agreed_until() const {

@@ -32,8 +32,11 @@ public:
     [[nodiscard]] double size(std::size_t column, double value) const;
     /// The largest recent difference, as a share of the column's size at the time.
     [[nodiscard]] double recent_share(std::size_t column) const;
-    /// Whether a column is as small as its floor, or tiny beside what it has been.
-    [[nodiscard]] bool is_negligible(std::size_t column, double value) const;
+    /// Whether no run could give a column of this size a digit: it is down at its floor, or is an output that
+    /// the runs never agreed on though their states do, as with a sum that cancels.
+    [[nodiscard]] bool is_noise(std::size_t column, double size) const;
+    /// Whether it is that, or tiny beside what it has been.
+    [[nodiscard]] bool is_negligible(std::size_t column, double size) const;
 
     /// Whether the runs have differed visibly in a group for a good part of the way, as they do with chaos.
     /// They may meet again, but then by chance. A steep front that one passes a moment later doesn't count.

@@ -177,16 +177,13 @@ private:
         BoundedRow row{.t = {.value = t}};
         for (std::size_t i = 0; i < main.size(); ++i) {
             const std::size_t group = model_.columns[i].group;
-            const bool output = model_.groups[group].kind == model::Group::Kind::output;
             Bounded& bounded = row.columns.emplace_back(Bounded{.value = main[i]});
             if (!std::isfinite(main[i] - check[i]) || (!states_agree && agreement_.has_parted(group))) {
                 continue;
             }
             const double size = agreement_.size(i, check[i]);
             bounded.error = error_from(std::abs(main[i] - check[i]), agreement_.recent_share(i) * size, size);
-            // An output that the runs never agreed on, though their states do, is a sum that cancels.
-            bounded.negligible = agreement_.is_negligible(i, std::abs(main[i]) + bounded.error) ||
-                                 (output && agreement_.has_parted(group));
+            bounded.negligible = agreement_.is_negligible(i, std::abs(main[i]) + bounded.error);
             if (!bounded.negligible && bounded.error > 0.5 * size) {
                 bounded.error = unknown;
             }
@@ -265,7 +262,9 @@ private:
         double worst = 0;
         for (std::size_t i = 0; i < first_row_.size(); ++i) {
             const Bounded& end = result_.end.columns[i];
-            if (!std::isfinite(end.value) || end.error == 0) {
+            const bool at_rest = end.value == 0 && check_row_[i] == 0;
+            if (!std::isfinite(end.value) || at_rest ||
+                agreement_.is_noise(i, std::abs(end.value) + end.error)) {
                 continue;
             }
             if (!end.is_bounded()) {

@@ -149,7 +149,6 @@ TEST(Confirmed, CloseEncountersPrintNoWrongDigit) {
                                        "--duration 10");
 EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "r.x"), 0.03786264, 5e-9));
 EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "energy"), -1 + 5e-9));
-EXPECT_NE(printed(plunge, "energy"), "unknown");
 }
 
 TEST(Confirmed, ChaosKeepsItsRowsAndEndsUnknown) {

@@ -223,6 +223,9 @@ private:
                 storage_.linear.factor(shift(tick));
             }
             detail::add_scaled(change, storage_.rates[0], -shift(tick), z);
+            if (progress.slow && storage_.linear.within_rounding(change, point, shift(tick))) {
+                break;
+            }
             storage_.linear.solve(change);
             detail::add_scaled(z, z, Real(1), change);
             progress.measure(change, from.y, z);
@@ -235,11 +238,13 @@ private:
 
     /// The iteration ends when every change is down to its own scalar's rounding, or when changes that are
     /// tiny beside the whole state have stopped shrinking: a scalar near zero takes noise from the others.
+    /// Once they shrink slowly, a residual that is down to rounding ends it too.
     struct Progress {
         Real last = huge<Real>;
         std::size_t slowest = 0;
         bool needs_jacobian = true;
         bool converged = false;
+        bool slow = false;
 
         void measure(const S& change, const S& y, const S& z) {
             Real relative = 0;
@@ -256,6 +261,7 @@ private:
                 ++i;
             };
             detail::each(visit, change, y, z);
+            slow = relative > last / 2;
             const bool stalled = relative >= last && is_finite(relative);
             const bool tiny =
                 relative <= 4096 * epsilon<Real> || largest_change <= 64 * epsilon<Real> * largest_value;

@@ -81,6 +81,22 @@ public:
         detail::each(visit, noise, time_rates);
     }
 
+    /// Whether rounding `y` alone could move each scalar of f(y) - shift y by as much as `residual`.
+    bool within_rounding(const S& residual, const S& y, Real shift) {
+        flatten(y, point_);
+        flatten(residual, right_);
+        for (Eigen::Index i = 0; i < point_.size(); ++i) {
+            Real reach = std::abs(shift * point_[i]);
+            for (Eigen::Index j = 0; j < point_.size(); ++j) {
+                reach += std::abs(jacobian_(i, j) * point_[j]);
+            }
+            if (std::abs(right_[i]) > 8 * epsilon<Real> * reach) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /// Factors shift * I - J.
     void factor(Real shift) { lu_.factor(shift, jacobian_); }
 
