@@ -164,12 +164,12 @@ private:
         }
     }
 
-    /// The difference alone could be small by chance, so a share of the recent ones is added. Where the check
+    /// The difference alone could be small by chance, so the largest recent one is added. Where the check
     /// is hardly the better of the two, their difference is only one draw of what either's error is.
     [[nodiscard]] double error_from(double difference, double recent, double size) const {
         const bool doubtful = barely_tighter_ || agreement_.parted_state() != nullptr;
-        const double own = size * std::max(options_.check_rtol, 16 * epsilon);
-        return doubtful ? (10 * std::max(difference, recent)) + own : (2 * difference) + (0.1 * recent) + own;
+        const double own = size * (options_.check_rtol + check_.time_rounding());
+        return doubtful ? (10 * std::max(difference, recent)) + own : (2 * difference) + recent + own;
     }
 
     [[nodiscard]] BoundedRow bound_row(double t, Row main, double check_t, Row check) const {
@@ -191,20 +191,10 @@ private:
         if (t == check_t) {
             row.t.error = 4 * epsilon * std::abs(t);
         } else if (states_agree) {
-            row.t.error = error_from(std::abs(t - check_t), recent_delay(t), std::abs(t - settings_.start)) +
+            row.t.error = error_from(std::abs(t - check_t), 0, std::abs(t - settings_.start)) +
                           (4 * epsilon * std::abs(t));
         }
         return row;
-    }
-
-    /// The delay that would explain the recent differences of the states.
-    [[nodiscard]] double recent_delay(double t) const {
-        double share = unbounded;
-        for (const model::Scalar& scalar : model_.integrated) {
-            const double own = agreement_.recent_share(scalar.column);
-            share = own > 0 ? std::min(share, own) : share;
-        }
-        return share == unbounded ? 0 : 0.1 * share * std::abs(t - settings_.start);
     }
 
     /// Whether the check comes to the same end: the same stop, a little earlier or later, or the same time.
@@ -259,7 +249,8 @@ private:
     }
 
     [[nodiscard]] double shortfall() const {
-        double worst = 0;
+        const Bounded& t = result_.end.t;
+        double worst = t.error > 0 ? t.error / (5e-7 * std::abs(t.value)) : 0;
         for (std::size_t i = 0; i < first_row_.size(); ++i) {
             const Bounded& end = result_.end.columns[i];
             const bool at_rest = end.value == 0 && check_row_[i] == 0;

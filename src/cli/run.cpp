@@ -191,6 +191,8 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
         warnings.push_back(*loose);
     std::string message =
         cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
+    if (failed && confirmation != nullptr && confirmation->check_got_past && !confirmation->out_of_steps)
+        message += ". But a tighter run passes that point, so the cause may be this run's own error";
     if (const auto why = instability(job, run, finished.first_row)) {
         if (failed)
             message += "; " + *why;

@@ -12,9 +12,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
     for (Interpreter<T>& program : programs_) {
         program.set_parameters(parameters_);
     }
-    if (settings.jogged && compiled.model->contacts.empty()) { // a resting contact is still to the last bit
-        jog_.emplace();
-    }
+    jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty()) {
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
     }
@@ -28,6 +26,7 @@ void Equations<T>::publish() {
         program.set_modes(modes_);
         program.set_touching(contacts_.touching());
     }
+    time_rounding_.expect_jump();
     needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr;
     reads_velocity = needs_velocity(*compiled_->model) || contacts_.reading_velocity().has_value();
 }
@@ -49,6 +48,17 @@ void Equations<T>::complete(double t, const State& y, State& out) {
         for (std::size_t i = 0; i < y.size(); ++i) {
             stage.slope[compiled_->model->integrated[i].column] = i < positions_ ? y[positions_ + i] : out[i];
         }
+    }
+}
+
+template <std::floating_point T>
+void Equations<T>::jog_state(double t, State& y) {
+    if (compiled_->model->contacts.empty()) { // a resting contact is still to the last bit
+        jog_(y);
+    }
+    if (dynamics_->locked || programs_[dynamics_->rates].program().reads_time ||
+        !compiled_->reactions.empty()) {
+        time_rounding_.note(t, y, [&](double at, State& out) { rates(at, y, out); });
     }
 }
 

@@ -93,11 +93,13 @@ public:
     }
 
     /// The pacer calls it before each error-controlled step.
-    void jog(State& y, const State& earlier) {
-        if (jog_) {
-            (*jog_)(y, earlier);
+    void jog(double t, State& y) {
+        if (jogged_) {
+            jog_state(t, y);
         }
     }
+
+    [[nodiscard]] double time_rounding() const { return time_rounding_.share(); }
 
     /// The rates with no switch locked, and with the forces of the contacts that now hold.
     void live_rates(double t, const State& y, State& out);
@@ -128,6 +130,7 @@ protected:
     Contacts<T>& mutable_contacts() { return contacts_; }
 
 private:
+    void jog_state(double t, State& y);
     void complete(double t, const State& y, State& out);
     const std::vector<model::Partial>& evaluate_partials(double t, const State& y);
 
@@ -143,7 +146,9 @@ private:
     std::vector<T> values_;
     std::vector<T> partials_;
     Contacts<T> contacts_;
-    std::optional<Jog<T>> jog_;
+    bool jogged_ = false;
+    Jog<T> jog_;
+    TimeRounding<T> time_rounding_;
     std::vector<Stage>* stages_ = nullptr;
 };
 

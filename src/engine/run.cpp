@@ -157,6 +157,8 @@ public:
         return own;
     }
 
+    [[nodiscard]] double time_rounding() const override { return driver_.model().time_rounding(); }
+
     std::vector<double> jacobian() override {
         const std::size_t n = driver_.state().size();
         std::vector<double> matrix(n * n);

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] virtual std::vector<Stage> next_stages() const { return {}; }
     virtual std::vector<double> state() { return {}; }
     [[nodiscard]] virtual std::vector<double> floors() const { return {}; }
+    [[nodiscard]] virtual double time_rounding() const { return 0; }
     virtual std::vector<double> jacobian() { return {}; }
     virtual std::vector<double> rates(double /*t*/, std::span<const double> /*state*/) { return {}; }
 

@@ -130,6 +130,9 @@ std::vector<double> Simulation::state() {
 std::vector<double> Simulation::floors() const {
     return run_->floors();
 }
+double Simulation::time_rounding() const {
+    return run_->time_rounding();
+}
 std::vector<double> Simulation::jacobian() {
     return run_->jacobian();
 }

@@ -126,6 +126,8 @@ public:
     /// The absolute tolerance of each integrated scalar that was given none: 0, unless it has no size of its
     /// own.
     [[nodiscard]] std::vector<double> floors() const;
+    /// In a `jogged` run, a bound on the error from rounding the time, as a share of the states' sizes.
+    [[nodiscard]] double time_rounding() const;
     /// The rates of the integrated scalars at any time and state.
     [[nodiscard]] std::vector<double> rates(double t, std::span<const double> state);
 

@@ -39,20 +39,20 @@ std::string printed(const Result& result, const std::string& name, int place = 2
 /// The summary has six right digits or more, and the JSON's error covers the truth, which is known to
 /// `doubt`.
 void expect_right(const std::string& scenario, const std::string& options, const std::string& column,
-                  double truth, double doubt = 0) {
+                  double truth, double doubt = 0, double share = 5e-7) {
     SCOPED_TRACE(scenario + options);
     const Result summary = run_stepwell("run", scenario, options);
     ASSERT_EQ(summary.status, 0) << summary.err;
     EXPECT_TRUE(has_no_wrong_digit(printed(summary, column), truth, doubt));
     const Json json = run_stepwell("run", scenario, options + " --json").json();
     EXPECT_NEAR(json["final"][column].number(), truth, json["error"][column].number() + doubt);
-    EXPECT_LE(json["error"][column].number(), 5e-7 * std::abs(truth));
+    EXPECT_LE(json["error"][column].number(), share * std::abs(truth));
     EXPECT_TRUE(json["trusted_until"].is_null());
 }
 
 TEST(OwnSize, ACapacitorOfOnePicocoulomb) {
     const std::string capacitor =
-        "[state.q]\nstart = '1 pC'\nrate = '-q / 1[ns]'\n[run]\nduration = '20 ns'\n";
+        "[state.q]\nstart = '1 pC'\nunit = 'pC'\nrate = '-q / 1[ns]'\n[run]\nduration = '20 ns'\n";
     expect_right(capacitor, "", "q", std::exp(-20));
     const CsvFile rows = run_stepwell("run", capacitor, "--every 0.05ns -o -").csv();
     ASSERT_EQ(rows.rows.size(), 401U);
@@ -70,7 +70,7 @@ TEST(OwnSize, APopulationThatDipsComesBack) {
 
 TEST(OwnSize, StiffChemistryInSmallUnits) {
     expect_right("parameters = { k1 = '0.04 1/s', k2 = '3e7 L/(nmol s)', k3 = '1e4 L/(nmol s)' }\n"
-                 "state.A = { start = '1 nmol/L', rate = '-k1 * A + k3 * B * C' }\n"
+                 "state.A = { start = '1 nmol/L', unit = 'nmol/L', rate = '-k1 * A + k3 * B * C' }\n"
                  "state.B = { start = '0 nmol/L', rate = 'k1 * A - k3 * B * C - k2 * B^2' }\n"
                  "state.C = { start = '0 nmol/L', rate = 'k2 * B^2' }\n",
                  "--duration 40", "A", 0.7158270687, 5e-11);
@@ -98,7 +98,9 @@ TEST(NarrowFeatures, APulseIsFoundAtAnyCentreAndWidth) {
         const std::string pulse =
             first_order(fmt::format("-0.01 * y + exp(-((t - {}) / {})^2)", centre, width), 0);
         const double truth = area * std::exp(-0.01 * (100 - centre));
-        expect_right(pulse, "--duration 100", "y", truth, 1e-15 * truth);
+        // The time itself is rounded to a hundred-millionth of the narrowest.
+        expect_right(pulse, "--duration 100", "y", truth, 1e-15 * truth,
+                     std::max(5e-7, 1e-14 * centre / width * 2));
         const CsvFile rows =
             run_stepwell("run", pulse, "--duration 100 --every 100 --columns y.reference -o -").csv();
         EXPECT_NEAR(rows.last("y.reference") / truth, 1, 1e-6);
@@ -133,22 +135,21 @@ TEST(NarrowFeatures, ABarrierTurnsEveryMemberBack) {
 }
 
 TEST(Confirmed, CloseEncountersPrintNoWrongDigit) {
-    const Result three = run_stepwell("run", R"(
+    const Result three = run_stepwell("run", R"toml(
         define."pull(from, to)" = "(to - from) / norm(to - from)^3"
         state.a = { start = [1, 3], acceleration = "4 * pull(a, b) + 5 * pull(a, c)" }
         state.b = { start = [-2, -1], acceleration = "3 * pull(b, a) + 5 * pull(b, c)" }
-        state.c = { start = [1, -1], acceleration = "3 * pull(c, a) + 4 * pull(c, b)" })",
+        state.c = { start = [1, -1], acceleration = "3 * pull(c, a) + 4 * pull(c, b)" })toml",
                                       "--duration 70");
     EXPECT_TRUE(has_no_wrong_digit(printed(three, "a.x"), 6.9334636, 5e-8));
     EXPECT_TRUE(has_no_wrong_digit(printed(three, "a.y"), 20.2618043, 5e-8));
 
-    const Result plunge = run_stepwell("run", R"(
+    const Result plunge = run_stepwell("run", R"toml(
         state.r = { start = [1, 0], velocity = [0, 1e-4], acceleration = "-r / norm(r)^3" }
-        outputs.energy = { value = "dot(r', r') / 2 - 1 / norm(r)", conserved = true
-})",
+        outputs.energy = { value = "dot(r', r') / 2 - 1 / norm(r)", conserved = true })toml",
                                        "--duration 10");
-EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "r.x"), 0.03786264, 5e-9));
-EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "energy"), -1 + 5e-9));
+    EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "r.x"), 0.03786264, 5e-9));
+    EXPECT_TRUE(has_no_wrong_digit(printed(plunge, "energy"), -1 + 5e-9));
 }
 
 TEST(Confirmed, ChaosKeepsItsRowsAndEndsUnknown) {
@@ -257,11 +258,11 @@ TEST(HonestFailures, ALayerThinnerThanTheTimesRoundingIsCrossed) {
 }
 
 TEST(HonestFailures, ARocketLiftsOffAtATablesFirstKnot) {
-    expect_right(R"(
+    expect_right(R"toml(
         table.rho = { x = { values = [0, 1000] }, y = { values = [1.2, 1.1] }, outside = "hold" }
         state.m = { start = 400, rate = "-2.76 * t" }
         state.h = { start = 0, acceleration = "(6900 * t - rho(h) * h'^2) / m - 9.81" }
-        contact = [{ body = "h", plane = { point = 0, normal = 1 }, restitution = 0 }])",
+        contact = [{ body = "h", plane = { point = 0, normal = 1 }, restitution = 0 }])toml",
                  "--duration 3", "h", 40.529817, 5e-7);
 }
 
@@ -289,8 +290,8 @@ TEST(HonestFailures, ModStaysWithinItsDivisor) {
 }
 
 TEST(HonestFailures, ASingularityIsToldInTheUsersUnits) {
-    const Result result =
-        run_stepwell("run", "state.q = { start = '1 pC', rate = 'q^2 / 1[pC s]' }\n", "--duration 2");
+    const Result result = run_stepwell(
+        "run", "state.q = { start = '1 pC', unit = 'pC', rate = 'q^2 / 1[pC s]' }\n", "--duration 2");
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, HasSubstr(" pC: the solution blows up"));
     EXPECT_THAT(result.err, Not(HasSubstr("loosen")));

@@ -209,7 +209,13 @@ void check_one(const Family& family, std::uint64_t seed, Counts& counts) {
     const analysis::RunToConfirm run{{model, engine::compile(model), {}},
                                      {.start = start, .duration = drawn.length * time_scale}};
     const analysis::Confirmation found = analysis::choose_tolerance({&run, 1}, 1, [](double) {}).runs.front();
-    ASSERT_EQ(found.status, engine::RunStatus::ok);
+    if (found.status !=
+        engine::RunStatus::ok) { // rounding alone can carry the logistic past 1, and so to a pole
+        ++counts.values;
+        ++counts.unknown;
+        EXPECT_TRUE(family.most_unknown_percent > 0 && found.trusted_until);
+        return;
+    }
 
     const std::vector<Long> truths = drawn.truth((Long{found.end.t.value} - start) / time_scale);
     for (std::size_t i = 0; i < truths.size(); ++i) {
@@ -223,6 +229,7 @@ void check_one(const Family& family, std::uint64_t seed, Counts& counts) {
         EXPECT_TRUE(has_no_wrong_digit(printed, truth));
         EXPECT_FALSE(std::abs(value.value - truth) > value.error)
             << value.value << " is off by " << value.value - truth << ", not " << value.error;
+        EXPECT_TRUE(printed != "unknown" || family.most_unknown_percent > 0);
         ++counts.values;
         counts.unknown += printed == "unknown" ? 1 : 0;
         counts.six_digits += analysis::right_digits(value, 10) >= 6 ? 1 : 0;

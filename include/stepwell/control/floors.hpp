@@ -1,8 +1,8 @@
 // Absolute tolerances for the variables that were given none.
 //
 // Such a variable is held to `rtol` of its own size, however small that gets: a constant floor fails in small
-// units, and one from its past sizes fails on a population that dips and returns. It gets a floor only once a
-// step has been rejected several times over, and only on evidence that it has no size to be held to: it is
+// units, and one from its past sizes fails on a population that dips and returns. It gets a floor only once
+// the steps struggle, and only on evidence that it has no size to be held to: it is
 // still growing out of zero, or its rate is rounding noise.
 #pragma once
 
@@ -10,8 +10,14 @@
 
 namespace stepwell::detail {
 
-/// Rejections in a row that set `Floors` to work. A smooth solution almost never has so many.
-inline constexpr int struggle = 3;
+/// Rejections in a row that a smooth solution almost never has.
+inline constexpr int many_rejections = 3;
+
+/// Whether `Floors` are set to work by this many rejections in a row, the last of a step of this length.
+template <std::floating_point Time>
+bool is_struggle(int rejections, Time length, Time span) {
+    return rejections >= many_rejections || std::abs(length) < Time(1e-6) * std::abs(span);
+}
 
 /// A trial step, and the trials from the same start that were rejected before it.
 template <class S>
@@ -20,6 +26,7 @@ struct Trial {
     const S& before;
     const S& after;
     int rejections;
+    bool struggling;
 };
 
 /// Variables that grow out of zero. A step's relative error in t^k is the same however short the step is, and
@@ -147,18 +154,20 @@ public:
             };
             detail::each(take, floor_, noise_);
         }
-        // Towards a pole the noise grows as the steps shrink, and would carry the run across.
+        // Towards a pole the noise grows as the steps shrink, and would carry the run across. So a short
+        // step's floor may be only a small part of its change.
         const Time length = std::abs(trial.tick.dt);
-        const bool may_rise =
-            length >= Time(1e-3) * longest_ && length > Time(1e5) * epsilon<Time> * std::abs(trial.tick.t);
+        const bool is_short =
+            length < Time(1e-3) * longest_ || length < Time(1e5) * epsilon<Time> * std::abs(trial.tick.t);
         any_ = false;
-        const auto judge = [&](Real& floor, Real kept, Real value) {
+        const auto judge = [&](Real& floor, Real kept, Real before, Real after) {
             // A sudden silence is a rate that has become too coarse to change between the points.
-            floor = floor < Real(1e-3) * kept || (!may_rise && floor > kept) ? kept : floor;
-            floor = floor > Real(0.01) * rtol * std::abs(value) ? floor : 0;
+            floor = floor < Real(1e-3) * kept ? kept : floor;
+            floor = is_short ? smaller(floor, larger(kept, Real(1e-3) * std::abs(after - before))) : floor;
+            floor = floor > Real(0.01) * rtol * std::abs(before) ? floor : 0;
             any_ = any_ || floor > 0;
         };
-        detail::each(judge, floor_, kept_, trial.before);
+        detail::each(judge, floor_, kept_, trial.before, trial.after);
     }
 
     void raise(S& atol) const {
@@ -191,7 +200,8 @@ private:
                 out = value + ((static_cast<L>(offset) * rate) + (jitter * value));
             };
             detail::each(place, spare.moved, trial.before, spare.rates);
-            system.rates(middle + offset, spare.moved, spare.change);
+            // Evenly spaced times often round evenly too, so one is moved by a rounding on purpose.
+            system.rates((middle + offset) * (k == 2 ? 1 + epsilon<Time> : 1), spare.moved, spare.change);
             detail::add_scaled(spare.change, spare.change, -1.0, spare.rates);
             detail::add_scaled(noise_, noise_, weights[k], spare.change);
         }
@@ -231,7 +241,7 @@ class Floors {
 
 public:
     /// Whether `revise` must see this trial.
-    [[nodiscard]] bool due(int rejections) const { return active_ || rejections >= struggle; }
+    [[nodiscard]] bool due(const Trial<S>& trial) const { return active_ || trial.struggling; }
 
     /// Sets the tolerances that the trial is to be judged by, in a run of length `span`. Gives the
     /// evaluations that it made.
@@ -245,7 +255,7 @@ public:
             return 0;
         }
         std::uint64_t evaluations = 0;
-        const bool struggling = trial.rejections >= struggle;
+        const bool struggling = trial.struggling;
         if (struggling) {
             young_.enrol(trial);
             note_struggle(trial, span);
@@ -306,7 +316,7 @@ private:
 
     /// A run has stalled if it keeps struggling, at a pace that would take millions of steps.
     void note_struggle(const Trial<S>& trial, Time span) {
-        if (trial.rejections == struggle && ++struggles_ % 64 == 0) {
+        if (trial.rejections == many_rejections && ++struggles_ % 64 == 0) {
             stalled_ =
                 steps_ - marked_steps_ < 1024 && std::abs(trial.tick.t - marked_time_) < Time(1e-5) * span;
             marked_steps_ = steps_;

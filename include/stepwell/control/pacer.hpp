@@ -141,14 +141,15 @@ public:
             return Status::stiff;
         }
         const bool fresh = std::exchange(fresh_, false);
-        if constexpr (requires { system.jog(now_.y, next_.y); }) {
-            system.jog(now_.y, next_.y);
+        if constexpr (requires { system.jog(t, now_.y); }) {
+            system.jog(t, now_.y);
         }
         stepper_.begin(system, t, now_.y);
         Status failure = Status::step_too_small;
         for (int rejections = 0; rejections == 0 || std::abs(h_) >= smallest_step<Real>(t); ++rejections) {
+            const bool struggling = rejections > 0 && is_struggle(rejections, tick_.dt, span());
             tick_ = trial_stride<Real>(t, h_, limit, options_.largest_step);
-            const auto [status, error] = judged_trial(system, rejections);
+            const auto [status, error] = judged_trial(system, rejections, struggling);
             if constexpr (requires { system.met_wall(); }) {
                 if (status != Status::ok && system.met_wall()) {
                     fresh_ = fresh;
@@ -172,13 +173,13 @@ public:
 private:
     /// Makes the trial `tick_`, and gives its squared error.
     template <class System>
-    std::pair<Status, double> judged_trial(System& system, int rejections) {
+    std::pair<Status, double> judged_trial(System& system, int rejections, bool struggling) {
         const Status status = stepper_.attempt(system, tick_, now_, next_);
         if (status != Status::ok) {
             return {status, huge<double>};
         }
-        const Trial<S> trial{tick_, now_.y, next_.y, rejections};
-        if (floors_.due(rejections)) [[unlikely]] {
+        const Trial<S> trial{tick_, now_.y, next_.y, rejections, struggling};
+        if (floors_.due(trial)) [[unlikely]] {
             evaluations_ += floors_.revise(system, stepper_, trial, span(), tolerance_);
         }
         const double error = stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_);
@@ -235,7 +236,7 @@ private:
             if (rejections == 0) {
                 stepper_.begin(system, leap.t, now_.y);
             }
-            const double error = judged_trial(system, rejections).second;
+            const double error = judged_trial(system, rejections, rejections >= many_rejections).second;
             rejections = Controller::acceptable(error) ? 0 : rejections + 1;
             if (rejections == 0) {
                 done = last ? leap.dt : done + h;
@@ -257,7 +258,6 @@ private:
                                           stepper_.table().error_power, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
             spare = now_.y;
-            detail::copy_scalars(next_.y, now_.y);
         }
         length = h_ == 0 ? length : smaller(length, std::abs(h_));
         h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), options_.to - t);

@@ -287,7 +287,8 @@ private:
         ++tenant.outcome.rejected;
         tenant.rejections =
             std::exchange(tenant.rejected_at, steps(lane)) == steps(lane) ? tenant.rejections + 1 : 1;
-        return (options_.atol == 0 && tenant.rejections >= struggle) ||
+        return (options_.atol == 0 &&
+                is_struggle(tenant.rejections, end_[lane] - t_[lane], options_.to - options_.from)) ||
                std::abs(h_[lane]) < smallest_step<Real>(t_[lane]);
     }
 

@@ -144,7 +144,9 @@ private:
             ++tally.rejected;
             tally.in_a_row =
                 std::exchange(tally.last_rejection, round_) + 1 == round_ ? tally.in_a_row + 1 : 1;
-            trouble |= may_need_floors_ && tally.in_a_row >= detail::struggle ? lane_bit(lane) : 0;
+            const bool struggles = detail::is_struggle(tally.in_a_row, stepper_->strides().dt[lane],
+                                                       options_.to - options_.from);
+            trouble |= may_need_floors_ && struggles ? lane_bit(lane) : 0;
         });
         if (round_ - oldest_ > options_.max_steps) {
             for_each_lane(active, [&](std::size_t lane) {
