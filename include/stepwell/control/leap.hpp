@@ -31,10 +31,14 @@ bool leap_by_euler(System& system, const Stride<Time, RealOf<S>>& tick, Time beh
         return detail::all_finite(spare.moved) && detail::all_finite(spare.change);
     };
     system.rates(tick.t, y, spare.rates);
-    detail::change_of_rates(system, behind, y, static_cast<double>(behind - tick.t), spare.rates, spare);
-    const RealOf<S> change = detail::scalar_at(spare.change, culprit);
-    const bool steady =
-        is_finite(change) && 2 * std::abs(change) <= std::abs(detail::scalar_at(spare.rates, culprit));
+    const auto rate_at = [&](Time t) {
+        detail::add_scaled(spare.moved, y, t - tick.t, spare.rates);
+        system.rates(t, spare.moved, spare.change);
+        return detail::scalar_at(spare.change, culprit);
+    };
+    const RealOf<S> earlier = rate_at(behind);
+    const RealOf<S> later = rate_at(tick.t + ((behind - tick.t) / 16));
+    const bool steady = is_finite(later - earlier) && 2 * std::abs(later - earlier) <= std::abs(later);
     detail::add_scaled(spare.moved, y, tick.h, spare.rates);
     if (steady && lands()) {
         return true;
