@@ -35,6 +35,11 @@ struct Push {
     friend Push operator*(S k, Push a) { return {k * a.normal, k * a.tangent}; }
 };
 
+template <class To, class From>
+Push<To> converted(const Push<From>& push) {
+    return {static_cast<To>(push.normal), converted<To>(push.tangent)};
+}
+
 /// The law along the surface: no friction, Coulomb's against a known slip, static friction up to its limit,
 /// or no slip at any price.
 enum class Grip : std::uint8_t { none, sliding, limited, unlimited };

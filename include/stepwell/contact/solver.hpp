@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <span>
 
 namespace stepwell::detail::contact {
@@ -25,7 +26,6 @@ concept Solvable = requires(P pair) {
     pair.shares.mass;
     pair.frame.normal;
     pair.row.push;
-    pair.blow.speed;
 };
 
 /// A result that the contacts cancel to rounding is zero, so that a body at rest keeps every bit.
@@ -114,6 +114,12 @@ private:
         other.load = larger(other.load, pair.shares.other * std::abs(row.push.normal));
     }
 
+    /// `at_most` with no branch, which in a pile would go either way at random.
+    static Triple<S> cut_to(Triple<S> force, S limit) {
+        const S least = limit + (std::numeric_limits<S>::min)();
+        return (limit / larger(length(force), least)) * force;
+    }
+
     /// The push that obeys this contact's law if the others stay as they are.
     [[nodiscard]] Push<S> best_push(const P& pair) const {
         const Row<S>& row = pair.row;
@@ -123,7 +129,7 @@ private:
         const Triple<S> holding = row.push.tangent - across(relative, pair.frame.normal);
         switch (row.grip) {
         case Grip::sliding: return {normal, (-pair.friction * normal) * row.direction};
-        case Grip::limited: return {normal, at_most(holding, pair.friction * normal)};
+        case Grip::limited: return {normal, cut_to(holding, pair.friction * normal)};
         case Grip::unlimited: return {normal, holding};
         case Grip::none: break;
         }
@@ -142,7 +148,7 @@ private:
             const S load = bodies_[pair.body].load + bodies_[pair.other].load;
             const S enough = (2 * epsilon<S> * load) + row.tolerance;
             progress.squared += squared;
-            progress.converged = progress.converged && squared <= enough * enough;
+            progress.converged &= squared <= enough * enough;
         }
         return progress;
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stepwell/contact/crowd/energy.hpp>
+#include <stepwell/contact/crowd/large_solve.hpp>
 #include <stepwell/contact/impacts.hpp>
 
 #include <algorithm>
@@ -75,6 +76,15 @@ private:
         return static_cast<int>(std::clamp<std::size_t>(1024 / (all_->touches.size() + 1), 16, 256));
     }
 
+    bool solve(int limit) {
+        if constexpr (Capacity == unbounded) {
+            if (all_->rows.size() >= LargeSolve::least_rows) {
+                return large_.run(*all_, work_, limit);
+            }
+        }
+        return Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit);
+    }
+
     void begin(double from) {
         for (const std::uint32_t body : all_->members) {
             all_->move_to(body, from);
@@ -82,10 +92,14 @@ private:
             all_->movers[body].support = none;
         }
         deep_ = false;
+        at_obstacles_.clear();
         for (const std::uint32_t index : all_->member_links) {
             Link& link = all_->links[index];
             if (all_->is_obstacle(link.other)) {
                 all_->move_to(link.other, from);
+                if (at_obstacles_.empty() || at_obstacles_[at_obstacles_.size() - 1] != link.body) {
+                    at_obstacles_.push_back(link.body);
+                }
             }
             if (from > 0) {
                 link.frame = all_->frame_of(link, all_->relative_at(link, from).position);
@@ -206,7 +220,7 @@ private:
             if (attempt > 0) {
                 start_from_free_shifts(from);
             }
-            if (!Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit)) {
+            if (!solve(limit)) {
                 start_from_free_shifts(from);
                 return;
             }
@@ -244,7 +258,7 @@ private:
     }
 
     void keep_out_of_obstacles() {
-        for (const std::uint32_t index : all_->members) {
+        for (const std::uint32_t index : at_obstacles_) {
             Point& shift = all_->bodies[index].result;
             const auto for_obstacles = [&](auto visit) {
                 all_->for_links(index, [&](std::uint32_t /*index*/, const Link& link) {
@@ -343,9 +357,9 @@ private:
             const double least = touch.restitution == 1 ? slow / 128 : slow;
             touch.blow = {.least_approach = least, .least_rebound = touch.restitution * least};
         }
-        Impacts<double, Touch>{all_->bodies, all_->touches, all_->rows, work_}.strike_rounds(
+        striking_ = all_->rows;
+        Impacts<double, Touch>{all_->bodies, all_->touches, striking_, work_}.strike_rounds(
             static_cast<std::size_t>(sweeps() / 4), 8);
-        std::sort(all_->rows.begin(), all_->rows.end());
         for (const std::uint32_t index : all_->rows) {
             Touch& touch = all_->touches[index];
             const double approach = dot(touch.frame.normal, all_->bodies[touch.other].velocity -
@@ -369,15 +383,14 @@ private:
             kick(all_->bodies[body]);
             all_->movers[body].memories = 0;
         }
-        if (!Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, sweeps())) {
+        if (!solve(sweeps())) {
             return;
         }
         for (const std::uint32_t body : all_->members) {
             all_->bodies[body].velocity = all_->bodies[body].result;
         }
         const auto force = [](const Push<double>& push, double scale) {
-            return Push<float>{static_cast<float>(push.normal / scale),
-                               converted<float>(push.tangent / scale)};
+            return converted<float>((1 / scale) * push);
         };
         for (const std::uint32_t index : all_->rows) {
             const Touch& touch = all_->touches[index];
@@ -390,8 +403,11 @@ private:
         }
     }
 
-    Records<Capacity>* all_ = nullptr;        ///< only within `run`
-    List<Push<double>, Capacity> displacing_; ///< each touch's push in the first solve
+    Records<Capacity>* all_ = nullptr;           ///< only within `run`
+    List<Push<double>, Capacity> displacing_;    ///< each touch's push in the first solve
+    List<std::uint32_t, Capacity> at_obstacles_; ///< the members that are linked to one
+    List<std::uint32_t, Capacity> striking_;     ///< the rows, for impacts to reorder
+    LargeSolve large_;
     double span_ = 0;
     Work work_ = 0;
     bool deep_ = false;

@@ -103,6 +103,22 @@ private:
             const double taken = smaller(excess_, climb);
             for_each(chosen, [&](Body<double>& body) { body.saved = (1 - (taken / climb)) * body.saved; });
             excess_ -= taken;
+            ease_forces(taken);
+        }
+    }
+
+    /// A pile that climbs with no energy to do so is still pushed as hard as in some past impact, which a few
+    /// sweeps a step would take seconds to unlearn. Its weight alone would move it by a h^2 / 2.
+    void ease_forces(double climb) {
+        double fall = 0;
+        for_each(everyone, [&](const Body<double>& body) {
+            fall += dot(body.acceleration, body.acceleration) * all_.step * all_.step / (2 * body.weight);
+        });
+        const auto scale = static_cast<float>(fall / (fall + (climb / 2)));
+        for (const std::uint32_t index : all_.members) {
+            for (Recollection& entry : std::span(all_.memories[index]).first(all_.movers[index].memories)) {
+                entry.forces[0] = scale * entry.forces[0];
+            }
         }
     }
 
