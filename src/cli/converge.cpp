@@ -34,7 +34,6 @@ std::vector<engine::Settings> first_levels(const Arguments& arguments, const Job
     for (const MethodInfo* method : methods) {
         engine::Settings& level = levels.emplace_back(job.settings_for(method, step));
         level.rtol = arguments.has("rtol") ? level.rtol : 1e-3;
-        level.atol.resize(job.model->integrated.size(), 1e-10);
     }
     if (const auto refusal = engine::refusal(
             *job.compiled, analysis::fixed_settings(job.settings, find_method("euler"), step), job.overrides))
@@ -66,7 +65,7 @@ std::string level_cell(const Level& level, std::size_t g, const analysis::Truth&
     if (truth.kind != analysis::ReferenceKind::none)
         return error_text(level.errors[g], analysis::length(truth.own_error, group), group.unit);
     const double value = group.width == 1 ? level.row[group.first] : analysis::length(level.row, group);
-    return report::quantity(value / group.unit.factor, group.unit.text);
+    return report::quantity(group.unit.shown(value), group.unit.text);
 }
 
 report::Table levels_table(const MethodConvergence& method, const analysis::Truth& truth,
@@ -142,7 +141,7 @@ report::Json convergence_json(const analysis::Convergence& result, const model::
                                           {"levels", std::move(levels)}});
     }
     return reference_json(result.truth, model)
-        .set("t", result.final_time)
+        .set("t", report::time_json(model, result.final_time))
         .set("methods", std::move(methods))
         .set("units", report::units_json(model));
 }

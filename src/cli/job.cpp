@@ -171,9 +171,8 @@ analysis::SweepPlan read_plan(const Arguments& arguments, const model::Model& mo
 }
 
 void read_parameters(const Arguments& arguments, Job& job) {
-    for (const std::string& text : arguments.values("set"))
-        std::ranges::copy(model::parse_set(*job.model, text), std::back_inserter(job.overrides));
     job.plan = read_plan(arguments, *job.model);
+    job.overrides = model::parse_sets(*job.model, arguments.values("set"), job.plan.overrides(0));
     std::set<std::size_t> seen;
     for (const engine::Override& given : job.overrides_for(0))
         if (!seen.insert(given.parameter).second)
@@ -223,6 +222,9 @@ void read_reporting(const Arguments& arguments, Job& job) {
     const auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());
     job.threads = static_cast<unsigned>(std::min(positive_count(arguments, "threads", cores), most_threads));
     job.json = arguments.has("json");
+    job.confirms = read_choice(arguments, "confirm", "true", "false", model.run.confirm) &&
+                   job.settings.error_controlled();
+    job.chooses_rtol = job.confirms && !arguments.has("rtol") && !model.run.rtol;
 }
 
 } // namespace
@@ -257,8 +259,13 @@ Job load_job(const Arguments& arguments, Takes takes) {
     std::ranges::for_each(job.model->warnings, note);
 
     read_parameters(arguments, job);
-    if (arguments.has("member"))
+    job.compiled = engine::compile(job.model);
+    if (arguments.has("member")) {
+        Job whole = job;
+        read_run(arguments, takes, whole);
+        job.whole_sweep = std::make_shared<const Job>(std::move(whole));
         choose_member(arguments, job);
+    }
     read_run(arguments, takes, job);
     read_reporting(arguments, job);
     warn_of_decimal_commas(arguments, job);
@@ -266,7 +273,6 @@ Job load_job(const Arguments& arguments, Takes takes) {
         warn_of_unused_settings(arguments, job);
         warn_of_long_step(arguments, job);
     }
-    job.compiled = engine::compile(job.model);
     return job;
 }
 

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 
 #include <fcntl.h>
@@ -24,16 +25,18 @@ namespace fs = std::filesystem;
 
 constexpr int resume_format = 1;
 
-std::string settings_fingerprint(const engine::Settings& s) {
+std::string settings_fingerprint(const engine::Settings& s, double rtol) {
+    std::vector<double> atol = s.atol; // format 1 writes one that isn't given as 1e-10
+    std::ranges::replace_if(atol, [](double each) { return std::signbit(each); }, 1e-10);
     return fmt::format("{} {} {} {} {} {} {} [{}] {} {} {}\n",
                        s.method != nullptr ? s.method->name : "automatic", static_cast<int>(s.precision),
-                       s.start, s.duration, s.step, s.fixed, s.rtol, fmt::join(s.atol, " "), s.first_step,
+                       s.start, s.duration, s.step, s.fixed, rtol, fmt::join(atol, " "), s.first_step,
                        s.largest_step, s.max_steps);
 }
 
 std::string member_fingerprint(const analysis::Sweep& sweep, std::uint64_t member) {
     try {
-        return settings_fingerprint(sweep.member_settings ? sweep.member_settings(member) : sweep.settings);
+        return settings_fingerprint(sweep.settings_of(member), sweep.asked_rtol);
     } catch (const model::InputError&) {
         return "refused\n";
     }
@@ -60,7 +63,7 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
     for (std::size_t i = 0; i < model.graph.table_count(); ++i)
         text += fmt::format("table {} / {}\n", fmt::join(model.graph.table(i).x, " "),
                             fmt::join(model.graph.table(i).y, " "));
-    text += settings_fingerprint(sweep.settings) + member_fingerprint(sweep, 0) +
+    text += settings_fingerprint(sweep.settings, sweep.asked_rtol) + member_fingerprint(sweep, 0) +
             member_fingerprint(sweep, sweep.plan.members() - 1);
     text += fmt::format("parameters {}\n",
                         fmt::join(model::parameter_values(model, sweep.problem.overrides), " "));
@@ -83,7 +86,7 @@ std::string build_identity() {
 SweepFile::SweepFile(const fs::path& file, const analysis::Sweep& sweep, bool resume,
                      std::span<const fs::path> inputs)
     : sweep_(sweep), name_(file.string()), target_(report::link_target(file)),
-      partial_(target_.string() + ".partial"), notes_path_(name_ + ".resume"),
+      partial_(report::partial_path(file)), notes_path_(name_ + ".resume"),
       notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
     report::check_output(partial_, inputs);
     report::check_output(notes_path_, inputs);
@@ -213,6 +216,10 @@ void SweepFile::append(std::string_view rows) {
 }
 
 void SweepFile::commit(bool complete) {
+    if (!complete && fs::exists(target_)) {
+        note("the earlier file stays, and the new rows are in " + partial_.string());
+        return;
+    }
     write_notes(bytes_);
     report::replace_file(descriptor_, partial_, target_);
     if (complete)

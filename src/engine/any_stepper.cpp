@@ -1,6 +1,3 @@
-// Eigen sizes its blocks from the CPU's caches, which would change the order of a large LU's sums.
-#define EIGEN_NO_CPUID
-
 #include "engine/any_stepper.hpp"
 
 #include <stepwell/control/implicit_stepper.hpp>
@@ -56,6 +53,10 @@ template <std::floating_point T>
 double WalledStepper<T>::squared_error(Equations<T>& system, const Tick& tick, const State& from,
                                        const State& to, const detail::Tolerance<State>& tolerance) {
     return inner_->stepper.squared_error(system, tick, from, to, tolerance);
+}
+template <std::floating_point T>
+bool WalledStepper<T>::respond(State& change) {
+    return inner_->stepper.respond(change);
 }
 template <std::floating_point T>
 void WalledStepper<T>::interpolate(Equations<T>& system, const Tick& tick, const State& from, double t,

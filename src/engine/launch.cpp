@@ -154,7 +154,8 @@ Options driver_options(const Settings& settings) {
             .step = settings.step,
             .rtol = settings.rtol,
             .first_step = settings.first_step,
-            .largest_step = settings.largest_step,
+            // The model's narrow features are known, so its steps need no limit of the library's.
+            .largest_step = settings.largest_step == 0 ? detail::huge<double> : settings.largest_step,
             .fixed = !settings.error_controlled(),
             .max_steps = settings.max_steps};
 }
@@ -226,7 +227,8 @@ std::function<double(model::NodeId)> parameter_reader(const model::Model& model,
 }
 
 std::string time_text(const model::Model& model, double t) {
-    return fmt::format("t = {:.10g}{}{}", t, model.time_unit.text.empty() ? "" : " ", model.time_unit.text);
+    return fmt::format("t = {:.10g}{}{}", model.shown_time.shown(t), model.has_units ? " " : "",
+                       model.shown_time.text);
 }
 
 } // namespace stepwell::engine

@@ -76,15 +76,15 @@ const Section& table_section() {
                                 {
                                     {"unit", KeyType::text, "The unit of the numbers."},
                                     {"values", KeyType::scalars, "The numbers."},
-                                    {"file", KeyType::text, "A CSV file, relative to the scenario."},
-                                    {"column", KeyType::text, "The column's name in the file's header."},
+                                    {"file", KeyType::text, "A CSV or .eng file, relative to the scenario."},
+                                    {"column", KeyType::scalar, "The column's name, or its number from 1."},
                                     choice_key("decimal", {"auto", ".", ","},
                                                "The file's decimal mark, where the numbers don't show it."),
                                 }};
     static const Section section{
         "[table.NAME]",
         {
-            nested_key("x", KeyType::section, column, "The knots, increasing.", true),
+            nested_key("x", KeyType::section, column, "The knots, increasing; a repeat is a jump.", true),
             nested_key("y", KeyType::section, column, "The value at each knot.", true),
             choice_key("outside", {"error", "hold", "zero"}, "What the table gives beyond its ends."),
         }};
@@ -98,6 +98,8 @@ const Section& event_section() {
              {"falls", KeyType::text, "Fires when this expression passes zero going down."},
              {"rises", KeyType::text, "Fires when this expression passes zero going up."},
              {"crosses", KeyType::text, "Fires when this expression passes zero."},
+             {"becomes", KeyType::text,
+              "Fires when this condition turns true: by motion, by a set, or at the start."},
              {"at", KeyType::scalars, "Fires at this time, or at each of a list."},
              {"every", KeyType::scalar, "Fires at the start and then at this interval or frequency."},
              {"each_step", KeyType::flag, "Fires after each step."},
@@ -154,15 +156,19 @@ const Section& run_section() {
             {"start", KeyType::scalar, "The time at the start; 0 if absent."},
             {"every", KeyType::scalar, "The interval between rows; a row a step if absent."},
             {"columns", KeyType::texts, "The CSV's columns."},
+            {"time_unit", KeyType::text, "The unit that results show time in, and velocities per."},
             choice_key("precision", {"double", "float"}, "The arithmetic."),
             {"playback", KeyType::scalar, "Simulated seconds for each second in the viewer."},
             {"rtol", KeyType::scalar,
-             "The relative tolerance of each step; if absent 1e-8, or 1e-5 in float."},
+             "The relative tolerance of each step; if absent, run and sweep choose it."},
             {"atol", KeyType::tolerance,
-             "The absolute tolerance of each step, in SI units or by state; 1e-10 if absent."},
+             "The absolute tolerance of each step, in SI units or by state; if absent, each variable is held "
+             "to its own size."},
             {"first_step", KeyType::scalar, "An error-controlled method's first trial step."},
             {"largest_step", KeyType::scalar, "An error-controlled method's largest step."},
             {"fixed", KeyType::flag, "Runs an error-controlled method at the fixed step."},
+            {"confirm", KeyType::flag,
+             "Confirms an error-controlled result by a tighter run; true if absent."},
         }};
     return section;
 }

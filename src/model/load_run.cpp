@@ -71,7 +71,9 @@ void read_atol(Loader& loader, const Item& atol) {
     Tolerances tolerances(loader.model);
     for (const Item& item :
          atol.kind == Item::Kind::table ? std::span<const Item>(atol.items) : std::span(&atol, 1)) {
-        const auto read = [&](const Unit& unit) { return loader.constant(item, unit, "atol"); };
+        const auto read = [&](const Unit& unit) {
+            return loader.constant(item, unit, "atol", Measure::difference);
+        };
         try {
             &item == &atol ? tolerances.set_all(read) : tolerances.set(item.key, read);
         } catch (const InputError& error) {
@@ -197,6 +199,7 @@ void load_run(Loader& loader) {
     run.single_precision = fields->choice("precision") == 1;
     run.playback = read_positive(loader, *fields, "playback", run.playback);
     run.fixed = fields->flag("fixed");
+    run.confirm = fields->flag("confirm", true);
     read_rtol(loader, *fields);
     if (const Item* atol = fields->find("atol")) {
         read_atol(loader, *atol);
