@@ -252,6 +252,33 @@ TEST(ContactHandler, BodiesCollideRestAndFireEvents) {
     EXPECT_NEAR(std::get<0>(run.state()).heavy, -4.5, 1e-9);
 }
 
+TEST(ContactHandler, ImpactsWithNoEndMakeCrowdedStepsOrFailErrorControl) {
+    const auto coast = [](double /*t*/, double /*x*/, double /*v*/) { return 0.0; };
+    const auto left = contact(body({.radius = 0.5}), plane(0.0, 1.0, {.restitution = 1}));
+    const auto right = contact(body({.radius = 0.5}), plane(1.0, -1.0, {.restitution = 1}));
+    double x = 0.5;
+    double v = 3;
+    const Outcome fixed = integrate(verlet, coast, x, v, {.to = 1, .step = 0.1}, left, right);
+    EXPECT_EQ(fixed.status, Status::ok);
+    EXPECT_EQ(fixed.crowded_steps, 10U);
+    EXPECT_NEAR(x, 0.5, 1e-12);
+    EXPECT_NEAR(std::abs(v), 3, 1e-12);
+    EXPECT_EQ(integrate(dopri5, coast, x, v, {.to = 1}, left, right).status, Status::crowded);
+    EXPECT_EQ(integrate(dopri5, coast, x, v, {.to = 1, .step = 0.1}, left, right).status, Status::crowded);
+    EXPECT_NEAR(x, 0.5, 1e-12);
+}
+
+TEST(ContactHandler, AnObstacleMovesFromTheStartOfTheRun) {
+    auto bat = plane(-1.0, 1.0, {.restitution = 1});
+    bat.velocity = 2;
+    double x = 0;
+    double v = 0;
+    const auto coast = [](double /*t*/, double /*x*/, double /*v*/) { return 0.0; };
+    ASSERT_TRUE(integrate(dopri5, coast, x, v, {.from = 5, .to = 6}, contact(body(), bat)));
+    EXPECT_NEAR(x, 2, 1e-12);
+    EXPECT_NEAR(v, 4, 1e-12);
+}
+
 TEST(ContactHandler, AnImpactCanStopTheRun) {
     double y = 5;
     double v = 0;

@@ -217,6 +217,29 @@ Pit<V> pile_of(int count, Material material) {
     return pit;
 }
 
+TEST(Crowd, ALargePileSettlesInAnyUnits) {
+    for (const double unit : {1.0, 1e-25}) {
+        Flat pit{.material = {0.5}, .gravity = {0, -10 * unit}};
+        pit.obstacles = {plane(glm::dvec2{0, 0}, {0, 1}), plane(glm::dvec2{0, 0}, {1, 0}),
+                         plane(glm::dvec2{5 * unit, 0}, {-1, 0})};
+        Dice dice{3};
+        for (int i = 0; i < 500; ++i) {
+            const int row = i / 20;
+            pit.add(0.25 * unit * glm::dvec2{(i % 20) + dice.between(0.42, 0.58), row + 0.5}, {0, 0},
+                    {0.1 * unit});
+        }
+        ASSERT_TRUE(pit.run(150));
+        double height = 0;
+        for (const glm::dvec2 x : pit.x) {
+            height += x.y / unit / 500;
+        }
+        // Discs pack to between 0.8 and pi / sqrt(12) of the area.
+        const double packing = 500 * std::numbers::pi * 0.01 / (5 * 2 * height);
+        EXPECT_GT(packing, 0.8) << unit;
+        EXPECT_LT(packing, 0.907) << unit;
+    }
+}
+
 TEST(Crowd, APileSleepsUntilSomethingChanges) {
     Flat pit = pile_of<glm::dvec2>(10, {0.5, 0.3});
     ASSERT_TRUE(pit.run(400));

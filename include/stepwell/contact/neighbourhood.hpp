@@ -93,7 +93,7 @@ public:
 
 private:
     struct Candidate {
-        S distance = std::numeric_limits<S>::infinity();
+        S distance = (std::numeric_limits<S>::max)();
         std::uint32_t obstacle = 0;
     };
     using Nearest = std::array<Candidate, capacity + 1>;

@@ -74,11 +74,11 @@ void set_material(Pair<S>& pair, const Material& material) {
 
 inline bool usable(const Material& material) {
     return material.restitution >= 0 && material.restitution <= 1 && material.friction >= 0 &&
-           std::isfinite(material.friction);
+           detail::is_finite(material.friction);
 }
 
 inline bool usable(const BodyOptions& options) {
-    return options.radius >= 0 && options.mass > 0 && std::isfinite(options.radius + options.mass);
+    return options.radius >= 0 && options.mass > 0 && detail::is_finite(options.radius + options.mass);
 }
 
 /// Whether a body of this radius can meet the surface, which has yet to be grown by it.
@@ -86,7 +86,8 @@ template <class S>
 bool usable(const Surface<S>& surface, S radius) {
     const bool sized = surface.shape != Shape::sphere || surface.clearance + radius > 0;
     return sized && radius >= 0 && surface.clearance >= 0 && dot(surface.normal, surface.normal) > 0 &&
-           std::isfinite(dot(surface.origin, surface.origin) + surface.extent + surface.clearance + radius);
+           detail::is_finite(dot(surface.origin, surface.origin) + surface.extent + surface.clearance +
+                             radius);
 }
 
 } // namespace detail::contact
