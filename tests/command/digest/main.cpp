@@ -102,7 +102,7 @@ void print_digest(const analysis::Sweep& sweep, OneSweep workers) {
     analysis::run_chunks(sweep, workers, 0, fold, [] { return true; });
     fmt::print("{} {} {} {:x}\n", sweep.problem.model->name, sweep.settings.method->name,
                tally.failed == 0 ? "ok" : "failed",
-               analysis::hash_text(rows + report::sweep_json(sweep, tally).dump()));
+               analysis::hash_text(rows + report::sweep_json(sweep, tally, {}).dump()));
 }
 
 } // namespace
