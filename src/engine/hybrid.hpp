@@ -39,6 +39,8 @@ public:
             this->mutable_contacts().amend_sample(t, y);
         }
     }
+    [[nodiscard]] bool is_noisy() const { return this->contacts().holding(); }
+    void allow_for_noise(T h, State& atol) const { this->contacts().allow_for_noise(h, atol); }
     [[nodiscard]] std::uint64_t crowded_steps() const { return this->contacts().crowded_steps(); }
     [[nodiscard]] static bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
 

@@ -181,7 +181,7 @@ private:
         if (floors_.due(rejections)) [[unlikely]] {
             evaluations_ += floors_.revise(system, stepper_, trial, span(), tolerance_);
         }
-        const double error = stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_);
+        const double error = stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_of(system));
         if (is_nan(error)) {
             return {Status::non_finite, huge<double>};
         }
@@ -248,6 +248,19 @@ private:
         return done == leap.dt;
     }
 
+    /// A system may know of noise in its rates, and raise `atol` to what that does in this trial.
+    template <class System>
+    const Tolerance<S>& tolerance_of(System& system) {
+        if constexpr (requires { system.allow_for_noise(tick_.h, tolerance_.atol); }) {
+            if (system.is_noisy()) {
+                noisy_tolerance_ = tolerance_;
+                system.allow_for_noise(std::abs(tick_.h), noisy_tolerance_.atol);
+                return noisy_tolerance_;
+            }
+        }
+        return tolerance_;
+    }
+
     template <class System>
     void choose_first_step(System& system, Time t, S& spare) {
         Time length = h_ == 0 ? options_.first_step : 0;
@@ -293,6 +306,7 @@ private:
     Stepper stepper_;
     BasicOptions<Time> options_;
     Tolerance<S> tolerance_;
+    Tolerance<S> noisy_tolerance_{};
     Grid<Time> grid_;
     Point now_{};
     Point next_{};
