@@ -355,6 +355,18 @@ void Contacts<S>::constrain(double t, std::span<const S> state, std::span<S> acc
 }
 
 template <class S>
+void Contacts<S>::allow_for_noise(S step, std::span<S> atol) const {
+    for (std::size_t index = 1; index < slots_.size(); ++index) {
+        const Slot& slot = slots_[index];
+        for (const auto& [first, span] :
+             {std::pair(slot.first, step * step), std::pair(positions_ + slot.first, step)}) {
+            const Triple<S> given = read_triple<S>(atol, first, slot.width);
+            write_triple(contact::with_force_noise(given, bodies_[index], span), atol, first, slot.width);
+        }
+    }
+}
+
+template <class S>
 void Contacts<S>::amend_step(double t, std::span<const S> start, double end, std::span<S> state) {
     read(t, start, {});
     referee_.begin_step(world());

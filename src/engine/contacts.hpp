@@ -82,6 +82,9 @@ public:
     /// Adds normal and friction forces to the accelerations. It leaves no trace on later results.
     void constrain(double t, std::span<const S> state, std::span<S> accelerations);
 
+    /// Raises each body's tolerances to what the rounding of its contact forces does in a step.
+    void allow_for_noise(S step, std::span<S> atol) const;
+
     /// Whether steps are now made without the contacts, and put right afterwards by these two.
     [[nodiscard]] bool crowded() const { return referee_.crowded(); }
     void amend_step(double t, std::span<const S> start, double end, std::span<S> state);

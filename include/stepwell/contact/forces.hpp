@@ -169,6 +169,14 @@ void apply_forces(const World<S>& world) {
     apply_forces(world, uncounted);
 }
 
+/// `atol`, or more if the rounding of the body's contact forces times `span` is more. A component that they
+/// hold at zero has no size of its own for error control to go by.
+template <class S>
+Triple<S> with_force_noise(Triple<S> atol, const Body<S>& body, S span) {
+    const S noise = solver_noise<S>() * body.load * span;
+    return {larger(atol.x, noise), larger(atol.y, noise), larger(atol.z, noise)};
+}
+
 /// The rounding error of a pair's force, after a solve.
 template <class S>
 S force_noise(const World<S>& world, const Pair<S>& pair, S residual) {

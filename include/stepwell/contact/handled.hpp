@@ -121,6 +121,13 @@ public:
         }
     }
 
+    [[nodiscard]] bool is_noisy() const { return referee_.holding(); }
+    void allow_for_noise(RealOf<S> h, S& atol) {
+        const auto step = static_cast<ScalarOf<X>>(h);
+        roster_.allow_for_noise(atol.first, step * step);
+        roster_.allow_for_noise(System::velocity(atol), step);
+    }
+
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
 
     template <class Driver>

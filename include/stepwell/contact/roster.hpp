@@ -86,6 +86,12 @@ public:
         return changed;
     }
 
+    void allow_for_noise(X& atol, S span) {
+        visit_bodies([&](const auto& body, const Body<S>& record) {
+            assign(body.of(atol), with_force_noise(to_triple(body.of(atol)), record, span));
+        });
+    }
+
     template <class Time, class Y>
     void enable(Time t, const Y& y) {
         visit([&](auto& contact, Pair<S>& pair) {
