@@ -348,7 +348,7 @@ void Contacts<S>::constrain(double t, std::span<const S> state, std::span<S> acc
         return;
     }
     read(t, state, accelerations);
-    contact::apply_forces(world());
+    referee_.apply_to_rates(world());
     for (std::size_t index = 1; index < slots_.size(); ++index) {
         write_triple(bodies_[index].result, accelerations, slots_[index].first, slots_[index].width);
     }

@@ -133,11 +133,13 @@ TEST(CrowdedScenario, TenBallsSettleAndTheRunSaysThatItFellBack) {
 }
 
 TEST(CrowdedScenario, UnderErrorControlAPileSettlesOrNamesTheRemedy) {
-    auto run = simulation_of(ten_balls(), {"dopri5"}, 10);
-    run.step(100000);
-    ASSERT_NE(run.status(), engine::RunStatus::running);
-    if (run.status() != engine::RunStatus::ok) {
-        EXPECT_THAT(run.message(), HasSubstr("use a fixed step"));
+    for (const std::string_view method : {"dopri5", "dop853"}) {
+        auto run = simulation_of(ten_balls(), {method}, 10);
+        run.step(20000);
+        ASSERT_NE(run.status(), engine::RunStatus::running) << method;
+        if (run.status() != engine::RunStatus::ok) {
+            EXPECT_THAT(run.message(), HasSubstr("use a fixed step")) << method;
+        }
     }
 }
 

@@ -162,13 +162,6 @@ S apply_forces(const World<S>& world, Work& work) {
     return solver.residual();
 }
 
-/// For an evaluation of the rates. That takes no work, or else sampling a run could alter its steps.
-template <class S>
-void apply_forces(const World<S>& world) {
-    Work uncounted = 0;
-    apply_forces(world, uncounted);
-}
-
 /// `atol`, or more if the rounding of the body's contact forces times `span` is more. A component that they
 /// hold at zero has no size of its own for error control to go by.
 template <class S>

@@ -56,7 +56,7 @@ public:
         if (referee_.holding()) {
             load(t, y);
             roster_.load(System::velocity(out), &Body::acceleration);
-            contact::apply_forces(world());
+            referee_.apply_to_rates(world());
             roster_.store(System::velocity(out), &Body::result);
         }
     }

@@ -49,7 +49,7 @@ public:
         System::force(t, y, out);
         if (referee_->holding()) {
             load(t, y, out.second);
-            apply_forces(world());
+            referee_->apply_to_rates(world());
             assign(out.second, near_->body().result);
         }
     }

@@ -37,6 +37,13 @@ public:
     /// Whether there are contact forces within a step.
     [[nodiscard]] bool holding() const { return holding_; }
 
+    /// `apply_forces` for an evaluation of the rates. At a fixed step those are few, and take no work, or
+    /// else sampling a run could alter its steps.
+    void apply_to_rates(const World<S>& world) {
+        Work uncounted = 0;
+        apply_forces(world, fixed_ ? uncounted : work_);
+    }
+
     /// The bodies need accelerations only while `holding`.
     template <class Time>
     void read(const World<S>& world, std::span<Watch<Time>> watches) {
@@ -65,6 +72,7 @@ public:
     template <std::invocable Accelerate>
     bool react(const World<S>& world, const Instant& now, Accelerate accelerate) {
         const bool spent = started_ && work_ < 0;
+        fixed_ = now.fixed;
         earn(world, now);
         reported_ = {};
         bool changed = false;
@@ -166,7 +174,8 @@ private:
         return now.fixed ? most_at_a_fixed_step_ : Work{1} << 23;
     }
 
-    /// Each step earns some work. Under error control so does each impact, as far as bodies moved before it.
+    /// Each fixed step earns some work. Under error control each stop does, as far as the bodies moved before
+    /// it; but a step's end always pays for bodies at rest.
     void earn(const World<S>& world, const Instant& now) {
         const Work pairs = std::ssize(world.pairs);
         if (!std::exchange(started_, true)) {
@@ -174,7 +183,8 @@ private:
         } else if (now.fixed) {
             work_ += now.cause == Cause::step_end ? 8192 + (32 * pairs) : 0;
         } else if (now.cause != Cause::edited) {
-            const double part = now.cause == Cause::step_end ? 1 : headway(world, now.t - history_.t);
+            const double part =
+                larger(headway(world, now.t - history_.t), now.cause == Cause::step_end ? 0.125 : 0);
             work_ += static_cast<Work>(part * static_cast<double>(8192 + (256 * pairs)));
         }
         work_ = smaller(work_, most_work(now));
@@ -291,6 +301,7 @@ private:
     Work most_at_a_fixed_step_ = Work{1} << 21;
     Status status_ = Status::running;
     bool started_ = false;
+    bool fixed_ = true;
     bool holding_ = false;
     bool crowded_ = false;
     bool always_ = false;
