@@ -162,11 +162,12 @@ S apply_forces(const World<S>& world, Work& work) {
     return solver.residual();
 }
 
-/// For an evaluation of the rates. That takes no work, or else sampling a run could alter its steps.
+/// `atol`, or more if the rounding of the body's contact forces times `span` is more. A component that they
+/// hold at zero has no size of its own for error control to go by.
 template <class S>
-void apply_forces(const World<S>& world) {
-    Work uncounted = 0;
-    apply_forces(world, uncounted);
+Triple<S> with_force_noise(Triple<S> atol, const Body<S>& body, S span) {
+    const S noise = solver_noise<S>() * body.load * span;
+    return {larger(atol.x, noise), larger(atol.y, noise), larger(atol.z, noise)};
 }
 
 /// The rounding error of a pair's force, after a solve.

@@ -56,7 +56,7 @@ public:
         if (referee_.holding()) {
             load(t, y);
             roster_.load(System::velocity(out), &Body::acceleration);
-            contact::apply_forces(world());
+            referee_.apply_to_rates(world());
             roster_.store(System::velocity(out), &Body::result);
         }
     }
@@ -119,6 +119,13 @@ public:
             referee_.blend(world(), static_cast<double>(t));
             store(y);
         }
+    }
+
+    [[nodiscard]] bool is_noisy() const { return referee_.holding(); }
+    void allow_for_noise(RealOf<S> h, S& atol) {
+        const auto step = static_cast<ScalarOf<X>>(h);
+        roster_.allow_for_noise(atol.first, step * step);
+        roster_.allow_for_noise(System::velocity(atol), step);
     }
 
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
