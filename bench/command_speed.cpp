@@ -105,9 +105,9 @@ void sweep_to_a_tolerance() {
     constexpr double ten_periods = 20 * std::numbers::pi;
     const auto sweep = [](std::size_t count, double tolerance) {
         const std::string text = fmt::format("{}", tolerance);
-        return with(
-            {"sweep", scenario("kepler"), "--vary", fmt::format("eccentricity=0..0.7:{}", count)},
-            {"--method", "dop853", "--duration", "20*pi", "--rtol", text, "--atol", text, "--confirm=false", "--threads", "1"});
+        return with({"sweep", scenario("kepler"), "--vary", fmt::format("eccentricity=0..0.7:{}", count)},
+                    {"--method", "dop853", "--duration", "20*pi", "--rtol", text, "--atol", text,
+                     "--confirm=false", "--threads", "1"});
     };
     const auto peer = [&](std::size_t count, double tolerance) {
         std::vector<Orbit> orbits = orbit_starts(count, 0.7);
@@ -150,7 +150,8 @@ void race_to_landing(const std::string& method, const Arguments& options, double
 }
 
 void sweep_to_an_event() {
-    race_to_landing("dopri5", {"--confirm=false"}, 3, [](double angle) { return odeint_dopri5_landing(angle, 1e-8, 1e-10); });
+    race_to_landing("dopri5", {"--confirm=false"}, 3,
+                    [](double angle) { return odeint_dopri5_landing(angle, 1e-8, 1e-10); });
     // No target: RK4 has no dense output, so following the trigger within a step costs three shorter steps.
     race_to_landing("rk4", {"--step", "0.02"}, 0,
                     [](double angle) { return odeint_rk4_landing(angle, 0.02); });

@@ -53,15 +53,17 @@ void Agreement::note(double t, Row main, Row check) {
         raise_to(recent.high, check[i]);
         const double difference = std::abs(main[i] - check[i]);
         raise_to(difference_[i], difference);
+        raise_to(recent.difference, difference);
         raise_to(recent.share, difference == 0 ? 0 : difference / std::max(size(i, check[i]), difference));
     }
     for (std::size_t g = 0; g < groups_.size(); ++g) {
         const model::Group& group = model_->groups[g];
         const double allowed =
             std::max(visible_difference * length(magnitude_, group), floors_in_a_run * length(floor_, group));
-        follow(g, t, distance(main, check, group) > allowed);
+        // What symmetry holds at exactly zero has no size for a difference to be visible beside.
+        follow(g, t, length(magnitude_, group) > 0 && distance(main, check, group) > allowed);
     }
-    time_ = t;
+    last_interval_ = std::abs(t - std::exchange(time_, t));
 }
 
 void Agreement::follow(std::size_t group, double t, bool apart) {
@@ -91,8 +93,13 @@ double Agreement::size(std::size_t column, double value) const {
     return passes_zero ? std::max(-low, high) : std::abs(value);
 }
 
-double Agreement::recent_share(std::size_t column) const {
-    return std::max(recent_[column][0].share, recent_[column][1].share);
+double Agreement::recent_difference(std::size_t column, double size) const {
+    const auto& [one, other] = recent_[column];
+    return std::min(std::max(one.share, other.share) * size, std::max(one.difference, other.difference));
+}
+
+double Agreement::speed(std::size_t column) const {
+    return last_interval_ > 0 && last_change_[column] > 0 ? last_change_[column] / last_interval_ : 0;
 }
 
 bool Agreement::is_noise(std::size_t column, double size) const {
@@ -101,8 +108,8 @@ bool Agreement::is_noise(std::size_t column, double size) const {
 }
 
 bool Agreement::is_negligible(std::size_t column, double size) const {
-    return is_noise(column, size) ||
-           size <= 1e-3 * length(magnitude_, model_->groups[model_->columns[column].group]);
+    const double largest = length(magnitude_, model_->groups[model_->columns[column].group]);
+    return is_noise(column, size) || largest == 0 || size <= 1e-3 * largest;
 }
 
 double Agreement::agreed_until() const {

@@ -30,8 +30,10 @@ public:
 
     /// What a column's error is to be judged against: its value, or its recent amplitude if it passes zero.
     [[nodiscard]] double size(std::size_t column, double value) const;
-    /// The largest recent difference, as a share of the column's size at the time.
-    [[nodiscard]] double recent_share(std::size_t column) const;
+    /// The largest recent difference, scaled down if the column has shrunk to this size since.
+    [[nodiscard]] double recent_difference(std::size_t column, double size) const;
+    /// How quickly the column was last seen to change.
+    [[nodiscard]] double speed(std::size_t column) const;
     /// Whether no run could give a column of this size a digit: it is down at its floor, or is an output that
     /// the runs never agreed on though their states do, as with a sum that cancels.
     [[nodiscard]] bool is_noise(std::size_t column, double size) const;
@@ -51,7 +53,8 @@ private:
     struct Recent {
         double low = unbounded;
         double high = -unbounded;
-        double share = 0;
+        double difference = 0;
+        double share = 0; ///< of the size at the time
     };
     struct History {
         double agreed_until = 0;
@@ -66,6 +69,7 @@ private:
     const model::Model* model_;
     double start_;
     double time_;
+    double last_interval_ = 0;
     std::vector<double> magnitude_;
     std::vector<double> difference_;
     std::vector<double> floor_;

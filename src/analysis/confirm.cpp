@@ -1,5 +1,7 @@
 #include "analysis/confirm.hpp"
 
+#include "analysis/nudged.hpp"
+
 #include <stepwell/control/controller.hpp>
 
 #include <fmt/format.h>
@@ -40,11 +42,21 @@ void each_number(Confirmation& one, const Confirmation& other, const auto& visit
     }
 }
 
-/// Near the limit of double precision no check is much better than the run, so it takes two.
+/// Rounding can defeat a tight check where a looser one gets through. One that is hardly better than the run,
+/// for that reason or near the limit of double precision, takes a second.
 Confirmation confirm_at(const Problem& problem, const engine::Settings& settings, ConfirmOptions options,
                         const Pulse& pulse) {
     options.check_rtol = std::clamp(1e-3 * settings.rtol, tightest_check, 1e-9);
     Confirmation first = confirm_once(problem, settings, options, pulse);
+    if (first.check_gave_out && options.check_model != problem.compiled) {
+        options.check_model = problem.compiled; // a nudge can take a root's argument below zero
+        first = confirm_once(problem, settings, options, pulse);
+    }
+    const bool gave_out = first.check_gave_out;
+    while (first.check_gave_out && options.check_rtol < 1e-9) {
+        options.check_rtol = std::min(300 * options.check_rtol, 3e-9);
+        first = confirm_once(problem, settings, options, pulse);
+    }
     if (settings.rtol < 99 * options.check_rtol &&
         std::ranges::any_of(first.end.columns, &Bounded::is_bounded)) {
         options.check_rtol *= 2;
@@ -52,6 +64,7 @@ Confirmation confirm_at(const Problem& problem, const engine::Settings& settings
         each_number(first, second, widen);
         first.trusted_until = first.trusted_until ? first.trusted_until : second.trusted_until;
     }
+    first.check_gave_out = gave_out;
     return first;
 }
 
@@ -81,16 +94,16 @@ double tightening_for(const Confirmation& run) {
     if (has_failed(run)) {
         return run.check_got_past && !run.out_of_steps ? 1e3 : 1;
     }
-    return run.shortfall <= 1 ? 1 : std::min(3 * run.shortfall, 1e5);
+    return run.shortfall <= 1 || run.check_gave_out ? 1 : std::min(3 * run.shortfall, 1e5);
 }
 
-/// A tighter run that fails has found a fault that the looser one passed over, unless that one was confirmed.
 bool is_setback(const Confirmation& tighter, const Confirmation& looser) {
-    return has_failed(tighter) && !has_failed(looser) && (tighter.out_of_steps || !looser.trusted_until);
+    return has_failed(tighter) && !has_failed(looser);
 }
 
 Confirmed tighten(std::span<const RunToConfirm> runs, unsigned threads, const Pulse& pulse) {
     const double tightest = tightest_rtol(runs.front().settings);
+    const auto twin = with_nudged_terms(runs.front().problem).compiled;
     Confirmed best;
     for (double rtol = runs.front().settings.rtol;;) {
         std::vector<Confirmation> found(runs.size());
@@ -99,11 +112,13 @@ Confirmed tighten(std::span<const RunToConfirm> runs, unsigned threads, const Pu
             settings.rtol = rtol;
             const bool first = best.runs.empty();
             const bool was_cut_short = !first && best.runs[i].status == RunStatus::running;
-            found[i] = confirm_at(
-                runs[i].problem, settings,
-                {.most_steps = first || was_cut_short ? UINT64_MAX : 1'000'000 + (300 * best.runs[i].steps),
-                 .give_up_when_parted = rtol > tightest},
-                own);
+            found[i] = confirm_at(runs[i].problem, settings,
+                                  {.check_model = twin,
+                                   .most_evaluations = first || was_cut_short
+                                                           ? UINT64_MAX
+                                                           : 2'000'000 + (100 * best.runs[i].evaluations),
+                                   .give_up_when_parted = rtol > tightest},
+                                  own);
         });
         if (!best.runs.empty() && !std::ranges::equal(found, best.runs, std::not_fn(is_setback))) {
             return best;
@@ -127,7 +142,7 @@ Confirmed tighten(std::span<const RunToConfirm> runs, unsigned threads, const Pu
 void bound_by_better_runs(Confirmation& loose, const RunToConfirm& run, const Pulse& pulse) {
     const bool could_be_better = run.settings.rtol > 1e-11 ||
                                  std::ranges::any_of(run.settings.atol, [](double atol) { return atol > 0; });
-    if (!loose.trusted_until || has_failed(loose) || !could_be_better) {
+    if (!loose.trusted_until || has_failed(loose) || loose.check_gave_out || !could_be_better) {
         return;
     }
     engine::Settings settings = controlled_settings(run.settings, nullptr, detail::default_rtol<double>);
@@ -148,8 +163,9 @@ void bound_by_better_runs(Confirmation& loose, const RunToConfirm& run, const Pu
 
 std::vector<Confirmation> confirm(std::span<const RunToConfirm> runs, unsigned threads, const Pulse& pulse) {
     std::vector<Confirmation> found(runs.size());
+    const auto twin = runs.empty() ? nullptr : with_nudged_terms(runs.front().problem).compiled;
     in_parallel(runs.size(), threads, pulse, [&](std::size_t i, const Pulse& own) {
-        found[i] = confirm_at(runs[i].problem, runs[i].settings, {}, own);
+        found[i] = confirm_at(runs[i].problem, runs[i].settings, {.check_model = twin}, own);
         bound_by_better_runs(found[i], runs[i], own);
     });
     return found;
@@ -162,7 +178,8 @@ Confirmed choose_tolerance(std::span<const RunToConfirm> runs, unsigned threads,
         run.settings.rtol = chosen.rtol;
         if (chosen.runs[i].status ==
             RunStatus::running) { // it gave up for a tighter run, which was no better
-            chosen.runs[i] = confirm_at(run.problem, run.settings, {}, own);
+            chosen.runs[i] = confirm_at(run.problem, run.settings,
+                                        {.check_model = with_nudged_terms(run.problem).compiled}, own);
         }
         bound_by_better_runs(chosen.runs[i], run, own);
     });

@@ -18,7 +18,8 @@ struct Confirmed {
     std::vector<Confirmation> runs; ///< at that tolerance
 };
 
-// Neither's result depends on `threads`. The pulse may come from any of them, but from one at a time.
+// The runs are of one model. Neither's result depends on `threads`. The pulse may come from any of them, but
+// from one at a time.
 
 /// Each at its own tolerance.
 std::vector<Confirmation> confirm(std::span<const RunToConfirm> runs, unsigned threads, const Pulse& pulse);

@@ -38,9 +38,8 @@ class RunAndCheck {
 public:
     RunAndCheck(const Problem& problem, const engine::Settings& settings, const ConfirmOptions& options)
         : model_(*problem.model), settings_(settings), options_(options), main_(problem.start(settings)),
-          check_(problem.start(confirming_settings(
-              settings, settings.method != nullptr && settings.method->implicit ? settings.method : nullptr,
-              options.check_rtol, 64))),
+          check_(options.check_model, confirming_settings(settings, nullptr, options.check_rtol, 64),
+                 problem.overrides),
           agreement_(model_, settings.start), first_row_(main_.row().begin(), main_.row().end()),
           fired_(model_.events.size() + model_.contacts.size()), check_fired_(fired_.size()),
           barely_tighter_(settings.rtol < 99 * options.check_rtol) {
@@ -65,9 +64,9 @@ public:
                     ahead.push_back(sight());
                 }
             };
-            const auto follow = [&, steps = main_.steps()] {
+            const auto follow = [&, cost = main_.evaluations()] {
                 for (const Sighting& sighting : behind) {
-                    compare(sighting, steps, pulse);
+                    compare(sighting, cost, pulse);
                 }
             };
             if (before - begun < 10ms) {
@@ -84,7 +83,7 @@ public:
 
 private:
     [[nodiscard]] bool is_leading() const {
-        return is_running(main_) && main_.steps() < options_.most_steps && !gave_up();
+        return is_running(main_) && main_.evaluations() < options_.most_evaluations && !gave_up();
     }
     [[nodiscard]] bool gave_up() const {
         return options_.give_up_when_parted && agreement_.parted_state() != nullptr;
@@ -99,14 +98,16 @@ private:
                 main_.take_firings()};
     }
 
-    /// False if the check ends first, or needs out of all proportion to the run's steps.
-    bool move_check(double t, std::uint64_t main_steps, const Pulse& pulse) {
+    /// False if the check ends first, or needs out of all proportion to the run's evaluations.
+    bool move_check(double t, std::uint64_t main_cost, const Pulse& pulse) {
         while (!check_.advance_to(t, 256)) {
             take_check_firings();
             if (!is_running(check_) || (t - check_.time()) * settings_.duration < 0) {
                 return false;
             }
-            if (check_.steps() > 2'000'000 + (100 * main_steps)) {
+            // An `atol` spares the run the depths that the check follows.
+            if (check_.evaluations() > (settings_.atol.empty() ? 2'000'000 : 30'000'000) + (30 * main_cost)) {
+                result_.check_gave_out = agreement_.parted_state() == nullptr;
                 following_ = false;
                 return false;
             }
@@ -127,9 +128,9 @@ private:
 
     void take_check_firings() { keep_first(check_.take_firings(), check_fired_); }
 
-    void compare(const Sighting& sighting, std::uint64_t main_steps, const Pulse& pulse) {
+    void compare(const Sighting& sighting, std::uint64_t main_cost, const Pulse& pulse) {
         keep_first(sighting.fired, fired_);
-        if (!following_ || gave_up() || !move_check(sighting.t, main_steps, pulse)) {
+        if (!following_ || gave_up() || !move_check(sighting.t, main_cost, pulse)) {
             return;
         }
         agreement_.note_floors(sighting.floors);
@@ -174,6 +175,8 @@ private:
 
     [[nodiscard]] BoundedRow bound_row(double t, Row main, double check_t, Row check) const {
         const bool states_agree = agreement_.parted_state() == nullptr;
+        const bool at_end = t == settings_.start + settings_.duration;
+        const double end_rounding = at_end ? std::abs((t - settings_.start) - settings_.duration) : 0;
         BoundedRow row{.t = {.value = t}};
         for (std::size_t i = 0; i < main.size(); ++i) {
             const std::size_t group = model_.columns[i].group;
@@ -182,7 +185,9 @@ private:
                 continue;
             }
             const double size = agreement_.size(i, check[i]);
-            bounded.error = error_from(std::abs(main[i] - check[i]), agreement_.recent_share(i) * size, size);
+            bounded.error =
+                error_from(std::abs(main[i] - check[i]), agreement_.recent_difference(i, size), size) +
+                (2 * end_rounding * agreement_.speed(i));
             bounded.negligible = agreement_.is_negligible(i, std::abs(main[i]) + bounded.error);
             if (!bounded.negligible && bounded.error > 0.5 * size) {
                 bounded.error = unknown;
@@ -206,11 +211,11 @@ private:
         if (main_.status() == RunStatus::failed) {
             const bool got_there = check_.status() != RunStatus::failed && check_.time() == main_.time();
             check_row_.assign(check_.row().begin(), check_.row().end());
-            move_check(beyond, main_.steps(), pulse);
+            move_check(beyond, main_.evaluations(), pulse);
             result_.check_got_past = following_ && check_.status() != RunStatus::failed;
             return got_there;
         }
-        move_check(beyond, main_.steps(), pulse);
+        move_check(beyond, main_.evaluations(), pulse);
         check_row_.assign(check_.row().begin(), check_.row().end());
         pair_firings();
         for (std::size_t source = 0; source < fired_.size(); ++source) {
@@ -279,7 +284,7 @@ private:
 
     Confirmation conclude(const Pulse& pulse) {
         result_.status = main_.status();
-        result_.steps = main_.steps();
+        result_.evaluations = main_.evaluations();
         result_.out_of_steps =
             main_.ran_out_of_steps() || main_.failed_as_stiff() || (is_running(main_) && !gave_up());
         if (check_ends_alike(pulse)) {
@@ -287,6 +292,9 @@ private:
             heed_conserved();
             result_.shortfall = shortfall();
         } else {
+            result_.check_gave_out = result_.check_gave_out || (check_.status() == RunStatus::failed &&
+                                                                main_.status() != RunStatus::failed &&
+                                                                agreement_.parted_state() == nullptr);
             result_.end = unknown_row(main_.time(), main_.row());
             result_.end.t.error = main_.status() == RunStatus::ok ? 0 : unknown;
         }

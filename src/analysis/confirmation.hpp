@@ -29,15 +29,17 @@ struct Confirmation {
 
     /// How many times too large the errors at the end are for six digits; infinite if one is unknown.
     double shortfall = unbounded;
-    std::uint64_t steps = 0;
+    std::uint64_t evaluations = 0;
     bool out_of_steps = false;   ///< a tighter tolerance can't help
     bool check_got_past = false; ///< the run failed where the tighter one didn't
+    bool check_gave_out = false; ///< the tighter run failed, or grew too costly, while the two still agreed
 };
 
 struct ConfirmOptions {
+    std::shared_ptr<const engine::CompiledModel> check_model; ///< the problem's own, or its nudged twin
     double check_rtol = 0;
-    std::uint64_t most_steps = UINT64_MAX; ///< beyond which the run is `out_of_steps`
-    bool give_up_when_parted = false;      ///< as a tighter attempt will follow anyway
+    std::uint64_t most_evaluations = UINT64_MAX; ///< beyond which the run is `out_of_steps`
+    bool give_up_when_parted = false;            ///< as a tighter attempt will follow anyway
 };
 
 /// Makes the run and its check, side by side on two of the present arena's threads once they take a while.

@@ -31,8 +31,10 @@ bool starts_stiff(const Problem& problem, const engine::Settings& span) {
 }
 
 engine::Simulation start_recipe(const Problem& problem, const engine::Settings& span, Recipe recipe) {
+    // The automatic choice is rodas5p where the model is stiff, and is far quicker where it isn't.
+    const MethodInfo* named = find_method(recipe.method);
     engine::Settings settings =
-        confirming_settings(span, find_method(recipe.method), recipe.rtol, recipe.fewest_steps);
+        confirming_settings(span, named->implicit ? nullptr : named, recipe.rtol, recipe.fewest_steps);
     settings.jogged = recipe.confirms;
     return problem.start(settings);
 }

@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 namespace stepwell::engine {
 
@@ -68,12 +69,14 @@ public:
     }
 
     void go_implicit(const detail::Loaded<T>& weights) { implicit_ = WalledStepper<T>(weights); }
+    void go_explicit() { earlier_evaluations_ += std::exchange(implicit_, {}).evaluations(); }
+    [[nodiscard]] bool is_implicit() const { return static_cast<bool>(implicit_); }
 
     [[nodiscard]] const detail::Table& table() const {
         return implicit_ ? implicit_.table() : explicit_.table();
     }
     [[nodiscard]] std::uint64_t evaluations() const {
-        return explicit_.evaluations() + (implicit_ ? implicit_.evaluations() : 0);
+        return earlier_evaluations_ + explicit_.evaluations() + (implicit_ ? implicit_.evaluations() : 0);
     }
     State& error() { return implicit_ ? implicit_.error() : explicit_.error(); }
     void adopt(const State& y) { implicit_ ? implicit_.adopt(y) : explicit_.adopt(y); }
@@ -94,6 +97,11 @@ public:
         implicit_ ? implicit_.interpolate(system, tick, from, t, out)
                   : explicit_.interpolate(system, tick, from, t, out);
     }
+    void sample(Equations<T>& system, const Tick& tick, const State& from, double t, State& out,
+                const detail::Tolerance<State>& tolerance) {
+        implicit_ ? implicit_.interpolate(system, tick, from, t, out)
+                  : explicit_.sample(system, tick, from, t, out, tolerance);
+    }
     [[nodiscard]] std::size_t culprit(const State& to) const {
         return implicit_ ? implicit_.culprit(to) : explicit_.culprit(to);
     }
@@ -101,6 +109,7 @@ public:
 private:
     detail::ExplicitStepper<detail::Loaded<T>, State> explicit_;
     WalledStepper<T> implicit_;
+    std::uint64_t earlier_evaluations_ = 0; ///< of implicit stretches that are over
 };
 
 } // namespace stepwell::engine

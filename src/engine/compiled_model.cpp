@@ -103,7 +103,7 @@ void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rate
     dynamics.rate_narrows = dynamics.narrows.size();
     std::vector<NodeId> searched(watched.begin(), watched.end());
     searched.insert(searched.end(), dynamics.operand_nodes.begin(), dynamics.operand_nodes.end());
-    std::ranges::copy(model::find_narrows(graph, searched), std::back_inserter(dynamics.narrows));
+    std::ranges::copy(model::find_trigger_narrows(graph, searched), std::back_inserter(dynamics.narrows));
     std::vector<NodeId> nodes(dynamics.narrows.size());
     std::ranges::transform(dynamics.narrows, nodes.begin(), &model::Narrow::node);
     if (!nodes.empty()) {

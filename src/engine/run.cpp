@@ -38,14 +38,19 @@ public:
         count -= driver_.plain_steps(count);
         while (count != 0 && driver_.running()) {
             driver_.step();
-            count -= goes_implicit() ? 0U : 1U;
+            count -= changes_method() ? 0U : 1U;
         }
     }
 
     bool advance_to(double t, std::uint64_t step_budget) override {
         const std::uint64_t steps = driver_.outcome().steps;
         const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
-        return driver_.advance_to(t, last_step) || (goes_implicit() && driver_.advance_to(t, last_step));
+        while (!driver_.advance_to(t, last_step)) {
+            if (!changes_method()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     [[nodiscard]] Outcome outcome() const override { return driver_.outcome(); }
@@ -192,14 +197,17 @@ private:
         return settings_.method == nullptr && scenario().integrated.size() <= most_implicit_scalars;
     }
 
-    /// Changes an automatic choice to rodas5p if the run has just proved stiff.
-    bool goes_implicit() {
+    /// Changes an automatic choice to rodas5p if the run has just proved stiff, and back for a stretch that
+    /// isn't.
+    bool changes_method() {
         if (driver_.running() || driver_.outcome().status != Status::stiff || !may_go_implicit()) {
             return false;
         }
         method_ = find_method("rodas5p");
-        switched_at_ = driver_.time();
-        driver_.pacer().stepper().go_implicit(weights_of<T>(*method_, false));
+        switched_at_ = switched_at_.value_or(driver_.time());
+        AnyStepper<T>& stepper = driver_.pacer().stepper();
+        stepper.is_implicit() ? stepper.go_explicit() : stepper.go_implicit(weights_of<T>(*method_, false));
+        driver_.pacer().stiffness() = {.patience = automatic_patience, .may_relax = true};
         driver_.resume();
         return true;
     }

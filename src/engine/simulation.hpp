@@ -100,7 +100,7 @@ public:
     /// When it failed: for a fixed step, the end of the step that went wrong.
     [[nodiscard]] double failure_time() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
-    /// The method now in use, and when an automatic choice changed to it.
+    /// The method. An automatic choice counts as rodas5p from when it first changed to that.
     [[nodiscard]] const MethodInfo& method() const;
     [[nodiscard]] std::optional<double> switched_at() const;
 

@@ -85,9 +85,7 @@ Code input_code(Printer& printer, const model::Node& node) {
 
 } // namespace
 
-std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<const GraphValue> values) {
-    std::vector<model::NodeId> roots(values.size());
-    std::ranges::transform(values, roots.begin(), &GraphValue::node);
+GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots) {
     std::map<model::NodeId, std::string> texts;
     std::string lines;
     Reads reads;
@@ -101,6 +99,10 @@ std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<
             texts[id] = code.as(Binding::primary);
         } else if (node.op != Op::table_segment) { // the header's tables find their own
             std::string value = fmt::format("Real(!std::isnan({}))", texts[a]);
+            if (node.op == Op::table_slope) {
+                throw model::InputError(
+                    "an obstacle that a table moves can't be exported: write its path as a formula");
+            }
             if (node.op == Op::table_value) {
                 value = fmt::format("{}({})", printer.names().free(graph.table(node.index).name), texts[a]);
             } else if (node.op != Op::equal || a != b) {
@@ -110,9 +112,19 @@ std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<
             lines += fmt::format("            const Real {} = {};\n", texts[id], value);
         }
     }
-    std::vector<std::string> results;
-    for (const auto& [node, function] : values) {
-        results.push_back(function.empty() ? texts[node] : fmt::format("{}({})", function, texts[node]));
+    std::vector<std::string> results(roots.size());
+    std::ranges::transform(roots, results.begin(), [&](model::NodeId id) { return texts[id]; });
+    return {lines, results, reads};
+}
+
+std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<const GraphValue> values) {
+    std::vector<model::NodeId> roots(values.size());
+    std::ranges::transform(values, roots.begin(), &GraphValue::node);
+    auto [lines, results, reads] = graph_code(printer, graph, roots);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!values[i].function.empty()) {
+            results[i] = fmt::format("{}({})", values[i].function, results[i]);
+        }
     }
     const std::string result = results.size() == 1 ? results.front()
                                                    : fmt::format("std::array<double, {}>{{{}}}",

@@ -1,10 +1,11 @@
-// Nodes of the model's graph as C++: the triggers that Stepwell derives, and that no one wrote.
+// Nodes of the model's graph as C++: the triggers and paths that Stepwell derives, and that no one wrote.
 #pragma once
 
 #include "export/printer.hpp"
 
 #include <span>
 #include <string>
+#include <vector>
 
 namespace stepwell::exporter {
 
@@ -13,6 +14,14 @@ struct GraphValue {
     model::NodeId node = 0;
     std::string function{};
 };
+
+/// Statements that work out some nodes, and an expression for each of those.
+struct GraphCode {
+    std::string lines;
+    std::vector<std::string> results;
+    Reads reads;
+};
+GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots);
 
 /// A function of the run's variables, as `reading` makes one. It gives the value, or an array of several.
 std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<const GraphValue> values);

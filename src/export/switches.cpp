@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numbers>
 
 namespace stepwell::exporter {
@@ -54,17 +55,20 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
         handlers.push_back(
             fmt::format("stepwell::crosses({}, stepwell::restart)", graph_reader(printer, graph, gaps)));
     }
+    std::vector<NodeId> triggers;
     for (const model::Event& event : model.events) {
         if (event.trigger <= model::Event::Trigger::becomes) {
-            roots.push_back(event.values.front().node());
+            triggers.push_back(event.values.front().node());
         }
     }
-    const std::vector<model::Narrow> narrows = model::find_narrows(graph, roots);
+    std::vector<model::Narrow> narrows = model::find_narrows(graph, roots);
+    std::ranges::copy(model::find_trigger_narrows(graph, triggers), std::back_inserter(narrows));
     for (const double width : {model::argument_width, 0.0}) {
         std::vector<GraphValue> quantities;
         for (const model::Narrow& narrow : narrows) {
-            if (narrow.width == width) {
-                quantities.push_back({narrow.node});
+            if (std::max(narrow.width, 0.0) == width) {
+                quantities.push_back(narrow.width == model::any_change ? gap_of(printer, graph, narrow.node)
+                                                                       : GraphValue{narrow.node});
             }
         }
         if (!quantities.empty()) {

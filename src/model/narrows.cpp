@@ -12,7 +12,9 @@ enum class Motion : std::uint8_t { none, linear, curved, exponential };
 
 class NarrowFinder {
 public:
-    explicit NarrowFinder(Graph& graph) : graph_(graph), motion_(graph.size()), searched_(graph.size()) {}
+    NarrowFinder(Graph& graph, bool with_switches)
+        : graph_(graph), with_switches_(with_switches), motion_(graph.size()), powers_(graph.size()),
+          searched_(graph.size()) {}
 
     std::vector<Narrow> find(std::span<const NodeId> roots) {
         for (const NodeId id : reachable(graph_, roots)) {
@@ -20,12 +22,60 @@ public:
             motion_[id] = motion_of(node);
             if (motion_[id] != Motion::none) {
                 visit(node);
+                note_powers(id, node);
+                if (with_switches_) {
+                    visit_switch(id, node);
+                }
             }
         }
         return found_;
     }
 
 private:
+    /// How a node grows with what moves, and how it falls away from the zero of its steepest divisor.
+    struct Powers {
+        double degree = 0;
+        double pole = 0;
+        NodeId divisor = 0;
+    };
+    /// Gravity is written with the cube of a distance.
+    static constexpr double steepest_plain_pole = 3.5;
+
+    void note_powers(NodeId id, const Node& node) {
+        const auto of = [&](std::size_t i) { return i < arity(node.op) ? powers_[node.args[i]] : Powers{}; };
+        const auto raised = [&](Powers base, double n) {
+            return n > 0 ? Powers{base.degree * n, base.pole * n, base.divisor}
+                         : Powers{0, -base.degree * n, node.args[0]};
+        };
+        const Powers a = of(0);
+        const Powers b = node.op == Op::divide ? Powers{0, of(1).degree, node.args[1]} : of(1);
+        Powers& own = powers_[id] = {.degree = 1};
+        if (node.op == Op::multiply || node.op == Op::divide) {
+            own = {a.degree + b.degree, a.pole + b.pole, a.pole > b.pole ? a.divisor : b.divisor};
+        } else if (is_sum(node) || node.op == Op::negate || node.op == Op::abs) {
+            own.degree = std::max(a.degree, b.degree);
+        } else if (node.op == Op::sqrt) {
+            own = raised(a, 0.5);
+        } else if (node.op == Op::pow) { // an exponent that isn't known yet may be any
+            const NodeId exponent = node.args[1];
+            own = raised(a, graph_.is_constant(exponent) ? graph_[exponent].value : 4);
+        }
+        if (own.pole > steepest_plain_pole && motion_[own.divisor] != Motion::exponential) {
+            add({own.divisor, 0});
+        }
+    }
+
+    void visit_switch(NodeId id, const Node& node) {
+        const auto [a, b, unused] = node.args;
+        if (node.op == Op::floor || node.op == Op::table_segment) {
+            add({id, any_change});
+        } else if (node.op == Op::abs) {
+            add({a, 0});
+        } else if (node.op >= Op::less && node.op <= Op::equal && a != b && node.index != Node::no_switch) {
+            add({graph_.subtract(a, b), 0});
+        }
+    }
+
     [[nodiscard]] Motion motion_of(const Node& node) const {
         Motion most = node.op == Op::time || node.op == Op::state ? Motion::linear : Motion::none;
         std::size_t moving = 0;
@@ -58,6 +108,7 @@ private:
         case Op::cosh:
         case Op::tanh:
         case Op::atan: add({a, argument_width}); break;
+        case Op::atan2: add({graph_.add(graph_.multiply(a, a), graph_.multiply(b, b)), 0}); break;
         case Op::divide: search_divisor(b); break;
         case Op::pow: visit_power(a, b); break;
         default: break;
@@ -78,11 +129,14 @@ private:
         }
     }
 
-    /// Finds the sums among the factors of a divisor.
+    /// Finds the sums and the straight lines among the factors of a divisor.
     void search_divisor(NodeId divisor) {
         for (std::vector<NodeId> open{divisor}; !open.empty();) {
             const NodeId id = open.back();
             open.pop_back();
+            if (motion_[id] == Motion::linear && id != divisor) { // a power of it, or a product with it
+                add({id, 0});
+            }
             if (motion_[id] < Motion::curved || searched_[id]) {
                 continue;
             }
@@ -121,7 +175,9 @@ private:
     }
 
     Graph& graph_;
+    bool with_switches_;
     std::vector<Motion> motion_;
+    std::vector<Powers> powers_;
     std::vector<bool> searched_;
     std::set<std::pair<NodeId, double>> added_;
     std::vector<Narrow> found_;
@@ -130,7 +186,11 @@ private:
 } // namespace
 
 std::vector<Narrow> find_narrows(Graph& graph, std::span<const NodeId> roots) {
-    return NarrowFinder(graph).find(roots);
+    return NarrowFinder(graph, false).find(roots);
+}
+
+std::vector<Narrow> find_trigger_narrows(Graph& graph, std::span<const NodeId> triggers) {
+    return NarrowFinder(graph, true).find(triggers);
 }
 
 } // namespace stepwell::model

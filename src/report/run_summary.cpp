@@ -121,10 +121,9 @@ std::string time_text(const model::Model& model, double t) {
 std::string confirmation_text(const model::Model& model, const analysis::Confirmation& confirmation) {
     if (!confirmation.trusted_until)
         return "A tighter run confirms every digit shown.";
-    return fmt::format(
-        "The run is known until t = {}. After that a tighter run parts from it: that is chaos, a "
-        "singularity, or too loose a tolerance.",
-        quantity(model.shown_time.shown(*confirmation.trusted_until), time_unit(model), 4));
+    return fmt::format("The run is known until t = {}. After that a tighter run parts from it, as happens "
+                       "with chaos, a singularity, underflow or too loose a tolerance.",
+                       quantity(model.shown_time.shown(*confirmation.trusted_until), time_unit(model), 4));
 }
 
 std::string run_summary(const model::Model& model, engine::Simulation& run, std::span<const double> first_row,

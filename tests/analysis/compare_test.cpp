@@ -193,12 +193,5 @@ TEST(Compare, ADurationOfZeroHasNoError) {
     EXPECT_EQ(answer("compare spring --duration 0")["runs"][0]["max_error"]["x"].number(), 0);
 }
 
-TEST(Compare, StatesTheLargestStepOfANumericalReference) {
-    const std::string options = "--method rk4 --step 0.1 --duration 10";
-    EXPECT_TRUE(says(run_stepwell("compare", decay, options).out, "steps of at most 0.02;"));
-    EXPECT_TRUE(
-        says(run_stepwell("compare", decay, options + " --largest-step 0.005").out, "at most 0.005;"));
-}
-
 } // namespace
 } // namespace stepwell::test

@@ -33,16 +33,16 @@ TEST(Doubts, AResultNeverTakesAScenariosName) {
     EXPECT_THAT(box.files(), ElementsAre("link.csv", "my.toml"));
 }
 
-TEST(Doubts, ALooseToleranceGetsAWarning) {
+TEST(Doubts, ALooseToleranceThatIsNotConfirmedGetsAWarning) {
     const std::string pole = with_parameter + first_order("a / (1 - t)", "0");
-    const std::string loose = "--method tsit5 --duration 2 --rtol 1e-2";
+    const std::string loose = "--method tsit5 --duration 2 --rtol 1e-2 --confirm=false";
     EXPECT_THAT(run_stepwell("run", pole, loose).err, HasSubstr("the error estimate is unreliable"));
-    EXPECT_THAT(run_stepwell("sweep", pole, loose + " --vary a=1,2").err, HasSubstr("stepwell compare"));
-    EXPECT_EQ(run_stepwell("run spring --method tsit5 --rtol 1e-3").err, "");
+    EXPECT_THAT(run_stepwell("sweep", pole, loose + " --vary a=1,2").err, HasSubstr("is unreliable"));
+    EXPECT_EQ(run_stepwell("run spring --method tsit5 --rtol 1e-3 --confirm=false").err, "");
 }
 
 TEST(Doubts, FloatHasItsOwnDefaultTolerance) {
-    const Json run = run_ok(oscillator(), "--duration 1 --precision float");
+    const Json run = run_ok(oscillator(), "--duration 1 --precision float --confirm=false");
     EXPECT_EQ(run["rtol"].number(), 1e-5);
     EXPECT_NEAR(final_value(run, "x"), std::cos(1), 1e-4);
     EXPECT_EQ(run_ok(oscillator(), "--duration 1")["rtol"].number(), 1e-8);

@@ -134,6 +134,93 @@ TEST(NarrowFeatures, ABarrierTurnsEveryMemberBack) {
     }
 }
 
+TEST(NarrowFeatures, InversePowersAreFound) {
+    expect_right("state.x = { start = -1000, velocity = 1, acceleration = '12 / x^13' }\n", "--duration 1e4",
+                 "x'", -1);
+    const std::string pass = "state.r = { start = [-3, 1e-4], velocity = [1, 0], acceleration = [0, 0] }\n";
+    const double after = 1 + (5 * std::numbers::pi / 16);
+    expect_right(pass + first_order("1e-28 / norm(r)^8", 1), "--duration 100", "y", after, 1e-15);
+    expect_right(pass + first_order("1e4 * (1e-4 / norm(r))^8", 1), "--duration 100", "y", after, 1e-15);
+    expect_right(first_order("1e4 * sin(atan2(1e-4, t - 37.3))^8", 1), "--duration 100", "y", after, 1e-15);
+}
+
+TEST(NarrowFeatures, SwitchesWithinATriggerAreFollowed) {
+    const std::string notch =
+        "table.f = { x = { values = [0, 70, 70.1, 70.2, 1e5] }, y = { values = [1, 1, -1, 1, 1] } }\n";
+    for (const auto& [trigger, time] : {std::pair{"falls = 'if(y > 70 and y < 70.1, -1, 1)'", 70.0},
+                                        {"falls = 'min(abs(y - 70) - 0.1, 1)'", 69.9},
+                                        {"falls = 'f(y)'", 70.05},
+                                        {"becomes = 'y > 70 and y < 70.001 or 1e-9 * t > 1'", 70.0}}) {
+        for (const char* options : {"--confirm=false", "--method rk4 --step 13"}) {
+            const std::string model =
+                fmt::format("{}{}[[event]]\n{}\nstop = true\n", notch, first_order("1", 0), trigger);
+            const Json json =
+                run_stepwell("run", model, fmt::format("--duration 1e4 --json {}", options)).json();
+            EXPECT_NEAR(json["t"].number(), time, 1e-9) << trigger << options;
+        }
+    }
+}
+
+TEST(OwnSize, RowsAtTheStabilityLimitAreAsGoodAsTheSteps) {
+    const CsvFile rows =
+        run_stepwell("run", first_order("20 * (2 - y)", 1), "--duration 100 --every 0.01 -o -").csv();
+    double worst = 0;
+    for (std::size_t i = 0; i < rows.rows.size(); ++i) {
+        worst = std::max(worst, std::abs(rows.number(i, "y") - (2 - std::exp(-20 * rows.number(i, "t")))));
+    }
+    EXPECT_LT(worst, 10 * 2e-8); // ten times the tolerance
+}
+
+TEST(OwnSize, RepeatedFastDecaysNeedNoTightening) {
+    const std::string filter = first_order("(if(mod(t, 1) < 0.5, 1, 0) - y) / 1e-4", 0);
+    expect_right(filter, "--duration 5.25", "y", 1);
+    EXPECT_EQ(run_stepwell("run", filter, "--duration 5.25 --json").json()["rtol"].number(), 1e-8);
+}
+
+TEST(Confirmed, PrintsNoDigitThatCancellationHasTaken) {
+    const std::string speed = "state.v = { start = 300, rate = 0 }\n";
+    const std::string lag = "1 - sqrt(1 - (v / 3e8)^2)";
+    const Result clock = run_stepwell("run", speed + first_order(lag, 0) + "[outputs]\nlag = '" + lag + "'\n",
+                                      "--duration 1e9");
+    EXPECT_TRUE(has_no_wrong_digit(printed(clock, "y"), 5e-4, 1e-15));
+    EXPECT_TRUE(has_no_wrong_digit(printed(clock, "lag"), 5e-13, 1e-24));
+    const Result growth = run_stepwell("run", first_order("exp(y) - 1", 1e-18), "--duration 10");
+    EXPECT_TRUE(has_no_wrong_digit(printed(growth, "y"), 1e-18 * std::exp(10)));
+}
+
+TEST(Confirmed, WhatSymmetryHoldsStillIsZero) {
+    const Result result =
+        run_stepwell("run",
+                     "state.a = { start = -1.5, acceleration = '3 * (b - a - 1)' }\n"
+                     "state.b = { start = 0, acceleration = '3 * (c - b - 1) - 3 * (b - a - 1)' }\n"
+                     "state.c = { start = 1.5, acceleration = '-3 * (c - b - 1)' }\n",
+                     "--duration 10");
+    EXPECT_EQ(printed(result, "b"), "0");
+    EXPECT_TRUE(has_no_wrong_digit(printed(result, "c"), 1 + (0.5 * std::cos(10 * std::sqrt(3)))));
+    EXPECT_LE(last_place(printed(result, "c")), 1.01e-6);
+}
+
+TEST(Confirmed, CountsTheRoundingOfALateEnd) {
+    const Result result = run_stepwell("run", first_order("-1000 * y", 1), "--start 1.7e9 --duration 0.01");
+    EXPECT_TRUE(has_no_wrong_digit(printed(result, "y"), std::exp(-10)));
+    EXPECT_NE(printed(result, "y"), "unknown");
+}
+
+TEST(Confirmed, NeverTurnsAGoodRunIntoAFailure) {
+    EXPECT_EQ(run_stepwell("run", "state.x = { start = 2, acceleration = \"1e6 * (1 - x^2) * x' - x\" }\n",
+                           "--duration 3e6")
+                  .status,
+              0);
+}
+
+TEST(HonestFailures, AGuardedTankEmptiesToo) {
+    for (const char* rate : {"-sqrt(max(y, 0))", "if(y > 0, -sqrt(y), 0)"}) {
+        const Json json = run_stepwell("run", first_order(rate, 2), "--duration 10 --json").json();
+        EXPECT_EQ(json["status"].text(), "ok");
+        EXPECT_NEAR(json["final"]["y"].number(), 0, 1e-20);
+    }
+}
+
 TEST(Confirmed, CloseEncountersPrintNoWrongDigit) {
     const Result three = run_stepwell("run", R"toml(
         define."pull(from, to)" = "(to - from) / norm(to - from)^3"

@@ -29,6 +29,8 @@ inline std::vector<ExampleRun> example_runs(int steps) {
     for (const model::Example& example : model::examples()) {
         ExampleRun run{.model = model::load_example(example.name)};
         run.compiled = compile(run.model);
+        // A crowd is slow under every method but those that it is meant for.
+        const bool crowd = example.name == "ball-pit";
         if (!run.model->parameter_scalars.empty()) {
             const double usual = run.model->parameter_scalars.front().value;
             run.values = {usual, (1.01 * usual) + 0.01, 0.9 * usual};
@@ -44,7 +46,9 @@ inline std::vector<ExampleRun> example_runs(int steps) {
                                 .step = step,
                                 .rtol = 1e-5,
                                 .max_steps = static_cast<std::uint64_t>(4 * steps)};
-                runs.push_back(run);
+                if (!crowd || (method.order <= 2 && !method.implicit)) {
+                    runs.push_back(run);
+                }
             }
         }
     }

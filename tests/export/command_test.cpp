@@ -52,7 +52,7 @@ TEST(ExportCommand, ChoosesAnImplicitMethodForAStiffModel) {
     EXPECT_THAT(result.err, HasSubstr("no method is named"));
 }
 
-TEST(ExportCommand, WarnsOfSwitchesThatItLeavesOut) {
+TEST(ExportCommand, LocatesAnyNumberOfSwitches) {
     std::string rate = "0";
     for (int pulse = 0; pulse < 40; ++pulse) {
         rate += fmt::format(" + if(t > {}, 1, 0)", pulse);
@@ -61,7 +61,8 @@ TEST(ExportCommand, WarnsOfSwitchesThatItLeavesOut) {
         run_stepwell("export", fmt::format("state.y = {{ start = 0, rate = \"{}\" }}", rate),
                      "--duration 50 --method dopri5");
     EXPECT_EQ(result.status, 0);
-    EXPECT_THAT(result.err, HasSubstr("--largest-step"));
+    EXPECT_EQ(result.err, "");
+    EXPECT_THAT(result.out, HasSubstr("std::array<double, 40>"));
 }
 
 TEST(ExportText, NothingInACommentReachesTheCode) {

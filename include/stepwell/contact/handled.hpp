@@ -12,7 +12,7 @@ template <class System, class Variables, class... Handlers>
 using EventsOf = Handled<System, Variables, decltype(as_event(std::declval<Handlers>()))...>;
 } // namespace contact
 
-/// Its watches are the handlers', in order, then the pairs', then one for the end of each step.
+/// Its watches are those of the events, then the pairs', then one for the end of each step.
 template <class System, class... Parts, class... Handlers>
     requires(contact::is_contact<Handlers> || ...)
 class Handled<System, std::tuple<Parts...>, Handlers...>
@@ -26,7 +26,7 @@ class Handled<System, std::tuple<Parts...>, Handlers...>
     using X = std::tuple_element_t<0, std::tuple<Parts...>>;
     using Roster = decltype(contact::make_roster<X>(std::declval<const Handlers&>()...));
     using Body = contact::Body<ScalarOf<X>>;
-    static constexpr std::size_t events = sizeof...(Handlers);
+    static constexpr std::size_t events = std::tuple_size_v<typename Events::Watches>;
     static constexpr std::size_t guards = contact::watches_per_pair * Roster::size;
     static constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
 
@@ -52,7 +52,7 @@ public:
 
     template <class Y, class Out>
     void force(const Time& t, const Y& y, Out& out) {
-        System::force(t, y, out);
+        Events::force(t, y, out);
         if (referee_.holding()) {
             load(t, y);
             roster_.load(System::velocity(out), &Body::acceleration);

@@ -138,7 +138,7 @@ public:
             }
             if (is_before(t, stop_) && !same_instant(t, stop_, options().from)) {
                 pass_to(t);
-                pacer_.interpolate(model_, t, within_);
+                pacer_.sample(model_, t, within_);
                 mid_step_ = true;
             } else if (arrive(); interrupted()) {
                 return same_instant(t, time_, options().from);
@@ -325,6 +325,10 @@ private:
         mid_step_ = found != pacer_.tick().end;
         if (mid_step_) {
             within_ = state_at(found);
+            // A crossing stays on the path that it was found on.
+            if (found != pacer_.tick().t && is_appointment(found)) {
+                pacer_.sample(model_, found, within_);
+            }
         }
         const bool step_end = at_end && (!options().fixed || time_ == pacer_.grid_time(steps_ + 1));
         if (at_end) {
@@ -491,6 +495,14 @@ private:
                 watches_[i].appointment = is_nan(next) ? (backward() ? -huge<Time> : huge<Time>) : next;
             }
         }
+    }
+
+    [[nodiscard]] bool is_appointment(Time t) const {
+        bool booked = false;
+        for (const Watch<Time>& watch : watches_) {
+            booked = booked || (watch.kind == WatchKind::timed && watch.appointment == t);
+        }
+        return booked;
     }
 
     void mark_appointments(Time t) {

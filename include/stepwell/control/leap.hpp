@@ -20,8 +20,8 @@ RealOf<S> scalar_at(const S& state, std::size_t index) {
     return found;
 }
 
-/// An Euler step into `spare.moved`, across a jump in the rate of scalar `culprit`, or onto a zero that ends
-/// the model's domain, as an empty tank does. False if neither is there: towards a singularity the rate is
+/// An Euler step into `spare.moved`, across a jump in the rate of scalar `culprit`, or onto a zero at which
+/// the motion ends, as in an empty tank. False if neither is there: towards a singularity the rate is
 /// already changing fast. `behind` is a time that the run has passed.
 template <class System, class Time, class S>
 bool leap_by_euler(System& system, const Stride<Time, RealOf<S>>& tick, Time behind, const S& y,
@@ -50,9 +50,10 @@ bool leap_by_euler(System& system, const Stride<Time, RealOf<S>>& tick, Time beh
             emptied = true;
         }
     };
-    const bool undefined_beyond = detail::all_finite(spare.moved) && !lands();
     detail::each(stop_at_zero, spare.moved, y);
-    return undefined_beyond && emptied && lands();
+    return emptied && lands() &&
+           std::abs(detail::scalar_at(spare.change, culprit)) <=
+               std::abs(detail::scalar_at(spare.rates, culprit));
 }
 
 } // namespace stepwell::detail

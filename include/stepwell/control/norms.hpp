@@ -94,10 +94,12 @@ struct StiffnessCheck {
     static constexpr std::uint64_t evaluations = 5;
     double patience = 100'000; ///< a stiff run that needs no more steps than this may finish
     int strikes = 0;
+    bool may_relax = false; ///< with an implicit method, it recognises steps that an explicit one could take
 
     /// Whether to call `confirms` before step number `steps`, of which `steps_left` more are foreseen.
     [[nodiscard]] bool due(const Table& table, std::uint64_t steps, double steps_left) const {
-        return steps % interval == interval - 1 && table.stability_limit > 0 && steps_left > patience;
+        return steps % interval == interval - 1 && (table.stability_limit > 0 || may_relax) &&
+               steps_left > patience;
     }
 
     /// Estimates the Jacobian's spectral radius by power iteration from the last step's error estimate, which
@@ -117,7 +119,9 @@ struct StiffnessCheck {
         }
         // The mean of two rounds, as an oscillation trades position for velocity in each.
         const double radius = std::sqrt(earlier * size) / nudge;
-        strikes = radius * static_cast<double>(std::abs(h)) > 0.7 * table.stability_limit ? strikes + 1 : 0;
+        const double reach = radius * static_cast<double>(std::abs(h));
+        const bool ill_suited = table.stability_limit > 0 ? reach > 0.7 * table.stability_limit : reach < 0.3;
+        strikes = ill_suited ? strikes + 1 : 0;
         return strikes >= 3;
     }
 };

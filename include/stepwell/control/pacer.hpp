@@ -112,6 +112,18 @@ public:
         }
     }
 
+    /// `interpolate` for a row, which must be as good as a step's end. An implicit method's always is.
+    template <class System>
+    void sample(System& system, Time t, S& out) {
+        if constexpr (requires { stepper_.sample(system, tick_, now_.y, t, out, tolerance_); }) {
+            if (!options_.fixed && !leaping_) {
+                stepper_.sample(system, tick_, now_.y, t, out, tolerance_);
+                return;
+            }
+        }
+        interpolate(system, t, out);
+    }
+
     /// The grid's step number `steps`, or the part of it that is after `t` and not beyond `limit`.
     template <class System>
     Status fixed_step(System& system, std::uint64_t steps, Time t, Time limit) {

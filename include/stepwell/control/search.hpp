@@ -39,6 +39,7 @@ public:
                             4096 * epsilon<Time> * (std::abs(t) + length));
         for (Watch<Time>& watch : watches) {
             watch.scale = 0;
+            watch.unsearchable = 0;
         }
     }
 
@@ -55,7 +56,7 @@ public:
                 times[n] = n + 1 == window_samples ? end : from + Time(window_nodes[n]) * (end - from);
             }
             sample(watches, times, read);
-            const auto [verdict, worst] = judge(watches);
+            const auto [verdict, worst] = judge(watches, width <= narrowest_);
             const bool unresolved = verdict == Verdict::split && width <= narrowest_;
             if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0)) {
                 return {from, Status::bad_trigger, worst};
@@ -101,12 +102,15 @@ private:
     }
 
     template <class Watches>
-    static std::pair<Verdict, std::size_t> judge(Watches& watches) {
+    static std::pair<Verdict, std::size_t> judge(Watches& watches, bool is_narrowest) {
         std::pair<Verdict, std::size_t> worst{Verdict::smooth, 0};
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
-            if (watch.kind == WatchKind::narrow && narrowness(watch.samples, watch.noise) > 1) {
+            // One that is mere rounding noise is given up for the rest of the step.
+            if (watch.kind == WatchKind::narrow && watch.unsearchable < 4096 &&
+                narrowness(watch.samples, watch.noise) > 1) {
                 worst = {Verdict::split, i};
+                watch.unsearchable += is_narrowest ? 1 : 0;
             }
             if (!watch.has_value()) {
                 continue;

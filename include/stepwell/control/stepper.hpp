@@ -101,7 +101,7 @@ public:
         detail::as_one_function<Weights, S>(
             [&] { detail::chained_step(weights_, system, tick, from, to, work_); });
         evaluations_ += cost_;
-        dense_ready_ = false;
+        dense_ready_ = dense_checked_ = false;
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
     }
 
@@ -134,15 +134,28 @@ public:
                 return;
             }
         }
-        if (weights_.last_is_first) {
-            saved_ = work_.k[weights_.last];
+        shorter_step(system, tick, from, t, out);
+    }
+
+    /// `interpolate`, to the tolerance. Near the stability limit the polynomial is far worse than the step,
+    /// so one point of it is checked against a shorter step.
+    template <class System>
+    void sample(System& system, const Tick& tick, const S& from, Time t, S& out,
+                const Tolerance<S>& tolerance) {
+        if constexpr (Weights::dense_slots != 0) {
+            if (weights_.dense_rows != 0 && !std::exchange(dense_checked_, true)) {
+                const Time probe = tick.at(0.7);
+                interpolate(system, tick, from, probe, out);
+                shorter_step(system, tick, from, probe, out);
+                S& miss = work_.stage;
+                dense_.evaluate(weights_.dense_rows, static_cast<Real>((probe - tick.t) / tick.dt), from,
+                                miss);
+                detail::add_scaled(miss, miss, Real(-1), out);
+                dense_holds_ = tolerance.squares(miss, from, out) <=
+                               4.0 * static_cast<double>(detail::scalar_count(from));
+            }
         }
-        PlainPoint<S&> to{out};
-        detail::explicit_step(weights_, system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from},
-                              to, work_);
-        if (weights_.last_is_first) {
-            work_.k[weights_.last] = saved_;
-        }
+        dense_holds_ ? interpolate(system, tick, from, t, out) : shorter_step(system, tick, from, t, out);
     }
 
     /// The scalar that first stopped being finite in the last trial, before it spread to others.
@@ -155,6 +168,19 @@ public:
     }
 
 private:
+    template <class System>
+    void shorter_step(System& system, const Tick& tick, const S& from, Time t, S& out) {
+        if (weights_.last_is_first) {
+            saved_ = work_.k[weights_.last];
+        }
+        PlainPoint<S&> to{out};
+        detail::explicit_step(weights_, system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from},
+                              to, work_);
+        if (weights_.last_is_first) {
+            work_.k[weights_.last] = saved_;
+        }
+    }
+
     Weights weights_;
     Scratch<S, Weights::slot_total> work_{};
     S error_{};
@@ -164,6 +190,8 @@ private:
     std::uint64_t cost_ = chained_evaluations(weights_.source());
     bool reusable_ = false;
     bool dense_ready_ = false;
+    bool dense_checked_ = false;
+    bool dense_holds_ = true;
 };
 
 } // namespace stepwell::detail

@@ -49,6 +49,9 @@ std::array<Real, window_samples> chebyshev_terms(const std::array<Real, window_s
 /// shrink geometrically towards the feature. A zero of no width has nothing to be compared with.
 template <std::floating_point Real>
 Real narrowness(const std::array<Real, window_samples>& g, Real width) {
+    if (width < 0) { // it counts something, and may not change at all
+        return g[0] == g[1] && g[0] == g[2] && g[0] == g[3] && g[0] == g[4] ? 0 : 2;
+    }
     const auto [c0, c1, c2, c3, c4] = chebyshev_terms(g);
     const Real load = (c1 + c2 + 4 * (c3 + c4)) / (Real(0.8) * (c0 + width));
     return is_finite(load) && (g[0] != 0 || width != 0) ? load : 0;
@@ -93,7 +96,8 @@ struct Watch {
     Time peak = 0;  ///< a guard's largest value since the state last changed
     Time slope = 0; ///< along the run, near the point reached
     std::array<Time, window_samples> samples{};
-    int unresolved = 0; ///< narrow: recent steps that couldn't be made short enough
+    int unsearchable = 0; ///< narrow: windows of this step that couldn't be made short enough
+    int unresolved = 0;   ///< narrow: recent steps that couldn't be made short enough
 
     // The last firings that changed the state, to recognise a ball that bounces ever faster.
     int fired_from = 0; ///< the side it came from, until it has moved off zero again

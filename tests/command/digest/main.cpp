@@ -23,9 +23,10 @@ std::deque<analysis::Sweep> every_sweep() {
     for (const engine::ExampleRun& run : engine::example_runs(100)) {
         std::vector<analysis::Varied> varied;
         if (!run.values.empty()) {
-            varied.push_back({.name = run.model->parameter_scalars.front().name,
-                              .kind = analysis::Varied::Kind::uniform,
-                              .values = {run.values[0], run.values[1]}});
+            analysis::Varied& first = varied.emplace_back();
+            first.name = run.model->parameter_scalars.front().name;
+            first.kind = analysis::Varied::Kind::uniform;
+            first.values = {run.values[0], run.values[1]};
         }
         const analysis::SweepPlan few(varied, 4, 0);
         analysis::Sweep& sweep = sweeps.emplace_back(
