@@ -37,6 +37,28 @@ BasicOutcome<Time> early_end(std::span<const Obstacle<V>> obstacles, BasicTick<T
     return {.status = tick.dt == 0 ? Status::ok : Status::bad_options, .t = tick.t};
 }
 
+/// A wall that gathers speed starts a tick ahead of where its velocity took it, and so may have passed the
+/// centre of a small body. This puts the centre back on its side.
+template <Vector V, class S>
+Triple<S> kept_ahead(Triple<S> centre, Triple<S> velocity, std::span<const Obstacle<V>> obstacles,
+                     const ContactState& contacts, S step) {
+    for (const Remembered& entry : contacts.detail_entries) {
+        if (entry.side == 0 || entry.feature != Feature::face || entry.obstacle >= obstacles.size()) {
+            continue;
+        }
+        const Obstacle<V>& obstacle = obstacles[entry.obstacle];
+        const Triple<S> pace = converted<S>(to_triple(obstacle.velocity));
+        const Surface<S> surface = converted<S>(obstacle.detail_surface);
+        const S height = dot(surface.normal, centre - surface.origin);
+        if (!(pace == Triple<S>{}) && surface.two_sided() && height * S(entry.side) <= 0 &&
+            std::abs(height) <= step * (length(pace) + length(velocity))) {
+            const S skin = larger(skin_for(surface), 32 * epsilon<S> * length(centre));
+            centre = centre + (((S(entry.side) * skin) - height) * surface.normal);
+        }
+    }
+    return centre;
+}
+
 template <AnyMethod M, class F, Vector V, class OnImpact>
 BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, ScalarOf<V> radius,
                                     std::span<const Obstacle<V>> obstacles, ContactState& contacts,
@@ -52,7 +74,9 @@ BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, S
     }
     // Newton's iteration can't get more digits than the force has.
     using W = std::conditional_t<M::implicit, V, Precise<V>>;
-    W x = as_vector<W>(start);
+    const bool placed = !(converted<double>(start) == std::bit_cast<Point>(contacts.detail_position));
+    W x = as_vector<W>(placed ? start
+                              : kept_ahead(start, speed, obstacles, contacts, static_cast<Wide<V>>(tick.dt)));
     W v = as_vector<W>(speed);
     auto&& force = [&]() -> decltype(auto) {
         if constexpr (M::implicit) {
@@ -124,7 +148,7 @@ Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocitie
     }
     inner::Balls& balls = crowd.detail_balls;
     balls.begin(count, material, obstacles, tick.dt,
-                static_cast<double>(detail::epsilon<detail::ScalarOf<V>>));
+                static_cast<double>(detail::epsilon<detail::ScalarOf<V>>), inner::shadow_of(M::table));
     const auto x = std::ranges::begin(positions);
     const auto v = std::ranges::begin(velocities);
     if (const Outcome launched = inner::launch_balls<M, V>(acceleration, x, v, bodies, balls, tick);

@@ -69,6 +69,13 @@ contact::Flight flight_of(const ContactInstant& instant) {
     return method->symplectic || method->implicit ? contact::Flight::coarse : contact::Flight::gaining;
 }
 
+double shadow_of(const MethodInfo* method) {
+    if (method == find_method("verlet")) {
+        return contact::shadow_of(detail::verlet_table);
+    }
+    return method == find_method("leapfrog") ? contact::shadow_of(detail::leapfrog_table) : 0;
+}
+
 } // namespace
 
 bool has_crowd(const model::Model& model) {
@@ -318,7 +325,8 @@ bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state,
     read(instant.t, state, {});
     enable(enabled);
     const contact::Instant now{instant.cause, instant.t,          instant.step,
-                               instant.fixed, flight_of(instant), spatial_};
+                               instant.fixed, flight_of(instant), shadow_of(instant.method),
+                               spatial_};
     const bool afresh = referee_.react(world(), now, [&] {
         changed |= write(state);
         summarise();
@@ -367,11 +375,12 @@ void Contacts<S>::allow_for_noise(S step, std::span<S> atol) const {
 }
 
 template <class S>
-void Contacts<S>::amend_step(double t, std::span<const S> start, double end, std::span<S> state) {
+void Contacts<S>::amend_step(double t, std::span<const S> start, double end, std::span<S> state,
+                             const Accelerate& accelerate) {
     read(t, start, {});
     referee_.begin_step(world());
     read(end, state, {});
-    referee_.finish_step(world(), t, end, [&](auto& step) {
+    const auto search = [&](auto& step) {
         const auto meet = [&](std::uint32_t body, std::uint32_t other) {
             auto source = static_cast<std::uint32_t>(pairs_.size());
             for (const Crowd& crowd : crowds_) {
@@ -390,6 +399,11 @@ void Contacts<S>::amend_step(double t, std::span<const S> start, double end, std
             search_.run(
                 step, slots_.size() - 1, [](std::uint32_t /*body*/, const contact::Box& /*box*/) {}, meet);
         }
+    };
+    referee_.finish_step(world(), t, end, search, [&] {
+        write(state);
+        accelerate(state, accelerations_);
+        read(end, state, accelerations_);
     });
     write(state);
 }

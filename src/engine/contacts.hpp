@@ -87,7 +87,8 @@ public:
 
     /// Whether steps are now made without the contacts, and put right afterwards by these two.
     [[nodiscard]] bool crowded() const { return referee_.crowded(); }
-    void amend_step(double t, std::span<const S> start, double end, std::span<S> state);
+    void amend_step(double t, std::span<const S> start, double end, std::span<S> state,
+                    const Accelerate& accelerate);
     void amend_sample(double t, std::span<S> state);
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
 

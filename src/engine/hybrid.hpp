@@ -31,7 +31,10 @@ public:
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
     void amend_step(double t, const State& start, double end, State& y) {
         if (this->contacts().crowded()) {
-            this->mutable_contacts().amend_step(t, start, end, y);
+            this->mutable_contacts().amend_step(t, start, end, y,
+                                                [&](std::span<const T> state, std::span<T> out) {
+                                                    this->free_accelerations(end, state, out);
+                                                });
         }
     }
     void amend_sample(double t, State& y) {

@@ -172,6 +172,18 @@ TEST(Crowd, TheImpactsOfALightBallBetweenAWallAndAHeavyOneCountPi) {
     EXPECT_NEAR((pit.v[0] * pit.v[0] / 1e6) + (pit.v[1] * pit.v[1]), 1, 1e-12);
 }
 
+TEST(Crowd, ElasticBallsOnASpringKeepTheirEnergy) {
+    // Verlet's own energy swings by (w h)^2 / 4 = 0.7%.
+    std::vector<double> x{2, -2};
+    std::vector<double> v{0, 0};
+    Crowd crowd;
+    for (int tick = 0; tick < 9000; ++tick) {
+        ASSERT_TRUE(advance(verlet, [](double /*t*/, double at) { return -100 * at; }, x, v, {.radius = 0.5},
+                            {1}, {}, crowd, {tick / 60.0, 1 / 60.0}));
+    }
+    EXPECT_NEAR(((v[0] * v[0]) + (100 * x[0] * x[0])) / 400, 1, 0.02);
+}
+
 TEST(Crowd, AGasKeepsItsEnergyWithEveryImpactLocated) {
     Dice dice{1};
     Flat pit{.material = {1}};
@@ -345,6 +357,7 @@ struct Lone {
     V v{};
     std::vector<Obstacle<V>> obstacles;
     V gravity{0, -10};
+    float radius = 0.5;
     ContactState contacts{};
     Crowd crowd{};
     int ticks = 0;
@@ -359,9 +372,11 @@ struct Lone {
         };
         const auto note = [&](const Impact<V>& /*impact*/) { ++impacts; };
         const Tick now{ticks++ / 60.0, 1 / 60.0};
-        const Outcome outcome = in_a_crowd ? advance(verlet, pull, std::span{&x, 1}, std::span{&v, 1},
-                                                     {.radius = 0.5}, {}, obstacles, crowd, now, note)
-                                           : advance(verlet, pull, x, v, 0.5, obstacles, contacts, now, note);
+        const Outcome outcome =
+            in_a_crowd ? advance(verlet, pull, std::span{&x, 1}, std::span{&v, 1},
+                                 {.radius = static_cast<double>(radius)}, {}, obstacles, crowd, now, note)
+                       : advance(verlet, pull, x, v, static_cast<typename V::value_type>(radius), obstacles,
+                                 contacts, now, note);
         touching_ticks += crowd.touching(0) || contacts.touching() ? 1 : 0;
         return outcome;
     }
@@ -435,6 +450,28 @@ TEST_P(EitherAdvance, ABatStrikesWithItsOwnVelocity) {
     ASSERT_TRUE(ball.tick());
     EXPECT_NEAR(ball.v.x, 900, 1e-9);
     EXPECT_NEAR(ball.x.x, 7.5, 1e-9);
+}
+
+TEST_P(EitherAdvance, APointRidesAWallThatChangesSpeed) {
+    Lone<glm::vec2> point{GetParam(), {0, 1.5}, {0, 0}, {}};
+    point.radius = 0;
+    for (int n = 0; n < 600; ++n) {
+        const auto height = static_cast<float>(1 - std::cos(n / 60.0));
+        point.obstacles = {wall(glm::vec2{-5, height}, {5, height})};
+        point.obstacles[0].velocity = {0, std::sin(n / 60.0)};
+        ASSERT_TRUE(point.tick());
+    }
+    EXPECT_NEAR(point.x.y, 1 - std::cos(10.0), 1e-3);
+}
+
+TEST_P(EitherAdvance, AFastObstacleFarAwayChangesNothing) {
+    Lone<glm::dvec2> ball{GetParam(), {2, 0.5}, {5, 0}, {sphere(glm::dvec2{0, 500}, 0.1)}};
+    ball.obstacles[0].velocity = {1000, 0};
+    for (int tile = 0; tile < 200; ++tile) {
+        ball.obstacles.push_back(wall(glm::dvec2{0.02 * tile, 0}, {0.02 * (tile + 1), 0}));
+    }
+    ASSERT_TRUE(ball.run(12));
+    EXPECT_NEAR(ball.x.x, 3, 1e-9);
 }
 
 TEST_P(EitherAdvance, AnElasticBallInASlotKeepsItsEnergyWithinTheStatedWork) {

@@ -318,6 +318,21 @@ TEST(CrowdedScenario, MistakesAreNamed) {
     EXPECT_THAT(mistake("body = 'a', plane = { point = [0, 0], normal = ['t', 1] }"), HasSubstr("'normal'"));
 }
 
+TEST(CrowdedScenario, ElasticBallsOnASpringKeepTheirEnergy) {
+    std::string text;
+    std::vector<std::string> names;
+    for (int ball = 0; ball < 25; ++ball) {
+        names.push_back(fmt::format("'b{}'", ball));
+        text += fmt::format("state.b{} = {{ start = {}, velocity = 0, acceleration = '{}', radius = 0.5 }}\n",
+                            ball, (4 * ball) - 2, ball < 2 ? fmt::format("-100 * b{}", ball) : "0");
+    }
+    text += fmt::format("contact = [{{ among = [{}], restitution = 1 }}]", fmt::join(names, ", "));
+    const ScenarioRun run{text, at_60_hz, 60};
+    ASSERT_TRUE(run.ok());
+    // Verlet's own energy swings by (w h)^2 / 4 = 0.7%.
+    EXPECT_NEAR((std::pow(run.last("b0'"), 2) + (100 * std::pow(run.last("b0"), 2))) / 400, 1, 0.02);
+}
+
 TEST(Interrupt, IsSeenInsideAStepOfEndlessEvents) {
     engine::Simulation run{engine::compile(model::load_text("state.x = { start = 0, rate = 1 }\n"
                                                             "event = [{ every = 1e-8, set = ['x = 0'] }]")),

@@ -87,7 +87,7 @@ void land_balls(F& function, Positions positions, Velocities velocities, Balls& 
     for (std::size_t ball = 0; ball < balls.size(); ++ball) {
         const Body<double>& body = balls.body(ball);
         auto&& force = force_on<V>(function, ball);
-        balls.land(ball, [&] { return acceleration_at<V>(force, t, body.position, {}); });
+        balls.land(ball, [&](Point x, Point v) { return acceleration_at<V>(force, t, x, v); });
         positions[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.position);
         velocities[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.velocity);
     }

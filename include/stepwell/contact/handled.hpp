@@ -107,8 +107,12 @@ public:
             load(t, start);
             referee_.begin_step(world());
             load(end, y);
-            referee_.finish_step(world(), static_cast<double>(t), static_cast<double>(end),
-                                 [](auto& /*crowd*/) {});
+            referee_.finish_step(
+                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {},
+                [&] {
+                    store(y);
+                    load_accelerations(end, y);
+                });
             store(y);
         }
     }
@@ -136,6 +140,7 @@ public:
         pace_.fixed = pacer.options().fixed;
         pace_.step = static_cast<double>(pace_.fixed ? pacer.options().step : pacer.tick().dt);
         pace_.flight = contact::flight_of(pacer.table());
+        pace_.shadow = contact::shadow_of(pacer.table());
         Events::passing(driver, until);
     }
 

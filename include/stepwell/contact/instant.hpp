@@ -27,6 +27,7 @@ struct Instant {
     double step = 0; ///< the length of the step that `t` is in or ends
     bool fixed = true;
     Flight flight = Flight::accurate;
+    double shadow = 0;    ///< see `shadow_of`
     bool spatial = false; ///< some body has three dimensions, so a slip can turn
     double rounding = 0;  ///< the epsilon of the caller's obstacles, if they are coarser than the state
 };

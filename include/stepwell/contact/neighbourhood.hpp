@@ -15,8 +15,8 @@ namespace stepwell::detail::contact {
 template <Vector V, class S>
 class Neighbourhood {
 public:
-    Neighbourhood(std::span<const Obstacle<V>> obstacles, S radius, const ContactState& state)
-        : obstacles_(obstacles), radius_(radius), count_(smaller(obstacles.size(), capacity)),
+    Neighbourhood(std::span<const Obstacle<V>> obstacles, S radius, S step, const ContactState& state)
+        : obstacles_(obstacles), radius_(radius), step_(step), count_(smaller(obstacles.size(), capacity)),
           memory_(state) {
         for (const Obstacle<V>& obstacle : obstacles) {
             skin_ = larger(skin_, skin_for<S>(converted<S>(obstacle.detail_surface), epsilon<ScalarOf<V>>));
@@ -69,6 +69,12 @@ public:
         gathered_at_ = time_;
         move_obstacles(time_);
         reach_ = nearest.back().distance * 7 / 8;
+        closing_ = 0;
+        for (std::uint32_t obstacle = 0; top_speed_ > 0 && obstacle < obstacles_.size(); ++obstacle) {
+            if (const S speed = length(velocity(obstacle)); speed > closing_ && !is_followed(obstacle)) {
+                closing_ = larger(closing_, speed - ((distance_to(obstacle) - reach_) / step_));
+            }
+        }
         return reach_ > 4 * (skin_ + (epsilon<S> * length(centre_)));
     }
 
@@ -98,7 +104,7 @@ private:
     };
     using Nearest = std::array<Candidate, capacity + 1>;
 
-    [[nodiscard]] S reach_at(S time) const { return reach_ - (top_speed_ * (time - gathered_at_)); }
+    [[nodiscard]] S reach_at(S time) const { return reach_ - (closing_ * (time - gathered_at_)); }
 
     [[nodiscard]] Triple<S> velocity(std::uint32_t obstacle) const {
         return converted<S>(to_triple(obstacles_[obstacle].velocity));
@@ -108,13 +114,17 @@ private:
         return grown(converted<S>(obstacles_[obstacle].detail_surface), radius_, skin_);
     }
 
+    [[nodiscard]] S distance_to(std::uint32_t obstacle) {
+        const Surface<S> shape = surface(obstacle);
+        return nearest_frame_at(shape, body().position - shape.origin - (time_ * velocity(obstacle)))
+            .distance;
+    }
+
     /// In order of distance.
     [[nodiscard]] Nearest find_nearest() {
         Nearest nearest;
         for (std::uint32_t obstacle = 0; obstacle < obstacles_.size(); ++obstacle) {
-            const Surface<S> shape = surface(obstacle);
-            const Triple<S> offset = body().position - shape.origin - (time_ * velocity(obstacle));
-            const Candidate moving{nearest_frame_at(shape, offset).distance, obstacle};
+            const Candidate moving{distance_to(obstacle), obstacle};
             for (std::size_t rank = capacity + 1; rank-- > 0 && moving.distance < nearest[rank].distance;) {
                 if (rank < capacity) {
                     nearest[rank + 1] = nearest[rank];
@@ -164,12 +174,14 @@ private:
 
     std::span<const Obstacle<V>> obstacles_;
     S radius_;
+    S step_;
     S skin_ = 0;
     std::size_t count_;
     ContactState memory_;
     Triple<S> centre_;
     S reach_ = 0;
     S top_speed_ = 0; ///< of the obstacles
+    S closing_ = 0;   ///< how fast the reach must shrink to keep out those that aren't followed
     S time_ = 0;
     S gathered_at_ = 0;
     std::array<Body<S>, 2 + capacity> bodies_{}; ///< the ground, the body, and one to carry each obstacle

@@ -18,8 +18,9 @@ inline constexpr Work work_in_a_tick = Work{1} << 19;
 /// The large parts, which stay on `advance`'s stack while the driver copies the model.
 template <Vector V, Vector W>
 struct OneBodyStorage {
-    OneBodyStorage(std::span<const Obstacle<V>> obstacles, ScalarOf<W> radius, const ContactState& state)
-        : nearby(obstacles, radius, state) {
+    OneBodyStorage(std::span<const Obstacle<V>> obstacles, ScalarOf<W> radius, ScalarOf<W> step,
+                   const ContactState& state)
+        : nearby(obstacles, radius, step, state) {
         referee.limit_work(work_in_a_tick);
     }
 
@@ -111,7 +112,12 @@ public:
             const double limit = near_->leeway(static_cast<S>(end - t));
             load(end, y, y.second);
             referee_->finish_step(
-                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {}, limit);
+                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {},
+                [&] {
+                    store(y);
+                    load(end, y, free_acceleration(end, y));
+                },
+                limit);
             store(y);
         }
     }
@@ -165,10 +171,11 @@ BasicOutcome<TimeOf<V>> drive_one_body(F& force, W& position, W& velocity, Scala
     using System = SystemOf<F&, W, W>;
     using Model = OneBody<V, W, System, OnImpact>;
     using Y = typename Model::Y;
-    OneBodyStorage<V, W> storage(obstacles, radius, contacts);
+    OneBodyStorage<V, W> storage(obstacles, radius, static_cast<ScalarOf<W>>(tick.dt), contacts);
     const Instant pace{.t = static_cast<double>(tick.t),
                        .step = static_cast<double>(tick.dt),
                        .flight = flight_of(M::table),
+                       .shadow = shadow_of(M::table),
                        .spatial = width_of<V> == 3,
                        .rounding = static_cast<double>(epsilon<ScalarOf<V>>)};
     const Y start{position, velocity};

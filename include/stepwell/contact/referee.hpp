@@ -73,6 +73,7 @@ public:
     bool react(const World<S>& world, const Instant& now, Accelerate accelerate) {
         const bool spent = started_ && work_ < 0;
         fixed_ = now.fixed;
+        shadow_ = now.shadow;
         earn(world, now);
         reported_ = {};
         bool changed = false;
@@ -124,13 +125,16 @@ public:
     }
 
     /// The second. The bodies are where the method took them, and are moved. `search(crowd)` may propose
-    /// links that no pair stands for, and no body goes further than `limit`.
-    template <class Search>
-    void finish_step(const World<S>& world, double start, double end, Search search, double limit = never) {
+    /// links that no pair stands for, `accelerate()` gives the bodies their accelerations where they are, and
+    /// no body goes further than `limit`.
+    template <class Search, std::invocable Accelerate>
+    void finish_step(const World<S>& world, double start, double end, Search search, Accelerate accelerate,
+                     double limit = never) {
         CrowdStep<Capacity>& crowd = *crowd_;
         start_ = start;
         end_ = end;
         crowd.step = end - start;
+        crowd.shadow = shadow_;
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             Path& path = crowd.movers[index].free;
             path.acceleration =
@@ -145,12 +149,26 @@ public:
             status_ = Status::too_many_contacts;
             crowd.hits.clear();
         }
-        for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
-            if (crowd.movers[index].group != 0) {
-                world.bodies[index].position = converted<S>(crowd.bodies[index].position);
-                world.bodies[index].velocity = converted<S>(crowd.bodies[index].velocity);
+        const auto for_solved = [&](auto visit) {
+            for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
+                if (crowd.movers[index].group != 0) {
+                    visit(index, world.bodies[index]);
+                }
             }
-        }
+        };
+        accelerate();
+        for_solved([&](std::uint32_t index, Body<S>& body) {
+            crowd.bodies[index].saved = converted<double>(body.acceleration);
+            body.position = converted<S>(crowd.bodies[index].position);
+        });
+        accelerate();
+        for_solved([&](std::uint32_t index, Body<S>& body) {
+            if (crowd.diverted(index)) {
+                crowd.add_missing_work(index, converted<double>(body.acceleration),
+                                       crowd.bodies[index].saved);
+            }
+            body.velocity = converted<S>(crowd.bodies[index].velocity);
+        });
     }
 
     /// The bodies are where the method has them at `t`, within a crowded step. Those that a contact deflected
@@ -310,6 +328,7 @@ private:
     std::optional<CrowdStep<Capacity>> crowd_;
     double start_ = 0; ///< of the last crowded step
     double end_ = never;
+    double shadow_ = 0;
     std::size_t next_hit_ = 0;
     std::pair<std::size_t, std::size_t> reported_;
 };

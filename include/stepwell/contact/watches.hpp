@@ -30,4 +30,12 @@ constexpr Flight flight_of(const Table& table) {
     return table.family == Family::runge_kutta ? Flight::gaining : Flight::coarse;
 }
 
+/// The s for which the method keeps v^2 + 2 U - s (h a)^2 on a spring: its shadow energy.
+constexpr double shadow_of(const Table& table) {
+    if (table.order != 2 || (table.family != Family::nystrom && table.family != Family::splitting)) {
+        return 0;
+    }
+    return table.family == Family::nystrom && table.c[0] == 0 ? 0.25 : -0.25;
+}
+
 } // namespace stepwell::detail::contact

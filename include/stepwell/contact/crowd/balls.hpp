@@ -31,7 +31,7 @@ public:
     /// Starts a tick. `rounding` is the epsilon of the caller's numbers.
     template <Vector V>
     void begin(std::size_t count, const Material& material, std::span<const Obstacle<V>> obstacles,
-               double step, double rounding) {
+               double step, double rounding, double shadow) {
         if (count != count_ || !(material == material_)) {
             wake_all();
         }
@@ -44,8 +44,10 @@ public:
         ends_.resize(count);
         radii_.resize(count);
         material_ = material;
-        crowd_.step = step;
+        last_step_ = std::exchange(crowd_.step, step);
+        jumps_.assign(obstacles.size(), 0);
         crowd_.rounding = rounding;
+        crowd_.shadow = shadow;
         crowd_.resize(1 + count);
         crowd_.surfaces.clear();
         for (std::size_t index = 0; index < obstacles.size(); ++index) {
@@ -94,8 +96,8 @@ public:
         return crowd_.run([&] { search(); });
     }
 
-    /// Leaves the ball's new state in its `body`, and puts it to sleep if it is ready. `pull()` is its
-    /// acceleration at rest there.
+    /// Leaves the ball's new state in its `body`, and puts it to sleep if it is ready. `pull(x, v)` is its
+    /// acceleration at the tick's end.
     template <class Pull>
     void land(std::size_t ball, Pull pull) {
         Mover& mover = crowd_.movers[ball + 1];
@@ -109,11 +111,15 @@ public:
             mover.memories = 0;
             mover.calm_steps =
                 mover.free.velocity == Point{} && mover.free.acceleration == Point{} ? calm_ticks : 0;
+        } else if (const auto index = static_cast<std::uint32_t>(ball + 1); crowd_.diverted(index)) {
+            const End& free = ends_[ball];
+            crowd_.add_missing_work(index, pull(body.position, free.velocity),
+                                    pull(free.position, free.velocity));
         }
         if (mover.calm_steps >= calm_ticks) {
             mover.asleep = true;
             body.velocity = {};
-            mover.free = {body.position, {}, pull()};
+            mover.free = {body.position, {}, pull(body.position, Point{})};
             const Path end = mover.free.after(crowd_.step);
             ends_[ball] = {end.position, end.velocity};
         }
@@ -154,11 +160,20 @@ private:
         }
     }
 
+    /// How far along its normal an obstacle is from where its velocity took it, if a change of speed explains
+    /// that.
+    [[nodiscard]] double jump_between(const Barrier& old, const Barrier& now) const {
+        const double jump =
+            dot(now.surface.normal, now.surface.origin - old.surface.origin - (last_step_ * old.velocity));
+        return std::abs(jump) <= last_step_ * (length(old.velocity) + length(now.velocity)) ? jump : 0;
+    }
+
     void set_obstacle(std::size_t index, const Barrier& barrier) {
         if (index == barriers_.size()) {
             barriers_.push_back(barrier);
             wake_near(barrier);
         } else if (!(barrier == barriers_[index]) || !(barrier.velocity == Point{})) {
+            jumps_[index] = jump_between(barriers_[index], barrier);
             wake_near(std::exchange(barriers_[index], barrier));
             wake_near(barrier);
         }
@@ -202,16 +217,21 @@ private:
                         .clearance = barrier.surface.clearance + crowd_.bodies[body].radius,
                         .restitution = barrier.material.restitution,
                         .friction = barrier.material.friction,
-                        .side = side_if_on(barrier, crowd_.movers[body].free)});
+                        .side = side_if_on(barrier, jumps_[index], crowd_.movers[body].free)});
     }
 
     /// A centre that is right on a sheet or wall is on the side that it moves to, or else is pressed from.
-    static std::int8_t side_if_on(const Barrier& barrier, const Path& path) {
+    /// One that it has jumped over is on the side that it was.
+    static std::int8_t side_if_on(const Barrier& barrier, double jump, const Path& path) {
         const Surface<double>& surface = barrier.surface;
         const Point offset = path.position - surface.origin;
-        if (!surface.two_sided() || dot(surface.normal, offset) != 0 ||
+        const double height = dot(surface.normal, offset);
+        if (!surface.two_sided() || height * (height + jump) > 0 ||
             feature_at(surface, offset, 0.0) != Feature::face) {
             return 0;
+        }
+        if (jump != 0) {
+            return jump < 0 ? -1 : 1;
         }
         const double speed = dot(surface.normal, path.velocity - barrier.velocity);
         return (speed != 0 ? speed : -dot(surface.normal, path.acceleration)) < 0 ? -1 : 1;
@@ -246,6 +266,8 @@ private:
     std::vector<End> ends_;
     std::vector<double> radii_; ///< as given
     std::vector<Barrier> barriers_;
+    std::vector<double> jumps_; ///< see `jump_between`
+    double last_step_ = 0;
     std::vector<std::uint32_t> carriers_; ///< each obstacle's body
     std::vector<std::uint32_t> endless_;
     std::vector<std::uint32_t> bounded_;

@@ -99,6 +99,26 @@ public:
         return true;
     }
 
+    /// Whether the body's step has ended elsewhere than the method took it, and not at rest.
+    [[nodiscard]] bool diverted(std::uint32_t index) const {
+        return movers[index].group != 0 && movers[index].calm_steps == 0;
+    }
+
+    /// A diverted body has had the mean force of its free path, which may run on through an obstacle. `last`
+    /// is its acceleration at its true end, and `free` that at the other. By the trapezoidal rule, half their
+    /// difference has yet to do its work. The energy to keep is the method's: see `shadow_of`.
+    void add_missing_work(std::uint32_t index, Point last, Point free) {
+        Body<double>& body = bodies[index];
+        const Path& path = movers[index].free;
+        const Point first = (2.0 * path.acceleration) - free;
+        const double gain = dot(last - free, body.position - path.position) +
+                            (this->shadow * this->step * this->step * (dot(last, last) - dot(first, first)));
+        if (!(last == free) && std::isfinite(gain)) {
+            const double square = dot(body.velocity, body.velocity) + gain;
+            body.velocity = std::sqrt(larger(square, 0.0)) * unit(body.velocity, {});
+        }
+    }
+
     /// Whether some group of the last step was solved all at once.
     [[nodiscard]] bool simplified() const { return simplified_; }
 

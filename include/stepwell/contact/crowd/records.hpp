@@ -108,6 +108,7 @@ struct Records {
     static constexpr std::size_t most_hits = Capacity == unbounded ? unbounded : 128 + (4 * Capacity);
 
     double step = 0;
+    double shadow = 0;                 ///< see `shadow_of`
     double rounding = epsilon<double>; ///< of the caller's positions
     List<Body<double>, most_bodies> bodies;
     List<Mover, most_bodies> movers;
