@@ -3,6 +3,9 @@
 #include "engine/launch.hpp"
 #include "model/model.hpp"
 
+#include <stepwell/contact/watches.hpp>
+#include <stepwell/methods/classic.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>

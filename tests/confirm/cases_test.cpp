@@ -213,6 +213,15 @@ TEST(Confirmed, NeverTurnsAGoodRunIntoAFailure) {
               0);
 }
 
+TEST(HonestFailures, TwoTanksComeLevel) {
+    const Result level = run_stepwell("run", R"toml(
+        state.a = { start = 2, rate = "-sign(a - b) * sqrt(abs(a - b))" }
+        state.b = { start = 0, rate = "sign(a - b) * sqrt(abs(a - b))" })toml",
+                                      "--duration 2 --json");
+    EXPECT_EQ(level.json()["status"].text(), "ok");
+    EXPECT_NEAR(level.json()["final"]["a"].number(), 1, 1e-8);
+}
+
 TEST(HonestFailures, AGuardedTankEmptiesToo) {
     for (const char* rate : {"-sqrt(max(y, 0))", "if(y > 0, -sqrt(y), 0)"}) {
         const Json json = run_stepwell("run", first_order(rate, 2), "--duration 10 --json").json();
