@@ -116,10 +116,10 @@ public:
             }
         }
         if (const std::uint64_t crowded = outcome().crowded_steps; crowded != 0) {
-            found.push_back(
-                fmt::format("in {} of {} steps the bodies were too crowded to locate each impact, so "
-                            "impacts were logged at the step's end and piles solved all at once",
-                            crowded, outcome().steps));
+            found.push_back(fmt::format(
+                "in {} of {} steps the bodies were too many or too crowded to stop at each impact, so "
+                "impacts were logged at the step's end and any piles solved all at once",
+                crowded, outcome().steps));
         }
         return found;
     }

@@ -199,6 +199,18 @@ TEST(CrowdedScenario, AHeavyBodyReboundsFromALightOneAtAWall) {
     }
 }
 
+TEST(CrowdedScenario, ThousandsOfElasticImpactsInOneStepAreEachLocated) {
+    const ScenarioRun run{R"(
+        state.a = { start = 1, velocity = 0, acceleration = 0 }
+        state.b = { start = 2, velocity = -1, acceleration = 0, radius = 0.5, mass = 1e8 }
+        contact = [{ body = "a", with = "b", restitution = 1 },
+                   { body = "a", plane = { point = 0, normal = 1 }, restitution = 1 }])",
+                          at_60_hz, 5};
+    ASSERT_TRUE(run.ok());
+    EXPECT_EQ(run.simulation.crowded_steps(), 0U);
+    EXPECT_NEAR(run.last("b'"), 1, 1e-8);
+}
+
 TEST(CrowdedScenario, TheEnergyIsKeptEvenIfTheImpactsAreTooManyToFollow) {
     const ScenarioRun run{light_and_heavy(0, 1e14), at_60_hz, 3};
     ASSERT_TRUE(run.ok());

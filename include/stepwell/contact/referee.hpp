@@ -197,6 +197,7 @@ private:
     void earn(const World<S>& world, const Instant& now) {
         const Work pairs = std::ssize(world.pairs);
         if (!std::exchange(started_, true)) {
+            most_at_a_fixed_step_ *= rattle(world);
             work_ = most_work(now);
         } else if (now.fixed) {
             work_ += now.cause == Cause::step_end ? 8192 + (32 * pairs) : 0;
@@ -206,6 +207,21 @@ private:
             work_ += static_cast<Work>(part * static_cast<double>(8192 + (256 * pairs)));
         }
         work_ = smaller(work_, most_work(now));
+    }
+
+    /// How many times the usual work to allow. An elastic body rattles pi sqrt(M / m) times between heavy
+    /// ones.
+    static Work rattle(const World<S>& world) {
+        S lightest = 0;
+        S heaviest = huge<S>;
+        for (const Body<S>& body : world.bodies) {
+            lightest = larger(lightest, body.weight);
+            heaviest = body.weight > 0 ? smaller(heaviest, body.weight) : heaviest;
+        }
+        const bool elastic =
+            std::ranges::all_of(world.pairs, [](const Pair<S>& pair) { return pair.restitution == 1; });
+        const S more = std::sqrt(lightest / heaviest) / 1024;
+        return elastic && more < 128 ? 1 + static_cast<Work>(more) : 1;
     }
 
     /// 1 if the bodies go a tenth of their radius between them in this time.
