@@ -49,6 +49,9 @@ public:
     /// noted.
     [[nodiscard]] double agreed_until() const;
 
+    /// The largest that the run's floor for this column has been.
+    [[nodiscard]] double floor(std::size_t column) const { return floor_[column]; }
+
 private:
     struct Recent {
         double low = unbounded;

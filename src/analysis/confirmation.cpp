@@ -185,9 +185,11 @@ private:
                 continue;
             }
             const double size = agreement_.size(i, check[i]);
-            bounded.error =
-                error_from(std::abs(main[i] - check[i]), agreement_.recent_difference(i, size), size) +
-                (2 * end_rounding * agreement_.speed(i));
+            const double recent = agreement_.recent_difference(i, size);
+            // What rounding does to the two runs can all but cancel in their difference.
+            bounded.error = error_from(std::abs(main[i] - check[i]), recent, size) +
+                            std::min(agreement_.floor(i), 10 * recent) +
+                            (2 * end_rounding * agreement_.speed(i));
             bounded.negligible = agreement_.is_negligible(i, std::abs(main[i]) + bounded.error);
             if (!bounded.negligible && bounded.error > 0.5 * size) {
                 bounded.error = unknown;

@@ -180,6 +180,17 @@ struct Finished {
     std::optional<analysis::Confirmation> confirmation;
 };
 
+std::string ending_text(const Job& job, const engine::Simulation& run,
+                        const analysis::Confirmation* confirmation) {
+    if (run.status() == RunStatus::running)
+        return "interrupted at " + report::time_text(*job.model, run.time());
+    std::string message = run.message();
+    if (run.status() == RunStatus::failed && confirmation != nullptr && confirmation->check_got_past &&
+        !confirmation->out_of_steps)
+        message += ". But a tighter run passes that point, so the cause may be this run's own error";
+    return message;
+}
+
 int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, const Finished& finished) {
     const bool failed = run.status() == RunStatus::failed;
     const bool cut_short = run.status() == RunStatus::running;
@@ -189,10 +200,7 @@ int report_run(const Job& job, const Outputs& outputs, engine::Simulation& run, 
         std::ranges::copy(confirmation->warnings, std::back_inserter(warnings));
     if (const auto loose = loose_tolerance_warning(job))
         warnings.push_back(*loose);
-    std::string message =
-        cut_short ? "interrupted at " + report::time_text(*job.model, run.time()) : run.message();
-    if (failed && confirmation != nullptr && confirmation->check_got_past && !confirmation->out_of_steps)
-        message += ". But a tighter run passes that point, so the cause may be this run's own error";
+    std::string message = ending_text(job, run, confirmation);
     if (const auto why = instability(job, run, finished.first_row)) {
         if (failed)
             message += "; " + *why;

@@ -50,6 +50,15 @@ NodeId rounding_of(model::Graph& graph, NodeId id, int depth = 3) {
     }
 }
 
+/// A root has no smooth way on past zero, where a locked `abs` would be negative.
+bool is_root_of_abs(const model::Graph& graph, const model::Node& node) {
+    return (node.op == Op::sqrt || node.op == Op::pow) && graph[node.args[0]].op == Op::abs;
+}
+
+NodeId second_operand(const model::Node& node, NodeId zero) {
+    return model::arity(node.op) == 2 ? node.args[1] : zero;
+}
+
 } // namespace
 
 Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b, double noise) const {
@@ -83,6 +92,9 @@ LockedNodes lock_switches(model::Graph& graph, std::span<const NodeId> roots) {
             locked[id] = node.args[2]; // under a locked floor it goes on smoothly past its ends
             continue;
         }
+        if (is_root_of_abs(graph, original)) {
+            node.args[0] = graph.apply(Op::abs, locked[graph[original.args[0]].args[0]]);
+        }
         const std::optional<Switch::Kind> kind = varies[id] ? switch_kind(original) : std::nullopt;
         if (!kind) {
             locked[id] = node.args == original.args ? id : graph.make(node);
@@ -94,7 +106,7 @@ LockedNodes lock_switches(model::Graph& graph, std::span<const NodeId> roots) {
         result.switches.push_back(
             {*kind, id, *kind == Switch::Kind::table ? &graph.table(node.index) : nullptr});
         result.modes.push_back(is_abs ? graph.less(original.args[0], zero) : id);
-        const NodeId other = model::arity(node.op) == 2 ? node.args[1] : zero;
+        const NodeId other = second_operand(node, zero);
         const NodeId rounding = graph.add(rounding_of(graph, node.args[0]), rounding_of(graph, other));
         result.operands.insert(result.operands.end(), {node.args[0], other, rounding});
         locked[id] = is_abs ? graph.select(mode, graph.negate(node.args[0]), node.args[0]) : mode;

@@ -27,26 +27,30 @@ GraphValue gap_of(Printer& printer, model::Graph& graph, NodeId origin) {
     }
 }
 
+/// The nodes whose jumps and narrow features bear on the motion.
+std::vector<NodeId> motion_roots(const model::Model& model) {
+    std::vector<NodeId> roots;
+    for (const model::Scalar& scalar : model.integrated) {
+        roots.push_back(scalar.rate);
+    }
+    for (const model::Contact& contact : model.contacts) {
+        if (contact.when) {
+            roots.push_back(contact.when->node());
+        }
+        if (!contact.path.empty()) {
+            roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
+        }
+    }
+    return roots;
+}
+
 } // namespace
 
 std::vector<std::string> feature_handlers(Printer& printer, bool error_controlled) {
     const model::Model& model = printer.model();
     model::Graph graph = model.graph;
     std::vector<std::string> handlers;
-    std::vector<NodeId> roots;
-    if (error_controlled) {
-        for (const model::Scalar& scalar : model.integrated) {
-            roots.push_back(scalar.rate);
-        }
-        for (const model::Contact& contact : model.contacts) {
-            if (contact.when) {
-                roots.push_back(contact.when->node());
-            }
-            if (!contact.path.empty()) {
-                roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
-            }
-        }
-    }
+    const std::vector<NodeId> roots = error_controlled ? motion_roots(model) : std::vector<NodeId>{};
     std::vector<GraphValue> gaps;
     for (const engine::Switch& each : engine::lock_switches(graph, roots).switches) {
         gaps.push_back(gap_of(printer, graph, each.origin));

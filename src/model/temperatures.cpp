@@ -9,8 +9,6 @@
 namespace stepwell::model {
 namespace {
 
-using Kind = Syntax::Kind;
-
 constexpr const char* absolute_not_change =
     "degC and degF are absolute temperatures (5 degC is 278.15 K), so they can't be scaled or added: write a "
     "difference in K";
@@ -21,8 +19,8 @@ public:
     enum class Sum : std::uint8_t { unknown, absolute, difference };
 
     Sum of(const Syntax& syntax) const {
-        if (syntax.kind != Kind::sum) {
-            const auto name = syntax.kind == Kind::name ? names.find(syntax.text) : names.end();
+        if (syntax.kind != Syntax::Kind::sum) {
+            const auto name = syntax.kind == Syntax::Kind::name ? names.find(syntax.text) : names.end();
             const Sum own = is_absolute_temperature(syntax) ? Sum::absolute : Sum::unknown;
             return name != names.end() ? name->second : own;
         }
@@ -62,20 +60,21 @@ public:
 } // namespace
 
 bool is_absolute_temperature(const Syntax& syntax) {
-    return syntax.kind == Kind::number && (syntax.text == "degC" || syntax.text == "degF");
+    return syntax.kind == Syntax::Kind::number && (syntax.text == "degC" || syntax.text == "degF");
 }
 
 void settle_temperatures(Syntax& formula) {
     for (Syntax& child : formula.children) {
         settle_temperatures(child);
-        const bool added = formula.kind == Kind::sum && !child.inverse && &child != formula.children.data();
+        const bool added =
+            formula.kind == Syntax::Kind::sum && !child.inverse && &child != formula.children.data();
         if (is_absolute_temperature(child) &&
-            (added || formula.kind == Kind::product || formula.kind == Kind::power)) {
+            (added || formula.kind == Syntax::Kind::product || formula.kind == Syntax::Kind::power)) {
             throw Mistake(child.begin, absolute_not_change);
         }
     }
-    if (formula.kind == Kind::negate && is_absolute_temperature(formula.children[0])) {
-        formula.kind = Kind::number;
+    if (formula.kind == Syntax::Kind::negate && is_absolute_temperature(formula.children[0])) {
+        formula.kind = Syntax::Kind::number;
         formula.text = formula.children[0].text;
         formula.written = -formula.children[0].written;
         formula.value = parse_unit(formula.text).in_si(formula.written);
@@ -107,7 +106,8 @@ void check_temperature_sums(const Model& model) {
     for (std::size_t i = 0; i < model.events.size() + model.contacts.size(); ++i) {
         for (const Assignment& assignment : model.reaction(i).set) {
             const Syntax& value = assignment.value.syntax;
-            const bool changes = value.kind == Kind::sum && value.children[0].text == assignment.target.text;
+            const bool changes =
+                value.kind == Syntax::Kind::sum && value.children[0].text == assignment.target.text;
             const Sums::Sum sum = sums.of(value);
             const bool absolute_target = sums.of(assignment.target) == Sums::Sum::absolute;
             if (sum == Sums::Sum::difference ? changes || absolute_target

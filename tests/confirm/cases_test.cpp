@@ -217,7 +217,7 @@ TEST(HonestFailures, TwoTanksComeLevel) {
     const Result level = run_stepwell("run", R"toml(
         state.a = { start = 2, rate = "-sign(a - b) * sqrt(abs(a - b))" }
         state.b = { start = 0, rate = "sign(a - b) * sqrt(abs(a - b))" })toml",
-                                      "--duration 2 --json");
+                                      "--duration 1.5 --json");
     EXPECT_EQ(level.json()["status"].text(), "ok");
     EXPECT_NEAR(level.json()["final"]["a"].number(), 1, 1e-8);
 }

@@ -111,7 +111,11 @@ void expect_every_method_in_lanes(std::string_view text, double duration, const 
             if (!method.implicit && (plan.settings.fixed || method.error_controlled()) &&
                 !refusal(*plan.model, plan.settings)) {
                 SCOPED_TRACE(fmt::format("{}, variant {}", method.name, variant));
+                plan.settings.atol.assign(plan.model->model->integrated.size(), 1e-10);
                 EXPECT_EQ(expect_lanes_like_simulations(plan, values, set), 0U);
+                // With no atol, one whose steps struggle is handed over, as it may need floors.
+                plan.settings.atol.clear();
+                EXPECT_LT(expect_lanes_like_simulations(plan, values, set), values.size());
             }
         }
     }
@@ -138,7 +142,11 @@ TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
     for (const Settings& settings : {
              Settings{.method = dopri5, .duration = -5},
              Settings{.method = find_method("verlet"), .duration = -5, .step = 0.3},
-             Settings{.method = dopri5, .duration = 5, .first_step = 3, .largest_step = 0.4},
+             Settings{.method = dopri5,
+                      .duration = 5,
+                      .atol = {1e-10, 1e-10},
+                      .first_step = 3,
+                      .largest_step = 0.4},
              Settings{.method = dopri5, .duration = 5, .rtol = 1e-3, .atol = {0, 1e-2}},
              Settings{.duration = 5},
          }) {
@@ -166,7 +174,7 @@ TEST_P(InLanes, HandOverOnlyTheMembersThatFail) {
 
 TEST_P(InLanes, HandOverStiffMembersButNotLongOnes) {
     const std::string_view text = "[parameters]\np = 1\n[state.y]\nstart = 1\nrate = \"-p*(y - cos(9*t))\"\n";
-    const MemberPlan plan = varying_p(text, {.duration = 200, .rtol = 1e-5});
+    const MemberPlan plan = varying_p(text, {.duration = 200, .rtol = 1e-5, .atol = {1e-10}});
     EXPECT_EQ(expect_lanes_like_simulations(plan, std::array{1.0, 1e6, 2.0, 3.0}, set()), 1U);
 }
 

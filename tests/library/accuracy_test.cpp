@@ -22,7 +22,8 @@ Amounts robertson(double /*t*/, const Amounts& y) {
 TEST(Accuracy, TheErrorFollowsTheTolerance) {
     const auto check = [](auto method) {
         for (const double rtol : {1e-4, 1e-7, 1e-10}) {
-            const Ending end = swing(method, decay, 1, 0, {.to = 10, .rtol = rtol, .atol = rtol});
+            const Ending end =
+                swing(method, decay, 1, 0, {.to = 10, .rtol = rtol, .atol = rtol, .largest_step = 10});
             const double error = std::hypot(end.y - std::cos(10.0), end.v + std::sin(10.0));
             EXPECT_LT(error, 20 * rtol);
             EXPECT_GT(error, rtol / 1000) << "far more work than was asked for";
@@ -53,8 +54,8 @@ TEST(Accuracy, EachScalarMayHaveItsOwnAtol) {
     const auto tiny_error = [](double atol) {
         Two y{1, 1e-15};
         EXPECT_TRUE(stepwell::integrate(
-            stepwell::bs3, [](double /*t*/, const Two& now) { return Two{0, -now[1]}; }, y, {.to = 5},
-            stepwell::absolute_tolerance(Two{1, atol})));
+            stepwell::bs3, [](double /*t*/, const Two& now) { return Two{0, -now[1]}; }, y,
+            {.to = 5, .largest_step = 5}, stepwell::absolute_tolerance(Two{1, atol})));
         return std::abs(y[1] / (1e-15 * std::exp(-5)) - 1);
     };
     EXPECT_LT(tiny_error(1e-30), 1e-6);

@@ -62,7 +62,7 @@ TEST(Failure, ARateThatTurnsNanIsNamedBeforeItSpreads) {
 
 TEST(Failure, ATrialThatLeavesTheDomainIsRetried) {
     const Rate drain = [](double /*t*/, double y) { return -std::sqrt(y); };
-    const stepwell::Options options{.to = 1.9, .first_step = 1.9};
+    const stepwell::Options options{.to = 1.9, .first_step = 1.9, .largest_step = 1.9};
     for (const Ending& end :
          {solve(stepwell::dopri5, drain, 1, options), solve(stepwell::dop853, drain, 1, options),
           solve(stepwell::rodas5p, drain, 1, options)}) {
@@ -74,7 +74,7 @@ TEST(Failure, ATrialThatLeavesTheDomainIsRetried) {
 
 TEST(Failure, AVariableThatStaysZeroNeedsNoAtolAndFewSteps) {
     const Rate still = [](double /*t*/, double /*y*/) { return 0.0; };
-    const stepwell::Options options{.to = 1e6, .atol = 0};
+    const stepwell::Options options{.to = 1e6, .atol = 0, .largest_step = 1e6};
     for (const Ending& end :
          {solve(stepwell::dopri5, still, 0, options), solve(stepwell::dop853, still, 0, options),
           solve(stepwell::rodas5p, still, 0, options)}) {

@@ -204,19 +204,20 @@ TEST(Scenario, ContactsHaveOneObstacle) {
     EXPECT_THAT(at_start(*model, model->states[0].radius->nodes), ElementsAre(0.1));
     EXPECT_TRUE(ground.two_sided && !ground.swept && !ground.friction);
     const std::string plane = "plane = { point = [0, 0], normal = [0, 1] }\n";
-    expect_refusals(ball + "[[contact]]\nbody = \"r\"\n",
-                    {
-                        {plane, "needs 'restitution'"},
-                        {plane + "restitution = 1.5", "between 0 and 1"},
-                        {"restitution = 1", "needs one of"},
-                        {plane + "restitution = 1\nfriction = -1", "negative"},
-                        {"restitution = 1\nwith = \"r\"", "twice"},
-                        {"restitution = 1\nwith = \"g\"", "not a state with an acceleration"},
-                        {"restitution = 1\nplane = { point = [0, 0], normal = [0, 0] }", "normal is zero"},
-                        {"restitution = 1\nplane = { point = \"r\", normal = [0, 1] }", "only parameters"},
-                        {"restitution = 1\nsphere = { center = [0, 0], radius = 1 }", "expected m"},
-                        {"restitution = 1\nwall = { from = [0, 0], to = [0, 0] }", "no length"},
-                    });
+    expect_refusals(
+        ball + "[[contact]]\nbody = \"r\"\n",
+        {
+            {plane, "needs 'restitution'"},
+            {plane + "restitution = 1.5", "between 0 and 1"},
+            {"restitution = 1", "needs one of"},
+            {plane + "restitution = 1\nfriction = -1", "negative"},
+            {"restitution = 1\nwith = \"r\"", "twice"},
+            {"restitution = 1\nwith = \"g\"", "not a state with an acceleration"},
+            {"restitution = 1\nplane = { point = [0, 0], normal = [0, 0] }", "normal is zero"},
+            {"restitution = 1\nplane = { point = \"r\", normal = [0, 1] }", "only t and parameters"},
+            {"restitution = 1\nsphere = { center = [0, 0], radius = 1 }", "expected m"},
+            {"restitution = 1\nwall = { from = [0, 0], to = [0, 0] }", "no length"},
+        });
 }
 
 TEST(Scenario, PlotsAndScenesAreComputedFromRows) {

@@ -324,7 +324,7 @@ TEST(Options, TolerancesGoByState) {
     const auto model = load_example("projectile");
     EXPECT_THAT(parse_atol(*model, "1e-6"), testing::Each(1e-6));
     EXPECT_THAT(parse_atol(*model, "r'.y=2cm/s,r=1mm"), ElementsAre(0.001, 0.001, 0.001, 0.02));
-    EXPECT_THAT(parse_atol(*model, "r'=1"), ElementsAre(1e-10, 1e-10, 1, 1));
+    EXPECT_THAT(parse_atol(*model, "r'=1"), ElementsAre(0, 0, 1, 1));
     EXPECT_THAT(refusal_of([&] { parse_atol(*model, "r=1s"); }), HasSubstr("expected m"));
     EXPECT_THAT(refusal_of([&] { parse_atol(*model, "height=1"); }), HasSubstr("not an integrated state"));
     EXPECT_THAT(split_list("a, max(1,2) ,[3,4]", "--vary"), ElementsAre("a", "max(1,2)", "[3,4]"));

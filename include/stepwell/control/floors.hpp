@@ -250,10 +250,15 @@ public:
                          Tolerance<S>& tolerance) {
         if (!prepared_) {
             prepare(tolerance.atol, trial.before);
+            given_rtol_ = tolerance.rtol;
         }
         if (!wanted_) {
             return 0;
         }
+        // Steps this short may be closing in on a pole, which a loose tolerance would let one cross by
+        // chance.
+        const bool is_short = is_struggle(0, trial.tick.dt, span);
+        tolerance.rtol = is_short ? smaller(given_rtol_, Real(1e-5)) : given_rtol_;
         std::uint64_t evaluations = 0;
         const bool struggling = trial.struggling;
         if (struggling) {
@@ -285,7 +290,7 @@ public:
         if (active_) {
             young_.grow_up(step, tolerance.rtol);
             noise_.keep(step);
-            active_ = young_.any() || noise_.any();
+            active_ = young_.any() || noise_.any() || tolerance.rtol != given_rtol_;
             if (!active_) {
                 detail::copy_scalars(tolerance.atol, given_);
             }
@@ -329,6 +334,7 @@ private:
     YoungFloors<S> young_;
     NoiseFloors<S> noise_;
     S given_{};
+    Real given_rtol_ = 0;
     S rates_{};
     S moved_{};
     S change_{};

@@ -119,16 +119,22 @@ public:
 
     template <class Y, class Out>
     STEPWELL_DETAIL_INLINE void rates(const Time& t, const Y& y, Out& out) {
-        if (const Time near = on_near_side(t); admits(near, y, out)) {
-            System::rates(near, y, out);
+        if (const Time t_inside = on_near_side(t); admits(t_inside, y, out)) {
+            System::rates(t_inside, y, out);
         }
     }
 
     template <class Y, class Out>
     STEPWELL_DETAIL_INLINE void force(const Time& t, const Y& y, Out& out) {
-        if (const Time near = on_near_side(t); admits(near, y, out)) {
-            System::force(near, y, out);
+        const Time t_inside = on_near_side(t);
+        if constexpr (walls != 0 && !System::reads_velocity) {
+            if (walls_.standing() && !admits(t_inside, walls_.filled_in(y), out)) {
+                return;
+            }
+        } else if (!admits(t_inside, y, out)) {
+            return;
         }
+        System::force(t_inside, y, out);
     }
 
     [[nodiscard]] bool met_wall() const
@@ -260,7 +266,9 @@ private:
     STEPWELL_DETAIL_INLINE bool admits([[maybe_unused]] Time t, [[maybe_unused]] const Y& y,
                                        [[maybe_unused]] Out& out) {
         if constexpr (walls != 0) {
-            if (walls_.block(t, y, gaps(t, y))) {
+            // A splitting method may step back, to before the wall that it has just crossed.
+            const bool behind = (t - walls_.start()) * (to_ - from_) < 0;
+            if (!behind && walls_.block(t, y, gaps(t, y))) {
                 detail::fill_with_nan(out);
                 return false;
             }

@@ -45,6 +45,7 @@ public:
         start_ = t;
         met_ = false;
         beyond_ = y;
+        stage_ = y;
         standing_ = true;
     }
 
@@ -61,6 +62,17 @@ public:
             met_ = true;
         }
         return beyond;
+    }
+
+    [[nodiscard]] Time start() const { return start_; }
+    [[nodiscard]] bool standing() const { return standing_; }
+
+    /// A stage of a force that reads no velocity has only a position. This adds the start's velocity.
+    template <class Y>
+    const S& filled_in(const Y& y) {
+        detail::copy_scalars(stage_.first, y.first);
+        coasts_ = true;
+        return stage_;
     }
 
     /// After a trial from `y`, whose states `state_at` gives if it was `completed`. Nothing if it met no
@@ -146,8 +158,10 @@ private:
         // The line's slope is off by about its length, so its error is about the product of the two.
         const Time reach = std::abs(bracket.after().t - tick.t);
         if (reach > 4 * margin(tick.t) &&
-            reach * std::abs(length) > 16 * Time(epsilon<Real>) * longest_ * longest_) {
-            return short_of(std::copysign(reach, length), tick);
+            (coasts_ || reach * std::abs(length) > 16 * Time(epsilon<Real>) * longest_ * longest_)) {
+            // A splitting method may have stages beyond its step's end.
+            const Time overshoot = length / tick.dt;
+            return short_of(std::copysign(overshoot > Time(1.001) ? reach / overshoot : reach, length), tick);
         }
         const Time end = tick.t + std::copysign(smaller(reach + margin(tick.t), std::abs(length)), length);
         gaps_along(end);
@@ -171,12 +185,14 @@ private:
     Search<Time, Real> search_;
     S beyond_{}; ///< the last point that was blocked
     S line_{};
+    S stage_{};
     Time beyond_time_ = 0;
     Time start_ = 0;
     Time longest_ = 0; ///< of the recent trials
     int retakes_ = 0;
     bool standing_ = false;
     bool met_ = false;
+    bool coasts_ = false; ///< a line to a blocked point leaves the velocity as it is, so must be very short
     std::array<Time, Count> last_crossing_{};
     std::array<int, Count> quick_crossings_{};
     Time rest_ = 0;
