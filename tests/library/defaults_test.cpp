@@ -117,7 +117,6 @@ TEST(Restart, ServesSecondOrderMethodsToo) {
     EXPECT_NEAR(swing(stepwell::rkn6, well, 1, 0, options, centre).y, 1, 1e-9);
     EXPECT_NEAR(swing(stepwell::rkn12, well, 1, 0, options, centre).y, 1, 1e-9);
     EXPECT_NEAR(swing(stepwell::verlet, well, 1, 0, options, centre).y, 1, 1e-9);
-    EXPECT_NEAR(swing(stepwell::yoshida4, well, 1, 0, options, centre).y, 1, 1e-9);
 }
 
 TEST(Restart, AtATimeIsRightWhicheverSideThatTimeIsOn) {

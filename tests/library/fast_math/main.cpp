@@ -15,7 +15,7 @@ int main() {
     const auto near = [](double value, double truth) {
         return std::abs(value - truth) < 1e-6 * std::abs(truth);
     };
-    const auto squared = [](auto /*t*/, auto y) { return y * y; };
+    const auto squared = [](const auto& /*t*/, const auto& y) { return y * y; };
 
     double x = 1;
     double v = 0;
