@@ -112,8 +112,10 @@ void expect_every_method_in_lanes(std::string_view text, double duration, const 
                 !refusal(*plan.model, plan.settings)) {
                 SCOPED_TRACE(fmt::format("{}, variant {}", method.name, variant));
                 plan.settings.atol.assign(plan.model->model->integrated.size(), 1e-10);
+                plan.settings.largest_step = !plan.settings.fixed && method.order > 6 ? 0.125 : 0;
                 EXPECT_EQ(expect_lanes_like_simulations(plan, values, set), 0U);
-                // With no atol, one whose steps struggle is handed over, as it may need floors.
+                // One that may need floors is handed over, as is one whose long step could hide a feature.
+                plan.settings.largest_step = 0;
                 plan.settings.atol.clear();
                 EXPECT_LT(expect_lanes_like_simulations(plan, values, set), values.size());
             }
@@ -148,7 +150,7 @@ TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
                       .first_step = 3,
                       .largest_step = 0.4},
              Settings{.method = dopri5, .duration = 5, .rtol = 1e-3, .atol = {0, 1e-2}},
-             Settings{.duration = 5},
+             Settings{.duration = 5, .largest_step = 0.125},
          }) {
         for (const std::size_t width : {32, 48, 64}) {
             EXPECT_EQ(expect_lanes_like_simulations(varying_p(text, settings), spread(0, 1.4, width + 7),

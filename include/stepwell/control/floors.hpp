@@ -13,6 +13,9 @@ namespace stepwell::detail {
 /// Rejections in a row that a smooth solution almost never has.
 inline constexpr int many_rejections = 3;
 
+/// The loosest tolerance for very short steps.
+inline constexpr double cautious_rtol = 1e-5;
+
 /// Whether `Floors` are set to work by this many rejections in a row, the last of a step of this length.
 template <std::floating_point Time>
 bool is_struggle(int rejections, Time length, Time span) {
@@ -252,13 +255,14 @@ public:
             prepare(tolerance.atol, trial.before);
             given_rtol_ = tolerance.rtol;
         }
-        if (!wanted_) {
-            return 0;
-        }
         // Steps this short may be closing in on a pole, which a loose tolerance would let one cross by
         // chance.
         const bool is_short = is_struggle(0, trial.tick.dt, span);
-        tolerance.rtol = is_short ? smaller(given_rtol_, Real(1e-5)) : given_rtol_;
+        tolerance.rtol = is_short ? smaller(given_rtol_, Real(cautious_rtol)) : given_rtol_;
+        if (!wanted_) {
+            active_ = tolerance.rtol != given_rtol_;
+            return 0;
+        }
         std::uint64_t evaluations = 0;
         const bool struggling = trial.struggling;
         if (struggling) {

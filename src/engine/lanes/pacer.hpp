@@ -20,7 +20,8 @@ public:
     LanePacer(const LanePlan& plan, LaneStepper<T>& stepper)
         : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
           all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
-          may_need_floors_(std::ranges::find(plan.atol, 0) != plan.atol.end()) {
+          may_need_floors_(std::ranges::find(plan.atol, 0) != plan.atol.end() ||
+                           options_.rtol > detail::cautious_rtol) {
         if (options_.fixed) {
             grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
         }
