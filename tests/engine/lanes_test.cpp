@@ -149,7 +149,7 @@ TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
                       .atol = {1e-10, 1e-10},
                       .first_step = 3,
                       .largest_step = 0.4},
-             Settings{.method = dopri5, .duration = 5, .rtol = 1e-3, .atol = {0, 1e-2}},
+             Settings{.method = dopri5, .duration = 5, .rtol = 1e-5, .atol = {0, 1e-4}, .largest_step = 0.4},
              Settings{.duration = 5, .largest_step = 0.125},
          }) {
         for (const std::size_t width : {32, 48, 64}) {
