@@ -30,6 +30,7 @@ GraphValue gap_of(Printer& printer, model::Graph& graph, NodeId origin) {
 /// The nodes whose jumps and narrow features bear on the motion.
 std::vector<NodeId> motion_roots(const model::Model& model) {
     std::vector<NodeId> roots;
+    roots.reserve(model.integrated.size());
     for (const model::Scalar& scalar : model.integrated) {
         roots.push_back(scalar.rate);
     }
