@@ -1,0 +1,11 @@
+add_executable(library_digest library.cpp)
+target_link_libraries(library_digest PRIVATE stepwell_settings stepwell::implicit stepwell::ensemble)
+target_compile_options(library_digest PRIVATE -O0) # the bits are the same, and it compiles soonest
+
+set(check Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check.py" "${STEPWELL_COMMAND_PATH}"
+    $<TARGET_FILE:engine_digest> $<TARGET_FILE:library_digest>)
+add_test(NAME digests.stored COMMAND ${check})
+set_tests_properties(digests.stored PROPERTIES LABELS digests TIMEOUT 300)
+
+# Build `digests` after a change that is meant to alter results.
+add_custom_target(digests COMMAND ${check} --store DEPENDS stepwell_command)
