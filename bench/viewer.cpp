@@ -1,7 +1,7 @@
 // The viewer's frame time with four panes, and its memory over an hour. The window is the real one, drawn
 // by the same software rasteriser as on a screen; only the final copy to a display is left out.
 #include "harness/harness.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "viewer/qt/window.hpp"
 
 #include <QApplication>

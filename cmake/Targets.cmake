@@ -39,27 +39,26 @@ function(stepwell_add_directories)
     endforeach()
 endfunction()
 
-# Sets `result` to this directory's own .cpp files, less those whose name matches one of the patterns.
-function(stepwell_glob_sources result)
-    file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+# Sets `result` to the .cpp files that `glob` (GLOB or GLOB_RECURSE) finds here, less those that match a pattern.
+function(stepwell_glob_sources result glob)
+    file(${glob} sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
     foreach(pattern IN LISTS ARGN)
         list(FILTER sources EXCLUDE REGEX "${pattern}")
     endforeach()
     set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# stepwell_add_module(NAME [LINK target...] [EXCLUDE regex...] [SOURCES file...])
-# The static library stepwell_NAME, from this directory's .cpp files but for main.cpp.
+# stepwell_add_module(NAME [OPTIMISE level] [LINK target...] [EXCLUDE regex...] [SOURCES file...])
+# The static library stepwell_NAME, from the .cpp files in and below this directory but for main.cpp.
+# OPTIMISE lowers the level of code in which no run spends its time, so that it compiles sooner.
 function(stepwell_add_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;EXCLUDE;SOURCES")
-    stepwell_glob_sources(sources "^main\\.cpp$" ${arg_EXCLUDE})
-    if(NOT sources AND NOT arg_SOURCES)
-        add_library(stepwell_${name} INTERFACE)
-        target_link_libraries(stepwell_${name} INTERFACE stepwell_settings ${arg_LINK})
-        return()
-    endif()
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "OPTIMISE" "LINK;EXCLUDE;SOURCES")
+    stepwell_glob_sources(sources GLOB_RECURSE "^main\\.cpp$" ${arg_EXCLUDE})
     add_library(stepwell_${name} STATIC ${sources} ${arg_SOURCES})
     target_link_libraries(stepwell_${name} PUBLIC stepwell_settings ${arg_LINK})
+    if(DEFINED arg_OPTIMISE)
+        target_compile_options(stepwell_${name} PRIVATE $<$<CONFIG:Release>:-O${arg_OPTIMISE}>)
+    endif()
     set_target_properties(stepwell_${name} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
@@ -78,7 +77,7 @@ endfunction()
 function(stepwell_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_COMMAND;SANITIZE;OWN_MAIN" "ENVIRONMENT" "LINK;EXCLUDE;SOURCES")
     set(target test_${name})
-    stepwell_glob_sources(sources ${arg_EXCLUDE})
+    stepwell_glob_sources(sources GLOB ${arg_EXCLUDE})
     add_executable(${target} ${sources} ${arg_SOURCES})
     target_link_libraries(${target} PRIVATE
         stepwell_settings ${arg_LINK} GTest::gmock $<$<NOT:$<BOOL:${arg_OWN_MAIN}>>:GTest::gtest_main>)

@@ -1,7 +1,7 @@
 // What every analysis starts from.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 
 #include <functional>
 #include <memory>

@@ -1,7 +1,7 @@
 // The times at which a run is sampled.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 // The result of `advise`: as a page, as JSON and as a plot.
 #pragma once
 
-#include "analysis/advise.hpp"
-#include "analysis/compare.hpp"
+#include "analysis/advise/advise.hpp"
+#include "analysis/compare/compare.hpp"
 #include "cli/findings.hpp"
 #include "draw/figure.hpp"
 

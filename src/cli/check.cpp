@@ -1,5 +1,5 @@
 // stepwell check: whether a scenario is sound, without running it.
-#include "analysis/reference.hpp"
+#include "analysis/reference/reference.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
 #include "cli/run_recorders.hpp"

@@ -1,7 +1,7 @@
 // The processes that share a sweep. Rank 0 hands out chunks, runs some itself, and writes every result.
 #pragma once
 
-#include "analysis/sweep.hpp"
+#include "analysis/sweep/sweep.hpp"
 
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,7 @@
 // The CSV files and plots of `compare --out`.
 #pragma once
 
-#include "analysis/compare.hpp"
+#include "analysis/compare/compare.hpp"
 #include "cli/job.hpp"
 #include "draw/run_plots.hpp"
 #include "report/run_report.hpp"

@@ -1,7 +1,7 @@
 // The result of `compare`, as tables and as JSON.
 #pragma once
 
-#include "analysis/compare.hpp"
+#include "analysis/compare/compare.hpp"
 #include "cli/findings.hpp"
 
 #include <span>

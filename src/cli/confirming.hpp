@@ -1,7 +1,7 @@
 // Confirming a job's results, with progress. Each throws `Interrupted` after Ctrl-C.
 #pragma once
 
-#include "analysis/sweep_confirm.hpp"
+#include "analysis/sweep/confirm.hpp"
 #include "cli/job.hpp"
 
 #include <optional>

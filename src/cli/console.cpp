@@ -1,6 +1,6 @@
 #include "cli/console.hpp"
 
-#include "engine/interrupt.hpp"
+#include "engine/run/interrupt.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
 

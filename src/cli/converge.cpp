@@ -1,7 +1,7 @@
 // stepwell converge: halves the step, and sets the observed order beside the claimed one.
-#include "analysis/converge.hpp"
+#include "analysis/converge/converge.hpp"
 
-#include "analysis/order_fit.hpp"
+#include "analysis/converge/order_fit.hpp"
 #include "analysis/words.hpp"
 #include "cli/findings.hpp"
 #include "cli/outputs.hpp"

@@ -1,7 +1,7 @@
 // stepwell examples: the built-in scenarios.
 #include "cli/console.hpp"
 #include "cli/job.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "report/table.hpp"
 
 namespace stepwell::cli {

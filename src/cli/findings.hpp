@@ -1,7 +1,7 @@
 // What compare, converge, stability and advise share in showing their results.
 #pragma once
 
-#include "analysis/gauge.hpp"
+#include "analysis/compare/gauge.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
 #include "report/json.hpp"

@@ -1,6 +1,6 @@
 #include "cli/help.hpp"
 
-#include "engine/simd.hpp"
+#include "engine/interpreter/simd.hpp"
 #include "report/table.hpp"
 
 #include <fmt/format.h>

@@ -2,8 +2,8 @@
 
 #include "cli/console.hpp"
 #include "cli/option_warnings.hpp"
-#include "model/load.hpp"
-#include "model/values.hpp"
+#include "model/load/load.hpp"
+#include "model/load/values.hpp"
 #include "report/format.hpp"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 // From the options that commands share to a loaded model and the settings to run it with.
 #pragma once
 
-#include "analysis/sweep_plan.hpp"
+#include "analysis/sweep/plan.hpp"
 #include "cli/command.hpp"
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 
 #include <cstdint>
 #include <filesystem>

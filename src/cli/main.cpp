@@ -2,7 +2,7 @@
 #include "cli/console.hpp"
 #include "cli/help.hpp"
 #include "cli/parse.hpp"
-#include "engine/simd.hpp"
+#include "engine/interpreter/simd.hpp"
 #include "model/error.hpp"
 #include "report/output.hpp"
 

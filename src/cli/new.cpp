@@ -1,7 +1,7 @@
 // stepwell new: a scenario of one's own, from an example.
 #include "cli/console.hpp"
 #include "cli/job.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/option_warnings.hpp"
 
 #include "cli/console.hpp"
-#include "model/decimal_commas.hpp"
+#include "model/expression/decimal_commas.hpp"
 #include "report/format.hpp"
 
 #include <fmt/format.h>

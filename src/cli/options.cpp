@@ -1,8 +1,8 @@
 // The options that commands share, and plain values for their own.
 #include "cli/job.hpp"
 
-#include "model/load.hpp"
-#include "model/values.hpp"
+#include "model/load/load.hpp"
+#include "model/load/values.hpp"
 
 #include <fmt/format.h>
 

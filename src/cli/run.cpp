@@ -1,5 +1,5 @@
 // stepwell run: one method, from start to end.
-#include "analysis/stability.hpp"
+#include "analysis/stability/stability.hpp"
 #include "analysis/time_grid.hpp"
 #include "cli/confirming.hpp"
 #include "cli/console.hpp"

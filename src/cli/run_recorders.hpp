@@ -1,7 +1,7 @@
 // What `run` keeps of a simulation as it goes, each in constant memory.
 #pragma once
 
-#include "analysis/reference.hpp"
+#include "analysis/reference/reference.hpp"
 #include "cli/job.hpp"
 #include "draw/run_plots.hpp"
 #include "report/output.hpp"

@@ -1,5 +1,5 @@
 // stepwell stability: each method's largest stable step.
-#include "analysis/stability.hpp"
+#include "analysis/stability/stability.hpp"
 
 #include "analysis/words.hpp"
 #include "cli/findings.hpp"

@@ -1,5 +1,5 @@
 // stepwell sweep: an ensemble over parameter values.
-#include "analysis/sweep.hpp"
+#include "analysis/sweep/sweep.hpp"
 #include "cli/cluster.hpp"
 #include "cli/confirming.hpp"
 #include "cli/console.hpp"
@@ -10,7 +10,7 @@
 #include "cli/sweep_warnings.hpp"
 #include "cli/thread_limit.hpp"
 #include "draw/sweep_plot.hpp"
-#include "engine/simd.hpp"
+#include "engine/interpreter/simd.hpp"
 #include "model/model.hpp"
 #include "report/format.hpp"
 #include "report/sweep_report.hpp"

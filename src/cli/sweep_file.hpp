@@ -1,7 +1,7 @@
 // A sweep's CSV file, kept so that a killed sweep can be finished.
 #pragma once
 
-#include "analysis/sweep.hpp"
+#include "analysis/sweep/sweep.hpp"
 
 #include <cstdint>
 #include <filesystem>

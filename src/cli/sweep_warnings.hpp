@@ -1,8 +1,8 @@
 // What a finished sweep says on standard error.
 #pragma once
 
-#include "analysis/sweep.hpp"
-#include "analysis/sweep_tally.hpp"
+#include "analysis/sweep/sweep.hpp"
+#include "analysis/sweep/tally.hpp"
 #include "cli/job.hpp"
 
 #include <string>

@@ -7,11 +7,11 @@
 
 #if STEPWELL_QT
 #include "draw/plot_choice.hpp"
-#include "model/values.hpp"
+#include "model/load/values.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
+#include "viewer/core/readout.hpp"
 #include "viewer/launch.hpp"
-#include "viewer/readout.hpp"
 
 #include <fmt/format.h>
 

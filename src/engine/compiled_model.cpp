@@ -1,6 +1,6 @@
 #include "engine/compiled_model.hpp"
 
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,10 +1,10 @@
 // Every program that a run of a model needs.
 #pragma once
 
-#include "engine/bytecode.hpp"
+#include "engine/interpreter/bytecode.hpp"
 #include "engine/switches.hpp"
+#include "model/graph/narrows.hpp"
 #include "model/model.hpp"
-#include "model/narrows.hpp"
 
 #include <memory>
 #include <mutex>

@@ -1,10 +1,10 @@
 // One member's equations, as the system that the library's kernels step.
 #pragma once
 
-#include "engine/contacts.hpp"
-#include "engine/jog.hpp"
-#include "engine/launch.hpp"
-#include "engine/sums.hpp"
+#include "engine/run/contacts.hpp"
+#include "engine/run/jog.hpp"
+#include "engine/run/launch.hpp"
+#include "engine/run/sums.hpp"
 
 #include <stepwell/control/norms.hpp>
 

@@ -4,7 +4,7 @@
 // it says. The driver stops just past the point where a mode ends, and the modes are chosen anew.
 #pragma once
 
-#include "model/graph.hpp"
+#include "model/graph/graph.hpp"
 
 #include <array>
 #include <cstdint>

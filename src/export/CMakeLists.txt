@@ -1,1 +1,1 @@
-stepwell_add_module(export LINK stepwell_engine fmt::fmt)
+stepwell_add_module(export OPTIMISE 0 LINK stepwell_engine fmt::fmt)

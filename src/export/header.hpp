@@ -1,7 +1,7 @@
 // A scenario as one C++ header for the library.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 #include "model/model.hpp"
 
 #include <span>

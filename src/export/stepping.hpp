@@ -1,7 +1,7 @@
 // The part of an exported header that calls the library.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/run/simulation.hpp"
 #include "export/handlers.hpp"
 #include "export/layout.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "engine/switches.hpp"
 #include "export/graph_code.hpp"
-#include "model/narrows.hpp"
+#include "model/graph/narrows.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 // [[plot]] and [scene]: how a scenario asks to be drawn. `RowEvaluator` (model.hpp) computes the nodes.
 #pragma once
 
-#include "model/graph.hpp"
-#include "model/units.hpp"
+#include "model/graph/graph.hpp"
+#include "model/units/units.hpp"
 
 #include <array>
 #include <cstddef>

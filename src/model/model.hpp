@@ -3,9 +3,9 @@
 
 #include "model/drawing.hpp"
 #include "model/error.hpp"
-#include "model/graph.hpp"
-#include "model/syntax.hpp"
-#include "model/units.hpp"
+#include "model/expression/syntax.hpp"
+#include "model/graph/graph.hpp"
+#include "model/units/units.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // Confirmed numbers, for people and for scripts.
 #pragma once
 
-#include "analysis/confirmation.hpp"
+#include "analysis/reference/confirmation.hpp"
 #include "report/json.hpp"
 
 #include <string>

@@ -1,8 +1,8 @@
 // One run as CSV and JSON. Rows come in SI units and go out in the columns' own.
 #pragma once
 
-#include "engine/simulation.hpp"
-#include "model/units.hpp"
+#include "engine/run/simulation.hpp"
+#include "model/units/units.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 

@@ -1,7 +1,7 @@
 // One run, for people to read.
 #pragma once
 
-#include "analysis/confirmation.hpp"
+#include "analysis/reference/confirmation.hpp"
 
 #include <cstddef>
 #include <span>

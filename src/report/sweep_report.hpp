@@ -1,7 +1,7 @@
 // A sweep as CSV, JSON and a table.
 #pragma once
 
-#include "analysis/sweep_confirm.hpp"
+#include "analysis/sweep/confirm.hpp"
 #include "report/json.hpp"
 
 #include <cstdint>

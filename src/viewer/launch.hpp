@@ -2,8 +2,8 @@
 #pragma once
 
 #include "draw/render.hpp"
-#include "viewer/session.hpp"
-#include "viewer/setup.hpp"
+#include "viewer/core/session.hpp"
+#include "viewer/core/setup.hpp"
 
 #include <optional>
 #include <string>

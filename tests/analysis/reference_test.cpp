@@ -1,7 +1,7 @@
-#include "analysis/reference.hpp"
+#include "analysis/reference/reference.hpp"
 
 #include "analysis/models.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 
 #include <cmath>
 

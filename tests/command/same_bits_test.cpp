@@ -1,8 +1,8 @@
 // Threads and ranks agree to the bit, on every example with every method.
 #include "command/scenarios.hpp"
 
-#include "engine/simulation.hpp"
-#include "model/load.hpp"
+#include "engine/run/simulation.hpp"
+#include "model/load/load.hpp"
 
 #include <stepwell/catalogue.hpp>
 

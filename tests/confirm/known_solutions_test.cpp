@@ -1,7 +1,7 @@
 // Random models with closed-form solutions, on default settings: no digit is wrong, and no bound too small.
-#include "analysis/confirm.hpp"
+#include "analysis/reference/confirm.hpp"
 #include "confirm/digits.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "report/confirmed.hpp"
 
 #include <fmt/format.h>

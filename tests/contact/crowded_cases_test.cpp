@@ -1,7 +1,7 @@
 // Scenarios with many impacts at once, piles, seams and obstacles that move, under g = 10.
 #include "contact/ball_box.hpp"
 #include "contact/scenario_run.hpp"
-#include "engine/interrupt.hpp"
+#include "engine/run/interrupt.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,8 +1,8 @@
 // Runs a scenario's text through the engine and keeps every row.
 #pragma once
 
-#include "engine/simulation.hpp"
-#include "model/load.hpp"
+#include "engine/run/simulation.hpp"
+#include "model/load/load.hpp"
 
 #include <gtest/gtest.h>
 

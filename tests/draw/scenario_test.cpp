@@ -3,8 +3,8 @@
 #include "draw/palette.hpp"
 #include "draw/pictures.hpp"
 #include "draw/run_plots.hpp"
-#include "engine/simulation.hpp"
-#include "model/load.hpp"
+#include "engine/run/simulation.hpp"
+#include "model/load/load.hpp"
 
 #include <gmock/gmock.h>
 

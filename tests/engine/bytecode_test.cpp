@@ -1,6 +1,6 @@
 #include "each_set.hpp"
-#include "engine/block.hpp"
-#include "engine/bytecode.hpp"
+#include "engine/interpreter/block.hpp"
+#include "engine/interpreter/bytecode.hpp"
 #include "same_bits.hpp"
 
 #include <array>

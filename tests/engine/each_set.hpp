@@ -1,7 +1,7 @@
 // A fixture for tests that run once for each instruction set.
 #pragma once
 
-#include "engine/simd.hpp"
+#include "engine/interpreter/simd.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 // Every example with every method, in both precisions: what the promise of the same bits is tested on.
 #pragma once
 
-#include "engine/simulation.hpp"
-#include "model/load.hpp"
+#include "engine/run/simulation.hpp"
+#include "model/load/load.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,8 +1,8 @@
 // Lanes against a Simulation of each member, bit for bit.
 #include "each_set.hpp"
 #include "engine/lanes/lanes.hpp"
-#include "engine/members.hpp"
-#include "model/load.hpp"
+#include "engine/lanes/members.hpp"
+#include "model/load/load.hpp"
 #include "same_bits.hpp"
 
 #include <fmt/format.h>

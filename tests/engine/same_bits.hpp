@@ -1,7 +1,7 @@
 // What the tests of the same bits share.
 #pragma once
 
-#include "engine/members.hpp"
+#include "engine/lanes/members.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 // Each exported header, compiled and run, against the command on the same scenario.
 #include "export/exported.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "support/command.hpp"
 
 #include <fmt/format.h>

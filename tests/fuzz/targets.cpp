@@ -1,11 +1,11 @@
 #include "targets.hpp"
 
-#include "model/csv.hpp"
-#include "model/load.hpp"
-#include "model/loader.hpp"
-#include "model/parser.hpp"
+#include "model/data/csv.hpp"
+#include "model/expression/parser.hpp"
+#include "model/load/load.hpp"
+#include "model/load/loader.hpp"
+#include "model/load/values.hpp"
 #include "model/text.hpp"
-#include "model/values.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Short ways to load a scenario and look at its numbers.
 #pragma once
 
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "model/text.hpp"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 // Tables, and their CSV files as spreadsheets save them.
 #include "support.hpp"
 
-#include "model/loader.hpp"
+#include "model/load/loader.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // degC and degF: values get their offset, and differences never do.
 #include "support.hpp"
 
-#include "model/values.hpp"
+#include "model/load/values.hpp"
 
 namespace stepwell::model {
 namespace {

@@ -1,7 +1,7 @@
 // Units, dimensions, and values on the command line.
 #include "support.hpp"
 
-#include "model/values.hpp"
+#include "model/load/values.hpp"
 
 #include <numbers>
 #include <tuple>

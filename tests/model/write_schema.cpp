@@ -1,5 +1,5 @@
 // Prints the JSON Schema of scenario files.
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 
 #include <iostream>
 

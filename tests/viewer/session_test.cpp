@@ -1,10 +1,10 @@
 // Time, numbers and words in the viewer, without a window.
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "support/command.hpp"
-#include "viewer/player.hpp"
-#include "viewer/readout.hpp"
-#include "viewer/save_csv.hpp"
-#include "viewer/step_diagram.hpp"
+#include "viewer/core/player.hpp"
+#include "viewer/core/readout.hpp"
+#include "viewer/core/save_csv.hpp"
+#include "viewer/core/step_diagram.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // `stepwell view` with no display.
 #include "draw/palette.hpp"
 #include "draw/pictures.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "support/command.hpp"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 // The real window on a real X server.
 #include "draw/palette.hpp"
 #include "draw/pictures.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "support/command.hpp"
 #include "viewer/desktop.hpp"
 

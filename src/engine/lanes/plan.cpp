@@ -1,6 +1,6 @@
 #include "engine/lanes/plan.hpp"
 
-#include "engine/block_kernels.hpp"
+#include "engine/interpreter/block_kernels.hpp"
 
 #include <stepwell/control/norms.hpp>
 

@@ -4,8 +4,8 @@
 // meets anything else, a failure above all, is run again from its start by a Simulation.
 #pragma once
 
-#include "engine/launch.hpp"
-#include "engine/lone_member.hpp"
+#include "engine/lanes/lone_member.hpp"
+#include "engine/run/launch.hpp"
 
 #include <memory>
 #include <vector>

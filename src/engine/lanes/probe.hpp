@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/lanes/stepper.hpp"
-#include "engine/sums.hpp"
+#include "engine/run/sums.hpp"
 
 #include <stepwell/control/stepper.hpp>
 

@@ -1,8 +1,8 @@
 // detail::ExplicitStepper for a block: a trial step in every lane, its error, and the states within it.
 #pragma once
 
-#include "engine/any_stepper.hpp"
 #include "engine/lanes/system.hpp"
+#include "engine/run/any_stepper.hpp"
 
 #include <stepwell/control/first_step.hpp>
 #include <stepwell/methods/loaded.hpp>

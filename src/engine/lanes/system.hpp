@@ -1,7 +1,7 @@
 // A block of members as the "system" of the library's kernels (<stepwell/state/system.hpp>).
 #pragma once
 
-#include "engine/block.hpp"
+#include "engine/interpreter/block.hpp"
 #include "engine/lanes/plan.hpp"
 
 #include <stepwell/methods/table.hpp>

@@ -1,10 +1,10 @@
 // The window's menus, which also hold all its keys.
 #include "draw/qt/canvas.hpp"
-#include "model/load.hpp"
+#include "model/load/load.hpp"
 #include "report/output.hpp"
+#include "viewer/core/save_csv.hpp"
 #include "viewer/qt/panes.hpp"
 #include "viewer/qt/window.hpp"
-#include "viewer/save_csv.hpp"
 
 #include <QApplication>
 #include <QClipboard>

@@ -1,8 +1,8 @@
 #include "viewer/qt/pane_area.hpp"
 
 #include "draw/qt/canvas.hpp"
+#include "viewer/core/readout.hpp"
 #include "viewer/qt/panes.hpp"
-#include "viewer/readout.hpp"
 
 #include <QMouseEvent>
 

@@ -1,7 +1,7 @@
 // What the parts of the window share.
 #pragma once
 
-#include "viewer/player.hpp"
+#include "viewer/core/player.hpp"
 
 #include <QLabel>
 #include <QString>

@@ -2,8 +2,8 @@
 
 #include "draw/qt/canvas.hpp"
 #include "draw/qt/paint_scene.hpp"
+#include "viewer/core/readout.hpp"
 #include "viewer/qt/readout_painter.hpp"
-#include "viewer/readout.hpp"
 
 #include <algorithm>
 #include <cmath>

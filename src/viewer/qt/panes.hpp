@@ -1,7 +1,7 @@
 // The panes on a QPainter: the same code fills the window, a saved picture and --snapshot.
 #pragma once
 
-#include "viewer/player.hpp"
+#include "viewer/core/player.hpp"
 
 #include <QPainter>
 #include <QRectF>

@@ -1,7 +1,7 @@
 // The words on a pane. `em` is the height of ordinary text, in pixels.
 #pragma once
 
-#include "viewer/readout.hpp"
+#include "viewer/core/readout.hpp"
 
 #include <QPainter>
 

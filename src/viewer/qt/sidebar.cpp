@@ -3,7 +3,7 @@
 #include "draw/palette.hpp"
 #include "draw/qt/canvas.hpp"
 #include "draw/ticks.hpp"
-#include "model/values.hpp"
+#include "model/load/values.hpp"
 
 #include <QPushButton>
 

@@ -1,8 +1,8 @@
 // While paused: how the next step is made.
 #pragma once
 
+#include "viewer/core/step_diagram.hpp"
 #include "viewer/qt/panel.hpp"
-#include "viewer/step_diagram.hpp"
 
 #include <QCheckBox>
 #include <QComboBox>

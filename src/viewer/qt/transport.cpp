@@ -1,9 +1,9 @@
 #include "viewer/qt/transport.hpp"
 
 #include "draw/qt/canvas.hpp"
-#include "model/values.hpp"
+#include "model/load/values.hpp"
 #include "report/format.hpp"
-#include "viewer/readout.hpp"
+#include "viewer/core/readout.hpp"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // The viewer's window: it lays the panels out, and runs the frames.
 #pragma once
 
+#include "viewer/core/player.hpp"
 #include "viewer/launch.hpp"
-#include "viewer/player.hpp"
 #include "viewer/qt/panel.hpp"
 #include "viewer/qt/plot_strip.hpp"
 

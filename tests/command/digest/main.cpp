@@ -1,6 +1,6 @@
 // Prints a digest of a sweep of every example with every method, on the given number of threads and on
 // however many ranks it was launched with. Starting the command for each would take minutes.
-#include "analysis/sweep.hpp"
+#include "analysis/sweep/sweep.hpp"
 #include "cli/cluster.hpp"
 #include "engine/example_runs.hpp"
 #include "report/sweep_report.hpp"

@@ -1,7 +1,7 @@
 // Prints a digest of three members of every example with every method, for comparing across CPUs.
 // Usage: engine_digest STEPS [alone]. With "alone", each member is run by itself, and so by a Simulation.
-#include "engine/members.hpp"
-#include "engine/simd.hpp"
+#include "engine/interpreter/simd.hpp"
+#include "engine/lanes/members.hpp"
 #include "example_runs.hpp"
 #include "same_bits.hpp"
 

@@ -1,0 +1,55 @@
+// Finds the coarsest rung of a ladder that meets the budget, and not by luck.
+#pragma once
+
+#include "analysis/advise/budget.hpp"
+#include "analysis/advise/ladder.hpp"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace stepwell::analysis {
+
+/// It runs nothing itself: it says what to try, and is told the verdicts.
+class Search {
+public:
+    explicit Search(const Ladder& rungs) : ladder(rungs), start_(rungs.first()), lowest_(rungs.lowest()) {}
+    /// For a harder problem than `earlier` solved, whose trials are dear: begins at its answer and only goes
+    /// up.
+    static Search after(const Search& earlier);
+
+    /// Empty if it is over, or what it wants would take more than `allowance` evaluations a run.
+    [[nodiscard]] std::vector<Rung> wanted(double allowance) const;
+    /// `allowance` is what the trial was limited to.
+    void record(Rung rung, Verdict verdict, double allowance);
+
+    [[nodiscard]] bool over() const { return next().empty(); }
+    /// Once it is over, if any rung will do.
+    [[nodiscard]] std::optional<Rung> answer() const { return over() ? verified() : std::nullopt; }
+    /// Whether refining has stopped helping.
+    [[nodiscard]] bool stalled() const;
+    /// The rung that the errors point to, if they are falling as theory says.
+    [[nodiscard]] std::optional<double> extrapolated() const;
+    /// About how many evaluations a run at this rung takes.
+    [[nodiscard]] double cost(double rung) const;
+    [[nodiscard]] const std::map<Rung, Verdict>& tried() const { return tried_; }
+
+    Ladder ladder;
+
+private:
+    [[nodiscard]] std::vector<Rung> next() const;
+    [[nodiscard]] std::optional<Rung> candidate() const;
+    [[nodiscard]] std::optional<Rung> verified() const;
+    [[nodiscard]] std::vector<Rung> untried_witnesses(Rung rung) const;
+    [[nodiscard]] std::optional<Rung> upward() const;
+    [[nodiscard]] std::optional<Rung> downward(Rung passing) const;
+
+    Rung start_;
+    Rung lowest_;
+    bool thrifty_ = false;
+    double start_cost_ = 0;
+    double outgrew_ = 0; ///< the allowance that an error-controlled trial ran out of
+    std::map<Rung, Verdict> tried_;
+};
+
+} // namespace stepwell::analysis

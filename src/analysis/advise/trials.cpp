@@ -1,0 +1,205 @@
+#include "analysis/advise/trials.hpp"
+
+#include "engine/lanes/members.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace stepwell::analysis {
+
+namespace {
+
+/// Bounds the memory of the references that are kept, which grows with the model's size.
+constexpr std::size_t nodes_kept = 400'000;
+
+/// One member's rows from a run in lanes, played back past its reference.
+class Replay : public Follower {
+public:
+    Replay(Gauge errors, std::size_t columns) : gauge(std::move(errors)), width_(columns + 1) {}
+
+    void record(double t, Row row) {
+        rows_.push_back(t);
+        rows_.insert(rows_.end(), row.begin(), row.end());
+    }
+
+    [[nodiscard]] std::optional<double> next_time() const override {
+        return next_ < rows_.size() ? std::optional(rows_[next_]) : std::nullopt;
+    }
+
+    void see(const Reference& reference, bool known) override {
+        gauge.add(rows_[next_], Row(rows_).subspan(next_ + 1, width_ - 1), reference, known);
+        next_ += width_;
+    }
+
+    Gauge gauge;
+    std::vector<engine::Firing> firings;
+    Verdict verdict;
+
+private:
+    std::size_t width_;
+    std::vector<double> rows_; ///< each after its time
+    std::size_t next_ = 0;
+};
+
+std::vector<Replay> record_members(engine::MemberRunner runner, std::span<const double> values,
+                                   std::vector<Replay> replays) {
+    std::vector<engine::MemberResult> results(replays.size());
+    const engine::MemberWatch watch{
+        .on_row = [&](std::size_t member, double t, Row row) { replays[member].record(t, row); },
+        .on_firing = [&](std::size_t member,
+                         const engine::Firing& firing) { replays[member].firings.push_back(firing); }};
+    [[maybe_unused]] const bool finished = runner.run(values, results, watch); // nothing cancels it
+    for (std::size_t i = 0; i < replays.size(); ++i) {
+        replays[i].verdict = {.status = results[i].status,
+                              .fault = results[i].message,
+                              .steps = results[i].steps,
+                              .evaluations = results[i].evaluations};
+    }
+    return replays;
+}
+
+} // namespace
+
+struct Trials::ChunkResult {
+    std::vector<Verdict> verdicts;
+    std::optional<std::uint64_t> unsupported; ///< a member whose reference can't decide the budget
+};
+
+Trials::Trials(const Problem& problem, const SweepPlan& plan, const engine::Settings& span,
+               const Budget& budget, const Pulse& pulse)
+    : problem_(problem), plan_(plan), span_(span), budget_(budget), pulse_(pulse),
+      references_(std::min<std::uint64_t>(plan.members(), nodes_kept / (problem.model->graph.size() + 100))) {
+}
+
+Reference Trials::reference_of(std::uint64_t member) const {
+    if (member >= references_.size()) {
+        return {problem_of(member), span_};
+    }
+    if (!references_[member]) {
+        references_[member].emplace(problem_of(member), span_);
+    }
+    return *references_[member];
+}
+
+Problem Trials::problem_of(std::uint64_t member) const {
+    Problem problem = problem_;
+    std::ranges::copy(plan_.overrides(member), std::back_inserter(problem.overrides));
+    return problem;
+}
+
+Yardstick Trials::yardstick(std::uint64_t member) const {
+    const Problem problem = problem_of(member);
+    Yardstick made{member, problem, Reference(problem, span_), {}};
+    made.truth = survey(*problem.model, made.reference, span_, pulse_);
+    try {
+        require_support(budget_, *problem.model, made.reference, made.truth, span_, pulse_);
+    } catch (const NoAdvice& why) {
+        if (plan_.varied().empty()) {
+            throw;
+        }
+        throw NoAdvice("with " + plan_.describe(member) + ", " + why.what(), why.holds_until);
+    }
+    return made;
+}
+
+std::vector<Verdict> Trials::on(std::span<const Yardstick> members, std::span<const Trial> trials) const {
+    constexpr double hopeless = 100;
+    const model::Model& model = *problem_.model;
+    std::vector<Verdict> verdicts(trials.size());
+    for (const Yardstick& member : members) {
+        std::vector<GaugedRun> runs;
+        std::vector<Follower*> followers;
+        runs.reserve(trials.size());
+        for (const Trial& trial : trials) {
+            GaugedRun& run =
+                runs.emplace_back(member.problem, trial.settings, gauge_for(budget_, model, &member.truth));
+            run.give_up_at = trial.may_give_up ? hopeless : unbounded;
+            run.keeps_extent = false;
+            followers.push_back(&run);
+        }
+        Reference reference = member.reference;
+        follow(reference, span_, followers, pulse_);
+        for (std::size_t i = 0; i < runs.size(); ++i) {
+            const engine::Simulation& run = runs[i].run;
+            Verdict verdict{.status = run.status(), .fault = run.message(), .worst_member = member.member};
+            if (run.status() != engine::RunStatus::refused) {
+                verdict.steps = run.steps();
+                verdict.evaluations = run.evaluations();
+            }
+            judge(verdict, budget_, model, member.truth, runs[i].gauge, runs[i].firings);
+            verdicts[i].merge(verdict);
+        }
+    }
+    return verdicts;
+}
+
+Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64_t first,
+                                      std::size_t count) const {
+    const model::Model& model = *problem_.model;
+    std::vector<std::size_t> varied;
+    for (const Varied& each : plan_.varied()) {
+        varied.push_back(each.parameter);
+    }
+    std::vector<double> values(count * varied.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = plan_.value(i % varied.size(), first + (i / varied.size()));
+    }
+    const std::vector<Replay> blank(count, Replay(gauge_for(budget_, model, nullptr), model.columns.size()));
+    std::vector<std::vector<Replay>> replays;
+    for (const Trial& trial : trials) {
+        replays.push_back(
+            record_members({problem_.compiled, trial.settings, varied, problem_.overrides}, values, blank));
+    }
+
+    const bool needs_magnitudes =
+        std::ranges::any_of(budget_, [](const Bound& bound) { return bound.relative && !bound.source; });
+    ChunkResult result{std::vector<Verdict>(trials.size()), {}};
+    for (std::size_t i = 0; i < count && !result.unsupported; ++i) {
+        Reference reference = reference_of(first + i);
+        Survey look(model, reference, span_, {}, {}, needs_magnitudes ? Survey::usual_intervals : 1);
+        std::vector<Follower*> followers{&look};
+        for (std::vector<Replay>& trial : replays) {
+            followers.push_back(&trial[i]);
+        }
+        follow(reference, span_, followers, {});
+        const Truth truth = look.finish(reference);
+        result.unsupported = supports(truth, budget_, model) ? std::nullopt : std::optional(first + i);
+        for (std::size_t k = 0; k < trials.size(); ++k) {
+            Replay& replay = replays[k][i];
+            replay.verdict.worst_member = first + i;
+            judge(replay.verdict, budget_, model, truth, replay.gauge, replay.firings);
+            result.verdicts[k].merge(replay.verdict);
+        }
+    }
+    return result;
+}
+
+std::vector<Verdict> Trials::on_all(std::span<const Trial> trials, double steps, unsigned threads) const {
+    constexpr double numbers_a_chunk = 2e6;
+    const double numbers_a_member = (steps + 1) * static_cast<double>(problem_.model->columns.size() + 1);
+    const auto chunk = static_cast<std::uint64_t>(std::clamp(numbers_a_chunk / numbers_a_member, 1.0, 128.0));
+    std::vector<Verdict> verdicts(trials.size());
+    for (std::uint64_t first = 0; first < plan_.members(); first += chunk * threads) {
+        const std::uint64_t left = plan_.members() - first;
+        std::vector<ChunkResult> results(std::min<std::uint64_t>(threads, (left + chunk - 1) / chunk));
+        tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t k) {
+            results[k] = run_chunk(trials, first + (k * chunk), std::min(chunk, left - (k * chunk)));
+        });
+        for (const ChunkResult& result : results) {
+            if (result.unsupported) {
+                const Yardstick closer = yardstick(*result.unsupported); // throws, with the whole reason
+                throw NoAdvice("the reference can't decide the budget with " + plan_.describe(closer.member));
+            }
+            for (std::size_t k = 0; k < trials.size(); ++k) {
+                verdicts[k].merge(result.verdicts[k]);
+            }
+        }
+        if (pulse_) {
+            pulse_(static_cast<double>(first) / static_cast<double>(plan_.members()));
+        }
+    }
+    return verdicts;
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,350 @@
+#include "analysis/converge/converge.hpp"
+
+#include "analysis/converge/order_fit.hpp"
+#include "analysis/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::analysis {
+
+namespace {
+
+constexpr std::size_t fewest_levels = 5;
+constexpr std::size_t most_levels = 14;
+/// In evaluations of one scalar. No level follows one that took more.
+constexpr double longest_level = 4e6;
+
+bool near_claim(double observed, int claimed) {
+    return std::abs(observed - claimed) <= 0.1 + (0.05 * claimed);
+}
+
+/// Something in the equations that isn't smooth, as the file wrote it.
+std::optional<std::string> discontinuity_in(const model::Model& model) {
+    std::vector<model::NodeId> rates;
+    rates.reserve(model.integrated.size());
+    for (const model::Scalar& scalar : model.integrated) {
+        rates.push_back(scalar.rate);
+    }
+    std::vector<bool> moves(model.graph.size());
+    for (const model::NodeId id : model::reachable(model.graph, rates)) {
+        const model::Node& node = model.graph[id];
+        moves[id] = node.op == model::Op::time || node.op == model::Op::state ||
+                    std::ranges::any_of(node.arguments(), [&](model::NodeId from) { return moves[from]; });
+        if (moves[id] && model.switches.contains(id)) {
+            return model.switches.at(id).text;
+        }
+    }
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+        if (makes_jump(model, source)) {
+            return model.reaction(source).name;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Runs levels to one final time, and measures them there.
+class LevelRunner {
+public:
+    LevelRunner(const Problem& problem, Reference reference, const Truth& truth, double start,
+                double final_time, const Pulse& pulse)
+        : problem_(without_stops(problem)), truth_(truth), duration_(final_time - start), pulse_(pulse) {
+        reference.advance_to(final_time);
+        true_row_.assign(reference.row().begin(), reference.row().end());
+        across_jump_ = reference.row_across_jump();
+        doubt_ = norm_of([&](const model::Group& group) { return length(reference.own_error(), group); });
+    }
+
+    [[nodiscard]] double duration() const { return duration_; }
+
+    [[nodiscard]] Level run(engine::Settings settings) const {
+        settings.duration = duration_;
+        engine::Simulation run = problem_.start(settings);
+        while (run.status() == engine::RunStatus::running && run.step(4096)) {
+            run.take_firings();
+            if (pulse_) {
+                pulse_(-1);
+            }
+        }
+        Level level{.settings = settings, .status = run.status(), .message = run.message()};
+        level.errors.assign(problem_.model->groups.size(), unknown);
+        level.step = settings.error_controlled() ? unknown : settings.step;
+        if (level.status == engine::RunStatus::refused) {
+            return level;
+        }
+        level.steps = run.steps();
+        level.evaluations = run.evaluations();
+        if (level.status == engine::RunStatus::ok) {
+            level.step = settings.error_controlled() ? std::abs(duration_) / static_cast<double>(level.steps)
+                                                     : settings.step;
+            measure(level, run.row());
+        }
+        return level;
+    }
+
+private:
+    double norm_of(std::invocable<const model::Group&> auto size) const {
+        const auto& groups = problem_.model->groups;
+        double sum = 0;
+        for (std::size_t g = 0; g < groups.size(); ++g) {
+            const double scale = truth_.extent.of(g).magnitude;
+            const bool is_noise = scale <= 100 * length(truth_.own_error, groups[g]);
+            if (is_integrated(groups[g]) && !is_noise) {
+                sum += std::pow(size(groups[g]) / scale, 2);
+            }
+        }
+        return std::sqrt(sum);
+    }
+
+    void measure(Level& level, Row row) const {
+        level.row.assign(row.begin(), row.end());
+        const auto norm_from = [&](Row truth) {
+            return norm_of([&](const model::Group& group) { return distance(row, truth, group); });
+        };
+        const bool crossed = !across_jump_.empty() && norm_from(across_jump_) < norm_from(true_row_);
+        const Row truth = crossed ? across_jump_ : true_row_;
+        for (std::size_t g = 0; g < level.errors.size(); ++g) {
+            level.errors[g] = distance(row, truth, problem_.model->groups[g]);
+        }
+        level.norm = norm_from(truth);
+        // Rounding errors add up like a random walk; in double, compensated sums keep them below that.
+        const double walk = std::sqrt(static_cast<double>(level.steps));
+        const double rounding = level.settings.precision == engine::Precision::float32
+                                    ? std::numeric_limits<float>::epsilon() * (8 + (4 * walk))
+                                    : epsilon * (64 + walk);
+        level.floor = rounding + (2 * doubt_) + (across_jump_.empty() ? 0 : 1e-10);
+    }
+
+    Problem problem_;
+    const Truth& truth_;
+    double duration_;
+    const Pulse& pulse_;
+    std::vector<double> true_row_;
+    std::vector<double> across_jump_;
+    double doubt_ = 0;
+};
+
+/// Nothing if the tolerance can go no lower.
+std::optional<engine::Settings> refined(engine::Settings settings) {
+    if (!settings.error_controlled()) {
+        settings.step /= 2;
+        return settings;
+    }
+    settings.rtol = round_down(settings.rtol * 0.10001, 3);
+    for (double& atol : settings.atol) {
+        atol /= 10;
+    }
+    const double tightest = settings.precision == engine::Precision::float32 ? 1e-6 : 1e-13;
+    return settings.rtol < tightest ? std::nullopt : std::optional(settings);
+}
+
+/// Rounding that the motion amplifies, or that is biased, shows as an error that is tiny yet stops falling.
+void raise_floor_where_stalled(std::vector<Level>& levels) {
+    Level& last = levels.back();
+    if (levels.size() < 2 || last.settings.error_controlled()) {
+        return;
+    }
+    const Level& before = levels[levels.size() - 2];
+    const double reach = last.settings.precision == engine::Precision::float32 ? 100 : 1000;
+    if (last.norm < reach * last.floor && last.norm > 0.75 * before.norm) {
+        last.floor = std::max(last.floor, last.norm);
+    }
+}
+
+bool all_failed(const std::vector<Level>& levels) {
+    return std::ranges::all_of(levels,
+                               [](const Level& level) { return level.status == engine::RunStatus::failed; });
+}
+
+bool seen_enough(const MethodConvergence& result, const model::Model& model, bool has_truth) {
+    const std::vector<Level>& levels = result.levels;
+    const Level& last = levels.back();
+    const auto at_floor = [](const Level& level) { return level.norm <= level.floor; };
+    const double work = static_cast<double>(last.evaluations) * static_cast<double>(model.integrated.size());
+    if (levels.size() >= most_levels || (levels.size() >= 3 && work > longest_level)) {
+        return true;
+    }
+    if (levels.size() >= 3 && at_floor(last) && at_floor(levels[levels.size() - 2])) {
+        return true;
+    }
+    if (levels.size() >= 3 && last.settings.error_controlled() && all_failed(levels)) {
+        return true;
+    }
+    if (levels.size() < fewest_levels || last.settings.error_controlled()) {
+        return false;
+    }
+    const std::optional<OrderFit> fit = steady_order(levels);
+    return !has_truth || model.depends_on_step() ||
+           (fit && std::abs(fit->order - result.method->order) < 0.02 * result.method->order + 0.03);
+}
+
+MethodConvergence run_levels(const LevelRunner& runner, const model::Model& model, engine::Settings first,
+                             std::optional<std::size_t> wanted, bool has_truth) {
+    MethodConvergence result{.method = first.method};
+    for (std::optional settings = first; settings; settings = refined(*settings)) {
+        Level level = runner.run(*settings);
+        if (level.status == engine::RunStatus::refused) {
+            result.explanation = result.levels.empty() ? level.message : "";
+            break;
+        }
+        result.levels.push_back(std::move(level));
+        raise_floor_where_stalled(result.levels);
+        if (wanted ? result.levels.size() >= *wanted : seen_enough(result, model, has_truth)) {
+            break;
+        }
+    }
+    return result;
+}
+
+void conclude(MethodConvergence& result, Finding finding, std::string explanation,
+              std::optional<OrderFit> fit = {}) {
+    result.finding = finding;
+    result.explanation = std::move(explanation);
+    if (fit) {
+        result.observed_order = fit->order;
+        for (Level& level : std::span(result.levels).subspan(fit->first, fit->count)) {
+            level.fitted = true;
+        }
+    }
+}
+
+/// Small steps can hide any error under rounding, but a few huge ones can't.
+bool is_exact(const LevelRunner& runner, engine::Settings settings) {
+    settings.fixed = settings.method->error_controlled();
+    settings.step = std::abs(runner.duration()) / 2.3;
+    const Level coarse = runner.run(settings);
+    return coarse.norm <= coarse.floor;
+}
+
+void judge_without_fit(MethodConvergence& result, const model::Model& model) {
+    const Level& last = result.levels.back();
+    const std::optional<std::string> kink = discontinuity_in(model);
+    const std::optional<OrderFit> trend = overall_order(result.levels, result.levels.size());
+    if (kink && trend && trend->order < result.method->order - 0.3) {
+        conclude(result, Finding::discontinuity,
+                 fmt::format("loses order at a discontinuity ({}): the error falls unevenly, so no order is "
+                             "fitted",
+                             *kink));
+    } else if (last.norm <= last.floor) {
+        conclude(result, Finding::rounding_floor,
+                 "hit the rounding floor before an order showed; start from a larger step or tolerance");
+    } else if (last.status == engine::RunStatus::failed) {
+        conclude(result, Finding::not_asymptotic, "not yet in its asymptotic range: " + last.message);
+    } else {
+        conclude(result, Finding::not_asymptotic,
+                 "not yet in its asymptotic range; start from a smaller step, or shorten the duration" +
+                     (kink ? " (a discontinuity, " + *kink + ", may be the cause)" : ""));
+    }
+}
+
+void judge_convergence(MethodConvergence& result, const model::Model& model, const LevelRunner& runner) {
+    const std::vector<Level>& levels = result.levels;
+    if (std::ranges::all_of(levels, [](const Level& level) { return level.norm <= level.floor; }) &&
+        is_exact(runner, levels.front().settings)) {
+        return conclude(result, Finding::exact_to_rounding, "exact to rounding, so it shows no order");
+    }
+    const std::string floor =
+        levels.back().norm <= levels.back().floor ? ", until it hits the rounding floor" : "";
+    const bool controlled = levels.front().settings.error_controlled();
+    const std::optional<OrderFit> fit = controlled ? overall_order(levels, 4) : steady_order(levels);
+    if (!fit) {
+        return judge_without_fit(result, model);
+    }
+    const int claimed = result.method->order;
+    const std::optional<std::string> kink = discontinuity_in(model);
+    if (controlled) {
+        conclude(result, Finding::converges,
+                 "the error falls with the tolerance" + floor +
+                     "; the order is against the mean step, and rough",
+                 fit);
+    } else if (near_claim(fit->order, claimed)) {
+        conclude(result, Finding::converges, "converges at its claimed order" + floor, fit);
+    } else if (fit->order > claimed) {
+        conclude(result, Finding::converges,
+                 "converges faster than claimed at these steps, where its leading error term is small" +
+                     floor,
+                 fit);
+    } else if (kink) {
+        conclude(result, Finding::discontinuity, fmt::format("loses order at a discontinuity ({})", *kink),
+                 fit);
+    } else {
+        conclude(result, Finding::converges,
+                 "converges below its claimed order at these steps: the motion is stiff, or not smooth" +
+                     floor,
+                 fit);
+    }
+}
+
+/// The end, unless the motion stops or can't be known before it.
+double choose_final_time(Convergence& result, const model::Model& model, const engine::Settings& settings) {
+    const double end = settings.start + settings.duration;
+    double span = 0;
+    std::string why;
+    if (result.truth.trusted_until) {
+        span = 0.5 * (*result.truth.trusted_until - settings.start);
+        why = "where the reference is still good";
+    } else if (result.truth.end != end) {
+        span = 0.999 * (result.truth.end - settings.start);
+        why = "just before the stop";
+    } else {
+        return end;
+    }
+    const double whole_steps = settings.step > 0 ? std::trunc(span / settings.step) : 0;
+    const double time = settings.start + (whole_steps != 0 ? whole_steps * settings.step : span);
+    result.notes.push_back(fmt::format("every run ends at {}, {}", moment(model, time), why));
+    return time;
+}
+
+} // namespace
+
+std::string_view name_of(Finding finding) {
+    switch (finding) {
+    case Finding::converges: return "converges";
+    case Finding::exact_to_rounding: return "exact to rounding";
+    case Finding::rounding_floor: return "rounding floor";
+    case Finding::not_asymptotic: return "not asymptotic";
+    case Finding::discontinuity: return "loses order at a discontinuity";
+    case Finding::depends_on_step: return "the model depends on the step";
+    case Finding::no_reference: return "no reference";
+    case Finding::failed: return "failed";
+    case Finding::refused: break;
+    }
+    return "refused";
+}
+
+Convergence converge(const Problem& problem, std::span<const engine::Settings> first_levels,
+                     std::optional<std::size_t> levels, const Pulse& pulse) {
+    const model::Model& model = *problem.model;
+    engine::Settings span = first_levels.front();
+    const Reference reference(problem, span);
+    Convergence result{.truth = survey(model, reference, span, pulse)};
+    result.final_time = choose_final_time(result, model, span);
+    span.duration = result.final_time - span.start;
+    // Magnitudes beyond the final time, as near a singularity, would distort the norm.
+    const Truth shortened = result.notes.empty() ? result.truth : survey(model, reference, span, pulse);
+    result.truth.own_error = shortened.own_error;
+    const bool has_truth = shortened.whole() && span.duration != 0;
+    const LevelRunner runner(problem, reference, shortened, span.start, result.final_time, pulse);
+
+    for (const engine::Settings& first : first_levels) {
+        MethodConvergence method = run_levels(runner, model, first, levels, has_truth);
+        if (method.levels.empty()) {
+            method.finding = Finding::refused;
+        } else if (all_failed(method.levels)) {
+            conclude(method, Finding::failed, "every level failed: " + method.levels.back().message);
+        } else if (model.depends_on_step()) {
+            conclude(
+                method, Finding::depends_on_step,
+                "the model depends on the step, so each step solves another problem and there is no order");
+        } else if (!has_truth) {
+            conclude(method, Finding::no_reference, "there is no reference to measure against");
+        } else {
+            judge_convergence(method, model, runner);
+        }
+        result.methods.push_back(std::move(method));
+    }
+    return result;
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,111 @@
+#include "analysis/stability/step_map.hpp"
+
+#include "analysis/rows.hpp"
+
+#include <stepwell/step.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace stepwell::analysis {
+
+namespace {
+
+using Values = std::vector<double>;
+
+/// Rows [first, first + count) of the Jacobian times (x, v, w).
+Values linear_rates(const Block& block, std::size_t first, std::size_t count, const Values& x,
+                    const Values& v, const Values& w) {
+    Values rates(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const double* entry = &block.jacobian.entries[(first + i) * block.jacobian.size];
+        for (const Values* part : {&x, &v, &w}) {
+            rates[i] = std::inner_product(part->begin(), part->end(), entry, rates[i]);
+            entry += part->size();
+        }
+    }
+    return rates;
+}
+
+/// M - I, where a step multiplies the state by M.
+SquareMatrix change_in_one_step(const MethodInfo& wanted, const Block& block, double h) {
+    const std::size_t n = block.scalars.size();
+    const std::size_t p = block.positions;
+    const auto rates = [&](double, const Values& x, const Values& v, const Values& w) {
+        return std::pair{linear_rates(block, p, p, x, v, w),
+                         linear_rates(block, 2 * p, n - (2 * p), x, v, w)};
+    };
+    SquareMatrix change(n);
+    for (std::size_t column = 0; column < n; ++column) {
+        Values x(p);
+        Values v(p);
+        Values w(n - (2 * p));
+        const auto scalar = [&](std::size_t i) -> double& {
+            if (i < 2 * p) {
+                return i < p ? x[i] : v[i - p];
+            }
+            return w[i - (2 * p)];
+        };
+        scalar(column) = 1;
+        for_each_method([&]<class Method>(Method method, const MethodInfo& info) {
+            if constexpr (Method::second_order_only && Method::velocity_table.accepts_velocity) {
+                if (info.name == wanted.name) {
+                    step(method, rates, x, v, w, {0, h});
+                }
+            }
+        });
+        for (std::size_t row = 0; row < n; ++row) {
+            change(row, column) = scalar(row) - (row == column ? 1 : 0);
+        }
+    }
+    return change;
+}
+
+/// The modes that a step makes grow by more than `tolerance` times their whole change, the slowest first.
+std::vector<Eigenpair> growing_modes(const MethodInfo& method, const Block& block, double h, double tolerance,
+                                     Vectors vectors) {
+    const auto growth = [](const Eigenpair& pair) { return pair.value.real() + (std::norm(pair.value) / 2); };
+    const double reach = h * block.fastest;
+    const double noise = (negligible_rate * reach) + (1e-7 * std::sqrt(reach)); // about a repeated zero
+    std::vector<Eigenpair> pairs = eigenpairs(change_in_one_step(method, block, h), vectors);
+    std::erase_if(pairs, [&](const Eigenpair& pair) {
+        const double size = std::abs(pair.value);
+        return size <= noise ||
+               growth(pair) <= (tolerance * size) + (1e-15 * static_cast<double>(block.scalars.size()));
+    });
+    std::ranges::sort(pairs, {}, growth);
+    return pairs;
+}
+
+} // namespace
+
+StepLimit coupled_limit(const MethodInfo& method, const Block& block, double ceiling) {
+    constexpr double tight = 1e-8;
+    const auto unstable_by = [&](double h, double tolerance) {
+        return growing_modes(method, block, h, tolerance, Vectors::no).size() > block.growing;
+    };
+    const auto unstable = [&](double h) { return unstable_by(h, tight); };
+    if (block.modes.empty() || ceiling == 0 || (std::isfinite(ceiling) && !unstable(ceiling))) {
+        return {.step = unbounded};
+    }
+    double stable = 0;
+    double h = 1e-6 / block.fastest;
+    while (!unstable(h)) {
+        if (h * block.fastest > 1e4) {
+            return {.step = unbounded};
+        }
+        stable = h;
+        h *= h * block.fastest < 0.05 ? 4 : 1.15;
+    }
+    const double limit = stable == 0 ? h : bisect_limit(stable, h, unstable);
+    const std::vector<Eigenpair> culprits = growing_modes(method, block, 1.001 * limit, tight, Vectors::yes);
+    const std::size_t scalar =
+        culprits.empty() ? block.modes.front().scalar : block.scalars[culprits.front().largest_part()];
+    // Growth that follows a power of the step was there all along: only the tolerance put a limit to it.
+    const bool undamped = std::ranges::any_of(block.modes, [](const Mode& m) { return m.rate.real() == 0; });
+    const bool never = stable == 0 || (undamped && !unstable_by(1.5 * limit, 100 * tight));
+    return {never ? 0 : limit, scalar};
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,105 @@
+#include "analysis/stability/stability.hpp"
+
+#include "analysis/rows.hpp"
+#include "analysis/stability/modes.hpp"
+#include "analysis/stability/step_map.hpp"
+#include "analysis/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::analysis {
+
+namespace {
+
+const std::string& state_name(const model::Model& model, std::size_t scalar) {
+    const model::Group& group = model.groups[model.columns[model.integrated[scalar].column].group];
+    return model.states[group.owner].name;
+}
+
+MethodStability limit_of(const MethodInfo& method, const model::Model& model, const Linearisation& path,
+                         const Pulse& pulse) {
+    MethodStability result{.method = &method, .max_step = unbounded};
+    StepMap map(method);
+    for (const Block& block : path.blocks) {
+        const StepLimit limit = map.limit(block, result.max_step);
+        if (limit.step < result.max_step) {
+            if (limit.step < 0.999 * result.max_step) { // of equals, name the first
+                result.limited_by = state_name(model, limit.scalar);
+                result.limited_at = block.t;
+            }
+            result.max_step = limit.step;
+        }
+        if (pulse) {
+            pulse(-1);
+        }
+    }
+    return result;
+}
+
+} // namespace
+
+Stability stability_limits(const Problem& problem, const engine::Settings& span,
+                           std::span<const MethodInfo* const> methods, const Pulse& pulse) {
+    const model::Model& model = *problem.model;
+    if (model.integrated.size() > most_scalars_for_stability) {
+        throw model::InputError(
+            fmt::format("stability takes at most {} scalar state variables; this model has {}",
+                        most_scalars_for_stability, model.integrated.size()));
+    }
+    const Linearisation path = linearise(problem, span, pulse);
+    Stability result{.estimate = !path.exact};
+    for (const Block& block : path.blocks) {
+        result.fastest_rate = std::max(result.fastest_rate, block.fastest);
+        result.true_growth = result.true_growth || block.growing > 0;
+    }
+    if (path.cut_short_at) {
+        result.notes.push_back(
+            fmt::format("the path was followed only to {}, {}", moment(model, *path.cut_short_at),
+                        path.path_failed ? "where an accurate run fails" : "to save time"));
+    }
+    if (has_jumps(model)) {
+        result.notes.emplace_back("the limits leave out what events and impacts do to the state");
+    }
+    for (const MethodInfo* method : methods) {
+        const engine::Settings one_step = fixed_settings({.start = span.start, .duration = 1}, method, 1);
+        if (auto refusal = engine::refusal(*problem.compiled, one_step, problem.overrides)) {
+            result.methods.push_back({.method = method, .refusal = std::move(refusal)});
+        } else {
+            result.methods.push_back(limit_of(*method, model, path, pulse));
+        }
+    }
+    return result;
+}
+
+std::optional<std::string> explain_blow_up(const Problem& problem, const engine::Settings& settings) {
+    const model::Model& model = *problem.model;
+    if (settings.error_controlled() || model.integrated.size() > most_scalars_for_stability ||
+        engine::refusal(*problem.compiled, settings, problem.overrides)) {
+        return std::nullopt;
+    }
+    const Linearisation path = linearise(problem, settings, {});
+    if (path.path_failed) {
+        return std::nullopt; // no step would have done
+    }
+    const MethodStability limit = limit_of(*settings.method, model, path, {});
+    if (limit.max_step == 0) {
+        return fmt::format(
+            "this method is stable at no step on this model: it makes the undamped motion of {} grow",
+            limit.limited_by);
+    }
+    if (settings.step <= limit.max_step) {
+        return std::nullopt;
+    }
+    int digits = 3;
+    while (digits < 10 && interval(settings.step, digits) == interval(limit.max_step, digits)) {
+        ++digits;
+    }
+    return fmt::format("a step of {}{} is above this method's {}limit of {}, set by {}",
+                       interval(settings.step, digits),
+                       settings.step < 1 ? " (" + frequency(settings.step, digits) + ")" : "",
+                       path.exact ? "" : "estimated ", interval(limit.max_step, digits), limit.limited_by);
+}
+
+} // namespace stepwell::analysis

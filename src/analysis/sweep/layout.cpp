@@ -1,0 +1,79 @@
+#include "analysis/sweep/layout.hpp"
+
+#include "model/model.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace stepwell::analysis {
+
+SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::vector<std::size_t> columns)
+    : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}},
+      time_unit_(model.shown_time) {
+    for (const std::size_t column : columns_)
+        units_.push_back(model.columns[column].unit);
+    for (const Varied& varied : plan.varied())
+        fields_.push_back({.name = varied.name, .key = varied.name, .unit = varied.unit});
+    add_block(model, "", 0);
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+        const model::Reaction& reaction = model.reaction(source);
+        if (reaction.named) {
+            fields_.push_back({.name = reaction.name + ".count", .key = "count"});
+            add_block(model, reaction.name, source);
+        }
+    }
+}
+
+void SweepLayout::add_block(const model::Model& model, const std::string& event, std::size_t source) {
+    blocks_.push_back(
+        {.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
+    const std::string prefix = event.empty() ? "" : event + ".";
+    fields_.push_back({.name = prefix + "t", .key = "t", .unit = time_unit_.text});
+    for (const std::size_t index : columns_) {
+        const model::Column& column = model.columns[index];
+        const bool name_taken = !event.empty() && (column.name == "count" || column.name == "members");
+        const std::string key = (name_taken ? "state." : "") + column.name;
+        fields_.push_back({.name = prefix + key, .key = key, .unit = column.unit.text});
+    }
+}
+
+void SweepLayout::fill(const engine::MemberResult& result, std::span<double> record) const {
+    using engine::RunStatus;
+    constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+    const auto fill_block = [&](const SweepBlock& block, double t, std::span<const double> row) {
+        record[block.first] = time_unit_.shown(t);
+        for (std::size_t i = 0; i < columns_.size(); ++i)
+            record[block.first + 1 + i] = row.empty() ? absent : units_[i].shown(row[columns_[i]]);
+    };
+
+    const bool ended_well = result.status == RunStatus::ok || result.status == RunStatus::stopped;
+    record[0] = status_code(ended_well ? result.status : RunStatus::failed);
+    fill_block(blocks_.front(), result.t, ended_well ? std::span(result.row) : std::span<const double>());
+    const engine::FirstFiring never;
+    for (const SweepBlock& block : std::span(blocks_).subspan(1)) {
+        const engine::FirstFiring& firing =
+            block.source < result.firings.size() ? result.firings[block.source] : never;
+        record[block.count_field()] = static_cast<double>(firing.count);
+        fill_block(block, firing.row.empty() ? absent : firing.t, firing.row);
+    }
+}
+
+std::vector<Bounded> SweepLayout::bounded_record(const Confirmation& member) const {
+    std::vector<Bounded> record(width());
+    if (member.status != engine::RunStatus::ok && member.status != engine::RunStatus::stopped)
+        return record;
+    for (const SweepBlock& block : blocks_) {
+        const bool is_event = !block.event.empty();
+        if (is_event)
+            record[block.count_field()] = member.counts[block.source];
+        if (is_event && member.firings[block.source].empty())
+            continue;
+        const BoundedRow& row = is_event ? member.firings[block.source].front() : member.end;
+        record[block.first] = row.t.shown_in(time_unit_);
+        for (std::size_t i = 0; i < columns_.size(); ++i)
+            record[block.first + 1 + i] = row.columns[columns_[i]].shown_in(units_[i]);
+    }
+    return record;
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,76 @@
+#include "analysis/sweep/tally.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace stepwell::analysis {
+
+void Statistics::add(double value, std::uint64_t member) {
+    if (count_ == 0 || value < min_) {
+        min_ = value;
+        min_member_ = member;
+        fit_scale();
+    }
+    if (count_ == 0 || value > max_) {
+        max_ = value;
+        max_member_ = member;
+        fit_scale();
+    }
+    if (!std::isfinite(value)) {
+        first_not_finite_ = first_not_finite_.value_or(member);
+        saw_nan_ = saw_nan_ || std::isnan(value);
+    }
+
+    // Welford's update, which keeps a small spread around a large mean.
+    const double scaled = value * scale_;
+    const double deviation = scaled - mean_;
+    mean_ += deviation / static_cast<double>(++count_);
+    squares_ += deviation * (scaled - mean_);
+}
+
+void Statistics::fit_scale() {
+    const double largest = std::max(std::abs(min_), std::abs(max_));
+    const double scale = largest > 0x1p300 ? 0x1p-600 : largest > 0 && largest < 0x1p-300 ? 0x1p600 : 1;
+    if (scale != scale_) {
+        const double change = scale / scale_;
+        mean_ *= change;
+        squares_ = squares_ * change * change;
+        scale_ = scale;
+    }
+}
+
+double Statistics::sd() const {
+    return if_defined(count_ > 1 ? std::sqrt(squares_ / static_cast<double>(count_ - 1)) / scale_ : 0);
+}
+
+double Statistics::if_defined(double value) const {
+    return defined() ? value : std::numeric_limits<double>::quiet_NaN();
+}
+
+SweepTally::SweepTally(const SweepLayout& layout)
+    : blocks(layout.blocks()), fired(blocks.size()), fields(layout.width()) {}
+
+void SweepTally::add(std::span<const double> record) {
+    const std::uint64_t member = members++;
+    const engine::RunStatus status = SweepLayout::status(record);
+    if (status == engine::RunStatus::failed) {
+        ++failed;
+        first_failed = first_failed.value_or(member);
+        return;
+    }
+    stopped += status == engine::RunStatus::stopped ? 1 : 0;
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+        const SweepBlock& block = blocks[b];
+        if (b > 0) {
+            fields[block.count_field()].add(record[block.count_field()], member);
+            fired[b] += record[block.count_field()] > 0 ? 1 : 0;
+        }
+        if (std::isnan(record[block.first]))
+            continue;
+        for (std::size_t i = block.first; i < block.first + block.width; ++i)
+            fields[i].add(record[i], member);
+    }
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,123 @@
+// Reads the text of one --vary.
+#include "analysis/sweep/plan.hpp"
+
+#include "model/load/values.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+namespace stepwell::analysis {
+namespace {
+
+std::string_view without_spaces(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t");
+    return first == std::string_view::npos ? ""
+                                           : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+/// What stands between the parentheses of "FUNCTION(...)".
+std::optional<std::string_view> call_arguments(std::string_view text, std::string_view function) {
+    if (!text.starts_with(function) || !text.ends_with(')'))
+        return std::nullopt;
+    const std::string_view rest = without_spaces(text.substr(function.size()));
+    return rest.starts_with('(') ? std::optional(rest.substr(1, rest.size() - 2)) : std::nullopt;
+}
+
+class VaryReader {
+public:
+    VaryReader(const model::Model& model, std::string_view name) : model_(model) {
+        varied_.parameter = model::find_parameter(model, name, "--vary");
+        const model::ParameterScalar& scalar = model.parameter_scalars[varied_.parameter];
+        varied_.name = scalar.name;
+        varied_.unit = model.parameters[scalar.owner].unit.text;
+        varied_.scale = model.parameters[scalar.owner].unit;
+        what_ = "--vary " + varied_.name;
+    }
+
+    Varied read(std::string_view text) {
+        if (const auto ends = call_arguments(text, "uniform"))
+            read_uniform(*ends);
+        else if (const auto moments = call_arguments(text, "normal"))
+            read_normal(*moments);
+        else if (text.find("..") != std::string_view::npos)
+            read_grid(text);
+        else if (text.find(':') != std::string_view::npos)
+            fail("write a grid as LO..HI:N");
+        else
+            varied_.points = read_list(text);
+        return varied_;
+    }
+
+private:
+    [[noreturn]] void fail(std::string_view cause) const {
+        throw model::InputError(fmt::format("{}: {}", what_, cause));
+    }
+
+    void read_value(std::string_view text) {
+        const bool spread = varied_.kind == Varied::Kind::normal && !varied_.values.empty();
+        varied_.values.push_back(
+            model::parse_parameter_value(model_, varied_.parameter, text, what_,
+                                         spread ? model::Measure::difference : model::Measure::value));
+    }
+
+    std::size_t read_list(std::string_view text) {
+        for (const std::string& item : model::split_list(text, what_))
+            read_value(item);
+        return varied_.values.size();
+    }
+
+    void read_uniform(std::string_view ends) {
+        varied_.kind = Varied::Kind::uniform;
+        if (read_list(ends) != 2 || varied_.values[0] > varied_.values[1])
+            fail("uniform(LO,HI) takes two values, the lower first");
+    }
+
+    void read_normal(std::string_view moments) {
+        varied_.kind = Varied::Kind::normal;
+        if (read_list(moments) != 2 || varied_.values[1] < 0)
+            fail("normal(MEAN,SD) takes two values, and SD can't be negative");
+    }
+
+    void read_grid(std::string_view text) {
+        varied_.kind = Varied::Kind::grid;
+        const std::size_t dots = text.find("..");
+        const std::size_t colon = text.rfind(':');
+        if (colon == std::string_view::npos || colon < dots)
+            fail("a grid needs its number of points, as in LO..HI:11");
+        if (text.find("..", dots + 1) != std::string_view::npos)
+            fail("write a grid as LO..HI:N, with two dots, and a 0 before a decimal point");
+        read_value(text.substr(0, dots));
+        read_value(text.substr(dots + 2, colon - dots - 2));
+
+        const std::string_view count = without_spaces(text.substr(colon + 1));
+        double points = 0;
+        const auto [end, error] = std::from_chars(count.data(), count.data() + count.size(), points);
+        const bool counted = error == std::errc{} && end == count.data() + count.size();
+        if (!counted || !(points >= 1 && points <= 0x1p53) || points != std::floor(points))
+            fail(fmt::format("after the colon comes the number of points, not {}", model::in_quotes(count)));
+        varied_.points = static_cast<std::uint64_t>(points);
+        if (varied_.points == 1 && varied_.values[0] != varied_.values[1])
+            fail("a grid has both its ends, so it needs 2 points or more");
+    }
+
+    const model::Model& model_;
+    Varied varied_;
+    std::string what_;
+};
+
+} // namespace
+
+Varied parse_varied(const model::Model& model, std::string_view text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos)
+        throw model::InputError(fmt::format("--vary {}: expected NAME=LO..HI:N, NAME=A,B,C, "
+                                            "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
+                                            model::in_quotes(text)));
+    return VaryReader(model, without_spaces(text.substr(0, equals)))
+        .read(without_spaces(text.substr(equals + 1)));
+}
+
+} // namespace stepwell::analysis

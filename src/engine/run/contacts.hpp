@@ -1,0 +1,171 @@
+// A model's [[contact]]s, on the flat state [positions | velocities | first-order].
+#pragma once
+
+#include "engine/interpreter/bytecode.hpp"
+#include "model/graph/graph.hpp"
+
+#include <stepwell/catalogue.hpp>
+#include <stepwell/contact/crowd/box_tree.hpp>
+#include <stepwell/contact/referee.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stepwell::model {
+struct Model;
+}
+
+namespace stepwell::engine {
+
+using ContactCause = detail::contact::Cause;
+
+/// When `Contacts::react` is called, and how the run steps.
+struct ContactInstant {
+    ContactCause cause = ContactCause::edited;
+    double t = 0;
+    double step = 0;   ///< the fixed step, or the length of the error-controlled one that `t` is in or ends
+    bool fixed = true; ///< false under error control
+    const MethodInfo* method = nullptr;
+};
+
+/// The value of a node that reads only parameters, and perhaps the time, which is then 0.
+using NodeValue = std::function<double(model::NodeId)>;
+
+/// Why the contacts' values are unusable (a restitution of 2, a normal of no length ...), if they are.
+std::optional<std::string> contact_refusal(const model::Model& model, const NodeValue& value);
+
+/// Whether some `among` has so many bodies that, at a fixed step, its impacts are never located by guards.
+bool has_crowd(const model::Model& model);
+
+/// A copy is a snapshot. Time runs forward only. Flags are one for each of the model's contacts.
+template <class S>
+class Contacts {
+public:
+    /// Writes the accelerations without contact forces, one for each position, at the given state.
+    using Accelerate = std::function<void(std::span<const S> state, std::span<S> accelerations)>;
+
+    Contacts() = default;
+    /// `contact_refusal` must have passed. `fixed` is false under error control.
+    Contacts(const model::Model& model, std::span<const double> parameters, bool fixed);
+
+    /// The refusal for a body that starts inside an obstacle whose contact is enabled, or for a crowd that is
+    /// too large for error control.
+    [[nodiscard]] std::optional<std::string> start_refusal(const model::Model& model, double t,
+                                                           std::span<const S> state,
+                                                           std::span<const std::uint8_t> enabled);
+
+    /// Call it at the start and after anything else sets the state or a held value (`edited`), wherever the
+    /// driver stops inside a step (`guard`), and at each step's end, before that instant's events.
+    /// True if the state or the rates changed. The guards may have changed even if not.
+    bool react(const ContactInstant& instant, std::span<S> state, std::span<const std::uint8_t> enabled,
+               const Accelerate& accelerate);
+    /// `running`, or why the contacts can't go on.
+    [[nodiscard]] Status status() const { return referee_.status(); }
+    /// The contact of each impact in the last `react`.
+    [[nodiscard]] std::span<const std::size_t> impacts() const { return impacts_; }
+    /// What `touching(NAME)` reads. It is up to date whenever `accelerate` is called.
+    [[nodiscard]] std::span<const std::uint8_t> touching() const { return touching_; }
+    [[nodiscard]] double deepest_penetration() const { return static_cast<double>(deepest_); }
+
+    /// Whether some contact lasts. Until one does, `constrain` changes nothing, the model's own Jacobian is
+    /// right, and `guards` reads no accelerations.
+    [[nodiscard]] bool holding() const { return referee_.holding(); }
+    /// Whether some obstacle moves, so that contact forces may read the time.
+    [[nodiscard]] bool moving() const { return !carriers_.empty(); }
+    /// A contact whose force now reads velocity (on a curved surface, or sliding with friction in space).
+    [[nodiscard]] std::optional<std::size_t> reading_velocity() const { return reading_velocity_; }
+    /// Adds normal and friction forces to the accelerations. It leaves no trace on later results.
+    void constrain(double t, std::span<const S> state, std::span<S> accelerations);
+
+    /// Raises each body's tolerances to what the rounding of its contact forces does in a step.
+    void allow_for_noise(S step, std::span<S> atol) const;
+
+    /// Whether steps are now made without the contacts, and put right afterwards by these two.
+    [[nodiscard]] bool crowded() const { return referee_.crowded(); }
+    void amend_step(double t, std::span<const S> start, double end, std::span<S> state,
+                    const Accelerate& accelerate);
+    void amend_sample(double t, std::span<S> state);
+    [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
+
+    /// Constant through a run.
+    [[nodiscard]] std::size_t guard_count() const {
+        return crowds_.empty() ? guards_per_pair * pairs_.size() : 0;
+    }
+    /// Whether the driver stops just before this guard turns negative, rather than just after.
+    [[nodiscard]] static bool stops_before(std::size_t guard) { return guard % guards_per_pair == 0; }
+    [[nodiscard]] std::size_t contact_of(std::size_t guard) const { return owners_[guard / guards_per_pair]; }
+    /// Reads values that must stay >= 0. `accelerations` are without contact forces.
+    void guards(double t, std::span<const S> state, std::span<const S> accelerations,
+                std::span<detail::Watch<double>> watches);
+
+private:
+    static constexpr std::size_t guards_per_pair = detail::contact::watches_per_pair;
+
+    /// An `among` of so many bodies that it has no pairs: a broad phase finds those that may meet.
+    struct Crowd {
+        std::size_t contact = 0;
+        std::vector<std::uint8_t> members; ///< a flag for each body
+        double restitution = 0;
+        double friction = 0;
+        bool enabled = true;
+    };
+
+    /// The body that carries a moving obstacle.
+    struct Carrier {
+        std::uint32_t body = 0;
+        std::size_t width = 0;
+    };
+
+    /// Where a body's position is in the state.
+    struct Slot {
+        std::size_t state = 0; ///< index into Model::states
+        std::size_t first = 0;
+        std::size_t width = 0;
+    };
+
+    std::vector<std::uint32_t> add_bodies(const model::Model& model, const NodeValue& value);
+    void add_pairs(const model::Model& model, std::size_t index, const NodeValue& value,
+                   std::span<const std::uint32_t> body_of, S skin);
+    [[nodiscard]] detail::contact::World<S> world() { return {bodies_, pairs_, rows_, referee_.work()}; }
+    [[nodiscard]] detail::contact::Pair<S> pair_of(std::uint32_t body, std::uint32_t other) const;
+    std::optional<std::string> overlap_refusal(const model::Model& model,
+                                               const detail::contact::Pair<S>& pair, std::size_t owner);
+    void read(double t, std::span<const S> state, std::span<const S> accelerations);
+    bool write(std::span<S> state) const;
+    void enable(std::span<const std::uint8_t> enabled);
+    void summarise();
+    void measure_penetration();
+
+    std::size_t positions_ = 0;
+    bool spatial_ = false;
+    std::optional<std::size_t> too_crowded_; ///< a contact that error control can't take
+    std::vector<Slot> slots_; ///< one for the ground and each state's body; the carriers follow those
+    std::vector<detail::contact::Body<S>> bodies_;
+    std::vector<detail::contact::Pair<S>> pairs_;
+    std::vector<Crowd> crowds_;
+    std::vector<std::size_t> owners_; ///< the contact of each pair, and then of each crowd
+    std::vector<std::uint32_t> rows_;
+    std::vector<S> accelerations_;
+    detail::contact::Referee<S, detail::contact::unbounded> referee_;
+    detail::contact::BallSearch search_;
+
+    std::vector<Carrier> carriers_;
+    Interpreter<double> paths_; ///< gives each carrier's `model::Contact::path`
+    std::vector<double> path_values_;
+    std::vector<double> path_at_zero_;
+
+    std::vector<std::size_t> impacts_;
+    std::vector<std::uint8_t> touching_;
+    std::optional<std::size_t> reading_velocity_;
+    S deepest_ = 0;
+};
+
+extern template class Contacts<float>;
+extern template class Contacts<double>;
+
+} // namespace stepwell::engine

@@ -1,0 +1,336 @@
+#include "engine/run/hybrid.hpp"
+
+#include <stepwell/events.hpp>
+
+#include <fmt/format.h>
+
+namespace stepwell::engine {
+namespace {
+
+using detail::WatchKind;
+using Trigger = model::Event::Trigger;
+
+WatchKind watch_kind(Trigger trigger) {
+    switch (trigger) {
+    case Trigger::falls: return WatchKind::falls;
+    case Trigger::rises: return WatchKind::rises;
+    case Trigger::crosses: return WatchKind::crosses;
+    case Trigger::becomes: return WatchKind::becomes;
+    case Trigger::each_step: return WatchKind::each_step;
+    default: return WatchKind::timed;
+    }
+}
+
+} // namespace
+
+template <std::floating_point T>
+Hybrid<T>::Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch)
+    : Equations<T>(compiled, settings, launch), options_(driver_options(settings)),
+      first_switch_(compiled.model->events.size()), first_contact_(first_switch_), times_(first_switch_),
+      enabled_(compiled.model->contacts.size()), counts_(compiled.reactions.size()) {
+    for (const Switch& each : this->dynamics().switches) {
+        first_contact_ += each.guard_count();
+    }
+    hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
+    for (std::size_t i = 0; i < times_.size(); ++i) {
+        if (compiled.reactions[i].times) {
+            times_[i] = Interpreter<double>(compiled.reactions[i].times);
+            times_[i].set_parameters(launch.parameters);
+        }
+    }
+    if (!enabled_.empty()) {
+        accelerations_.resize(compiled.model->positions);
+    }
+}
+
+template <std::floating_point T>
+std::optional<std::string> Hybrid<T>::start_refusal(const State& y) {
+    if (enabled_.empty()) {
+        return std::nullopt;
+    }
+    enable_contacts(options_.from, y);
+    return this->mutable_contacts().start_refusal(scenario(), options_.from, y, enabled_);
+}
+
+template <std::floating_point T>
+auto Hybrid<T>::watches() const -> Watches {
+    Watches list;
+    for (const model::Event& event : scenario().events) {
+        list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
+    }
+    list.resize(first_contact_, {.kind = WatchKind::far_guard});
+    for (std::size_t i = 0; i < this->contacts().guard_count(); ++i) {
+        list.push_back({.kind = Contacts<T>::stops_before(i) ? WatchKind::near_guard : WatchKind::far_guard});
+    }
+    if (!enabled_.empty()) {
+        list.push_back({.kind = WatchKind::each_step});
+    }
+    for (std::size_t i = 0; i < this->dynamics().narrows.size(); ++i) {
+        list.push_back({.kind = WatchKind::narrow,
+                        .interrupts = i < this->dynamics().rate_narrows,
+                        .noise = this->dynamics().narrows[i].width});
+    }
+    return list;
+}
+
+template <std::floating_point T>
+bool Hybrid<T>::spent(std::size_t event) const {
+    return scenario().events[event].once && counts_[event] != 0;
+}
+
+template <std::floating_point T>
+void Hybrid<T>::read(double t, const State& y, Watches& watches) {
+    if (first_switch_ != 0) {
+        const std::span<const T> values = this->evaluate(this->compiled().triggers, t, y.data());
+        for (std::size_t i = 0; i < first_switch_; ++i) {
+            watches[i].value = spent(i) ? 1 : values[i];
+        }
+    }
+    if (first_contact_ != first_switch_) {
+        read_switches(t, y, watches);
+    }
+    if (this->contacts().guard_count() != 0) {
+        read_contacts(t, y, watches);
+    }
+    if (const std::size_t count = this->dynamics().narrows.size(); count != 0) {
+        const std::span<const T> values = this->evaluate(this->dynamics().narrow_values, t, y.data());
+        for (std::size_t i = 0; i < count; ++i) {
+            watches[watches.size() - count + i].value = values[i];
+        }
+    }
+}
+
+template <std::floating_point T>
+void Hybrid<T>::read_switches(double t, const State& y, Watches& watches) {
+    const std::vector<Switch>& switches = this->dynamics().switches;
+    const std::span<const T> operands = this->evaluate(this->dynamics().operands, t, y.data());
+    std::size_t place = first_switch_;
+    for (std::size_t i = 0; i < switches.size(); ++i) {
+        for (std::size_t which = 0; which < switches[i].guard_count(); ++which, ++place) {
+            const Switch::Margin margin =
+                switches[i].margin(which, this->modes()[i], operands[3 * i], operands[(3 * i) + 1],
+                                   2 * detail::epsilon<T> * operands[(3 * i) + 2]);
+            const double slack = hysteresis_.slack(place - first_switch_);
+            watches[place].value = margin.value + slack;
+            watches[place].noise = margin.noise + slack;
+        }
+    }
+}
+
+template <std::floating_point T>
+void Hybrid<T>::read_contacts(double t, const State& y, Watches& watches) {
+    if (this->contacts().holding()) {
+        this->free_accelerations(t, y, accelerations_);
+    }
+    this->mutable_contacts().guards(
+        t, y, accelerations_, std::span(watches).subspan(first_contact_, this->contacts().guard_count()));
+}
+
+template <std::floating_point T>
+double Hybrid<T>::next_time(std::size_t event, double after) {
+    if (spent(event) || !this->compiled().reactions[event].times) {
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    Interpreter<double>& times = times_[event];
+    times.set_held(this->held());
+    listed_.resize(times.output_count());
+    times.evaluate(options_.from, nullptr, listed_.data());
+    const bool backward = options_.to < options_.from;
+    if (scenario().events[event].trigger == Trigger::every) {
+        return detail::Periodic<double>{listed_.front()}.next(options_.from, after, backward);
+    }
+    return detail::first_beyond(listed_, after, backward);
+}
+
+template <std::floating_point T>
+detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches& watches, State& y) {
+    detail::Reaction reaction;
+    const auto due = [](const detail::Watch<double>& watch) { return watch.due; };
+    const bool guard_due = std::ranges::any_of(std::span(watches).subspan(first_switch_), due);
+    bool contacts_settled = enabled_.empty();
+    if (!contacts_settled && (instant.start || guard_due || this->contacts().crowded())) {
+        const ContactCause cause = instant.step_end ? ContactCause::step_end : ContactCause::guard;
+        settle_contacts(instant.start ? ContactCause::edited : cause, instant, y, reaction);
+        contacts_settled = true;
+    }
+    bool edited = false;
+    for (std::size_t i = 0; i < first_switch_ && failure_.empty(); ++i) {
+        if (!watches[i].due || spent(i) || !allowed(i, instant.t, y)) {
+            continue;
+        }
+        if (!scenario().events[i].set.empty()) {
+            // Only now: an event that merely logs must not make the contacts alter the step.
+            if (!std::exchange(contacts_settled, true)) {
+                settle_contacts(ContactCause::guard, instant, y, reaction);
+            }
+            edited = true;
+        }
+        fire(i, instant.t, y, reaction);
+    }
+    if (edited && !enabled_.empty() && failure_.empty()) {
+        settle_contacts(ContactCause::edited, instant, y, reaction);
+    }
+    if (instant.start || guard_due || reaction.changed) {
+        follow_switches(instant, watches, y, reaction);
+    }
+    return reaction;
+}
+
+template <std::floating_point T>
+void Hybrid<T>::follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
+                                detail::Reaction& reaction) {
+    const bool locked = this->dynamics().locked;
+    const bool restless =
+        locked && hysteresis_.note_flips(std::span(watches).subspan(first_switch_), instant.t);
+    const bool switched =
+        (restless ? flip_restless_switches(instant.t, y, watches) : this->choose_modes(instant.t, y)) &&
+        locked;
+    if (switched && !enabled_.empty() && failure_.empty()) {
+        // The forces have jumped, which may lift a body off or break it loose.
+        settle_contacts(ContactCause::edited, instant, y, reaction);
+        this->choose_modes(instant.t, y);
+    }
+    reaction.changed = switched || reaction.changed;
+    reaction.guards_moved = true;
+}
+
+/// `choose_modes`, which also gives the restless guards their slack if the rates only bend here.
+template <std::floating_point T>
+bool Hybrid<T>::flip_restless_switches(double t, const State& y, Watches watches) {
+    const State nudged = hysteresis_.nudged(y);
+    const auto rates_at = [&](const State& state) {
+        const std::span<const T> rates = this->evaluate(this->dynamics().forces, t, state.data());
+        return State(rates.begin(), rates.end());
+    };
+    const RatesNearSwitch<T> before{rates_at(y), rates_at(nudged)};
+    const bool switched = this->choose_modes(t, y);
+    if (switched && before.meet({rates_at(y), rates_at(nudged)})) {
+        Watches beside = watches;
+        read_switches(t, y, watches);
+        read_switches(t, nudged, beside);
+        hysteresis_.loosen(std::span(watches).subspan(first_switch_),
+                           std::span(beside).subspan(first_switch_));
+    }
+    return switched;
+}
+
+template <std::floating_point T>
+bool Hybrid<T>::allowed(std::size_t source, double t, const State& y) {
+    const std::optional<ProgramId>& when = this->compiled().reactions[source].when;
+    return !when || this->evaluate(*when, t, y.data()).front() != 0;
+}
+
+template <std::floating_point T>
+void Hybrid<T>::enable_contacts(double t, const State& y) {
+    for (std::size_t i = 0; i < enabled_.size(); ++i) {
+        enabled_[i] = allowed(first_switch_ + i, t, y) ? 1 : 0;
+    }
+}
+
+template <std::floating_point T>
+void Hybrid<T>::settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                                detail::Reaction& reaction) {
+    Contacts<T>& contacts = this->mutable_contacts();
+    const auto accelerate = [this, t = instant.t](std::span<const T> state, std::span<T> accelerations) {
+        this->publish();
+        this->free_accelerations(t, state, accelerations);
+    };
+    // A contact's `set` edits the state, which may bring on another impact.
+    constexpr int most_rounds = 100;
+    bool edited = true;
+    for (int round = 0; edited && failure_.empty(); ++round) {
+        if (round == most_rounds) {
+            fail(fmt::format("at {} the contacts' `set` lines keep causing new impacts",
+                             time_text(scenario(), instant.t)),
+                 reaction);
+            return;
+        }
+        enable_contacts(instant.t, y);
+        const ContactInstant now{round == 0 ? cause : ContactCause::edited, instant.t,
+                                 options_.fixed ? options_.step : instant.step, options_.fixed,
+                                 &this->method()};
+        reaction.changed = contacts.react(now, y, enabled_, accelerate) || reaction.changed;
+        this->publish();
+        edited = false;
+        for (const std::size_t contact : contacts.impacts()) {
+            edited = edited || !scenario().contacts[contact].set.empty();
+            fire(first_switch_ + contact, instant.t, y, reaction);
+        }
+    }
+    reaction.status = reaction.status == Status::running ? contacts.status() : reaction.status;
+    if (const auto contact = contacts.reading_velocity(); contact && !this->method().accepts_velocity) {
+        fail(fmt::format("from {} the force of {} depends on the velocity, and {} would lose its order; use "
+                         "verlet, rk4 or dopri5",
+                         time_text(scenario(), instant.t),
+                         model::printable(scenario().contacts[*contact].name), this->method().name),
+             reaction);
+    }
+}
+
+template <std::floating_point T>
+void Hybrid<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
+    const model::Reaction& what = scenario().reaction(source);
+    for (std::size_t line = 0; line < what.set.size(); ++line) {
+        const model::Assignment& assignment = what.set[line];
+        const std::span<const T> values =
+            this->evaluate(this->compiled().reactions[source].set[line], t, y.data());
+        if (const std::size_t bad = detail::first_non_finite(values); bad != detail::no_index) {
+            const auto& scalars = assignment.held ? scenario().held : scenario().integrated;
+            fail(fmt::format("at {} {} sets {} to a value that is not finite", time_text(scenario(), t),
+                             model::printable(what.name), scalars[assignment.first + bad].name),
+                 reaction);
+            return;
+        }
+        std::ranges::copy(values, (assignment.held ? this->held() : y).data() + assignment.first);
+        if (assignment.held) {
+            this->publish();
+        }
+        reaction.changed = true;
+    }
+    ++counts_[source];
+    if (source >= first_switch_ || scenario().events[source].log) {
+        Firing& firing = firings_.emplace_back();
+        firing.source = source;
+        firing.t = t;
+        this->row(t, y, firing.row);
+    }
+    if (what.stop && reaction.status == Status::running) {
+        reaction.status = Status::stopped;
+        stopper_ = source;
+    }
+}
+
+template <std::floating_point T>
+void Hybrid<T>::fail(std::string message, detail::Reaction& reaction) {
+    failure_ = std::move(message);
+    reaction.status = Status::non_finite;
+}
+
+template <std::floating_point T>
+std::string Hybrid<T>::describe(std::size_t watch) const {
+    if (watch < first_switch_) {
+        return model::printable(scenario().events[watch].name);
+    }
+    if (watch >= first_contact_) {
+        return model::printable(
+            scenario().contacts[this->contacts().contact_of(watch - first_contact_)].name);
+    }
+    std::size_t end = first_switch_;
+    for (const Switch& each : this->dynamics().switches) {
+        end += each.guard_count();
+        if (const auto origin = scenario().switches.find(each.origin);
+            watch < end && origin != scenario().switches.end()) {
+            return fmt::format("the switch {} ({})", model::in_quotes(origin->second.text),
+                               scenario().source.locate(origin->second.place));
+        }
+        if (watch < end) {
+            break;
+        }
+    }
+    return "a switch";
+}
+
+template class Hybrid<float>;
+template class Hybrid<double>;
+
+} // namespace stepwell::engine

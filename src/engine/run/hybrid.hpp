@@ -1,0 +1,93 @@
+// The driver's Model for a scenario: its equations, with its events, switches and contacts.
+#pragma once
+
+#include "engine/equations.hpp"
+#include "engine/run/hysteresis.hpp"
+#include "engine/run/interrupt.hpp"
+
+#include <stepwell/control/driver.hpp>
+
+#include <string>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// The watches are the events, then the switches' guards, then the contacts' guards and their step's end,
+/// then the narrow quantities.
+template <std::floating_point T>
+class Hybrid : public Equations<T> {
+public:
+    using State = std::vector<T>;
+    using Watches = std::vector<detail::Watch<double>>;
+
+    Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
+
+    /// Why the run can't start from `y`, if a body is inside an obstacle.
+    std::optional<std::string> start_refusal(const State& y);
+
+    [[nodiscard]] Watches watches() const;
+    void read(double t, const State& y, Watches& watches);
+    double next_time(std::size_t event, double after);
+    detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
+    void amend_step(double t, const State& start, double end, State& y) {
+        if (this->contacts().crowded()) {
+            this->mutable_contacts().amend_step(t, start, end, y,
+                                                [&](std::span<const T> state, std::span<T> out) {
+                                                    this->free_accelerations(end, state, out);
+                                                });
+        }
+    }
+    void amend_sample(double t, State& y) {
+        if (this->contacts().crowded()) {
+            this->mutable_contacts().amend_sample(t, y);
+        }
+    }
+    [[nodiscard]] bool is_noisy() const { return this->contacts().holding(); }
+    void allow_for_noise(T h, State& atol) const { this->contacts().allow_for_noise(h, atol); }
+    [[nodiscard]] std::uint64_t crowded_steps() const { return this->contacts().crowded_steps(); }
+    [[nodiscard]] static bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
+
+    /// Whether an event's or contact's `when` holds.
+    bool allowed(std::size_t source, double t, const State& y);
+    std::vector<Firing> take_firings() { return std::exchange(firings_, {}); }
+    [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return counts_; }
+    /// The event or contact that stopped the run.
+    [[nodiscard]] std::size_t stopper() const { return stopper_; }
+    /// Set when a reaction, rather than the driver, failed the run.
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+    /// What a watch is, in the user's words.
+    [[nodiscard]] std::string describe(std::size_t watch) const;
+
+private:
+    [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
+    [[nodiscard]] bool spent(std::size_t event) const;
+
+    void read_switches(double t, const State& y, Watches& watches);
+    void read_contacts(double t, const State& y, Watches& watches);
+    void enable_contacts(double t, const State& y);
+    void settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                         detail::Reaction& reaction);
+    void follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
+                         detail::Reaction& reaction);
+    bool flip_restless_switches(double t, const State& y, Watches watches);
+    void fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
+    void fail(std::string message, detail::Reaction& reaction);
+
+    Options options_;
+    std::size_t first_switch_ = 0;
+    std::size_t first_contact_ = 0;
+    Hysteresis hysteresis_;
+    std::vector<Interpreter<double>> times_; ///< one for each event
+    std::vector<double> listed_;
+    std::vector<std::uint8_t> enabled_;
+    std::vector<T> accelerations_;
+    std::vector<std::uint64_t> counts_;
+    std::vector<Firing> firings_;
+    std::size_t stopper_ = 0;
+    std::string failure_;
+};
+
+extern template class Hybrid<float>;
+extern template class Hybrid<double>;
+
+} // namespace stepwell::engine

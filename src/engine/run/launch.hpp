@@ -1,0 +1,53 @@
+// From settings and overrides to what a run starts with, or the reason that it can't.
+#pragma once
+
+#include "engine/compiled_model.hpp"
+#include "engine/run/simulation.hpp"
+
+#include <stepwell/methods/loaded.hpp>
+#include <stepwell/options.hpp>
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stepwell::engine {
+
+inline constexpr std::size_t most_implicit_scalars = 2000;
+/// A stiff run with no named method changes to rodas5p if it foresees more explicit steps than this.
+inline constexpr double automatic_patience = 1000;
+
+/// The named method, or the explicit one that an automatic choice starts with.
+const MethodInfo& first_method(const Settings& settings);
+/// Whether a second-order method must use its table for forces that read velocity.
+bool needs_velocity(const model::Model& model);
+/// The driver's options; it settles them.
+Options driver_options(const Settings& settings);
+
+/// A table's weights, made once for the process.
+template <std::floating_point T>
+const detail::Loaded<T>& weights_of(const MethodInfo& method, bool reads_velocity);
+
+/// The part of `refusal` that doesn't depend on the parameters.
+std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings);
+
+/// One member's numbers, in double.
+struct Launch {
+    std::vector<double> parameters;
+    std::vector<double> state;
+    std::vector<double> held;
+    std::optional<std::string> refusal;
+};
+Launch make_launch(const CompiledModel& compiled, const Settings& settings,
+                   std::span<const Override> overrides);
+
+/// Evaluates nodes that read only parameters. Both arguments must outlive it.
+std::function<double(model::NodeId)> parameter_reader(const model::Model& model,
+                                                      std::span<const double> parameters);
+
+/// "t = 1.03 s"
+std::string time_text(const model::Model& model, double t);
+
+} // namespace stepwell::engine

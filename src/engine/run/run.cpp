@@ -1,0 +1,236 @@
+#include "engine/run/run.hpp"
+
+#include "engine/run/any_stepper.hpp"
+#include "engine/run/failure.hpp"
+#include "engine/run/hybrid.hpp"
+
+#include <fmt/format.h>
+
+namespace stepwell::engine {
+
+template <std::floating_point T>
+class DrivenRun final : public Simulation::Run {
+public:
+    using State = std::vector<T>;
+
+    DrivenRun(std::shared_ptr<const CompiledModel> compiled, const Settings& settings, const Launch& launch,
+              Hybrid<T> model, const State& y)
+        : Run(std::move(compiled), settings, launch),
+          driver_(AnyStepper<T>(weights_of<T>(*method_, needs_velocity(scenario()))), std::move(model), y,
+                  driver_options(settings),
+                  settings.atol.empty() ? State(y.size())
+                                        : State(settings.atol.begin(), settings.atol.end())) {
+        if (may_go_implicit()) {
+            driver_.pacer().stiffness().patience = automatic_patience;
+        }
+        driver_.start();
+        for (std::size_t i = 0; i < scenario().events.size(); ++i) {
+            if (driver_.watches()[i].first_side == 0 &&
+                driver_.model().allowed(i, driver_.time(), driver_.state())) {
+                started_at_zero_.push_back(i);
+            }
+        }
+    }
+
+    [[nodiscard]] std::unique_ptr<Run> clone() const override { return std::make_unique<DrivenRun>(*this); }
+
+    void step(std::uint64_t count) override {
+        count -= driver_.plain_steps(count);
+        while (count != 0 && driver_.running()) {
+            driver_.step();
+            count -= changes_method() ? 0U : 1U;
+        }
+    }
+
+    bool advance_to(double t, std::uint64_t step_budget) override {
+        const std::uint64_t steps = driver_.outcome().steps;
+        const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
+        while (!driver_.advance_to(t, last_step)) {
+            if (!changes_method()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    [[nodiscard]] Outcome outcome() const override { return driver_.outcome(); }
+    void fill_row() override { driver_.model().row(driver_.time(), driver_.state(), row_); }
+
+    [[nodiscard]] std::string message() const override {
+        const Outcome ended = outcome();
+        const Hybrid<T>& model = driver_.model();
+        if (ended.status == Status::stopped) {
+            return fmt::format("stopped by {} at {}",
+                               model::printable(scenario().reaction(model.stopper()).name),
+                               time_text(scenario(), ended.t));
+        }
+        if (ended || !model.failure().empty()) {
+            return model.failure();
+        }
+        Failure failure{.status = ended.status, .t = failure_time()};
+        if (ended.status >= Status::events_pile_up) {
+            const bool narrow = driver_.watches()[ended.index].kind == detail::WatchKind::narrow;
+            failure.watch = narrow ? "a narrow feature of a trigger" : model.describe(ended.index);
+        } else if (ended.index < driver_.state().size()) {
+            failure.scalar = ended.index;
+            failure.value = driver_.state()[ended.index];
+        }
+        if (ended.status == Status::non_finite || ended.status == Status::bad_trigger) {
+            failure.table_miss = model.table_miss(ended.t, driver_.pacer().tick().end);
+        }
+        return failure_message(scenario(), settings_, *method_, failure);
+    }
+
+    [[nodiscard]] double failure_time() const override {
+        const Status status = outcome().status;
+        const bool in_step = status == Status::non_finite || status == Status::newton_failed;
+        return in_step && !settings_.error_controlled() && driver_.model().failure().empty()
+                   ? driver_.pacer().tick().end
+                   : driver_.time();
+    }
+
+    [[nodiscard]] std::vector<std::string> warnings() const override {
+        std::vector<std::string> found;
+        for (const std::size_t i : started_at_zero_) {
+            const detail::Watch<double>& watch = driver_.watches()[i];
+            const bool falls = watch.kind == detail::WatchKind::falls && watch.first_side < 0;
+            if (falls || (watch.kind == detail::WatchKind::rises && watch.first_side > 0)) {
+                const model::Event& event = scenario().events[i];
+                found.push_back(scenario().source.describe(
+                    event.place,
+                    fmt::format("warning: the trigger of {} is zero at the start and then {}, which "
+                                "doesn't fire it; to hold a body on a surface, use a [[contact]]",
+                                model::printable(event.name), falls ? "falls" : "rises")));
+            }
+        }
+        for (std::size_t i = 0; i < scenario().events.size() && !driver_.running() && outcome(); ++i) {
+            const model::Event& event = scenario().events[i];
+            if (driver_.watches()[i].skipped && firing_counts()[i] == 0) {
+                found.push_back(scenario().source.describe(
+                    event.place,
+                    fmt::format(
+                        "warning: {} never fired: the start or a `set` put its trigger past zero, which "
+                        "is no crossing. To fire there too, write becomes = \"{} {} 0\"",
+                        model::printable(event.name), model::printable(event.values.front().text),
+                        event.trigger == model::Event::Trigger::falls ? '<' : '>')));
+            }
+        }
+        if (const std::uint64_t crowded = outcome().crowded_steps; crowded != 0) {
+            found.push_back(fmt::format(
+                "in {} of {} steps the bodies were too many or too crowded to stop at each impact, so "
+                "impacts were logged at the step's end and any piles solved all at once",
+                crowded, outcome().steps));
+        }
+        return found;
+    }
+
+    std::vector<Firing> take_firings() override { return driver_.model().take_firings(); }
+    [[nodiscard]] std::span<const std::uint64_t> firing_counts() const override {
+        return driver_.model().firing_counts();
+    }
+    [[nodiscard]] double deepest_penetration() const override {
+        return driver_.model().contacts().deepest_penetration();
+    }
+
+    [[nodiscard]] std::vector<Stage> next_stages() const override {
+        std::vector<Stage> stages;
+        DrivenRun ahead(*this);
+        ahead.step(1);
+        if (ahead.driver_.time() == driver_.time()) {
+            return stages;
+        }
+        Equations<T> equations = static_cast<const Equations<T>&>(driver_.model());
+        equations.record_into(stages);
+        const PointOf<T> from = start_point(driver_.state());
+        PointOf<T> to = from;
+        AnyStepper<T>& stepper = ahead.driver_.pacer().stepper();
+        stepper.adopt(from.y);
+        stepper.begin(equations, driver_.time(), from.y);
+        // Whether it works out doesn't matter: the stages are what is asked for.
+        stepper.attempt(equations, detail::stride_between<T>(driver_.time(), ahead.driver_.time()), from, to);
+        return stages;
+    }
+
+    std::vector<double> state() override { return {driver_.state().begin(), driver_.state().end()}; }
+
+    [[nodiscard]] std::vector<double> floors() const override {
+        const State& atol = driver_.pacer().tolerance().atol;
+        std::vector<double> own(atol.begin(), atol.end());
+        for (std::size_t i = 0; i < settings_.atol.size(); ++i) {
+            own[i] = settings_.atol[i] > 0 ? 0 : own[i];
+        }
+        return own;
+    }
+
+    [[nodiscard]] double time_rounding() const override { return driver_.model().time_rounding(); }
+
+    std::vector<double> jacobian() override {
+        const std::size_t n = driver_.state().size();
+        std::vector<double> matrix(n * n);
+        driver_.model().each_partial(driver_.time(), driver_.state(),
+                                     [&](std::size_t i, std::size_t j, T value) {
+                                         if (j < n) {
+                                             matrix[(i * n) + j] = value;
+                                         }
+                                     });
+        return matrix;
+    }
+
+    std::vector<double> rates(double t, std::span<const double> state) override {
+        State out(state.size());
+        driver_.model().live_rates(t, State(state.begin(), state.end()), out);
+        return {out.begin(), out.end()};
+    }
+
+private:
+    [[nodiscard]] const model::Model& scenario() const { return *compiled_->model; }
+
+    static PointOf<T> start_point(const State& y) {
+        if constexpr (compensated<T>) {
+            return {y, State(y.size())};
+        } else {
+            return {y};
+        }
+    }
+
+    [[nodiscard]] bool may_go_implicit() const {
+        return settings_.method == nullptr && scenario().integrated.size() <= most_implicit_scalars;
+    }
+
+    /// Changes an automatic choice to rodas5p if the run has just proved stiff, and back for a stretch that
+    /// isn't.
+    bool changes_method() {
+        if (driver_.running() || driver_.outcome().status != Status::stiff || !may_go_implicit()) {
+            return false;
+        }
+        method_ = find_method("rodas5p");
+        switched_at_ = switched_at_.value_or(driver_.time());
+        AnyStepper<T>& stepper = driver_.pacer().stepper();
+        stepper.is_implicit() ? stepper.go_explicit() : stepper.go_implicit(weights_of<T>(*method_, false));
+        driver_.pacer().stiffness() = {.patience = automatic_patience, .may_relax = true};
+        driver_.resume();
+        return true;
+    }
+
+    detail::Driver<AnyStepper<T>, Hybrid<T>, compensated<T>> driver_;
+    std::vector<std::size_t> started_at_zero_; ///< events
+};
+
+template <std::floating_point T>
+std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledModel> compiled,
+                                                 const Settings& settings, Launch& launch) {
+    const std::vector<T> y(launch.state.begin(), launch.state.end());
+    Hybrid<T> model(*compiled, settings, launch);
+    launch.refusal = model.start_refusal(y);
+    if (launch.refusal) {
+        return std::make_unique<Simulation::Run>(std::move(compiled), settings, launch);
+    }
+    return std::make_unique<DrivenRun<T>>(std::move(compiled), settings, launch, std::move(model), y);
+}
+
+template std::unique_ptr<Simulation::Run> make_driven_run<float>(std::shared_ptr<const CompiledModel>,
+                                                                 const Settings&, Launch&);
+template std::unique_ptr<Simulation::Run> make_driven_run<double>(std::shared_ptr<const CompiledModel>,
+                                                                  const Settings&, Launch&);
+
+} // namespace stepwell::engine

@@ -1,0 +1,225 @@
+// The built-in functions.
+#include "model/expression/lowering.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace stepwell::model {
+
+/// One call of a built-in function, with its arguments lowered.
+class Builtins {
+public:
+    struct Entry {
+        std::string_view name;
+        std::size_t arguments; ///< 0: two or more
+        Value (Builtins::*make)();
+        Op op = Op::constant;
+    };
+
+    static std::span<const Entry> entries() {
+        static constexpr auto table = std::to_array<Entry>({
+            {"sqrt", 1, &Builtins::root},
+            {"exp", 1, &Builtins::pure, Op::exp},
+            {"log", 1, &Builtins::pure, Op::log},
+            {"sin", 1, &Builtins::circular, Op::sin},
+            {"cos", 1, &Builtins::circular, Op::cos},
+            {"tan", 1, &Builtins::circular, Op::tan},
+            {"asin", 1, &Builtins::pure, Op::asin},
+            {"acos", 1, &Builtins::pure, Op::acos},
+            {"atan", 1, &Builtins::pure, Op::atan},
+            {"sinh", 1, &Builtins::pure, Op::sinh},
+            {"cosh", 1, &Builtins::pure, Op::cosh},
+            {"tanh", 1, &Builtins::pure, Op::tanh},
+            {"asinh", 1, &Builtins::pure, Op::asinh},
+            {"acosh", 1, &Builtins::pure, Op::acosh},
+            {"atanh", 1, &Builtins::pure, Op::atanh},
+            {"floor", 1, &Builtins::pure, Op::floor},
+            {"abs", 1, &Builtins::magnitude},
+            {"sign", 1, &Builtins::sign},
+            {"atan2", 2, &Builtins::angle},
+            {"mod", 2, &Builtins::modulo},
+            {"min", 0, &Builtins::extreme},
+            {"max", 0, &Builtins::extreme},
+            {"clamp", 3, &Builtins::clamp},
+            {"dot", 2, &Builtins::dot},
+            {"cross", 2, &Builtins::cross},
+            {"norm", 1, &Builtins::norm},
+            {"if", 3, &Builtins::choice},
+        });
+        return table;
+    }
+
+    Builtins(Lowering& lowering, Syntax& call, const Entry& entry)
+        : lowering_(lowering), graph_(lowering.graph_), call_(call), entry_(entry) {
+        expect_arguments(call, entry.arguments > 0 ? entry.arguments
+                                                   : std::max<std::size_t>(2, call.children.size()));
+        for (Syntax& child : call.children) {
+            values_.push_back(entry.name == "if" ? lowering.visit(child) : lowering.number_operand(child));
+        }
+    }
+
+private:
+    [[nodiscard]] std::string what() const {
+        return fmt::format("{} argument of {}", values_.size() == 1 ? "the" : "this", entry_.name);
+    }
+    [[nodiscard]] NodeId node(std::size_t i) const { return values_[i].nodes[0]; }
+
+    /// The dimension of arguments that must be scalars of one dimension.
+    Inferred alike() {
+        Value joined{.zero = true};
+        for (std::size_t i = 0; i < values_.size(); ++i) {
+            Lowering::expect_shape(values_[i], {}, call_.children[i], what());
+            lowering_.join(joined, values_[i], call_.children[i], what());
+        }
+        return joined.dimension;
+    }
+
+    Value pure() {
+        alike();
+        lowering_.expect_dimension(values_[0], {}, call_.children[0], what());
+        return {.nodes = {graph_.apply(entry_.op, node(0))}};
+    }
+
+    Value circular() {
+        if (const std::optional<double> bare = values_[0].bare;
+            bare && std::abs(*bare) > 2 * std::numbers::pi) {
+            lowering_.warn(
+                call_.begin,
+                fmt::format("{0} takes radians, and {1} has no unit: for degrees write {1}[deg] or "
+                            "\"{1} deg\" (and {1}[rad] if radians are meant)",
+                            entry_.name, *bare));
+        }
+        return pure();
+    }
+
+    Value root() { return {.nodes = {graph_.apply(Op::sqrt, node(0))}, .dimension = power(alike(), {1, 2})}; }
+
+    Value magnitude() {
+        if (values_[0].shape.width > 1) {
+            throw Mistake(call_.begin, "abs takes a scalar: for a vector's length write norm(...)");
+        }
+        return {.nodes = {graph_.apply(Op::abs, node(0))}, .dimension = alike()};
+    }
+
+    Value sign() {
+        alike();
+        return {.nodes = {graph_.sign(node(0))}};
+    }
+
+    Value angle() {
+        alike();
+        return {.nodes = {graph_.apply(Op::atan2, node(0), node(1))}};
+    }
+
+    Value modulo() { return {.nodes = {graph_.modulo(node(0), node(1))}, .dimension = alike()}; }
+
+    Value extreme() {
+        NodeId result = node(0);
+        for (std::size_t i = 1; i < values_.size(); ++i) {
+            result = entry_.name == "min" ? graph_.minimum(result, node(i)) : graph_.maximum(result, node(i));
+        }
+        return {.nodes = {result}, .dimension = alike()};
+    }
+
+    Value clamp() {
+        if (graph_.is_constant(node(1)) && graph_.is_constant(node(2)) &&
+            graph_[node(1)].value > graph_[node(2)].value) {
+            throw Mistake(call_.begin, "the bounds are the wrong way round: write clamp(x, low, high)");
+        }
+        return {.nodes = {graph_.minimum(graph_.maximum(node(0), node(1)), node(2))}, .dimension = alike()};
+    }
+
+    /// Scalars are vectors of one, so that a force can be written once for any number of dimensions.
+    Value dot() {
+        Lowering::expect_shape(values_[1], values_[0].shape, call_.children[1], what());
+        lowering_.count(2 * (values_[0].shape.width - 1), call_);
+        return {.nodes = {graph_.dot(values_[0].components(), values_[1].components())},
+                .dimension = values_[0].dimension * values_[1].dimension};
+    }
+
+    Value norm() {
+        const std::span<const NodeId> v = values_[0].components();
+        lowering_.count((2 * v.size()) - 1, call_);
+        return {
+            .nodes = {v.size() == 1 ? graph_.apply(Op::abs, v[0]) : graph_.apply(Op::sqrt, graph_.dot(v, v))},
+            .dimension = values_[0].dimension};
+    }
+
+    Value cross() {
+        const Value& a = values_[0];
+        const Value& b = values_[1];
+        if (a.shape.width == 1) {
+            throw Mistake(call_.begin, "cross takes two vectors");
+        }
+        Lowering::expect_shape(b, a.shape, call_.children[1], what());
+        const auto minor = [&](std::size_t i, std::size_t j) {
+            lowering_.count(3, call_);
+            const NodeId forward = graph_.multiply(a.nodes[i], b.nodes[j]);
+            return graph_.subtract(forward, graph_.multiply(a.nodes[j], b.nodes[i]));
+        };
+        if (a.shape.width == 2) {
+            return {.nodes = {minor(0, 1)}, .dimension = a.dimension * b.dimension};
+        }
+        return {{minor(1, 2), minor(2, 0), minor(0, 1)}, a.shape, a.dimension * b.dimension};
+    }
+
+    Value choice() {
+        Lowering::expect_shape(values_[0], {.condition = true}, call_.children[0],
+                               "the first argument of if");
+        Lowering::expect_shape(values_[2], values_[1].shape, call_.children[2], "this branch");
+        lowering_.join(values_[1], values_[2], call_.children[2], "this branch");
+        Value result{.shape = values_[1].shape, .dimension = values_[1].dimension};
+        for (std::size_t i = 0; i < result.shape.width; ++i) {
+            result.nodes[i] = graph_.select(node(0), values_[1].nodes[i], values_[2].nodes[i]);
+        }
+        return result;
+    }
+
+    Lowering& lowering_;
+    Graph& graph_;
+    Syntax& call_;
+    const Entry& entry_;
+    std::vector<Value> values_;
+};
+
+std::vector<std::string_view> builtin_functions() {
+    std::vector<std::string_view> names{"touching"};
+    for (const Builtins::Entry& entry : Builtins::entries()) {
+        names.push_back(entry.name);
+    }
+    return names;
+}
+
+bool is_builtin_function(std::string_view name) {
+    static const std::vector<std::string_view> names = builtin_functions();
+    return std::ranges::find(names, name) != names.end();
+}
+
+Value Lowering::call_builtin(Syntax& syntax) {
+    syntax.symbol = {Symbol::Kind::builtin};
+    if (syntax.text == "touching") {
+        expect_arguments(syntax, 1);
+        Syntax& argument = syntax.children[0];
+        const Name* contact = argument.kind == Syntax::Kind::name ? find(argument) : nullptr;
+        if (contact == nullptr || contact->symbol.kind != Symbol::Kind::contact) {
+            throw Mistake(argument.begin, "touching takes the name of a [[contact]]");
+        }
+        expect_readable(syntax, reads::touching);
+        argument.symbol = contact->symbol;
+        return {.nodes = {graph_.input(Op::touching, contact->symbol.index)}, .shape = {.condition = true}};
+    }
+    const auto entry = std::ranges::find(Builtins::entries(), syntax.text, &Builtins::Entry::name);
+    if (entry == Builtins::entries().end()) {
+        refuse_unknown(syntax);
+    }
+    Builtins call(*this, syntax, *entry);
+    const std::size_t first = graph_.size();
+    Value result = (call.*entry->make)();
+    note_switches(first, syntax);
+    return result;
+}
+
+} // namespace stepwell::model

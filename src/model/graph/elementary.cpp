@@ -1,0 +1,87 @@
+#include "model/graph/elementary.hpp"
+
+#include <sleef.h>
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+// For one number the SSE2 form is the quick one; the portable form gives the same bits.
+#ifdef __SSE2__
+#define STEPWELL_DOUBLE(name, ...) _mm_cvtsd_f64(Sleef_cinz_##name##d2_u10sse2(__VA_ARGS__))
+#define STEPWELL_FLOAT(name, ...) _mm_cvtss_f32(Sleef_cinz_##name##f4_u10sse2(__VA_ARGS__))
+#define STEPWELL_DOUBLES _mm_set1_pd
+#define STEPWELL_FLOATS _mm_set1_ps
+#else
+#define STEPWELL_DOUBLE(name, ...) Sleef_##name##_u10(__VA_ARGS__)
+#define STEPWELL_FLOAT(name, ...) Sleef_##name##f_u10(__VA_ARGS__)
+#define STEPWELL_DOUBLES
+#define STEPWELL_FLOATS
+#endif
+
+#define STEPWELL_ELEMENTARY_CASES(CALL)                                                                      \
+    case Op::cbrt: return CALL(cbrt, x);                                                                     \
+    case Op::exp: return CALL(exp, x);                                                                       \
+    case Op::log: return CALL(log, x);                                                                       \
+    case Op::sin: return CALL(sin, x);                                                                       \
+    case Op::cos: return CALL(cos, x);                                                                       \
+    case Op::tan: return CALL(tan, x);                                                                       \
+    case Op::asin: return CALL(asin, x);                                                                     \
+    case Op::acos: return CALL(acos, x);                                                                     \
+    case Op::atan: return CALL(atan, x);                                                                     \
+    case Op::sinh: return CALL(sinh, x);                                                                     \
+    case Op::cosh: return CALL(cosh, x);                                                                     \
+    case Op::tanh: return CALL(tanh, x);                                                                     \
+    case Op::asinh: return CALL(asinh, x);                                                                   \
+    case Op::acosh: return CALL(acosh, x);                                                                   \
+    case Op::atanh: return CALL(atanh, x);                                                                   \
+    case Op::pow: return CALL(pow, x, y);                                                                    \
+    case Op::atan2: return CALL(atan2, x, y);
+
+namespace stepwell::model {
+
+namespace {
+
+double by_sleef(Op op, double a, double b) {
+    const auto x = STEPWELL_DOUBLES(a);
+    const auto y = STEPWELL_DOUBLES(b);
+    switch (op) {
+        STEPWELL_ELEMENTARY_CASES(STEPWELL_DOUBLE)
+    default: return std::numeric_limits<double>::quiet_NaN();
+    }
+}
+
+float by_sleef(Op op, float a, float b) {
+    const auto x = STEPWELL_FLOATS(a);
+    const auto y = STEPWELL_FLOATS(b);
+    switch (op) {
+        STEPWELL_ELEMENTARY_CASES(STEPWELL_FLOAT)
+    default: return std::numeric_limits<float>::quiet_NaN();
+    }
+}
+
+/// Where SLEEF gives up, sinh and cosh are e^|a| / 2 to the last bit, and their inverses are log(2 |a|).
+template <class T>
+T over_whole_range(Op op, T a, T b) {
+    const T value = by_sleef(op, a, b);
+    if (!overflows_early(op) || std::isfinite(value) || !(op == Op::acosh ? a > 1 : std::isfinite(a))) {
+        return value;
+    }
+    const double size = std::abs(double{a});
+    const double root = by_sleef(Op::exp, size / 2, 0.0);
+    const double far =
+        op == Op::sinh || op == Op::cosh ? root / 2 * root : by_sleef(Op::log, size, 0.0) + std::numbers::ln2;
+    return static_cast<T>(op == Op::cosh ? far : std::copysign(far, a));
+}
+
+} // namespace
+
+double elementary(Op op, double a, double b) {
+    return over_whole_range(op, a, b);
+}
+
+float elementary(Op op, float a, float b) {
+    return over_whole_range(op, a, b);
+}
+
+} // namespace stepwell::model

@@ -1,0 +1,186 @@
+// All of a model's arithmetic as one graph of scalar operations.
+#pragma once
+
+#include "model/graph/table.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace stepwell::model {
+
+using NodeId = std::uint32_t;
+
+/// A condition is the number 1 or 0. Comparisons with NaN are false.
+enum class Op : std::uint8_t {
+    // No arguments. All but the first two use `Node::index`.
+    constant,
+    time,
+    state,     ///< an integrated scalar
+    held,      ///< a scalar that only events change
+    parameter, ///< a parameter scalar
+    touching,  ///< a condition: this contact holds
+    mode,      ///< never in a loaded model; the engine locks switches with it
+    // One argument.
+    negate,
+    abs,
+    floor,
+    sqrt,
+    cbrt,
+    exp,
+    log,
+    sin,
+    cos,
+    tan,
+    asin,
+    acos,
+    atan,
+    sinh,
+    cosh,
+    tanh,
+    asinh,
+    acosh,
+    atanh,
+    logical_not,
+    table_segment, ///< (x): `Table::segment` of table `index`
+    table_slope,   ///< (segment): `Table::slope`; only in derivatives
+    // Two arguments.
+    add,
+    subtract,
+    multiply,
+    divide,
+    pow,
+    atan2, ///< (y, x)
+    less,
+    less_equal,
+    equal, ///< equal(a, a) is a test for NaN, never a switch
+    logical_and,
+    logical_or,
+    table_value, ///< (x, segment): `Table::value`
+    // Three arguments.
+    select, ///< (condition, a, b). The other branch may be NaN or infinite without harm
+};
+
+constexpr std::size_t arity(Op op) {
+    if (op < Op::negate) {
+        return 0;
+    }
+    if (op < Op::add) {
+        return 1;
+    }
+    return op < Op::select ? 2 : 3;
+}
+
+struct Node {
+    Op op = Op::constant;
+    std::uint32_t index = 0;      ///< which input or table
+    std::array<NodeId, 3> args{}; ///< the first `arity(op)`; the rest are 0
+    double value = 0;             ///< of a constant
+
+    /// The `index` of a comparison at which nothing jumps or bends, and of a `select` whose first branch only
+    /// mends the rounding of its second.
+    static constexpr std::uint32_t no_switch = 1;
+
+    [[nodiscard]] std::span<const NodeId> arguments() const { return {args.data(), arity(op)}; }
+};
+
+/// Nodes only ever refer to earlier ones, and equal nodes are one node. Building folds constants, and drops
+/// operations that change no value (x * 1, x + 0, - -x); it never reorders arithmetic, nor turns x * 0 into
+/// 0. Copy a model's graph to add to it: the ids stay valid.
+class Graph {
+public:
+    [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+    const Node& operator[](NodeId id) const { return nodes_[id]; }
+    [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    [[nodiscard]] bool is_constant(NodeId id) const { return nodes_[id].op == Op::constant; }
+    [[nodiscard]] bool is_constant(NodeId id, double value) const {
+        return is_constant(id) && nodes_[id].value == value;
+    }
+
+    NodeId constant(double value);
+    /// `Op::time`, `state`, `held`, `parameter`, `touching` or `mode`.
+    NodeId input(Op op, std::size_t index = 0);
+    /// Any node; for rewriting, pass a copy of one with other arguments.
+    NodeId make(Node node);
+    NodeId apply(Op op, NodeId a, NodeId b = 0, NodeId c = 0) { return make({.op = op, .args = {a, b, c}}); }
+
+    NodeId add(NodeId a, NodeId b) { return apply(Op::add, a, b); }
+    NodeId subtract(NodeId a, NodeId b) { return apply(Op::subtract, a, b); }
+    NodeId multiply(NodeId a, NodeId b) { return apply(Op::multiply, a, b); }
+    NodeId divide(NodeId a, NodeId b) { return apply(Op::divide, a, b); }
+    NodeId negate(NodeId a) { return apply(Op::negate, a); }
+    NodeId less(NodeId a, NodeId b) { return apply(Op::less, a, b); }
+    NodeId select(NodeId condition, NodeId a, NodeId b) { return apply(Op::select, condition, a, b); }
+
+    // Made of the primitives above. Each gives NaN for a NaN.
+    NodeId power(NodeId base, NodeId exponent); ///< products and roots for small constant exponents
+    NodeId sign(NodeId a);
+    NodeId minimum(NodeId a, NodeId b);
+    NodeId maximum(NodeId a, NodeId b);
+    NodeId modulo(NodeId a, NodeId b);
+    /// A number that is negative just where the condition holds, and passes zero smoothly if it can.
+    NodeId level_of(NodeId condition);
+    NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
+    NodeId look_up(std::size_t table, NodeId x);
+
+    std::size_t add_table(Table table);
+    std::size_t add_table(std::shared_ptr<const Table> table);
+    [[nodiscard]] const std::shared_ptr<const Table>& shared_table(std::size_t index) const {
+        return tables_[index];
+    }
+    [[nodiscard]] std::size_t table_count() const { return tables_.size(); }
+    [[nodiscard]] const Table& table(std::size_t index) const { return *tables_[index]; }
+
+private:
+    [[nodiscard]] std::size_t slot_of(const Node& node) const;
+    [[nodiscard]] NodeId unsigned_twin(NodeId id) const;
+    std::optional<NodeId> simplify(const Node& node);
+    std::optional<NodeId> simplify_sum(const Node& node);
+    std::optional<NodeId> simplify_product(const Node& node);
+    NodeId margin_of(NodeId condition);
+    NodeId intern(const Node& node);
+    void grow_slots();
+
+    std::vector<Node> nodes_;
+    std::vector<NodeId> slots_; ///< open-addressed hash set of the nodes
+    std::vector<std::shared_ptr<const Table>> tables_;
+};
+
+/// The roots and every node that they read, in ascending (so computable) order.
+std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots);
+
+/// One operation on numbers: what folding and `evaluate` compute. Not for inputs.
+double compute(const Graph& graph, const Node& node, double a, double b, double c);
+
+/// An input that its span doesn't cover is NaN, or false for `touching`.
+struct Inputs {
+    double time = 0;
+    std::span<const double> state{};
+    std::span<const double> held{};
+    std::span<const double> parameters{};
+    std::span<const double> touching{};
+    std::span<const double> modes{};
+};
+
+/// The plain, slow way to the roots' values. The engine's bytecode is the quick one.
+std::vector<double> evaluate(const Graph& graph, std::span<const NodeId> roots, const Inputs& inputs);
+
+/// d outputs[row] / d inputs[column].
+struct Partial {
+    std::size_t row = 0;
+    std::size_t column = 0;
+    NodeId node = 0;
+};
+
+/// Adds the partial derivatives that aren't identically zero to the graph, and lists them by row, then
+/// column. `inputs` are input nodes (state, time ...). Conditions, `floor` and table segments count as
+/// constant, and a root of zero has slope 0, so that the length of a zero vector gives a finite Jacobian.
+/// The comparisons that this adds are not switches: lock a model's switches first.
+std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs,
+                                   std::span<const NodeId> inputs);
+
+} // namespace stepwell::model

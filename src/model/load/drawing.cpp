@@ -1,0 +1,318 @@
+// [[plot]] and [scene].
+#include "model/load/loader.hpp"
+#include "model/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <locale>
+#include <set>
+
+namespace stepwell::model {
+namespace {
+
+/// Drawing sees rows, which don't say which contacts hold.
+constexpr Reads drawable = reads::anything & ~reads::touching;
+
+bool is_whole_in(const Item& item, double low, double high) {
+    return item.kind == Item::Kind::number && item.number >= low && item.number <= high &&
+           item.number == std::floor(item.number);
+}
+
+Color read_color(const Item& item) {
+    const auto channel = [](auto value) { return static_cast<std::uint8_t>(value); };
+    if (item.kind == Item::Kind::array && item.items.size() == 3 &&
+        std::ranges::all_of(item.items, [](const Item& part) { return is_whole_in(part, 0, 255); })) {
+        return {channel(item.items[0].number), channel(item.items[1].number), channel(item.items[2].number)};
+    }
+    const std::string_view text = trim(item.text);
+    unsigned bits = 0;
+    if (text.size() != 7 || text[0] != '#' ||
+        std::from_chars(&text[1], &text[6] + 1, bits, 16).ptr != &text[6] + 1) {
+        throw Mistake(item.offset, R"(a color is written "#rrggbb", or [red, green, blue] from 0 to 255)");
+    }
+    return {channel(bits >> 16), channel(bits >> 8), channel(bits)};
+}
+
+std::optional<Color> read_color(const Fields& fields, std::string_view key) {
+    const Item* item = fields.find(key);
+    return item != nullptr ? std::optional(read_color(*item)) : std::nullopt;
+}
+
+std::optional<Range> read_range(Loader& loader, const Fields& fields, const std::string& key,
+                                const Unit& unit, Measure measure = Measure::value) {
+    if (fields.find(key) == nullptr) {
+        return std::nullopt;
+    }
+    const std::span<const Item> ends = fields.list(key);
+    if (ends.size() != 2) {
+        throw Mistake(fields[key].offset, key + " is written [low, high]");
+    }
+    return loader.range(ends[0], ends[1], unit, key, measure);
+}
+
+/// One entry of `show`.
+struct Shown {
+    std::string label;
+    std::vector<NodeId> nodes;
+    Unit unit;
+    std::optional<std::size_t> group;
+    std::size_t offset = 0;
+
+    [[nodiscard]] Coordinate coordinate(std::size_t i) const {
+        const bool plain = group || is_name(label) || nodes.size() == 1;
+        return {component_name(plain ? label : "(" + label + ")", nodes.size(), i), nodes[i], unit};
+    }
+};
+
+class PlotReader {
+public:
+    explicit PlotReader(Loader& loader) : loader_(loader), model_(loader.model) {
+        for (std::size_t i = 0; i < model_.groups.size(); ++i) {
+            groups_.emplace(model_.groups[i].name, i);
+        }
+        for (const Column& column : model_.columns) {
+            columns_.emplace(column.name, &column);
+        }
+    }
+
+    Plot read(const Fields& fields) {
+        Plot plot{.name = name(fields["name"]),
+                  .title = fields.text("title"),
+                  .kind = static_cast<Plot::Kind>(fields.choice("kind"))};
+        std::vector<Shown> shown;
+        for (const Item& item : fields.list("show")) {
+            shown.push_back(show(item));
+        }
+        if (shown.empty()) {
+            shown.push_back(group(default_group(plot.kind), fields.item().offset));
+        }
+        if (plot.kind == Plot::Kind::phase) {
+            plot.curves.push_back(phase(shown));
+        }
+        for (const Shown& entry : plot.kind == Plot::Kind::phase ? std::span<Shown>() : shown) {
+            add_curves(plot, entry);
+        }
+        read_style(fields, plot);
+        return plot;
+    }
+
+private:
+    std::string name(const Item& item) {
+        std::string text(trim(plain_text(text_of(item))));
+        if (text.empty() || text.size() > 100 || text[0] == '.' || text != printable(text) ||
+            text.find_first_of(R"(/\:*?"<>|)") != std::string::npos) {
+            throw Mistake(
+                item.offset,
+                R"(a plot's name is also its file's: keep it short, and without / \ : * ? " < > | or a leading dot; 'title' takes any text)");
+        }
+        std::string key = text; // plots called ω and Ω differ
+        std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(key.data(), key.data() + key.size());
+        if (!names_.insert(key).second) {
+            throw Mistake(item.offset, fmt::format("two plots are called {}: rename one", in_quotes(text)));
+        }
+        return text;
+    }
+
+    [[nodiscard]] std::size_t default_group(Plot::Kind kind) const {
+        const auto conserved = std::ranges::find_if(model_.groups, &Group::conserved);
+        return kind == Plot::Kind::drift && conserved != model_.groups.end()
+                   ? static_cast<std::size_t>(conserved - model_.groups.begin())
+                   : 0;
+    }
+
+    [[nodiscard]] Shown group(std::size_t index, std::size_t offset) const {
+        const Group& whole = model_.groups[index];
+        Shown shown{whole.name, {}, whole.unit, index, offset};
+        for (const Column& column : std::span(model_.columns).subspan(whole.first, whole.width)) {
+            shown.nodes.push_back(column.node);
+        }
+        return shown;
+    }
+
+    Shown show(const Item& item) {
+        const std::string text = typed_name(text_of(item));
+        if (const auto found = groups_.find(text); found != groups_.end()) {
+            return group(found->second, item.offset);
+        }
+        if (const auto found = columns_.find(text); found != columns_.end()) {
+            return {text, {found->second->node}, found->second->unit, std::nullopt, item.offset};
+        }
+        auto [expression, value] = loader_.check(item, {"'show'", drawable});
+        Lowering::expect_shape(value, {value.shape.width}, expression.syntax, "'show'");
+        return {text, std::move(expression.nodes),
+                si_unit(loader_.lowering.inference.settle(value.dimension)), std::nullopt, item.offset};
+    }
+
+    [[nodiscard]] Curve phase(std::vector<Shown> shown) const {
+        const Shown first = shown.front();
+        const auto velocity = groups_.find(first.label + "'");
+        if (shown.size() == 1 && velocity != groups_.end()) {
+            shown.push_back(group(velocity->second, first.offset));
+        }
+        if (shown.size() != 2 || first.nodes.size() != 1 || shown[1].nodes.size() != 1) {
+            throw Mistake(
+                first.offset,
+                R"(a phase plot shows one scalar state with a velocity, or two scalars: show = ["r.x", "r'.x"])");
+        }
+        return {first.label, first.coordinate(0), shown[1].coordinate(0), first.group};
+    }
+
+    void add_curves(Plot& plot, const Shown& shown) {
+        if (plot.kind != Plot::Kind::drift && !plot.curves.empty() &&
+            plot.curves[0].y.unit.dimension != shown.unit.dimension) {
+            throw Mistake(
+                shown.offset,
+                fmt::format("{} and {} differ in dimension, so they can't share an axis: make two plots",
+                            in_quotes(plot.curves[0].label), in_quotes(shown.label)));
+        }
+        const Coordinate time{"t", model_.graph.input(Op::time), model_.shown_time};
+        if (plot.kind == Plot::Kind::path) {
+            if (shown.nodes.size() == 1) {
+                throw Mistake(shown.offset,
+                              R"(a path shows a vector, or a list of them: show = "r" or show = "[x, y]")");
+            }
+            plot.curves.push_back({shown.label, shown.coordinate(0), shown.coordinate(1), shown.group});
+        } else if (plot.kind == Plot::Kind::error) {
+            if (!shown.group) {
+                throw Mistake(shown.offset,
+                              "an error plot shows whole states, velocities or outputs, by name");
+            }
+            plot.curves.push_back(
+                {shown.label, time, {shown.label, shown.nodes[0], shown.unit}, shown.group});
+        } else {
+            for (std::size_t i = 0; i < shown.nodes.size(); ++i) {
+                const Coordinate y = shown.coordinate(i);
+                plot.curves.push_back(
+                    {y.label, time, y, shown.nodes.size() == 1 ? shown.group : std::nullopt});
+            }
+        }
+    }
+
+    static std::array<int, 2> size(const Fields& fields) {
+        const std::span<const Item> sides = fields.list("size");
+        if (sides.size() != 2 || !is_whole_in(sides[0], 1, INFINITY) || !is_whole_in(sides[1], 1, INFINITY)) {
+            throw Mistake(fields["size"].offset, "size is written [width, height], in whole pixels");
+        }
+        if (sides[0].number * sides[1].number > 64e6) {
+            throw Mistake(fields["size"].offset, "the picture is larger than the limit of 64 million pixels");
+        }
+        return {static_cast<int>(sides[0].number), static_cast<int>(sides[1].number)};
+    }
+
+    void read_style(const Fields& fields, Plot& plot) {
+        if (fields.find("size") != nullptr) {
+            plot.size = size(fields);
+        }
+        const Curve& first = plot.curves.front();
+        plot.x_range = read_range(loader_, fields, "x_range",
+                                  first.x.label == "t" && !model_.has_units ? parse_unit("s") : first.x.unit);
+        plot.y_range =
+            read_range(loader_, fields, "y_range", plot.kind == Plot::Kind::drift ? Unit{} : first.y.unit,
+                       plot.kind == Plot::Kind::error ? Measure::difference : Measure::value);
+        plot.log = fields.flag("log", plot.kind == Plot::Kind::error);
+        if (plot.log && plot.y_range && plot.y_range->low <= 0) {
+            throw Mistake(fields["y_range"].offset,
+                          "a logarithmic axis needs a range above 0; or write log = false");
+        }
+        for (const Item& item : fields.list("colors")) {
+            plot.colors.push_back(read_color(item));
+        }
+        plot.background = read_color(fields, "background");
+        plot.points = fields.flag("points");
+        plot.frame = fields.flag("frame", true);
+        if (!plot.frame && !(plot.x_range && plot.y_range)) {
+            throw Mistake(fields["frame"].key_offset,
+                          "a plot with no frame has no axes to read, so it needs x_range and y_range");
+        }
+    }
+
+    Loader& loader_;
+    Model& model_;
+    std::unordered_map<std::string_view, std::size_t> groups_;
+    std::unordered_map<std::string_view, const Column*> columns_;
+    std::set<std::string> names_;
+};
+
+class SceneReader {
+public:
+    explicit SceneReader(Loader& loader) : loader_(loader), dimension_(loader.lowering.inference.fresh()) {}
+
+    Scene read(const Fields& fields) {
+        for (const Fields& body : fields.sections("body")) {
+            scene_.bodies.push_back(ball(body));
+            scene_.bodies.back().trail = body.flag("trail", true);
+        }
+        for (const Fields& disc : fields.sections("disc")) {
+            scene_.discs.push_back(ball(disc));
+        }
+        for (const Fields& rod : fields.sections("rod")) {
+            scene_.rods.push_back({point(rod["from"]), point(rod["to"]), read_color(rod, "color")});
+        }
+        for (const Fields& spring : fields.sections("spring")) {
+            scene_.springs.push_back(
+                {point(spring["from"]), point(spring["to"]), read_color(spring, "color")});
+        }
+        scene_.unit = unit();
+        const bool z_by_default = fields.find("up") == nullptr && scene_.dimensions == 3;
+        scene_.up = z_by_default ? Scene::Up::z : static_cast<Scene::Up>(fields.choice("up"));
+        scene_.x_range = read_range(loader_, fields, "x_range", scene_.unit);
+        scene_.y_range = read_range(loader_, fields, "y_range", scene_.unit);
+        return std::move(scene_);
+    }
+
+private:
+    /// That of the first state with the scene's dimension.
+    Unit unit() {
+        const std::vector<State>& states = loader_.model.states;
+        if (!loader_.lowering.inference.resolve(dimension_).unknowns.empty()) {
+            return states.front().unit;
+        }
+        const Dimension dimension = loader_.lowering.inference.settle(dimension_);
+        const auto state =
+            std::ranges::find_if(states, [&](const State& s) { return s.unit.dimension == dimension; });
+        return state != states.end() && !dimension.none() ? state->unit : si_unit(dimension);
+    }
+
+    ScenePoint point(const Item& item) {
+        const std::string what = "'" + item.key + "'";
+        const auto [expression, value] = loader_.check(item, {what, drawable});
+        Lowering::expect_shape(value, {std::max<std::size_t>(2, value.shape.width)}, expression.syntax, what);
+        loader_.lowering.expect_dimension(value, dimension_, expression.syntax, what);
+        scene_.dimensions = std::max(scene_.dimensions, value.shape.width);
+        return {value.nodes[0], value.nodes[1],
+                value.shape.width == 3 ? value.nodes[2] : loader_.model.graph.constant(0)};
+    }
+
+    Scene::Ball ball(const Fields& fields) {
+        Scene::Ball ball{
+            .at = point(fields["at"]), .color = read_color(fields, "color"), .label = fields.text("label")};
+        if (const Item* radius = fields.find("radius")) {
+            ball.radius = loader_.typed(loader_.parse(*radius), {"'radius'", drawable}, 1, dimension_).node();
+        }
+        return ball;
+    }
+
+    Loader& loader_;
+    Inferred dimension_;
+    Scene scene_;
+};
+
+} // namespace
+
+void load_plots(Loader& loader) {
+    PlotReader reader(loader);
+    for (const Fields& fields : loader.file.sections("plot")) {
+        loader.model.plots.push_back(reader.read(fields));
+    }
+}
+
+void load_scene(Loader& loader) {
+    if (const std::optional<Fields> fields = loader.file.section("scene")) {
+        loader.model.scene = SceneReader(loader).read(*fields);
+    }
+}
+
+} // namespace stepwell::model

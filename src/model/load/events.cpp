@@ -1,0 +1,138 @@
+// [[event]], and what contacts share with it.
+#include "model/expression/parser.hpp"
+#include "model/load/loader.hpp"
+#include "model/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepwell::model {
+namespace {
+
+Assignment read_assignment(Loader& loader, const Item& item) {
+    std::vector<Syntax> sides = loader.parse_string(item, [](std::string_view text) {
+        auto [target, value] = parse_assignment(text);
+        return std::vector{std::move(target), std::move(value)};
+    });
+    auto [target, place] = loader.check(std::move(sides[0]), {"the target"});
+    const Syntax& root =
+        target.syntax.kind == Syntax::Kind::component ? target.syntax.children[0] : target.syntax;
+    if (root.symbol.kind != Symbol::Kind::state) {
+        throw Mistake(root.begin,
+                      fmt::format("{} can't be set: only states and velocities can{}", in_quotes(target.text),
+                                  root.symbol.kind == Symbol::Kind::parameter
+                                      ? "; make it a state with held = true"
+                                      : ""));
+    }
+    const Node first = loader.model.graph[target.node()];
+    const Use use{"the new value of " + target.text};
+    return {std::move(target.syntax), first.op == Op::held, first.index,
+            loader.typed(std::move(sides[1]), use, place.shape.width, place.dimension)};
+}
+
+template <class Kind>
+void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& reactions) {
+    for (const Fields& fields : loader.file.sections(section)) {
+        Reaction& reaction = reactions.emplace_back();
+        reaction.named = fields.find("name") != nullptr;
+        reaction.name = reaction.named ? typed_name(fields.text("name"))
+                                       : fmt::format("{} {}", section, reactions.size());
+        reaction.stop = fields.flag("stop");
+        reaction.place = loader.model.source.place_of(fields.item().offset);
+        for (const Item& line : fields.list("set")) {
+            reaction.set.push_back(read_assignment(loader, line));
+        }
+    }
+}
+
+Expression read_crossing(Loader& loader, const Item& item) {
+    const std::string what = "'" + item.key + "'";
+    auto [expression, value] = loader.check(item, {what});
+    if (value.shape.condition) {
+        throw Mistake(
+            expression.syntax.begin,
+            what +
+                R"( takes a number that passes zero, not a condition: for y < 2 write falls = "y - 2", or becomes = "y < 2")");
+    }
+    Lowering::expect_shape(value, {}, expression.syntax, what);
+    if (loader.model.graph.is_constant(expression.node())) {
+        loader.lowering.warn(expression.syntax.begin,
+                             "this trigger is constant, so it never fires; for a time, write at = ...");
+    }
+    return std::move(expression);
+}
+
+Expression read_condition(Loader& loader, const Item& item) {
+    auto [expression, value] = loader.check(item, {"'becomes'"});
+    if (!value.shape.condition) {
+        throw Mistake(
+            expression.syntax.begin,
+            R"('becomes' takes a condition, such as "y < 2"; for a number that passes zero, use falls)");
+    }
+    expression.nodes = {loader.model.graph.level_of(expression.node())};
+    return std::move(expression);
+}
+
+std::vector<Expression> read_times(Loader& loader, const Fields& fields) {
+    std::vector<Expression> times;
+    for (const Item& item : fields.list("at")) {
+        times.push_back(loader.time(item, {"'at'", reads::parameters | reads::held}, false));
+        if (loader.model.graph.is_constant(times.back().node())) {
+            loader.expect_finite(times.back(), "'at'");
+        }
+    }
+    if (times.empty()) {
+        throw Mistake(fields["at"].offset, "'at' needs at least one time");
+    }
+    return times;
+}
+
+Expression read_period(Loader& loader, const Item& item) {
+    Expression interval = loader.time(item, {"'every'", reads::parameters}, true);
+    loader.expect_finite(interval, "'every'");
+    if (loader.value_of(interval.node()) <= 0) {
+        throw Mistake(item.offset, "'every' must be positive");
+    }
+    return interval;
+}
+
+} // namespace
+
+void load_assignments(Loader& loader) {
+    read_sets(loader, "event", loader.model.events);
+    read_sets(loader, "contact", loader.model.contacts);
+}
+
+void read_guard(Loader& loader, const Fields& fields, Reaction& reaction) {
+    if (const Item* when = fields.find("when")) {
+        auto [expression, value] = loader.check(*when, {"'when'"});
+        Lowering::expect_shape(value, {.condition = true}, expression.syntax, "'when'");
+        reaction.when = std::move(expression);
+    }
+}
+
+void load_events(Loader& loader) {
+    const std::vector<std::string_view> triggers{"falls", "rises", "crosses",  "becomes",
+                                                 "at",    "every", "each_step"};
+    const std::vector<Fields> sections = loader.file.sections("event");
+    for (std::size_t i = 0; i < sections.size(); ++i) {
+        const Fields& fields = sections[i];
+        Event& event = loader.model.events[i];
+        const Item& trigger = fields.one_of(triggers, event.named ? "event " + event.name : event.name);
+        event.trigger =
+            static_cast<Event::Trigger>(std::ranges::find(triggers, trigger.key) - triggers.begin());
+        switch (event.trigger) {
+        case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
+        case Event::Trigger::at: event.values = read_times(loader, fields); break;
+        case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
+        case Event::Trigger::each_step: break;
+        default: event.values.push_back(read_crossing(loader, trigger));
+        }
+        read_guard(loader, fields, event);
+        event.once = fields.flag("once");
+        event.log = fields.flag("log", event.trigger < Event::Trigger::every);
+    }
+}
+
+} // namespace stepwell::model

@@ -1,0 +1,190 @@
+#include "model/load/load.hpp"
+
+#include "embedded/scenarios.hpp"
+#include "model/expression/decimal_commas.hpp"
+#include "model/load/loader.hpp"
+#include "model/text.hpp"
+#include "model/units/temperatures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace stepwell::model {
+namespace {
+
+constexpr std::size_t scenario_limit_mib = 4;
+constexpr std::size_t table_limit_mib = 64;
+
+/// Comes before the other keys are checked, as a newer format may have new ones.
+void check_format(const Item& root) {
+    const auto format = std::ranges::find(root.items, "format", &Item::key);
+    if (format == root.items.end() || (format->kind == Item::Kind::number && format->number == 1)) {
+        return;
+    }
+    if (format->kind == Item::Kind::number && format->number >= 2) {
+        throw Mistake(format->offset, fmt::format("this file is in format {}, but this version of stepwell "
+                                                  "reads only format 1: it needs a newer one",
+                                                  format->number));
+    }
+    throw Mistake(format->offset, "format must be the number 1");
+}
+
+/// People take 60 rpm for 1 Hz, but an angle has no dimension.
+void warn_of_rpm_beside_hertz(Loader& loader) {
+    std::optional<std::size_t> rpm;
+    bool hertz = false;
+    const auto note = [&](const Unit& unit, const Expression& value) {
+        rpm = !rpm && unit.text == "rpm" ? value.syntax.begin : rpm;
+        hertz = hertz || unit.text.ends_with("Hz");
+    };
+    for (const Parameter& parameter : loader.model.parameters) {
+        note(parameter.unit, parameter.value);
+    }
+    for (const Definition& definition : loader.model.definitions) {
+        note(definition.unit, definition.value);
+    }
+    if (rpm && hertz) {
+        loader.lowering.warn(*rpm, "this file uses both rpm and Hz: 60 rpm is 2 pi/s and 1 Hz is 1/s, so "
+                                   "multiply or divide by 2*pi between them");
+    }
+}
+
+void keep_findings(Loader& loader) {
+    Model& model = loader.model;
+    Lowering& lowering = loader.lowering;
+    model.functions.assign(std::move_iterator(lowering.functions.begin()),
+                           std::move_iterator(lowering.functions.end()));
+    for (const auto& [node, begin, end] : lowering.switches) {
+        model.switches.emplace(
+            node, Origin{printable(loader.text_between(begin, end, 80)), model.source.place_of(begin)});
+    }
+    for (const auto& [offset, message] : lowering.warnings) {
+        if (model.warnings.size() < warning_limit) {
+            model.warnings.push_back(
+                model.source.describe(model.source.place_of(offset), "warning: " + message));
+        }
+    }
+}
+
+void read_document(Model& model, const std::filesystem::path& folder, const FileReader& read) {
+    const Item root = parse_document(model.source);
+    check_format(root);
+    const Fields file(root, file_section());
+    if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit) {
+        refuse_scalar_count(states[scalar_limit]);
+    }
+    model.title = trim(file.text("title")).empty() ? model.name : file.text("title");
+    model.about = trim(file.text("about"));
+
+    Loader loader(model, file);
+    loader.declare_names();
+    load_time_unit(loader);
+    load_tables(loader, folder, read);
+    loader.finish_parameters();
+    load_states(loader);
+    load_assignments(loader);
+    finish_states(loader);
+    load_events(loader);
+    load_contacts(loader);
+    load_run(loader);
+    load_plots(loader);
+    load_scene(loader);
+    derive_exact_columns(model);
+    check_temperature_sums(model);
+    warn_of_bare_times(loader);
+    warn_of_rpm_beside_hertz(loader);
+    for (const DoubtfulComma& comma : doubtful_commas(model.source, root)) {
+        loader.lowering.warn(comma.offset, comma.message);
+    }
+    keep_findings(loader);
+}
+
+std::string read_table_file(const std::filesystem::path& path) {
+    std::error_code ignored;
+    if (std::filesystem::is_other(path, ignored)) { // a pipe could wait for ever
+        throw InputError(fmt::format("cannot read {}: it is not an ordinary file", printable(path.string())));
+    }
+    return read_file(path, table_limit_mib);
+}
+
+} // namespace
+
+std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
+                                   const std::filesystem::path& folder, const FileReader& read) {
+    if (bytes.size() > (scenario_limit_mib << 20)) {
+        throw InputError(
+            fmt::format("{} is larger than the limit of {} MiB", printable(name), scenario_limit_mib));
+    }
+    auto model = std::make_shared<Model>();
+    model->name = std::filesystem::path(name).stem().string();
+    model->source = Source(name, decode(bytes));
+    try {
+        model->source = Source(name, with_plain_punctuation(model->source.text()));
+        read_document(*model, folder, read);
+    } catch (const Mistake& mistake) {
+        model->source.fail(model->source.place_of(mistake.offset()), mistake.what());
+    }
+    return model;
+}
+
+std::shared_ptr<const Model> load_text(std::string_view bytes, const std::string& name,
+                                       const std::filesystem::path& folder) {
+    return build_model(bytes, name, folder, read_table_file);
+}
+
+std::shared_ptr<const Model> load_file(const std::filesystem::path& path) {
+    const std::shared_ptr<Model> model =
+        build_model(read_file(path, scenario_limit_mib), path.string(), path.parent_path(), read_table_file);
+    model->files.insert(model->files.begin(), path);
+    return model;
+}
+
+std::shared_ptr<const Model> load_example(std::string_view name) {
+    const Example& example = find_example(name);
+    const std::shared_ptr<Model> model =
+        build_model(example.text, fmt::format("{}.toml", example.name), {}, read_table_file);
+    model->built_in = true;
+    return model;
+}
+
+std::shared_ptr<const Model> load_scenario(std::string_view scenario) {
+    if (scenario == "-") {
+        return load_text(read_stream(std::cin, "standard input", scenario_limit_mib), "stdin");
+    }
+    if (scenario.find_first_of("/.") != std::string_view::npos) {
+        return load_file(scenario);
+    }
+    const std::filesystem::path local = fmt::format("{}.toml", scenario);
+    std::error_code ignored;
+    return std::filesystem::exists(std::filesystem::symlink_status(local, ignored)) ? load_file(local)
+                                                                                    : load_example(scenario);
+}
+
+std::span<const Example> examples() {
+    static const std::vector<Example> all = [] {
+        std::vector<Example> found;
+        for (const auto& [name, bytes] : embedded::scenarios()) {
+            found.push_back({name.substr(0, name.rfind('.')), bytes});
+        }
+        std::ranges::sort(found, {}, &Example::name);
+        return found;
+    }();
+    return all;
+}
+
+const Example& find_example(std::string_view name) {
+    const auto found = std::ranges::find(examples(), keyword_form(name), &Example::name);
+    if (found == examples().end()) {
+        std::vector<std::string_view> known(examples().size());
+        std::ranges::transform(examples(), known.begin(), &Example::name);
+        const std::string hint = did_you_mean(name, known);
+        throw InputError(fmt::format("there is no built-in example {}, and no file {} here{}",
+                                     in_quotes(name), in_quotes(std::string(name) + ".toml"),
+                                     hint.empty() ? "; `stepwell examples` lists the examples" : hint));
+    }
+    return *found;
+}
+
+} // namespace stepwell::model

@@ -1,0 +1,128 @@
+// The loader's working state, shared by the load_*.cpp files, each of which reads one part of the file.
+#pragma once
+
+#include "model/expression/lowering.hpp"
+#include "model/load/keys.hpp"
+#include "model/model.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace stepwell::model {
+
+/// Gives the bytes of a table's file, or throws InputError.
+using FileReader = std::function<std::string(const std::filesystem::path&)>;
+
+/// Throws InputError.
+std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
+                                   const std::filesystem::path& folder, const FileReader& read);
+
+/// An expression, with what the checks found out about it.
+struct Checked {
+    Expression expression;
+    Value value;
+};
+
+/// Everything here throws Mistake.
+class Loader {
+public:
+    Loader(Model& loaded, const Fields& fields)
+        : model(loaded), file(fields), lowering(loaded.graph, false) {}
+
+    // Values (loader.cpp).
+    [[nodiscard]] Syntax parse(const Item& item) const;
+    /// Runs a parser on a string, turning its offsets into the source's.
+    [[nodiscard]] std::vector<Syntax>
+    parse_string(const Item& item, const std::function<std::vector<Syntax>(std::string_view)>& parser) const;
+    Checked check(Syntax syntax, const Use& use);
+    Checked check(const Item& item, const Use& use) { return check(parse(item), use); }
+    /// Of this width and dimension. A bare 0 stands for a zero vector too.
+    Expression typed(Syntax syntax, const Use& use, std::size_t width, const Inferred& dimension);
+    Expression time(const Item& item, const Use& use, bool interval);
+    /// A fixed number in SI. A bare one is in `unit`.
+    double constant(const Item& item, const Unit& unit, const std::string& what,
+                    Measure measure = Measure::value);
+    Range range(const Item& low, const Item& high, const Unit& unit, const std::string& what,
+                Measure measure = Measure::value);
+    [[nodiscard]] Unit unit(const Item& item) const;
+    /// With the parameters as the file gives them.
+    double value_of(NodeId node);
+    void expect_finite(const Expression& expression, std::string_view what);
+    [[nodiscard]] std::string text_between(std::size_t begin, std::size_t end,
+                                           std::size_t longest = SIZE_MAX) const;
+
+    // Names (load_names.cpp).
+    void declare_names();
+    /// Lowers the parameters and definitions that this reads, and theirs.
+    void prepare(const Syntax& syntax);
+    void prepare(Name& name);
+    void finish_parameters();
+    void finish_definitions();
+
+    Model& model;
+    const Fields& file;
+    Lowering lowering;
+    bool states_placed = false;
+
+private:
+    enum class Progress : std::uint8_t { unseen, open, traced, lowered };
+
+    /// A parameter, definition or function.
+    struct Formula {
+        std::string name;
+        const Item* entry = nullptr;
+        bool output = false;
+        std::vector<Name*> needs{};
+        Progress progress = Progress::unseen;
+    };
+
+    Name& declare(const std::string& name, std::size_t offset, Symbol symbol);
+    void declare_formulas(std::string_view section, Symbol::Kind kind);
+    Name& declare_function(const Item& entry, Formula& formula);
+    void declare_sections(std::string_view section, Symbol::Kind kind);
+    [[nodiscard]] bool finds_units() const;
+    void find_needs(Name& name);
+    void trace(Name& root);
+    [[noreturn]] void refuse_circle(const std::vector<std::pair<Name*, std::size_t>>& path,
+                                    const Name& again);
+    void lower_parameter(Name& name, const Formula& formula);
+    void lower_definition(Name& name, const Formula& formula);
+
+    std::unordered_map<const Name*, Formula> formulas_;
+    std::vector<Name*> formula_order_; ///< as declared
+    std::vector<double> values_;       ///< of the graph's first nodes
+};
+
+constexpr std::size_t warning_limit = 20;
+constexpr std::size_t scalar_limit = 20'000;
+[[noreturn]] void refuse_scalar_count(const Item& state);
+
+/// `time_unit` of [run], which the units of velocities need.
+void load_time_unit(Loader& loader);
+/// Beside `time_unit = "year"`, `duration = 10` is still seconds.
+void warn_of_bare_times(Loader& loader);
+void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read);
+/// Starts, the order of scalars, and equations.
+void load_states(Loader& loader);
+/// Fills in each event's and contact's `set`, which may settle the dimension of a state.
+void load_assignments(Loader& loader);
+/// Units, exact solutions and columns, once every dimension is known.
+void finish_states(Loader& loader);
+void read_guard(Loader& loader, const Fields& fields, Reaction& reaction);
+void load_events(Loader& loader);
+void load_contacts(Loader& loader);
+void load_run(Loader& loader);
+void load_plots(Loader& loader);
+void load_scene(Loader& loader);
+void derive_exact_columns(Model& model);
+
+/// "r.y", or just the name for a scalar.
+std::string component_name(const std::string& name, std::size_t width, std::size_t index);
+/// The unit of a quantity, or of the first one in an expression that has its dimension; else SI.
+Unit written_unit(const Syntax& syntax, const Dimension& dimension);
+
+} // namespace stepwell::model

@@ -1,0 +1,141 @@
+#include "viewer/core/player.hpp"
+
+#include "draw/plot_choice.hpp"
+#include "draw/ticks.hpp"
+#include "model/load/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::viewer {
+
+Player::Player(Setup setup)
+    : session_(std::make_unique<Session>(std::move(setup))), file_(scenario_file(session_->setup().model())),
+      watch_(session_->setup().model().files) {
+    look.error_group = draw::leading_group(session_->setup().model());
+}
+
+bool Player::attempt(const std::function<void()>& action) {
+    try {
+        action();
+        problem_.clear();
+        return true;
+    } catch (const std::exception& error) {
+        problem_ = error.what();
+        return false;
+    }
+}
+
+void Player::start(Setup setup) {
+    auto fresh = std::make_unique<Session>(std::move(setup));
+    fresh->set_playing(session_->playing());
+    session_ = std::move(fresh);
+}
+
+void Player::choose(const std::function<void(Choices&)>& change) {
+    attempt([&] {
+        Choices choices = setup().choices;
+        change(choices);
+        start(setup().with(std::move(choices)));
+    });
+    ++choice_edition_; // after a refusal too, so that the controls go back
+}
+
+void Player::open(const std::function<Setup()>& load, bool is_new) {
+    const std::string error_name = setup().model().groups[look.error_group].name;
+    file_problem_.clear();
+    if (!attempt([&] { start(load()); })) {
+        file_problem_ = std::exchange(problem_, {});
+        return;
+    }
+    const model::Model& model = setup().model();
+    look.error_group = draw::leading_group(model);
+    if (is_new) {
+        look.viewpoint = {};
+        session_->set_playing(true);
+    } else {
+        look.error_group = model.find_group(error_name).value_or(look.error_group);
+    }
+    file_is_shown_ = true;
+    watch_ = FileWatch(model.files);
+    ++model_edition_;
+    ++choice_edition_;
+}
+
+void Player::open_example(std::string_view name) {
+    file_.clear();
+    open([name] { return Setup(model::load_example(name), {}); }, true);
+}
+
+void Player::open_file(const std::filesystem::path& path) {
+    file_ = path;
+    file_is_shown_ = false;
+    watch_ = FileWatch({path});
+    open([&path] { return Setup(model::load_file(path), {}); }, true);
+}
+
+void Player::reload_if_saved() {
+    if (file_.empty() || !watch_.poll()) {
+        return;
+    }
+    if (file_is_shown_) {
+        open([this] { return setup().reloaded(model::load_file(file_)); }, false);
+    } else {
+        open([this] { return Setup(model::load_file(file_), {}); }, true);
+    }
+}
+
+bool Player::advance(double frame_seconds, const Patience& patience) {
+    if (loop && session_->playing() && session_->finished() && !session_->seeking() &&
+        session_->world().ticks() > 0) {
+        session_->restart();
+    }
+    return session_->advance(frame_seconds, patience);
+}
+
+void Player::play_or_pause() {
+    const bool play = !moving();
+    if (play && session_->finished()) {
+        session_->restart();
+    }
+    session_->set_playing(play);
+}
+
+void Player::step(std::int64_t ticks) {
+    session_->set_playing(false);
+    session_->seek(session_->goal() + ticks);
+}
+
+void Player::skip(double fraction) {
+    const double ticks = std::ceil(std::abs(fraction) * static_cast<double>(session_->span_in_ticks()));
+    session_->seek(session_->goal() + std::llround(std::copysign(ticks, fraction)));
+}
+
+void Player::shift_playback(bool faster) {
+    const double present = setup().playback;
+    double next = draw::round_up(faster ? present * 1.01 : present / 2.6);
+    if (const double nearer = draw::round_up(next * 1.01); !faster && nearer < present * 0.99) {
+        next = nearer;
+    }
+    session_->set_playback(next);
+}
+
+void Player::set_steps(double first) {
+    choose([first, steps = setup().steps](Choices& choices) {
+        choices.steps.clear();
+        for (const double step : steps) {
+            choices.steps.push_back(first * (step / steps.front()));
+        }
+    });
+}
+
+std::string Player::command() const {
+    const World& world = session_->world();
+    const bool paused_midway = !session_->playing() && session_->goal() > 0;
+    return command_line(setup()) + (look.overlay ? " --overlay" : "") +
+           (paused_midway ? fmt::format(" --at={:.15g}", world.time_of(session_->goal())) : "");
+}
+
+} // namespace stepwell::viewer

@@ -1,0 +1,31 @@
+// How a method's next step is made, for one integrated scalar over time.
+#pragma once
+
+#include "draw/figure.hpp"
+#include "viewer/core/lane.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace stepwell::viewer {
+
+/// One evaluation, in the figure's units.
+struct StageSlope {
+    draw::Point at;
+    double slope = 0;
+};
+
+struct StepDiagram {
+    /// Its series are the true curve from the step's start (empty if it couldn't be found), the line of the
+    /// first slope alone, and the point where the method lands. The stages are to be drawn on top.
+    draw::Figure figure;
+    std::vector<StageSlope> stages;
+    double length = 0; ///< of the step; negative if the run goes backward
+};
+
+/// `scalar` indexes `Model::integrated`. If the step is so short that everything would lie on one line, and
+/// `magnify` allows it, the first slope's line is subtracted from all values. Nothing if the run has ended.
+std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const Lane& lane,
+                                                std::size_t scalar, bool magnify);
+
+} // namespace stepwell::viewer

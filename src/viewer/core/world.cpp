@@ -1,0 +1,184 @@
+#include "viewer/core/world.hpp"
+
+#include "draw/palette.hpp"
+#include "report/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::viewer {
+namespace {
+
+constexpr std::uint64_t steps_between_questions = 8;
+constexpr double tick_slack = 1e-9; // 0.3 / 0.1 is a little under 3
+
+/// Calls `advance_to` in small pieces until it succeeds or `can_go_on` no longer holds.
+bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patience& patience) {
+    while (can_go_on() && !mover.advance_to(t, steps_between_questions)) {
+        if (can_go_on() && !patience()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+World::World(const Setup& setup, draw::Scene& scene)
+    : setup_(&setup), scene_(&scene), grid_(setup), time_(setup.settings.start),
+      expected_end_(setup.settings.start + setup.settings.duration), true_trails_(scene) {
+    add_lanes();
+    has_reference_ = references_.front().trusted();
+    find_truths([] { return true; });
+    survey();
+    // A trail holds the whole of a short run, or else about ten seconds at the file's playback.
+    const double playback = setup.model().run.playback;
+    const double length = age_of(expected_end_);
+    const double trail_time = length <= 45 * playback || grid_.growing() ? length : 10 * playback;
+    trail_stride_ = std::llround(std::clamp(std::ceil(grid_.ticks_until(trail_time) / 1150), 1.0, 1e9));
+    commit(nullptr);
+}
+
+void World::add_lanes() {
+    std::vector<double> steps = setup_->uses_step() ? setup_->steps : std::vector{grid_.unit()};
+    std::ranges::sort(steps);
+    references_.assign(steps.size(), analysis::Reference(setup_->problem, setup_->settings));
+    for (const engine::Settings& settings : setup_->lanes()) {
+        const auto variant = std::ranges::count(lanes_, settings.method,
+                                                [](const Lane& lane) { return lane.settings.method; });
+        Lane& lane = lanes_.emplace_back(setup_->problem, settings, *scene_);
+        lane.label = settings.method != nullptr ? lane.method_name() : "automatic";
+        lane.style = draw::method_style(lane.method_name(), static_cast<std::size_t>(variant));
+        if (!settings.error_controlled() && steps.size() > 1) {
+            lane.label += " at " + report::quantity(settings.step, setup_->model().time_unit.text);
+            lane.reference =
+                static_cast<std::size_t>(std::ranges::find(steps, settings.step) - steps.begin());
+        }
+    }
+}
+
+void World::start_recording(draw::RunPlots& plots) const {
+    for (const Lane& lane : lanes_) {
+        const std::size_t run = plots.add_run(lane.method_name(), lane.label, setup_->problem.overrides);
+        if (!lane.now.row.empty()) {
+            plots.add_row(run, 0, lane.now.t, lane.now.row, lane.now.truth);
+        }
+    }
+    if (const Moment* latest = latest_truth()) {
+        plots.add_reference_row(latest->t, latest->truth);
+    }
+}
+
+double World::time_of(std::int64_t tick) const {
+    const engine::Settings& settings = setup_->settings;
+    return settings.start + (tick >= grid_.last()
+                                 ? settings.duration
+                                 : std::copysign(grid_.units_at(tick) * grid_.unit(), settings.duration));
+}
+
+double World::age_of(double t) const {
+    return std::abs(t - setup_->settings.start);
+}
+
+bool World::tick(const Patience& patience, draw::RunPlots* plots) {
+    const auto advance = [&](Lane& lane) { return advance_lane(lane, ticks_ + 1, patience); };
+    if (!std::ranges::all_of(lanes_, advance) || !find_truths(patience)) {
+        return false;
+    }
+    time_ = time_of(++ticks_);
+    commit(plots);
+    return true;
+}
+
+bool World::move_between_ticks(double t, const Patience& patience) {
+    const auto advance = [&](Lane& lane) {
+        return advance_patiently(lane.simulation, t, [&lane] { return lane.running(); }, patience);
+    };
+    if (!std::ranges::all_of(lanes_, advance) || !find_truths(patience)) {
+        return false;
+    }
+    time_ = t;
+    commit(nullptr);
+    return true;
+}
+
+bool World::advance_lane(Lane& lane, std::int64_t tick, const Patience& patience) const {
+    if (lane.settings.error_controlled()) {
+        return advance_patiently(
+            lane.simulation, time_of(tick), [&lane] { return lane.running(); }, patience);
+    }
+    const double due =
+        tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / lane.settings.step);
+    while (lane.running() && static_cast<double>(lane.simulation.steps() + 1) <= due + tick_slack) {
+        lane.simulation.step();
+    }
+    return true;
+}
+
+// Earliest first, as a lane may have stopped partway through the tick.
+bool World::find_truths(const Patience& patience) {
+    const auto wait = [this](const Lane& lane) {
+        return lane.has_next_truth || !lane.has_moved() ? HUGE_VAL : age_of(lane.simulation.time());
+    };
+    for (;;) {
+        Lane& lane = *std::ranges::min_element(lanes_, {}, wait);
+        if (wait(lane) == HUGE_VAL) {
+            return true;
+        }
+        analysis::Reference& reference = references_[lane.reference];
+        const double t = lane.simulation.time();
+        const bool passed = age_of(reference.time()) > age_of(t);
+        if (!passed &&
+            !advance_patiently(reference, t, [&reference] { return reference.trusted(); }, patience)) {
+            return false;
+        }
+        const std::span<const double> truth =
+            reference.trusted() && !passed ? reference.row() : std::span<const double>();
+        lane.next.truth.assign(truth.begin(), truth.end());
+        lane.next.truth_error.assign(reference.own_error().begin(), reference.own_error().end());
+        lane.next.truth_kind = reference.kind();
+        lane.has_next_truth = true;
+    }
+}
+
+void World::commit(draw::RunPlots* plots) {
+    for (std::size_t run = 0; run < lanes_.size(); ++run) {
+        Lane& lane = lanes_[run];
+        if (!lane.has_next_truth) {
+            continue;
+        }
+        take_firings(lane, plots);
+        lane.commit(setup_->model());
+        if (lane.settings.method == nullptr) { // it takes the colour of the method now in use
+            lane.style = draw::method_style(lane.method_name());
+            if (plots != nullptr) {
+                plots->rename_run(run, lane.method_name(), lane.label);
+            }
+        }
+        if (plots != nullptr) {
+            plots->add_row(run, lane.now.steps, lane.now.t, lane.now.row, lane.now.truth);
+        }
+    }
+    if (const Moment* latest = latest_truth(); latest != nullptr && plots != nullptr) {
+        plots->add_reference_row(latest->t, latest->truth);
+    }
+    ended_ = ticks_ >= grid_.last() || std::ranges::none_of(lanes_, &Lane::running);
+    if (ticks_ % trail_stride_ == 0 || ended_) {
+        leave_footprints();
+    }
+}
+
+/// The moment whose truth is furthest on, unless that is past the true motion's own stop.
+const Moment* World::latest_truth() const {
+    const analysis::Reference& reference = references_.front();
+    const std::optional<double> stop = reference.stop_time();
+    if (stop && age_of(reference.time()) > age_of(*stop) + grid_.length_of(ticks_)) {
+        return nullptr;
+    }
+    const auto found = std::ranges::find_if(lanes_, [&](const Lane& lane) {
+        return lane.reference == 0 && !lane.now.truth.empty() && lane.now.t == reference.time();
+    });
+    return found == lanes_.end() ? nullptr : &found->now;
+}
+
+} // namespace stepwell::viewer

@@ -1,0 +1,139 @@
+// The part of World that serves the scene: trails, marks, and how much there is to show.
+#include "draw/plot_choice.hpp"
+#include "viewer/core/world.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::viewer {
+namespace {
+
+/// The body of the scene at which to mark a firing: of a contact's bodies, the one whose velocity changed
+/// most.
+std::size_t marked_body(const model::Model& model, const draw::Scene& scene, const engine::Firing& firing,
+                        std::span<const double> earlier_row) {
+    if (firing.source < model.events.size()) {
+        return 0;
+    }
+    const std::vector<std::size_t>& states = model.contacts[firing.source - model.events.size()].bodies;
+    const std::size_t struck = *std::ranges::max_element(states, {}, [&](std::size_t state) {
+        const std::size_t velocity = model.integrated[model.positions + model.states[state].first].column;
+        return draw::distance_in(model.groups[model.columns[velocity].group], firing.row, earlier_row);
+    });
+    const model::NodeId position = model.columns[model.integrated[model.states[struck].first].column].node;
+    const auto& bodies = scene.parts().bodies;
+    const auto found = std::ranges::find_if(
+        bodies, [&](const model::Scene::Ball& body) { return std::ranges::count(body.at, position) > 0; });
+    return found == bodies.end() ? 0 : static_cast<std::size_t>(found - bodies.begin());
+}
+
+/// How far the pose's furthest body is from a point, along any one axis.
+double reach_of(const draw::Pose& pose, const draw::Position& from) {
+    double reach = 0;
+    for (const draw::Ball& body : pose.bodies) {
+        for (const double gap : draw::moved(body.at, -1, from)) {
+            reach = std::isnan(gap) ? HUGE_VAL : std::max(reach, std::abs(gap));
+        }
+    }
+    return reach;
+}
+
+/// Whether showing these bodies too would leave the true motion a good part of the pane.
+bool stays_near(const draw::Pose& pose, const draw::Bounds& motion, bool stretched) {
+    return std::ranges::all_of(pose.bodies, [&](const draw::Ball& body) {
+        for (std::size_t axis = 0; axis < motion.size(); ++axis) {
+            const draw::Extent& side = motion.at(axis);
+            const double room = 0.45 * (stretched ? side.span() : draw::size_of(motion));
+            if (!(body.at.at(axis) >= side.low - room && body.at.at(axis) <= side.high + room)) {
+                return false;
+            }
+        }
+        return true;
+    });
+}
+
+} // namespace
+
+// Runs a copy ahead, for a bounded number of steps, so that the view needn't keep zooming out.
+void World::survey() {
+    constexpr std::size_t samples = 240;
+    const engine::Settings& settings = setup_->settings;
+    const std::size_t allowance =
+        std::clamp<std::size_t>(200'000 / (setup_->model().graph.size() + 1), 4, 600);
+    const auto look_ahead = [&](auto ahead, const auto& is_over) {
+        std::size_t sample = 0;
+        for (std::size_t call = 0; call < allowance && sample <= samples && !is_over(ahead); ++call) {
+            const double t = settings.start + settings.duration * (static_cast<double>(sample) / samples);
+            if (ahead.advance_to(t, 16) && !is_over(ahead)) {
+                draw::include(motion_, scene_->pose(t, ahead.row()));
+                ++sample;
+            }
+        }
+        return ahead;
+    };
+    if (references_.front().trusted()) {
+        const auto is_over = [](const analysis::Reference& ahead) {
+            return !ahead.trusted() || ahead.stop_time();
+        };
+        expected_end_ = look_ahead(references_.front(), is_over).stop_time().value_or(expected_end_);
+    } else if (const auto lane = std::ranges::find_if(lanes_, &Lane::running); lane != lanes_.end()) {
+        look_ahead(lane->simulation, [](const engine::Simulation& ahead) {
+            return ahead.status() != engine::RunStatus::running;
+        });
+    }
+    bounds_ = motion_;
+    if (const auto lane = std::ranges::find_if(lanes_, &Lane::has_moved); lane != lanes_.end()) {
+        scene_->include_scenery(bounds_, scene_->pose(settings.start, lane->simulation.row()));
+    }
+}
+
+double World::stream_time() const {
+    const bool stops = expected_end_ != time_of(grid_.last());
+    const double whole = std::max(age_of(expected_end_), grid_.unit());
+    const double kept = 1150 * static_cast<double>(trail_stride_) * grid_.length_of(ticks_);
+    return std::min({whole, kept, stops ? whole : 5 * setup_->model().run.playback});
+}
+
+void World::take_firings(Lane& lane, draw::RunPlots* plots) {
+    for (engine::Firing& firing : lane.simulation.take_firings()) {
+        const draw::Pose pose = scene_->pose(firing.t, firing.row);
+        lane.trails.add(age_of(firing.t), pose);
+        lane.trails.mark(age_of(firing.t),
+                         pose.bodies[marked_body(setup_->model(), *scene_, firing, lane.now.row)].at);
+        if (plots != nullptr) {
+            plots->add_firing(static_cast<std::size_t>(&lane - lanes_.data()), firing.t, firing.row);
+        }
+        lane.last_firing = std::move(firing);
+    }
+}
+
+void World::leave_footprints() {
+    std::vector<draw::Pose> poses;
+    for (Lane& lane : lanes_) {
+        if (!lane.now.row.empty()) {
+            poses.push_back(scene_->pose(lane.now.t, lane.now.row));
+            lane.trails.add(age_of(lane.now.t), poses.back());
+        }
+    }
+    if (const Moment* latest = latest_truth()) {
+        const draw::Pose pose = scene_->pose(latest->t, latest->truth);
+        true_trails_.add(age_of(latest->t), pose);
+        draw::include(motion_, pose);
+    } else if (!poses.empty() && !references_.front().trusted()) {
+        // With no truth to follow, follow the run that strays least.
+        const draw::Position middle = draw::middle_of(motion_);
+        draw::include(motion_, *std::ranges::min_element(poses, {}, [&](const draw::Pose& pose) {
+                          return reach_of(pose, middle);
+                      }));
+    }
+    for (std::size_t axis = 0; axis < bounds_.size(); ++axis) {
+        bounds_.at(axis).include(motion_.at(axis));
+    }
+    for (const draw::Pose& pose : poses) {
+        if (stays_near(pose, motion_, scene_->stretched())) {
+            draw::include(bounds_, pose);
+        }
+    }
+}
+
+} // namespace stepwell::viewer
