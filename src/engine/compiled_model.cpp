@@ -65,15 +65,8 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
         dynamics.rate_nodes.push_back(scalar.rate);
     }
     std::vector<NodeId> roots = lock_rates ? dynamics.rate_nodes : std::vector<NodeId>{};
-    for (const model::Contact& contact : model->contacts) {
-        if (contact.when) {
-            roots.push_back(contact.when->node());
-        }
-        if (!contact.path.empty()) {
-            roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
-        }
-    }
-    LockedNodes locked = lock_switches(graph, roots);
+    std::ranges::copy(model->contact_roots(), std::back_inserter(roots));
+    model::LockedNodes locked = model::lock_switches(graph, roots);
     if (lock_rates) {
         locked.roots.resize(dynamics.rate_nodes.size());
         if (locked.roots == dynamics.rate_nodes) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/interpreter/bytecode.hpp"
-#include "engine/switches.hpp"
 #include "model/graph/narrows.hpp"
+#include "model/graph/switches.hpp"
 #include "model/model.hpp"
 
 #include <memory>
@@ -12,6 +12,8 @@
 #include <vector>
 
 namespace stepwell::engine {
+
+using model::Switch;
 
 /// A place in CompiledModel::programs.
 using ProgramId = std::size_t;

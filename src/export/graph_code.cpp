@@ -13,45 +13,6 @@ using model::Op;
 using model::Symbol;
 using model::Syntax;
 
-/// With its arguments as {0}, {1} and {2}. A condition is 1 or 0, as in the graph.
-std::string_view pattern_of(Op op) {
-    static const std::map<Op, std::string_view> patterns{
-        {Op::negate, "-{0}"},
-        {Op::abs, "std::abs({0})"},
-        {Op::floor, "std::floor({0})"},
-        {Op::sqrt, "std::sqrt({0})"},
-        {Op::cbrt, "std::cbrt({0})"},
-        {Op::exp, "std::exp({0})"},
-        {Op::log, "std::log({0})"},
-        {Op::sin, "std::sin({0})"},
-        {Op::cos, "std::cos({0})"},
-        {Op::tan, "std::tan({0})"},
-        {Op::asin, "std::asin({0})"},
-        {Op::acos, "std::acos({0})"},
-        {Op::atan, "std::atan({0})"},
-        {Op::sinh, "std::sinh({0})"},
-        {Op::cosh, "std::cosh({0})"},
-        {Op::tanh, "std::tanh({0})"},
-        {Op::asinh, "std::asinh({0})"},
-        {Op::acosh, "std::acosh({0})"},
-        {Op::atanh, "std::atanh({0})"},
-        {Op::logical_not, "Real({0} == 0)"},
-        {Op::add, "{0} + {1}"},
-        {Op::subtract, "{0} - {1}"},
-        {Op::multiply, "{0} * {1}"},
-        {Op::divide, "{0} / {1}"},
-        {Op::pow, "std::pow({0}, {1})"},
-        {Op::atan2, "std::atan2({0}, {1})"},
-        {Op::less, "Real({0} < {1})"},
-        {Op::less_equal, "Real({0} <= {1})"},
-        {Op::equal, "Real({0} == {1})"},
-        {Op::logical_and, "Real({0} != 0 && {1} != 0)"},
-        {Op::logical_or, "Real({0} != 0 || {1} != 0)"},
-        {Op::select, "{0} != 0 ? {1} : {2}"},
-    };
-    return patterns.at(op);
-}
-
 /// Component `axis` of what a name stands for.
 Code component(Printer& printer, Syntax::Kind kind, Symbol symbol, std::size_t width, std::size_t axis) {
     Code code = printer.code(Syntax{.kind = kind, .symbol = symbol});
@@ -98,16 +59,15 @@ GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<cons
             reads |= code.reads;
             texts[id] = code.as(Binding::primary);
         } else if (node.op != Op::table_segment) { // the header's tables find their own
-            std::string value = fmt::format("Real(!std::isnan({}))", texts[a]);
-            if (node.op == Op::table_slope) {
+            const std::string_view pattern =
+                node.op == Op::equal && a == b ? "Real(!std::isnan({0}))" : model::operation(node.op).cpp;
+            if (pattern.empty()) { // a table's slope
                 throw model::InputError(
                     "an obstacle that a table moves can't be exported: write its path as a formula");
             }
-            if (node.op == Op::table_value) {
-                value = fmt::format("{}({})", printer.names().free(graph.table(node.index).name), texts[a]);
-            } else if (node.op != Op::equal || a != b) {
-                value = fmt::format(fmt::runtime(pattern_of(node.op)), texts[a], texts[b], texts[c]);
-            }
+            const std::string table =
+                model::reads_table(node.op) ? printer.names().free(graph.table(node.index).name) : "";
+            const std::string value = fmt::format(fmt::runtime(pattern), texts[a], texts[b], texts[c], table);
             texts[id] = printer.names().derived("part", std::to_string(++locals));
             lines += fmt::format("            const Real {} = {};\n", texts[id], value);
         }

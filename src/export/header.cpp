@@ -76,11 +76,12 @@ std::string table_constants(Printer& printer) {
     };
     std::string text;
     for (std::size_t index = 0; index < printer.model().graph.table_count(); ++index) {
+        printer.helpers().tables = true;
         const model::Table& table = printer.model().graph.table(index);
-        text +=
-            fmt::format("inline constexpr {}<{}> {}{{\n    {},\n    {},\n    math::Outside::{}}};\n\n",
-                        printer.helper("Table"), table.x.size(), printer.names().free(table.name),
-                        list(table.x), list(table.y), outside.at(static_cast<std::size_t>(table.outside)));
+        text += fmt::format(
+            "inline constexpr math::LookupTable<{}> {}{{\n    {},\n    {},\n    math::Outside::{}}};\n\n",
+            table.x.size(), printer.names().free(table.name), list(table.x), list(table.y),
+            outside.at(static_cast<std::size_t>(table.outside)));
     }
     return text;
 }
@@ -187,7 +188,7 @@ Header write_header(const model::Model& model, const engine::Settings& settings,
     header.text = wrapped(fmt::format(
         "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",
         opening(model, settings, header.scope), header.scope, single ? "float" : "double",
-        time_constants(model, settings) + helper_definitions(printer.helpers()) + tables + parameters +
+        time_constants(model, settings) + printer.helpers().definitions() + tables + parameters +
             layout.state_struct() + printer.functions() + layout.start_function() + row + stepping));
     return header;
 }

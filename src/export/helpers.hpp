@@ -1,15 +1,19 @@
 // The vector types and functions that an exported header brings along, if it uses them.
 #pragma once
 
-#include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 
 namespace stepwell::exporter {
 
-/// Such as "Vec2", "norm" or "Table".
-using Helpers = std::set<std::string, std::less<>>;
+struct Helpers {
+    std::set<std::size_t> widths;         ///< of vectors
+    std::set<std::string_view> functions; ///< whole definitions
+    bool pi = false;
+    bool tables = false;
 
-std::string helper_definitions(const Helpers& used);
+    [[nodiscard]] std::string definitions() const;
+};
 
 } // namespace stepwell::exporter

@@ -31,17 +31,6 @@ bool reads_argument(const Syntax& syntax, std::size_t index) {
                                [&](const Syntax& child) { return reads_argument(child, index); });
 }
 
-/// The value of a number, or of a quotient of two.
-std::optional<double> plain_number(const Syntax& syntax) {
-    const auto is_number = [](const Syntax& part) { return part.kind == Syntax::Kind::number; };
-    const std::vector<Syntax>& parts = syntax.children;
-    if (syntax.kind == Syntax::Kind::product && parts.size() == 2 && parts[1].inverse &&
-        std::ranges::all_of(parts, is_number)) {
-        return parts[0].value / parts[1].value;
-    }
-    return is_number(syntax) ? std::optional{syntax.value} : std::nullopt;
-}
-
 } // namespace
 
 std::string lambda_head(Reads reads, std::string_view state_type) {
@@ -57,7 +46,8 @@ std::string Printer::type(model::Shape shape) {
     if (shape.width == 1) {
         return shape.condition ? "bool" : "Real";
     }
-    return *helpers_.insert(fmt::format("Vec{}", shape.width)).first;
+    helpers_.widths.insert(shape.width);
+    return fmt::format("Vec{}", shape.width);
 }
 
 std::string Printer::number(double value) const {
@@ -72,8 +62,10 @@ std::string Printer::numbers(std::span<const double> values) {
     return parts.size() == 1 ? parts[0].text : applied(type({parts.size()}), parts, "{}").text;
 }
 
-std::string Printer::helper(std::string_view name) {
-    return "math::" + *helpers_.emplace(name).first;
+Code Printer::helper(std::string_view definition, std::span<const Code> arguments) {
+    helpers_.functions.insert(definition);
+    const std::string_view head = definition.substr(0, definition.find('('));
+    return applied(fmt::format("math::{}", head.substr(head.rfind(' ') + 1)), arguments);
 }
 
 Code Printer::code(const model::Expression& expression, Scope scope) {
@@ -100,7 +92,7 @@ Code Printer::code(const Syntax& syntax, Scope scope) {
     case Syntax::Kind::component: return around("", "." + syntax.text, Binding::primary);
     case Syntax::Kind::negate: return around("-", "", Binding::unary);
     case Syntax::Kind::logical_not: return around("!", "", Binding::unary);
-    case Syntax::Kind::power: return power(syntax, scope);
+    case Syntax::Kind::power:
     case Syntax::Kind::vector:
     case Syntax::Kind::call: return call(syntax, scope);
     default: return chain(syntax, scope);
@@ -111,7 +103,7 @@ Code Printer::named(const Syntax& syntax, Scope scope) {
     const std::size_t index = syntax.symbol.index;
     switch (syntax.symbol.kind) {
     case Symbol::Kind::time: return {"t", Binding::primary, {.time = true}};
-    case Symbol::Kind::pi: return {helper("pi")};
+    case Symbol::Kind::pi: helpers_.pi = true; return {"math::pi"};
     case Symbol::Kind::argument: return scope.arguments[index];
     case Symbol::Kind::definition: return definition(index, scope);
     case Symbol::Kind::parameter:
@@ -154,19 +146,6 @@ Code Printer::chain(const Syntax& syntax, Scope scope) {
     return result;
 }
 
-Code Printer::power(const Syntax& syntax, Scope scope) {
-    const std::array operands{code(syntax.children[0], scope), code(syntax.children[1], scope)};
-    const std::optional<double> exponent = plain_number(syntax.children[1]);
-    const auto base = std::span{operands}.first(1);
-    if (exponent == 2 || exponent == 3) {
-        return applied(helper(exponent == 2 ? "square" : "cube"), base);
-    }
-    if (exponent == 0.5 || exponent == 1.0 / 3) {
-        return applied(exponent == 0.5 ? "std::sqrt" : "std::cbrt", base);
-    }
-    return applied(exponent ? "std::pow" : helper("power"), operands);
-}
-
 Code Printer::call(const Syntax& syntax, Scope scope) {
     std::vector<Code> arguments;
     arguments.reserve(syntax.children.size());
@@ -175,6 +154,9 @@ Code Printer::call(const Syntax& syntax, Scope scope) {
     }
     if (syntax.kind == Syntax::Kind::vector) {
         return applied(type({arguments.size()}), arguments, "{}");
+    }
+    if (syntax.kind == Syntax::Kind::power) {
+        return helper(model::power_in_cpp, arguments);
     }
     switch (syntax.symbol.kind) {
     case Symbol::Kind::function: return invoke(function(syntax.symbol.index), arguments, scope);
@@ -186,7 +168,6 @@ Code Printer::call(const Syntax& syntax, Scope scope) {
 
 Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
     const std::string& name = syntax.text;
-    const bool of_scalars = syntax.children[0].shape.width == 1;
     const Reads reads = applied("", arguments).reads;
     if (name == "touching") {
         return arguments[0];
@@ -196,25 +177,20 @@ Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
                             arguments[1].as(Binding::either), arguments[2].text),
                 Binding::choice, reads};
     }
-    if (name == "min" || name == "max") {
-        Code result = arguments[0];
-        for (const Code& next : arguments.subspan(1)) {
-            result = applied(helper(name == "min" ? "least" : "greatest"), std::array{result, next});
-        }
-        return result;
+    const std::string_view definition = model::builtin_in_cpp(name, syntax.children[0].shape.width);
+    if (definition.empty()) {
+        const std::string_view pattern =
+            std::ranges::find(model::operations, name, &model::Operation::name)->cpp;
+        return applied(pattern.substr(0, pattern.find('(')), arguments);
     }
-    if (name == "dot" && of_scalars) {
-        return {arguments[0].as(Binding::unary) + " * " + arguments[1].as(Binding::unary), Binding::product,
-                reads};
+    if (name != "min" && name != "max") {
+        return helper(definition, arguments);
     }
-    if (name == "norm" && of_scalars) {
-        return applied("std::abs", arguments);
+    Code result = arguments[0];
+    for (const Code& next : arguments.subspan(1)) {
+        result = helper(definition, std::array{result, next});
     }
-    if (name == "clamp") {
-        helpers_.insert({"least", "greatest"});
-    }
-    constexpr std::array own{"sign", "mod", "clamp", "dot", "norm", "cross"};
-    return applied(std::ranges::find(own, name) != own.end() ? helper(name) : "std::" + name, arguments);
+    return result;
 }
 
 Code Printer::invoke(const Signature& signature, std::span<const Code> arguments, Scope scope) {

@@ -51,7 +51,7 @@ public:
 
     [[nodiscard]] const model::Model& model() const { return *model_; }
     Names& names() { return names_; }
-    [[nodiscard]] const Helpers& helpers() const { return helpers_; }
+    Helpers& helpers() { return helpers_; }
     /// Of every function written so far, each after those that it calls.
     [[nodiscard]] const std::string& functions() const { return functions_; }
     [[nodiscard]] const std::string& prototypes() const { return prototypes_; }
@@ -64,7 +64,6 @@ public:
     [[nodiscard]] std::string number(double value) const;
     /// A number, or a vector of them.
     std::string numbers(std::span<const double> values);
-    std::string helper(std::string_view name);
 
     Code code(const model::Syntax& syntax, Scope scope = {});
     Code code(const model::Expression& expression, Scope scope = {});
@@ -85,7 +84,8 @@ private:
     static Code invoke(const Signature& signature, std::span<const Code> arguments, Scope scope);
     Code named(const model::Syntax& syntax, Scope scope);
     Code chain(const model::Syntax& syntax, Scope scope);
-    Code power(const model::Syntax& syntax, Scope scope);
+    /// A call of the function with this definition, which the header then has.
+    Code helper(std::string_view definition, std::span<const Code> arguments);
     Code call(const model::Syntax& syntax, Scope scope);
     Code builtin(const model::Syntax& syntax, std::span<const Code> arguments);
 

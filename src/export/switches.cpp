@@ -1,48 +1,25 @@
 #include "export/switches.hpp"
 
-#include "engine/switches.hpp"
 #include "export/graph_code.hpp"
 #include "model/graph/narrows.hpp"
+#include "model/graph/switches.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
 namespace stepwell::exporter {
 namespace {
 
 using model::NodeId;
-using model::Op;
 
 /// What changes sign at a switch.
-GraphValue gap_of(Printer& printer, model::Graph& graph, NodeId origin) {
+GraphValue gap_value(Printer& printer, model::Graph& graph, NodeId origin) {
     const model::Node node = graph[origin];
-    const NodeId a = node.args[0];
-    switch (node.op) {
-    case Op::abs: return {a};
-    case Op::floor: return {graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a))};
-    case Op::table_segment: return {a, printer.names().free(graph.table(node.index).name) + ".between_knots"};
-    default: return {graph.subtract(a, node.args[1])};
-    }
-}
-
-/// The nodes whose jumps and narrow features bear on the motion.
-std::vector<NodeId> motion_roots(const model::Model& model) {
-    std::vector<NodeId> roots;
-    roots.reserve(model.integrated.size());
-    for (const model::Scalar& scalar : model.integrated) {
-        roots.push_back(scalar.rate);
-    }
-    for (const model::Contact& contact : model.contacts) {
-        if (contact.when) {
-            roots.push_back(contact.when->node());
-        }
-        if (!contact.path.empty()) {
-            roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
-        }
-    }
-    return roots;
+    return {model::gap_of(graph, origin),
+            model::reads_table(node.op)
+                ? printer.names().free(graph.table(node.index).name) + ".between_knots"
+                : ""};
 }
 
 } // namespace
@@ -51,10 +28,14 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
     const model::Model& model = printer.model();
     model::Graph graph = model.graph;
     std::vector<std::string> handlers;
-    const std::vector<NodeId> roots = error_controlled ? motion_roots(model) : std::vector<NodeId>{};
+    std::vector<NodeId> roots;
+    if (error_controlled) {
+        std::ranges::transform(model.integrated, std::back_inserter(roots), &model::Scalar::rate);
+        std::ranges::copy(model.contact_roots(), std::back_inserter(roots));
+    }
     std::vector<GraphValue> gaps;
-    for (const engine::Switch& each : engine::lock_switches(graph, roots).switches) {
-        gaps.push_back(gap_of(printer, graph, each.origin));
+    for (const model::Switch& each : model::lock_switches(graph, roots).switches) {
+        gaps.push_back(gap_value(printer, graph, each.origin));
     }
     if (!gaps.empty()) {
         handlers.push_back(
@@ -72,8 +53,9 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
         std::vector<GraphValue> quantities;
         for (const model::Narrow& narrow : narrows) {
             if (std::max(narrow.width, 0.0) == width) {
-                quantities.push_back(narrow.width == model::any_change ? gap_of(printer, graph, narrow.node)
-                                                                       : GraphValue{narrow.node});
+                quantities.push_back(narrow.width == model::any_change
+                                         ? gap_value(printer, graph, narrow.node)
+                                         : GraphValue{narrow.node});
             }
         }
         if (!quantities.empty()) {

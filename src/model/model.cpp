@@ -28,6 +28,19 @@ bool Model::depends_on_step() const {
            !std::ranges::all_of(contacts, &Contact::swept);
 }
 
+std::vector<NodeId> Model::contact_roots() const {
+    std::vector<NodeId> roots;
+    for (const Contact& contact : contacts) {
+        if (contact.when) {
+            roots.push_back(contact.when->node());
+        }
+        if (!contact.path.empty()) {
+            roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
+        }
+    }
+    return roots;
+}
+
 const Reaction& Model::reaction(std::size_t index) const {
     if (index < events.size()) {
         return events[index];

@@ -239,7 +239,7 @@ struct Model {
 
     std::vector<Event> events;
     std::vector<Contact> contacts;
-    /// For every comparison, abs, floor and table_segment node that the file's expressions made.
+    /// For every switch that the file's expressions made.
     std::unordered_map<NodeId, Origin> switches;
 
     RunDefaults run; ///< with nothing overridden: see `run_defaults`
@@ -252,6 +252,8 @@ struct Model {
     [[nodiscard]] bool has_exact() const;
     /// Whether an `each_step` event that acts, or an end-of-step contact makes the step part of the model.
     [[nodiscard]] bool depends_on_step() const;
+    /// What the contacts read whose switches bear on the motion: their conditions, and obstacles that move.
+    [[nodiscard]] std::vector<NodeId> contact_roots() const;
     /// Event `index`, or contact `index - events.size()`.
     [[nodiscard]] const Reaction& reaction(std::size_t index) const;
 

@@ -161,14 +161,12 @@ TEST_P(Blocks, GiveOneMembersBitsForEveryFunctionWhateverTheNeighbours) {
     const NodeId a = graph.input(Op::state, 0);
     const NodeId b = graph.input(Op::state, 1);
     std::vector<NodeId> outputs;
-    for (auto op = static_cast<int>(Op::negate); op <= static_cast<int>(Op::atanh); ++op) {
-        outputs.push_back(graph.apply(static_cast<Op>(op), a));
-    }
-    for (const Op op : {Op::pow, Op::atan2, Op::less, Op::less_equal, Op::equal}) {
-        outputs.push_back(graph.apply(op, a, b));
+    for (const model::Operation& each : model::operations) {
+        if (each.arity > 0 && !model::reads_table(each.op)) {
+            outputs.push_back(graph.apply(each.op, a, b, graph.negate(a)));
+        }
     }
     const NodeId negative = graph.less(a, graph.constant(0));
-    outputs.push_back(graph.apply(Op::logical_not, negative));
     outputs.push_back(graph.apply(Op::logical_and, negative, graph.less(a, b)));
     outputs.push_back(graph.apply(Op::logical_or, negative, graph.less(a, b)));
 

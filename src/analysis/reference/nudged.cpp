@@ -12,7 +12,7 @@ using model::NodeId;
 using model::Op;
 
 bool decides(Op op) {
-    return op == Op::floor || op == Op::table_segment || (op >= Op::less && op <= Op::equal);
+    return model::operation(op).course >= model::Operation::Course::steps;
 }
 
 /// For each node that `roots` read, its twin.

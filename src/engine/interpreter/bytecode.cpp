@@ -161,8 +161,7 @@ private:
                              .b = read(value.operands[1]),
                              .c = read(value.operands[2]),
                              .d = read(value.operands[3])};
-            const Op op = value.node->op;
-            if (op == Op::table_segment || op == Op::table_slope || op == Op::table_value) {
+            if (model::reads_table(value.node->op)) {
                 next.d = value.node->index;
             }
             next.result = value.home = value.pinned ? new_register() : spare_register();

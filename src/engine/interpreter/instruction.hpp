@@ -14,7 +14,7 @@ enum class Inner : std::uint8_t { add, subtract, multiply, divide, sqrt, negate 
 enum class Outer : std::uint8_t { add, subtract, subtract_from, multiply, divide, divide_into, add_product };
 
 /// A code is a model::Op, or `halt`, or a `fused_code`.
-inline constexpr std::uint32_t halt = static_cast<std::uint32_t>(model::Op::select) + 1;
+inline constexpr std::uint32_t halt = model::operations.size();
 inline constexpr std::uint32_t first_fused = halt + 1;
 inline constexpr std::uint32_t outer_count = static_cast<std::uint32_t>(Outer::add_product) + 1;
 
@@ -41,7 +41,8 @@ constexpr std::uint32_t handler_index(std::uint32_t code, std::uint32_t shortcut
 constexpr bool takes_shortcuts(std::uint32_t code) {
     using enum model::Op;
     const auto op = static_cast<model::Op>(code);
-    return code >= first_fused || op == sqrt || op == negate || (op >= add && op <= divide);
+    return code >= first_fused || op == sqrt || op == negate || op == add || op == subtract ||
+           op == multiply || op == divide;
 }
 
 inline constexpr std::uint32_t no_output = UINT32_MAX;
@@ -61,23 +62,18 @@ struct Instruction {
 };
 
 template <std::uint32_t Code>
-inline constexpr bool reads_table =
-    Code == std::uint32_t(model::Op::table_segment) || Code == std::uint32_t(model::Op::table_slope) ||
-    Code == std::uint32_t(model::Op::table_value);
+inline constexpr bool reads_table = Code < halt && model::reads_table(model::Op(Code));
 
 template <std::uint32_t Code>
-inline constexpr bool computes =
-    Code >= std::uint32_t(model::Op::negate) && Code != halt && !reads_table<Code>;
+inline constexpr bool computes = Code > std::uint32_t(model::Op::mode) && Code != halt && !reads_table<Code>;
 
-/// `Math` supplies sqrt, abs, floor and the elementary functions of V.
+/// `Math` is as `model::value_of` takes it.
 template <class Math, class V>
 struct Arithmetic {
-    using Op = model::Op;
-
     template <std::uint32_t Code>
     [[gnu::always_inline]] static V compute(V a, V b, V c, V d) {
         if constexpr (Code < halt) {
-            return plain<Op(Code)>(a, b, c);
+            return model::value_of<model::Op(Code), Math>(a, b, c);
         } else {
             constexpr std::uint32_t fused = Code - first_fused;
             return outer<Outer(fused % outer_count)>(inner<Inner(fused / outer_count)>(a, b), c, d);
@@ -107,30 +103,6 @@ private:
         case Outer::divide: return x / c;
         case Outer::divide_into: return c / x;
         default: return x + (c * d);
-        }
-    }
-
-    template <Op Which>
-    [[gnu::always_inline]] static V plain(V a, V b, V c) {
-        const V no{};
-        const V yes = no + 1;
-        switch (Which) {
-        case Op::negate: return -a;
-        case Op::abs: return Math::abs(a);
-        case Op::floor: return Math::floor(a);
-        case Op::sqrt: return Math::sqrt(a);
-        case Op::add: return a + b;
-        case Op::subtract: return a - b;
-        case Op::multiply: return a * b;
-        case Op::divide: return a / b;
-        case Op::less: return a < b ? yes : no;
-        case Op::less_equal: return a <= b ? yes : no;
-        case Op::equal: return a == b ? yes : no;
-        case Op::logical_not: return a == no ? yes : no;
-        case Op::logical_and: return a != no ? b : no;
-        case Op::logical_or: return a != no ? yes : b;
-        case Op::select: return a != no ? b : c;
-        default: return Math::template elementary<Which>(a, b);
         }
     }
 };

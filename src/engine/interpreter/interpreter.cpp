@@ -1,6 +1,5 @@
 // Threaded code: each instruction's handler jumps to the next one's.
 #include "engine/interpreter/bytecode.hpp"
-#include "engine/interpreter/table_operation.hpp"
 #include "model/graph/elementary.hpp"
 
 #include <algorithm>
@@ -12,25 +11,17 @@ namespace stepwell::engine {
 
 template <std::floating_point T>
 struct Interpreter<T>::Handlers {
-    static T sqrt(T a) { return std::sqrt(a); }
-    static T abs(T a) { return std::abs(a); }
-    static T floor(T a) { return std::floor(a); }
-    template <model::Op Which>
-    static T elementary(T a, T b) {
-        return model::elementary(Which, a, b);
-    }
-
     template <std::uint32_t Code, std::uint32_t Shortcut>
     [[gnu::always_inline]] static T compute(const Instruction& at, const T* r, T latest, T earlier) {
         constexpr bool fused = Code >= first_fused;
         const T a = Shortcut >= 3 ? latest : r[at.a];
         const T other = Shortcut % 3 == 1 ? latest : Shortcut % 3 == 2 ? earlier : r[fused ? at.c : at.b];
-        return Arithmetic<Handlers, T>::template compute<Code>(a, fused ? r[at.b] : other,
-                                                               fused ? other : r[at.c], r[at.d]);
+        return Arithmetic<model::ScalarMath<T>, T>::template compute<Code>(a, fused ? r[at.b] : other,
+                                                                           fused ? other : r[at.c], r[at.d]);
     }
 
     static T read_table(model::Op op, const Instruction& at, const T* r, Interpreter& self) {
-        const double value = table_operation(*self.program_->tables[at.d], op, r[at.a], r[at.b]);
+        const double value = model::table_operation(*self.program_->tables[at.d], op, r[at.a], r[at.b]);
         if (op == model::Op::table_value && std::isnan(value) && !std::isnan(r[at.a])) {
             self.suspect_ = TableMiss{.table = at.d, .at = r[at.a], .t = r[Program::time]};
         }

@@ -1,4 +1,4 @@
-// The built-in functions.
+// The built-in functions: the operations that have a name, and an entry for each that is made of several.
 #include "model/expression/lowering.hpp"
 
 #include <fmt/format.h>
@@ -16,40 +16,55 @@ public:
         std::string_view name;
         std::size_t arguments; ///< 0: two or more
         Value (Builtins::*make)();
+        /// Its definition, by the width of its first argument. One of two or more takes two.
+        std::array<std::string_view, 3> cpp{};
         Op op = Op::constant;
     };
 
-    static std::span<const Entry> entries() {
-        static constexpr auto table = std::to_array<Entry>({
-            {"sqrt", 1, &Builtins::root},
-            {"exp", 1, &Builtins::pure, Op::exp},
-            {"log", 1, &Builtins::pure, Op::log},
-            {"sin", 1, &Builtins::circular, Op::sin},
-            {"cos", 1, &Builtins::circular, Op::cos},
-            {"tan", 1, &Builtins::circular, Op::tan},
-            {"asin", 1, &Builtins::pure, Op::asin},
-            {"acos", 1, &Builtins::pure, Op::acos},
-            {"atan", 1, &Builtins::pure, Op::atan},
-            {"sinh", 1, &Builtins::pure, Op::sinh},
-            {"cosh", 1, &Builtins::pure, Op::cosh},
-            {"tanh", 1, &Builtins::pure, Op::tanh},
-            {"asinh", 1, &Builtins::pure, Op::asinh},
-            {"acosh", 1, &Builtins::pure, Op::acosh},
-            {"atanh", 1, &Builtins::pure, Op::atanh},
-            {"floor", 1, &Builtins::pure, Op::floor},
-            {"abs", 1, &Builtins::magnitude},
-            {"sign", 1, &Builtins::sign},
-            {"atan2", 2, &Builtins::angle},
-            {"mod", 2, &Builtins::modulo},
-            {"min", 0, &Builtins::extreme},
-            {"max", 0, &Builtins::extreme},
-            {"clamp", 3, &Builtins::clamp},
-            {"dot", 2, &Builtins::dot},
-            {"cross", 2, &Builtins::cross},
-            {"norm", 1, &Builtins::norm},
+    static const std::vector<Entry>& entries() {
+        static const std::vector<Entry> all = [] {
+            std::vector<Entry> list = composed();
+            for (const Operation& each : operations) {
+                if (each.units != Operation::Units::unnamed) {
+                    list.push_back({each.name, each.arity, &Builtins::single, {}, each.op});
+                }
+            }
+            return list;
+        }();
+        return all;
+    }
+
+    static std::vector<Entry> composed() {
+        // clang-format off
+        return {
             {"if", 3, &Builtins::choice},
-        });
-        return table;
+            {"sign", 1, &Builtins::sign, {"Real sign(Real a) { return a > 0 ? 1 : a < 0 ? -1 : a - a; }"}},
+            {"mod", 2, &Builtins::modulo,
+             {"Real mod(Real a, Real b) {\n"
+              "    const Real rest = a - b * std::floor(a / b);\n"
+              "    return rest / b < 0 || rest / b >= 1 ? 0 : rest; // by rounding, at a multiple of b\n}"}},
+            {"min", 0, &Builtins::extreme,
+             {"Real least(Real a, Real b) { return a < b || std::isnan(a) ? a : b; }"}},
+            {"max", 0, &Builtins::extreme,
+             {"Real greatest(Real a, Real b) { return a > b || std::isnan(a) ? a : b; }"}},
+            {"clamp", 3, &Builtins::clamp,
+             {"Real clamp(Real a, Real low, Real high) {\n"
+              "    a = a > low || std::isnan(a) ? a : low;\n"
+              "    return a < high || std::isnan(a) ? a : high;\n}"}},
+            {"dot", 2, &Builtins::dot,
+             {"Real dot(Real a, Real b) { return a * b; }",
+              "Real dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }",
+              "Real dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }"}},
+            {"norm", 1, &Builtins::norm,
+             {"Real norm(Real a) { return std::abs(a); }",
+              "Real norm(Vec2 a) { return std::sqrt(a.x * a.x + a.y * a.y); }",
+              "Real norm(Vec3 a) { return std::sqrt(a.x * a.x + a.y * a.y + a.z * a.z); }"}},
+            {"cross", 2, &Builtins::cross,
+             {"", "Real cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }",
+              "Vec3 cross(Vec3 a, Vec3 b) {\n"
+              "    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};\n}"}},
+        };
+        // clang-format on
     }
 
     Builtins(Lowering& lowering, Syntax& call, const Entry& entry)
@@ -77,31 +92,28 @@ private:
         return joined.dimension;
     }
 
-    Value pure() {
-        alike();
-        lowering_.expect_dimension(values_[0], {}, call_.children[0], what());
-        return {.nodes = {graph_.apply(entry_.op, node(0))}};
-    }
-
-    Value circular() {
+    Value single() {
+        using enum Operation::Units;
+        const Operation::Units units = operation(entry_.op).units;
+        if (entry_.op == Op::abs && values_[0].shape.width > 1) {
+            throw Mistake(call_.begin, "abs takes a scalar: for a vector's length write norm(...)");
+        }
         if (const std::optional<double> bare = values_[0].bare;
-            bare && std::abs(*bare) > 2 * std::numbers::pi) {
+            units == angle && bare && std::abs(*bare) > 2 * std::numbers::pi) {
             lowering_.warn(
                 call_.begin,
                 fmt::format("{0} takes radians, and {1} has no unit: for degrees write {1}[deg] or "
                             "\"{1} deg\" (and {1}[rad] if radians are meant)",
                             entry_.name, *bare));
         }
-        return pure();
-    }
-
-    Value root() { return {.nodes = {graph_.apply(Op::sqrt, node(0))}, .dimension = power(alike(), {1, 2})}; }
-
-    Value magnitude() {
-        if (values_[0].shape.width > 1) {
-            throw Mistake(call_.begin, "abs takes a scalar: for a vector's length write norm(...)");
+        const Inferred given = alike();
+        for (std::size_t i = 0; i < values_.size() && (units == none || units == angle); ++i) {
+            lowering_.expect_dimension(values_[i], {}, call_.children[i], what());
         }
-        return {.nodes = {graph_.apply(Op::abs, node(0))}, .dimension = alike()};
+        return {.nodes = {graph_.apply(entry_.op, node(0), node(values_.size() - 1))},
+                .dimension = units == kept   ? given
+                             : units == root ? power(given, {1, 2})
+                                             : Inferred{}};
     }
 
     Value sign() {
@@ -109,12 +121,20 @@ private:
         return {.nodes = {graph_.sign(node(0))}};
     }
 
-    Value angle() {
-        alike();
-        return {.nodes = {graph_.apply(Op::atan2, node(0), node(1))}};
+    Value modulo() {
+        const NodeId b = node(1);
+        const NodeId rest =
+            graph_.subtract(node(0), graph_.multiply(b, graph_.apply(Op::floor, graph_.divide(node(0), b))));
+        // At a multiple of b, rounding can leave the rest just below zero, or at b itself.
+        const NodeId share = graph_.divide(rest, b);
+        const NodeId zero = graph_.constant(0);
+        const auto mending = [&](Op op, std::array<NodeId, 3> args) {
+            return graph_.make({.op = op, .index = Node::no_switch, .args = args});
+        };
+        const NodeId outside = graph_.apply(Op::logical_or, mending(Op::less, {share, zero}),
+                                            mending(Op::less_equal, {graph_.constant(1), share}));
+        return {.nodes = {mending(Op::select, {outside, zero, rest})}, .dimension = alike()};
     }
-
-    Value modulo() { return {.nodes = {graph_.modulo(node(0), node(1))}, .dimension = alike()}; }
 
     Value extreme() {
         NodeId result = node(0);
@@ -196,6 +216,10 @@ std::vector<std::string_view> builtin_functions() {
 bool is_builtin_function(std::string_view name) {
     static const std::vector<std::string_view> names = builtin_functions();
     return std::ranges::find(names, name) != names.end();
+}
+
+std::string_view builtin_in_cpp(std::string_view name, std::size_t width) {
+    return std::ranges::find(Builtins::entries(), name, &Builtins::Entry::name)->cpp.at(width - 1);
 }
 
 Value Lowering::call_builtin(Syntax& syntax) {

@@ -1,6 +1,7 @@
 // Operators and literals.
 #include "model/expression/lowering.hpp"
 #include "model/expression/parser.hpp"
+#include "model/graph/switches.hpp"
 
 #include <fmt/format.h>
 
@@ -118,9 +119,7 @@ void Lowering::count(std::size_t operations, const Syntax& syntax) {
 
 void Lowering::note_switches(std::size_t first, const Syntax& syntax) {
     for (auto id = static_cast<NodeId>(first); id < graph_.size(); ++id) {
-        const Op op = graph_[id].op;
-        if (op == Op::abs || op == Op::floor || op == Op::table_segment ||
-            (op >= Op::less && op <= Op::equal)) {
+        if (is_switch(graph_[id])) {
             switches.push_back({id, syntax.begin, syntax.end});
         }
     }

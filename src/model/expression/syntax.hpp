@@ -67,4 +67,7 @@ struct Syntax {
     double written = 0; ///< a number with a unit, before it was converted
 };
 
+/// The C++ function for a built-in whose first argument has this width. Empty for a single operation.
+std::string_view builtin_in_cpp(std::string_view name, std::size_t width);
+
 } // namespace stepwell::model

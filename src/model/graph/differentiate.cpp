@@ -12,75 +12,53 @@ namespace {
 /// Column -> derivative.
 using Gradient = std::map<std::size_t, NodeId>;
 
-bool is_piecewise_constant(Op op) {
-    return op == Op::floor || op == Op::table_segment || op == Op::table_slope || op == Op::logical_not ||
-           (op >= Op::less && op <= Op::logical_or);
-}
+/// A node, so that a derivative can be written as a formula.
+struct Term {
+    Graph* graph;
+    NodeId id;
 
-/// d node / d args[0], for the operations with one argument.
-NodeId slope_of_unary(Graph& graph, NodeId id) {
-    const Op op = graph[id].op;
-    const NodeId a = graph[id].args[0];
-    const NodeId zero = graph.constant(0);
-    const NodeId one = graph.constant(1);
-    const auto square = [&](NodeId x) { return graph.multiply(x, x); };
-    const auto inverse_root = [&](NodeId x) { return graph.divide(one, graph.apply(Op::sqrt, x)); };
-    const auto zero_at_zero = [&](NodeId x) {
-        return graph.select(graph.apply(Op::equal, a, zero), zero, x);
-    };
-    switch (op) {
-    case Op::negate: return graph.constant(-1);
-    case Op::abs: return graph.sign(a);
-    case Op::sqrt: return zero_at_zero(graph.divide(graph.constant(0.5), id));
-    case Op::cbrt: return zero_at_zero(graph.divide(id, graph.multiply(graph.constant(3), a)));
-    case Op::exp: return id;
-    case Op::log: return graph.divide(one, a);
-    case Op::sin: return graph.apply(Op::cos, a);
-    case Op::cos: return graph.negate(graph.apply(Op::sin, a));
-    case Op::tan: return graph.add(one, square(id));
-    case Op::asin: return inverse_root(graph.subtract(one, square(a)));
-    case Op::acos: return graph.negate(inverse_root(graph.subtract(one, square(a))));
-    case Op::atan: return graph.divide(one, graph.add(one, square(a)));
-    case Op::sinh: return graph.apply(Op::cosh, a);
-    case Op::cosh: return graph.apply(Op::sinh, a);
-    case Op::tanh: return graph.subtract(one, square(id));
-    case Op::asinh: return inverse_root(graph.add(square(a), one));
-    case Op::acosh: return inverse_root(graph.subtract(square(a), one));
-    default: return graph.divide(one, graph.subtract(one, square(a))); // atanh
-    }
-}
+    Term operator-() const { return {graph, graph->negate(id)}; }
+    Term operator+(Term other) const { return {graph, graph->add(id, other.id)}; }
+    Term operator-(Term other) const { return {graph, graph->subtract(id, other.id)}; }
+    Term operator*(Term other) const { return {graph, graph->multiply(id, other.id)}; }
+    Term operator/(Term other) const { return {graph, graph->divide(id, other.id)}; }
+    Term operator<(Term other) const { return {graph, graph->less(id, other.id)}; }
+};
 
-NodeId slope_of_power(Graph& graph, NodeId id, std::size_t argument) {
-    const auto [a, b, unused] = graph[id].args;
-    const NodeId zero = graph.constant(0);
-    const NodeId one = graph.constant(1);
-    const NodeId at_zero = graph.apply(Op::equal, a, zero);
-    if (argument == 1) {
-        return graph.select(at_zero, zero, graph.multiply(id, graph.apply(Op::log, a)));
-    }
-    const NodeId root_of_zero = graph.apply(Op::logical_and, at_zero, graph.less(b, one));
-    return graph.select(root_of_zero, zero, graph.multiply(b, graph.power(a, graph.subtract(b, one))));
-}
+/// The words that the derivatives of operations.hpp are written in.
+struct Slope {
+    Graph* graph;
+    Node node;
+    Term y;
+    Term a{graph, node.args[0]};
+    Term b{graph, node.args[1]};
+    Term one = number(1);
+    static constexpr std::nullopt_t flat = std::nullopt;
 
-/// d node / d args[argument].
-NodeId slope_of(Graph& graph, NodeId id, std::size_t argument) {
-    const Node node = graph[id];
-    const auto [a, b, unused] = node.args;
-    const bool first = argument == 0;
-    switch (node.op) {
-    case Op::add: return graph.constant(1);
-    case Op::subtract: return graph.constant(first ? 1 : -1);
-    case Op::multiply: return first ? b : a;
-    case Op::divide: return first ? graph.divide(graph.constant(1), b) : graph.negate(graph.divide(id, b));
-    case Op::pow: return slope_of_power(graph, id, argument);
-    case Op::atan2: {
-        const NodeId squared = graph.dot(node.arguments(), node.arguments());
-        return graph.divide(first ? b : graph.negate(a), squared);
+    [[nodiscard]] Term number(double value) const { return {graph, graph->constant(value)}; }
+    [[nodiscard]] Term sign(Term x) const { return {graph, graph->sign(x.id)}; }
+    [[nodiscard]] Term power(Term x, Term n) const { return {graph, graph->power(x.id, n.id)}; }
+    [[nodiscard]] Term of(Op op, Term x) const {
+        return {graph, graph->make({.op = op, .index = node.index, .args = {x.id}})};
     }
-    case Op::table_value: return graph.make({.op = Op::table_slope, .index = node.index, .args = {b, 0, 0}});
-    default: return slope_of_unary(graph, id);
+    /// The slope, but 0 where a is 0 and it would be infinite.
+    [[nodiscard]] Term off_zero(Term slope) const { return off_zero(slope, one); }
+    [[nodiscard]] Term off_zero(Term slope, Term infinite) const {
+        const NodeId zero = graph->constant(0);
+        const NodeId there = graph->apply(Op::logical_and, graph->apply(Op::equal, a.id, zero), infinite.id);
+        return {graph, graph->select(there, zero, slope.id)};
     }
-}
+
+    [[nodiscard]] std::optional<Term> derivative(bool by_a) const {
+        switch (node.op) {
+#define STEPWELL_ENTRY(name, count, units, course, derivative, ...)                                          \
+    case Op::name: return derivative;
+            STEPWELL_OPERATIONS(STEPWELL_ENTRY) // NOLINT(bugprone-branch-clone)
+#undef STEPWELL_ENTRY
+        default: return flat;
+        }
+    }
+};
 
 class Differentiator {
 public:
@@ -99,7 +77,7 @@ public:
             gradients_[inputs[column]][column] = graph.constant(1);
         }
         for (const NodeId id : order) {
-            if (arity(graph[id].op) > 0 && !is_piecewise_constant(graph[id].op)) {
+            if (arity(graph[id].op) > 0) {
                 Gradient gradient = graph[id].op == Op::select ? choose(id) : chain(id);
                 gradients_[id] = std::move(gradient);
             }
@@ -118,12 +96,14 @@ private:
         Gradient sum;
         for (std::size_t i = 0; i < arity(node.op); ++i) {
             Gradient term = take(node.args[i]);
-            if (term.empty()) {
+            const std::optional<Term> slope =
+                term.empty() ? std::nullopt : Slope{&graph_, node, {&graph_, id}}.derivative(i == 0);
+            if (!slope) {
                 continue;
             }
-            if (const NodeId slope = slope_of(graph_, id, i); !graph_.is_constant(slope, 1)) {
+            if (!graph_.is_constant(slope->id, 1)) {
                 for (auto& [column, derivative] : term) {
-                    derivative = graph_.multiply(slope, derivative);
+                    derivative = graph_.multiply(slope->id, derivative);
                 }
             }
             accumulate(sum, std::move(term));

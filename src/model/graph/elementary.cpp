@@ -19,24 +19,10 @@
 #define STEPWELL_FLOATS
 #endif
 
-#define STEPWELL_ELEMENTARY_CASES(CALL)                                                                      \
-    case Op::cbrt: return CALL(cbrt, x);                                                                     \
-    case Op::exp: return CALL(exp, x);                                                                       \
-    case Op::log: return CALL(log, x);                                                                       \
-    case Op::sin: return CALL(sin, x);                                                                       \
-    case Op::cos: return CALL(cos, x);                                                                       \
-    case Op::tan: return CALL(tan, x);                                                                       \
-    case Op::asin: return CALL(asin, x);                                                                     \
-    case Op::acos: return CALL(acos, x);                                                                     \
-    case Op::atan: return CALL(atan, x);                                                                     \
-    case Op::sinh: return CALL(sinh, x);                                                                     \
-    case Op::cosh: return CALL(cosh, x);                                                                     \
-    case Op::tanh: return CALL(tanh, x);                                                                     \
-    case Op::asinh: return CALL(asinh, x);                                                                   \
-    case Op::acosh: return CALL(acosh, x);                                                                   \
-    case Op::atanh: return CALL(atanh, x);                                                                   \
-    case Op::pow: return CALL(pow, x, y);                                                                    \
-    case Op::atan2: return CALL(atan2, x, y);
+#define STEPWELL_DOUBLE_CASE(name, count, ...)                                                               \
+    case Op::name: return STEPWELL_DOUBLE(name, STEPWELL_ARGUMENTS_##count(x, y));
+#define STEPWELL_FLOAT_CASE(name, count, ...)                                                                \
+    case Op::name: return STEPWELL_FLOAT(name, STEPWELL_ARGUMENTS_##count(x, y));
 
 namespace stepwell::model {
 
@@ -46,7 +32,7 @@ double by_sleef(Op op, double a, double b) {
     const auto x = STEPWELL_DOUBLES(a);
     const auto y = STEPWELL_DOUBLES(b);
     switch (op) {
-        STEPWELL_ELEMENTARY_CASES(STEPWELL_DOUBLE)
+        STEPWELL_ELEMENTARY(STEPWELL_DOUBLE_CASE)
     default: return std::numeric_limits<double>::quiet_NaN();
     }
 }
@@ -55,7 +41,7 @@ float by_sleef(Op op, float a, float b) {
     const auto x = STEPWELL_FLOATS(a);
     const auto y = STEPWELL_FLOATS(b);
     switch (op) {
-        STEPWELL_ELEMENTARY_CASES(STEPWELL_FLOAT)
+        STEPWELL_ELEMENTARY(STEPWELL_FLOAT_CASE)
     default: return std::numeric_limits<float>::quiet_NaN();
     }
 }

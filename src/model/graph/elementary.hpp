@@ -3,16 +3,18 @@
 // floor.
 #pragma once
 
-#include "model/graph/graph.hpp"
+#include "model/graph/operations.hpp"
+
+#include <cmath>
+#include <concepts>
+
+/// The arguments of a function with this many.
+#define STEPWELL_ARGUMENTS_1(a, b) a
+#define STEPWELL_ARGUMENTS_2(a, b) a, b
 
 namespace stepwell::model {
 
-/// Whether `op` is one of cbrt ... atanh, pow and atan2.
-constexpr bool is_elementary(Op op) {
-    return (op >= Op::cbrt && op <= Op::atanh) || op == Op::pow || op == Op::atan2;
-}
-
-/// An operation for which `is_elementary` holds. Only pow and atan2 read `b`.
+/// One of STEPWELL_ELEMENTARY. Only those with two arguments read `b`.
 double elementary(Op op, double a, double b = 0);
 float elementary(Op op, float a, float b = 0);
 
@@ -20,5 +22,17 @@ float elementary(Op op, float a, float b = 0);
 constexpr bool overflows_early(Op op) {
     return op == Op::sinh || op == Op::cosh || op == Op::asinh || op == Op::acosh;
 }
+
+/// What `value_of` asks for, for one number.
+template <std::floating_point T>
+struct ScalarMath {
+    static T sqrt(T a) { return std::sqrt(a); }
+    static T abs(T a) { return std::abs(a); }
+    static T floor(T a) { return std::floor(a); }
+    template <Op Which>
+    static T elementary(T a, T b) {
+        return model::elementary(Which, a, b);
+    }
+};
 
 } // namespace stepwell::model

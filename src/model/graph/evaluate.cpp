@@ -3,7 +3,6 @@
 #include "model/graph/graph.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <unordered_set>
 
@@ -28,10 +27,6 @@ double read_input(const Node& node, const Inputs& inputs) {
     }
 }
 
-std::size_t as_segment(double value) {
-    return value >= 0 && value < 1e15 ? static_cast<std::size_t>(value) : 0;
-}
-
 } // namespace
 
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots) {
@@ -54,44 +49,42 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots)
     return found;
 }
 
+double table_operation(const Table& table, Op op, double a, double b) {
+    const auto whole = [](double segment) {
+        return segment >= 0 && segment < 1e15 ? static_cast<std::size_t>(segment) : 0;
+    };
+    switch (op) {
+#define STEPWELL_ENTRY(name, count, units, course, derivative, value, cpp)                                   \
+    case Op::name: return value;
+        STEPWELL_LOOKUPS(STEPWELL_ENTRY)
+#undef STEPWELL_ENTRY
+    default: return unknown_input;
+    }
+}
+
 double compute(const Graph& graph, const Node& node, double a, double b, double c) {
     switch (node.op) {
-    case Op::negate: return -a;
-    case Op::abs: return std::abs(a);
-    case Op::floor: return std::floor(a);
-    case Op::sqrt: return std::sqrt(a);
-    case Op::add: return a + b;
-    case Op::subtract: return a - b;
-    case Op::multiply: return a * b;
-    case Op::divide: return a / b;
-    case Op::less: return static_cast<double>(a < b);
-    case Op::less_equal: return static_cast<double>(a <= b);
-    case Op::equal: return static_cast<double>(a == b);
-    case Op::logical_not: return static_cast<double>(a == 0);
-    case Op::logical_and: return static_cast<double>(a != 0 && b != 0);
-    case Op::logical_or: return static_cast<double>(a != 0 || b != 0);
-    case Op::select: return a != 0 ? b : c;
-    case Op::table_segment: return static_cast<double>(graph.table(node.index).segment(a));
-    case Op::table_slope: return graph.table(node.index).slope(as_segment(a));
-    case Op::table_value: return graph.table(node.index).value(a, as_segment(b));
-    default: return elementary(node.op, a, b);
+#define STEPWELL_ENTRY(name, ...)                                                                            \
+    case Op::name: return value_of<Op::name, ScalarMath<double>>(a, b, c);
+        STEPWELL_ARITHMETIC(STEPWELL_ENTRY)
+        STEPWELL_ELEMENTARY(STEPWELL_ENTRY)
+#undef STEPWELL_ENTRY
+    default: return table_operation(graph.table(node.index), node.op, a, b);
     }
 }
 
 std::vector<double> evaluate(const Graph& graph, std::span<const NodeId> roots, const Inputs& inputs) {
     const std::vector<NodeId> order = reachable(graph, roots);
     std::vector<double> values(order.size());
-    const auto value_of = [&](NodeId id) {
-        return values[std::ranges::lower_bound(order, id) - order.begin()];
-    };
+    const auto known = [&](NodeId id) { return values[std::ranges::lower_bound(order, id) - order.begin()]; };
     for (std::size_t i = 0; i < order.size(); ++i) {
         const Node& node = graph[order[i]];
-        values[i] = arity(node.op) == 0 ? read_input(node, inputs)
-                                        : compute(graph, node, value_of(node.args[0]), value_of(node.args[1]),
-                                                  value_of(node.args[2]));
+        values[i] = arity(node.op) == 0
+                        ? read_input(node, inputs)
+                        : compute(graph, node, known(node.args[0]), known(node.args[1]), known(node.args[2]));
     }
     std::vector<double> results(roots.size());
-    std::ranges::transform(roots, results.begin(), value_of);
+    std::ranges::transform(roots, results.begin(), known);
     return results;
 }
 

@@ -176,6 +176,13 @@ std::optional<NodeId> Graph::simplify_product(const Node& node) {
     return std::nullopt;
 }
 
+constexpr std::string_view power_in_cpp = R"(Real power(Real a, Real b) {
+    if (b == 2 || b == 3) {
+        return b == 2 ? a * a : a * a * a;
+    }
+    return b == Real(1) / 2 ? std::sqrt(a) : b == Real(1) / 3 ? std::cbrt(a) : std::pow(a, b);
+})";
+
 NodeId Graph::power(NodeId base, NodeId exponent) {
     if (is_constant(exponent, 1.0 / 3)) {
         return apply(Op::cbrt, base);
@@ -222,19 +229,6 @@ NodeId Graph::minimum(NodeId a, NodeId b) {
 NodeId Graph::maximum(NodeId a, NodeId b) {
     const NodeId otherwise = select(apply(Op::equal, a, a), b, a);
     return select(less(b, a), a, otherwise);
-}
-
-NodeId Graph::modulo(NodeId a, NodeId b) {
-    const NodeId rest = subtract(a, multiply(b, apply(Op::floor, divide(a, b))));
-    // At a multiple of b, rounding can leave the rest just below zero, or at b itself.
-    const NodeId share = divide(rest, b);
-    const NodeId zero = constant(0);
-    const auto mending = [&](Op op, std::array<NodeId, 3> args) {
-        return make({.op = op, .index = Node::no_switch, .args = args});
-    };
-    const NodeId outside = apply(Op::logical_or, mending(Op::less, {share, zero}),
-                                 mending(Op::less_equal, {constant(1), share}));
-    return mending(Op::select, {outside, zero, rest});
 }
 
 /// Negative where the condition holds, but for its very edge.

@@ -1,6 +1,7 @@
 // All of a model's arithmetic as one graph of scalar operations.
 #pragma once
 
+#include "model/graph/operations.hpp"
 #include "model/graph/table.hpp"
 
 #include <array>
@@ -14,66 +15,6 @@
 namespace stepwell::model {
 
 using NodeId = std::uint32_t;
-
-/// A condition is the number 1 or 0. Comparisons with NaN are false.
-enum class Op : std::uint8_t {
-    // No arguments. All but the first two use `Node::index`.
-    constant,
-    time,
-    state,     ///< an integrated scalar
-    held,      ///< a scalar that only events change
-    parameter, ///< a parameter scalar
-    touching,  ///< a condition: this contact holds
-    mode,      ///< never in a loaded model; the engine locks switches with it
-    // One argument.
-    negate,
-    abs,
-    floor,
-    sqrt,
-    cbrt,
-    exp,
-    log,
-    sin,
-    cos,
-    tan,
-    asin,
-    acos,
-    atan,
-    sinh,
-    cosh,
-    tanh,
-    asinh,
-    acosh,
-    atanh,
-    logical_not,
-    table_segment, ///< (x): `Table::segment` of table `index`
-    table_slope,   ///< (segment): `Table::slope`; only in derivatives
-    // Two arguments.
-    add,
-    subtract,
-    multiply,
-    divide,
-    pow,
-    atan2, ///< (y, x)
-    less,
-    less_equal,
-    equal, ///< equal(a, a) is a test for NaN, never a switch
-    logical_and,
-    logical_or,
-    table_value, ///< (x, segment): `Table::value`
-    // Three arguments.
-    select, ///< (condition, a, b). The other branch may be NaN or infinite without harm
-};
-
-constexpr std::size_t arity(Op op) {
-    if (op < Op::negate) {
-        return 0;
-    }
-    if (op < Op::add) {
-        return 1;
-    }
-    return op < Op::select ? 2 : 3;
-}
 
 struct Node {
     Op op = Op::constant;
@@ -121,7 +62,6 @@ public:
     NodeId sign(NodeId a);
     NodeId minimum(NodeId a, NodeId b);
     NodeId maximum(NodeId a, NodeId b);
-    NodeId modulo(NodeId a, NodeId b);
     /// A number that is negative just where the condition holds, and passes zero smoothly if it can.
     NodeId level_of(NodeId condition);
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
@@ -153,6 +93,11 @@ private:
 /// The roots and every node that they read, in ascending (so computable) order.
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots);
 
+/// `Graph::power` as a C++ function.
+extern const std::string_view power_in_cpp;
+
+/// An operation that `reads_table`. Not inline, as every instruction set calls it.
+double table_operation(const Table& table, Op op, double a, double b);
 /// One operation on numbers: what folding and `evaluate` compute. Not for inputs.
 double compute(const Graph& graph, const Node& node, double a, double b, double c);
 

@@ -1,11 +1,15 @@
 #include "model/graph/narrows.hpp"
 
+#include "model/graph/switches.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 namespace stepwell::model {
 namespace {
+
+using Course = Operation::Course;
 
 /// How a node varies within a step.
 enum class Motion : std::uint8_t { none, linear, curved, exponential };
@@ -23,8 +27,9 @@ public:
             if (motion_[id] != Motion::none) {
                 visit(node);
                 note_powers(id, node);
-                if (with_switches_) {
-                    visit_switch(id, node);
+                if (with_switches_ && is_switch(node)) {
+                    const bool steps = operation(node.op).course == Course::steps;
+                    add(steps ? Narrow{id, any_change} : Narrow{gap_of(graph_, id), 0});
                 }
             }
         }
@@ -65,17 +70,6 @@ private:
         }
     }
 
-    void visit_switch(NodeId id, const Node& node) {
-        const auto [a, b, unused] = node.args;
-        if (node.op == Op::floor || node.op == Op::table_segment) {
-            add({id, any_change});
-        } else if (node.op == Op::abs) {
-            add({a, 0});
-        } else if (node.op >= Op::less && node.op <= Op::equal && a != b && node.index != Node::no_switch) {
-            add({graph_.subtract(a, b), 0});
-        }
-    }
-
     [[nodiscard]] Motion motion_of(const Node& node) const {
         Motion most = node.op == Op::time || node.op == Op::state ? Motion::linear : Motion::none;
         std::size_t moving = 0;
@@ -86,28 +80,22 @@ private:
         if (moving == 0) {
             return most;
         }
-        switch (node.op) {
-        case Op::negate:
-        case Op::add:
-        case Op::subtract: return most;
-        case Op::exp:
-        case Op::sinh:
-        case Op::cosh: return Motion::exponential;
-        default: break;
+        if (operation(node.op).course == Course::explodes) {
+            return Motion::exponential;
         }
-        const bool scales = (node.op == Op::multiply && moving == 1) ||
+        const bool scales = is_sum(node) || node.op == Op::negate ||
+                            (node.op == Op::multiply && moving == 1) ||
                             (node.op == Op::divide && motion_[node.args[1]] == Motion::none);
         return scales ? most : std::max(most, Motion::curved);
     }
 
     void visit(const Node& node) {
         const auto [a, b, unused] = node.args;
+        if (const Course course = operation(node.op).course;
+            course == Course::explodes || course == Course::saturates) {
+            add({a, argument_width});
+        }
         switch (node.op) {
-        case Op::exp:
-        case Op::sinh:
-        case Op::cosh:
-        case Op::tanh:
-        case Op::atan: add({a, argument_width}); break;
         case Op::atan2: add({graph_.add(graph_.multiply(a, a), graph_.multiply(b, b)), 0}); break;
         case Op::divide: search_divisor(b); break;
         case Op::pow: visit_power(a, b); break;

@@ -1,6 +1,9 @@
 #include "engine/interpreter/simd/kernels.hpp"
 #include "engine/interpreter/simd/sleef_math.hpp"
 
+#define STEPWELL_FLOATS(name, count, ...) STEPWELL_SLEEF_CASE(name, count, f16, avx512fnofma)
+#define STEPWELL_DOUBLES(name, count, ...) STEPWELL_SLEEF_CASE(name, count, d8, avx512fnofma)
+
 namespace stepwell::engine {
 namespace {
 
@@ -13,7 +16,7 @@ struct Avx512Float {
     static Vector abs(Vector a) { return _mm512_abs_ps(a); }
     static Vector floor(Vector a) { return _mm512_mask_floor_ps(a, 0xFFFF, a); }
     static unsigned nan_lanes(Vector a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q); }
-    STEPWELL_SLEEF_FUNCTIONS(f16, avx512fnofma)
+    STEPWELL_SLEEF_FUNCTIONS(STEPWELL_FLOATS)
 };
 
 struct Avx512Double {
@@ -23,7 +26,7 @@ struct Avx512Double {
     static Vector abs(Vector a) { return _mm512_abs_pd(a); }
     static Vector floor(Vector a) { return _mm512_mask_floor_pd(a, 0xFF, a); }
     static unsigned nan_lanes(Vector a) { return _mm512_cmp_pd_mask(a, a, _CMP_UNORD_Q); }
-    STEPWELL_SLEEF_FUNCTIONS(d8, avx512fnofma)
+    STEPWELL_SLEEF_FUNCTIONS(STEPWELL_DOUBLES)
 };
 
 } // namespace

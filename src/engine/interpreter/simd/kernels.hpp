@@ -5,7 +5,6 @@
 #include "engine/interpreter/block_kernels.hpp"
 #include "engine/interpreter/simd/control.hpp"
 #include "engine/interpreter/simd/sums.hpp"
-#include "engine/interpreter/table_operation.hpp"
 
 #include <utility>
 
@@ -40,7 +39,8 @@ class KernelsOver {
             }
         } else if constexpr (reads_table<Code>) {
             for (std::size_t i = 0; i < lanes; ++i) {
-                result[i] = static_cast<T>(table_operation(*tables[at.d], model::Op(Code), a[i], b[i]));
+                result[i] =
+                    static_cast<T>(model::table_operation(*tables[at.d], model::Op(Code), a[i], b[i]));
             }
         }
     }

@@ -7,11 +7,11 @@
 #include <sleef.h>
 
 // SLEEF puts the vector's shape ("d4") and the instruction set ("avx") into each name.
-#define STEPWELL_SLEEF_CASE(name, shape, set, ...)                                                           \
-    case model::Op::name: return Sleef_cinz_##name##shape##_u10##set(__VA_ARGS__);
+#define STEPWELL_SLEEF_CASE(name, count, shape, set)                                                         \
+    case model::Op::name: return Sleef_cinz_##name##shape##_u10##set(STEPWELL_ARGUMENTS_##count(a, b));
 
-/// The member `elementary` of a Math whose `Vector` has this shape.
-#define STEPWELL_SLEEF_FUNCTIONS(shape, set)                                                                 \
+/// The member `elementary` of a Math. `CASE` is the above for its shape and instruction set.
+#define STEPWELL_SLEEF_FUNCTIONS(CASE)                                                                       \
     template <model::Op Which>                                                                               \
     static Vector elementary(Vector a, Vector b) {                                                           \
         Vector value = by_sleef<Which>(a, b);                                                                \
@@ -26,23 +26,7 @@
     template <model::Op Which>                                                                               \
     static Vector by_sleef(Vector a, Vector b) {                                                             \
         switch (Which) {                                                                                     \
-            STEPWELL_SLEEF_CASE(cbrt, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(exp, shape, set, a)                                                          \
-            STEPWELL_SLEEF_CASE(log, shape, set, a)                                                          \
-            STEPWELL_SLEEF_CASE(sin, shape, set, a)                                                          \
-            STEPWELL_SLEEF_CASE(cos, shape, set, a)                                                          \
-            STEPWELL_SLEEF_CASE(tan, shape, set, a)                                                          \
-            STEPWELL_SLEEF_CASE(asin, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(acos, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(atan, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(sinh, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(cosh, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(tanh, shape, set, a)                                                         \
-            STEPWELL_SLEEF_CASE(asinh, shape, set, a)                                                        \
-            STEPWELL_SLEEF_CASE(acosh, shape, set, a)                                                        \
-            STEPWELL_SLEEF_CASE(atanh, shape, set, a)                                                        \
-            STEPWELL_SLEEF_CASE(pow, shape, set, a, b)                                                       \
-            STEPWELL_SLEEF_CASE(atan2, shape, set, a, b)                                                     \
+            STEPWELL_ELEMENTARY(CASE)                                                                        \
         default: __builtin_unreachable();                                                                    \
         }                                                                                                    \
     }

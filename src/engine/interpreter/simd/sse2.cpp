@@ -1,6 +1,9 @@
 #include "engine/interpreter/simd/kernels.hpp"
 #include "engine/interpreter/simd/sleef_math.hpp"
 
+#define STEPWELL_FLOATS(name, count, ...) STEPWELL_SLEEF_CASE(name, count, f4, sse2)
+#define STEPWELL_DOUBLES(name, count, ...) STEPWELL_SLEEF_CASE(name, count, d2, sse2)
+
 namespace stepwell::engine {
 namespace {
 
@@ -11,7 +14,7 @@ struct Sse2Float {
     static Vector abs(Vector a) { return _mm_andnot_ps(_mm_set1_ps(-0.0F), a); }
     static Vector floor(Vector a) { return Sleef_cinz_floorf4_sse2(a); }
     static unsigned nan_lanes(Vector a) { return _mm_movemask_ps(_mm_cmpunord_ps(a, a)); }
-    STEPWELL_SLEEF_FUNCTIONS(f4, sse2)
+    STEPWELL_SLEEF_FUNCTIONS(STEPWELL_FLOATS)
 };
 
 struct Sse2Double {
@@ -21,7 +24,7 @@ struct Sse2Double {
     static Vector abs(Vector a) { return _mm_andnot_pd(_mm_set1_pd(-0.0), a); }
     static Vector floor(Vector a) { return Sleef_cinz_floord2_sse2(a); }
     static unsigned nan_lanes(Vector a) { return _mm_movemask_pd(_mm_cmpunord_pd(a, a)); }
-    STEPWELL_SLEEF_FUNCTIONS(d2, sse2)
+    STEPWELL_SLEEF_FUNCTIONS(STEPWELL_DOUBLES)
 };
 
 } // namespace

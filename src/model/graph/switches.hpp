@@ -6,19 +6,23 @@
 
 #include "model/graph/graph.hpp"
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-namespace stepwell::engine {
+namespace stepwell::model {
+
+/// Whether the node jumps or bends, should its arguments move.
+bool is_switch(const Node& node);
+/// What changes sign at a switch. For a table, whose knots the graph doesn't hold, it is just the argument.
+NodeId gap_of(Graph& graph, NodeId id);
 
 struct Switch {
     enum class Kind : std::uint8_t { less, equal, floor, table };
 
     Kind kind = Kind::less;
-    model::NodeId origin = 0; ///< the node in the model's own graph
-    const model::Table* table = nullptr;
+    NodeId origin = 0; ///< the node in the model's own graph
+    const Table* table = nullptr;
 
     [[nodiscard]] std::size_t guard_count() const {
         return kind == Kind::floor || kind == Kind::table ? 2 : 1;
@@ -33,14 +37,14 @@ struct Switch {
 };
 
 struct LockedNodes {
-    std::vector<model::NodeId> roots; ///< reading `Op::mode` in place of each switch
-    std::vector<Switch> switches;     ///< by mode index
-    std::vector<model::NodeId> modes; ///< what each mode should be now; these read no mode
+    std::vector<NodeId> roots;    ///< reading `Op::mode` in place of each switch
+    std::vector<Switch> switches; ///< by mode index
+    std::vector<NodeId> modes;    ///< what each mode should be now; these read no mode
     /// For each switch, under the locks: its two operands, and their rounding error in units of epsilon.
-    std::vector<model::NodeId> operands;
+    std::vector<NodeId> operands;
 };
 
 /// Adds locked copies of `roots` to the graph. Only what varies within a step becomes a switch.
-LockedNodes lock_switches(model::Graph& graph, std::span<const model::NodeId> roots);
+LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots);
 
-} // namespace stepwell::engine
+} // namespace stepwell::model

@@ -1,0 +1,127 @@
+#include "model/graph/switches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace stepwell::model {
+namespace {
+
+/// upper - lower, with their rounding error added so that noise alone never flips a switch.
+Switch::Margin difference(double upper, double lower, double noise) {
+    if (std::isnan(upper - lower)) {
+        return {.value = 1}; // in a branch that isn't taken, or about to fail the run anyway
+    }
+    const double allowed = std::isfinite(noise) ? noise : 0;
+    return {.value = (upper - lower) + allowed, .noise = allowed};
+}
+
+/// A node's rounding error in units of epsilon, to first order: 1 - y is far noisier than its size when y is
+/// near 1. Only the last few operations are followed.
+NodeId rounding_of(Graph& graph, NodeId id, int depth = 3) {
+    const Node node = graph[id];
+    const auto size = [&](NodeId of) { return graph.apply(Op::abs, of); };
+    const auto inner = [&](std::size_t i) { return rounding_of(graph, node.args[i], depth - 1); };
+    switch (depth == 0 ? Op::constant : node.op) {
+    case Op::negate: return inner(0);
+    case Op::add:
+    case Op::subtract: return graph.add(inner(0), inner(1));
+    case Op::multiply:
+        return graph.add(graph.multiply(inner(0), size(node.args[1])),
+                         graph.multiply(inner(1), size(node.args[0])));
+    case Op::divide: return graph.divide(inner(0), size(node.args[1]));
+    case Op::select: return graph.select(node.args[0], inner(1), inner(2));
+    default: return size(id);
+    }
+}
+
+/// The node that `original` becomes once its arguments are `locked`.
+Node on_locked_arguments(Graph& graph, const Node original, const std::vector<NodeId>& locked) {
+    Node node = original;
+    for (std::size_t i = 0; i < arity(node.op); ++i) {
+        node.args[i] = locked[node.args[i]];
+    }
+    // A root has no smooth way on past zero, where a locked `abs` would be negative.
+    if ((node.op == Op::sqrt || node.op == Op::pow) && graph[original.args[0]].op == Op::abs) {
+        node.args[0] = graph.apply(Op::abs, locked[graph[original.args[0]].args[0]]);
+    }
+    return node;
+}
+
+/// Lists the switch `origin`, which is `node` under the locks. Gives what stands for it.
+NodeId add_switch(Graph& graph, NodeId origin, const Node& node, LockedNodes& result) {
+    const NodeId mode = graph.input(Op::mode, result.switches.size());
+    const NodeId zero = graph.constant(0);
+    const Operation::Course course = operation(node.op).course;
+    const bool bends = course == Operation::Course::bends;
+    Switch made{node.op == Op::equal ? Switch::Kind::equal : Switch::Kind::less, origin};
+    if (course == Operation::Course::steps) {
+        made.table = reads_table(node.op) ? &graph.table(node.index) : nullptr;
+        made.kind = reads_table(node.op) ? Switch::Kind::table : Switch::Kind::floor;
+    }
+    result.switches.push_back(made);
+    result.modes.push_back(bends ? graph.less(graph[origin].args[0], zero) : origin);
+    const NodeId a = node.args[0];
+    const NodeId b = course == Operation::Course::compares ? node.args[1] : zero;
+    const NodeId rounding = graph.add(rounding_of(graph, a), rounding_of(graph, b));
+    result.operands.insert(result.operands.end(), {a, b, rounding});
+    return bends ? graph.select(mode, graph.negate(a), a) : mode;
+}
+
+} // namespace
+
+bool is_switch(const Node& node) {
+    const Operation::Course course = operation(node.op).course;
+    return course == Operation::Course::compares
+               ? node.index != Node::no_switch && node.args[0] != node.args[1]
+               : course >= Operation::Course::bends;
+}
+
+NodeId gap_of(Graph& graph, NodeId id) {
+    const auto [a, b, unused] = graph[id].args;
+    if (graph[id].op == Op::floor) {
+        return graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a));
+    }
+    return arity(graph[id].op) == 2 ? graph.subtract(a, b) : a;
+}
+
+Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b, double noise) const {
+    constexpr Margin endless{.value = 1};
+    switch (kind) {
+    case Kind::less: return mode != 0 ? difference(b, a, noise) : difference(a, b, noise);
+    case Kind::equal: return mode != 0 ? difference(std::fmin(a, b), std::fmax(a, b), noise) : endless;
+    case Kind::floor: return which == 0 ? difference(a, mode, noise) : difference(mode + 1, a, noise);
+    case Kind::table: break;
+    }
+    const auto segment = static_cast<std::size_t>(mode);
+    if (which == 0) {
+        return segment == 0 ? endless : difference(a, table->x[segment - 1], noise);
+    }
+    return segment == table->x.size() ? endless : difference(table->x[segment], a, noise);
+}
+
+LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {
+    LockedNodes result;
+    std::vector<NodeId> locked(graph.size());
+    std::vector<bool> varies(graph.size());
+    for (const NodeId id : reachable(graph, roots)) {
+        const Node original = graph[id];
+        const Node node = on_locked_arguments(graph, original, locked);
+        varies[id] = node.op == Op::time || node.op == Op::state ||
+                     std::ranges::any_of(original.arguments(), [&](NodeId from) { return varies[from]; });
+        if (varies[id] && is_switch(original)) {
+            locked[id] = add_switch(graph, id, node, result);
+            varies[id] = graph[locked[id]].op != Op::mode;
+        } else if (node.op == Op::select && node.index == Node::no_switch) {
+            locked[id] = node.args[2]; // under a locked floor it goes on smoothly past its ends
+        } else {
+            locked[id] = node.args == original.args ? id : graph.make(node);
+        }
+    }
+    for (const NodeId root : roots) {
+        result.roots.push_back(locked[root]);
+    }
+    return result;
+}
+
+} // namespace stepwell::model
