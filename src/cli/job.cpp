@@ -4,6 +4,7 @@
 #include "cli/option_warnings.hpp"
 #include "model/load/load.hpp"
 #include "model/load/values.hpp"
+#include "model/suggestions.hpp"
 #include "report/format.hpp"
 
 #include <fmt/format.h>

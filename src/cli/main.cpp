@@ -4,6 +4,7 @@
 #include "cli/parse.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "model/error.hpp"
+#include "model/suggestions.hpp"
 #include "report/output.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "cli/parse.hpp"
 
 #include "model/error.hpp"
+#include "model/suggestions.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

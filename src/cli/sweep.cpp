@@ -12,6 +12,7 @@
 #include "draw/sweep_plot.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "model/model.hpp"
+#include "model/suggestions.hpp"
 #include "report/format.hpp"
 #include "report/sweep_report.hpp"
 

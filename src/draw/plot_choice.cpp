@@ -1,4 +1,5 @@
 #include "draw/plot_choice.hpp"
+#include "model/suggestions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

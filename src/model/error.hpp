@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace stepwell::model {
 
@@ -41,39 +40,6 @@ private:
     std::size_t offset_;
 };
 
-/// A file's name and text (UTF-8, lines ending in \n), for pointing into it.
-class Source {
-public:
-    Source() = default;
-    Source(std::string name, std::string text);
-
-    [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] const std::string& text() const { return text_; }
-    [[nodiscard]] std::string_view line(std::uint32_t number) const;
-    [[nodiscard]] Place place_of(std::size_t offset) const;
-    [[nodiscard]] std::size_t offset_of(Place place) const;
-
-    /// "FILE:LINE:COLUMN".
-    [[nodiscard]] std::string locate(Place place) const;
-    /// "FILE:LINE:COLUMN: message", then the line with a mark under the place.
-    [[nodiscard]] std::string describe(Place place, std::string_view message) const;
-    /// Throws an InputError that says `describe(place, message)`.
-    [[noreturn]] void fail(Place place, std::string_view message) const;
-
-private:
-    [[nodiscard]] std::size_t characters_before(std::size_t offset) const;
-
-    std::string name_;
-    std::string text_;
-    std::vector<std::size_t> line_starts_{0};
-    std::vector<std::size_t> counts_{
-        0}; ///< characters before each block of bytes, so that long lines cost no more
-};
-
-/// The candidate that `word` is most likely a misspelling of, or "" if none is near.
-std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
-/// "; did you mean 'NEAREST'?", or "".
-std::string did_you_mean(std::string_view word, const std::vector<std::string_view>& candidates);
 /// The text with control characters spelled out, so that a terminal shows them instead of obeying them.
 std::string printable(std::string_view text);
 /// Printable, cut short if long, in single quotes.

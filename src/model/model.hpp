@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/drawing.hpp"
-#include "model/error.hpp"
 #include "model/expression/syntax.hpp"
 #include "model/graph/graph.hpp"
+#include "model/source.hpp"
 #include "model/units/units.hpp"
 
 #include <cstddef>

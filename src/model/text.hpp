@@ -1,22 +1,13 @@
-// Text as people save and type it: encodings, typographic characters, numbers.
+// Text as people type it: characters, typographic ones, names and numbers.
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
-#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace stepwell::model {
-
-/// All of a stream or file. Throws InputError if it can't be read or holds more than `limit_mib` MiB.
-std::string read_stream(std::istream& stream, const std::string& name, std::size_t limit_mib);
-std::string read_file(const std::filesystem::path& path, std::size_t limit_mib);
-
-/// UTF-8 with \n line ends and no byte-order mark, from UTF-8, UTF-16 or Windows-1252 with any line ends.
-std::string decode(std::string_view bytes);
 
 struct Character {
     char32_t code = 0;
@@ -27,6 +18,8 @@ struct Character {
 Character character_at(std::string_view text, std::size_t offset);
 void append_utf8(std::string& text, char32_t code);
 std::size_t count_characters(std::string_view text);
+/// The byte at which the character `count` starts, or the text's size.
+std::size_t skip_characters(std::string_view text, std::size_t count);
 /// The columns that the text takes on a terminal.
 std::size_t display_width(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "report/run_report.hpp"
 
 #include "model/model.hpp"
+#include "model/suggestions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,7 @@
 // The fuzzer's seeds, run as ordinary tests so that its targets keep working.
 #include "targets.hpp"
 
+#include "model/file_text.hpp"
 #include "model/text.hpp"
 
 #include <gtest/gtest.h>

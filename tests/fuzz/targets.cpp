@@ -2,6 +2,7 @@
 
 #include "model/data/csv.hpp"
 #include "model/expression/parser.hpp"
+#include "model/file_text.hpp"
 #include "model/load/load.hpp"
 #include "model/load/loader.hpp"
 #include "model/load/values.hpp"

@@ -1,6 +1,7 @@
 // The parts of a scenario file.
 #include "support.hpp"
 
+#include "model/file_text.hpp"
 #include "model/text.hpp"
 
 #include <cmath>

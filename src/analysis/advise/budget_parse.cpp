@@ -2,6 +2,7 @@
 
 #include "analysis/words.hpp"
 #include "model/load/values.hpp"
+#include "model/suggestions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

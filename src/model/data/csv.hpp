@@ -1,7 +1,7 @@
 // A column of numbers from a CSV file, as spreadsheets and instruments save it.
 #pragma once
 
-#include "model/error.hpp"
+#include "model/source.hpp"
 #include "model/units/units.hpp"
 
 #include <cstddef>

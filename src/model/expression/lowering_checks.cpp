@@ -1,5 +1,6 @@
 // What an expression must satisfy, and what is said when it doesn't.
 #include "model/expression/lowering.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/unit_spelling.hpp"
 

@@ -1,5 +1,6 @@
 // [[contact]].
 #include "model/load/loader.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>

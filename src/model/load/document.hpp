@@ -1,8 +1,8 @@
 // A TOML file as a tree in file order, with every value's place.
 #pragma once
 
-#include "model/error.hpp"
 #include "model/expression/syntax.hpp"
+#include "model/source.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,6 @@
 // Reading a table against its list of keys.
 #include "model/load/keys.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>

@@ -2,7 +2,9 @@
 
 #include "embedded/scenarios.hpp"
 #include "model/expression/decimal_commas.hpp"
+#include "model/file_text.hpp"
 #include "model/load/loader.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
 

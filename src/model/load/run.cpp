@@ -2,6 +2,7 @@
 #include "model/load/loader.hpp"
 #include "model/load/tolerances.hpp"
 #include "model/load/values.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 
 #include <stepwell/catalogue.hpp>

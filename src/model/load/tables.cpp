@@ -1,6 +1,7 @@
 // [table.NAME].
 #include "model/data/csv.hpp"
 #include "model/data/motor_file.hpp"
+#include "model/file_text.hpp"
 #include "model/load/loader.hpp"
 #include "model/text.hpp"
 

@@ -1,4 +1,5 @@
 #include "model/load/tolerances.hpp"
+#include "model/suggestions.hpp"
 
 #include <fmt/format.h>
 

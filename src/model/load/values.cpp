@@ -3,6 +3,7 @@
 #include "model/expression/lowering.hpp"
 #include "model/expression/parser.hpp"
 #include "model/load/tolerances.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
 
