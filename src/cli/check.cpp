@@ -67,7 +67,7 @@ std::string contents_of(const Job& job) {
 
     std::vector<std::string> tables(model.graph.table_count());
     for (std::size_t i = 0; i < tables.size(); ++i) {
-        const model::Table& data = model.graph.table(i);
+        const model::LookupTable& data = model.graph.table(i);
         tables[i] = fmt::format(
             "{} ({}{})", data.name, report::counted(data.rows, "row"),
             data.missing > 0 ? ", " + report::counted(data.missing, "missing sample") + " skipped" : "");
@@ -89,7 +89,7 @@ std::string contents_of(const Job& job) {
 report::Json tables_json(const model::Model& model) {
     report::Json::Object tables;
     for (std::size_t i = 0; i < model.graph.table_count(); ++i) {
-        const model::Table& data = model.graph.table(i);
+        const model::LookupTable& data = model.graph.table(i);
         tables.emplace_back(data.name, report::Json::Object{{"rows", data.rows}, {"missing", data.missing}});
     }
     return tables;

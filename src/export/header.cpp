@@ -77,7 +77,7 @@ std::string table_constants(Printer& printer) {
     std::string text;
     for (std::size_t index = 0; index < printer.model().graph.table_count(); ++index) {
         printer.helpers().tables = true;
-        const model::Table& table = printer.model().graph.table(index);
+        const model::LookupTable& table = printer.model().graph.table(index);
         text += fmt::format(
             "inline constexpr math::LookupTable<{}> {}{{\n    {},\n    {},\n    math::Outside::{}}};\n\n",
             table.x.size(), printer.names().free(table.name), list(table.x), list(table.y),

@@ -17,7 +17,7 @@ using model::Op;
 constexpr std::size_t input_count = 3;
 constexpr std::size_t test_lanes = 32;
 
-model::Table ramp(model::Table::Outside outside) {
+model::LookupTable ramp(model::LookupTable::Outside outside) {
     return {.name = "ramp", .x = {0, 1, 2}, .y = {0, 6, 0}, .outside = outside};
 }
 
@@ -30,7 +30,7 @@ struct RandomProgram {
 RandomProgram random_program(std::mt19937& random, std::size_t size) {
     RandomProgram made;
     Graph& graph = made.graph;
-    const std::size_t table = graph.add_table(ramp(model::Table::Outside::hold));
+    const std::size_t table = graph.add_table(ramp(model::LookupTable::Outside::hold));
     std::vector<NodeId> nodes{graph.input(Op::time), graph.constant(0.3)};
     for (std::size_t i = 0; i < input_count; ++i) {
         nodes.push_back(graph.input(Op::parameter, i));
@@ -94,7 +94,7 @@ TEST(Bytecode, HoistsWorkOnParametersAndReusesRegisters) {
 
 TEST(Bytecode, NamesATableMissOnlyIfItSpoilsTheResult) {
     Graph graph;
-    const std::size_t table = graph.add_table(ramp(model::Table::Outside::error));
+    const std::size_t table = graph.add_table(ramp(model::LookupTable::Outside::error));
     const NodeId x = graph.input(Op::state, 0);
     const NodeId guarded = graph.select(graph.less(x, graph.constant(5)), graph.look_up(table, x), x);
     Interpreter<double> interpreter(compile_program(graph, {&guarded, 1}));
@@ -117,11 +117,11 @@ template <class T>
 void expect_block_like_one_member(const Graph& graph, std::span<const NodeId> outputs,
                                   const InstructionSet& set, auto draw) {
     const auto program = compile_program(graph, outputs);
-    Block<T> t(1, test_lanes);
-    Block<T> state(input_count, test_lanes);
-    Block<T> parameters(input_count, test_lanes);
-    Block<T> results(outputs.size(), test_lanes);
-    for (Block<T>* block : {&t, &state, &parameters}) {
+    LaneRows<T> t(1, test_lanes);
+    LaneRows<T> state(input_count, test_lanes);
+    LaneRows<T> parameters(input_count, test_lanes);
+    LaneRows<T> results(outputs.size(), test_lanes);
+    for (LaneRows<T>* block : {&t, &state, &parameters}) {
         std::generate_n(block->data(), block->rows() * test_lanes, [&] { return static_cast<T>(draw()); });
     }
     BlockInterpreter<T> block(program, test_lanes, set);

@@ -217,8 +217,8 @@ TEST(Tables, AHeaderThatAgreesPassesQuietly) {
 }
 
 /// The table f, whose axes have these keys beside `file`.
-Table table_from(const std::string& file, const std::string& text, const std::string& x, const std::string& y,
-                 const std::string& more = "") {
+LookupTable table_from(const std::string& file, const std::string& text, const std::string& x,
+                       const std::string& y, const std::string& more = "") {
     const std::string scenario =
         fmt::format("state.x = {{ start = '0 m', rate = 0 }}\n[table.f]\nx = {{ file = '{0}'{1} }}\n"
                     "y = {{ file = '{0}'{2} }}\n{3}",
@@ -227,17 +227,17 @@ Table table_from(const std::string& file, const std::string& text, const std::st
         ->graph.table(0);
 }
 
-Table by_number(const std::string& csv, const std::string& more = "") {
+LookupTable by_number(const std::string& csv, const std::string& more = "") {
     return table_from("a.csv", csv, ", column = 1, unit = 's'", ", column = 2, unit = 'N'", more);
 }
 
-double read_at(const Table& table, double x) {
+double read_at(const LookupTable& table, double x) {
     return table.value(x, table.segment(x));
 }
 
 TEST(Tables, OneDialectHoldsForAWholeFile) {
-    const Table table = table_from("a.csv", "Time, s;Force, N\n0,0;0\n1,5;10\n3,9;0\n", ", column = 'Time'",
-                                   ", column = 'Force'");
+    const LookupTable table = table_from("a.csv", "Time, s;Force, N\n0,0;0\n1,5;10\n3,9;0\n",
+                                         ", column = 'Time'", ", column = 'Force'");
     EXPECT_THAT(table.x, ElementsAre(0, 1.5, 3.9));
     EXPECT_THAT(table.y, ElementsAre(0, 10, 0));
 }
@@ -250,7 +250,7 @@ TEST(Tables, AColumnsNumberReadsAFileWithOrWithoutAHeader) {
           "# thrust, 2 runs\n0.01,0.33\n0.02,125.5\n", "Static test 3\n0.01 0.33\n0.02 125.5\n",
           "Rate,100\nt (s),F (N)\n0.01,0.33\n0.02,125.5\n", "t,F,note\ns,N,\n0.01,0.33,a\n0.02,125.5\n",
           "Time, s;Force, N\n0,01;0,33\n0,02;125,5\n"}) {
-        Table table;
+        LookupTable table;
         ASSERT_EQ(refusal_of([&] { table = by_number(csv); }), "accepted") << csv;
         EXPECT_THAT(table.x, ElementsAre(0.01, 0.02)) << csv;
         EXPECT_THAT(table.y, ElementsAre(0.33, 125.5)) << csv;
@@ -277,7 +277,7 @@ TEST(Tables, AColumnsNumberReadsAFileWithOrWithoutAHeader) {
 TEST(Tables, ARowWithAMissingSampleIsSkippedAndCounted) {
     for (const char* csv : {"t,F\n0,\n1,5\n2,7\n3,\n", "t,F\ns,\n0,\n1,5\n2,7\n3\n",
                             "t;F\n0;NaN\n1;5\n;6\n2;7\n", "t\tF\n1\t5\nnan\t-nan\n1.5\t\n2\t7\n"}) {
-        for (const Table& table : {by_number(csv), with_csv(csv)->graph.table(0)}) {
+        for (const LookupTable& table : {by_number(csv), with_csv(csv)->graph.table(0)}) {
             EXPECT_THAT(table.x, ElementsAre(1, 2)) << csv;
             EXPECT_EQ(table.y[1] / table.y[0], 7.0 / 5) << csv;
             EXPECT_EQ(table.missing, 2U) << csv;
@@ -288,7 +288,7 @@ TEST(Tables, ARowWithAMissingSampleIsSkippedAndCounted) {
 
 TEST(Tables, ARepeatedXIsAJumpFromItsFirstValueToItsLast) {
     const std::string csv = "0,7\n0,0\n1,2\n1,100\n1,4\n2,4\n2,4\n3,6\n3,9\n";
-    const auto samples = [](const Table& table) {
+    const auto samples = [](const LookupTable& table) {
         std::vector<double> values{-1, 0, 0.5, 1, 1.5, 2.5, 4};
         std::ranges::transform(values, values.begin(), [&](double x) { return read_at(table, x); });
         return values;
@@ -302,7 +302,7 @@ TEST(Tables, ARepeatedXIsAJumpFromItsFirstValueToItsLast) {
 TEST(Tables, AMotorFileIsThrustOverTimeFromTheOrigin) {
     const std::string motor =
         "; a \"comment\nX100 29 120 0 0.06 0.12 Maker\n 0.1 50\n1\t50 ; peak\n1.1 0\n;\n";
-    const Table table = table_from("x100.ENG", motor, "", ", unit = 'N'");
+    const LookupTable table = table_from("x100.ENG", motor, "", ", unit = 'N'");
     EXPECT_THAT(table.x, ElementsAre(0, 0.1, 1, 1.1));
     EXPECT_THAT(table.y, ElementsAre(0, 50, 50, 0));
     EXPECT_EQ(read_at(table, 2), 0);

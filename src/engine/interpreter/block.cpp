@@ -28,7 +28,7 @@ BlockInterpreter<T>::BlockInterpreter(std::shared_ptr<const Program> program, st
 
 // No instruction writes to an input's register, so the casts below lose nothing.
 template <std::floating_point T>
-void BlockInterpreter<T>::set(const std::vector<Program::Input>& inputs, const Block<T>& values) {
+void BlockInterpreter<T>::set(const std::vector<Program::Input>& inputs, const LaneRows<T>& values) {
     for (const Program::Input input : inputs) {
         rows_[input.to] = const_cast<T*>(values[input.index]);
         stale_ = true;

@@ -24,10 +24,10 @@ const BlockKernels<T>& kernels_of(const InstructionSet& set) {
 
 /// Rows of lanes, zero at first. Each row starts on a cache line.
 template <class T>
-class Block {
+class LaneRows {
 public:
-    Block() = default;
-    Block(std::size_t rows, std::size_t lanes)
+    LaneRows() = default;
+    LaneRows(std::size_t rows, std::size_t lanes)
         : values_(new(alignment) T[rows * lanes]()), rows_(rows), lanes_(lanes) {}
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
@@ -60,9 +60,9 @@ public:
     BlockInterpreter(std::shared_ptr<const Program> program, std::size_t lanes, const InstructionSet& set);
 
     // The block must stay where it is. Call these again whenever its values change.
-    void set_parameters(const Block<T>& values) { set(program_->parameters, values); }
-    void set_held(const Block<T>& values) { set(program_->held, values); }
-    void set_modes(const Block<T>& values) { set(program_->modes, values); }
+    void set_parameters(const LaneRows<T>& values) { set(program_->parameters, values); }
+    void set_held(const LaneRows<T>& values) { set(program_->held, values); }
+    void set_modes(const LaneRows<T>& values) { set(program_->modes, values); }
 
     /// `t` is one row; `state` and `outputs` are consecutive rows, and must not overlap.
     void evaluate(const T* t, const T* state, T* outputs);
@@ -70,12 +70,12 @@ public:
     [[nodiscard]] const Program& program() const { return *program_; }
 
 private:
-    void set(const std::vector<Program::Input>& inputs, const Block<T>& values);
+    void set(const std::vector<Program::Input>& inputs, const LaneRows<T>& values);
     void interpret(const std::vector<Instruction>& code);
 
     std::shared_ptr<const Program> program_;
     const BlockKernels<T>* kernels_;
-    Block<T> registers_;
+    LaneRows<T> registers_;
     std::vector<T*> rows_;                ///< where each register is now
     std::vector<Program::Input> written_; ///< outputs that the body writes in place
     std::vector<Program::Input> copied_;  ///< the others: inputs, set-up results and repeats

@@ -93,7 +93,7 @@ template <std::floating_point T>
 struct BlockKernels {
     /// Runs `count` instructions on the rows that `rows` gives for each register.
     void (*interpret)(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes,
-                      const model::Table* const* tables);
+                      const model::LookupTable* const* tables);
     void (*sum)(const BlockSum<T>& sum, std::size_t lanes);
     LaneMask (*non_finite)(const T* values, std::size_t size, std::size_t lanes);
     /// Each lane's sum of squared scaled values.

@@ -42,7 +42,7 @@ struct Program {
     std::vector<Instruction> setup; ///< the work that reads neither time nor state
     std::vector<Instruction> body;
     std::vector<Register> outputs;
-    std::vector<const model::Table*> tables;
+    std::vector<const model::LookupTable*> tables;
 
     // How one member's values come and go. The body writes its own outputs.
     std::vector<Input> loaded;   ///< the state that the body reads

@@ -237,8 +237,8 @@ private:
     LaneStepper<T>* stepper_;
     LaneProbe<T>* probe_;
     LaneFunction<T> function_;
-    Block<T> state_;
-    Block<T> values_;
+    LaneRows<T> state_;
+    LaneRows<T> values_;
     std::vector<LaneTrigger> triggers_;
     std::vector<LaneMask> spent_; ///< for each event, the lanes in which it has had its one firing
     std::vector<detail::Watch<double>> watches_;

@@ -14,7 +14,7 @@ public:
         : plan_(&plan), set_(&set), parameters_(plan.parameters.size(), lanes),
           starts_(plan.compiled().starts->outputs.size(), lanes),
           starter_(plan.compiled().starts, lanes, set),
-          inputs_{Block<T>(parameters_.rows(), lanes), Block<T>(plan.scenario().held.size(), lanes)},
+          inputs_{LaneRows<T>(parameters_.rows(), lanes), LaneRows<T>(plan.scenario().held.size(), lanes)},
           state_(plan.atol.size(), lanes) {
         for (std::size_t i = 0; i < parameters_.rows(); ++i) {
             std::fill_n(parameters_[i], lanes, plan.parameters[i]);
@@ -44,10 +44,10 @@ public:
     }
 
     [[nodiscard]] const LaneInputs<T>& inputs() const { return inputs_; }
-    [[nodiscard]] const Block<T>& state() const { return state_; }
+    [[nodiscard]] const LaneRows<T>& state() const { return state_; }
 
 private:
-    LaneMask round_into(Block<T>& block, const double* values) const {
+    LaneMask round_into(LaneRows<T>& block, const double* values) const {
         std::transform(values, values + block.size(), block.data(),
                        [](double x) { return static_cast<T>(x); });
         return kernels_of<T>(*set_).non_finite(block.data(), block.size(), block.lanes());
@@ -56,12 +56,12 @@ private:
     LaneRow<double> no_time_{};
     const LanePlan* plan_;
     const InstructionSet* set_;
-    Block<double> parameters_;
-    Block<double> starts_; ///< the integrated scalars, then the held
+    LaneRows<double> parameters_;
+    LaneRows<double> starts_; ///< the integrated scalars, then the held
     std::vector<BlockInterpreter<double>> derivers_;
     BlockInterpreter<double> starter_;
     LaneInputs<T> inputs_;
-    Block<T> state_;
+    LaneRows<T> state_;
 };
 
 } // namespace stepwell::engine

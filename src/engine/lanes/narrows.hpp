@@ -14,8 +14,8 @@ public:
         : narrows_(plan.dynamics->narrows), stepper_(&stepper),
           function_(plan.compiled().programs[plan.dynamics->narrow_values], stepper.lanes(), set),
           state_(plan.atol.size(), stepper.lanes()) {
-        for (Block<T>& sample : samples_) {
-            sample = Block<T>(narrows_.size(), stepper.lanes());
+        for (LaneRows<T>& sample : samples_) {
+            sample = LaneRows<T>(narrows_.size(), stepper.lanes());
         }
     }
 
@@ -29,7 +29,7 @@ public:
             for_each_lane(accepted, [&](std::size_t lane) {
                 std::array<double, detail::window_samples> values{};
                 std::ranges::transform(samples_, values.begin(),
-                                       [&](const Block<T>& all) { return all[i][lane]; });
+                                       [&](const LaneRows<T>& all) { return all[i][lane]; });
                 // With a margin, as the driver's samples round otherwise.
                 const bool near =
                     detail::narrowness(values, narrows_[i].width) > 0.9 * detail::negligible_narrowness;
@@ -57,8 +57,8 @@ private:
     std::span<const model::Narrow> narrows_;
     LaneStepper<T>* stepper_;
     LaneFunction<T> function_;
-    Block<T> state_;
-    std::array<Block<T>, detail::window_samples> samples_;
+    LaneRows<T> state_;
+    std::array<LaneRows<T>, detail::window_samples> samples_;
 };
 
 } // namespace stepwell::engine

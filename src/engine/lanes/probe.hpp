@@ -59,7 +59,7 @@ public:
     }
 
     /// This lane of a block. Valid until the next call.
-    const State& state_in(const Block<T>& block) {
+    const State& state_in(const LaneRows<T>& block) {
         read_lane(block, lane_, within_);
         return within_;
     }
@@ -97,7 +97,7 @@ public:
 
 private:
     struct Column {
-        const Block<T>* block;
+        const LaneRows<T>* block;
         std::size_t lane;
         T operator[](std::size_t row) const { return (*block)[row][lane]; }
     };

@@ -15,14 +15,14 @@ namespace stepwell::engine {
 template <std::floating_point T>
 class LaneStepper {
 public:
-    using Point =
-        std::conditional_t<compensated<T>, detail::CarriedPoint<Block<T>>, detail::PlainPoint<Block<T>>>;
+    using Point = std::conditional_t<compensated<T>, detail::CarriedPoint<LaneRows<T>>,
+                                     detail::PlainPoint<LaneRows<T>>>;
 
     LaneStepper(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
         : system_(plan, lanes, set), weights_(weights_of<T>(*plan.method, plan.reads_velocity)),
           kernels_(&kernels_of<T>(set)), lanes_(lanes), rtol_(static_cast<T>(plan.options.rtol)) {
-        const auto state = [&] { return Block<T>(plan.atol.size(), lanes); };
-        for (Block<T>* block : {&now_.y, &next_.y, &work_.stage, &error_, &spare_}) {
+        const auto state = [&] { return LaneRows<T>(plan.atol.size(), lanes); };
+        for (LaneRows<T>* block : {&now_.y, &next_.y, &work_.stage, &error_, &spare_}) {
             *block = state();
         }
         if constexpr (compensated<T>) {
@@ -40,13 +40,13 @@ public:
     [[nodiscard]] std::size_t lanes() const { return lanes_; }
     [[nodiscard]] const BlockKernels<T>& kernels() const { return *kernels_; }
     [[nodiscard]] const detail::Loaded<T>& weights() const { return weights_; }
-    [[nodiscard]] const Block<T>& start() const { return now_.y; }
-    [[nodiscard]] const Block<T>& end() const { return next_.y; }
-    [[nodiscard]] const Block<T>& error() const { return error_; }
+    [[nodiscard]] const LaneRows<T>& start() const { return now_.y; }
+    [[nodiscard]] const LaneRows<T>& end() const { return next_.y; }
+    [[nodiscard]] const LaneRows<T>& error() const { return error_; }
     LaneStrides<T>& strides() { return strides_; }
 
     /// Puts new members into these lanes.
-    void adopt(LaneMask lanes, const Block<T>& y, const LaneInputs<T>& inputs) {
+    void adopt(LaneMask lanes, const LaneRows<T>& y, const LaneInputs<T>& inputs) {
         system_.set_inputs(inputs);
         for_each_lane(lanes, [&](std::size_t lane) {
             copy_lane(y, now_.y, lane);
@@ -101,7 +101,7 @@ public:
     LaneRow<double> first_step_lengths(LaneMask lanes, double from, double to) {
         LaneRow<double> t;
         t.fill(from);
-        Block<T>& rates = spare_;
+        LaneRows<T>& rates = spare_;
         system_.rates(t.data(), now_.y, rates);
         const double end = detail::first_probe_end<T>(from, to);
         t.fill(end);
@@ -126,7 +126,7 @@ public:
     [[nodiscard]] bool has_polynomial() const { return weights_.dense_rows != 0; }
 
     /// At least the `wanted` rows of the states after `part` of each stride, which is the fraction `s` of it.
-    void interpolate(const LaneStrides<T>& part, const T* s, RowRange wanted, Block<T>& out) {
+    void interpolate(const LaneStrides<T>& part, const T* s, RowRange wanted, LaneRows<T>& out) {
         if (has_polynomial()) {
             evaluate_polynomial(s, wanted, out);
             return;
@@ -138,13 +138,13 @@ public:
             }
         };
         set_aside();
-        detail::PlainPoint<Block<T>&> to{out};
+        detail::PlainPoint<LaneRows<T>&> to{out};
         detail::explicit_step(weights_, system_, LaneTick<T>(part),
-                              detail::PlainPoint<const Block<T>&>{now_.y}, to, work_);
+                              detail::PlainPoint<const LaneRows<T>&>{now_.y}, to, work_);
         set_aside();
     }
 
-    void evaluate_polynomial(const T* s, RowRange wanted, Block<T>& out) {
+    void evaluate_polynomial(const T* s, RowRange wanted, LaneRows<T>& out) {
         make_polynomial(wanted);
         std::array<const T*, detail::most_dense_rows> terms{};
         for (std::size_t r = 0; r < weights_.dense_rows; ++r) {
@@ -182,7 +182,7 @@ private:
             detail::runge_kutta_stages(weights_, system_, tick, now_.y, work_, weights_.dense_begin,
                                        weights_.dense_end);
         }
-        const auto rows = [&](Block<T>& block) {
+        const auto rows = [&](LaneRows<T>& block) {
             return std::span(block[wanted.first], wanted.count * lanes_);
         };
         for (std::size_t r = 0; r < weights_.dense_rows; ++r) {
@@ -192,7 +192,7 @@ private:
         dense_made_ = wanted;
     }
 
-    [[nodiscard]] BlockScaling<T> scaling(const Block<T>& after) const {
+    [[nodiscard]] BlockScaling<T> scaling(const LaneRows<T>& after) const {
         return {.before = now_.y.data(),
                 .after = after.data(),
                 .atol = atol_.data(),
@@ -210,10 +210,10 @@ private:
     T rtol_;
     Point now_;
     Point next_;
-    detail::Scratch<Block<T>, detail::most_stages> work_;
-    std::array<Block<T>, detail::most_dense_rows> dense_;
-    Block<T> error_;
-    Block<T> spare_;
+    detail::Scratch<LaneRows<T>, detail::most_stages> work_;
+    std::array<LaneRows<T>, detail::most_dense_rows> dense_;
+    LaneRows<T> error_;
+    LaneRows<T> spare_;
     RowRange dense_made_;
     bool reusable_ = false; ///< k[0] holds the evaluation at the start
 };

@@ -28,14 +28,14 @@ template <class T>
 struct alignas(64) LaneRow : std::array<T, most_lanes> {};
 
 template <class From, class To>
-void copy_lane(const Block<From>& from, Block<To>& to, std::size_t lane) {
+void copy_lane(const LaneRows<From>& from, LaneRows<To>& to, std::size_t lane) {
     for (std::size_t row = 0; row < from.rows(); ++row) {
         to[row][lane] = static_cast<To>(from[row][lane]);
     }
 }
 
 template <class From, class To>
-void read_lane(const Block<From>& from, std::size_t lane, std::vector<To>& values) {
+void read_lane(const LaneRows<From>& from, std::size_t lane, std::vector<To>& values) {
     values.resize(from.rows());
     for (std::size_t row = 0; row < from.rows(); ++row) {
         values[row] = from[row][lane];
@@ -86,8 +86,8 @@ private:
 /// What stays the same while a member runs.
 template <std::floating_point T>
 struct LaneInputs {
-    Block<T> parameters;
-    Block<T> held;
+    LaneRows<T> parameters;
+    LaneRows<T> held;
 
     void give_to(BlockInterpreter<T>& interpreter) const {
         interpreter.set_parameters(parameters);
@@ -112,10 +112,10 @@ public:
     auto velocity(auto& y) const { return std::span(y).subspan(positions_, positions_); }
     auto kicked(auto& y) const { return std::span(y).subspan(positions_); }
 
-    void force(const auto& t, const Block<T>& y, Block<T>& out) {
+    void force(const auto& t, const LaneRows<T>& y, LaneRows<T>& out) {
         force_(t, y.data(), out.data() + positions_);
     }
-    void rates(const auto& t, const Block<T>& y, Block<T>& out) {
+    void rates(const auto& t, const LaneRows<T>& y, LaneRows<T>& out) {
         force(t, y, out);
         std::copy_n(y.data() + positions_, positions_, out.data());
     }

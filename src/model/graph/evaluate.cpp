@@ -49,7 +49,7 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots)
     return found;
 }
 
-double table_operation(const Table& table, Op op, double a, double b) {
+double table_operation(const LookupTable& table, Op op, double a, double b) {
     const auto whole = [](double segment) {
         return segment >= 0 && segment < 1e15 ? static_cast<std::size_t>(segment) : 0;
     };

@@ -266,11 +266,11 @@ NodeId Graph::look_up(std::size_t table, NodeId x) {
     return make({.op = Op::table_value, .index = index, .args = {x, segment, 0}});
 }
 
-std::size_t Graph::add_table(Table table) {
-    return add_table(std::make_shared<const Table>(std::move(table)));
+std::size_t Graph::add_table(LookupTable table) {
+    return add_table(std::make_shared<const LookupTable>(std::move(table)));
 }
 
-std::size_t Graph::add_table(std::shared_ptr<const Table> table) {
+std::size_t Graph::add_table(std::shared_ptr<const LookupTable> table) {
     tables_.push_back(std::move(table));
     return tables_.size() - 1;
 }

@@ -1,8 +1,8 @@
 // All of a model's arithmetic as one graph of scalar operations.
 #pragma once
 
+#include "model/graph/lookup_table.hpp"
 #include "model/graph/operations.hpp"
-#include "model/graph/table.hpp"
 
 #include <array>
 #include <cstddef>
@@ -67,13 +67,13 @@ public:
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
     NodeId look_up(std::size_t table, NodeId x);
 
-    std::size_t add_table(Table table);
-    std::size_t add_table(std::shared_ptr<const Table> table);
-    [[nodiscard]] const std::shared_ptr<const Table>& shared_table(std::size_t index) const {
+    std::size_t add_table(LookupTable table);
+    std::size_t add_table(std::shared_ptr<const LookupTable> table);
+    [[nodiscard]] const std::shared_ptr<const LookupTable>& shared_table(std::size_t index) const {
         return tables_[index];
     }
     [[nodiscard]] std::size_t table_count() const { return tables_.size(); }
-    [[nodiscard]] const Table& table(std::size_t index) const { return *tables_[index]; }
+    [[nodiscard]] const LookupTable& table(std::size_t index) const { return *tables_[index]; }
 
 private:
     [[nodiscard]] std::size_t slot_of(const Node& node) const;
@@ -87,7 +87,7 @@ private:
 
     std::vector<Node> nodes_;
     std::vector<NodeId> slots_; ///< open-addressed hash set of the nodes
-    std::vector<std::shared_ptr<const Table>> tables_;
+    std::vector<std::shared_ptr<const LookupTable>> tables_;
 };
 
 /// The roots and every node that they read, in ascending (so computable) order.
@@ -97,7 +97,7 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots)
 extern const std::string_view power_in_cpp;
 
 /// An operation that `reads_table`. Not inline, as every instruction set calls it.
-double table_operation(const Table& table, Op op, double a, double b);
+double table_operation(const LookupTable& table, Op op, double a, double b);
 /// One operation on numbers: what folding and `evaluate` compute. Not for inputs.
 double compute(const Graph& graph, const Node& node, double a, double b, double c);
 

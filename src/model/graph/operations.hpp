@@ -124,7 +124,7 @@ constexpr std::size_t arity(Op op) {
     return operation(op).arity;
 }
 constexpr bool reads_table(Op op) {
-    return op >= Op::table_segment && op <= Op::table_slope;
+    return op >= Op::table_segment;
 }
 
 /// Of an operation that reads no table. `Math` supplies sqrt, abs, floor and the elementary functions of V.

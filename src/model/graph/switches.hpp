@@ -22,7 +22,7 @@ struct Switch {
 
     Kind kind = Kind::less;
     NodeId origin = 0; ///< the node in the model's own graph
-    const Table* table = nullptr;
+    const LookupTable* table = nullptr;
 
     [[nodiscard]] std::size_t guard_count() const {
         return kind == Kind::floor || kind == Kind::table ? 2 : 1;

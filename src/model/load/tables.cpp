@@ -25,10 +25,10 @@ struct TableAxis {
 };
 
 /// The rows that have both an x and a y. Of those with one x, only the first and the last are kept.
-Table paired(const std::string& name, const TableAxis& x_axis, const TableAxis& y_axis) {
+LookupTable paired(const std::string& name, const TableAxis& x_axis, const TableAxis& y_axis) {
     const std::vector<double>& xs = x_axis.numbers.values;
     const std::vector<double>& ys = y_axis.numbers.values;
-    Table table{.name = name};
+    LookupTable table{.name = name};
     for (std::size_t row = 0; row < std::max(xs.size(), ys.size()); ++row) {
         const double x = row < xs.size() ? xs[row] : NAN;
         const double y = row < ys.size() ? ys[row] : NAN;
@@ -59,11 +59,11 @@ Table paired(const std::string& name, const TableAxis& x_axis, const TableAxis& 
 }
 
 /// Moves a jump at an end inside, by a level segment, if its outer value is held; otherwise it has no effect.
-void settle_end_jumps(Table& table) {
+void settle_end_jumps(LookupTable& table) {
     const double span = table.x.back() - table.x.front();
     for (const double outward : {span, -span}) {
         if (const std::size_t last = table.x.size() - 1; table.x[last] == table.x[last - 1]) {
-            const std::size_t size = table.outside == Table::Outside::hold ? last + 2 : last - 1;
+            const std::size_t size = table.outside == LookupTable::Outside::hold ? last + 2 : last - 1;
             table.x.resize(size, table.x[last] + outward);
             table.y.resize(size, double{table.y[last]});
         }
@@ -80,15 +80,15 @@ public:
     void add(const Fields& fields) {
         const TableAxis x = axis(*fields.section("x"));
         const TableAxis y = axis(*fields.section("y"));
-        Table table = paired(fields.item().key, x, y);
+        LookupTable table = paired(fields.item().key, x, y);
         if (table.rows == 0 || table.x.front() == table.x.back()) {
             throw Mistake(fields["y"].key_offset,
                           fmt::format("table {} needs at least 2 rows that differ in x, but has {}",
                                       table.name, std::min<std::size_t>(table.rows, 1)));
         }
         const bool burns_out = y.motor && table.y.back() == 0 && fields.find("outside") == nullptr;
-        table.outside =
-            burns_out ? Table::Outside::zero : static_cast<Table::Outside>(fields.choice("outside"));
+        table.outside = burns_out ? LookupTable::Outside::zero
+                                  : static_cast<LookupTable::Outside>(fields.choice("outside"));
         if (const Item* unit = fields.section("x")->find("unit")) {
             table.x_unit = loader_.unit(*unit);
         }

@@ -22,7 +22,7 @@ class KernelsOver {
 
     template <std::uint32_t Code>
     static void handle(const Instruction& at, T* const* rows, std::size_t lanes,
-                       const model::Table* const* tables) {
+                       const model::LookupTable* const* tables) {
         T* const result = rows[at.result];
         const T* const a = rows[at.a];
         const T* const b = rows[at.b];
@@ -48,7 +48,7 @@ class KernelsOver {
     template <std::uint32_t... Code>
     static void dispatch(std::integer_sequence<std::uint32_t, Code...> /*codes*/, const Instruction* code,
                          std::size_t count, T* const* rows, std::size_t lanes,
-                         const model::Table* const* tables) {
+                         const model::LookupTable* const* tables) {
         static constexpr decltype(&handle<0>) handlers[] = {&handle<Code>...};
         for (const Instruction* at = code; at != code + count; ++at) {
             handlers[at->code](*at, rows, lanes, tables);
@@ -56,7 +56,7 @@ class KernelsOver {
     }
 
     static void interpret(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes,
-                          const model::Table* const* tables) {
+                          const model::LookupTable* const* tables) {
         dispatch(std::make_integer_sequence<std::uint32_t, code_count>{}, code, count, rows, lanes, tables);
     }
 

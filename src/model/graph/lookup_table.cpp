@@ -1,4 +1,4 @@
-#include "model/graph/table.hpp"
+#include "model/graph/lookup_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 namespace stepwell::model {
 
-std::size_t Table::segment(double at) const {
+std::size_t LookupTable::segment(double at) const {
     // A run that ends on the last knot may sample t + h, which can round to just past it.
     const double slack = outside == Outside::error ? 4 * std::numeric_limits<double>::epsilon() *
                                                          std::max(std::abs(x.front()), std::abs(x.back()))
@@ -21,7 +21,7 @@ std::size_t Table::segment(double at) const {
     return static_cast<std::size_t>(std::upper_bound(x.begin() + 1, x.end() - 1, at) - x.begin());
 }
 
-double Table::value(double at, std::size_t segment) const {
+double LookupTable::value(double at, std::size_t segment) const {
     if (segment > 0 && segment < x.size()) {
         const double fraction = (at - x[segment - 1]) / (x[segment] - x[segment - 1]);
         return fraction == 1 ? y[segment] : y[segment - 1] + (fraction * (y[segment] - y[segment - 1]));
@@ -35,7 +35,7 @@ double Table::value(double at, std::size_t segment) const {
     return segment == 0 ? y.front() : y.back();
 }
 
-double Table::slope(std::size_t segment) const {
+double LookupTable::slope(std::size_t segment) const {
     if (segment == 0 || segment >= x.size()) {
         return 0;
     }

@@ -12,7 +12,7 @@ namespace stepwell::model {
 
 /// With n knots there are n + 1 segments: 0 is below the first knot, k is [x[k-1], x[k]), and n is above the
 /// last knot, which itself belongs to segment n - 1.
-struct Table {
+struct LookupTable {
     enum class Outside : std::uint8_t { error, hold, zero };
 
     std::string name;
