@@ -180,7 +180,7 @@ Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
     const std::string_view definition = model::builtin_in_cpp(name, syntax.children[0].shape.width);
     if (definition.empty()) {
         const std::string_view pattern =
-            std::ranges::find(model::operations, name, &model::Operation::name)->cpp;
+            std::ranges::find(model::all_operations, name, &model::Operation::name)->cpp;
         return applied(pattern.substr(0, pattern.find('(')), arguments);
     }
     if (name != "min" && name != "max") {

@@ -161,7 +161,7 @@ TEST_P(Blocks, GiveOneMembersBitsForEveryFunctionWhateverTheNeighbours) {
     const NodeId a = graph.input(Op::state, 0);
     const NodeId b = graph.input(Op::state, 1);
     std::vector<NodeId> outputs;
-    for (const model::Operation& each : model::operations) {
+    for (const model::Operation& each : model::all_operations) {
         if (each.arity > 0 && !model::reads_table(each.op)) {
             outputs.push_back(graph.apply(each.op, a, b, graph.negate(a)));
         }

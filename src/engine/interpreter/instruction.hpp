@@ -14,7 +14,7 @@ enum class Inner : std::uint8_t { add, subtract, multiply, divide, sqrt, negate 
 enum class Outer : std::uint8_t { add, subtract, subtract_from, multiply, divide, divide_into, add_product };
 
 /// A code is a model::Op, or `halt`, or a `fused_code`.
-inline constexpr std::uint32_t halt = model::operations.size();
+inline constexpr std::uint32_t halt = model::all_operations.size();
 inline constexpr std::uint32_t first_fused = halt + 1;
 inline constexpr std::uint32_t outer_count = static_cast<std::uint32_t>(Outer::add_product) + 1;
 

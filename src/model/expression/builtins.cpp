@@ -24,7 +24,7 @@ public:
     static const std::vector<Entry>& entries() {
         static const std::vector<Entry> all = [] {
             std::vector<Entry> list = composed();
-            for (const Operation& each : operations) {
+            for (const Operation& each : all_operations) {
                 if (each.units != Operation::Units::unnamed) {
                     list.push_back({each.name, each.arity, &Builtins::single, {}, each.op});
                 }

@@ -101,7 +101,7 @@ struct Operation {
 
 // clang-format off
 /// By `Op`. Those of inputs are blank.
-inline constexpr auto operations = std::to_array<Operation>({
+inline constexpr auto all_operations = std::to_array<Operation>({
     {}, {}, {}, {}, {}, {}, {},
 #define STEPWELL_ENTRY(name, count, units, course, derivative, value, cpp) \
     {Op::name, #name, count, Operation::Units::units, Operation::Course::course, cpp},
@@ -115,10 +115,10 @@ inline constexpr auto operations = std::to_array<Operation>({
 #undef STEPWELL_ENTRY
 });
 // clang-format on
-static_assert(operations.back().op == Op(operations.size() - 1));
+static_assert(all_operations.back().op == Op(all_operations.size() - 1));
 
 constexpr const Operation& operation(Op op) {
-    return operations[static_cast<std::size_t>(op)];
+    return all_operations[static_cast<std::size_t>(op)];
 }
 constexpr std::size_t arity(Op op) {
     return operation(op).arity;
