@@ -61,8 +61,9 @@ EnsembleOutcome integrate_all(M method, F&& function, const Members<P, Parts...>
     using Function = std::remove_reference_t<F>;
     using Ensemble = Members<P, Parts...>;
     using Real = detail::RealOf<detail::Bundle<std::iter_value_t<Parts>...>>;
-    auto settled = options;
-    const Status refusal = members.valid() ? detail::settle<Real>(settled, M::table) : Status::bad_options;
+    auto complete = options;
+    const Status refusal =
+        members.valid() ? detail::complete_options<Real>(complete, M::table) : Status::bad_options;
     if (refusal != Status::running || members.size() == 0) {
         return {.status = refusal == Status::running ? Status::ok : refusal};
     }
@@ -72,7 +73,7 @@ EnsembleOutcome integrate_all(M method, F&& function, const Members<P, Parts...>
             detail::record(all, member, stepwell::integrate(method, own, parts..., options));
         });
     } else if constexpr (detail::Lanes<M, Function, Ensemble>::template usable<double>) {
-        detail::integrate_in_packs<M>(function, members, settled, all);
+        detail::integrate_in_packs<M>(function, members, complete, all);
     }
     std::ranges::sort(all.failures, {}, &EnsembleOutcome::Failure::member);
     all.status = all.failures.empty() ? Status::ok : all.failures.front().outcome.status;

@@ -1,7 +1,7 @@
 // A run from one time to another, at a fixed step or to a tolerance, with events and observers.
 #pragma once
 
-#include <stepwell/control/handled.hpp>
+#include <stepwell/control/system_with_events.hpp>
 #include <stepwell/step.hpp>
 
 #include <new>
@@ -31,7 +31,7 @@ class Integrator<M, F, std::tuple<Parts...>, Handlers...> {
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
     using System = SystemOf<F, Parts...>;
-    using Model = Handled<System, std::tuple<Parts...>, Handlers...>;
+    using Model = SystemWithEvents<System, std::tuple<Parts...>, Handlers...>;
 
 public:
     Integrator(F function, const S& y, const BasicOptions<Time>& options, const Handlers&... handlers)

@@ -6,7 +6,7 @@
 #include "engine/run/launch.hpp"
 #include "engine/run/sums.hpp"
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 #include <algorithm>
 #include <span>

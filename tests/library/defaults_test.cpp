@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <random>
 
 namespace {
 
@@ -109,14 +110,43 @@ TEST(Restart, KeepsEveryStageOnTheNearSide) {
     test(stepwell::implicit_midpoint);
 }
 
-TEST(Restart, ServesSecondOrderMethodsToo) {
-    // In a V-shaped well the period is 4.
-    const Rate well = [](double, double x) { return x > 0 ? -2.0 : 2.0; };
-    const auto centre = stepwell::crosses([](double, double x, double) { return x; }, stepwell::restart);
-    const stepwell::Options options{.to = 40, .step = 0.3};
-    EXPECT_NEAR(swing(stepwell::rkn6, well, 1, 0, options, centre).y, 1, 1e-9);
-    EXPECT_NEAR(swing(stepwell::rkn12, well, 1, 0, options, centre).y, 1, 1e-9);
-    EXPECT_NEAR(swing(stepwell::verlet, well, 1, 0, options, centre).y, 1, 1e-9);
+/// Three periods in a V-shaped well, which each method follows exactly on either side. So only the crossings
+/// err, by a few roundings of the wall's place or of the time.
+template <class Real>
+void swing_across_walls(auto method) {
+    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::uniform_real_distribution<> unit;
+    for (int i = 0; i < 20; ++i) {
+        const auto wall = static_cast<Real>(i == 0 ? 0 : std::pow(10, (6 * unit(random)) - 2));
+        const Real start = wall + 1;
+        Real x = start;
+        Real v = 0;
+        const double span = (i % 2 == 0 ? 12 : -12) * std::sqrt(double{start - wall});
+        ASSERT_TRUE(stepwell::integrate(
+            method, [=](double, Real at) { return Real(at > wall ? -2 : 2); }, x, v,
+            {.to = span, .step = 0.05 + (0.4 * unit(random)), .max_steps = 10'000},
+            stepwell::crosses([=](double, Real at, Real) { return at - wall; }, stepwell::restart)));
+        EXPECT_NEAR(x, start, 1e-11 + (100 * std::numeric_limits<Real>::epsilon() * start)) << wall;
+    }
+}
+
+TEST(Restart, ServesSecondOrderMethodsAndFloatFarFromTheOrigin) {
+    swing_across_walls<double>(stepwell::rkn12);
+    swing_across_walls<double>(stepwell::dop853);
+    swing_across_walls<double>(stepwell::yoshida4);
+    swing_across_walls<float>(stepwell::yoshida4);
+    swing_across_walls<float>(stepwell::verlet);
+    swing_across_walls<float>(stepwell::rkn6);
+    swing_across_walls<float>(stepwell::implicit_midpoint);
+}
+
+TEST(Restart, KeepsTheOrderOfAMethodWhoseStagesLeaveItsStep) {
+    // x = (t - 1)^3 / 6 from t = 1, which a method of order 4 follows exactly.
+    const Rate ramp = [](double t, double) { return t < 1 ? 0 : t - 1; };
+    const Ending end =
+        swing(stepwell::yoshida4, ramp, 0, 0, {.to = 4, .step = 0.3}, stepwell::at(1, stepwell::restart));
+    EXPECT_NEAR(end.y, 4.5, 1e-12);
+    EXPECT_NEAR(end.v, 4.5, 1e-12);
 }
 
 TEST(Restart, AtATimeIsRightWhicheverSideThatTimeIsOn) {

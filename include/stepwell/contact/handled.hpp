@@ -3,19 +3,19 @@
 
 #include <stepwell/contact/roster.hpp>
 #include <stepwell/contact/watches.hpp>
-#include <stepwell/control/handled.hpp>
+#include <stepwell/control/system_with_events.hpp>
 
 namespace stepwell::detail {
 
 namespace contact {
 template <class System, class Variables, class... Handlers>
-using EventsOf = Handled<System, Variables, decltype(as_event(std::declval<Handlers>()))...>;
+using EventsOf = SystemWithEvents<System, Variables, decltype(as_event(std::declval<Handlers>()))...>;
 } // namespace contact
 
 /// Its watches are those of the events, then the pairs', then one for the end of each step.
 template <class System, class... Parts, class... Handlers>
     requires(contact::is_contact<Handlers> || ...)
-class Handled<System, std::tuple<Parts...>, Handlers...>
+class SystemWithEvents<System, std::tuple<Parts...>, Handlers...>
     : public contact::EventsOf<System, std::tuple<Parts...>, Handlers...> {
     static_assert(System::reads_velocity, "stepwell: contact forces read the velocity, so with contacts the "
                                           "acceleration must be written a(t, x, v)");
@@ -35,7 +35,7 @@ public:
     using Time = TimeOf<S>;
     using Watches = std::array<Watch<Time>, events + guards + 1>;
 
-    Handled(System system, const BasicOptions<Time>& options, Handlers... handlers)
+    SystemWithEvents(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : Events(std::move(system), options, contact::as_event(handlers)...),
           roster_(contact::make_roster<X>(handlers...)), event_watches_(Events::watches()),
           from_(options.from), forward_(options.to >= options.from) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stepwell/contact/pair.hpp>
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 #include <cmath>
 #include <cstddef>

@@ -47,7 +47,7 @@ public:
 
     /// `atol` holds each scalar's absolute tolerance. Nothing happens until `start`.
     Driver(Stepper stepper, Model model, const S& y, BasicOptions<Time> options, S atol)
-        : status_(settle<Real>(options, stepper.table())), model_(std::move(model)),
+        : status_(complete_options<Real>(options, stepper.table())), model_(std::move(model)),
           pacer_(std::move(stepper), options, std::move(atol)), watches_(model_.watches()), within_(y),
           probe_(y), time_(options.from) {
         pacer_.set(y);
@@ -343,6 +343,10 @@ private:
             } else {
                 react_if_due(step_end);
             }
+            // Stops between the steps count against the limit too, so that the work is bounded.
+            if (!step_end && ++extra_stops_ > options().max_steps && running()) {
+                fail(Status::too_many_steps);
+            }
         }
         mid_step_ = mid_step_ && (in_step_ || !running());
         end_if_complete();
@@ -363,10 +367,6 @@ private:
             within_ = pacer_.start();
         }
         react({.t = time_, .step_end = step_end, .step = std::abs(pacer_.tick().dt)});
-        // Events between the steps count against the limit too, so that the work is bounded.
-        if (!step_end && ++extra_stops_ > options().max_steps && running()) {
-            fail(Status::too_many_steps);
-        }
     }
 
     /// Marks the conditions that have just turned true. False if none has.

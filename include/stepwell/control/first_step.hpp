@@ -3,7 +3,7 @@
 // It costs two evaluations, both within the span. The parts are separate so that lanes can make their own.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 namespace stepwell::detail {
 

@@ -6,7 +6,7 @@
 // still growing out of zero, or its rate is rounding noise.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 namespace stepwell::detail {
 
@@ -21,6 +21,21 @@ template <std::floating_point Time>
 bool is_struggle(int rejections, Time length, Time span) {
     return rejections >= many_rejections || std::abs(length) < Time(1e-6) * std::abs(span);
 }
+
+/// The rejections in a row of a member in a lane. Lanes have no floors, so one that needs them runs alone.
+class RejectionStreak {
+public:
+    /// Counts a rejection in step number `step`. True if `Floors` might now change a tolerance.
+    bool needs_floors(std::uint64_t step, double length, const Options& options, bool every_atol_given) {
+        count_ = std::exchange(step_, step) == step ? count_ + 1 : 1;
+        return (!every_atol_given || options.rtol > cautious_rtol) &&
+               is_struggle(count_, length, options.to - options.from);
+    }
+
+private:
+    std::uint64_t step_ = 0;
+    int count_ = 0;
+};
 
 /// A trial step, and the trials from the same start that were rejected before it.
 template <class S>

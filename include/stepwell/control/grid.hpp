@@ -33,6 +33,12 @@ bool same_instant(Time a, Time b, Time from) {
     return std::abs(a - b) <= instant_width(b, from);
 }
 
+/// Below this length a step no longer moves the time, or no longer fits the state's scalar.
+template <std::floating_point Real, std::floating_point Time>
+Time smallest_step(Time t) {
+    return larger<Time>(8 * epsilon<Time> * std::abs(t), (std::numeric_limits<Real>::min)());
+}
+
 /// The first of from + n * interval, n = 0, 1, ..., that lies beyond `after`. `interval` has the run's sign.
 template <std::floating_point Time>
 Time next_multiple(Time from, Time interval, Time after) {

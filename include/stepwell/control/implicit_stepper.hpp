@@ -210,7 +210,7 @@ private:
             }
             detail::add_scaled(point, from.y, Real(1), z);
             if (!evaluate(system, t, point, storage_.rates[0])) {
-                if (iteration == 0) {
+                if (iteration == 0 || detail::met_wall(system)) {
                     return Status::non_finite;
                 }
                 // The iterate left the model's domain: go half as far.
@@ -221,6 +221,9 @@ private:
             if (progress.needs_jacobian) {
                 storage_.linear.form(system, t, point, storage_.rates[0], tick.h);
                 storage_.linear.factor(shift(tick));
+                if constexpr (requires { system.forget_wall(); }) {
+                    system.forget_wall();
+                }
             }
             detail::add_scaled(change, storage_.rates[0], -shift(tick), z);
             if (progress.slow && storage_.linear.within_rounding(change, point, shift(tick))) {

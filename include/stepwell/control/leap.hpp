@@ -3,7 +3,7 @@
 // Each makes one leap, so short that what it gets wrong is of the order of the time's own rounding.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 namespace stepwell::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stepwell/control/lu.hpp>
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 #include <stepwell/state/system.hpp>
 
 namespace stepwell::detail {

@@ -5,6 +5,7 @@
 #include <stepwell/control/floors.hpp>
 #include <stepwell/control/leap.hpp>
 #include <stepwell/control/stepper.hpp>
+#include <stepwell/control/stiffness.hpp>
 
 namespace stepwell::detail {
 
@@ -17,7 +18,7 @@ public:
     using Real = RealOf<S>;
     using Point = std::conditional_t<Compensated, CarriedPoint<S>, PlainPoint<S>>;
 
-    /// `options` must be settled.
+    /// `options` must be complete.
     Pacer(Stepper stepper, const BasicOptions<Time>& options, S atol)
         : stepper_(std::move(stepper)), options_(options),
           tolerance_{std::move(atol), static_cast<Real>(options.rtol)} {
@@ -158,28 +159,29 @@ public:
         }
         stepper_.begin(system, t, now_.y);
         Status failure = Status::step_too_small;
-        for (int rejections = 0; rejections == 0 || std::abs(h_) >= smallest_step<Real>(t); ++rejections) {
+        for (int rejections = 0;; ++rejections) {
             const bool struggling = rejections > 0 && is_struggle(rejections, tick_.dt, span());
             tick_ = trial_stride<Real>(t, h_, limit, options_.largest_step);
             const auto [status, error] = judged_trial(system, rejections, struggling);
-            if constexpr (requires { system.met_wall(); }) {
-                if (status != Status::ok && system.met_wall()) {
-                    fresh_ = fresh;
-                    return status;
-                }
+            if (status != Status::ok && detail::met_wall(system)) {
+                fresh_ = fresh;
+                return status;
             }
-            const Time next = tick_.dt * Time(controller_.factor(error, stepper_.table().error_power));
-            if (Controller::acceptable(error) && tick_.dt != 0) {
-                // A step that was cut short says nothing against the longer one that was planned.
-                const bool keep = tick_.end == limit && std::abs(next) < std::abs(h_);
-                h_ = keep ? h_ : std::copysign(larger(std::abs(next), smallest_step<Real>(tick_.end)), next);
+            const auto decision = decide<Real>(controller_, error, t, tick_.end, table().error_power);
+            controller_ = decision.controller;
+            // A step that was cut short says nothing against the longer one that was planned.
+            const bool cut =
+                decision.accepted && tick_.end == limit && std::abs(decision.next) < std::abs(h_);
+            h_ = cut ? h_ : decision.next;
+            if (decision.accepted) {
                 return Status::ok;
             }
             ++rejected_;
-            h_ = Controller::acceptable(error) ? 0 : next;
             failure = blame(status, failure);
+            if (decision.hopeless) {
+                return leaps(system, t, limit, fresh, spare) ? Status::ok : failure;
+            }
         }
-        return leaps(system, t, limit, fresh, spare) ? Status::ok : failure;
     }
 
 private:

@@ -75,7 +75,7 @@ public:
             }
             from = end;
         }
-        return settle(watches, to, 0);
+        return stop_at(watches, to, 0);
     }
 
 private:
@@ -192,7 +192,7 @@ private:
         }
         watches[first].due = true;
         windows_left_ = window_budget;
-        return settle(watches, t, std::abs(best.after().value - best.before().value), first);
+        return stop_at(watches, t, std::abs(best.after().value - best.before().value), first);
     }
 
     /// At a stop, with `samples[0]` the values there. A trigger that is at zero to within rounding has
@@ -200,8 +200,8 @@ private:
     /// until it leaves the band of its own rounding noise, so it can't fire twice. `quantum` is the least
     /// change that watch `located` was seen to make.
     template <class Watches>
-    Result settle(Watches& watches, Time t, Time quantum,
-                  std::size_t located = static_cast<std::size_t>(-1)) {
+    Result stop_at(Watches& watches, Time t, Time quantum,
+                   std::size_t located = static_cast<std::size_t>(-1)) {
         const Time blur = blur_at(t);
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];

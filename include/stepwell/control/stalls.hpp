@@ -1,7 +1,7 @@
 // Recognises crossings that keep changing the state while the time stands still.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 #include <stepwell/control/watch.hpp>
 
 namespace stepwell::detail {
@@ -29,7 +29,7 @@ public:
             if (watch.piles_up()) {
                 return {Status::events_pile_up, i};
             }
-            const bool never_left = watch.kind == WatchKind::far_guard && watch.peak <= 64 * watch.noise;
+            const bool never_left = watch.kind == WatchKind::far_guard && watch.never_left();
             stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
         }
         stalls_ = stalled == no_index ? 0 : stalls_ + 1;

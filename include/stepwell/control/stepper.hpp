@@ -1,7 +1,7 @@
 // What the driver needs of an explicit method: a trial step, its error, and the state within it.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 namespace stepwell::detail {
 
@@ -29,6 +29,15 @@ struct DensePolynomial {
         detail::add_scaled(out, y, s, out);
     }
 };
+
+/// Whether a stage has been refused for lying beyond a wall: see walls.hpp.
+template <class System>
+bool met_wall([[maybe_unused]] const System& system) {
+    if constexpr (requires { system.met_wall(); }) {
+        return system.met_wall();
+    }
+    return false;
+}
 
 // A small state's stages are one chain of dependent operations, which GCC's packing into vectors only
 // lengthens.

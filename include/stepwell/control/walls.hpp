@@ -5,8 +5,8 @@
 // than the last, until a straight line across it is right to rounding.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
 #include <stepwell/control/search.hpp>
+#include <stepwell/control/tolerance.hpp>
 
 #include <optional>
 
@@ -64,7 +64,6 @@ public:
         return beyond;
     }
 
-    [[nodiscard]] Time start() const { return start_; }
     [[nodiscard]] bool standing() const { return standing_; }
 
     /// A stage of a force that reads no velocity has only a position. This adds the start's velocity.
@@ -82,7 +81,8 @@ public:
                                  const GapsAt& gaps_at, const StateAt& state_at) {
         standing_ = false;
         longest_ = larger(longest_, std::abs(tick.dt));
-        if (completed && Count != 0) {
+        // Some methods' errors don't read the rates at the end, which the next step starts from.
+        if (completed && Count != 0 && !(met_ && beyond_time_ == tick.end)) {
             met_ = false;
             // The path between the stages can dip through a wall and back.
             Search<Time, Real> search = search_;
@@ -97,14 +97,19 @@ public:
                 search_.memory = found.status == Status::ok ? search.memory : search_.memory;
                 return std::nullopt;
             }
-            if (std::abs(found.t - tick.t) > 4 * margin(tick.t)) {
+            line_ = state_at(found.t);
+            if (a_rounding_away(y, y, line_)) {
+                // The states within a step that starts beside a wall may round to its other side.
+                if (first_passed(gaps_at(tick.end, state_at(tick.end))) == no_index) {
+                    return std::nullopt;
+                }
+            } else if (std::abs(found.t - tick.t) > 4 * margin(tick.t)) {
                 return short_of(found.t - tick.t, tick);
             }
-            line_ = state_at(found.t);
             return Detour{found.t, &line_};
         }
         if constexpr (Count != 0) {
-            if (met_) {
+            if (met_ && tick.dt != 0) {
                 return approach(tick, y, span, gaps_at);
             }
         }
@@ -112,6 +117,7 @@ public:
     }
 
     [[nodiscard]] bool met() const { return met_; }
+    void forget() { met_ = false; }
 
 private:
     static int side_of(Time gap) { return is_nan(gap) || gap == 0 ? 0 : gap > 0 ? 1 : -1; }
@@ -126,6 +132,16 @@ private:
             }
         }
         return no_index;
+    }
+
+    /// Whether a scalar that differs on a wall's two sides is next to its value in `y`. No step gets nearer.
+    static bool a_rounding_away(const S& y, const S& before, const S& after) {
+        bool found = false;
+        const auto visit = [&]<class L>(L start, L near, L far) {
+            found = found || (near != far && std::abs(far - start) <= 2 * epsilon<L> * std::abs(start));
+        };
+        detail::each(visit, y, before, after);
+        return found;
     }
 
     /// A step that stops short of `reach`, and more so each time that it has to be made again.
@@ -155,15 +171,23 @@ private:
             const Gaps gaps = gaps_along(bracket.probe());
             bracket.update(gaps[wall], first_passed(gaps) != no_index);
         }
-        // The line's slope is off by about its length, so its error is about the product of the two.
+        gaps_along(bracket.before().t);
+        stage_ = line_;
+        gaps_along(bracket.after().t);
         const Time reach = std::abs(bracket.after().t - tick.t);
-        if (reach > 4 * margin(tick.t) &&
-            (coasts_ || reach * std::abs(length) > 16 * Time(epsilon<Real>) * longest_ * longest_)) {
-            // A splitting method may have stages beyond its step's end.
-            const Time overshoot = length / tick.dt;
-            return short_of(std::copysign(overshoot > Time(1.001) ? reach / overshoot : reach, length), tick);
+        // A splitting method may have stages beyond its step's end, and before its start.
+        const Time stage = length / tick.dt;
+        const bool outside = stage > Time(1.001) || stage < 0;
+        // The line's slope is off by about its length, so its error is about the product of the two.
+        const bool straight =
+            !coasts_ && reach * std::abs(length) <= 16 * Time(epsilon<Real>) * longest_ * longest_;
+        const bool can_leap = stage > 0 && (straight || a_rounding_away(y, stage_, line_));
+        if (reach > 4 * margin(tick.t) && !can_leap) {
+            return short_of(std::copysign(outside ? reach / std::abs(stage) : reach, tick.dt), tick);
         }
-        const Time end = tick.t + std::copysign(smaller(reach + margin(tick.t), std::abs(length)), length);
+        // A wall just behind is left along the same line, and the steps grow from there.
+        const Time leap = stage < 0 ? 8 * margin(tick.t) : reach + margin(tick.t);
+        const Time end = tick.t + std::copysign(smaller(leap, std::abs(length)), tick.dt);
         gaps_along(end);
         note_crossing(wall, end, span);
         return {end, &line_};

@@ -111,6 +111,9 @@ struct Watch {
     [[nodiscard]] bool is_trigger() const { return kind <= WatchKind::crosses; }
     [[nodiscard]] bool is_event() const { return is_trigger() || kind == WatchKind::becomes; }
 
+    /// Whether a guard has stayed within its own rounding since the state last changed.
+    [[nodiscard]] bool never_left() const { return peak <= 64 * noise; }
+
     /// Whether leaving the present side fires a trigger.
     [[nodiscard]] bool armed() const {
         return (side > 0 && kind != WatchKind::rises) || (side < 0 && kind != WatchKind::falls);

@@ -28,7 +28,7 @@ class ControlledLanes {
     static constexpr const Table& table = Weights::source();
 
 public:
-    /// `options` must be settled.
+    /// `options` must be complete.
     ControlledLanes(F& f, const Ensemble& members, const Options& options)
         : function_{f}, waiting_{.function = {f}}, members_(members), options_(options),
           next_member_(MemberAccess::first(members)) {
@@ -63,8 +63,7 @@ private:
         std::size_t member = no_index; ///< `no_index` in an idle lane
         Outcome outcome;
         StiffnessCheck stiffness;
-        std::uint64_t rejected_at = no_index; ///< the step in which a trial was last rejected
-        int rejections = 0;                   ///< in that step
+        RejectionStreak streak;
     };
 
     /// The next block of members, with their first evaluation and step.
@@ -205,17 +204,16 @@ private:
                                                      Weights::has_low_estimate, std::tuple_size_v<Scalars>);
             const Doubles t = Doubles::load(&t_[first]);
             const Doubles end = Doubles::load(&end_[first]);
-            const Doubles next = (end - t) * controllers_[i].factor(error, table.error_power);
-            const Mask<double> accepted = Controllers::acceptable(error) && end != t;
-            const Doubles least = in_each_lane<smallest_step<Real, double>>(end);
-            const Doubles raised = select(abs(next) < least, select(end < t, -least, least), next);
+            const auto [controller, next, accepted, hopeless] =
+                decide<Real>(controllers_[i], error, t, end, table.error_power);
+            controllers_[i] = controller;
             const Doubles count = select(accepted, 1, 0);
             const Doubles steps = Doubles::load(&steps_[first]) + count;
             const Mask<double> notable =
                 !accepted || end == options_.to || steps >= Doubles::load(&next_look_[first]);
-            select(accepted, raised, next).store(&h_[first]);
+            next.store(&h_[first]);
             select(accepted, end, t).store(&t_[first]);
-            count.store(&accepted_[first]);
+            select(hopeless, -1, count).store(&verdicts_[first]);
             steps.store(&steps_[first]);
             select(notable, 1, 0).store(&notable_[first]);
             any = any || any_lane(notable);
@@ -231,8 +229,8 @@ private:
 
     [[gnu::flatten]] void keep_accepted() {
         PerLane<Real> flags;
-        std::ranges::transform(accepted_, flags.begin(), [](double flag) { return static_cast<Real>(flag); });
-        const Mask<Real> accepted = P::load(flags.data()) != 0;
+        std::ranges::transform(verdicts_, flags.begin(), [](double flag) { return static_cast<Real>(flag); });
+        const Mask<Real> accepted = P::load(flags.data()) > 0;
         const auto keep = [&](P& old, const P& fresh) { old = select(accepted, fresh, old); };
         detail::each(keep, now_.y, next_.y);
         detail::each(keep, now_.carry, next_.carry);
@@ -257,8 +255,10 @@ private:
         if (tenant.member == no_index) {
             return;
         }
-        if (accepted_[lane] == 0) {
-            if (!struggles(lane)) {
+        if (verdicts_[lane] <= 0) {
+            ++tenant.outcome.rejected;
+            if (verdicts_[lane] == 0 && !tenant.streak.needs_floors(steps(lane), end_[lane] - t_[lane],
+                                                                    options_, options_.atol != 0)) {
                 return;
             }
             detail::record(all, tenant.member,
@@ -279,17 +279,6 @@ private:
         }
         --busy_;
         admit(lane, all);
-    }
-
-    /// Counts a rejection. True if the member needs the driver's floors or leaps.
-    bool struggles(std::size_t lane) {
-        Tenant& tenant = tenants_[lane];
-        ++tenant.outcome.rejected;
-        tenant.rejections =
-            std::exchange(tenant.rejected_at, steps(lane)) == steps(lane) ? tenant.rejections + 1 : 1;
-        return (options_.atol == 0 &&
-                is_struggle(tenant.rejections, end_[lane] - t_[lane], options_.to - options_.from)) ||
-               std::abs(h_[lane]) < smallest_step<Real>(t_[lane]);
     }
 
     Status after_step(std::size_t lane) {
@@ -347,8 +336,8 @@ private:
     PerLane<double> end_{}; ///< where the trial ends
     PerLane<Real> squares_{};
     PerLane<Real> low_squares_{};
-    PerLane<double> accepted_{}; ///< 1 or 0
-    PerLane<double> notable_{};  ///< likewise: it was rejected, has ended, or is due a look
+    PerLane<double> verdicts_{}; ///< 1: accepted; 0: rejected; -1: hopeless
+    PerLane<double> notable_{};  ///< 1 if it was rejected, has ended, or is due a look
     PerLane<double> steps_{};
     PerLane<double> next_look_{};
     std::array<Controllers, L::size / Doubles::size> controllers_{};

@@ -1,7 +1,7 @@
 // Fixed steps for members in packs: a block stays in registers for all its steps.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 #include <stepwell/ensemble/lanes.hpp>
 #include <stepwell/ensemble/outcome.hpp>
 #include <stepwell/step.hpp>

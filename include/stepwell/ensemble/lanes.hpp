@@ -1,7 +1,7 @@
 // The types of an ensemble that runs in packs, and moving its members into and out of the lanes.
 #pragma once
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/tolerance.hpp>
 #include <stepwell/ensemble/block.hpp>
 #include <stepwell/ensemble/function.hpp>
 #include <stepwell/methods/usable.hpp>

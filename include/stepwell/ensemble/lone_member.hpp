@@ -1,7 +1,7 @@
 // One member of an ensemble, run by the driver through a function that takes only packs.
 #pragma once
 
-#include <stepwell/control/handled.hpp>
+#include <stepwell/control/system_with_events.hpp>
 #include <stepwell/ensemble/lanes.hpp>
 
 namespace stepwell::detail {
@@ -49,7 +49,7 @@ template <class Method, class L, class Function>
                                                      std::size_t member, const Options& options) {
     using Packs = typename L::template System<Pack<typename L::Real>>;
     using System = LoneSystem<Packs, typename L::State>;
-    using Model = Handled<System, typename L::PlainParts>;
+    using Model = SystemWithEvents<System, typename L::PlainParts>;
     using S = typename Model::S;
     using Weights = typename Method::template Weights<Packs>;
 

@@ -140,6 +140,17 @@ constexpr long double stage_fraction(const Table& table, std::size_t i) {
     return fraction;
 }
 
+/// How far, in steps, any stage lies outside its step.
+constexpr long double stage_overhang(const Table& table) {
+    long double most = 0;
+    for (std::size_t i = 0; i < table.stages; ++i) {
+        const long double fraction = stage_fraction(table, i);
+        const long double outside = fraction < 0 ? -fraction : fraction - 1;
+        most = outside > most ? outside : most;
+    }
+    return most;
+}
+
 /// Whether a step's first evaluation is at its starting point.
 constexpr bool starts_at_start(const Table& table) {
     return table.family == Family::splitting ? table.kick[0] != 0 : table.c[0] == 0;

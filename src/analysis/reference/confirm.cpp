@@ -2,7 +2,7 @@
 
 #include "analysis/reference/nudged.hpp"
 
-#include <stepwell/control/controller.hpp>
+#include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>

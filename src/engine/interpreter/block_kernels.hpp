@@ -33,7 +33,7 @@ struct BlockSum {
     const T* const* terms = nullptr;
 };
 
-/// Values in units of atol + rtol max(|before|, |after|), as in <stepwell/control/norms.hpp>.
+/// Values in units of atol + rtol max(|before|, |after|), as in <stepwell/control/tolerance.hpp>.
 template <std::floating_point T>
 struct BlockScaling {
     const T* before = nullptr;

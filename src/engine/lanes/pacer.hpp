@@ -20,8 +20,7 @@ public:
     LanePacer(const LanePlan& plan, LaneStepper<T>& stepper)
         : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
           all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
-          may_need_floors_(std::ranges::find(plan.atol, 0) != plan.atol.end() ||
-                           options_.rtol > detail::cautious_rtol) {
+          every_atol_given_(std::ranges::find(plan.atol, 0) == plan.atol.end()) {
         if (options_.fixed) {
             grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
         }
@@ -86,8 +85,7 @@ private:
         std::uint64_t rejected = 0;
         std::uint64_t extra_evaluations = 0;
         int strikes = 0;
-        int in_a_row = 0; ///< rejections, up to the last
-        std::uint64_t last_rejection = 0;
+        detail::RejectionStreak streak;
     };
 
     [[nodiscard]] std::uint64_t trials(std::size_t lane) const { return round_ - tallies_[lane].first_round; }
@@ -143,11 +141,9 @@ private:
         for_each_lane(active & ~outcome.accepted, [&](std::size_t lane) {
             Tally& tally = tallies_[lane];
             ++tally.rejected;
-            tally.in_a_row =
-                std::exchange(tally.last_rejection, round_) + 1 == round_ ? tally.in_a_row + 1 : 1;
-            const bool struggles = detail::is_struggle(tally.in_a_row, stepper_->strides().dt[lane],
-                                                       options_.to - options_.from);
-            trouble |= may_need_floors_ && struggles ? lane_bit(lane) : 0;
+            const bool needs_floors = tally.streak.needs_floors(steps(lane), stepper_->strides().dt[lane],
+                                                                options_, every_atol_given_);
+            trouble |= needs_floors ? lane_bit(lane) : 0;
         });
         if (round_ - oldest_ > options_.max_steps) {
             for_each_lane(active, [&](std::size_t lane) {
@@ -166,7 +162,7 @@ private:
     const detail::Table* table_;
     std::uint64_t cost_ = detail::chained_evaluations(*table_);
     LaneMask all_;
-    bool may_need_floors_;
+    bool every_atol_given_;
     LaneMask far_off_ = 0;
     std::uint64_t round_ = 0;
     std::uint64_t oldest_ = 0; ///< no active lane started before this round

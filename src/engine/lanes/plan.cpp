@@ -2,7 +2,7 @@
 
 #include "engine/interpreter/block_kernels.hpp"
 
-#include <stepwell/control/norms.hpp>
+#include <stepwell/control/stiffness.hpp>
 
 #include <algorithm>
 
@@ -91,8 +91,8 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
     plan.widest = widest_block(plan);
     const detail::Table& table = *plan.method->detail_table;
     const Status status = settings.precision == Precision::float32
-                              ? detail::settle<float>(plan.options, table)
-                              : detail::settle<double>(plan.options, table);
+                              ? detail::complete_options<float>(plan.options, table)
+                              : detail::complete_options<double>(plan.options, table);
     return status == Status::running ? std::make_shared<const LanePlan>(std::move(plan)) : nullptr;
 }
 

@@ -28,7 +28,7 @@ struct LanePlan {
     MemberPlan members;
     const MethodInfo* method = nullptr;
     const Dynamics* dynamics = nullptr;
-    Options options;          ///< settled
+    Options options;          ///< complete
     double patience = 0;      ///< of the stiffness check
     std::vector<double> atol; ///< one for each integrated scalar
     std::size_t positions = 0;

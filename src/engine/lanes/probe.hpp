@@ -5,6 +5,7 @@
 #include "engine/run/sums.hpp"
 
 #include <stepwell/control/stepper.hpp>
+#include <stepwell/control/stiffness.hpp>
 
 #include <optional>
 #include <vector>

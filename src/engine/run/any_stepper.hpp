@@ -19,20 +19,20 @@ template <std::floating_point T>
 using PointOf = std::conditional_t<compensated<T>, detail::CarriedPoint<std::vector<T>>,
                                    detail::PlainPoint<std::vector<T>>>;
 
-/// The library's implicit stepper, behind a wall that keeps Eigen in one source file.
+/// The library's implicit stepper, behind a pointer that keeps Eigen in one source file.
 template <std::floating_point T>
-class WalledStepper {
+class OpaqueImplicitStepper {
 public:
     using State = std::vector<T>;
     using Tick = detail::Stride<double, T>;
 
-    WalledStepper();
-    explicit WalledStepper(const detail::Loaded<T>& weights);
-    WalledStepper(const WalledStepper& other);
-    WalledStepper(WalledStepper&& other) noexcept;
-    WalledStepper& operator=(const WalledStepper& other) = delete;
-    WalledStepper& operator=(WalledStepper&& other) noexcept;
-    ~WalledStepper();
+    OpaqueImplicitStepper();
+    explicit OpaqueImplicitStepper(const detail::Loaded<T>& weights);
+    OpaqueImplicitStepper(const OpaqueImplicitStepper& other);
+    OpaqueImplicitStepper(OpaqueImplicitStepper&& other) noexcept;
+    OpaqueImplicitStepper& operator=(const OpaqueImplicitStepper& other) = delete;
+    OpaqueImplicitStepper& operator=(OpaqueImplicitStepper&& other) noexcept;
+    ~OpaqueImplicitStepper();
 
     explicit operator bool() const { return inner_ != nullptr; }
 
@@ -53,8 +53,8 @@ private:
     std::unique_ptr<Inner> inner_;
 };
 
-extern template class WalledStepper<float>;
-extern template class WalledStepper<double>;
+extern template class OpaqueImplicitStepper<float>;
+extern template class OpaqueImplicitStepper<double>;
 
 template <std::floating_point T>
 class AnyStepper {
@@ -68,7 +68,7 @@ public:
         }
     }
 
-    void go_implicit(const detail::Loaded<T>& weights) { implicit_ = WalledStepper<T>(weights); }
+    void go_implicit(const detail::Loaded<T>& weights) { implicit_ = OpaqueImplicitStepper<T>(weights); }
     void go_explicit() { earlier_evaluations_ += std::exchange(implicit_, {}).evaluations(); }
     [[nodiscard]] bool is_implicit() const { return static_cast<bool>(implicit_); }
 
@@ -108,7 +108,7 @@ public:
 
 private:
     detail::ExplicitStepper<detail::Loaded<T>, State> explicit_;
-    WalledStepper<T> implicit_;
+    OpaqueImplicitStepper<T> implicit_;
     std::uint64_t earlier_evaluations_ = 0; ///< of implicit stretches that are over
 };
 

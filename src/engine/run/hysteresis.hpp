@@ -31,8 +31,8 @@ public:
         for (std::size_t i = 0; i < guards_.size(); ++i) {
             if (Guard& guard = guards_[i]; watches[i].due) {
                 const double gap = std::abs(t - std::exchange(guard.last_flip, t));
-                const bool never_left = watches[i].peak <= 64 * watches[i].noise;
-                guard.quick_flips = gap <= (never_left ? 1e-6 : 1e-9) * span_ ? guard.quick_flips + 1 : 0;
+                guard.quick_flips =
+                    gap <= (watches[i].never_left() ? 1e-6 : 1e-9) * span_ ? guard.quick_flips + 1 : 0;
                 guard.slack = gap <= 1e-6 * span_ ? guard.slack : 0;
                 any = any || guard.restless();
             }

@@ -2,7 +2,7 @@
 
 #include "engine/run/contacts.hpp"
 
-#include <stepwell/control/controller.hpp>
+#include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
 
@@ -55,8 +55,8 @@ std::optional<std::string> options_refusal(const Settings& settings) {
     const MethodInfo& method = first_method(settings);
     const bool single = settings.precision == Precision::float32;
     Options options = driver_options(settings);
-    const Status status = single ? detail::settle<float>(options, *method.detail_table)
-                                 : detail::settle<double>(options, *method.detail_table);
+    const Status status = single ? detail::complete_options<float>(options, *method.detail_table)
+                                 : detail::complete_options<double>(options, *method.detail_table);
     if (status == Status::running) {
         return std::nullopt;
     }

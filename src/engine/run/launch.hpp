@@ -23,7 +23,7 @@ inline constexpr double automatic_patience = 1000;
 const MethodInfo& first_method(const Settings& settings);
 /// Whether a second-order method must use its table for forces that read velocity.
 bool needs_velocity(const model::Model& model);
-/// The driver's options; it settles them.
+/// The driver's options; it completes them.
 Options driver_options(const Settings& settings);
 
 /// A table's weights, made once for the process.

@@ -2,7 +2,7 @@
 
 #include "engine/run/any_stepper.hpp"
 #include "engine/run/failure.hpp"
-#include "engine/run/hybrid.hpp"
+#include "engine/run/scenario_system.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ public:
     using State = std::vector<T>;
 
     DrivenRun(std::shared_ptr<const CompiledModel> compiled, const Settings& settings, const Launch& launch,
-              Hybrid<T> model, const State& y)
+              ScenarioSystem<T> model, const State& y)
         : Run(std::move(compiled), settings, launch),
           driver_(AnyStepper<T>(weights_of<T>(*method_, needs_velocity(scenario()))), std::move(model), y,
                   driver_options(settings),
@@ -58,7 +58,7 @@ public:
 
     [[nodiscard]] std::string message() const override {
         const Outcome ended = outcome();
-        const Hybrid<T>& model = driver_.model();
+        const ScenarioSystem<T>& model = driver_.model();
         if (ended.status == Status::stopped) {
             return fmt::format("stopped by {} at {}",
                                model::printable(scenario().reaction(model.stopper()).name),
@@ -212,7 +212,7 @@ private:
         return true;
     }
 
-    detail::Driver<AnyStepper<T>, Hybrid<T>, compensated<T>> driver_;
+    detail::Driver<AnyStepper<T>, ScenarioSystem<T>, compensated<T>> driver_;
     std::vector<std::size_t> started_at_zero_; ///< events
 };
 
@@ -220,7 +220,7 @@ template <std::floating_point T>
 std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledModel> compiled,
                                                  const Settings& settings, Launch& launch) {
     const std::vector<T> y(launch.state.begin(), launch.state.end());
-    Hybrid<T> model(*compiled, settings, launch);
+    ScenarioSystem<T> model(*compiled, settings, launch);
     launch.refusal = model.start_refusal(y);
     if (launch.refusal) {
         return std::make_unique<Simulation::Run>(std::move(compiled), settings, launch);

@@ -6,7 +6,7 @@
 #include "model/text.hpp"
 
 #include <stepwell/catalogue.hpp>
-#include <stepwell/control/controller.hpp>
+#include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
 

@@ -7,7 +7,7 @@
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
 
-#include <stepwell/control/controller.hpp>
+#include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
 

@@ -28,7 +28,6 @@ struct ControlOver {
         }
     }
 
-    /// As detail::Pacer::controlled_step does after a trial.
     [[gnu::flatten]] static TrialOutcome judge_trials(const LaneStrides<T>& __restrict strides,
                                                       LaneControl<T>& __restrict control, std::size_t lanes) {
         static_assert(sizeof(detail::Controller) == 3 * sizeof(double), "LaneControl must hold every member");
@@ -39,27 +38,23 @@ struct ControlOver {
                             ? detail::mean_squared_error(sum, control.low_squares[i], true, control.scalars)
                             : detail::mean_squared_error(sum, 0, false, control.scalars);
         }
+        double verdicts[most_lanes]; // 1: accepted; -1: hopeless
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
-            detail::Controller controller{
-                .previous = control.previous[i], .trend = control.trend[i], .ceiling = control.ceiling[i]};
-            const double next = strides.dt[i] * controller.factor(errors[i], control.error_power);
-            const double least = detail::smallest_step<T>(strides.end[i]);
-            const double raised = std::copysign(detail::larger(std::abs(next), least), next);
+            const auto [controller, next, accepted, hopeless] = detail::decide<T>(
+                detail::Controller{control.previous[i], control.trend[i], control.ceiling[i]}, errors[i],
+                strides.t[i], strides.end[i], control.error_power);
             control.previous[i] = controller.previous;
             control.trend[i] = controller.trend;
             control.ceiling[i] = controller.ceiling;
-            control.planned[i] = detail::Controller::acceptable(errors[i]) ? raised : next;
+            control.planned[i] = next;
+            verdicts[i] = (accepted ? 1.0 : 0.0) - (hopeless ? 1.0 : 0.0);
         }
         TrialOutcome outcome;
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
-            const double end = strides.end[i];
-            const double dt = strides.dt[i];
-            outcome.accepted |= bit(detail::Controller::acceptable(errors[i]), i);
-            outcome.at_end |= bit(end == control.to, i);
-            outcome.far_off |= bit((control.to - end) / dt > control.patience, i);
-            outcome.hopeless |=
-                bit(dt == 0, i) |
-                bit(!(std::abs(control.planned[i]) >= detail::smallest_step<T>(strides.t[i])), i);
+            outcome.accepted |= bit(verdicts[i] > 0, i);
+            outcome.hopeless |= bit(verdicts[i] < 0, i);
+            outcome.at_end |= bit(strides.end[i] == control.to, i);
+            outcome.far_off |= bit((control.to - strides.end[i]) / strides.dt[i] > control.patience, i);
         }
         return outcome;
     }

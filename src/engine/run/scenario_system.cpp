@@ -1,4 +1,4 @@
-#include "engine/run/hybrid.hpp"
+#include "engine/run/scenario_system.hpp"
 
 #include <stepwell/events.hpp>
 
@@ -24,7 +24,8 @@ WatchKind watch_kind(Trigger trigger) {
 } // namespace
 
 template <std::floating_point T>
-Hybrid<T>::Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch)
+ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings& settings,
+                                  const Launch& launch)
     : Equations<T>(compiled, settings, launch), options_(driver_options(settings)),
       first_switch_(compiled.model->events.size()), first_contact_(first_switch_), times_(first_switch_),
       enabled_(compiled.model->contacts.size()), counts_(compiled.reactions.size()) {
@@ -44,7 +45,7 @@ Hybrid<T>::Hybrid(const CompiledModel& compiled, const Settings& settings, const
 }
 
 template <std::floating_point T>
-std::optional<std::string> Hybrid<T>::start_refusal(const State& y) {
+std::optional<std::string> ScenarioSystem<T>::start_refusal(const State& y) {
     if (enabled_.empty()) {
         return std::nullopt;
     }
@@ -53,7 +54,7 @@ std::optional<std::string> Hybrid<T>::start_refusal(const State& y) {
 }
 
 template <std::floating_point T>
-auto Hybrid<T>::watches() const -> Watches {
+auto ScenarioSystem<T>::watches() const -> Watches {
     Watches list;
     for (const model::Event& event : scenario().events) {
         list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
@@ -74,12 +75,12 @@ auto Hybrid<T>::watches() const -> Watches {
 }
 
 template <std::floating_point T>
-bool Hybrid<T>::spent(std::size_t event) const {
+bool ScenarioSystem<T>::spent(std::size_t event) const {
     return scenario().events[event].once && counts_[event] != 0;
 }
 
 template <std::floating_point T>
-void Hybrid<T>::read(double t, const State& y, Watches& watches) {
+void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
     if (first_switch_ != 0) {
         const std::span<const T> values = this->evaluate(this->compiled().triggers, t, y.data());
         for (std::size_t i = 0; i < first_switch_; ++i) {
@@ -101,7 +102,7 @@ void Hybrid<T>::read(double t, const State& y, Watches& watches) {
 }
 
 template <std::floating_point T>
-void Hybrid<T>::read_switches(double t, const State& y, Watches& watches) {
+void ScenarioSystem<T>::read_switches(double t, const State& y, Watches& watches) {
     const std::vector<Switch>& switches = this->dynamics().switches;
     const std::span<const T> operands = this->evaluate(this->dynamics().operands, t, y.data());
     std::size_t place = first_switch_;
@@ -118,7 +119,7 @@ void Hybrid<T>::read_switches(double t, const State& y, Watches& watches) {
 }
 
 template <std::floating_point T>
-void Hybrid<T>::read_contacts(double t, const State& y, Watches& watches) {
+void ScenarioSystem<T>::read_contacts(double t, const State& y, Watches& watches) {
     if (this->contacts().holding()) {
         this->free_accelerations(t, y, accelerations_);
     }
@@ -127,7 +128,7 @@ void Hybrid<T>::read_contacts(double t, const State& y, Watches& watches) {
 }
 
 template <std::floating_point T>
-double Hybrid<T>::next_time(std::size_t event, double after) {
+double ScenarioSystem<T>::next_time(std::size_t event, double after) {
     if (spent(event) || !this->compiled().reactions[event].times) {
         return std::numeric_limits<double>::quiet_NaN();
     }
@@ -143,7 +144,7 @@ double Hybrid<T>::next_time(std::size_t event, double after) {
 }
 
 template <std::floating_point T>
-detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches& watches, State& y) {
+detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const Watches& watches, State& y) {
     detail::Reaction reaction;
     const auto due = [](const detail::Watch<double>& watch) { return watch.due; };
     const bool guard_due = std::ranges::any_of(std::span(watches).subspan(first_switch_), due);
@@ -177,8 +178,8 @@ detail::Reaction Hybrid<T>::react(detail::Instant<double> instant, const Watches
 }
 
 template <std::floating_point T>
-void Hybrid<T>::follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
-                                detail::Reaction& reaction) {
+void ScenarioSystem<T>::follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
+                                        detail::Reaction& reaction) {
     const bool locked = this->dynamics().locked;
     const bool restless =
         locked && hysteresis_.note_flips(std::span(watches).subspan(first_switch_), instant.t);
@@ -196,7 +197,7 @@ void Hybrid<T>::follow_switches(detail::Instant<double> instant, const Watches& 
 
 /// `choose_modes`, which also gives the restless guards their slack if the rates only bend here.
 template <std::floating_point T>
-bool Hybrid<T>::flip_restless_switches(double t, const State& y, Watches watches) {
+bool ScenarioSystem<T>::flip_restless_switches(double t, const State& y, Watches watches) {
     const State nudged = hysteresis_.nudged(y);
     const auto rates_at = [&](const State& state) {
         const std::span<const T> rates = this->evaluate(this->dynamics().forces, t, state.data());
@@ -215,21 +216,21 @@ bool Hybrid<T>::flip_restless_switches(double t, const State& y, Watches watches
 }
 
 template <std::floating_point T>
-bool Hybrid<T>::allowed(std::size_t source, double t, const State& y) {
+bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
     const std::optional<ProgramId>& when = this->compiled().reactions[source].when;
     return !when || this->evaluate(*when, t, y.data()).front() != 0;
 }
 
 template <std::floating_point T>
-void Hybrid<T>::enable_contacts(double t, const State& y) {
+void ScenarioSystem<T>::enable_contacts(double t, const State& y) {
     for (std::size_t i = 0; i < enabled_.size(); ++i) {
         enabled_[i] = allowed(first_switch_ + i, t, y) ? 1 : 0;
     }
 }
 
 template <std::floating_point T>
-void Hybrid<T>::settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
-                                detail::Reaction& reaction) {
+void ScenarioSystem<T>::settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                                        detail::Reaction& reaction) {
     Contacts<T>& contacts = this->mutable_contacts();
     const auto accelerate = [this, t = instant.t](std::span<const T> state, std::span<T> accelerations) {
         this->publish();
@@ -268,7 +269,7 @@ void Hybrid<T>::settle_contacts(ContactCause cause, detail::Instant<double> inst
 }
 
 template <std::floating_point T>
-void Hybrid<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
+void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
     const model::Reaction& what = scenario().reaction(source);
     for (std::size_t line = 0; line < what.set.size(); ++line) {
         const model::Assignment& assignment = what.set[line];
@@ -301,13 +302,13 @@ void Hybrid<T>::fire(std::size_t source, double t, State& y, detail::Reaction& r
 }
 
 template <std::floating_point T>
-void Hybrid<T>::fail(std::string message, detail::Reaction& reaction) {
+void ScenarioSystem<T>::fail(std::string message, detail::Reaction& reaction) {
     failure_ = std::move(message);
     reaction.status = Status::non_finite;
 }
 
 template <std::floating_point T>
-std::string Hybrid<T>::describe(std::size_t watch) const {
+std::string ScenarioSystem<T>::describe(std::size_t watch) const {
     if (watch < first_switch_) {
         return model::printable(scenario().events[watch].name);
     }
@@ -330,7 +331,7 @@ std::string Hybrid<T>::describe(std::size_t watch) const {
     return "a switch";
 }
 
-template class Hybrid<float>;
-template class Hybrid<double>;
+template class ScenarioSystem<float>;
+template class ScenarioSystem<double>;
 
 } // namespace stepwell::engine

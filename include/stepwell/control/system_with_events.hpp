@@ -56,10 +56,10 @@ inline constexpr std::size_t narrow_count<Narrow<Quantity>, S> = value_count<Qua
 
 /// contact/handled.hpp has the form for handlers that include contacts.
 template <class System, class Variables, class... Handlers>
-class Handled;
+class SystemWithEvents;
 
 template <class System, class... Parts, class... Handlers>
-class Handled<System, std::tuple<Parts...>, Handlers...> : public System {
+class SystemWithEvents<System, std::tuple<Parts...>, Handlers...> : public System {
 public:
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
@@ -67,7 +67,7 @@ public:
     using Watches = std::array<Watch<Time>, (sizeof...(Handlers) + ... + narrow_count<Handlers, S>)>;
     static constexpr bool marks_jumps = (Marker<Handlers> || ...);
 
-    Handled(System system, const BasicOptions<Time>& options, Handlers... handlers)
+    SystemWithEvents(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : System(std::move(system)), handlers_(std::move(handlers)...), from_(options.from), to_(options.to) {
     }
 
@@ -143,6 +143,13 @@ public:
         return walls_.met();
     }
 
+    /// After points that only probe, and aren't on the path.
+    void forget_wall()
+        requires marks_jumps
+    {
+        walls_.forget();
+    }
+
     /// Has `step_to` make the driver's next step, and make it again while it meets a wall.
     template <class Driver, class StepTo>
         requires marks_jumps
@@ -151,7 +158,7 @@ public:
         const Time t = driver.time();
         const auto gaps_at = [this](Time at, const S& y) { return gaps(on_near_side(at), y); };
         keep_clear_of_marks(driver.watches());
-        for (Time end = limit;;) {
+        for (Time end = between_marks(pacer.table(), pacer.options().step, t, limit);;) {
             walls_.begin(t, pacer.start(), gaps_at(t, pacer.start()));
             const Status status = step_to(end);
             const auto detour =
@@ -266,9 +273,7 @@ private:
     STEPWELL_DETAIL_INLINE bool admits([[maybe_unused]] Time t, [[maybe_unused]] const Y& y,
                                        [[maybe_unused]] Out& out) {
         if constexpr (walls != 0) {
-            // A splitting method may step back, to before the wall that it has just crossed.
-            const bool behind = (t - walls_.start()) * (to_ - from_) < 0;
-            if (!behind && walls_.block(t, y, gaps(t, y))) {
+            if (walls_.block(t, y, gaps(t, y))) {
                 detail::fill_with_nan(out);
                 return false;
             }
@@ -292,6 +297,20 @@ private:
                 latest_ = smaller(latest_, (way * mark) - rounding(mark));
             }
         });
+    }
+
+    /// Where a step from `t` must end if its stages lie outside it. Steps then shrink towards a marked time
+    /// and grow from it, down to a length at which moving a stage's time costs only a rounding.
+    [[nodiscard]] Time between_marks(const Table& table, Time step, Time t, Time limit) const {
+        const auto overhang =
+            static_cast<Time>(table.family == Family::splitting ? stage_overhang(table) : 0);
+        if (overhang == 0) {
+            return limit;
+        }
+        const Time way = to_ < from_ ? -1 : 1;
+        const Time room = smaller(((way * t) - earliest_) / overhang, (latest_ - (way * t)) / (1 + overhang));
+        const Time least = larger(std::sqrt(Time(epsilon<RealOf<S>>)) * step, leap_length<RealOf<S>>(t));
+        return way * smaller(way * limit, (way * t) + larger(room, least));
     }
 
     [[nodiscard]] STEPWELL_DETAIL_INLINE Time on_near_side(Time t) const {

@@ -15,12 +15,12 @@ namespace stepwell::engine {
 /// The watches are the events, then the switches' guards, then the contacts' guards and their step's end,
 /// then the narrow quantities.
 template <std::floating_point T>
-class Hybrid : public Equations<T> {
+class ScenarioSystem : public Equations<T> {
 public:
     using State = std::vector<T>;
     using Watches = std::vector<detail::Watch<double>>;
 
-    Hybrid(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
+    ScenarioSystem(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
 
     /// Why the run can't start from `y`, if a body is inside an obstacle.
     std::optional<std::string> start_refusal(const State& y);
@@ -87,7 +87,7 @@ private:
     std::string failure_;
 };
 
-extern template class Hybrid<float>;
-extern template class Hybrid<double>;
+extern template class ScenarioSystem<float>;
+extern template class ScenarioSystem<double>;
 
 } // namespace stepwell::engine

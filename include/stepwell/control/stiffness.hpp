@@ -1,0 +1,45 @@
+// Recognises stiffness: steps held at the method's stability limit, with a long way still to go.
+#pragma once
+
+#include <stepwell/control/tolerance.hpp>
+
+namespace stepwell::detail {
+
+struct StiffnessCheck {
+    static constexpr std::uint64_t interval = 64;
+    static constexpr std::uint64_t evaluations = 5;
+    double patience = 100'000; ///< a stiff run that needs no more steps than this may finish
+    int strikes = 0;
+    bool may_relax = false; ///< with an implicit method, it recognises steps that an explicit one could take
+
+    /// Whether to call `confirms` before step number `steps`, of which `steps_left` more are foreseen.
+    [[nodiscard]] bool due(const Table& table, std::uint64_t steps, double steps_left) const {
+        return steps % interval == interval - 1 && (table.stability_limit > 0 || may_relax) &&
+               steps_left > patience;
+    }
+
+    /// Estimates the Jacobian's spectral radius by power iteration from the last step's error estimate, which
+    /// must be in `spare.change`. That is left holding the fastest mode. True on the third strike in a row.
+    template <class System, class Time, class S>
+    bool confirms(const Table& table, System& system, Time t, Time h, const S& y,
+                  const Tolerance<S>& tolerance, Spare<S> spare) {
+        using Real = RealOf<S>;
+        const auto nudge = static_cast<double>(larger<Real>(1, Real(1e5) * epsilon<Real> / tolerance.rtol));
+        system.rates(t, y, spare.rates);
+        double size = tolerance.worst(spare.change, y).first;
+        double earlier = 0;
+        for (std::uint64_t i = 1; i < evaluations; ++i) {
+            earlier = size;
+            detail::change_of_rates(system, t, y, size > 0 ? nudge / size : 0, spare.change, spare);
+            size = tolerance.worst(spare.change, y).first;
+        }
+        // The mean of two rounds, as an oscillation trades position for velocity in each.
+        const double radius = std::sqrt(earlier * size) / nudge;
+        const double reach = radius * static_cast<double>(std::abs(h));
+        const bool ill_suited = table.stability_limit > 0 ? reach > 0.7 * table.stability_limit : reach < 0.3;
+        strikes = ill_suited ? strikes + 1 : 0;
+        return strikes >= 3;
+    }
+};
+
+} // namespace stepwell::detail
