@@ -55,9 +55,11 @@ std::string budget_text(const AdviceReport& found) {
 std::string substeps_text(const Choice& choice) {
     if (choice.meets)
         return "1";
-    return choice.substeps ? fmt::format("{} ({})", report::count(*choice.substeps),
-                                         report::count(choice.substep_evaluations))
-                           : "none found";
+    if (choice.substeps)
+        return fmt::format("{} ({})", report::count(*choice.substeps),
+                           report::count(choice.substep_evaluations));
+    return choice.substeps_foreseen ? "about " + report::number(std::ceil(*choice.substeps_foreseen), 2)
+                                    : "none up to " + report::count(choice.most_substeps_tried);
 }
 
 std::vector<std::string> choice_cells(const Choice& choice, const AdviceReport& found) {

@@ -153,9 +153,7 @@ std::string CompareFiles::run_file(std::size_t run, std::uint64_t member) const 
 
 std::string CompareFiles::label(std::string_view method, const engine::Settings& run,
                                 std::uint64_t member) const {
-    std::string text = std::string(method) + (run.method == nullptr ? ", chosen automatically" : "");
-    if (job_.steps.size() > 1)
-        text += ", " + pace_text(run, *job_.model);
+    const std::string text = legend_text(method, run, *job_.model);
     return job_.plan.varied().empty() ? text : text + ", " + job_.plan.describe(member);
 }
 

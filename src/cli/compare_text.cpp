@@ -1,5 +1,6 @@
 #include "cli/compare_report.hpp"
 
+#include "analysis/compare/worst_groups.hpp"
 #include "analysis/words.hpp"
 #include "report/format.hpp"
 
@@ -28,21 +29,19 @@ std::vector<std::string> leading_cells(const ComparedRun& run, const model::Mode
             no_step ? "" : pace_text(settings, model)};
 }
 
-/// Of many states, those whose errors are the largest part of their motion.
+std::vector<double> largest_of(std::span<const analysis::Error> errors) {
+    std::vector<double> largest(errors.size());
+    std::ranges::transform(errors, largest.begin(), &analysis::Error::largest);
+    return largest;
+}
+
+/// A run that blew up is wrong everywhere, so it has no say.
 std::vector<std::size_t> telling_states(const analysis::Comparison& comparison, const model::Model& model) {
-    std::vector<std::size_t> states = shown_states(model, SIZE_MAX);
-    if (comparison.truth.kind == analysis::ReferenceKind::none)
-        return {states.begin(),
-                states.begin() + std::min(std::ssize(states), std::ptrdiff_t{most_state_columns})};
-    std::vector<double> share(model.groups.size());
+    std::vector<std::vector<double>> errors;
     for (const ComparedRun& run : comparison.runs)
-        for (const std::size_t g : states)
-            analysis::raise_to(share[g], run.measured.gauge.errors()[g].largest /
-                                             comparison.truth.extent.of(g).magnitude);
-    std::ranges::sort(states, {}, [&](std::size_t g) { return std::pair(-share[g], g); });
-    states.resize(std::min(states.size(), most_state_columns));
-    std::ranges::sort(states);
-    return states;
+        if (!run.blew_up)
+            errors.push_back(largest_of(run.measured.gauge.errors()));
+    return analysis::worst_groups(model, comparison.truth, moving_states(model), errors, most_state_columns);
 }
 
 /// The farthest that it gets from its first value: "+171%".
@@ -149,8 +148,10 @@ private:
         if (const auto until = comparison_.truth.trusted_until)
             lines.push_back("The largest errors are those up to " + analysis::moment(model_, *until, 4) +
                             ".");
-        if (has_truth_ && states_.size() < shown_states(model_, SIZE_MAX).size())
-            lines.emplace_back("These states have the largest errors for their size; --json gives all.");
+        if (const std::size_t all = moving_states(model_).size(); states_.size() < all)
+            lines.push_back(fmt::format("These are the {} of {} states{}; --json gives all.",
+                                        (has_truth_ ? "" : "first ") + std::to_string(states_.size()), all,
+                                        has_truth_ ? " with the largest errors" : ""));
         return lines;
     }
 
@@ -238,7 +239,11 @@ private:
 std::string change_text(const Job& job, const ComparedMember& member, const analysis::Truth& first) {
     const model::Model& model = *job.model;
     std::vector<std::string> parts;
-    for (const std::size_t g : shown_states(model, most_state_columns))
+    const std::vector<double> change = largest_of(member.change);
+    const auto most_changed = [&](std::size_t count) {
+        return analysis::worst_groups(model, first, moving_states(model), {&change, 1}, count);
+    };
+    for (const std::size_t g : most_changed(most_state_columns))
         parts.push_back(
             fmt::format("{} by up to {}", model.groups[g].name,
                         error_text(member.change[g].largest, member.change[g].doubt, model.groups[g].unit)));
@@ -246,7 +251,7 @@ std::string change_text(const Job& job, const ComparedMember& member, const anal
     firings.reserve(member.comparison.truth.firings.size());
     for (const analysis::Reference::Firing& firing : member.comparison.truth.firings)
         firings.push_back(firing.value);
-    const std::size_t g = shown_states(model, 1).front();
+    const std::size_t g = most_changed(1).front();
     for (const analysis::EventErrors& event : analysis::event_errors(model, firings, first))
         if (event.compared > 0)
             parts.push_back(

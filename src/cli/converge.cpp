@@ -1,5 +1,6 @@
 // stepwell converge: halves the step, and sets the observed order beside the claimed one.
 #include "analysis/converge/converge.hpp"
+#include "analysis/compare/worst_groups.hpp"
 
 #include "analysis/converge/order_fit.hpp"
 #include "analysis/words.hpp"
@@ -49,13 +50,17 @@ std::optional<std::size_t> wanted_levels(const Arguments& arguments) {
     return text ? std::optional(levels) : std::nullopt;
 }
 
-/// The first states, each with its velocity.
-std::vector<std::size_t> level_columns(const model::Model& model) {
+std::vector<std::size_t> level_columns(const MethodConvergence& method, const analysis::Truth& truth,
+                                       const model::Model& model) {
     std::vector<std::size_t> columns;
-    for (std::size_t g = 0; g < model.groups.size() && columns.size() < 4; ++g)
+    for (std::size_t g = 0; g < model.groups.size(); ++g)
         if (analysis::is_integrated(model.groups[g]))
             columns.push_back(g);
-    return columns;
+    std::vector<std::vector<double>> errors;
+    for (const Level& level : method.levels)
+        if (level.fitted)
+            errors = {level.errors};
+    return analysis::worst_groups(model, truth, std::move(columns), errors, 4);
 }
 
 /// A group's error, or with no reference its final value.
@@ -72,7 +77,7 @@ report::Table levels_table(const MethodConvergence& method, const analysis::Trut
                            const model::Model& model) {
     constexpr report::Align right = report::Align::right;
     const bool has_truth = truth.kind != analysis::ReferenceKind::none;
-    const std::vector<std::size_t> columns = level_columns(model);
+    const std::vector<std::size_t> columns = level_columns(method, truth, model);
     std::vector<report::Heading> headings{{"step", right}, {"steps", right}};
     for (const std::size_t g : columns)
         headings.push_back({(has_truth ? "error " : "final ") + model.groups[g].name, right});

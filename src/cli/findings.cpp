@@ -1,5 +1,6 @@
 #include "cli/findings.hpp"
 
+#include "analysis/compare/worst_groups.hpp"
 #include "analysis/words.hpp"
 #include "report/format.hpp"
 #include "report/output.hpp"
@@ -89,6 +90,12 @@ std::string pace_text(const engine::Settings& settings, const model::Model& mode
                                        : report::quantity(settings.step, model.time_unit.text);
 }
 
+std::string legend_text(std::string_view method, const engine::Settings& settings,
+                        const model::Model& model) {
+    return fmt::format("{}{}, {}{}", method, settings.method == nullptr ? ", chosen automatically" : "",
+                       settings.error_controlled() ? "" : "step ", pace_text(settings, model));
+}
+
 std::string error_text(double value, double doubt, const model::Unit& unit, int digits) {
     if (std::isnan(value))
         return "unknown";
@@ -100,9 +107,9 @@ std::string error_text(double value, double doubt, const model::Unit& unit, int 
                             static_cast<int>(std::min<double>(digits, sound)));
 }
 
-std::vector<std::size_t> shown_states(const model::Model& model, std::size_t most) {
+std::vector<std::size_t> moving_states(const model::Model& model) {
     std::vector<std::size_t> shown;
-    for (std::size_t g = 0; g < model.groups.size() && shown.size() < most; ++g)
+    for (std::size_t g = 0; g < model.groups.size(); ++g)
         if (model.groups[g].kind == model::Group::Kind::state && !model.groups[g].held)
             shown.push_back(g);
     return shown;
@@ -113,9 +120,13 @@ std::string reference_text(const analysis::Truth& truth, const model::Model& mod
     if (truth.trusted_until)
         text += ", known only until " + analysis::moment(model, *truth.trusted_until, 4);
     std::vector<std::string> own;
-    for (const std::size_t g : shown_states(model, 3)) {
+    std::vector<double> errors;
+    errors.reserve(model.groups.size());
+    for (const model::Group& group : model.groups)
+        errors.push_back(analysis::length(truth.own_error, group));
+    for (const std::size_t g : analysis::worst_groups(model, truth, moving_states(model), {&errors, 1}, 3)) {
         const model::Group& group = model.groups[g];
-        const double error = analysis::length(truth.own_error, group) / group.unit.factor;
+        const double error = errors[g] / group.unit.factor;
         if (truth.kind == analysis::ReferenceKind::numerical && !std::isnan(error))
             own.push_back(report::quantity(error, group.unit.text, 1) + " in " + group.name);
     }

@@ -1,6 +1,7 @@
 #include "cli/run_recorders.hpp"
 
 #include "cli/console.hpp"
+#include "cli/findings.hpp"
 #include "model/model.hpp"
 #include "report/format.hpp"
 
@@ -101,8 +102,7 @@ PlotRecorder::PlotRecorder(const Job& job, const std::string& which)
     : job_(job), name_(which.empty() ? first_plot(*job.model) : which),
       shows_error_(plots_error(*job.model, name_)), plots_(*job.model, true, name_),
       reached_(job.settings.start) {
-    series_ = plots_.add_run(job.settings.method != nullptr ? job.settings.method->name : "automatic", {},
-                             job.overrides);
+    series_ = plots_.add_run({}, {}, job.overrides);
     if (shows_error_ || job.model->has_exact())
         reference_.emplace(problem_for(job), job.settings);
     if (job.settings.error_controlled() && !job.every)
@@ -159,8 +159,7 @@ void PlotRecorder::draw_reference() {
 }
 
 draw::Figure PlotRecorder::finish(const MethodInfo& last) {
-    if (job_.settings.method == nullptr)
-        plots_.rename_run(series_, last.name, fmt::format("{}, chosen automatically", last.name));
+    plots_.rename_run(series_, last.name, legend_text(last.name, job_.settings, *job_.model));
     if (reference_ && !shows_error_)
         draw_reference();
     if (shows_error_) {

@@ -80,6 +80,7 @@ struct Field {
 struct Figure {
     std::string name{}; ///< for --which and the file name
     std::string title{};
+    std::string note{}; ///< before the legend
     Axis x{};
     Axis y{};
     std::vector<Series> series{}; ///< a later one covers an earlier one

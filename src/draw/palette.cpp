@@ -24,7 +24,8 @@ struct MethodStyle {
     Style style;
 };
 
-// Methods that are often compared differ in colour, not only in dash.
+// The commonest methods have those colours. The rest have the farthest from them and each other in CIELAB,
+// and a dash as well.
 constexpr auto method_styles = std::to_array<MethodStyle>({
     {"euler", {vermilion}},
     {"semi-implicit-euler", {orange}},
@@ -34,19 +35,19 @@ constexpr auto method_styles = std::to_array<MethodStyle>({
     {"heun", {wine}},
     {"rk4", {blue}},
     {"dopri5", {black}},
-    {"yoshida4", {pink, Dash::dashed}},
-    {"pefrl", {wine, Dash::dashed}},
-    {"blanes-moan4", {orange, Dash::dashed}},
-    {"blanes-moan6", {vermilion, Dash::dashed}},
-    {"kahan-li8", {black, Dash::dashed}},
-    {"backward-euler", {blue, Dash::dashed}},
-    {"implicit-midpoint", {sky, Dash::dashed}},
-    {"rodas5p", {green, Dash::dashed}},
-    {"bs3", {orange, Dash::dash_dot}},
-    {"tsit5", {sky, Dash::dash_dot}},
-    {"dop853", {vermilion, Dash::dash_dot}},
-    {"rkn6", {pink, Dash::dash_dot}},
-    {"rkn12", {wine, Dash::dash_dot}},
+    {"yoshida4", {{153, 136, 255}, Dash::dashed}},
+    {"pefrl", {{119, 51, 17}, Dash::dashed}},
+    {"blanes-moan4", {{221, 153, 102}, Dash::dashed}},
+    {"blanes-moan6", {{68, 51, 119}, Dash::dashed}},
+    {"kahan-li8", {{0, 119, 0}, Dash::dashed}},
+    {"backward-euler", {{255, 17, 102}, Dash::dashed}},
+    {"implicit-midpoint", {{102, 102, 17}, Dash::dashed}},
+    {"rodas5p", {{119, 187, 0}, Dash::dashed}},
+    {"bs3", {{255, 119, 119}, Dash::dash_dot}},
+    {"tsit5", {{255, 102, 238}, Dash::dash_dot}},
+    {"dop853", {{51, 34, 170}, Dash::dash_dot}},
+    {"rkn6", {{17, 102, 102}, Dash::dash_dot}},
+    {"rkn12", {{136, 0, 136}, Dash::dash_dot}},
 });
 
 } // namespace
@@ -60,7 +61,7 @@ Color lightened(Color color, double fraction) {
 
 Style method_style(std::string_view method) {
     const auto* found = std::ranges::find(method_styles, method, &MethodStyle::method);
-    return found != method_styles.end() ? found->style : Style{blue, Dash::dotted};
+    return found != method_styles.end() ? found->style : Style{{170, 0, 17}, Dash::dotted};
 }
 
 Style method_style(std::string_view method, std::size_t variant) {

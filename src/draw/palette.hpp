@@ -1,4 +1,4 @@
-// Colours that people with any common colour blindness can tell apart.
+// Colours and dashes that people with any common colour blindness can tell apart.
 #pragma once
 
 #include "draw/figure.hpp"
@@ -9,7 +9,7 @@
 
 namespace stepwell::draw {
 
-/// A method's own colour and dash, the same in every plot and pane. No two methods share both.
+/// A method's own colour and dash, the same in every plot and pane. No two share a colour.
 Style method_style(std::string_view method);
 /// For the `variant`th run of one method (another step, another parameter); 0 is `method_style`.
 Style method_style(std::string_view method, std::size_t variant);

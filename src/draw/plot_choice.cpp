@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 namespace stepwell::draw {
 namespace {
@@ -137,6 +138,28 @@ std::vector<Plot> default_plots(const Model& model, bool has_reference) {
     }
     add_plot(plots, phase_plot(model));
     return plots;
+}
+
+std::string omission_from(const Model& model, const Plot& plot) {
+    std::set<std::size_t> all;
+    std::set<std::size_t> shown;
+    for (const model::Column& column : model.columns) {
+        const Group& group = model.groups[column.group];
+        if (group.kind == Group::Kind::output || group.held) {
+            continue;
+        }
+        all.insert(group.owner);
+        if (std::ranges::any_of(plot.curves, [&](const Curve& curve) {
+                return curve.y.node == column.node ||
+                       (plot.kind == Plot::Kind::phase && curve.x.node == column.node);
+            })) {
+            shown.insert(group.owner);
+        }
+    }
+    if (shown.empty() || shown == all || std::ranges::count(model.plots, plot.name, &Plot::name) > 0) {
+        return "";
+    }
+    return fmt::format("(shows {} of {} states)", shown.size(), all.size());
 }
 
 std::vector<Plot> all_plots(const Model& model, bool has_reference) {

@@ -3,6 +3,7 @@
 
 #include "model/model.hpp"
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,9 @@ std::vector<model::Plot> all_plots(const model::Model& model, bool has_reference
 
 /// The one named `which`; without a name, the file's plots if it has any, else the default ones.
 std::vector<model::Plot> chosen_plots(const model::Model& model, bool has_reference, std::string_view which);
+
+/// "(shows 4 of 200 states)", for a default plot of states that leaves some out; else empty.
+std::string omission_from(const model::Model& model, const model::Plot& plot);
 
 /// The state whose error is shown unless another is asked for: an index into `Model::groups`.
 std::size_t leading_group(const model::Model& model);

@@ -63,6 +63,7 @@ Figure empty_figure(const model::Model& model, const model::Plot& plot) {
     const AxisUnits units = units_of(plot);
     Figure figure{.name = plot.name,
                   .title = plot.title.empty() ? model.title : plot.title,
+                  .note = omission_from(model, plot),
                   .x = {.name = axis_name(plot, &model::Curve::x),
                         .unit = units.x.text,
                         .range = shown_range(plot.x_range, units.x)},
@@ -168,19 +169,16 @@ void RunPlots::Recording::add_runs(Figure& figure, const model::Plot& plot, std:
             series.name = run.label;
             series.style = run.style;
             if (several_curves) {
-                series.name =
-                    runs.size() > 1 ? run.label + ": " + plot.curves[c].label : plot.curves[c].label;
-                series.style =
-                    runs.size() > 1 ? Style{run.style.color, static_cast<Dash>(c % 4)} : nth_style(c);
+                series.name = (c == 0 ? run.label + ": " : "") + plot.curves[c].label;
+                // The dash tells the curves apart, so a method's later runs are paler instead.
+                const Color own = lightened(method_style(run.method).color, 1 - std::pow(0.6, run.variant));
+                series.style = runs.size() > 1 ? Style{own, static_cast<Dash>(c % 4)} : nth_style(c);
             }
             if (!plot.colors.empty()) {
                 series.style = {color_of(plot.colors[figure.series.size() % plot.colors.size()])};
             }
             figure.series.push_back(std::move(series));
         }
-    }
-    if (several_curves && runs.size() == 1 && plot.title.empty()) {
-        figure.title += " (" + runs.front().label + ")";
     }
 }
 
@@ -242,6 +240,7 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
 
 void RunPlots::rename_run(std::size_t run, std::string_view method, std::string label) {
     RecordedRun& renamed = recording_->runs[run];
+    renamed.method = method;
     renamed.style = method_style(method, renamed.variant);
     renamed.label = std::move(label);
 }

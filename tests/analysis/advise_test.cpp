@@ -42,6 +42,15 @@ TEST(Advise, EveryChoiceThatMeetsTheBudgetDoesSoAsPrinted) {
     EXPECT_GE(met, 15);
 }
 
+TEST(Advise, FindsTheSubstepsThatAStiffModelNeedsHoweverDear) {
+    // The fastest mode has w = 2 * 450 * cos(pi / 122) = 899.7, and h w < 2 takes 7.5 substeps at 60 Hz.
+    // Any stable run keeps within the bound.
+    const Json result = answer("advise", plucked_string(60, "450^2"),
+                               "--duration 5 --step '60 Hz' --within u30=5 --method semi-implicit-euler,"
+                               "implicit-midpoint");
+    EXPECT_EQ(of_method(result["candidates"], "semi-implicit-euler")["substeps"].number(), 8);
+}
+
 TEST(Advise, EachLessonGetsAdvice) {
     for (const std::string question :
          {"energy --within energy=0.1%", "damped --within x=1e-4", "projectile --within landing.t=1ms",

@@ -20,6 +20,18 @@ inline const std::string tight_spring = "[state.x]\nstart = 1\nacceleration = \"
 /// y = cos t, approached a million times faster than it changes.
 inline const std::string stiff_cosine = "[state.y]\nstart = 1\nrate = '-1e6 * (y - cos(t)) - sin(t)'\n";
 
+/// Masses in a row between two walls, joined by springs of this stiffness. Only the middle one starts
+/// displaced.
+inline std::string plucked_string(int masses, std::string_view stiffness) {
+    const auto u = [masses](int i) { return i < 0 || i == masses ? "0" : "u" + std::to_string(i); };
+    std::string text;
+    for (int i = 0; i < masses; ++i) {
+        text += "[state." + u(i) + "]\nstart = " + (i == masses / 2 ? "1" : "0") + "\nacceleration = '" +
+                std::string(stiffness) + " * (" + u(i - 1) + " - 2 * " + u(i) + " + " + u(i + 1) + ")'\n";
+    }
+    return text;
+}
+
 /// Dropped from 5 with g = 10: the first impact is at t = 1. `exact` holds only until then.
 inline std::string dropped_ball(std::string_view restitution) {
     return "[state.y]\nstart = 5\nacceleration = -10\nexact = '5 - 5 * t^2'\n"

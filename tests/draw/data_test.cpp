@@ -103,10 +103,14 @@ TEST(Ranges, ShowAModestDriftALoneExplosionAndOtherQuantitiesInFull) {
     EXPECT_GT(ranges_of(mixed).y.high, 1e43);
 }
 
-TEST(Palette, EveryMethodHasAStyleOfItsOwn) {
+TEST(Palette, EveryMethodHasAColourOfItsOwn) {
     std::vector<Style> taken{method_style("no such method")};
     for (const MethodInfo& method : catalogue) {
-        EXPECT_THAT(taken, testing::Not(Contains(method_style(method.name)))) << method.name;
+        const Color own = method_style(method.name).color;
+        for (const auto& [other, dash] : taken) {
+            EXPECT_GT(std::hypot(own.red - other.red, own.green - other.green, own.blue - other.blue), 40)
+                << method.name;
+        }
         taken.push_back(method_style(method.name));
         EXPECT_EQ(method_style(method.name, 0), taken.back());
         EXPECT_EQ(method_style(method.name, 1).color, taken.back().color);

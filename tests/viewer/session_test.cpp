@@ -32,6 +32,21 @@ std::string said_by(const Session& session, std::size_t lane) {
     return text_of(readout_of(session, session.world().lanes().at(lane), 0));
 }
 
+TEST(Session, AnExplodingLaneDoesNotWidenThePanesOfTheOthers) {
+    // An event at every step leaves a model with no reference.
+    for (const std::string event : {"", "[[event]]\nname = 'tick'\neach_step = true\nset = 'x = x'\n"}) {
+        Session session(
+            {model::load_text("[state.x]\nstart = 1\nacceleration = '-x'\n[scene]\n"
+                              "body = [{ at = ['x', \"x'\"], radius = 0.001 }]\n" +
+                              event),
+             {.methods = {find_method("euler"), find_method("rk4")}, .steps = {0.25}, .duration = 60}});
+        go_to(session, 240);
+        const World& world = session.world();
+        ASSERT_EQ(world.has_reference(), event.empty());
+        EXPECT_NEAR(draw::size_of(world.bounds({&world.lanes().at(1), 1})), 2, 0.02);
+    }
+}
+
 TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
     for (const std::string name : {"projectile", "bouncing-ball", "double-pendulum"}) {
         for (const bool single : {false, true}) {

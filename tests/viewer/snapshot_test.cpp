@@ -55,6 +55,37 @@ TEST(Snapshot, EveryExampleShowsEachOfItsMethods) {
     }
 }
 
+TEST(Snapshot, NoLabelIsCutOff) {
+    const Sandbox folder;
+    folder.write("a.toml",
+                 "[state.height_of_the_left_piston]\nstart = 1\nacceleration = '-height_of_the_left_piston'\n"
+                 "[outputs]\nangular_momentum_of_the_crank = { value = '1 + t', conserved = true }\n");
+    for (const std::string layout : {"--size 640x480", "--size 1280x720", "--size 800x600 --overlay"}) {
+        ASSERT_EQ(
+            folder
+                .run("view a.toml --snapshot a.svg --duration 1 --step 0.0166 --precision float --method "
+                     "semi-implicit-euler,implicit-midpoint,rk4 " +
+                     layout)
+                .status,
+            0);
+        for (const char* label :
+             {">error in height_of_the_left_piston<", ">drift of angular_momentum_of_the_crank<"}) {
+            EXPECT_THAT(folder.read("a.svg"), HasSubstr(label)) << layout;
+        }
+        EXPECT_THAT(folder.read("a.svg"), testing::Not(HasSubstr("…"))) << layout;
+    }
+}
+
+TEST(Snapshot, PlotsGiveTheStepAndSayWhatTheyLeaveOut) {
+    const Sandbox folder;
+    ASSERT_EQ(folder.run("run pleiades --method rk4 --step 0.001 --which values --plot a.svg").status, 0);
+    EXPECT_THAT(folder.read("a.svg"),
+                testing::AllOf(HasSubstr("rk4, step 0.001"), HasSubstr("2 of 7 states")));
+    ASSERT_EQ(folder.run("run spring --method rk4 --which values --plot b.svg").status, 0);
+    EXPECT_THAT(folder.read("b.svg"),
+                testing::AllOf(HasSubstr("rk4, step 0.1 s"), testing::Not(HasSubstr("states"))));
+}
+
 TEST(Snapshot, UsersTextStaysText) {
     const Sandbox folder;
     folder.write("a.toml",

@@ -37,6 +37,8 @@ struct Choice {
     /// At a given tick: the fewest that meet the budget, if found, and what they cost.
     std::optional<std::uint64_t> substeps;
     std::uint64_t substep_evaluations = 0;
+    std::optional<double> substeps_foreseen; ///< if none were found: where the errors point
+    std::uint64_t most_substeps_tried = 0;
     std::vector<Effort> efforts; ///< by rising effort
 };
 

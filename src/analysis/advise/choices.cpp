@@ -160,6 +160,8 @@ Choice choice_from(const Search& search, const Question& question, const model::
         choice.substeps = answer;
         choice.substep_evaluations = cost_of(search.tried().at(*answer), search, model);
     }
+    choice.substeps_foreseen = search.over() ? std::nullopt : search.extrapolated();
+    choice.most_substeps_tried = search.tried().rbegin()->first;
     for (const auto& [rung, verdict] : search.tried()) {
         if (verdict.whole() && std::isfinite(verdict.excess)) {
             choice.efforts.push_back({static_cast<double>(cost_of(verdict, search, model)), verdict.excess});

@@ -80,6 +80,11 @@ Rung Ladder::last() const {
     return kind_ == Kind::one ? 1 : 1'000'000'000;
 }
 
+Rung Ladder::assured() const {
+    const Rung substeps = method().implicit ? 8 : 64;
+    return kind_ == Kind::substeps ? substeps : 0;
+}
+
 double Ladder::predict(Rung from, double factor) const {
     const auto n = static_cast<double>(from);
     return by_tolerance() ? n + (rungs_a_decade * std::log10(factor))

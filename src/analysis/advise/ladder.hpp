@@ -32,6 +32,8 @@ public:
     [[nodiscard]] Rung first() const;
     [[nodiscard]] Rung lowest() const { return kind_ == Kind::tolerances ? 6 : 1; }
     [[nodiscard]] Rung last() const;
+    /// Rungs up to this one are tried whatever they cost.
+    [[nodiscard]] Rung assured() const;
     /// Whether rung 1 is the user's own choice, to be judged as it is.
     [[nodiscard]] bool starts_at_given() const { return kind_ == Kind::substeps || kind_ == Kind::one; }
     [[nodiscard]] bool by_tolerance() const { return base_.error_controlled(); }

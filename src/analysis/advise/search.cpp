@@ -25,6 +25,7 @@ Search Search::after(const Search& earlier) {
     Search search(earlier.ladder);
     search.thrifty_ = true;
     search.start_ = search.lowest_ = earlier.answer().value_or(1);
+    search.assured_ = earlier.answer() ? earlier.assured_ : 0;
     search.start_cost_ = static_cast<double>(earlier.tried_.at(search.start_).evaluations);
     return search;
 }
@@ -157,7 +158,7 @@ std::vector<Rung> Search::next() const {
     }
     const std::optional<Rung> passing = candidate();
     if (const std::optional<Rung> rung = passing ? downward(*passing) : upward()) {
-        return {*rung};
+        return {tried_.rbegin()->first < assured_ ? std::min(*rung, assured_) : *rung};
     }
     return passing ? untried_witnesses(*passing) : std::vector<Rung>{};
 }
@@ -181,7 +182,8 @@ std::vector<Rung> Search::wanted(double allowance) const {
     }
     // What has passed is seen through, unless a trial was cut off.
     const double aim = std::max(static_cast<double>(rungs.front()), extrapolated().value_or(0));
-    const bool affordable = cost(aim) < allowance || (candidate() && outgrew_ == 0);
+    const bool affordable =
+        aim <= static_cast<double>(assured_) || cost(aim) < allowance || (candidate() && outgrew_ == 0);
     return affordable ? rungs : std::vector<Rung>{};
 }
 

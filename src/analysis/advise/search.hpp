@@ -13,7 +13,8 @@ namespace stepwell::analysis {
 /// It runs nothing itself: it says what to try, and is told the verdicts.
 class Search {
 public:
-    explicit Search(const Ladder& rungs) : ladder(rungs), start_(rungs.first()), lowest_(rungs.lowest()) {}
+    explicit Search(const Ladder& rungs)
+        : ladder(rungs), start_(rungs.first()), lowest_(rungs.lowest()), assured_(rungs.assured()) {}
     /// For a harder problem than `earlier` solved, whose trials are dear: begins at its answer and only goes
     /// up.
     static Search after(const Search& earlier);
@@ -46,6 +47,7 @@ private:
 
     Rung start_;
     Rung lowest_;
+    Rung assured_;
     bool thrifty_ = false;
     double start_cost_ = 0;
     double outgrew_ = 0; ///< the allowance that an error-controlled trial ran out of

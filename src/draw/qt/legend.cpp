@@ -28,10 +28,10 @@ QPen pen_of(const Series& series, double em) {
 double paint_legend(QPainter& painter, std::span<const LegendEntry> entries, const QRectF& area, double em,
                     Color text) {
     const double row_height = 1.35 * em;
-    const double swatch = 2.1 * em;
     QPointF at(area.left(), area.top() + row_height / 2);
     painter.setFont(font_of(0.9 * em));
     for (std::size_t i = 0; i < entries.size(); ++i) {
+        const double swatch = entries[i].series != nullptr ? 2.1 * em : 0;
         const double width = std::min(swatch + text_width(painter, entries[i].text), area.width());
         const bool last_row = at.y() + 1.5 * row_height > area.bottom();
         const double reserved = last_row && i + 1 < entries.size() ? 5 * em : 0;
@@ -43,7 +43,9 @@ double paint_legend(QPainter& painter, std::span<const LegendEntry> entries, con
             }
             at = {area.left(), at.y() + row_height};
         }
-        paint_swatch(painter, *entries[i].series, at, em);
+        if (entries[i].series != nullptr) {
+            paint_swatch(painter, *entries[i].series, at, em);
+        }
         painter.setPen(to_qt(text));
         draw_text(painter, at + QPointF(swatch, 0), Qt::AlignLeft, entries[i].text, area.width() - swatch);
         at.rx() += width + 1.2 * em;

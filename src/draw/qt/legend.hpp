@@ -11,7 +11,7 @@
 namespace stepwell::draw {
 
 struct LegendEntry {
-    const Series* series = nullptr;
+    const Series* series = nullptr; ///< null for a note
     QString text;
 };
 

@@ -22,6 +22,9 @@ bool is_beyond(Point point, const Figure& figure, const Ranges& ranges, double s
 
 std::vector<LegendEntry> legend_of(const Figure& figure, const Ranges& ranges) {
     std::vector<LegendEntry> entries;
+    if (!figure.note.empty()) {
+        entries.push_back({.text = to_qt(figure.note)});
+    }
     for (const Series& series : figure.series) {
         if (!series.name.empty()) {
             const bool leaves = std::ranges::any_of(

@@ -52,6 +52,8 @@ struct Lane {
     double largest_truth = 0;          ///< of the leading group
     std::optional<engine::Firing> last_firing;
     draw::Trails trails;
+    draw::Bounds near_bounds{}; ///< of where it has been while near the true motion
+    bool has_strayed = false;
 };
 
 } // namespace stepwell::viewer

@@ -48,8 +48,8 @@ public:
     /// Whether there was one at the start.
     [[nodiscard]] bool has_reference() const { return has_reference_; }
     [[nodiscard]] const draw::Trails& true_trails() const { return true_trails_; }
-    /// What the scene should show.
-    [[nodiscard]] const draw::Bounds& bounds() const { return bounds_; }
+    /// What a pane of these lanes should show. A lane that has strayed widens only its own pane.
+    [[nodiscard]] draw::Bounds bounds(std::span<const Lane> shown) const;
     /// When the true motion meets a `stop`, if that could be foreseen; else the end of the run.
     [[nodiscard]] double expected_end() const { return expected_end_; }
     /// How much simulated time a trail shows where it streams sideways.
@@ -80,7 +80,7 @@ private:
     std::vector<analysis::Reference> references_;
     draw::Trails true_trails_;
     draw::Bounds motion_{}; ///< of the truth
-    draw::Bounds bounds_{}; ///< that, the scenery, and lanes that stay near
+    draw::Bounds scenery_{};
 };
 
 } // namespace stepwell::viewer

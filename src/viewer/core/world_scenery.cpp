@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace stepwell::viewer {
 namespace {
@@ -25,6 +26,12 @@ std::size_t marked_body(const model::Model& model, const draw::Scene& scene, con
     const auto found = std::ranges::find_if(
         bodies, [&](const model::Scene::Ball& body) { return std::ranges::count(body.at, position) > 0; });
     return found == bodies.end() ? 0 : static_cast<std::size_t>(found - bodies.begin());
+}
+
+void widen(draw::Bounds& bounds, const draw::Bounds& other) {
+    for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
+        bounds.at(axis).include(other.at(axis));
+    }
 }
 
 /// How far the pose's furthest body is from a point, along any one axis.
@@ -60,12 +67,12 @@ void World::survey() {
     const engine::Settings& settings = setup_->settings;
     const std::size_t allowance =
         std::clamp<std::size_t>(200'000 / (setup_->model().graph.size() + 1), 4, 600);
-    const auto look_ahead = [&](auto ahead, const auto& is_over) {
+    const auto look_ahead = [&](auto ahead, draw::Bounds& motion, const auto& is_over) {
         std::size_t sample = 0;
         for (std::size_t call = 0; call < allowance && sample <= samples && !is_over(ahead); ++call) {
             const double t = settings.start + settings.duration * (static_cast<double>(sample) / samples);
             if (ahead.advance_to(t, 16) && !is_over(ahead)) {
-                draw::include(motion_, scene_->pose(t, ahead.row()));
+                draw::include(motion, scene_->pose(t, ahead.row()));
                 ++sample;
             }
         }
@@ -75,16 +82,41 @@ void World::survey() {
         const auto is_over = [](const analysis::Reference& ahead) {
             return !ahead.trusted() || ahead.stop_time();
         };
-        expected_end_ = look_ahead(references_.front(), is_over).stop_time().value_or(expected_end_);
-    } else if (const auto lane = std::ranges::find_if(lanes_, &Lane::running); lane != lanes_.end()) {
-        look_ahead(lane->simulation, [](const engine::Simulation& ahead) {
+        expected_end_ = look_ahead(references_.front(), motion_, is_over).stop_time().value_or(expected_end_);
+    } else {
+        const auto is_over = [](const engine::Simulation& ahead) {
             return ahead.status() != engine::RunStatus::running;
-        });
+        };
+        std::vector<draw::Bounds> motions;
+        for (const Lane& lane : lanes_) {
+            draw::Bounds own{};
+            if (look_ahead(lane.simulation, own, is_over).status() != engine::RunStatus::failed &&
+                draw::size_of(own) > 0) {
+                motions.push_back(own);
+            }
+        }
+        std::ranges::sort(motions, {}, draw::size_of);
+        for (const draw::Bounds& motion : motions) {
+            if (draw::size_of(motion) < 5 * draw::size_of(motions.front())) { // or it has exploded
+                widen(motion_, motion);
+            }
+        }
     }
-    bounds_ = motion_;
+    scenery_ = motion_;
     if (const auto lane = std::ranges::find_if(lanes_, &Lane::has_moved); lane != lanes_.end()) {
-        scene_->include_scenery(bounds_, scene_->pose(settings.start, lane->simulation.row()));
+        scene_->include_scenery(scenery_, scene_->pose(settings.start, lane->simulation.row()));
     }
+}
+
+draw::Bounds World::bounds(std::span<const Lane> shown) const {
+    draw::Bounds all = scenery_;
+    widen(all, motion_);
+    for (const Lane& lane : lanes_) {
+        if (!lane.has_strayed || (shown.size() == 1 && &lane == shown.data())) {
+            widen(all, lane.near_bounds);
+        }
+    }
+    return all;
 }
 
 double World::stream_time() const {
@@ -108,11 +140,11 @@ void World::take_firings(Lane& lane, draw::RunPlots* plots) {
 }
 
 void World::leave_footprints() {
-    std::vector<draw::Pose> poses;
+    std::vector<std::pair<Lane*, draw::Pose>> poses;
     for (Lane& lane : lanes_) {
         if (!lane.now.row.empty()) {
-            poses.push_back(scene_->pose(lane.now.t, lane.now.row));
-            lane.trails.add(age_of(lane.now.t), poses.back());
+            poses.emplace_back(&lane, scene_->pose(lane.now.t, lane.now.row));
+            lane.trails.add(age_of(lane.now.t), poses.back().second);
         }
     }
     if (const Moment* latest = latest_truth()) {
@@ -120,18 +152,19 @@ void World::leave_footprints() {
         true_trails_.add(age_of(latest->t), pose);
         draw::include(motion_, pose);
     } else if (!poses.empty() && !references_.front().trusted()) {
-        // With no truth to follow, follow the run that strays least.
+        // With no truth to follow, follow the sound run that strays least.
         const draw::Position middle = draw::middle_of(motion_);
-        draw::include(motion_, *std::ranges::min_element(poses, {}, [&](const draw::Pose& pose) {
-                          return reach_of(pose, middle);
-                      }));
+        const auto tamest = std::ranges::min_element(poses, {}, [&](const auto& each) {
+            return std::tuple(each.first->simulation.status() == engine::RunStatus::failed,
+                              each.first->has_strayed, reach_of(each.second, middle));
+        });
+        draw::include(motion_, tamest->second);
     }
-    for (std::size_t axis = 0; axis < bounds_.size(); ++axis) {
-        bounds_.at(axis).include(motion_.at(axis));
-    }
-    for (const draw::Pose& pose : poses) {
+    for (const auto& [lane, pose] : poses) {
         if (stays_near(pose, motion_, scene_->stretched())) {
-            draw::include(bounds_, pose);
+            draw::include(lane->near_bounds, pose);
+        } else {
+            lane->has_strayed = true;
         }
     }
 }

@@ -67,7 +67,7 @@ QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, s
                   const QRectF& pane) {
     const World& world = session.world();
     const double em = std::clamp(std::min(pane.width() / 28, pane.height() / 22), 11.0, 32.0);
-    draw::Shot shot{.bounds = world.bounds(),
+    draw::Shot shot{.bounds = world.bounds(lanes),
                     .viewpoint = look.viewpoint,
                     .true_trails = &world.true_trails(),
                     .stream_time = world.stream_time()};

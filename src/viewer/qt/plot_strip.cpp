@@ -20,12 +20,10 @@ draw::Figure live_figure(const Session& session, std::size_t index) {
     const model::Plot& plot = session.plots().plots()[index];
     draw::Figure figure = session.plots().figure(index);
     figure.title.clear();
-    if (plot.curves.size() == 1 || world.lanes().size() > 1) {
-        for (draw::Series& series : figure.series) {
-            const bool names_a_curve =
-                plot.curves.size() > 1 && &series < figure.series.data() + plot.curves.size();
-            series.name = names_a_curve ? plot.curves[series.quantity].label : "";
-        }
+    for (draw::Series& series : figure.series) {
+        const bool names_a_curve =
+            plot.curves.size() > 1 && &series < figure.series.data() + plot.curves.size();
+        series.name = names_a_curve ? plot.curves[series.quantity].label : "";
     }
     if (!draw::is_over_time(plot)) {
         return figure;

@@ -18,20 +18,39 @@ constexpr draw::Color heading_fill{244, 245, 247};
 constexpr draw::Color trouble_ink{150, 30, 20};
 constexpr draw::Color trouble_fill{255, 238, 235};
 
+/// In ems: `scale` is the size of its letters.
+double ems_of(const std::string& text, double scale) {
+    return QFontMetricsF(draw::font_of(100)).horizontalAdvance(to_qt(text)) * scale / 100;
+}
+
+double method_ems(const Readout& readout) {
+    return 2.8 + ems_of(readout.method, 1) + ems_of(readout.setting, 0.75);
+}
+
+/// Made smaller rather than cut short.
+void paint_whole(QPainter& painter, QPointF at, Qt::Alignment anchor, const std::string& text, double size,
+                 draw::Color ink, double room) {
+    draw::set_text_style(painter, size, ink);
+    while (draw::text_width(painter, to_qt(text)) > room && size > 5) {
+        painter.setFont(draw::font_of(--size));
+    }
+    draw::draw_text(painter, at, anchor, to_qt(text), room);
+}
+
 /// A dot in the lane's colour, the method, and its setting. `at` is the middle of the left edge.
 void paint_method(QPainter& painter, const Lane& lane, const Readout& readout, QPointF at, double room,
                   double em) {
+    em = std::clamp(std::floor(room / method_ems(readout)), std::min(em, 6.0), em);
     painter.setPen(draw::pen_of(lane.style, 0.13 * em));
     painter.drawLine(at, at + QPointF(1.3 * em, 0));
     painter.setPen(Qt::NoPen);
     painter.setBrush(to_qt(lane.style.color));
     painter.drawEllipse(at + QPointF(1.3 * em, 0), 0.35 * em, 0.35 * em);
-    draw::set_text_style(painter, em, draw::ink);
-    draw::draw_text(painter, at + QPointF(2 * em, 0), Qt::AlignLeft, to_qt(readout.method), room - 2 * em);
+    paint_whole(painter, at + QPointF(2 * em, 0), Qt::AlignLeft, readout.method, em, draw::ink,
+                room - 2 * em);
     const double used = 2.6 * em + draw::text_width(painter, to_qt(readout.method));
-    draw::set_text_style(painter, 0.75 * em, draw::faint_ink);
-    draw::draw_text(painter, at + QPointF(used, 0.08 * em), Qt::AlignLeft, to_qt(readout.setting),
-                    room - used);
+    paint_whole(painter, at + QPointF(used, 0.08 * em), Qt::AlignLeft, readout.setting, 0.75 * em,
+                draw::faint_ink, room - used);
 }
 
 /// Breaks at spaces; the last line takes whatever is left.
@@ -72,8 +91,13 @@ double paint_readout(QPainter& painter, const Lane& lane, const Readout& readout
                      double em) {
     const double room = pane.width() - 0.8 * em;
     const std::size_t count = readout.readings.size();
+    const double label_size = std::max(0.7 * em, 9.0);
+    double widest = 5.7 * em;
+    for (const Reading& reading : readout.readings) {
+        widest = std::max(widest, ems_of(reading.label, label_size) + 0.5 * em);
+    }
     const std::size_t fitting =
-        std::max<std::size_t>(1, static_cast<std::size_t>(std::max(room, 0.0) / (5.7 * em)));
+        std::max<std::size_t>(1, static_cast<std::size_t>(std::max(room, 0.0) / widest));
     const std::size_t rows = (count + fitting - 1) / fitting;
     const std::size_t columns = (count + rows - 1) / rows;
     const QSizeF cell(room / static_cast<double>(columns), 2.3 * em);
@@ -85,16 +109,10 @@ double paint_readout(QPainter& painter, const Lane& lane, const Readout& readout
         const QPointF at =
             pane.topLeft() + QPointF(0.6 * em + static_cast<double>(i % columns) * cell.width(),
                                      2.4 * em + static_cast<double>(row) * cell.height());
-        draw::set_text_style(painter, std::max(0.7 * em, 9.0), draw::faint_ink);
-        draw::draw_text(painter, at, Qt::AlignLeft, to_qt(readout.readings[i].label),
-                        cell.width() - 0.2 * em);
-        // A number is made smaller rather than cut short.
-        const QString value = to_qt(readout.readings[i].value);
-        draw::set_text_style(painter, em, draw::ink);
-        if (const double fit = (cell.width() - 0.3 * em) / draw::text_width(painter, value); fit < 1) {
-            painter.setFont(draw::font_of(std::floor(em * fit)));
-        }
-        draw::draw_text(painter, at + QPointF(0, 1.1 * em), Qt::AlignLeft, value);
+        const auto& [label, value] = readout.readings[i];
+        const double width = cell.width() - 0.3 * em;
+        paint_whole(painter, at, Qt::AlignLeft, label, label_size, draw::faint_ink, width);
+        paint_whole(painter, at + QPointF(0, 1.1 * em), Qt::AlignLeft, value, em, draw::ink, width);
     }
     return pane.top() + height;
 }
@@ -105,21 +123,24 @@ double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::
     const auto rows = static_cast<double>(lanes.size() + 1);
     double name_ems = 0;
     for (const Readout& readout : readouts) {
-        name_ems = std::max(name_ems, 3 + 0.56 * static_cast<double>(readout.method.size()) +
-                                          0.42 * static_cast<double>(readout.setting.size()));
+        name_ems = std::max(name_ems, 0.6 + method_ems(readout));
     }
-    const double ems_across = name_ems + 7 * static_cast<double>(heads.size());
+    std::vector<double> edges{name_ems}; // of the columns, in ems
+    for (const Reading& head : heads) {
+        edges.push_back(edges.back() + std::max(7.0, 1 + ems_of(head.label, 0.75)));
+    }
+    const double ems_across = edges.back();
     em = std::min({em, pane.width() / ems_across, pane.height() / (2.6 * rows)});
     const double unit = pane.width() / ems_across;
     const double height = std::round((1.3 * rows + 0.4) * em);
     painter.fillRect(QRectF(pane.topLeft(), QSizeF(pane.width(), height)), to_qt(heading_fill));
     const auto cell = [&](std::size_t row, std::size_t column) {
-        return pane.topLeft() + QPointF((name_ems + 6.4 + 7 * static_cast<double>(column)) * unit,
-                                        (0.85 + 1.3 * static_cast<double>(row)) * em);
+        return pane.topLeft() +
+               QPointF((edges[column + 1] - 0.6) * unit, (0.85 + 1.3 * static_cast<double>(row)) * em);
     };
-    draw::set_text_style(painter, std::max(0.75 * em, 8.0), draw::faint_ink);
     for (std::size_t column = 0; column < heads.size(); ++column) {
-        draw::draw_text(painter, cell(0, column), Qt::AlignRight, to_qt(heads[column].label), 6.8 * unit);
+        paint_whole(painter, cell(0, column), Qt::AlignRight, heads[column].label, std::max(0.75 * em, 8.0),
+                    draw::faint_ink, (edges[column + 1] - edges[column] - 0.2) * unit);
     }
     for (std::size_t row = 0; row < lanes.size(); ++row) {
         paint_method(painter, lanes[row], readouts[row], {pane.left() + 0.6 * em, cell(row + 1, 0).y()},
