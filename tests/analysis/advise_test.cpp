@@ -43,12 +43,10 @@ TEST(Advise, EveryChoiceThatMeetsTheBudgetDoesSoAsPrinted) {
 }
 
 TEST(Advise, FindsTheSubstepsThatAStiffModelNeedsHoweverDear) {
-    // The fastest mode has w = 2 * 450 * cos(pi / 122) = 899.7, and h w < 2 takes 7.5 substeps at 60 Hz.
-    // Any stable run keeps within the bound.
-    const Json result = answer("advise", plucked_string(60, "450^2"),
-                               "--duration 5 --step '60 Hz' --within u30=5 --method semi-implicit-euler,"
-                               "implicit-midpoint");
-    EXPECT_EQ(of_method(result["candidates"], "semi-implicit-euler")["substeps"].number(), 8);
+    // Euler's method is stable for 900 h < 2, which takes 7.5 substeps at 60 Hz.
+    const Json result = answer("advise", "[state.y]\nstart = 0\nrate = '900 * (1 - y)'\n",
+                               "--duration 100 --step '60 Hz' --within y=2 --method euler,backward-euler");
+    EXPECT_EQ(of_method(result["candidates"], "euler")["substeps"].number(), 8);
 }
 
 TEST(Advise, EachLessonGetsAdvice) {
