@@ -15,7 +15,7 @@ if(STEPWELL_COMMAND)
     include(cmake/Targets.cmake)
     include(cmake/Embed.cmake)
 
-    stepwell_add_directories(src/model src/engine src/analysis src/report src/export src/draw)
+    stepwell_add_directories(src/platform src/model src/engine src/analysis src/api src/draw src/report src/export)
     if(STEPWELL_QT)
         stepwell_add_directories(src/viewer)
     endif()

@@ -24,9 +24,8 @@ constexpr double frame_seconds = 1.0 / frames_a_second;
 viewer::Setup four_methods_for_an_hour(std::string_view example) {
     const std::shared_ptr<const model::Model> model = model::load_example(example);
     return {model,
-            {.methods = {find_method("semi-implicit-euler"), find_method("verlet"), find_method("heun"),
-                         find_method("rk4")},
-             .duration = 3700 * model->run.playback}};
+            {{{"method", "semi-implicit-euler,verlet,heun,rk4"},
+              {"duration", std::to_string(3700 * model->run.playback)}}}};
 }
 
 double resident_megabytes() {

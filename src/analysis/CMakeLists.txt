@@ -1,5 +1,4 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
 
-stepwell_add_module(analysis OPTIMISE 1 LINK stepwell_engine stepwell_model Eigen3::Eigen fmt::fmt TBB::tbb)
+stepwell_add_module(analysis OPTIMISE 1 LINK stepwell_engine stepwell_model Eigen3::Eigen fmt::fmt stepwell_platform)

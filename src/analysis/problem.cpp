@@ -48,7 +48,8 @@ engine::Settings fixed_settings(const engine::Settings& settings, const MethodIn
             .start = settings.start,
             .duration = settings.duration,
             .step = step,
-            .fixed = method->error_controlled()};
+            .fixed = method->error_controlled(),
+            .max_steps = std::max<std::uint64_t>(settings.max_steps, 1'000'000'000)};
 }
 
 } // namespace stepwell::analysis

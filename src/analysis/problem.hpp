@@ -32,7 +32,8 @@ bool has_jumps(const model::Model& model);
 
 /// The span of `settings`, under error control in double.
 engine::Settings controlled_settings(const engine::Settings& settings, const MethodInfo* method, double rtol);
-/// The span and precision of `settings`, with this method at a fixed step.
+/// The span and precision of `settings`, with this method at a fixed step. Its limit of steps can only be
+/// raised.
 engine::Settings fixed_settings(const engine::Settings& settings, const MethodInfo* method, double step);
 
 } // namespace stepwell::analysis

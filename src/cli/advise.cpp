@@ -1,114 +1,40 @@
 // stepwell advise: the cheapest method and step that keep within a budget of errors.
-#include "cli/advise_files.hpp"
+#include "cli/console.hpp"
 #include "cli/outputs.hpp"
-#include "cli/run_recorders.hpp"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "cli/shell_line.hpp"
+#include "report/files.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 #include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stepwell::cli {
 namespace {
 
-analysis::Question read_question(const Arguments& arguments, const Job& job) {
-    analysis::Question question{.span = job.settings,
-                                .budget = analysis::parse_budget(*job.model, arguments.values("within")),
-                                .methods = job.methods,
-                                .ticks = job.steps,
-                                .rtol_is_given = arguments.has("rtol"),
-                                .plan = job.plan,
-                                .threads = job.threads};
-    question.span.fixed = arguments.has("fixed") && job.settings.fixed;
-    if (question.budget.empty() && job.steps.size() < 2)
-        throw model::InputError(
-            fmt::format("advise needs to know what matters: add a bound such as --within {}=1%, "
-                        "or give several steps to see how the behaviour differs",
-                        job.model->groups.front().name));
-    if (question.budget.empty() && !job.plan.varied().empty())
-        throw model::InputError("--vary needs a bound to hold over the range: add --within");
-    if (question.rtol_is_given && (!job.steps.empty() || question.span.fixed))
-        throw model::InputError(
-            "--rtol is for error-controlled steps, so it can't go with --step or --fixed");
-    if (job.settings.duration == 0)
-        throw model::InputError("advise needs a duration other than 0");
-    const double step = job.steps.empty() ? std::abs(job.settings.duration) : std::ranges::min(job.steps);
-    const engine::Settings any_method = analysis::fixed_settings(job.settings, find_method("euler"), step);
-    if (const auto refusal = engine::refusal(*job.compiled, any_method, job.overrides_for(0)))
-        throw model::InputError(*refusal);
-    return question;
-}
-
-std::string shell_word(std::string_view word) {
-    const auto plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 ||
-               std::string_view("-_./=+,:").find(static_cast<char>(c)) != std::string_view::npos;
-    };
-    if (std::ranges::all_of(word, plain))
-        return std::string(word);
-    std::string quoted = "'";
-    for (const char c : word)
-        quoted += c == '\'' ? "'\\''" : std::string(1, c == '\n' ? ' ' : c);
-    return quoted + "'";
-}
-
-std::string words_for_the_problem(const Arguments& arguments) {
-    std::string words = shell_word(arguments.operands().front());
-    for (const std::string_view option :
-         {"set", "start", "duration", "precision", "largest-step", "first-step"})
-        for (const std::string& value : arguments.values(option))
-            words += fmt::format(" --{} {}", option, shell_word(value));
-    return words;
-}
-
-/// For the methods that were named; otherwise for a game's usual one, and the best.
-analysis::Comparison behaviour_at_ticks(const AdviceReport& found, const analysis::Pulse& pulse) {
-    const Job& job = found.job;
-    std::vector<const MethodInfo*> methods = job.methods;
-    const analysis::Choice* best = found.advice.best ? &found.advice.choices[*found.advice.best] : nullptr;
-    if (methods.empty()) {
-        methods.push_back(find_method(job.model->positions > 0 ? "semi-implicit-euler" : "euler"));
-        if (best != nullptr && best->settings.method != methods.front())
-            methods.push_back(best->settings.method);
-    }
-    std::vector<engine::Settings> runs;
-    for (const MethodInfo* method : methods)
-        for (const double step : job.steps)
-            runs.push_back(analysis::fixed_settings(job.settings, method, step));
-    const analysis::Problem problem{job.model, job.compiled,
-                                    job.overrides_for(best != nullptr ? best->verdict.worst_member : 0)};
-    return analysis::compare(problem, {problem, job.settings}, runs, {}, pulse);
-}
-
 int advise_on_scenario(const Arguments& arguments) {
-    const Job job = load_job(arguments, Takes::none);
-    AdviceReport found{.job = job,
-                       .question = read_question(arguments, job),
-                       .shell_words = words_for_the_problem(arguments)};
-    const Outputs outputs = checked_outputs(arguments, job);
+    const api::Request request = arguments.request();
+    const Outputs outputs = checked_outputs(arguments, *request.model);
+    const api::Host host = console_host();
     const std::optional<std::string> folder = arguments.value("out");
     if (folder)
-        check_advice_folder(*folder, job);
-    {
-        Progress progress("searching");
-        if (!found.question.budget.empty())
-            found.advice = analysis::advise(problem_for(job), found.question, pulse_of(progress));
-        if (job.steps.size() > 1)
-            found.behaviour = behaviour_at_ticks(found, pulse_of(progress));
-    }
+        report::check_advice_folder(*folder, *request.model, host);
+    const api::AdviseResult found = api::advise(request, host);
 
-    Page page;
-    page.say(heading(job));
-    write_advice(page, found);
+    const std::string export_line = shell_line("export", arguments.operands.front(), found.best);
+    report::Page page;
+    page.say(report::heading(found.job));
+    report::write_advice(page, found, export_line);
     if (outputs.plot)
-        outputs.write_plot(work_precision_figure(found));
+        report::write_figure(*outputs.plot, report::work_precision_figure(found));
     if (folder)
-        page.say(
-            fmt::format("Wrote to {}: {}", *folder, fmt::join(write_advice_files(*folder, found), ", ")));
-    job.json ? print(advice_json(found)) : print(page.text() + outputs.written());
+        page.say(fmt::format("Wrote to {}: {}", *folder,
+                             fmt::join(report::write_advice_files(*folder, found, export_line), ", ")));
+    print(outputs.json ? report::json(found) : page.text() + outputs.written());
     std::ranges::for_each(found.advice.truth.notes, warn);
     const bool met = found.advice.best || found.question.budget.empty();
-    if (!met && job.json)
+    if (!met && outputs.json)
         complain(found.advice.why_none);
     return met ? exit_done : exit_failed;
 }

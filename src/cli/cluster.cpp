@@ -1,10 +1,10 @@
 #include "cli/cluster.hpp"
 
 #include "model/error.hpp"
+#include "platform/threads.hpp"
 
 #include <algorithm>
 #include <cstdlib>
-#include <thread>
 
 #if STEPWELL_MPI
 #include <fmt/format.h>
@@ -33,7 +33,7 @@ bool launched_with_others() {
 } // namespace
 
 unsigned Cluster::share_of(unsigned cores) const {
-    const unsigned fair = std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours_);
+    const unsigned fair = platform::cores_of_machine() / static_cast<unsigned>(neighbours_);
     return neighbours_ == 1 ? cores : std::clamp(fair, 1U, cores);
 }
 
@@ -101,7 +101,7 @@ void send_chunk(const Chunk& chunk) {
     post(chunk.first_failure, failure_tag, parts[2]);
     send_range(chunk.members, 0);
     for (int done = 0; MPI_Testall(3, parts.data(), &done, MPI_STATUSES_IGNORE), done == 0;)
-        std::this_thread::sleep_for(poll_interval / 5);
+        platform::sleep_for(poll_interval / 5);
 }
 
 /// What each rank tells rank 0 before any work. An identity of 0 means that it refused its input.
@@ -169,7 +169,7 @@ void dismiss_ranks(int ranks) {
         if (const std::optional<int> sender = range_sender())
             left -= receive_chunk(*sender).members.count == 0 ? 1 : 0;
         else
-            std::this_thread::sleep_for(poll_interval);
+            platform::sleep_for(poll_interval);
     }
 }
 

@@ -1,9 +1,10 @@
 // How a command declares itself. Each has one file, one function below and one line in commands.cpp.
 #pragma once
 
+#include "api/request.hpp"
+
 #include <functional>
-#include <map>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,26 +26,20 @@ struct Option {
 };
 
 /// What was typed. Options go by their long names.
-class Arguments {
-public:
-    /// Has an entry, empty unless it was typed, for each option of the command.
-    using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+struct Arguments : api::Choices {
+    std::vector<std::string> operands; ///< the words that aren't options
 
-    Arguments(std::string command, std::vector<std::string> operands, Values values);
-
-    [[nodiscard]] const std::string& command() const { return command_; }
-    /// The words that aren't options; the first is the scenario.
-    [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
-    [[nodiscard]] bool accepts(std::string_view option) const { return values_.contains(option); }
-    [[nodiscard]] bool has(std::string_view option) const;
-    [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
-    [[nodiscard]] std::vector<std::string> values(std::string_view option) const;
-
-private:
-    std::string command_;
-    std::vector<std::string> operands_;
-    Values values_;
+    /// Loads the scenario, which is the first operand.
+    [[nodiscard]] api::Request request() const;
 };
+
+/// The shared options of these names, then the command's `own`. List only those that the command obeys:
+///   method step duration start every columns precision playback rtol atol first-step largest-step fixed
+///   set max-steps threads confirm json vary members seed
+/// "settings" stands for method, step, duration, start, precision, rtol, atol, first-step, largest-step,
+/// fixed, set and max-steps.
+std::vector<Option> shared_options(std::initializer_list<std::string_view> names,
+                                   std::vector<Option> own = {});
 
 struct Operand {
     std::string name;
@@ -64,10 +59,20 @@ struct Command {
     std::string name;
     std::string summary; ///< one line
     std::vector<Operand> operands;
-    std::vector<Option> options; ///< any other is refused; see `shared_options` in job.hpp
+    std::vector<Option> options; ///< any other is refused
     std::vector<Example> examples;
     std::function<int(const Arguments&)> action; ///< returns the exit status
 };
+
+/// Throws `model::InputError`. `all` are searched for an option that was given to the wrong command.
+Arguments parse_arguments(const Command& command, std::vector<std::string> words,
+                          std::span<const Command> all);
+
+/// For `stepwell` alone: what to try first.
+std::string welcome_text();
+std::string help_text(std::span<const Command> commands);
+std::string help_text(const Command& command);
+std::string version_text();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

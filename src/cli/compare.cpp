@@ -1,95 +1,33 @@
 // stepwell compare: each method at each step, beside the reference.
-#include "cli/compare_files.hpp"
-#include "cli/compare_report.hpp"
-#include "cli/run_recorders.hpp"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "report/files.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 #include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stepwell::cli {
 namespace {
 
-/// An error-controlled method runs once, however many steps there are.
-std::vector<engine::Settings> runs_to_compare(const Job& job) {
-    if (job.methods.empty())
-        return {job.settings};
-    std::vector<engine::Settings> runs;
-    for (const MethodInfo* method : job.methods) {
-        if (job.steps.empty() || job.settings_for(method, 0).error_controlled()) {
-            runs.push_back(job.settings_for(method, 0));
-            continue;
-        }
-        for (const double step : job.steps)
-            runs.push_back(job.settings_for(method, step));
-    }
-    return runs;
-}
-
-/// A method that doesn't apply is a row of the table; what no method could run is bad input.
-void check_comparison(const Arguments& arguments, const Job& job, std::span<const engine::Settings> runs) {
-    constexpr std::uint64_t most_members = 12;
-    if (job.plan.members() > most_members)
-        throw model::InputError(
-            fmt::format("compare sets at most {} members side by side, and --vary makes {}; "
-                        "for more, use stepwell sweep or stepwell advise",
-                        most_members, job.plan.members()));
-    for (const double step : job.steps)
-        if (std::ranges::count(job.steps, step) > 1)
-            throw model::InputError(fmt::format("--step: {:g} is given twice", step));
-    for (const std::string_view option : {"every", "columns"})
-        if (arguments.has(option) && !arguments.has("out"))
-            warn(fmt::format("--{} has no effect without --out", option));
-    for (const engine::Settings& run : runs) {
-        engine::Settings any_method = run;
-        any_method.method = run.error_controlled() ? nullptr : find_method("euler");
-        const auto refusal = engine::refusal(*job.compiled, any_method, job.overrides_for(0));
-        if (!refusal || (run.method != nullptr && run.error_controlled() && job.model->depends_on_step()))
-            return;
-    }
-    throw model::InputError(
-        engine::refusal(*job.compiled, runs.front(), job.overrides_for(0)).value_or("no run can start"));
-}
-
-analysis::Problem member_problem(const Job& job, std::uint64_t member) {
-    return {job.model, job.compiled, job.overrides_for(member)};
-}
-
 int compare_scenario(const Arguments& arguments) {
-    const Job job = load_job(arguments, Takes::all);
-    const std::vector<engine::Settings> runs = runs_to_compare(job);
-    check_comparison(arguments, job, runs);
-    const analysis::Reference first(member_problem(job, 0), job.settings);
-    std::optional<CompareFiles> files;
-    if (const auto folder = arguments.value("out"))
-        files.emplace(job, *folder, runs, first.kind() != analysis::ReferenceKind::none);
-
-    std::vector<ComparedMember> members;
-    for (std::uint64_t member = 0; member < job.plan.members(); ++member) {
-        Progress progress("comparing");
-        const analysis::Pulse pulse = pulse_of(progress);
-        const analysis::Problem problem = member_problem(job, member);
-        const analysis::Reference reference =
-            member == 0 ? first : analysis::Reference(problem, job.settings);
-        const analysis::ComparisonWatch watch =
-            files ? files->watch(member, problem) : analysis::ComparisonWatch{};
-        members.push_back({.comparison = analysis::compare(problem, reference, runs, watch, pulse)});
-        if (member > 0)
-            members.back().change = analysis::model_change(*job.model, first, reference, job.settings, pulse);
-    }
-
-    Page page;
-    page.say(heading(job) + (job.settings.precision == engine::Precision::float32 ? ", in float" : ""));
-    write_comparison(page, job, members);
-    if (files)
-        page.say(fmt::format("Wrote to {}: {}", *arguments.value("out"),
-                             fmt::join(files->finish(members.front().comparison.truth.kind), ", ")));
-    job.json ? print(comparison_json(job, members)) : print(page.text());
-    for (std::size_t i = 0; i < members.size(); ++i)
-        for (const std::string& remark : members[i].comparison.truth.notes)
-            warn(job.plan.varied().empty() ? remark
-                                           : fmt::format("with {}, {}", job.plan.describe(i), remark));
+    const std::optional<std::string> folder = arguments.value("out");
+    for (const std::string_view option : {"every", "columns"})
+        if (arguments.has(option) && !folder)
+            warn(fmt::format("--{} has no effect without --out", option));
+    const api::Host host = console_host();
+    api::CompareResult result =
+        api::compare(arguments.request(), host, [&](const api::Job& job, bool has_reference) {
+            return folder ? report::compare_files(job, *folder, has_reference, host) : nullptr;
+        });
+    report::Page page;
+    report::write_comparison(page, result);
+    if (folder)
+        page.say(fmt::format("Wrote to {}: {}", *folder, fmt::join(result.recorded, ", ")));
+    print(arguments.has("json") ? report::json(result) : page.text());
+    std::ranges::for_each(result.warnings, warn);
     return exit_done;
 }
 

@@ -1,11 +1,12 @@
 // stepwell export: the scenario as a C++ header for the library.
-#include "cli/confirming.hpp"
+#include "api/commands.hpp"
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/job.hpp"
-#include "cli/run_recorders.hpp"
 #include "export/header.hpp"
+#include "platform/files.hpp"
 #include "report/format.hpp"
-#include "report/output.hpp"
+#include "report/output_checks.hpp"
+#include "report/text.hpp"
 
 #include <fmt/format.h>
 
@@ -13,26 +14,17 @@ namespace stepwell::cli {
 namespace {
 
 int export_header(const Arguments& arguments) {
-    Job job = load_job(arguments, Takes::first);
+    const api::Request request = arguments.request();
     const std::string file = arguments.value("output").value_or("-");
-    report::check_output(file, job.inputs);
-    if (const auto refusal = engine::refusal(*job.compiled, job.settings, job.overrides)) {
-        throw model::InputError(*refusal);
-    }
-    choose_tolerance(job);
-    engine::Settings settings = job.settings;
-    if (settings.method == nullptr) {
-        settings.method = &settled_method(job, 100'000);
-        settings.fixed = false;
-        note(fmt::format("no method is named, so this is for {}; choose another with --method",
-                         settings.method->name));
-    }
+    report::check_output(file, *request.model);
+    const auto [job, settings] = api::prepare_export(request, console_host());
     const exporter::Header header = exporter::write_header(*job.model, settings, job.overrides);
-    report::write_file(file, header.text);
-    if (!report::is_stream(file)) {
-        print(fmt::format("{}\nwrote {}: namespace {}, for {}\n", heading(job), report::one_line(file),
-                          header.scope, describe_settings(job, *settings.method)));
-    }
+    erase_progress();
+    platform::write_file(file, header.text);
+    if (!platform::is_stream(file))
+        print(fmt::format("{}\nwrote {}: namespace {}, for {}\n", report::heading(job),
+                          report::one_line(file), header.scope,
+                          report::describe_settings(job, *settings.method)));
     return exit_done;
 }
 

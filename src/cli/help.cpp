@@ -1,7 +1,7 @@
-#include "cli/help.hpp"
-
+// What the command says about itself.
+#include "cli/command.hpp"
 #include "engine/interpreter/simd.hpp"
-#include "report/table.hpp"
+#include "report/text/text_table.hpp"
 
 #include <fmt/format.h>
 
@@ -11,12 +11,12 @@ namespace {
 constexpr std::string_view purpose =
     "Stepwell integrates equations of motion and shows whether the method and step can be trusted.\n";
 
-report::Table two_columns() {
-    return report::Table(std::vector<report::Heading>(2));
+report::TextTable two_columns() {
+    return report::TextTable(std::vector<report::Heading>(2));
 }
 
 std::string first_steps() {
-    report::Table table = two_columns();
+    report::TextTable table = two_columns();
     table.add_row({"stepwell compare spring", "two methods beside the exact solution"});
     if (STEPWELL_QT)
         table.add_row({"stepwell view spring", "watch them drift apart"});
@@ -39,7 +39,7 @@ std::string welcome_text() {
 }
 
 std::string help_text(std::span<const Command> commands) {
-    report::Table table = two_columns();
+    report::TextTable table = two_columns();
     for (const Command& command : commands)
         table.add_row({command.name, command.summary});
     return fmt::format(
@@ -54,7 +54,7 @@ std::string help_text(std::span<const Command> commands) {
 
 std::string help_text(const Command& command) {
     std::string usage = "stepwell " + command.name;
-    report::Table table = two_columns();
+    report::TextTable table = two_columns();
     for (const Operand& operand : command.operands) {
         usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
         table.add_row({operand.name, operand.help});

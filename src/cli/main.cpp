@@ -1,14 +1,13 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/help.hpp"
-#include "cli/parse.hpp"
+#include "cli/shell_line.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "model/error.hpp"
 #include "model/suggestions.hpp"
-#include "report/output.hpp"
+#include "platform/files.hpp"
+#include "platform/process.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <new>
 
 namespace stepwell::cli {
@@ -61,10 +60,10 @@ int exit_status_of(const std::vector<std::string>& words) {
         else
             complain(error.what());
         return exit_bad_input;
-    } catch (const Interrupted&) {
+    } catch (const api::Cancelled&) {
         note("interrupted");
         return exit_interrupted;
-    } catch (const report::ClosedPipe&) {
+    } catch (const platform::ClosedPipe&) {
         return exit_done;
     } catch (const std::bad_alloc&) {
         complain("out of memory");
@@ -78,11 +77,10 @@ int exit_status_of(const std::vector<std::string>& words) {
 } // namespace stepwell::cli
 
 int main(int argc, char** argv) {
-    // A closed pipe or a file size limit then fails the write, and unfinished files are cleared away.
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);
-    stepwell::report::reserve_standard_streams();
+    stepwell::platform::guard_writes();
+    stepwell::model::spell_with(stepwell::cli::flag);
     const int status = stepwell::cli::exit_status_of({argv + std::min(argc, 1), argv + argc});
-    stepwell::cli::end_if_interrupted();
+    stepwell::cli::erase_progress();
+    stepwell::platform::end_if_interrupted();
     return status;
 }

@@ -1,7 +1,8 @@
 // stepwell methods: the catalogue.
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/job.hpp"
-#include "report/methods_table.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 namespace stepwell::cli {
 namespace {

@@ -1,9 +1,10 @@
 // stepwell new: a scenario of one's own, from an example.
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/job.hpp"
 #include "model/load/load.hpp"
+#include "platform/files.hpp"
 #include "report/format.hpp"
-#include "report/output.hpp"
+#include "report/output_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -20,13 +21,13 @@ const model::Example& example_to_copy(const std::string& name) {
 }
 
 int copy_example(const Arguments& arguments) {
-    const model::Example& example = example_to_copy(arguments.operands().front());
+    const model::Example& example = example_to_copy(arguments.operands.front());
     const std::string file = arguments.value("output").value_or(std::string(example.name) + ".toml");
     report::check_writable(file);
-    const bool to_stream = report::is_stream(file);
+    const bool to_stream = platform::is_stream(file);
     if (!to_stream && std::filesystem::exists(file))
         throw model::InputError(fmt::format("{} already exists; choose another name with -o FILE", file));
-    report::write_file(file, example.text);
+    platform::write_file(file, example.text);
     if (!to_stream) {
         const std::string path = file.find_first_of("./") == std::string::npos ? "./" + file : file;
         print(fmt::format("wrote {0}; edit it, then try: stepwell compare {1}{0}{1}\n",

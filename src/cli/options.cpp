@@ -1,14 +1,11 @@
-// The options that commands share, and plain values for their own.
-#include "cli/job.hpp"
+// The options and the operand that commands share.
+#include "cli/command.hpp"
 
 #include "model/load/load.hpp"
-#include "model/load/values.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 namespace stepwell::cli {
 namespace {
@@ -69,25 +66,13 @@ std::vector<Option> shared_options(std::initializer_list<std::string_view> names
     return options;
 }
 
-double parse_time(std::string_view text, std::string_view option) {
-    const auto without_parameters = model::load_text("[state.y]\nstart = 0\nrate = 0\n");
-    return model::parse_time(*without_parameters, text, option);
+Operand scenario_operand() {
+    return {.name = "SCENARIO",
+            .help = "a file, - for standard input, or a NAME: NAME.toml here, else a built-in example"};
 }
 
-double parse_number(std::string_view text, std::string_view option) {
-    return model::parse_number(text, option);
-}
-
-std::uint64_t parse_count(std::string_view text, std::string_view option) {
-    std::uint64_t whole = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
-    if (error == std::errc{} && end == text.data() + text.size())
-        return whole;
-    const double value = model::parse_number(text, option);
-    if (value < 0 || value >= 0x1p64 || value != std::floor(value))
-        throw model::InputError(fmt::format("{}: expected a whole number from 0 to 2^64 - 1, not {}", option,
-                                            model::in_quotes(text)));
-    return static_cast<std::uint64_t>(value);
+api::Request Arguments::request() const {
+    return {model::load_scenario(operands.at(0)), {entries}};
 }
 
 } // namespace stepwell::cli

@@ -2,14 +2,15 @@
 
 #include "draw/render.hpp"
 #include "model/error.hpp"
+#include "platform/files.hpp"
 #include "report/format.hpp"
-#include "report/output.hpp"
+#include "report/output_checks.hpp"
 
 namespace stepwell::cli {
 namespace {
 
 std::filesystem::path resolved_output(const std::string& name) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(report::link_target(name)));
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(platform::link_target(name)));
 }
 
 void refuse_other_format(const std::string& csv) {
@@ -23,10 +24,6 @@ void refuse_other_format(const std::string& csv) {
 
 } // namespace
 
-void Outputs::write_plot(const draw::Figure& figure) const {
-    report::write_file(*plot, draw::render(figure, draw::format_of(*plot)));
-}
-
 std::string Outputs::written() const {
     if (!csv && !plot)
         return "";
@@ -34,22 +31,25 @@ std::string Outputs::written() const {
            '\n';
 }
 
-Outputs checked_outputs(const Arguments& arguments, const Job& job) {
+Outputs checked_outputs(const Arguments& arguments, const model::Model& model) {
     Outputs outputs{.csv = arguments.value("output"),
                     .plot = arguments.value("plot"),
-                    .which = arguments.value("which").value_or("")};
+                    .which = arguments.value("which").value_or(""),
+                    .json = arguments.has("json")};
     if (arguments.has("which") && !outputs.plot)
         throw model::InputError("--which chooses what --plot draws, so add --plot FILE.png");
-    if (outputs.csv_on_standard_output() && job.json)
+    if (arguments.has("resume") && (!outputs.csv || platform::is_stream(*outputs.csv)))
+        throw model::InputError("--resume finishes a file, so it needs -o FILE");
+    if (outputs.csv_on_standard_output() && outputs.json)
         throw model::InputError("-o - and --json both want standard output; give -o a file");
     if (outputs.csv)
-        report::check_output(*outputs.csv, job.inputs);
+        report::check_output(*outputs.csv, model);
     if (outputs.plot) {
         draw::require_available();
         draw::format_of(*outputs.plot);
-        report::check_output(*outputs.plot, job.inputs);
+        report::check_output(*outputs.plot, model);
     }
-    if (outputs.csv && outputs.plot && !report::is_stream(*outputs.csv) &&
+    if (outputs.csv && outputs.plot && !platform::is_stream(*outputs.csv) &&
         resolved_output(*outputs.csv) == resolved_output(*outputs.plot))
         throw model::InputError("-o and --plot name the same file");
     if (outputs.csv)

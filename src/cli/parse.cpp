@@ -1,5 +1,6 @@
-#include "cli/parse.hpp"
-
+// From the words after a command's name to its arguments. Only this file sees CLI11, which is slow to
+// compile.
+#include "cli/command.hpp"
 #include "model/error.hpp"
 #include "model/suggestions.hpp"
 
@@ -108,10 +109,12 @@ Arguments parse_arguments(const Command& command, std::vector<std::string> words
         refuse_usage(command, error.what());
     }
 
-    Arguments::Values values;
+    Arguments arguments;
     for (const Option& option : command.options)
-        values[option.name] = typed_values(app, command, option);
-    return {command.name, operands_among(app.remaining(), command, all), std::move(values)};
+        for (const std::string& value : typed_values(app, command, option))
+            arguments.entries.emplace_back(option.name, value);
+    arguments.operands = operands_among(app.remaining(), command, all);
+    return arguments;
 }
 
 } // namespace stepwell::cli

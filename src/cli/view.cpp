@@ -1,15 +1,16 @@
 // stepwell view: the live viewer, or one picture of it.
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/job.hpp"
 #include "draw/render.hpp"
 #include "model/error.hpp"
 
 #if STEPWELL_QT
 #include "draw/plot_choice.hpp"
 #include "model/load/values.hpp"
+#include "platform/files.hpp"
 #include "report/format.hpp"
-#include "report/output.hpp"
+#include "report/output_checks.hpp"
+#include "report/text.hpp"
 #include "viewer/core/readout.hpp"
 #include "viewer/launch.hpp"
 
@@ -24,34 +25,6 @@ namespace {
 
 #if STEPWELL_QT
 
-/// Only what was typed, so that the rest follows the file when it is edited.
-viewer::Choices typed_choices(const Arguments& arguments, const Job& job) {
-    const engine::Settings& settings = job.settings;
-    const auto typed = [&arguments](std::string_view option, auto value) {
-        return arguments.has(option) ? std::optional(value) : std::nullopt;
-    };
-    viewer::Choices choices{
-        .methods = typed("method", job.methods).value_or(std::vector<const MethodInfo*>()),
-        .steps = typed("step", job.steps).value_or(std::vector<double>()),
-        .duration = typed("duration", settings.duration),
-        .start = typed("start", settings.start),
-        .playback = typed("playback", job.playback.value_or(1)),
-        .single_precision = typed("precision", settings.precision == engine::Precision::float32),
-        .rtol = typed("rtol", settings.rtol),
-        .first_step = typed("first-step", settings.first_step),
-        .largest_step = typed("largest-step", settings.largest_step),
-        .atol = arguments.value("atol").value_or(""),
-        .fixed = typed("fixed", settings.fixed),
-        .max_steps = settings.max_steps};
-    for (const auto& [scalar, value] : job.overrides) {
-        choices.parameters[job.model->parameter_scalars[scalar].name] = value;
-    }
-    if (choices.playback) {
-        viewer::check_playback(*choices.playback, "--playback");
-    }
-    return choices;
-}
-
 void read_size(viewer::Opening& opening, const std::string& text) {
     const std::size_t cross = text.find_first_of("xX");
     if (cross == std::string::npos) {
@@ -59,7 +32,7 @@ void read_size(viewer::Opening& opening, const std::string& text) {
                                             model::in_quotes(text)));
     }
     const auto side = [](const std::string& digits) {
-        return static_cast<int>(std::min<std::uint64_t>(parse_count(digits, "--size"), 1'000'000'000));
+        return static_cast<int>(std::min<std::uint64_t>(api::parse_count(digits, "--size"), 1'000'000'000));
     };
     opening.width = side(text.substr(0, cross));
     opening.height = side(text.substr(cross + 1));
@@ -67,51 +40,37 @@ void read_size(viewer::Opening& opening, const std::string& text) {
 }
 
 /// A time past the file's duration lengthens the run; one outside a typed duration is refused.
-void make_room_for(double at, const Job& job, viewer::Choices& choices) {
+viewer::Setup with_room_for(double at, const viewer::Setup& setup) {
+    const api::Job& job = setup.job;
     const double start = job.settings.start;
     const double duration = job.settings.duration;
     const double elapsed = at - start;
     const bool too_late = std::abs(elapsed) > std::abs(duration) * (1 + 1e-12);
-    if (elapsed * duration < 0 || (too_late && choices.duration)) {
+    if (elapsed * duration < 0 || (too_late && job.choices.has("duration"))) {
         throw model::InputError(fmt::format("--at {} is outside the run, which goes from {} to {}",
                                             report::number(at), report::number(start),
                                             report::number(start + duration)));
     }
-    if (too_late) {
-        choices.duration = elapsed;
-    }
+    return too_late ? setup.with(job.choices.under({{{"duration", model::format_number(elapsed)}}})) : setup;
 }
 
-void require_a_lane_that_runs(const viewer::Setup& setup) {
-    std::optional<std::string> reason;
-    for (const engine::Settings& lane : setup.lanes()) {
-        reason = engine::refusal(*setup.problem.compiled, lane, setup.problem.overrides);
-        if (!reason) {
-            return;
-        }
-    }
-    throw model::InputError(*reason);
-}
-
-int write_snapshot(const Job& job, viewer::Setup setup, const viewer::Opening& opening,
-                   const std::string& path) {
+int write_snapshot(viewer::Setup setup, const viewer::Opening& opening, const std::string& path,
+                   const api::Host& host) {
     const draw::Format format = draw::format_of(path);
-    report::check_output(path, job.inputs);
+    report::check_output(path, setup.model());
     viewer::Session session(std::move(setup));
     const viewer::World& world = session.world();
     const double at = opening.at.value_or(world.time_of(world.last_tick()));
-    {
-        Progress progress("running");
-        unsigned calls = 0;
-        const auto patience = [&] {
-            return ++calls % 64 != 0 || progress.update(world.age_of(world.time()) / world.age_of(at));
-        };
-        if (!session.finish_at(at, patience)) {
-            throw Interrupted{};
-        }
+    unsigned calls = 0;
+    const auto patience = [&] {
+        return ++calls % 64 != 0 || host.go_on("running", world.age_of(world.time()) / world.age_of(at));
+    };
+    if (!session.finish_at(at, patience)) {
+        throw api::Cancelled{};
     }
-    report::write_file(path, viewer::snapshot(session, opening, format));
-    std::string summary = heading(job) + "\n";
+    platform::write_file(path, viewer::snapshot(session, opening, format));
+    const api::Job& job = session.setup().job;
+    std::string summary = report::heading(job) + "\n";
     for (const viewer::Lane& lane : world.lanes()) {
         summary += viewer::text_of(viewer::readout_of(session, lane, draw::leading_group(*job.model))) + "\n";
     }
@@ -123,20 +82,21 @@ int write_snapshot(const Job& job, viewer::Setup setup, const viewer::Opening& o
 }
 
 int view_scenario(const Arguments& arguments) {
-    const Job job = load_job(arguments, Takes::all);
-    viewer::Choices choices = typed_choices(arguments, job);
+    api::Request request = arguments.request();
+    request.choices = arguments.without({"snapshot", "at", "overlay", "size"});
+    const api::Host host = console_host();
+    viewer::Setup setup(api::resolve(request, api::Takes::all, host));
     const std::optional<std::string> picture = arguments.value("snapshot");
     viewer::Opening opening{.height = picture ? 720 : 800, .overlay = arguments.has("overlay")};
     if (const std::optional<std::string> size = arguments.value("size")) {
         read_size(opening, *size);
     }
     if (const std::optional<std::string> at = arguments.value("at")) {
-        opening.at = model::parse_time(*job.model, *at, "--at", job.overrides);
-        make_room_for(*opening.at, job, choices);
+        opening.at = model::parse_time(setup.model(), *at, "--at", setup.job.overrides);
+        setup = with_room_for(*opening.at, setup);
     }
-    viewer::Setup setup(job.model, std::move(choices));
-    require_a_lane_that_runs(setup);
-    return picture ? write_snapshot(job, std::move(setup), opening, *picture)
+    setup.job.require_a_start(setup.job.runs());
+    return picture ? write_snapshot(std::move(setup), opening, *picture, host)
                    : viewer::run_window(std::move(setup), opening);
 }
 

@@ -3,6 +3,7 @@
 #include "export/stepping.hpp"
 #include "export/switches.hpp"
 #include "export/text.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,9 +18,9 @@ void check_exportable(const model::Model& model, const engine::Settings& setting
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
     }
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
-        throw model::InputError(fmt::format(
+        throw model::InputError(model::worded(
             "in C++, contacts need a method that accepts forces that read the velocity, which {} doesn't: "
-            "choose one with --method, such as verlet, rk4 or dopri5",
+            "choose one with <method>, such as verlet, rk4 or dopri5",
             settings.method->name));
     }
 }

@@ -1,7 +1,6 @@
 #include "report/confirmed.hpp"
 
 #include "report/format.hpp"
-#include "report/run_report.hpp"
 
 #include <fmt/format.h>
 
@@ -35,14 +34,6 @@ std::string right_digits_text(const analysis::Bounded& number, int most) {
     if (exponent >= -4 && exponent < digits)
         return fmt::format("{:.{}f}", number.value, digits - 1 - exponent);
     return fmt::format("{}e{}", scientific.substr(0, scientific.find('e')), exponent);
-}
-
-void add_confirmation(Json& json, const model::Model& model, const analysis::Confirmation& confirmation) {
-    Json::Object errors;
-    for (std::size_t i = 0; i < model.columns.size(); ++i)
-        errors.emplace_back(model.columns[i].name,
-                            confirmation.end.columns[i].shown_in(model.columns[i].unit).error);
-    json.set("error", std::move(errors)).set("trusted_until", time_json(model, confirmation.trusted_until));
 }
 
 } // namespace stepwell::report

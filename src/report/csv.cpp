@@ -64,10 +64,4 @@ void Csv::end_row() {
     buffer_[size_ - 1] = '\n';
 }
 
-void Csv::header(std::span<const std::string> names) {
-    for (const std::string& name : names)
-        text(name);
-    end_row();
-}
-
 } // namespace stepwell::report

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,8 +18,6 @@ public:
     Csv& blank();
     /// Ends a row of one cell or more.
     void end_row();
-    /// A whole row of text.
-    void header(std::span<const std::string> names);
 
     [[nodiscard]] std::string_view rows() const { return {buffer_.data(), size_}; }
     void clear() { size_ = 0; }

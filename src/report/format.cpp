@@ -62,6 +62,8 @@ std::string counted(std::uint64_t value, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
+    if (std::ranges::all_of(text, [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; }))
+        return std::string(text);
     std::string shown;
     while (!text.empty()) {
         const auto [code, bytes] = model::character_at(text, 0);
@@ -78,7 +80,8 @@ std::string printable(std::string_view text) {
 
 std::string one_line(std::string_view text) {
     std::string line = printable(text);
-    std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+    std::ranges::replace_if(
+        line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
     return line;
 }
 

@@ -1,9 +1,11 @@
 // The writers, on text and numbers that no ordinary scenario produces.
 #include "command/scenarios.hpp"
 
+#include "model/load/load.hpp"
 #include "report/csv.hpp"
 #include "report/format.hpp"
-#include "report/table.hpp"
+#include "report/json.hpp"
+#include "report/text/text_table.hpp"
 
 #include <bit>
 #include <cmath>
@@ -38,13 +40,17 @@ TEST(Report, EveryFiniteDoubleReadsBackFromCsv) {
 
 TEST(Report, CsvTextIsNeitherStructureNorFormula) {
     report::Csv csv;
-    csv.header(std::vector<std::string>{"a,b", "say \"x\"", "two\nlines", "=1+1", "r'.x"});
+    csv.text("a,b").text("say \"x\"").text("two\nlines").text("=1+1").text("r'.x").end_row();
     EXPECT_THAT(CsvFile(csv.rows()).header, ElementsAre("a,b", "say \"x\"", "two\nlines", "'=1+1", "r'.x"));
 }
 
 TEST(Report, JsonKeepsOrderAndHasNullForWhatIsNotFinite) {
-    const Json json = Json::Object{{"z", std::numeric_limits<double>::infinity()}, {"a", "\xff"}};
-    EXPECT_EQ(json.dump(), "{\n  \"z\": null,\n  \"a\": \"\\ufffd\"\n}");
+    const api::Request request{model::load_example("spring"), {{{"method", "backward-euler"}}}};
+    api::StabilityResult result = api::stability(request, {});
+    ASSERT_EQ(result.methods.at(0).max_step, std::numeric_limits<double>::infinity());
+    result.notes = {"\xff"};
+    EXPECT_THAT(report::json(result),
+                testing::ContainsRegex(R"("status": "ok",.*"max_step": null,.*"\\ufffd")"));
 }
 
 TEST(Report, ControlCharactersAndBrokenUtf8AreSpelledOut) {
@@ -53,7 +59,7 @@ TEST(Report, ControlCharactersAndBrokenUtf8AreSpelledOut) {
 }
 
 TEST(Report, TablesAlignByCellsAndEscapeMarkdown) {
-    report::Table table({{"name"}, {"value", report::Align::right}});
+    report::TextTable table({{"name"}, {"value", report::Align::right}});
     table.add_row({"θ", "1"});
     table.add_row({"質量", "<b>|"});
     table.add_remark({"x", "a long remark"});

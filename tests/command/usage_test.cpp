@@ -2,8 +2,8 @@
 #include "command/scenarios.hpp"
 
 #include "cli/command.hpp"
-#include "report/methods_table.hpp"
-#include "report/output.hpp"
+#include "platform/files.hpp"
+#include "report/text.hpp"
 
 #include <stepwell/catalogue.hpp>
 
@@ -91,6 +91,13 @@ TEST(Usage, AnOptionThatTheMethodIgnoresGetsAWarning) {
     EXPECT_EQ(run_stepwell("run spring --method dopri5").err, "");
 }
 
+TEST(Usage, SettingsAreCheckedWithTheMethodThatWillRun) {
+    const Result controlled = run_stepwell("converge spring --method dopri5 --step 1e-12 --json");
+    EXPECT_EQ(controlled.json()["methods"][0]["finding"].text(), "converges");
+    expect_refused(run_stepwell("converge spring --method rk4 --step 1e-9 --duration 2"),
+                   "raise --max-steps");
+}
+
 TEST(Usage, FixedCanBeSetAndUndone) {
     EXPECT_EQ(run_ok(oscillator(), "--method dopri5 --fixed --step 0.1 --duration 1")["steps"].number(), 10);
     EXPECT_TRUE(run_ok(oscillator() + "[run]\nfixed = true\nstep = 0.1\n",
@@ -160,14 +167,14 @@ TEST(Usage, TheManualsMethodsAreCurrent) {
     const Sandbox sandbox;
     std::string current = sandbox.read(path);
     std::size_t end = 0;
-    for (const report::Table& table : {report::methods_table(), report::method_claims_table()}) {
+    for (const report::TextTable& table : {report::methods_table(), report::method_claims_table()}) {
         const std::size_t start = current.find("| method |", end);
         ASSERT_NE(start, std::string::npos);
         current.replace(start, current.find("\n\n", start) + 1 - start, table.markdown());
         end = start + table.markdown().size();
     }
     if (std::getenv("STEPWELL_UPDATE_DOCS") != nullptr)
-        report::write_file(path, current);
+        platform::write_file(path, current);
     EXPECT_EQ(sandbox.read(path), current) << "Run this test with STEPWELL_UPDATE_DOCS=1";
 }
 

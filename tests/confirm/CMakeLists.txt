@@ -1,1 +1,1 @@
-stepwell_add_tests(confirm LINK stepwell_report stepwell_test_support RUNS_COMMAND)
+stepwell_add_tests(confirm LINK stepwell_report_data stepwell_test_support RUNS_COMMAND)

@@ -52,7 +52,7 @@ TEST_P(Failures, TheTightestToleranceIsReachedAndATighterOneRefused) {
     EXPECT_EQ(run.status(), RunStatus::ok) << run.message();
     EXPECT_NEAR(run.row()[0], 1.0 / 3, 1e-13);
     settings.rtol = 1e-16;
-    EXPECT_THAT(finished(first_order("1", "-y^2"), settings).message(), HasSubstr("--rtol 1e-14"));
+    EXPECT_THAT(finished(first_order("1", "-y^2"), settings).message(), HasSubstr("use rtol 1e-14"));
 }
 
 TEST(Stiffness, AnAutomaticChoiceChangesMethodOnlyWhenItMust) {

@@ -102,7 +102,7 @@ std::vector<double> CsvFile::column(std::string_view name) const {
 Json Result::json() const {
     try {
         return Json::parse(out);
-    } catch (const std::invalid_argument&) {
+    } catch (const std::exception&) {
         throw std::runtime_error("not JSON, with status " + std::to_string(status) + ":\n" + out + err);
     }
 }

@@ -1,7 +1,7 @@
 // Runs the real `stepwell` in a folder of its own. Link `stepwell_test_support`.
 #pragma once
 
-#include "report/json.hpp"
+#include "support/json.hpp"
 
 #include <cstddef>
 #include <filesystem>
@@ -10,8 +10,6 @@
 #include <vector>
 
 namespace stepwell::test {
-
-using report::Json;
 
 /// A parsed CSV file. Asking for a missing row or column throws.
 struct CsvFile {

@@ -50,11 +50,11 @@ TEST(Session, AnExplodingLaneDoesNotWidenThePanesOfTheOthers) {
 TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
     for (const std::string name : {"projectile", "bouncing-ball", "double-pendulum"}) {
         for (const bool single : {false, true}) {
-            Session session(example(name, {.methods = {find_method("rk4"), find_method("dopri5")},
-                                           .steps = {0.01},
-                                           .duration = 4.7,
-                                           .single_precision = single,
-                                           .rtol = 1e-5}));
+            Session session(example(name, {{{"method", "rk4,dopri5"},
+                                            {"step", "0.01"},
+                                            {"duration", "4.7"},
+                                            {"precision", single ? "float" : "double"},
+                                            {"rtol", "1e-5"}}}));
             go_to(session, 300);
             go_to(session, 70);
             session.set_playing(true);
@@ -80,8 +80,8 @@ TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
 }
 
 TEST(Session, ScrubbingFindsTheSameReadoutAndPlotsEachTickOnce) {
-    Session straight(example("spring", {.duration = 600}));
-    Session scrubbed(example("spring", {.duration = 600}));
+    Session straight(example("spring", {{{"duration", "600"}}}));
+    Session scrubbed(example("spring", {{{"duration", "600"}}}));
     go_to(straight, 4321);
     for (const int tick : {100, 20, 4321, 0, 2049, 4321}) {
         go_to(scrubbed, tick);
@@ -103,7 +103,7 @@ TEST(Session, DrawsAtWallTimeTimesThePlayback) {
 }
 
 TEST(Session, ReportsThePlaybackThatItReallyReaches) {
-    Session session(example("spring", {.playback = 1000}));
+    Session session(example("spring", {{{"playback", "1000"}}}));
     session.set_playing(true);
     for (int frame = 0; frame < 40; ++frame) {
         session.advance(0.02, [] { return false; }); // room for one tick of 0.1 s
@@ -112,7 +112,7 @@ TEST(Session, ReportsThePlaybackThatItReallyReaches) {
 }
 
 TEST(Session, SeveralStepsAreEachMeasuredAtTheirOwnTimes) {
-    Session session(example("spring", {.steps = {0.1, 0.05}}));
+    Session session(example("spring", {{{"step", "0.1,0.05"}}}));
     go_to(session, 200);
     const std::array largest{104.109125, 33.221313, 6.370906, 0.406550};
     for (std::size_t lane = 0; lane < largest.size(); ++lane) {
@@ -121,7 +121,7 @@ TEST(Session, SeveralStepsAreEachMeasuredAtTheirOwnTimes) {
 }
 
 TEST(Session, OneMethodFailsWhileTheOthersGoOn) {
-    Session session(example("spring", {.steps = {0.4}, .duration = 400}));
+    Session session(example("spring", {{{"step", "0.4"}, {"duration", "400"}}}));
     go_to(session, 20);
     EXPECT_THAT(said_by(session, 0), HasSubstr("Blowing up"));
     go_to(session, 1000);
@@ -131,14 +131,14 @@ TEST(Session, OneMethodFailsWhileTheOthersGoOn) {
 }
 
 TEST(Session, AMethodThatDoesNotApplySaysSo) {
-    Session session(example("damped", {.methods = {find_method("yoshida4"), find_method("rk4")}}));
+    Session session(example("damped", {{{"method", "yoshida4,rk4"}}}));
     go_to(session, 10);
     EXPECT_THAT(said_by(session, 0), HasSubstr("Can't run"));
     EXPECT_EQ(session.world().lanes()[1].now.steps, 10U);
 }
 
 TEST(Session, TheRingIsLabelledNumericalAndGoesOnceChaosTakesOver) {
-    Session session(example("lorenz", {.methods = {find_method("rk4")}, .steps = {0.01}, .duration = 60}));
+    Session session(example("lorenz", {{{"method", "rk4"}, {"step", "0.01"}, {"duration", "60"}}}));
     go_to(session, 500);
     EXPECT_THAT(said_by(session, 0), HasSubstr("ring: numerical reference"));
     go_to(session, 6000);
@@ -172,13 +172,13 @@ TEST(Session, ARunOverDecadesOfTimeHasTicksThatGrow) {
 }
 
 TEST(Session, ClaimsNoErrorFinerThanItsReferenceKnows) {
-    Session session(example("pendulum", {.methods = {find_method("kahan-li8")}, .steps = {0.005}}));
+    Session session(example("pendulum", {{{"method", "kahan-li8"}, {"step", "0.005"}}}));
     go_to(session, 2000);
     EXPECT_THAT(said_by(session, 0), HasSubstr("error in theta: < "));
 }
 
 TEST(Session, WithoutAnyReferenceReadsOutTheValue) {
-    Session session(example("damping-per-tick", {.steps = {1.0 / 60}}));
+    Session session(example("damping-per-tick", {{{"step", "1.0/60"}}}));
     go_to(session, 60);
     const std::size_t velocity = *session.setup().model().find_group("x'");
     EXPECT_THAT(text_of(readout_of(session, session.world().lanes()[0], velocity)),
@@ -186,7 +186,7 @@ TEST(Session, WithoutAnyReferenceReadsOutTheValue) {
 }
 
 TEST(Session, RunsBackward) {
-    Session session(example("spring", {.duration = -5}));
+    Session session(example("spring", {{{"duration", "-5"}}}));
     go_to(session, 50);
     EXPECT_EQ(session.world().time(), -5);
     EXPECT_NEAR(session.world().lanes()[1].now.row[0], 77.191830422, 1e-8); // the motion is even in time
@@ -203,24 +203,24 @@ TEST(StepDiagram, ShowsAShortStepAboveItsFirstSlope) {
 }
 
 TEST(Player, PlaybackClimbsAndDescendsOneLadderBetweenItsLimits) {
-    Player player(example("spring", {.playback = 3}));
+    Player player(example("spring", {{{"playback", "3"}}}));
     std::vector<double> seen;
     for (const bool faster : {true, true, false, false, false, false}) {
         player.shift_playback(faster);
-        seen.push_back(player.setup().playback);
+        seen.push_back(player.setup().job.playback);
     }
     EXPECT_THAT(seen, testing::ElementsAre(5, 10, 5, 2, 1, 0.5));
     for (const bool faster : {true, false}) {
         for (int i = 0; i < 30; ++i) {
             player.shift_playback(faster);
         }
-        EXPECT_EQ(player.setup().playback, faster ? 1e6 : 0.01);
+        EXPECT_EQ(player.setup().job.playback, faster ? 1e6 : 0.01);
     }
 }
 
 TEST(Player, LoopsOnlyWhenAskedTo) {
     for (const bool loop : {false, true}) {
-        Player player(example("spring", {.duration = 1}));
+        Player player(example("spring", {{{"duration", "1"}}}));
         player.loop = loop;
         player.play_or_pause();
         for (int frame = 0; frame < 15; ++frame) {
@@ -238,11 +238,11 @@ TEST(Choices, GiveWayToAnEditOfTheSameSettingOnly) {
             "\nc = 1\n[state.y]\nstart = 1\nrate = 'c - k*y'\n[run]\nmethod = 'rk4'\nduration = 1\nstep = " +
             step);
     };
-    const viewer::Setup chosen(file("1", "0.1"), {.steps = {0.5}, .parameters = {{"k", 5}, {"c", 6}}});
+    const viewer::Setup chosen(file("1", "0.1"), {{{"step", "0.5"}, {"set", "k=5"}, {"set", "c=6"}}});
     const viewer::Setup new_k = chosen.reloaded(file("2", "0.1"));
-    EXPECT_THAT(new_k.choices.parameters, testing::ElementsAre(testing::Pair("c", 6)));
-    EXPECT_THAT(new_k.steps, testing::ElementsAre(0.5));
-    EXPECT_THAT(chosen.reloaded(file("1", "0.2")).steps, testing::ElementsAre(0.2));
+    EXPECT_THAT(new_k.job.choices.values("set"), testing::ElementsAre("c=6"));
+    EXPECT_THAT(new_k.job.steps, testing::ElementsAre(0.5));
+    EXPECT_THAT(chosen.reloaded(file("1", "0.2")).job.steps, testing::ElementsAre(0.2));
 }
 
 TEST(SaveCsv, ObeysTheFilesIntervalAndColumns) {
@@ -251,7 +251,7 @@ TEST(SaveCsv, ObeysTheFilesIntervalAndColumns) {
               "state.x = { start = 0, rate = 2 }\n"
               "run = { method = 'euler', step = 0.125, duration = 1.25, every = 0.5, columns = ['t', 'x'] }");
     const viewer::Setup setup(model::load_file(box.path() / "s.toml"), {});
-    save_csv(setup, setup.lanes().front(), box.path() / "rows.csv", [](double) { return true; });
+    save_csv(setup, setup.job.runs().front(), box.path() / "rows.csv", [](double) { return true; });
     EXPECT_EQ(box.read("rows.csv"), "t,x\n0,0\n0.5,1\n1,2\n1.25,2.5\n");
 
     box.write(
@@ -259,7 +259,7 @@ TEST(SaveCsv, ObeysTheFilesIntervalAndColumns) {
         "state.x = { start = 1, rate = '-x' }\n"
         "run = { method = 'rk4', step = 0.1, duration = -1, every = 0.25, columns = ['step', 'x.error'] }");
     const viewer::Setup compared(model::load_file(box.path() / "s.toml"), {});
-    save_csv(compared, compared.lanes().front(), box.path() / "rows.csv", [](double) { return true; });
+    save_csv(compared, compared.job.runs().front(), box.path() / "rows.csv", [](double) { return true; });
     EXPECT_EQ(box.read("rows.csv"), box.run("run s -o -").out);
 }
 

@@ -238,7 +238,7 @@ TEST_F(LiveWindow, SavesWhatTheCommandWouldWrite) {
     press("Right Right ctrl+c");
     const std::string command = QApplication::clipboard()->text().toStdString();
     EXPECT_EQ(command,
-              "stepwell view projectile --method euler,verlet --step 0.02 --set 'angle=37.3 deg' --at=0.04");
+              "stepwell view projectile --method euler,verlet --step 0.02 --set 'angle=37.3 deg' --at 0.04");
     EXPECT_THAT(folder.shell(command + " --snapshot same.png").out,
                 HasSubstr(readouts().join(u'\n').toStdString()));
 

@@ -1,6 +1,7 @@
 #include "analysis/advise/budget.hpp"
 
 #include "analysis/words.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -79,9 +80,9 @@ void require_representable(const Budget& budget, const model::Model& model, cons
         const double spacing = std::numeric_limits<float>::epsilon() * true_magnitude(bound, model, truth);
         if (limit_of(bound, model, truth) < spacing / 8) {
             throw NoAdvice(
-                fmt::format("no advice is possible in float: where {} is largest, floats are about {} "
-                            "apart, which is more than its bound; use --precision double",
-                            bound.name, in_unit(spacing, bound.unit, 2)));
+                model::worded("no advice is possible in float: where {} is largest, floats are about {} "
+                              "apart, which is more than its bound; use <precision double>",
+                              bound.name, in_unit(spacing, bound.unit, 2)));
         }
     }
 }
@@ -170,8 +171,8 @@ void require_support(const Budget& budget, const model::Model& model, const Refe
     if (until == span.start) {
         throw NoAdvice(why);
     }
-    throw NoAdvice(fmt::format("{}. The budget can be shown to hold until {}: try --duration {:g}", why,
-                               moment(model, until), until - span.start),
+    throw NoAdvice(model::worded("{}. The budget can be shown to hold until {}: try <duration {:g}>", why,
+                                 moment(model, until), until - span.start),
                    until);
 }
 

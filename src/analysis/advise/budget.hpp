@@ -11,7 +11,7 @@
 
 namespace stepwell::analysis {
 
-/// One --within: on a state, velocity or output at every step, or on a value at each firing of an event.
+/// A bound on a state, velocity or output at every step, or on a value at each firing of an event.
 struct Bound {
     std::string name;                  ///< "x", "landing.t"
     std::optional<std::size_t> source; ///< the event or contact

@@ -3,6 +3,7 @@
 #include "analysis/words.hpp"
 #include "model/load/values.hpp"
 #include "model/suggestions.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -55,13 +56,13 @@ Bound find_bound(const model::Model& model, std::string_view name) {
             }
         }
         const std::string hint = model::did_you_mean(name, names);
-        throw model::InputError(fmt::format(
-            "--within: {} is no state, velocity, output or value at an event{}", model::in_quotes(name),
+        throw model::InputError(model::worded(
+            "<within>: {} is no state, velocity, output or value at an event{}", model::in_quotes(name),
             hint.empty() ? fmt::format("; there are {}", fmt::join(examples, ", ")) : hint));
     }
     if (found->source && *found->source < model.events.size() && !model.events[*found->source].log) {
-        throw model::InputError(fmt::format("--within: event {} isn't logged; give it log = true",
-                                            model.events[*found->source].name));
+        throw model::InputError(model::worded("<within>: event {} isn't logged; give it log = true",
+                                              model.events[*found->source].name));
     }
     return *found;
 }
@@ -69,12 +70,12 @@ Bound find_bound(const model::Model& model, std::string_view name) {
 Bound parse_bound(const model::Model& model, std::string_view text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string_view::npos) {
-        throw model::InputError(fmt::format("--within: expected NAME=BOUND, such as {}=1%, but got {}",
-                                            model.groups.front().name, model::in_quotes(text)));
+        throw model::InputError(model::worded("<within>: expected NAME=BOUND, such as {}=1%, but got {}",
+                                              model.groups.front().name, model::in_quotes(text)));
     }
     Bound bound = find_bound(model, without_blanks(text.substr(0, equals)));
     const std::string_view size = without_blanks(text.substr(equals + 1));
-    const std::string what = "--within " + bound.name;
+    const std::string what = model::setting("within", bound.name);
     bound.relative = size.ends_with('%');
     if (bound.relative) {
         bound.value = model::parse_number(size.substr(0, size.size() - 1), what) / 100;
@@ -99,7 +100,7 @@ Budget parse_budget(const model::Model& model, std::span<const std::string> boun
     for (const std::string& text : bounds) {
         Bound bound = parse_bound(model, text);
         if (std::ranges::find(budget, bound.name, &Bound::name) != budget.end()) {
-            throw model::InputError(fmt::format("--within: {} is bounded twice", bound.name));
+            throw model::InputError(model::worded("<within>: {} is bounded twice", bound.name));
         }
         budget.push_back(std::move(bound));
     }

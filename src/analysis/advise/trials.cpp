@@ -1,8 +1,7 @@
 #include "analysis/advise/trials.hpp"
 
 #include "engine/lanes/members.hpp"
-
-#include <tbb/parallel_for.h>
+#include "platform/threads.hpp"
 
 #include <algorithm>
 
@@ -183,7 +182,7 @@ std::vector<Verdict> Trials::on_all(std::span<const Trial> trials, double steps,
     for (std::uint64_t first = 0; first < plan_.members(); first += chunk * threads) {
         const std::uint64_t left = plan_.members() - first;
         std::vector<ChunkResult> results(std::min<std::uint64_t>(threads, (left + chunk - 1) / chunk));
-        tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t k) {
+        platform::parallel_for(results.size(), threads, [&](std::size_t k) {
             results[k] = run_chunk(trials, first + (k * chunk), std::min(chunk, left - (k * chunk)));
         });
         for (const ChunkResult& result : results) {

@@ -1,12 +1,11 @@
 #include "analysis/reference/confirm.hpp"
 
 #include "analysis/reference/nudged.hpp"
+#include "platform/threads.hpp"
 
 #include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <mutex>
@@ -73,15 +72,12 @@ void in_parallel(std::size_t count, unsigned threads, const Pulse& pulse, const 
     std::mutex mutex;
     std::vector<double> done(count);
     double total = 0;
-    const auto work_on = [&](std::size_t i) {
+    platform::parallel_for(count, threads, [&](std::size_t i) {
         work(i, [&](double fraction) {
             const std::lock_guard lock(mutex);
             total += fraction - std::exchange(done[i], fraction);
             pulse(total / static_cast<double>(count));
         });
-    };
-    tbb::task_arena(static_cast<int>(threads)).execute([&] {
-        count == 1 ? work_on(0) : tbb::parallel_for(std::size_t{0}, count, work_on);
     });
 }
 

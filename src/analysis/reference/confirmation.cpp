@@ -2,9 +2,9 @@
 
 #include "analysis/reference/agreement.hpp"
 #include "analysis/words.hpp"
+#include "platform/threads.hpp"
 
 #include <fmt/format.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <chrono>
@@ -73,7 +73,7 @@ public:
                 follow();
                 lead();
             } else {
-                tbb::parallel_invoke(follow, lead);
+                platform::side_by_side(follow, lead);
             }
             leg = std::clamp<std::size_t>(Clock::now() - before < 5ms ? 2 * leg : leg / 2, 1, longest_leg);
             pulse((main_.time() - settings_.start) / settings_.duration);

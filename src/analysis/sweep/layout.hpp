@@ -27,6 +27,8 @@ struct SweepBlock {
     std::size_t width = 0;
 
     [[nodiscard]] std::size_t count_field() const { return first - 1; }
+    /// The first field that has statistics.
+    [[nodiscard]] std::size_t first_tallied() const { return event.empty() ? first : count_field(); }
 };
 
 /// The fields are the status, the varied parameters, the end, then each named event, all in their own units.

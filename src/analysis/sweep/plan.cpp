@@ -2,6 +2,7 @@
 
 #include "model/error.hpp"
 #include "model/graph/elementary.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -45,7 +46,7 @@ double as_typed(double si, const model::Unit& unit) {
 
 std::uint64_t multiplied(std::uint64_t members, std::uint64_t by) {
     if (by > most_members / members)
-        throw model::InputError("--vary: more than 2^53 members; use fewer points");
+        throw model::InputError(model::worded("<vary>: more than 2^53 members; use fewer points"));
     return members * by;
 }
 

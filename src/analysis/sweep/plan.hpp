@@ -12,7 +12,7 @@
 
 namespace stepwell::analysis {
 
-/// One --vary. Values are in SI units.
+/// One varied parameter. Values are in SI units.
 struct Varied {
     enum class Kind : std::uint8_t { grid, list, uniform, normal };
 

@@ -1,10 +1,7 @@
 #include "analysis/sweep/sweep.hpp"
 
 #include "model/error.hpp"
-
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
+#include "platform/threads.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -27,8 +24,9 @@ engine::MemberRunner member_runner(const Sweep& sweep, const engine::Settings& s
 class ChunkRunner {
 public:
     ChunkRunner(const Sweep& sweep, const std::atomic<bool>& abandoned)
-        : sweep_(&sweep), runner_(member_runner(sweep, sweep.settings)),
-          watch_{.cancelled = [&abandoned] { return abandoned.load(); }} {}
+        : sweep_(&sweep), runner_(member_runner(sweep, sweep.settings)), watch_{.cancelled = [&abandoned] {
+              return abandoned.load();
+          }} {}
 
     /// Nothing if it was abandoned.
     std::optional<Chunk> run(MemberRange members) {
@@ -87,9 +85,8 @@ private:
 class ThreadWorkers final : public ChunkWorkers {
 public:
     ThreadWorkers(const Sweep& sweep, unsigned threads, std::function<void(Chunk&)> write_text)
-        : threads_(threads), write_text_(std::move(write_text)), runners_(ChunkRunner(sweep, abandoned_)),
-          limit_(tbb::global_control::max_allowed_parallelism, threads_ + 1),
-          arena_(static_cast<int>(threads), 0) {}
+        : threads_(threads), write_text_(std::move(write_text)), first_runner_(sweep, abandoned_),
+          launch_(platform::thread_pool(threads)) {}
 
     ~ThreadWorkers() override {
         abandoned_ = true;
@@ -102,9 +99,8 @@ public:
     [[nodiscard]] std::size_t threads() const override { return threads_; }
 
     void start(MemberRange members) override {
-        const std::lock_guard lock(mutex_);
-        arena_.enqueue([this, members] { work(members); });
         ++unfinished_;
+        launch_([this, members] { work(members); });
     }
 
     std::optional<Chunk> take(std::chrono::microseconds longest_wait) override {
@@ -119,11 +115,22 @@ public:
     }
 
 private:
+    std::unique_ptr<ChunkRunner> idle_runner() {
+        const std::lock_guard lock(mutex_);
+        if (idle_.empty())
+            return std::make_unique<ChunkRunner>(first_runner_);
+        std::unique_ptr<ChunkRunner> runner = std::move(idle_.back());
+        idle_.pop_back();
+        return runner;
+    }
+
     void work(MemberRange members) {
+        std::unique_ptr<ChunkRunner> runner;
         std::optional<Chunk> chunk;
         std::exception_ptr error;
         try {
-            chunk = abandoned_ ? std::nullopt : runners_.local().run(members);
+            runner = idle_runner();
+            chunk = abandoned_ ? std::nullopt : runner->run(members);
             if (chunk && write_text_)
                 write_text_(*chunk);
         } catch (...) {
@@ -132,7 +139,9 @@ private:
         const std::lock_guard lock(mutex_);
         if (error)
             error_ = error;
-        else if (chunk)
+        else
+            idle_.push_back(std::move(runner));
+        if (chunk && !error)
             finished_.push_back(std::move(*chunk));
         --unfinished_;
         changed_.notify_one();
@@ -141,15 +150,15 @@ private:
     std::size_t threads_;
     std::function<void(Chunk&)> write_text_;
     std::atomic<bool> abandoned_ = false;
-    tbb::enumerable_thread_specific<ChunkRunner> runners_;
-    tbb::global_control limit_;
-    tbb::task_arena arena_;
+    std::atomic<std::size_t> unfinished_ = 0;
+    ChunkRunner first_runner_; ///< to copy the others from
+    platform::Launcher launch_;
 
     std::mutex mutex_; ///< guards the rest
     std::condition_variable changed_;
     std::deque<Chunk> finished_;
     std::exception_ptr error_;
-    std::size_t unfinished_ = 0;
+    std::vector<std::unique_ptr<ChunkRunner>> idle_;
 };
 
 /// Enough to keep the lanes full, few enough that every thread gets several chunks and that wide records

@@ -1,7 +1,8 @@
-// Reads the text of one --vary.
+// Reads the text of one varied parameter.
 #include "analysis/sweep/plan.hpp"
 
 #include "model/load/values.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -29,12 +30,12 @@ std::optional<std::string_view> call_arguments(std::string_view text, std::strin
 class VaryReader {
 public:
     VaryReader(const model::Model& model, std::string_view name) : model_(model) {
-        varied_.parameter = model::find_parameter(model, name, "--vary");
+        varied_.parameter = model::find_parameter(model, name, model::setting("vary"));
         const model::ParameterScalar& scalar = model.parameter_scalars[varied_.parameter];
         varied_.name = scalar.name;
         varied_.unit = model.parameters[scalar.owner].unit.text;
         varied_.scale = model.parameters[scalar.owner].unit;
-        what_ = "--vary " + varied_.name;
+        what_ = model::setting("vary", varied_.name);
     }
 
     Varied read(std::string_view text) {
@@ -113,9 +114,9 @@ private:
 Varied parse_varied(const model::Model& model, std::string_view text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string_view::npos)
-        throw model::InputError(fmt::format("--vary {}: expected NAME=LO..HI:N, NAME=A,B,C, "
-                                            "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
-                                            model::in_quotes(text)));
+        throw model::InputError(model::worded("<vary {}>: expected NAME=LO..HI:N, NAME=A,B,C, "
+                                              "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
+                                              model::in_quotes(text)));
     return VaryReader(model, without_spaces(text.substr(0, equals)))
         .read(without_spaces(text.substr(equals + 1)));
 }

@@ -2,6 +2,7 @@
 
 #include "engine/run/launch.hpp"
 #include "model/model.hpp"
+#include "model/wording.hpp"
 
 #include <stepwell/contact/watches.hpp>
 #include <stepwell/methods/classic.hpp>
@@ -283,10 +284,10 @@ std::optional<std::string> Contacts<S>::start_refusal(const model::Model& model,
                                                       std::span<const S> state,
                                                       std::span<const std::uint8_t> enabled) {
     if (too_crowded_) {
-        return fmt::format("{} is among more than {} bodies, which takes a fixed step (such as --method "
-                           "verlet --step 60Hz), swept "
-                           "detection and a radius for each",
-                           model.contacts[*too_crowded_].name, most_controlled_bodies);
+        return model::worded(
+            "{} is among more than {} bodies, which takes a fixed step (such as <method verlet> "
+            "<step 60Hz>), swept detection and a radius for each",
+            model.contacts[*too_crowded_].name, most_controlled_bodies);
     }
     read(t, state, {});
     enable(enabled);

@@ -1,6 +1,7 @@
 #include "engine/run/failure.hpp"
 
 #include "engine/run/launch.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -41,17 +42,18 @@ std::string failure_message(const model::Model& model, const Settings& settings,
         return fmt::format("the system is stiff at {}: {} holds {} to tiny steps; {}", when, name,
                            method.name,
                            model.integrated.size() <= most_implicit_scalars
-                               ? "use --method rodas5p"
+                               ? model::worded("use <method rodas5p>")
                                : "it is too large for rodas5p, so soften it or use a fixed step");
     case Status::newton_failed:
-        return fmt::format(
+        return model::worded(
             "Newton's iteration found no value of {} for the step to {}; take a smaller step, or "
-            "use --method rodas5p",
+            "use <method rodas5p>",
             name, when);
     case Status::too_many_steps:
-        return fmt::format(
-            "the run reached its limit of steps at {}; shorten it, raise --max-steps, or {}", when,
-            settings.error_controlled() ? "give a looser --rtol" : "make its events fire less often");
+        return model::worded("the run reached its limit of steps at {}; shorten it, raise <max-steps>, or {}",
+                             when,
+                             settings.error_controlled() ? model::worded("give a looser <rtol>")
+                                                         : "make its events fire less often");
     case Status::events_pile_up:
         return fmt::format(
             "firings of {} pile up at {}, and the run can't pass it; for a body that bounces and "
@@ -67,9 +69,9 @@ std::string failure_message(const model::Model& model, const Settings& settings,
                            "rounding noise, or varies too quickly; check it, or set largest_step",
                            failure.watch, when);
     case Status::crowded:
-        return fmt::format(
+        return model::worded(
             "at {} the bodies are too crowded for each impact to be located, as error control needs; "
-            "use a fixed step, such as --method verlet --step 60Hz",
+            "use a fixed step, such as <method verlet> <step 60Hz>",
             when);
     default: return fmt::format("at {}: {}", when, Outcome{.status = failure.status}.message());
     }

@@ -1,6 +1,7 @@
 #include "engine/run/launch.hpp"
 
 #include "engine/run/contacts.hpp"
+#include "model/wording.hpp"
 
 #include <stepwell/control/defaults.hpp>
 
@@ -11,29 +12,6 @@
 
 namespace stepwell::engine {
 namespace {
-
-std::optional<std::string> method_refusal(const model::Model& model, const MethodInfo& method) {
-    if (method.second_order_only && model.positions == 0) {
-        return fmt::format("{} needs a state with an acceleration, and this model has only rates; use a "
-                           "Runge-Kutta method such as rk4",
-                           method.name);
-    }
-    if (!method.accepts_velocity && needs_velocity(model)) {
-        return fmt::format(
-            "{} would lose its order, because {}; use verlet, leapfrog or a Runge-Kutta method "
-            "such as rk4",
-            method.name,
-            model.forces_read_velocity ? "an acceleration reads a velocity"
-                                       : "the model has first-order states");
-    }
-    if (method.implicit && model.integrated.size() > most_implicit_scalars) {
-        return fmt::format(
-            "{} is implicit, which allows at most 2,000 scalar state variables, and this model "
-            "has {}; use an explicit method",
-            method.name, model.integrated.size());
-    }
-    return std::nullopt;
-}
 
 std::optional<std::string> control_refusal(const model::Model& model, const Settings& settings) {
     for (const model::Event& event : model.events) {
@@ -61,14 +39,14 @@ std::optional<std::string> options_refusal(const Settings& settings) {
         return std::nullopt;
     }
     if (status == Status::tolerance_too_small) {
-        return fmt::format("rtol {} is below what {} precision can give; use --rtol {} or more",
-                           settings.rtol, single ? "float" : "double",
-                           single ? detail::smallest_rtol<float> : detail::smallest_rtol<double>);
+        return model::worded("rtol {} is below what {} precision can give; use <rtol {}> or more",
+                             settings.rtol, single ? "float" : "double",
+                             single ? detail::smallest_rtol<float> : detail::smallest_rtol<double>);
     }
     if (status == Status::too_many_steps) {
-        return fmt::format(
+        return model::worded(
             "this run needs {:.10g} steps, and the limit is {}; take a larger step or a shorter "
-            "duration, or raise --max-steps",
+            "duration, or raise <max-steps>",
             std::ceil(std::abs(settings.duration) / settings.step), options.max_steps);
     }
     if (!options.fixed || !std::isfinite(options.to - options.from)) {
@@ -76,7 +54,7 @@ std::optional<std::string> options_refusal(const Settings& settings) {
                "negative";
     }
     if (settings.step == 0) {
-        return fmt::format("{} needs a step: give --step, or `step` under [run]", method.name);
+        return model::worded("{} needs a step: give <step>, or `step` under [run]", method.name);
     }
     return fmt::format("a step of {} can't move the time near {}: it must be positive, and larger than the "
                        "time's rounding error",
@@ -125,8 +103,8 @@ std::optional<std::string> schedule_refusal(const CompiledModel& compiled, const
         }
         const double limit = settings.max_steps != 0 ? static_cast<double>(settings.max_steps) : 1e9;
         if (!model.events[i].once && std::abs(settings.duration) / interval > limit) {
-            return fmt::format(
-                "{} would fire more than {:.0f} times; lengthen its interval, or raise --max-steps", name,
+            return model::worded(
+                "{} would fire more than {:.0f} times; lengthen its interval, or raise <max-steps>", name,
                 limit);
         }
     }
@@ -176,6 +154,29 @@ const detail::Loaded<T>& weights_of(const MethodInfo& method, bool reads_velocit
 }
 template const detail::Loaded<float>& weights_of(const MethodInfo&, bool);
 template const detail::Loaded<double>& weights_of(const MethodInfo&, bool);
+
+std::optional<std::string> method_refusal(const model::Model& model, const MethodInfo& method) {
+    if (method.second_order_only && model.positions == 0) {
+        return fmt::format("{} needs a state with an acceleration, and this model has only rates; use a "
+                           "Runge-Kutta method such as rk4",
+                           method.name);
+    }
+    if (!method.accepts_velocity && needs_velocity(model)) {
+        return fmt::format(
+            "{} would lose its order, because {}; use verlet, leapfrog or a Runge-Kutta method "
+            "such as rk4",
+            method.name,
+            model.forces_read_velocity ? "an acceleration reads a velocity"
+                                       : "the model has first-order states");
+    }
+    if (method.implicit && model.integrated.size() > most_implicit_scalars) {
+        return fmt::format(
+            "{} is implicit, which allows at most 2,000 scalar state variables, and this model "
+            "has {}; use an explicit method",
+            method.name, model.integrated.size());
+    }
+    return std::nullopt;
+}
 
 std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings) {
     if (auto refused = method_refusal(model, first_method(settings))) {

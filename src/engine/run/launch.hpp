@@ -30,6 +30,8 @@ Options driver_options(const Settings& settings);
 template <std::floating_point T>
 const detail::Loaded<T>& weights_of(const MethodInfo& method, bool reads_velocity);
 
+/// Why the method doesn't apply to the model, whatever the other settings.
+std::optional<std::string> method_refusal(const model::Model& model, const MethodInfo& method);
 /// The part of `refusal` that doesn't depend on the parameters.
 std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings);
 

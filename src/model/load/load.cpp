@@ -7,6 +7,7 @@
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -182,9 +183,10 @@ const Example& find_example(std::string_view name) {
         std::vector<std::string_view> known(examples().size());
         std::ranges::transform(examples(), known.begin(), &Example::name);
         const std::string hint = did_you_mean(name, known);
-        throw InputError(fmt::format("there is no built-in example {}, and no file {} here{}",
-                                     in_quotes(name), in_quotes(std::string(name) + ".toml"),
-                                     hint.empty() ? "; `stepwell examples` lists the examples" : hint));
+        throw InputError(
+            fmt::format("there is no built-in example {}, and no file {} here{}", in_quotes(name),
+                        in_quotes(std::string(name) + ".toml"),
+                        hint.empty() ? worded("; `<command examples>` lists the examples") : hint));
     }
     return *found;
 }

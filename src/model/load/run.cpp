@@ -4,6 +4,7 @@
 #include "model/load/values.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
+#include "model/wording.hpp"
 
 #include <stepwell/catalogue.hpp>
 #include <stepwell/control/defaults.hpp>
@@ -39,7 +40,7 @@ void read_methods(const Fields& run, std::vector<std::string>& methods) {
             std::ranges::transform(catalogue, known.begin(), &MethodInfo::name);
             const std::string hint = did_you_mean(name, known);
             throw InputError(fmt::format("unknown method {}{}", in_quotes(word),
-                                         hint.empty() ? "; `stepwell methods` lists them" : hint));
+                                         hint.empty() ? worded("; `<command methods>` lists them") : hint));
         }
         if (std::ranges::find(methods, method->name) != methods.end()) {
             throw InputError(fmt::format("{} is listed twice", method->name));

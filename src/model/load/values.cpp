@@ -6,6 +6,7 @@
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
+#include "model/wording.hpp"
 
 #include <stepwell/control/defaults.hpp>
 
@@ -62,7 +63,7 @@ public:
         return numbers(width, parameter.unit.dimension);
     }
 
-    /// Only a time and --set may read parameters.
+    /// Only a time and `set` may read parameters.
     OptionValue& without_parameters(const Model& model) {
         for_each_node(syntax_, [&](const Syntax& node) {
             if (node.kind == Syntax::Kind::name && !is_pi(node.text) &&
@@ -173,7 +174,7 @@ std::pair<std::string, std::string_view> split_at_equals(std::string_view text, 
     return {typed_name(text.substr(0, equals)), text.substr(equals + 1)};
 }
 
-/// One --set.
+/// One assignment of `set`.
 struct Setting {
     std::string what;
     std::string_view text;
@@ -188,10 +189,11 @@ struct Setting {
 };
 
 Setting read_setting(const Model& model, std::string_view assignment, std::span<const Override> varied) {
-    const auto [name, text] = split_at_equals(assignment, "--set");
-    Setting setting{"--set " + name, text};
+    const auto [name, text] = split_at_equals(assignment, model::setting("set"));
+    Setting setting{model::setting("set", name), text};
     const auto whole = std::ranges::find(model.parameters, name, &Parameter::name);
-    setting.first = whole != model.parameters.end() ? whole->first : find_parameter(model, name, "--set");
+    setting.first =
+        whole != model.parameters.end() ? whole->first : find_parameter(model, name, model::setting("set"));
     setting.width = whole != model.parameters.end() ? whole->width : 1;
 
     const OptionValue value(text, setting.what);
@@ -318,7 +320,7 @@ std::vector<Override> parse_sets(const Model& model, std::span<const std::string
         const Setting& next = ready != settings.end() ? *ready : settings.front();
         OptionValue value(next.text, next.what);
         if (ready == settings.end()) {
-            value.fail("the values of --set read each other in a circle");
+            value.fail(worded("the values of <set> read each other in a circle"));
         }
         const Parameter& owner = model.parameters[model.parameter_scalars[next.first].owner];
         std::size_t scalar = next.first;
@@ -337,14 +339,16 @@ std::vector<Override> parse_set(const Model& model, std::string_view assignment)
 std::vector<double> parse_atol(const Model& model, std::string_view text) {
     Tolerances tolerances(model);
     const auto reader = [&](std::string_view value) {
-        return [&model, value](const Unit& unit) { return parse_value(model, value, unit, "--atol"); };
+        return [&model, value](const Unit& unit) {
+            return parse_value(model, value, unit, model::setting("atol"));
+        };
     };
     if (text.find('=') == std::string_view::npos) {
         tolerances.set_all(reader(text));
         return tolerances.values();
     }
-    for (const std::string& item : split_list(text, "--atol")) {
-        const auto [name, value] = split_at_equals(item, "--atol");
+    for (const std::string& item : split_list(text, model::setting("atol"))) {
+        const auto [name, value] = split_at_equals(item, model::setting("atol"));
         tolerances.set(name, reader(value));
     }
     return tolerances.values();

@@ -5,6 +5,7 @@
 #include "model/load/load.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -36,7 +37,7 @@ void Player::start(Setup setup) {
 
 void Player::choose(const std::function<void(Choices&)>& change) {
     attempt([&] {
-        Choices choices = setup().choices;
+        Choices choices = setup().job.choices;
         change(choices);
         start(setup().with(std::move(choices)));
     });
@@ -114,7 +115,7 @@ void Player::skip(double fraction) {
 }
 
 void Player::shift_playback(bool faster) {
-    const double present = setup().playback;
+    const double present = setup().job.playback;
     double next = draw::round_up(faster ? present * 1.01 : present / 2.6);
     if (const double nearer = draw::round_up(next * 1.01); !faster && nearer < present * 0.99) {
         next = nearer;
@@ -123,19 +124,21 @@ void Player::shift_playback(bool faster) {
 }
 
 void Player::set_steps(double first) {
-    choose([first, steps = setup().steps](Choices& choices) {
-        choices.steps.clear();
-        for (const double step : steps) {
-            choices.steps.push_back(first * (step / steps.front()));
-        }
-    });
+    std::vector<double> steps = setup().job.steps;
+    std::ranges::transform(steps, steps.begin(),
+                           [first, was = steps.front()](double step) { return first * (step / was); });
+    choose([&steps](Choices& choices) { choices.set("step", fmt::format("{}", fmt::join(steps, ","))); });
 }
 
-std::string Player::command() const {
-    const World& world = session_->world();
-    const bool paused_midway = !session_->playing() && session_->goal() > 0;
-    return command_line(setup()) + (look.overlay ? " --overlay" : "") +
-           (paused_midway ? fmt::format(" --at={:.15g}", world.time_of(session_->goal())) : "");
+Choices Player::shown() const {
+    Choices choices = setup().in_force();
+    if (look.overlay) {
+        choices.set("overlay", "true");
+    }
+    if (!session_->playing() && session_->goal() > 0) {
+        choices.set("at", fmt::format("{:.15g}", session_->world().time_of(session_->goal())));
+    }
+    return choices;
 }
 
 } // namespace stepwell::viewer

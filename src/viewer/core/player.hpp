@@ -49,8 +49,8 @@ public:
     /// To the next playback up or down the ladder 1, 2, 5, 10.
     void shift_playback(bool faster);
     void set_steps(double first);
-    /// The command that opens the viewer on what is shown now.
-    [[nodiscard]] std::string command() const;
+    /// The choices that open the viewer on what is shown now.
+    [[nodiscard]] Choices shown() const;
 
     [[nodiscard]] Session& session() const { return *session_; }
     [[nodiscard]] const Setup& setup() const { return session_->setup(); }

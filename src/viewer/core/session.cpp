@@ -1,6 +1,7 @@
 #include "viewer/core/session.hpp"
 
 #include "draw/plot_choice.hpp"
+#include "model/load/values.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,9 +23,9 @@ draw::RunPlots live_plots(const Setup& setup, const World& world) {
 } // namespace
 
 Session::Session(Setup setup)
-    : setup_(std::move(setup)), scene_(setup_.model(), setup_.problem.overrides), world_(setup_, scene_),
+    : setup_(std::move(setup)), scene_(setup_.model(), setup_.job.overrides), world_(setup_, scene_),
       plots_(live_plots(setup_, world_)), checkpoints_{world_},
-      clock_({.step = world_.grid().unit(), .playback = setup_.playback}) {}
+      clock_({.step = world_.grid().unit(), .playback = setup_.job.playback}) {}
 
 bool Session::advance(double frame_seconds, const Patience& patience) {
     if (goal_) {
@@ -94,7 +95,7 @@ void Session::measure_pace(double frame_seconds, double simulated, bool kept_up)
     pace_ = {pace_.wall_seconds + frame_seconds, pace_.simulated + simulated, pace_.kept_up && kept_up};
     if (pace_.wall_seconds >= 0.5) {
         const double rate = pace_.simulated / pace_.wall_seconds;
-        reached_ = !pace_.kept_up && rate < 0.95 * setup_.playback ? std::optional(rate) : std::nullopt;
+        reached_ = !pace_.kept_up && rate < 0.95 * setup_.job.playback ? std::optional(rate) : std::nullopt;
         pace_ = {};
     }
 }
@@ -105,8 +106,9 @@ void Session::set_playing(bool playing) {
 }
 
 void Session::set_playback(double playback) {
-    setup_.choices.playback = setup_.playback = std::clamp(playback, slowest_playback, fastest_playback);
-    clock_.set_playback(setup_.playback);
+    setup_.job.playback = std::clamp(playback, slowest_playback, fastest_playback);
+    setup_.job.choices.set("playback", model::format_number(setup_.job.playback));
+    clock_.set_playback(setup_.job.playback);
     pace_ = {};
     reached_.reset();
 }

@@ -4,6 +4,7 @@
 #include "model/load/values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,102 +16,103 @@ double round_fraction_of(double duration) {
     return std::abs(duration) > 1e-290 ? draw::round_up(std::abs(duration) / 4000) : 1;
 }
 
-const model::ParameterScalar* scalar_named(const model::Model& model, const std::string& name) {
-    const auto found = std::ranges::find(model.parameter_scalars, name, &model::ParameterScalar::name);
-    return found == model.parameter_scalars.end() ? nullptr : &*found;
+/// In the file's unit if that reads back to the same bits, else in SI.
+std::string parameter_text(const model::Model& model, std::size_t scalar, double value) {
+    const model::Unit& unit = model.parameters[model.parameter_scalars[scalar].owner].unit;
+    if (unit.text.empty()) {
+        return model::format_number(value);
+    }
+    std::string own = fmt::format("{:.15g} {}", unit.shown(value), unit.text);
+    if (model::parse_parameter_value(model, scalar, own, "set") == value) {
+        return own;
+    }
+    return model::format_number(value) + " " +
+           (unit.dimension.none() ? "rad" : model::si_unit(unit.dimension).text);
 }
 
 } // namespace
 
-Setup::Setup(const std::shared_ptr<const model::Model>& model, Choices chosen)
-    : problem{model, engine::compile(model), {}}, choices(std::move(chosen)) {
-    resolve();
-}
-
-Setup Setup::with(Choices other) const {
-    Setup changed = *this;
-    changed.choices = std::move(other);
-    changed.resolve();
-    return changed;
-}
-
-Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
-    Choices kept = choices;
-    std::erase_if(kept.parameters, [&](const auto& chosen) {
-        const model::ParameterScalar* before = scalar_named(model(), chosen.first);
-        const model::ParameterScalar* after = scalar_named(*edited, chosen.first);
-        return after == nullptr || after->value != before->value ||
-               edited->parameters[after->owner].unit.dimension !=
-                   model().parameters[before->owner].unit.dimension;
-    });
-    const auto yield = [&](auto& choice, auto model::RunDefaults::* setting) {
-        if (model().run.*setting != edited->run.*setting) {
-            choice = {};
-        }
-    };
-    yield(kept.methods, &model::RunDefaults::methods);
-    yield(kept.steps, &model::RunDefaults::steps);
-    yield(kept.duration, &model::RunDefaults::duration);
-    yield(kept.start, &model::RunDefaults::start);
-    yield(kept.playback, &model::RunDefaults::playback);
-    yield(kept.single_precision, &model::RunDefaults::single_precision);
-    yield(kept.rtol, &model::RunDefaults::rtol);
-    yield(kept.atol, &model::RunDefaults::atol);
-    yield(kept.first_step, &model::RunDefaults::first_step);
-    yield(kept.largest_step, &model::RunDefaults::largest_step);
-    return {edited, std::move(kept)};
-}
-
-void Setup::resolve() {
-    problem.overrides.clear();
-    for (const auto& [name, value] : choices.parameters) {
-        problem.overrides.push_back({model::find_parameter(model(), name, "--set"), value});
+Setup::Setup(api::Job resolved) : job(std::move(resolved)) {
+    if (job.choices.has("playback")) {
+        check_playback(job.playback, model::setting("playback"));
     }
-    const model::RunDefaults file = model::run_defaults(model(), problem.overrides);
-    if (!choices.duration && !file.duration) {
-        throw model::InputError(fmt::format("{} gives no duration: add one to its [run], or use --duration",
-                                            model::in_quotes(model().name)));
+    job.playback = std::clamp(job.playback, slowest_playback, fastest_playback);
+    if (job.steps.empty()) {
+        job.steps.push_back(round_fraction_of(job.settings.duration));
     }
-    const bool single = choices.single_precision.value_or(file.single_precision);
-    settings = {.precision = single ? engine::Precision::float32 : engine::Precision::float64,
-                .start = choices.start.value_or(file.start),
-                .duration = choices.duration ? *choices.duration : *file.duration,
-                .fixed = choices.fixed.value_or(file.fixed),
-                .rtol = choices.rtol.value_or(model::default_rtol(model(), single)),
-                .atol = choices.atol.empty() ? file.atol : model::parse_atol(model(), choices.atol),
-                .first_step = choices.first_step.value_or(file.first_step.value_or(0)),
-                .largest_step = choices.largest_step.value_or(file.largest_step.value_or(0)),
-                .max_steps = choices.max_steps};
-    playback = std::clamp(choices.playback.value_or(file.playback), slowest_playback, fastest_playback);
-    methods = choices.methods;
-    if (methods.empty()) {
-        std::ranges::transform(file.methods, std::back_inserter(methods),
-                               [](const std::string& name) { return find_method(name); });
-    }
-    if (methods.empty()) {
-        methods.push_back(nullptr);
-    }
-    steps = choices.steps.empty() ? file.steps : choices.steps;
-    if (steps.empty()) {
-        steps.push_back(round_fraction_of(settings.duration));
-    }
-    if (const std::size_t count = lanes().size(); count > most_lanes) {
+    if (const std::size_t count = job.runs().size(); count > most_lanes) {
         throw model::InputError(
             fmt::format("these methods and steps make {} panes; at most {} fit", count, most_lanes));
     }
 }
 
-std::vector<engine::Settings> Setup::lanes() const {
-    std::vector<engine::Settings> all;
-    for (const MethodInfo* method : methods) {
-        engine::Settings lane = settings;
-        lane.method = method;
-        for (const double step : std::span(steps).first(lane.error_controlled() ? 1 : steps.size())) {
-            lane.step = step;
-            all.push_back(lane);
+Setup::Setup(const std::shared_ptr<const model::Model>& model, Choices chosen)
+    : Setup(api::resolve({model, std::move(chosen)}, api::Takes::all, {})) {}
+
+Setup Setup::with(Choices other) const {
+    return Setup(api::resolve({job.model, std::move(other), job.compiled}, api::Takes::all, {}));
+}
+
+Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
+    std::vector<model::Override> values;
+    for (const auto& [scalar, value] : job.overrides) {
+        const model::ParameterScalar& before = model().parameter_scalars[scalar];
+        const auto after =
+            std::ranges::find(edited->parameter_scalars, before.name, &model::ParameterScalar::name);
+        if (after != edited->parameter_scalars.end() && after->value == before.value &&
+            edited->parameters[after->owner].unit.dimension ==
+                model().parameters[before.owner].unit.dimension) {
+            values.push_back({static_cast<std::size_t>(after - edited->parameter_scalars.begin()), value});
         }
     }
-    return all;
+    Choices kept = job.choices.without({"set"}).under(parameter_choices(*edited, values));
+    const auto yield = [&](std::string_view name, auto model::RunDefaults::*setting) {
+        if (model().run.*setting != edited->run.*setting) {
+            kept = kept.without({name});
+        }
+    };
+    yield("method", &model::RunDefaults::methods);
+    yield("step", &model::RunDefaults::steps);
+    yield("duration", &model::RunDefaults::duration);
+    yield("start", &model::RunDefaults::start);
+    yield("playback", &model::RunDefaults::playback);
+    yield("precision", &model::RunDefaults::single_precision);
+    yield("rtol", &model::RunDefaults::rtol);
+    yield("atol", &model::RunDefaults::atol);
+    yield("first-step", &model::RunDefaults::first_step);
+    yield("largest-step", &model::RunDefaults::largest_step);
+    return {edited, std::move(kept)};
+}
+
+Choices Setup::in_force() const {
+    Choices all;
+    if (!job.methods.empty()) {
+        all.set("method", method_list(job.methods));
+    }
+    if (uses_step()) {
+        all.set("step", fmt::format("{}", fmt::join(job.steps, ",")));
+    }
+    all = all.under(job.choices.without({"method", "step"}));
+    return std::ranges::any_of(job.runs(), &engine::Settings::error_controlled)
+               ? all
+               : all.without({"rtol", "atol", "first-step", "largest-step"});
+}
+
+Choices parameter_choices(const model::Model& model, std::span<const model::Override> values) {
+    Choices choices;
+    for (const auto& [scalar, value] : values) {
+        choices.entries.emplace_back("set", model.parameter_scalars[scalar].name + "=" +
+                                                parameter_text(model, scalar, value));
+    }
+    return choices;
+}
+
+std::string method_list(std::span<const MethodInfo* const> methods) {
+    std::string names;
+    for (const MethodInfo* method : methods) {
+        names += fmt::format("{}{}", names.empty() ? "" : ",", method->name);
+    }
+    return names;
 }
 
 void check_playback(double playback, std::string_view what) {
@@ -125,7 +127,7 @@ std::filesystem::path scenario_file(const model::Model& model) {
 }
 
 bool Setup::uses_step() const {
-    return !std::ranges::all_of(lanes(), &engine::Settings::error_controlled);
+    return !std::ranges::all_of(job.runs(), &engine::Settings::error_controlled);
 }
 
 } // namespace stepwell::viewer

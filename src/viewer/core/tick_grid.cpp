@@ -13,9 +13,9 @@ constexpr std::int64_t ticks_a_doubling = 256;
 } // namespace
 
 TickGrid::TickGrid(const Setup& setup) {
-    const double length = std::abs(setup.settings.duration);
+    const double length = std::abs(setup.job.settings.duration);
     if (setup.uses_step()) {
-        unit_ = std::ranges::min(setup.steps);
+        unit_ = std::ranges::min(setup.job.steps);
     } else if (length > 1e-290) {
         const double frame = std::clamp(setup.model().run.playback, slowest_playback, fastest_playback) / 200;
         unit_ = draw::round_up(std::clamp(frame, length / 1e15, length / 1000)); // the clock counts to 2^53

@@ -25,8 +25,8 @@ bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patie
 } // namespace
 
 World::World(const Setup& setup, draw::Scene& scene)
-    : setup_(&setup), scene_(&scene), grid_(setup), time_(setup.settings.start),
-      expected_end_(setup.settings.start + setup.settings.duration), true_trails_(scene) {
+    : setup_(&setup), scene_(&scene), grid_(setup), time_(setup.job.settings.start),
+      expected_end_(setup.job.settings.start + setup.job.settings.duration), true_trails_(scene) {
     add_lanes();
     has_reference_ = references_.front().trusted();
     find_truths([] { return true; });
@@ -40,13 +40,13 @@ World::World(const Setup& setup, draw::Scene& scene)
 }
 
 void World::add_lanes() {
-    std::vector<double> steps = setup_->uses_step() ? setup_->steps : std::vector{grid_.unit()};
+    std::vector<double> steps = setup_->uses_step() ? setup_->job.steps : std::vector{grid_.unit()};
     std::ranges::sort(steps);
-    references_.assign(steps.size(), analysis::Reference(setup_->problem, setup_->settings));
-    for (const engine::Settings& settings : setup_->lanes()) {
+    references_.assign(steps.size(), analysis::Reference(setup_->job, setup_->job.settings));
+    for (const engine::Settings& settings : setup_->job.runs()) {
         const auto variant = std::ranges::count(lanes_, settings.method,
                                                 [](const Lane& lane) { return lane.settings.method; });
-        Lane& lane = lanes_.emplace_back(setup_->problem, settings, *scene_);
+        Lane& lane = lanes_.emplace_back(setup_->job, settings, *scene_);
         lane.label = settings.method != nullptr ? lane.method_name() : "automatic";
         lane.style = draw::method_style(lane.method_name(), static_cast<std::size_t>(variant));
         if (!settings.error_controlled() && steps.size() > 1) {
@@ -59,7 +59,7 @@ void World::add_lanes() {
 
 void World::start_recording(draw::RunPlots& plots) const {
     for (const Lane& lane : lanes_) {
-        const std::size_t run = plots.add_run(lane.method_name(), lane.label, setup_->problem.overrides);
+        const std::size_t run = plots.add_run(lane.method_name(), lane.label, setup_->job.overrides);
         if (!lane.now.row.empty()) {
             plots.add_row(run, 0, lane.now.t, lane.now.row, lane.now.truth);
         }
@@ -70,14 +70,14 @@ void World::start_recording(draw::RunPlots& plots) const {
 }
 
 double World::time_of(std::int64_t tick) const {
-    const engine::Settings& settings = setup_->settings;
+    const engine::Settings& settings = setup_->job.settings;
     return settings.start + (tick >= grid_.last()
                                  ? settings.duration
                                  : std::copysign(grid_.units_at(tick) * grid_.unit(), settings.duration));
 }
 
 double World::age_of(double t) const {
-    return std::abs(t - setup_->settings.start);
+    return std::abs(t - setup_->job.settings.start);
 }
 
 bool World::tick(const Patience& patience, draw::RunPlots* plots) {
@@ -92,7 +92,8 @@ bool World::tick(const Patience& patience, draw::RunPlots* plots) {
 
 bool World::move_between_ticks(double t, const Patience& patience) {
     const auto advance = [&](Lane& lane) {
-        return advance_patiently(lane.simulation, t, [&lane] { return lane.running(); }, patience);
+        return advance_patiently(
+            lane.simulation, t, [&lane] { return lane.running(); }, patience);
     };
     if (!std::ranges::all_of(lanes_, advance) || !find_truths(patience)) {
         return false;
@@ -128,8 +129,8 @@ bool World::find_truths(const Patience& patience) {
         analysis::Reference& reference = references_[lane.reference];
         const double t = lane.simulation.time();
         const bool passed = age_of(reference.time()) > age_of(t);
-        if (!passed &&
-            !advance_patiently(reference, t, [&reference] { return reference.trusted(); }, patience)) {
+        if (!passed && !advance_patiently(
+                           reference, t, [&reference] { return reference.trusted(); }, patience)) {
             return false;
         }
         const std::span<const double> truth =

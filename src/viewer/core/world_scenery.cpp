@@ -64,7 +64,7 @@ bool stays_near(const draw::Pose& pose, const draw::Bounds& motion, bool stretch
 // Runs a copy ahead, for a bounded number of steps, so that the view needn't keep zooming out.
 void World::survey() {
     constexpr std::size_t samples = 240;
-    const engine::Settings& settings = setup_->settings;
+    const engine::Settings& settings = setup_->job.settings;
     const std::size_t allowance =
         std::clamp<std::size_t>(200'000 / (setup_->model().graph.size() + 1), 4, 600);
     const auto look_ahead = [&](auto ahead, draw::Bounds& motion, const auto& is_over) {

@@ -1,7 +1,9 @@
 // The window's menus, which also hold all its keys.
+#include "cli/shell_line.hpp"
 #include "draw/qt/canvas.hpp"
 #include "model/load/load.hpp"
-#include "report/output.hpp"
+#include "platform/files.hpp"
+#include "report/output_checks.hpp"
 #include "viewer/core/save_csv.hpp"
 #include "viewer/qt/panes.hpp"
 #include "viewer/qt/window.hpp"
@@ -94,12 +96,12 @@ void Window::add_play_menu() {
     add_action(menu, "Slower", {"-"}, [this] { player_.shift_playback(false); });
     menu.addSeparator();
     add_action(menu, "Halve the step", {"H"},
-               [this] { player_.set_steps(player_.setup().steps.front() / 2); });
+               [this] { player_.set_steps(player_.setup().job.steps.front() / 2); });
     add_action(menu, "Double the step", {"D"},
-               [this] { player_.set_steps(player_.setup().steps.front() * 2); });
+               [this] { player_.set_steps(player_.setup().job.steps.front() * 2); });
     add_action(menu, "Float or double", {"F"}, [this] {
-        const bool single = player_.setup().settings.precision == engine::Precision::float32;
-        player_.choose([single](Choices& choices) { choices.single_precision = !single; });
+        const bool single = player_.setup().job.settings.precision == engine::Precision::float32;
+        player_.choose([single](Choices& choices) { choices.set("precision", single ? "double" : "float"); });
     });
 }
 
@@ -143,9 +145,9 @@ void Window::ask_and_save_picture() {
         }
     };
     player_.attempt([&] {
-        report::check_output(path, model.files);
-        report::write_file(path, draw::paint_file({panes.width(), plots.top() + plots.height()},
-                                                  draw::format_of(path.string()), paint));
+        report::check_output(path, model);
+        platform::write_file(path, draw::paint_file({panes.width(), plots.top() + plots.height()},
+                                                    draw::format_of(path.string()), paint));
     });
 }
 
@@ -176,7 +178,12 @@ void Window::ask_and_save_csv(std::size_t lane) {
 
 void Window::copy_command() {
     player_.attempt([this] {
-        const QString command = QString::fromStdString(player_.command());
+        const model::Model& model = player_.setup().model();
+        const std::filesystem::path file = scenario_file(model);
+        const std::string scenario = !file.empty()    ? std::filesystem::absolute(file).string()
+                                     : model.built_in ? model.name
+                                                      : "-";
+        const QString command = QString::fromStdString(cli::shell_line("view", scenario, player_.shown()));
         QApplication::clipboard()->setText(command);
         QToolTip::showText(panes_->mapToGlobal(QPoint(20, 20)),
                            "<p>Copied: " + command.toHtmlEscaped() + "</p>");

@@ -98,8 +98,11 @@ void Sidebar::add_parameters(QVBoxLayout& column) {
             const auto accept = [this, i, name = scalar.name,
                                  unit = parameter.unit.text](const std::string& typed) {
                 player_.choose([&](Choices& choices) {
-                    choices.parameters[name] = model::parse_parameter_value(player_.setup().model(), i,
-                                                                            with_unit(typed, unit), name);
+                    std::vector<model::Override> values = player_.setup().job.overrides;
+                    std::erase_if(values, [i](const model::Override& given) { return given.parameter == i; });
+                    values.push_back({i, model::parse_parameter_value(player_.setup().model(), i,
+                                                                      with_unit(typed, unit), name)});
+                    choices = choices.under(parameter_choices(player_.setup().model(), values));
                 });
             };
             auto* dial = new Dial(draw::to_qt(scalar.name), draw::to_qt(parameter.unit.text),
@@ -113,27 +116,29 @@ void Sidebar::add_parameters(QVBoxLayout& column) {
 void Sidebar::add_run_settings(QVBoxLayout& column) {
     const Setup& setup = player_.setup();
     const QString seconds = draw::to_qt(setup.model().time_unit.text);
-    const double step = setup.steps.front();
+    const double step = setup.job.steps.front();
     step_ =
         new Dial("step", seconds, draw::Range{step / 100, step * 20}, true, [this](const std::string& typed) {
             double first = 0;
             if (player_.attempt([&] {
                     first = model::parse_interval(player_.setup().model(), typed, "step",
-                                                  player_.setup().problem.overrides);
+                                                  player_.setup().job.overrides);
                 })) {
                 player_.set_steps(first);
             }
         });
     duration_ = new Dial("duration", seconds, std::nullopt, false, [this](const std::string& typed) {
         player_.choose([&](Choices& choices) {
-            choices.duration = model::parse_time(player_.setup().model(), typed, "duration",
-                                                 player_.setup().problem.overrides);
+            choices.set("duration",
+                        model::format_number(model::parse_time(player_.setup().model(), typed, "duration",
+                                                               player_.setup().job.overrides)));
         });
     });
     single_precision_ = new QCheckBox("float, as in a game");
     single_precision_->setObjectName("float");
-    connect(single_precision_, &QCheckBox::clicked, this,
-            [this](bool on) { player_.choose([on](Choices& choices) { choices.single_precision = on; }); });
+    connect(single_precision_, &QCheckBox::clicked, this, [this](bool on) {
+        player_.choose([on](Choices& choices) { choices.set("precision", on ? "float" : "double"); });
+    });
 
     auto* error_of = new QComboBox;
     error_of->setObjectName("error in");
@@ -170,8 +175,8 @@ void Sidebar::add_methods(QVBoxLayout& column) {
     reset->setObjectName("reset");
     connect(reset, &QPushButton::clicked, this, [this] {
         player_.choose([this](Choices& choices) {
-            choices = {.duration = player_.setup().model().run.duration ? std::nullopt : choices.duration,
-                       .playback = choices.playback};
+            const bool file_has_duration = player_.setup().model().run.duration.has_value();
+            choices = file_has_duration ? choices.only({"playback"}) : choices.only({"playback", "duration"});
         });
     });
     column.addWidget(reset);
@@ -179,31 +184,31 @@ void Sidebar::add_methods(QVBoxLayout& column) {
 
 void Sidebar::toggle_method(const MethodInfo* method) {
     player_.choose([&](Choices& choices) {
-        choices.methods = player_.setup().methods;
-        std::erase(choices.methods, nullptr);
-        if (std::erase(choices.methods, method) == 0) {
-            choices.methods.push_back(method);
+        std::vector<const MethodInfo*> methods = player_.setup().job.methods;
+        if (std::erase(methods, method) == 0) {
+            methods.push_back(method);
         }
-        if (choices.methods.empty()) {
+        if (methods.empty()) {
             throw model::InputError("That is the only method: add another before removing it.");
         }
+        choices.set("method", method_list(methods));
     });
 }
 
 void Sidebar::show_choices() {
     const Setup& setup = player_.setup();
     const model::Model& model = setup.model();
-    const std::vector<double> values = model::parameter_values(model, setup.problem.overrides);
+    const std::vector<double> values = model::parameter_values(model, setup.job.overrides);
     for (const auto& [scalar, dial] : parameters_) {
         dial->show_value(model.parameters[model.parameter_scalars[scalar].owner].unit.shown(values[scalar]));
     }
-    step_->show_value(setup.steps.front());
+    step_->show_value(setup.job.steps.front());
     step_->setEnabled(setup.uses_step());
-    duration_->show_value(setup.settings.duration);
-    single_precision_->setChecked(setup.settings.precision == engine::Precision::float32);
+    duration_->show_value(setup.job.settings.duration);
+    single_precision_->setChecked(setup.job.settings.precision == engine::Precision::float32);
     for (int row = 0; row < methods_->count(); ++row) {
         const bool shown =
-            std::ranges::count(setup.methods, find_method(methods_->item(row)->text().toStdString())) > 0;
+            std::ranges::count(setup.job.methods, find_method(methods_->item(row)->text().toStdString())) > 0;
         methods_->item(row)->setCheckState(shown ? Qt::Checked : Qt::Unchecked);
     }
 }

@@ -77,7 +77,7 @@ void Transport::follow(const Changes& /*changes*/) {
                                                           static_cast<double>(session.span_in_ticks()))));
     }
     time_->setText(draw::to_qt(time_text(session, session.world().time())));
-    playback_->show_value(session.setup().playback);
+    playback_->show_value(session.setup().job.playback);
     const std::optional<double> reached = player_.moving() ? session.reached_playback() : std::nullopt;
     reached_->setVisible(reached.has_value());
     if (reached) {

@@ -3,7 +3,8 @@
 #include "analysis/sweep/sweep.hpp"
 #include "cli/cluster.hpp"
 #include "engine/example_runs.hpp"
-#include "report/sweep_report.hpp"
+#include "report/json.hpp"
+#include "report/sweep_rows.hpp"
 
 #include <fmt/format.h>
 
@@ -103,7 +104,7 @@ void print_digest(const analysis::Sweep& sweep, OneSweep workers) {
     analysis::run_chunks(sweep, workers, 0, fold, [] { return true; });
     fmt::print("{} {} {} {:x}\n", sweep.problem.model->name, sweep.settings.method->name,
                tally.failed == 0 ? "ok" : "failed",
-               analysis::hash_text(rows + report::sweep_json(sweep, tally, {}).dump()));
+               analysis::hash_text(rows + report::json(api::SweepResult{.sweep = sweep, .tally = tally})));
 }
 
 } // namespace

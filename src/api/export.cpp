@@ -1,0 +1,20 @@
+#include "api/commands.hpp"
+
+#include "api/automatic.hpp"
+
+namespace stepwell::api {
+
+ExportResult prepare_export(const Request& request, const Host& host) {
+    Job job = resolve(request, Takes::first, host);
+    job.require_a_start({&job.settings, 1});
+    choose_tolerance(job, host);
+    engine::Settings settings = job.settings;
+    if (settings.method == nullptr) {
+        settings.method = &settled_method(job, host, 100'000);
+        host.note(worded("no method is named, so this is for {}; choose another with <method>",
+                         settings.method->name));
+    }
+    return {job, settings};
+}
+
+} // namespace stepwell::api

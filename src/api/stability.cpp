@@ -1,0 +1,24 @@
+#include "api/commands.hpp"
+
+namespace stepwell::api {
+
+StabilityResult stability(const Request& request, const Host& host) {
+    const Job job = resolve(request, Takes::all, host);
+    job.require_a_start(every_method({.start = job.settings.start}));
+    std::vector<const MethodInfo*> methods = job.methods;
+    for (const MethodInfo& method : catalogue)
+        if (job.methods.empty())
+            methods.push_back(&method);
+    const analysis::Pulse pulse = host.pulse("finding the limits");
+    StabilityResult result{analysis::stability_limits(job, job.settings, methods, pulse), job};
+    analysis::check_with_runs(result, job, job.settings, pulse);
+    return result;
+}
+
+std::optional<bool> confirmed(const analysis::MethodStability& method) {
+    if (!method.below && !method.above)
+        return std::nullopt;
+    return (!method.below || !method.below->grows) && (!method.above || method.above->grows);
+}
+
+} // namespace stepwell::api

@@ -1,0 +1,33 @@
+#include "platform/threads.hpp"
+
+namespace stepwell::platform {
+
+unsigned cores() {
+    return 1;
+}
+
+unsigned cores_of_machine() {
+    return 1;
+}
+
+unsigned threads_within_limits(unsigned /*wanted*/) {
+    return 1;
+}
+
+void sleep_for(std::chrono::microseconds /*time*/) {}
+
+void parallel_for(std::size_t count, unsigned /*threads*/, const std::function<void(std::size_t)>& work) {
+    for (std::size_t i = 0; i < count; ++i)
+        work(i);
+}
+
+void side_by_side(const std::function<void()>& one, const std::function<void()>& other) {
+    one();
+    other();
+}
+
+Launcher thread_pool(unsigned /*threads*/) {
+    return [](const std::function<void()>& task) { task(); };
+}
+
+} // namespace stepwell::platform

@@ -1,0 +1,62 @@
+#include "report/text/phrases.hpp"
+
+#include "draw/run_plots.hpp"
+
+namespace stepwell::report {
+namespace {
+
+std::string brief_list(std::vector<std::string> items) {
+    constexpr std::size_t most = 12;
+    if (items.size() > most) {
+        items[most] = fmt::format("and {} more", count(items.size() - most));
+        items.resize(most + 1);
+    }
+    return fmt::to_string(fmt::join(items, ", "));
+}
+
+std::string contents_of(const api::Job& job) {
+    const model::Model& model = *job.model;
+    const std::vector<double> values = model::parameter_values(model, job.overrides);
+    std::vector<std::string> parameters;
+    for (const model::Parameter& parameter : model.parameters)
+        for (std::size_t i = parameter.first; i < parameter.first + parameter.width; ++i)
+            parameters.push_back(model.parameter_scalars[i].name + " = " +
+                                 quantity(parameter.unit.shown(values[i]), parameter.unit.text));
+    std::vector<std::string> columns;
+    columns.reserve(model.columns.size());
+    for (const model::Column& column : model.columns)
+        columns.push_back(column.name + (column.unit.text.empty() ? "" : " (" + column.unit.text + ")"));
+    std::vector<std::string> events(model.events.size() + model.contacts.size());
+    for (std::size_t source = 0; source < events.size(); ++source)
+        events[source] = model.reaction(source).name;
+
+    std::vector<std::string> tables(model.graph.table_count());
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        const model::LookupTable& data = model.graph.table(i);
+        tables[i] =
+            fmt::format("{} ({}{})", data.name, counted(data.rows, "row"),
+                        data.missing > 0 ? ", " + counted(data.missing, "missing sample") + " skipped" : "");
+    }
+
+    TextTable table(std::vector<Heading>(2));
+    const auto add = [&table](const char* label, const std::vector<std::string>& items) {
+        if (!items.empty())
+            table.add_row({label, brief_list(items)});
+    };
+    add("parameters", parameters);
+    add("columns", columns);
+    add("tables", tables);
+    add("events", events);
+    add("plots", draw::plot_names(model, true));
+    return table.text(2);
+}
+
+} // namespace
+
+std::string text(const api::CheckResult& result) {
+    return fmt::format("{}: ok{}\n{}", heading(result.job),
+                       result.warnings.empty() ? "" : ", with " + counted(result.warnings.size(), "warning"),
+                       contents_of(result.job));
+}
+
+} // namespace stepwell::report

@@ -1,0 +1,153 @@
+#include "report/text/phrases.hpp"
+
+#include "report/confirmed.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace stepwell::report {
+namespace {
+
+constexpr int result_digits = 10;
+
+constexpr std::size_t listed_firings = analysis::confirmed_firings;
+
+using analysis::BoundedRow;
+
+std::string time_text(const model::Model& model, double t) {
+    return "t = " + quantity(model.shown_time.shown(t), model.shown_time.text, result_digits);
+}
+
+/// The run's own numbers, to be shown as they are.
+BoundedRow as_computed(double t, std::span<const double> row) {
+    BoundedRow all{.t = {t, 0}};
+    for (const double value : row)
+        all.columns.push_back({value, 0});
+    return all;
+}
+
+std::string digits_in(const analysis::Bounded& value, const model::Unit& unit, int most = result_digits) {
+    return right_digits_text(value.shown_in(unit), most);
+}
+
+std::string ending_of(const model::Model& model, const engine::Simulation& run, const analysis::Bounded& t) {
+    std::string when = time_text(model, run.time());
+    if (run.status() == engine::RunStatus::stopped)
+        when = fmt::format("t = {}{}{}", digits_in(t, model.shown_time), model.has_units ? " " : "",
+                           model.shown_time.text);
+    switch (run.status()) {
+    case engine::RunStatus::ok: return "reached " + when;
+    case engine::RunStatus::stopped: return "stopped at " + when;
+    case engine::RunStatus::running: return "interrupted at " + when;
+    default: return "failed; the last good state is at " + when;
+    }
+}
+
+std::string cost_of(const engine::Simulation& run) {
+    const std::string rejected =
+        run.rejected() > 0 ? fmt::format(", {} rejected", count(run.rejected())) : "";
+    return fmt::format("{}{}, {}", counted(run.steps(), "step"), rejected,
+                       counted(run.evaluations(), "evaluation"));
+}
+
+std::string start_and_end(const model::Model& model, std::span<const double> first, const BoundedRow& last) {
+    constexpr std::size_t most_rows = 40;
+    const bool any_unit =
+        std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
+    TextTable table({{""}, {"start", Align::right}, {"end", Align::right}, {any_unit ? "unit" : ""}});
+    for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
+        const model::Column& column = model.columns[i];
+        table.add_row({column.name, number(column.unit.shown(first[i]), result_digits),
+                       digits_in(last.columns[i], column.unit), column.unit.text});
+    }
+    if (model.columns.size() > most_rows)
+        table.add_remark(
+            {model::worded("and {} more: see <output> or <json>", count(model.columns.size() - most_rows))});
+    return table.text(2);
+}
+
+std::string with_unit(const std::string& name, const std::string& unit) {
+    return unit.empty() ? name : fmt::format("{} ({})", name, unit);
+}
+
+std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings,
+                        const analysis::Confirmation* confirmation) {
+    constexpr std::size_t most_columns = 6;
+    const std::span columns = std::span(model.columns).first(std::min(model.columns.size(), most_columns));
+    std::vector<Heading> headings{{"just after"}, {with_unit("t", model.shown_time.text), Align::right}};
+    for (const model::Column& column : columns)
+        headings.push_back({with_unit(column.name, column.unit.text), Align::right});
+
+    TextTable table(std::move(headings));
+    std::map<std::size_t, std::size_t> listed; // by source
+    for (const engine::Firing& firing : firings.first(std::min(firings.size(), listed_firings))) {
+        const BoundedRow row = confirmation != nullptr
+                                   ? confirmation->firings[firing.source].at(listed[firing.source]++)
+                                   : as_computed(firing.t, firing.row);
+        std::vector<std::string> cells{model.reaction(firing.source).name,
+                                       digits_in(row.t, model.shown_time)};
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            cells.push_back(digits_in(row.columns[i], columns[i].unit, 6));
+        table.add_row(std::move(cells));
+    }
+    if (firings.size() > listed_firings)
+        table.add_remark({model::worded("... <json> lists them all")});
+    return table.text(2);
+}
+
+std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts,
+                          const analysis::Confirmation* confirmation) {
+    std::vector<std::string> totals;
+    totals.reserve(counts.size());
+    for (std::size_t source = 0; source < counts.size(); ++source)
+        totals.push_back(
+            fmt::format("{}: {}{}", one_line(model.reaction(source).name),
+                        confirmation != nullptr && !confirmation->counts[source].is_bounded() ? "about " : "",
+                        counted(counts[source], source < model.events.size() ? "time" : "impact")));
+    return fmt::format("{}\n", fmt::join(totals, "; "));
+}
+
+std::string penetration_line(const model::Model& model, double depth) {
+    const model::Unit& unit = model.states[model.contacts.front().bodies.front()].unit;
+    return fmt::format("deepest penetration: {}\n", quantity(depth / unit.factor, unit.text, 3));
+}
+
+} // namespace
+
+std::string method_line(const api::RunResult& result) {
+    std::string line = describe_settings(result.job, result.run.method());
+    if (const auto switched = result.run.switched_at())
+        line += fmt::format("; it took over at {}, where the model proved stiff",
+                            time_text(*result.job.model, *switched));
+    return line;
+}
+
+std::string confirmation_text(const model::Model& model, const analysis::Confirmation& confirmation) {
+    if (!confirmation.trusted_until)
+        return "A tighter run confirms every digit shown.";
+    return fmt::format(
+        "The run is known until t = {}. After that a tighter run parts from it, as happens "
+        "with chaos, a singularity, underflow or too loose a tolerance.",
+        quantity(model.shown_time.shown(*confirmation.trusted_until), model.shown_time.text, 4));
+}
+
+std::string text(api::RunResult& result) {
+    const model::Model& model = *result.job.model;
+    engine::Simulation& run = result.run;
+    const analysis::Confirmation* confirmation = result.confirmation ? &*result.confirmation : nullptr;
+    const BoundedRow end = confirmation != nullptr ? confirmation->end : as_computed(run.time(), run.row());
+    std::string text = fmt::format("{}\n{}\n{} ({})\n\n", heading(result.job), method_line(result),
+                                   ending_of(model, run, end.t), cost_of(run));
+    text += start_and_end(model, result.first_row, end);
+    if (!result.firings.empty())
+        text += '\n' + firing_list(model, result.firings, confirmation);
+    if (!run.firing_counts().empty())
+        text += '\n' + firing_totals(model, run.firing_counts(), confirmation);
+    if (!model.contacts.empty())
+        text += penetration_line(model, run.deepest_penetration());
+    if (confirmation != nullptr)
+        text += '\n' + confirmation_text(model, *confirmation) + '\n';
+    return text;
+}
+
+} // namespace stepwell::report
