@@ -29,7 +29,7 @@ std::optional<analysis::Confirmation> choose_tolerance(Job& job, const Host& hos
     return std::move(chosen.runs.front());
 }
 
-const MethodInfo& settled_method(const Job& job, const Host& host, std::uint64_t most_steps) {
+const MethodInfo& automatic_method(const Job& job, const Host& host, std::uint64_t most_steps) {
     engine::Simulation trial(job.compiled, job.settings, job.overrides);
     const analysis::Pulse pulse = host.pulse("choosing a method");
     while (trial.steps() < most_steps && !trial.switched_at() &&

@@ -13,6 +13,6 @@ analysis::Sweep sweep_of(const Job& job, std::vector<std::size_t> columns);
 std::optional<analysis::Confirmation> choose_tolerance(Job& job, const Host& host);
 
 /// The method that an automatic run ends on, or has after `most_steps`: a stiff model gets an implicit one.
-const MethodInfo& settled_method(const Job& job, const Host& host, std::uint64_t most_steps = UINT64_MAX);
+const MethodInfo& automatic_method(const Job& job, const Host& host, std::uint64_t most_steps = UINT64_MAX);
 
 } // namespace stepwell::api

@@ -14,7 +14,7 @@ std::vector<engine::Settings> first_levels(const Job& job, const Host& host) {
         throw InputError(worded("converge takes one step, the largest, and halves it; see <levels>"));
     std::vector<const MethodInfo*> methods = job.methods;
     if (methods.empty())
-        methods.push_back(job.model->depends_on_step() ? find_method("rk4") : &settled_method(job, host));
+        methods.push_back(job.model->depends_on_step() ? find_method("rk4") : &automatic_method(job, host));
     const double step =
         job.steps.empty() ? std::abs(job.settings.duration) / 32 : std::ranges::max(job.steps);
     std::vector<engine::Settings> levels;

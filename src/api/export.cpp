@@ -10,7 +10,7 @@ ExportResult prepare_export(const Request& request, const Host& host) {
     choose_tolerance(job, host);
     engine::Settings settings = job.settings;
     if (settings.method == nullptr) {
-        settings.method = &settled_method(job, host, 100'000);
+        settings.method = &automatic_method(job, host, 100'000);
         host.note(worded("no method is named, so this is for {}; choose another with <method>",
                          settings.method->name));
     }

@@ -1,7 +1,7 @@
 #include "api/job.hpp"
 
 #include "api/choice_warnings.hpp"
-#include "engine/run/launch.hpp"
+#include "engine/run/refusals.hpp"
 #include "model/load/values.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"

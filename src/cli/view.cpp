@@ -71,11 +71,11 @@ int write_snapshot(viewer::Setup setup, const viewer::Opening& opening, const st
     platform::write_file(path, viewer::snapshot(session, opening, format));
     const api::Job& job = session.setup().job;
     std::string summary = report::heading(job) + "\n";
-    for (const viewer::Lane& lane : world.lanes()) {
-        summary += viewer::text_of(viewer::readout_of(session, lane, draw::leading_group(*job.model))) + "\n";
+    for (const viewer::MethodRun& run : world.runs()) {
+        summary += viewer::text_of(viewer::readout_of(session, run, draw::leading_group(*job.model))) + "\n";
     }
     print(summary);
-    for (const std::string& remark : world.reference_of(world.lanes().front()).notes()) {
+    for (const std::string& remark : world.reference_of(world.runs().front()).notes()) {
         note(remark);
     }
     return exit_done;

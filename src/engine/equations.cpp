@@ -7,11 +7,8 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
     : reads_velocity(needs_velocity(*compiled.model)), compiled_(&compiled),
       dynamics_(settings.error_controlled() ? &compiled.located : &compiled.sampled),
       method_(&first_method(settings)), positions_(compiled.model->positions),
-      programs_(compiled.programs.begin(), compiled.programs.end()), parameters_(launch.parameters),
+      evaluator_(compiled, launch.parameters), parameters_(launch.parameters),
       held_(launch.held.begin(), launch.held.end()), modes_(compiled.located.switches.size()) {
-    for (Interpreter<T>& program : programs_) {
-        program.set_parameters(parameters_);
-    }
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty()) {
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
@@ -21,11 +18,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
 
 template <std::floating_point T>
 void Equations<T>::publish() {
-    for (Interpreter<T>& program : programs_) {
-        program.set_held(held_);
-        program.set_modes(modes_);
-        program.set_touching(contacts_.touching());
-    }
+    evaluator_.set_discrete(held_, modes_, contacts_.touching());
     time_rounding_.expect_jump();
     needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr;
     reads_velocity = needs_velocity(*compiled_->model) || contacts_.reading_velocity().has_value();
@@ -35,7 +28,7 @@ template <std::floating_point T>
 void Equations<T>::complete(double t, const State& y, State& out) {
     // A locked branch may be undefined past its switch, as sqrt(x) is in if(x > 0, sqrt(x), 0).
     if (dynamics_->locked && !detail::all_finite(kicked(out))) {
-        programs_[compiled_->sampled.forces].evaluate(t, y.data(), out.data() + positions_);
+        evaluator_.evaluate(compiled_->sampled.forces, t, y.data(), out.data() + positions_);
     }
     if (contacts_.holding()) {
         contacts_.constrain(t, y, velocity(out));
@@ -56,7 +49,7 @@ void Equations<T>::jog_state(double t, State& y) {
     if (compiled_->model->contacts.empty()) { // a resting contact is still to the last bit
         jog_(y);
     }
-    if (dynamics_->locked || programs_[dynamics_->rates].program().reads_time ||
+    if (dynamics_->locked || compiled_->programs[dynamics_->rates]->reads_time ||
         !compiled_->reactions.empty()) {
         time_rounding_.note(t, y, [&](double at, State& out) { rates(at, y, out); });
     }
@@ -64,7 +57,7 @@ void Equations<T>::jog_state(double t, State& y) {
 
 template <std::floating_point T>
 void Equations<T>::live_rates(double t, const State& y, State& out) {
-    programs_[compiled_->sampled.rates].evaluate(t, y.data(), out.data());
+    evaluator_.evaluate(compiled_->sampled.rates, t, y.data(), out.data());
     if (contacts_.holding()) {
         contacts_.constrain(t, y, velocity(out));
     }
@@ -73,19 +66,19 @@ void Equations<T>::live_rates(double t, const State& y, State& out) {
 template <std::floating_point T>
 const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, const State& y) {
     const JacobianProgram& jacobian = compiled_->jacobian(*dynamics_);
-    if (programs_.size() == compiled_->programs.size()) {
-        programs_.emplace_back(jacobian.program).set_parameters(parameters_);
+    if (!jacobian_) {
+        jacobian_ = evaluator_.add(jacobian.program, parameters_);
         partials_.resize(jacobian.entries.size());
         publish();
     }
-    programs_.back().evaluate(t, y.data(), partials_.data());
+    evaluator_.evaluate(*jacobian_, t, y.data(), partials_.data());
     return jacobian.entries;
 }
 
 template <std::floating_point T>
 bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     std::ranges::fill(out, T{0});
-    if (!programs_[dynamics_->rates].program().reads_time) {
+    if (!compiled_->programs[dynamics_->rates]->reads_time) {
         return !(contacts_.holding() && contacts_.moving());
     }
     each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
@@ -98,9 +91,10 @@ bool Equations<T>::time_derivative(double t, const State& y, State& out) {
 
 template <std::floating_point T>
 std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* y) {
-    values_.resize(std::max(values_.size(), programs_[program].output_count()));
-    programs_[program].evaluate(t, y, values_.data());
-    return {values_.data(), programs_[program].output_count()};
+    const std::size_t count = compiled_->programs[program]->outputs.size();
+    values_.resize(std::max(values_.size(), count));
+    evaluator_.evaluate(program, t, y, values_.data());
+    return {values_.data(), count};
 }
 
 template <std::floating_point T>
@@ -133,18 +127,6 @@ template <std::floating_point T>
 void Equations<T>::record_into(std::vector<Stage>& stages) {
     stages_ = &stages;
     publish();
-}
-
-template <std::floating_point T>
-std::optional<TableMiss> Equations<T>::table_miss(double since, double until) const {
-    for (const Interpreter<T>& program : programs_) {
-        const std::optional<TableMiss>& miss = program.table_miss();
-        const double slack = std::abs(until - since) + (1e-6 * std::abs(since));
-        if (miss && std::abs(miss->t - since) <= 2 * slack) {
-            return miss;
-        }
-    }
-    return std::nullopt;
 }
 
 template class Equations<float>;

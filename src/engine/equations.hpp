@@ -1,6 +1,7 @@
 // One member's equations, as the system that the library's kernels step.
 #pragma once
 
+#include "engine/evaluator.hpp"
 #include "engine/run/contacts.hpp"
 #include "engine/run/jog.hpp"
 #include "engine/run/launch.hpp"
@@ -30,9 +31,10 @@ public:
     auto kicked(auto& y) const { return std::span(y.data() + positions_, y.size() - positions_); }
 
     [[gnu::always_inline]] void rates(double t, const State& y, State& out) {
-        Interpreter<T>& forces = programs_[dynamics_->forces];
-        FlatSums<T>::copy_and_pass({forces.state_registers(), y.data(), out.data(), positions_}, y.size());
-        forces.evaluate_in_place(t, out.data() + positions_);
+        const auto write = [&](T * state) __attribute__((always_inline)) {
+            FlatSums<T>::copy_and_pass({state, y.data(), out.data(), positions_}, y.size());
+        };
+        evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
         if (needs_care_) {
             complete(t, y, out);
         }
@@ -47,13 +49,14 @@ public:
             rates(t, stage, out);
             return;
         }
-        Interpreter<T>& forces = programs_[dynamics_->forces];
-        FlatSums<T>::add_and_pass({forces.state_registers(), base.data(), out.data(), positions_},
-                                  base.size(), h, row, term);
-        forces.evaluate_in_place(t, out.data() + positions_);
+        const auto write = [&](T * state) __attribute__((always_inline)) {
+            FlatSums<T>::add_and_pass({state, base.data(), out.data(), positions_}, base.size(), h, row,
+                                      term);
+        };
+        evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
     }
     void force(double t, const State& y, State& out) {
-        programs_[dynamics_->forces].evaluate(t, y.data(), out.data() + positions_);
+        evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
         if (needs_care_) {
             complete(t, y, out);
         }
@@ -83,7 +86,7 @@ public:
     }
 
     /// The stepper asks after every change of state.
-    bool choose_table(detail::Loaded<T>& weights) const {
+    bool choose_table(detail::RunTimeWeights<T>& weights) const {
         if (&weights.source() == (reads_velocity ? method_->detail_velocity_table : method_->detail_table))
             [[likely]] {
             return false;
@@ -110,7 +113,9 @@ public:
     [[nodiscard]] const CompiledModel& compiled() const { return *compiled_; }
     [[nodiscard]] const Contacts<T>& contacts() const { return contacts_; }
     /// The latest read of a table beyond its ends, if there was one since the last good step.
-    [[nodiscard]] std::optional<TableMiss> table_miss(double since, double until) const;
+    [[nodiscard]] std::optional<TableMiss> table_miss(double since, double until) const {
+        return evaluator_.table_miss(since, 2 * (std::abs(until - since) + (1e-6 * std::abs(since))));
+    }
 
 protected:
     /// Runs a program. The values are valid until the next call.
@@ -138,8 +143,9 @@ private:
     const Dynamics* dynamics_;
     const MethodInfo* method_;
     std::size_t positions_;
-    bool needs_care_ = false;              ///< an evaluation is more than one program's run
-    std::vector<Interpreter<T>> programs_; ///< the compiled model's, then the Jacobian's once it is needed
+    bool needs_care_ = false; ///< an evaluation is more than one program's run
+    Evaluator<T> evaluator_;
+    std::optional<ProgramId> jacobian_; ///< once it is needed
     std::vector<double> parameters_;
     std::vector<T> held_;
     std::vector<T> modes_;

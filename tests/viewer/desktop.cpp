@@ -93,10 +93,10 @@ void Desktop::open(const std::shared_ptr<const model::Model>& model, const viewe
     ASSERT_TRUE(eventually([this] { return window->windowHandle()->isExposed(); }));
     window->activateWindow(); // there is no window manager to do it
     ASSERT_TRUE(eventually([this] { return window->isActiveWindow(); }));
-    settle();
+    wait_until_idle();
 }
 
-void Desktop::settle() const {
+void Desktop::wait_until_idle() const {
     QGuiApplication::sync(); // the server has sent all that xdotool did
     QEventLoop loop;
     QTimer::singleShot(0, &loop, &QEventLoop::quit);
@@ -109,17 +109,17 @@ void Desktop::settle() const {
 
 void Desktop::press(const QString& keys) const {
     xdotool(QStringList{"key", "--delay", "1"} + keys.split(u' '));
-    settle();
+    wait_until_idle();
 }
 
 void Desktop::type(const QString& text) const {
     xdotool({"type", "--delay", "1", "--", text});
-    settle();
+    wait_until_idle();
 }
 
 void Desktop::click(const QWidget& target, QPoint at, const QString& button) const {
     xdotool(move_to(target, at) + QStringList{"mousedown", button, "mouseup", button});
-    settle();
+    wait_until_idle();
 }
 
 void Desktop::click(const QString& name) const {
@@ -129,7 +129,7 @@ void Desktop::click(const QString& name) const {
 void Desktop::drag(const QWidget& target, QPoint from, QPoint to) const {
     xdotool(move_to(target, from) + QStringList{"mousedown", "1"} + move_to(target, to) +
             QStringList{"mouseup", "1"});
-    settle();
+    wait_until_idle();
 }
 
 void Desktop::enter(const QString& name, const QString& text) const {
@@ -143,8 +143,8 @@ QStringList Desktop::readouts() const {
     return widget("panes").accessibleDescription().split(u'\n');
 }
 
-std::string Desktop::reading(int lane, const QString& label) const {
-    return readouts().value(lane).section("; " + label + ": ", 1).section(u';', 0, 0).toStdString();
+std::string Desktop::reading(int run, const QString& label) const {
+    return readouts().value(run).section("; " + label + ": ", 1).section(u';', 0, 0).toStdString();
 }
 
 QImage Desktop::panes() const {

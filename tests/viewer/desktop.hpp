@@ -39,12 +39,12 @@ public:
     void drag(const QWidget& target, QPoint from, QPoint to) const;
     /// Replaces a field's text, and presses Return.
     void enter(const QString& name, const QString& text) const;
-    void settle() const;
+    void wait_until_idle() const;
 
-    /// As last drawn, a line for each lane.
+    /// As last drawn, a line for each run.
     [[nodiscard]] QStringList readouts() const;
-    /// The text after "`label`: " in one lane's readout.
-    [[nodiscard]] std::string reading(int lane, const QString& label) const;
+    /// The text after "`label`: " in one run's readout.
+    [[nodiscard]] std::string reading(int run, const QString& label) const;
     [[nodiscard]] QImage panes() const;
 
     std::unique_ptr<viewer::Window> window;

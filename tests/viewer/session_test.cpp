@@ -28,11 +28,11 @@ void go_to(Session& session, std::int64_t tick) {
     session.advance(0, endless_patience);
 }
 
-std::string said_by(const Session& session, std::size_t lane) {
-    return text_of(readout_of(session, session.world().lanes().at(lane), 0));
+std::string said_by(const Session& session, std::size_t run) {
+    return text_of(readout_of(session, session.world().runs().at(run), 0));
 }
 
-TEST(Session, AnExplodingLaneDoesNotWidenThePanesOfTheOthers) {
+TEST(Session, AnExplodingRunDoesNotWidenThePanesOfTheOthers) {
     // An event at every step leaves a model with no reference.
     for (const std::string event : {"", "[[event]]\nname = 'tick'\neach_step = true\nset = 'x = x'\n"}) {
         Session session(
@@ -43,7 +43,7 @@ TEST(Session, AnExplodingLaneDoesNotWidenThePanesOfTheOthers) {
         go_to(session, 240);
         const World& world = session.world();
         ASSERT_EQ(world.has_reference(), event.empty());
-        EXPECT_NEAR(draw::size_of(world.bounds({&world.lanes().at(1), 1})), 2, 0.02);
+        EXPECT_NEAR(draw::size_of(world.bounds({&world.runs().at(1), 1})), 2, 0.02);
     }
 }
 
@@ -61,19 +61,19 @@ TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
             for (int frame = 0, asked = 0; !session.finished(); ++frame) {
                 session.advance(0.003 * (frame % 17), [&asked] { return ++asked % 3 != 0; });
             }
-            for (const Lane& lane : session.world().lanes()) {
+            for (const MethodRun& run : session.world().runs()) {
                 const test::Json command =
                     test::run_stepwell("run " + name +
                                        " --json --step 0.01 --duration 4.7 --rtol 1e-5 --method " +
-                                       lane.label + (single ? " --precision float" : ""))
+                                       run.label + (single ? " --precision float" : ""))
                         .json();
                 const auto& columns = session.setup().model().columns;
                 for (std::size_t i = 0; i < columns.size(); ++i) {
-                    EXPECT_EQ(lane.now.row[i] / columns[i].unit.factor,
+                    EXPECT_EQ(run.now.row[i] / columns[i].unit.factor,
                               command["final"][columns[i].name].number())
-                        << name << " " << lane.label;
+                        << name << " " << run.label;
                 }
-                EXPECT_EQ(static_cast<double>(lane.now.evaluations), command["evaluations"].number());
+                EXPECT_EQ(static_cast<double>(run.now.evaluations), command["evaluations"].number());
             }
         }
     }
@@ -115,8 +115,8 @@ TEST(Session, SeveralStepsAreEachMeasuredAtTheirOwnTimes) {
     Session session(example("spring", {{{"step", "0.1,0.05"}}}));
     go_to(session, 200);
     const std::array largest{104.109125, 33.221313, 6.370906, 0.406550};
-    for (std::size_t lane = 0; lane < largest.size(); ++lane) {
-        EXPECT_NEAR(session.world().lanes().at(lane).largest_error[0], largest.at(lane), 1e-6);
+    for (std::size_t run = 0; run < largest.size(); ++run) {
+        EXPECT_NEAR(session.world().runs().at(run).largest_error[0], largest.at(run), 1e-6);
     }
 }
 
@@ -134,7 +134,7 @@ TEST(Session, AMethodThatDoesNotApplySaysSo) {
     Session session(example("damped", {{{"method", "yoshida4,rk4"}}}));
     go_to(session, 10);
     EXPECT_THAT(said_by(session, 0), HasSubstr("Can't run"));
-    EXPECT_EQ(session.world().lanes()[1].now.steps, 10U);
+    EXPECT_EQ(session.world().runs()[1].now.steps, 10U);
 }
 
 TEST(Session, TheRingIsLabelledNumericalAndGoesOnceChaosTakesOver) {
@@ -151,8 +151,8 @@ TEST(Session, MarksEventsAndEndsAtAStop) {
     go_to(session, session.world().last_tick());
     EXPECT_TRUE(session.finished());
     EXPECT_THAT(said_by(session, 1), HasSubstr("Stopped: landing at 4.41399 s"));
-    ASSERT_EQ(session.world().lanes()[1].trails.marks().size(), 1U);
-    EXPECT_NEAR(session.world().lanes()[1].trails.marks()[0].at[0], 55.174911046, 1e-8);
+    ASSERT_EQ(session.world().runs()[1].trails.marks().size(), 1U);
+    EXPECT_NEAR(session.world().runs()[1].trails.marks()[0].at[0], 55.174911046, 1e-8);
 }
 
 TEST(Session, ARunOverDecadesOfTimeHasTicksThatGrow) {
@@ -181,7 +181,7 @@ TEST(Session, WithoutAnyReferenceReadsOutTheValue) {
     Session session(example("damping-per-tick", {{{"step", "1.0/60"}}}));
     go_to(session, 60);
     const std::size_t velocity = *session.setup().model().find_group("x'");
-    EXPECT_THAT(text_of(readout_of(session, session.world().lanes()[0], velocity)),
+    EXPECT_THAT(text_of(readout_of(session, session.world().runs()[0], velocity)),
                 HasSubstr("x': 0.55 m/s")); // 0.99^60
 }
 
@@ -189,12 +189,12 @@ TEST(Session, RunsBackward) {
     Session session(example("spring", {{{"duration", "-5"}}}));
     go_to(session, 50);
     EXPECT_EQ(session.world().time(), -5);
-    EXPECT_NEAR(session.world().lanes()[1].now.row[0], 77.191830422, 1e-8); // the motion is even in time
+    EXPECT_NEAR(session.world().runs()[1].now.row[0], 77.191830422, 1e-8); // the motion is even in time
 }
 
 TEST(StepDiagram, ShowsAShortStepAboveItsFirstSlope) {
     const Session session(example("projectile"));
-    const auto diagram = diagram_of_next_step(session.setup().model(), session.world().lanes()[1], 1, true);
+    const auto diagram = diagram_of_next_step(session.setup().model(), session.world().runs()[1], 1, true);
     ASSERT_TRUE(diagram);
     const double drop = -9.81 * 0.02 * 0.02 / 2;
     EXPECT_NEAR(diagram->figure.series[0].points.back().y, drop, 1e-12);

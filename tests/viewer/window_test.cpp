@@ -37,9 +37,9 @@ public:
         std::array<double, 2> largest{};
         for (int step = 0; step < 2 * steps_a_second; ++step) {
             press("Right");
-            for (const int lane : {0, 1}) {
-                EXPECT_THAT(reading(lane, "error in x"), testing::EndsWith(" px"));
-                largest.at(lane) = std::max(largest.at(lane), std::stod(reading(lane, "error in x")));
+            for (const int run : {0, 1}) {
+                EXPECT_THAT(reading(run, "error in x"), testing::EndsWith(" px"));
+                largest.at(run) = std::max(largest.at(run), std::stod(reading(run, "error in x")));
             }
         }
         EXPECT_EQ(reading(1, "time"), "6.00 s");
@@ -73,7 +73,7 @@ public:
         ASSERT_TRUE(eventually([&] { return answered; }));
         window->activateWindow();
         ASSERT_TRUE(eventually([this] { return window->isActiveWindow(); }));
-        settle();
+        wait_until_idle();
     }
 
     [[nodiscard]] std::string problem() const {
@@ -103,7 +103,7 @@ TEST_F(LiveWindow, PlaysPausesStepsAndScrubs) {
     click("Pause");
     const double paused_at = std::stod(reading(0, "time"));
     window->frame(0.2);
-    settle();
+    wait_until_idle();
     EXPECT_EQ(std::stod(reading(0, "time")), paused_at);
     EXPECT_TRUE(widget("next step").isVisible());
     click("Step");
@@ -178,7 +178,7 @@ TEST_F(LiveWindow, ReloadsASavedFileAndSurvivesABrokenOne) {
     enter("level", "7");
     const auto final_value = [this] {
         press("End");
-        return window->player().session().world().lanes().at(0).now.row.at(0);
+        return window->player().session().world().runs().at(0).now.row.at(0);
     };
     EXPECT_EQ(final_value(), 9);
 
@@ -202,7 +202,7 @@ TEST_F(LiveWindow, FollowsAResizeAZoomAndADrag) {
     const Patch large = body();
     xdotool({"windowsize", QString::number(window->winId()), "900", "640"});
     ASSERT_TRUE(eventually([this] { return window->size() == QSize(900, 640); }));
-    settle();
+    wait_until_idle();
     const Patch small = body();
     EXPECT_GT(small.pixels, 20);
     EXPECT_LT(small.pixels, large.pixels);

@@ -6,14 +6,14 @@
 
 namespace stepwell::detail {
 
-template <class S>
+template <class S, LinearSolver Solver = DenseSolver<S>>
 struct ImplicitStorage {
     static constexpr std::size_t most_slots = 8;
     Scratch<S, most_slots> work{};
     std::array<S, most_slots> rates{}; ///< at each stage
     S time_rates{};
     S error{};
-    Linearised<S> linear;
+    Linearised<S, Solver> linear;
 
     void adopt(const S& y) {
         for (S* state : {&work.stage, &time_rates, &error}) {
@@ -25,8 +25,9 @@ struct ImplicitStorage {
     }
 };
 
-/// `Storage` is an ImplicitStorage<S> or a reference to one.
-template <class Weights, class S, class Storage = ImplicitStorage<S>>
+/// `Storage` is an ImplicitStorage or a reference to one.
+template <class Weights, class S, LinearSolver Solver = DenseSolver<S>,
+          class Storage = ImplicitStorage<S, Solver>>
 class ImplicitStepper {
 public:
     using State = S;

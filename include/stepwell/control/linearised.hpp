@@ -1,7 +1,7 @@
 // The Jacobian of a system at a point, and the linear solves that implicit methods make with it.
 #pragma once
 
-#include <stepwell/control/lu.hpp>
+#include <stepwell/control/dense_solver.hpp>
 #include <stepwell/control/tolerance.hpp>
 #include <stepwell/state/system.hpp>
 
@@ -10,17 +10,12 @@ namespace stepwell::detail {
 /// A system may supply `jacobian(t, y, matrix)` and `time_derivative(t, y, out)`, which are false when they
 /// can't, or have a `with_jacobian`
 /// function. What it lacks is formed by differences.
-template <class S>
+template <class S, LinearSolver Solver>
 class Linearised {
 public:
     using Real = RealOf<S>;
     using Time = TimeOf<S>;
-    /// Larger matrices go on the heap, once for a run or a workspace.
-    static constexpr int size = ShapeOf<S>::count != 0 && ShapeOf<S>::count <= 64
-                                    ? static_cast<int>(ShapeOf<S>::count)
-                                    : Eigen::Dynamic;
-    using Vector = Eigen::Matrix<Real, size, 1>;
-    using Square = Eigen::Matrix<Real, size, size>;
+    using Vector = typename Solver::Vector;
 
     std::uint64_t evaluations = 0;
 
@@ -28,9 +23,8 @@ public:
         const auto n = static_cast<Eigen::Index>(detail::scalar_count(y));
         moved_ = y;
         rates_ = y;
-        if (!sized_ || jacobian_.rows() != n) {
-            jacobian_.setZero(n, n);
-            lu_.factor(1, jacobian_);
+        if (!sized_ || point_.size() != n) {
+            solver_.resize(n);
             for (Vector* vector : {&right_, &solved_, &point_, &centre_}) {
                 vector->setZero(n);
             }
@@ -41,13 +35,13 @@ public:
     /// Forms df/dy at (t, y), where the rates are `f` and the step is about `h`.
     template <class System>
     void form(System& system, Time t, const S& y, const S& f, Real h) {
-        if constexpr (requires { system.jacobian(t, y, jacobian_); }) {
-            if (!system.jacobian(t, y, jacobian_)) {
+        if constexpr (requires { system.jacobian(t, y, solver_.jacobian); }) {
+            if (!system.jacobian(t, y, solver_.jacobian)) {
                 differences(system, t, y, f, h);
             }
         } else if constexpr (requires { system.function.jacobian; }) {
-            jacobian_.setZero();
-            detail::call_with_parts(system.function.jacobian, t, y, jacobian_);
+            solver_.jacobian.setZero();
+            detail::call_with_parts(system.function.jacobian, t, y, solver_.jacobian);
         } else {
             differences(system, t, y, f, h);
         }
@@ -86,10 +80,7 @@ public:
         flatten(y, point_);
         flatten(residual, right_);
         for (Eigen::Index i = 0; i < point_.size(); ++i) {
-            Real reach = std::abs(shift * point_[i]);
-            for (Eigen::Index j = 0; j < point_.size(); ++j) {
-                reach += std::abs(jacobian_(i, j) * point_[j]);
-            }
+            const Real reach = solver_.add_row_magnitude(std::abs(shift * point_[i]), i, point_);
             if (std::abs(right_[i]) > 8 * epsilon<Real> * reach) {
                 return false;
             }
@@ -98,21 +89,12 @@ public:
     }
 
     /// Factors shift * I - J.
-    void factor(Real shift) { lu_.factor(shift, jacobian_); }
-
-    /// Whether det(I - J / shift) is positive, as it is for a small step. If not, the step has passed a pole
-    /// of the method, and would turn a growing mode's sign.
-    [[nodiscard]] bool before_first_pole(Real shift) const {
-        bool positive = lu_.swaps_are_even();
-        for (Eigen::Index i = 0; i < jacobian_.rows(); ++i) {
-            positive = positive == (lu_.pivot_is_positive(i) == (shift > 0));
-        }
-        return positive;
-    }
+    void factor(Real shift) { solver_.factor(shift); }
+    [[nodiscard]] bool before_first_pole(Real shift) const { return solver_.before_first_pole(shift); }
 
     /// Replaces `right` with the solution of the factored system.
     void solve(S& right) {
-        if constexpr (size == Eigen::Dynamic) {
+        if constexpr (Vector::RowsAtCompileTime == Eigen::Dynamic) {
             solve(right, right_, solved_);
         } else { // these can stay in registers
             Vector flat;
@@ -126,7 +108,7 @@ private:
 
     void solve(S& right, Vector& flat, Vector& solved) const {
         flatten(right, flat);
-        lu_.solve(flat, solved);
+        solver_.solve(flat, solved);
         unflatten(solved, right);
     }
 
@@ -185,12 +167,12 @@ private:
                 (scale > (std::numeric_limits<Real>::min)() / epsilon<Real> ? scale : Real(1e-3));
             const Real up = rates_beside(system, t, j, offset, right_);
             const Real down = rates_beside(system, t, j, -offset, solved_);
-            jacobian_.col(j) = (right_ - solved_) / (up == down ? 1 : up - down);
+            right_ = (right_ - solved_) / (up == down ? 1 : up - down);
+            solver_.set_column(j, right_);
         }
     }
 
-    Square jacobian_;
-    Lu<Real, size> lu_;
+    Solver solver_;
     Vector right_;
     Vector solved_;
     Vector point_;

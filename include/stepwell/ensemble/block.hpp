@@ -39,8 +39,7 @@ public:
 
 /// The same by shuffles, for small members only: it takes N (N - 1) for each register.
 template <class T, std::size_t N>
-    requires(N <= 8)
-class Transposer<T, N> {
+requires(N <= 8) class Transposer<T, N> {
     using Register = xsimd::batch<T>;
     using Rows = std::array<Register, N>;
     static constexpr std::size_t width = Register::size;
@@ -55,7 +54,8 @@ public:
         const Rows d = load_quarter(from + (3 * N * width), each_row);
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             ((Simd::registers(pack_at<T>(packed, I)) = {a[I], b[I], c[I], d[I]}), ...);
-        }(each_row);
+        }
+        (each_row);
     }
 
     template <class P>
@@ -65,7 +65,8 @@ public:
             store_quarter({Simd::registers(pack_at<T>(packed, I)).b...}, to + (N * width), each_row);
             store_quarter({Simd::registers(pack_at<T>(packed, I)).c...}, to + (2 * N * width), each_row);
             store_quarter({Simd::registers(pack_at<T>(packed, I)).d...}, to + (3 * N * width), each_row);
-        }(each_row);
+        }
+        (each_row);
     }
 
 private:
@@ -141,13 +142,13 @@ private:
 /// where it is. Any other is copied, and its spare lanes repeat the last member, so that they are valid
 /// states.
 template <class Iterator>
-class Block {
+class MemberBlock {
     using Member = std::iter_value_t<Iterator>;
     using T = LaneType<Member>;
     static constexpr std::size_t scalars = scalars_in<Member>;
 
 public:
-    Block(Iterator first, std::size_t count) : first_(first), count_(count) {}
+    MemberBlock(Iterator first, std::size_t count) : first_(first), count_(count) {}
 
     void load(Packed<Member>& packed) {
         const T* from = copy_.data();

@@ -112,19 +112,19 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
 
     static void load(const Ensemble& members, std::size_t first, std::size_t count, State& y,
                      [[maybe_unused]] Packed<Parameters>& parameters) {
-        zip(members, first, y, [&](auto from, auto& packed) { Block(from, count).load(packed); });
+        zip(members, first, y, [&](auto from, auto& packed) { MemberBlock(from, count).load(packed); });
         if constexpr (has_parameters) {
-            Block(MemberAccess::parameters(members, first), count).load(parameters);
+            MemberBlock(MemberAccess::parameters(members, first), count).load(parameters);
         }
     }
 
     static void prefetch(const Ensemble& members, std::size_t first) {
         MemberAccess::visit_parts(members, first,
-                                  [](auto... parts) { (Block(parts, size).prefetch(), ...); });
+                                  [](auto... parts) { (MemberBlock(parts, size).prefetch(), ...); });
     }
 
     static void store(const Ensemble& members, std::size_t first, std::size_t count, const State& y) {
-        zip(members, first, y, [&](auto to, const auto& packed) { Block(to, count).store(packed); });
+        zip(members, first, y, [&](auto to, const auto& packed) { MemberBlock(to, count).store(packed); });
     }
 
     static void store_one(const Ensemble& members, std::size_t member, std::size_t lane, const State& y) {

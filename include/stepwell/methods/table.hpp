@@ -198,7 +198,8 @@ struct ConstantTerms {
     static constexpr bool ends_step = Which == Role::b || Which == Role::b_velocity;
 };
 
-/// A table read at compile time: stages unroll and zero weights vanish. `Loaded` has the same members.
+/// A table read at compile time: stages unroll and zero weights vanish. `RunTimeWeights` has the same
+/// members.
 template <const Table& Source>
 struct Unrolled {
     static constexpr std::size_t slot_total = slot_count(Source);

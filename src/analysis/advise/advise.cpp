@@ -275,7 +275,7 @@ private:
         const Comparison seen = compare(worst.problem, worst.reference, {&best.settings, 1}, {}, pulse_);
         for (std::size_t g = 0; g < model_.groups.size(); ++g) {
             const model::Group& group = model_.groups[g];
-            const Error& error = seen.runs.front().measured.gauge.errors()[g];
+            const Error& error = seen.runs.front().measured.meter.errors()[g];
             const bool bounded = std::ranges::count(question_.budget, group.name, &Bound::name) > 0;
             if (group.kind == model::Group::Kind::state && !bounded &&
                 !is_unresolved(error.largest, error.doubt) &&

@@ -127,7 +127,7 @@ double limit_of(const Bound& bound, const model::Model& model, const Truth& trut
     return bound.relative ? bound.value * true_magnitude(bound, model, truth) : bound.value;
 }
 
-Gauge gauge_for(const Budget& budget, const model::Model& model, const Truth* truth) {
+ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth) {
     std::vector<Slice> slices;
     std::vector<double> limits;
     for (const Bound& bound : budget) {
@@ -190,22 +190,22 @@ void Verdict::merge(const Verdict& other) {
 }
 
 void judge(Verdict& verdict, const Budget& budget, const model::Model& model, const Truth& truth,
-           const Gauge& gauge, std::span<const engine::Firing> firings) {
+           const ErrorMeter& meter, std::span<const engine::Firing> firings) {
     const bool failed =
         verdict.status == engine::RunStatus::failed || verdict.status == engine::RunStatus::refused;
     if (!failed) {
         verdict.fault.clear();
     }
-    verdict.breach = gauge.breach();
+    verdict.breach = meter.breach();
     verdict.errors.assign(budget.size(), {});
-    std::size_t gauged = 0;
+    std::size_t compared = 0;
     for (std::size_t i = 0; i < budget.size(); ++i) {
         Error& error = verdict.errors[i];
         double excess = 0;
         if (budget[i].source) {
             excess = judge_event(verdict, error, budget[i], model, truth, firings);
         } else {
-            error = gauge.errors()[gauged++];
+            error = meter.errors()[compared++];
             excess = share_of(error.largest + error.doubt, limit_of(budget[i], model, truth));
         }
         if (excess > verdict.excess) {

@@ -1,7 +1,7 @@
 // The errors that a user will accept, and whether a run keeps within them.
 #pragma once
 
-#include "analysis/compare/gauge.hpp"
+#include "analysis/compare/run_errors.hpp"
 
 #include <optional>
 #include <stdexcept>
@@ -41,7 +41,7 @@ struct NoAdvice : std::runtime_error {
 double limit_of(const Bound& bound, const model::Model& model, const Truth& truth);
 
 /// For the budget's bounds on every step, in order. Without a truth it measures but doesn't judge.
-Gauge gauge_for(const Budget& budget, const model::Model& model, const Truth* truth);
+ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth);
 
 /// Whether the reference is known all the way, and well within each bound.
 bool supports(const Truth& truth, const Budget& budget, const model::Model& model);
@@ -59,7 +59,7 @@ struct Verdict {
     double excess = 0;
     std::size_t worst_bound = 0;
     std::uint64_t worst_member = 0;
-    std::optional<Gauge::Breach> breach;
+    std::optional<ErrorMeter::Breach> breach;
     std::uint64_t steps = 0; ///< of several members, the most
     std::uint64_t evaluations = 0;
 
@@ -73,6 +73,6 @@ struct Verdict {
 
 /// Fills in the errors and the excess of a verdict that has a run's status, message (as `fault`) and counts.
 void judge(Verdict& verdict, const Budget& budget, const model::Model& model, const Truth& truth,
-           const Gauge& gauge, std::span<const engine::Firing> firings);
+           const ErrorMeter& meter, std::span<const engine::Firing> firings);
 
 } // namespace stepwell::analysis

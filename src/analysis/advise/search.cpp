@@ -64,7 +64,7 @@ bool Search::stalled() const {
     }
     const auto recent = std::prev(tried_.end(), tries);
     double least = unbounded;
-    std::optional<Gauge::Breach> latest;
+    std::optional<ErrorMeter::Breach> latest;
     const double duration = ladder.settings(1).duration;
     for (const auto& [rung, verdict] : std::ranges::subrange(tried_.begin(), recent)) {
         least = is_measured(verdict) ? std::min(least, verdict.excess) : least;

@@ -13,9 +13,9 @@ namespace {
 constexpr std::size_t nodes_kept = 400'000;
 
 /// One member's rows from a run in lanes, played back past its reference.
-class Replay : public Follower {
+class Replay : public ReferenceReader {
 public:
-    Replay(Gauge errors, std::size_t columns) : gauge(std::move(errors)), width_(columns + 1) {}
+    Replay(ErrorMeter errors, std::size_t columns) : meter(std::move(errors)), width_(columns + 1) {}
 
     void record(double t, Row row) {
         rows_.push_back(t);
@@ -27,11 +27,11 @@ public:
     }
 
     void see(const Reference& reference, bool known) override {
-        gauge.add(rows_[next_], Row(rows_).subspan(next_ + 1, width_ - 1), reference, known);
+        meter.add(rows_[next_], Row(rows_).subspan(next_ + 1, width_ - 1), reference, known);
         next_ += width_;
     }
 
-    Gauge gauge;
+    ErrorMeter meter;
     std::vector<engine::Firing> firings;
     Verdict verdict;
 
@@ -107,18 +107,18 @@ std::vector<Verdict> Trials::on(std::span<const Yardstick> members, std::span<co
     const model::Model& model = *problem_.model;
     std::vector<Verdict> verdicts(trials.size());
     for (const Yardstick& member : members) {
-        std::vector<GaugedRun> runs;
-        std::vector<Follower*> followers;
+        std::vector<MeasuredRun> runs;
+        std::vector<ReferenceReader*> readers;
         runs.reserve(trials.size());
         for (const Trial& trial : trials) {
-            GaugedRun& run =
-                runs.emplace_back(member.problem, trial.settings, gauge_for(budget_, model, &member.truth));
+            MeasuredRun& run =
+                runs.emplace_back(member.problem, trial.settings, meter_for(budget_, model, &member.truth));
             run.give_up_at = trial.may_give_up ? hopeless : unbounded;
             run.keeps_extent = false;
-            followers.push_back(&run);
+            readers.push_back(&run);
         }
         Reference reference = member.reference;
-        follow(reference, span_, followers, pulse_);
+        play_reference(reference, span_, readers, pulse_);
         for (std::size_t i = 0; i < runs.size(); ++i) {
             const engine::Simulation& run = runs[i].run;
             Verdict verdict{.status = run.status(), .fault = run.message(), .worst_member = member.member};
@@ -126,7 +126,7 @@ std::vector<Verdict> Trials::on(std::span<const Yardstick> members, std::span<co
                 verdict.steps = run.steps();
                 verdict.evaluations = run.evaluations();
             }
-            judge(verdict, budget_, model, member.truth, runs[i].gauge, runs[i].firings);
+            judge(verdict, budget_, model, member.truth, runs[i].meter, runs[i].firings);
             verdicts[i].merge(verdict);
         }
     }
@@ -144,7 +144,7 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
     for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = plan_.value(i % varied.size(), first + (i / varied.size()));
     }
-    const std::vector<Replay> blank(count, Replay(gauge_for(budget_, model, nullptr), model.columns.size()));
+    const std::vector<Replay> blank(count, Replay(meter_for(budget_, model, nullptr), model.columns.size()));
     std::vector<std::vector<Replay>> replays;
     for (const Trial& trial : trials) {
         replays.push_back(
@@ -157,17 +157,17 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
     for (std::size_t i = 0; i < count && !result.unsupported; ++i) {
         Reference reference = reference_of(first + i);
         Survey look(model, reference, span_, {}, {}, needs_magnitudes ? Survey::usual_intervals : 1);
-        std::vector<Follower*> followers{&look};
+        std::vector<ReferenceReader*> readers{&look};
         for (std::vector<Replay>& trial : replays) {
-            followers.push_back(&trial[i]);
+            readers.push_back(&trial[i]);
         }
-        follow(reference, span_, followers, {});
+        play_reference(reference, span_, readers, {});
         const Truth truth = look.finish(reference);
         result.unsupported = supports(truth, budget_, model) ? std::nullopt : std::optional(first + i);
         for (std::size_t k = 0; k < trials.size(); ++k) {
             Replay& replay = replays[k][i];
             replay.verdict.worst_member = first + i;
-            judge(replay.verdict, budget_, model, truth, replay.gauge, replay.firings);
+            judge(replay.verdict, budget_, model, truth, replay.meter, replay.firings);
             result.verdicts[k].merge(replay.verdict);
         }
     }

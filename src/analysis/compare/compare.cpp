@@ -30,7 +30,7 @@ double time_alone(const Problem& problem, const engine::Settings& settings, cons
 }
 
 /// Far beyond the true motion, or where that isn't known, absurdly far beyond the start.
-bool has_blown_up(const model::Model& model, const GaugedRun& measured, const Truth& truth) {
+bool has_blown_up(const model::Model& model, const MeasuredRun& measured, const Truth& truth) {
     double largest = 0;
     double largest_start = 0;
     for (std::size_t g = 0; g < model.groups.size(); ++g) {
@@ -40,7 +40,7 @@ bool has_blown_up(const model::Model& model, const GaugedRun& measured, const Tr
         const Extent::Values own = measured.extent.of(g);
         const double true_size = truth.extent.of(g).magnitude;
         if (truth.whole() && true_size > 1e3 * length(truth.own_error, model.groups[g]) &&
-            measured.gauge.errors()[g].largest > 10 * true_size) {
+            measured.meter.errors()[g].largest > 10 * true_size) {
             return true;
         }
         raise_to(largest, own.magnitude);
@@ -58,19 +58,19 @@ Comparison compare(const Problem& problem, Reference reference, std::span<const 
     Comparison result;
     result.runs.reserve(runs.size());
     Survey look(model, reference, runs.front(), pulse, watch.reference);
-    std::vector<Follower*> followers = watch.others;
-    followers.push_back(&look);
+    std::vector<ReferenceReader*> readers = watch.others;
+    readers.push_back(&look);
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        result.runs.push_back({.measured = GaugedRun(problem, runs[i], Gauge(model))});
-        GaugedRun& measured = result.runs.back().measured;
+        result.runs.push_back({.measured = MeasuredRun(problem, runs[i], ErrorMeter(model))});
+        MeasuredRun& measured = result.runs.back().measured;
         measured.observer = watch.runs.empty() ? nullptr : watch.runs[i];
-        followers.push_back(&measured);
+        readers.push_back(&measured);
     }
-    follow(reference, runs.front(), followers, pulse);
+    play_reference(reference, runs.front(), readers, pulse);
     result.truth = look.finish(reference);
 
     for (ComparedRun& each : result.runs) {
-        const GaugedRun& measured = each.measured;
+        const MeasuredRun& measured = each.measured;
         if (measured.run.status() == engine::RunStatus::refused) {
             continue;
         }
@@ -92,12 +92,12 @@ std::vector<Error> model_change(const model::Model& model, Reference from, Refer
     shared.duration = std::abs(first.end - span.start) < std::abs(second.end - span.start)
                           ? first.end - span.start
                           : second.end - span.start;
-    Gauge gauge(model);
+    ErrorMeter meter(model);
     survey(model, std::move(to), shared, pulse, [&](std::uint64_t, double t, const Reference& changed) {
         const bool known = from.advance_to(t);
-        gauge.add(t, changed.row(), from, known);
+        meter.add(t, changed.row(), from, known);
     });
-    std::vector<Error> change = gauge.errors();
+    std::vector<Error> change = meter.errors();
     for (std::size_t g = 0; g < change.size(); ++g) {
         change[g].doubt += length(second.own_error, model.groups[g]);
         change[g].last = second.whole() ? change[g].last : unknown;

@@ -1,7 +1,7 @@
 // Several methods and steps on one problem, beside the reference.
 #pragma once
 
-#include "analysis/compare/gauge.hpp"
+#include "analysis/compare/run_errors.hpp"
 
 #include <optional>
 #include <string>
@@ -10,7 +10,7 @@
 namespace stepwell::analysis {
 
 struct ComparedRun {
-    GaugedRun measured;
+    MeasuredRun measured;
     std::vector<EventErrors> events;
     double seconds = unknown;               ///< of wall time, for a run with nothing measured or written
     bool blew_up = false;                   ///< it failed, or grew far beyond the true motion
@@ -24,9 +24,9 @@ struct Comparison {
 
 /// Ways to see the rows as they are made.
 struct ComparisonWatch {
-    std::vector<GaugedRun::Observer> runs; ///< one for each run, or none
+    std::vector<MeasuredRun::Observer> runs; ///< one for each run, or none
     Survey::Observer reference;
-    std::vector<Follower*> others;
+    std::vector<ReferenceReader*> others;
 };
 
 /// All the `runs` have the same start and duration. The problem's model must outlive the result.

@@ -1,7 +1,7 @@
 // Which of a model's many states a table of errors should show.
 #pragma once
 
-#include "analysis/compare/follow.hpp"
+#include "analysis/compare/reference_pass.hpp"
 
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 // The order at which a method's error falls as its step is halved.
 #pragma once
 
-#include "analysis/compare/follow.hpp"
+#include "analysis/compare/reference_pass.hpp"
 
 #include <optional>
 #include <string>

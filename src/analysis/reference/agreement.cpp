@@ -61,12 +61,12 @@ void Agreement::note(double t, Row main, Row check) {
         const double allowed =
             std::max(visible_difference * length(magnitude_, group), floors_in_a_run * length(floor_, group));
         // What symmetry holds at exactly zero has no size for a difference to be visible beside.
-        follow(g, t, length(magnitude_, group) > 0 && distance(main, check, group) > allowed);
+        note_whether_apart(g, t, length(magnitude_, group) > 0 && distance(main, check, group) > allowed);
     }
     last_interval_ = std::abs(t - std::exchange(time_, t));
 }
 
-void Agreement::follow(std::size_t group, double t, bool apart) {
+void Agreement::note_whether_apart(std::size_t group, double t, bool apart) {
     History& history = groups_[group];
     if (history.parted) {
         return;

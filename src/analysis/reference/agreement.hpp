@@ -67,7 +67,7 @@ private:
         bool parted = false;
     };
 
-    void follow(std::size_t group, double t, bool apart);
+    void note_whether_apart(std::size_t group, double t, bool apart);
 
     const model::Model* model_;
     double start_;

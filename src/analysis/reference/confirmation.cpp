@@ -64,16 +64,16 @@ public:
                     ahead.push_back(sight());
                 }
             };
-            const auto follow = [&, cost = main_.evaluations()] {
+            const auto catch_up = [&, cost = main_.evaluations()] {
                 for (const Sighting& sighting : behind) {
                     compare(sighting, cost, pulse);
                 }
             };
             if (before - begun < 10ms) {
-                follow();
+                catch_up();
                 lead();
             } else {
-                platform::side_by_side(follow, lead);
+                platform::side_by_side(catch_up, lead);
             }
             leg = std::clamp<std::size_t>(Clock::now() - before < 5ms ? 2 * leg : leg / 2, 1, longest_leg);
             pulse((main_.time() - settings_.start) / settings_.duration);

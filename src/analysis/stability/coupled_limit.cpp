@@ -15,7 +15,7 @@ namespace {
 using Values = std::vector<double>;
 
 /// Rows [first, first + count) of the Jacobian times (x, v, w).
-Values linear_rates(const Block& block, std::size_t first, std::size_t count, const Values& x,
+Values linear_rates(const CoupledBlock& block, std::size_t first, std::size_t count, const Values& x,
                     const Values& v, const Values& w) {
     Values rates(count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -29,7 +29,7 @@ Values linear_rates(const Block& block, std::size_t first, std::size_t count, co
 }
 
 /// M - I, where a step multiplies the state by M.
-SquareMatrix change_in_one_step(const MethodInfo& wanted, const Block& block, double h) {
+SquareMatrix change_in_one_step(const MethodInfo& wanted, const CoupledBlock& block, double h) {
     const std::size_t n = block.scalars.size();
     const std::size_t p = block.positions;
     const auto rates = [&](double, const Values& x, const Values& v, const Values& w) {
@@ -63,8 +63,8 @@ SquareMatrix change_in_one_step(const MethodInfo& wanted, const Block& block, do
 }
 
 /// The modes that a step makes grow by more than `tolerance` times their whole change, the slowest first.
-std::vector<Eigenpair> growing_modes(const MethodInfo& method, const Block& block, double h, double tolerance,
-                                     Vectors vectors) {
+std::vector<Eigenpair> growing_modes(const MethodInfo& method, const CoupledBlock& block, double h,
+                                     double tolerance, Vectors vectors) {
     const auto growth = [](const Eigenpair& pair) { return pair.value.real() + (std::norm(pair.value) / 2); };
     const double reach = h * block.fastest;
     const double noise = (negligible_rate * reach) + (1e-7 * std::sqrt(reach)); // about a repeated zero
@@ -80,7 +80,7 @@ std::vector<Eigenpair> growing_modes(const MethodInfo& method, const Block& bloc
 
 } // namespace
 
-StepLimit coupled_limit(const MethodInfo& method, const Block& block, double ceiling) {
+StepLimit coupled_limit(const MethodInfo& method, const CoupledBlock& block, double ceiling) {
     constexpr double tight = 1e-8;
     const auto unstable_by = [&](double h, double tolerance) {
         return growing_modes(method, block, h, tolerance, Vectors::no).size() > block.growing;

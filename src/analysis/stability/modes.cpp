@@ -37,7 +37,7 @@ std::vector<std::vector<bool>> influences(std::span<const double> jacobian, std:
     return reaches;
 }
 
-bool is_undamped(const Block& block) {
+bool is_undamped(const CoupledBlock& block) {
     const std::size_t p = block.positions;
     for (std::size_t i = p; i < 2 * p; ++i) {
         for (std::size_t j = p; j < 2 * p; ++j) {
@@ -50,7 +50,7 @@ bool is_undamped(const Block& block) {
 }
 
 /// Each eigenvalue k of K is a mode x'' = k x, which grows unless k is real and negative.
-void find_oscillators(Block& block) {
+void find_oscillators(CoupledBlock& block) {
     const std::size_t p = block.positions;
     SquareMatrix stiffness(p);
     for (std::size_t i = 0; i < p; ++i) {
@@ -87,7 +87,7 @@ bool moves_alike(const Eigenpair& a, const Eigenpair& b, std::size_t positions) 
     return std::norm(product) > 0.98 * a_norm * b_norm;
 }
 
-void find_modes(Block& block) {
+void find_modes(CoupledBlock& block) {
     const std::vector<Eigenpair> pairs = eigenpairs(block.jacobian, Vectors::yes);
     for (const Eigenpair& pair : pairs) {
         block.fastest = std::max(block.fastest, std::abs(pair.value));
@@ -117,7 +117,7 @@ void find_modes(Block& block) {
 }
 
 /// Fills in the Jacobian. Time reversed, velocities change sign too, so that x' = v still holds.
-void cut_out(Block& block, std::span<const double> jacobian, std::size_t n, bool backward) {
+void cut_out(CoupledBlock& block, std::span<const double> jacobian, std::size_t n, bool backward) {
     const std::size_t size = block.scalars.size();
     const auto sign = [&](std::size_t i) { return i >= block.positions && i < 2 * block.positions ? -1 : 1; };
     block.jacobian = SquareMatrix(size);
@@ -157,17 +157,17 @@ Degree degree_of(const model::Node& node, std::span<const Degree> degrees) {
 
 } // namespace
 
-std::vector<Block> split_into_blocks(const model::Model& model, std::span<const double> jacobian, double t,
-                                     bool backward) {
+std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span<const double> jacobian,
+                                            double t, bool backward) {
     const std::size_t n = model.integrated.size();
     const std::vector<std::vector<bool>> reaches = influences(jacobian, n, model.positions);
     std::vector<bool> taken(n);
-    std::vector<Block> blocks;
+    std::vector<CoupledBlock> blocks;
     for (std::size_t first = 0; first < n; ++first) {
         if (taken[first]) {
             continue;
         }
-        Block block{.t = t};
+        CoupledBlock block{.t = t};
         for (std::size_t i = first; i < n; ++i) {
             if (reaches[first][i] && reaches[i][first]) {
                 taken[i] = true;

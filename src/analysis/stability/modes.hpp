@@ -19,7 +19,7 @@ struct Mode {
 };
 
 /// Scalars that all influence one another. Such blocks have the modes of the whole, under any method.
-struct Block {
+struct CoupledBlock {
     double t = 0;
     std::vector<std::size_t> scalars; ///< positions, then their velocities, then first-order ones
     std::size_t positions = 0;
@@ -35,15 +35,15 @@ struct Block {
 inline constexpr double negligible_rate = 1e-6;
 
 /// `jacobian` is row-major, over the model's integrated scalars.
-std::vector<Block> split_into_blocks(const model::Model& model, std::span<const double> jacobian, double t,
-                                     bool backward);
+std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span<const double> jacobian,
+                                            double t, bool backward);
 
 /// Whether the rates are linear in the state with constant coefficients, and nothing makes the state jump.
 bool is_linear_and_constant(const model::Model& model);
 
 struct Linearisation {
     bool exact = false; ///< see `is_linear_and_constant`
-    std::vector<Block> blocks;
+    std::vector<CoupledBlock> blocks;
     std::optional<double> cut_short_at; ///< if the path wasn't followed to its end
     bool path_failed = false;
 };

@@ -1,7 +1,7 @@
 // The real runs that stand beside a linear stability limit.
 #include "analysis/stability/stability.hpp"
 
-#include "analysis/compare/follow.hpp"
+#include "analysis/compare/reference_pass.hpp"
 #include "analysis/words.hpp"
 
 #include <algorithm>

@@ -22,7 +22,7 @@ MethodStability limit_of(const MethodInfo& method, const model::Model& model, co
                          const Pulse& pulse) {
     MethodStability result{.method = &method, .max_step = unbounded};
     StepMap map(method);
-    for (const Block& block : path.blocks) {
+    for (const CoupledBlock& block : path.blocks) {
         const StepLimit limit = map.limit(block, result.max_step);
         if (limit.step < result.max_step) {
             if (limit.step < 0.999 * result.max_step) { // of equals, name the first
@@ -50,7 +50,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
     }
     const Linearisation path = linearise(problem, span, pulse);
     Stability result{.estimate = !path.exact};
-    for (const Block& block : path.blocks) {
+    for (const CoupledBlock& block : path.blocks) {
         result.fastest_rate = std::max(result.fastest_rate, block.fastest);
         result.true_growth = result.true_growth || block.growing > 0;
     }

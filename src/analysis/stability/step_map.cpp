@@ -212,7 +212,7 @@ double StepMap::oscillator_reach() const {
     });
 }
 
-StepLimit StepMap::limit(const Block& block, double ceiling) {
+StepLimit StepMap::limit(const CoupledBlock& block, double ceiling) {
     if (method_->second_order_only && !block.oscillators) {
         return coupled_limit(*method_, block, ceiling);
     }

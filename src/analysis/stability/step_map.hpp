@@ -18,7 +18,7 @@ public:
     explicit StepMap(const MethodInfo& method);
 
     /// The least step at which a mode of the block grows. One of `ceiling` or more may be given as infinite.
-    [[nodiscard]] StepLimit limit(const Block& block, double ceiling);
+    [[nodiscard]] StepLimit limit(const CoupledBlock& block, double ceiling);
 
 private:
     /// These give the limit as a multiple of 1 / |rate|.
@@ -34,7 +34,7 @@ private:
 
 /// For a method that treats positions and velocities differently, on a block that isn't plain oscillators:
 /// from the eigenvalues of its whole one-step matrix.
-StepLimit coupled_limit(const MethodInfo& method, const Block& block, double ceiling);
+StepLimit coupled_limit(const MethodInfo& method, const CoupledBlock& block, double ceiling);
 
 /// Narrows down where `unstable` turns true.
 double bisect_limit(double stable, double beyond, std::predicate<double> auto unstable) {

@@ -1,6 +1,7 @@
 #include "engine/lanes/plan.hpp"
 
 #include "engine/interpreter/block_kernels.hpp"
+#include "engine/run/refusals.hpp"
 
 #include <stepwell/control/stiffness.hpp>
 

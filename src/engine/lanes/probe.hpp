@@ -107,7 +107,7 @@ private:
     const LaneInputs<T>* inputs_;
     const CompiledModel* compiled_;
     std::size_t positions_;
-    detail::ExplicitStepper<detail::Loaded<T>, State> stepper_;
+    detail::ExplicitStepper<detail::RunTimeWeights<T>, State> stepper_;
     std::vector<Interpreter<T>> programs_;
     std::vector<std::uint64_t> loaded_; ///< the selection whose inputs each program holds
     std::uint64_t selection_ = 0;

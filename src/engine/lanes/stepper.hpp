@@ -5,7 +5,7 @@
 #include "engine/run/any_stepper.hpp"
 
 #include <stepwell/control/first_step.hpp>
-#include <stepwell/methods/loaded.hpp>
+#include <stepwell/methods/run_time_weights.hpp>
 
 #include <limits>
 #include <utility>
@@ -39,7 +39,7 @@ public:
 
     [[nodiscard]] std::size_t lanes() const { return lanes_; }
     [[nodiscard]] const BlockKernels<T>& kernels() const { return *kernels_; }
-    [[nodiscard]] const detail::Loaded<T>& weights() const { return weights_; }
+    [[nodiscard]] const detail::RunTimeWeights<T>& weights() const { return weights_; }
     [[nodiscard]] const LaneRows<T>& start() const { return now_.y; }
     [[nodiscard]] const LaneRows<T>& end() const { return next_.y; }
     [[nodiscard]] const LaneRows<T>& error() const { return error_; }
@@ -202,7 +202,7 @@ private:
 
     LaneStrides<T> strides_;
     LaneSystem<T> system_;
-    detail::Loaded<T> weights_;
+    detail::RunTimeWeights<T> weights_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
     std::vector<T> given_atol_;

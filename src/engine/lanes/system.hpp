@@ -45,13 +45,13 @@ void read_lane(const LaneRows<From>& from, std::size_t lane, std::vector<To>& va
 /// What the kernels take for a detail::Stride.
 template <std::floating_point T>
 struct LaneTick {
-    struct Instant {
+    struct StageTime {
         const LaneStrides<T>* strides;
         double fraction;
     };
 
     explicit LaneTick(const LaneStrides<T>& lanes) : strides(&lanes), h(lanes.h) {}
-    [[nodiscard]] Instant at(double fraction) const { return {strides, fraction}; }
+    [[nodiscard]] StageTime at(double fraction) const { return {strides, fraction}; }
 
     const LaneStrides<T>* strides;
     const T* h;
@@ -69,7 +69,7 @@ public:
         this->evaluate(times_.data(), state, outputs);
     }
 
-    void operator()(typename LaneTick<T>::Instant instant, const T* state, T* outputs) {
+    void operator()(typename LaneTick<T>::StageTime instant, const T* state, T* outputs) {
         const LaneStrides<T>& all = *instant.strides;
         for (std::size_t i = 0; i < timed_lanes_; ++i) {
             const detail::Stride<double, T> stride{all.t[i], all.dt[i], all.end[i], all.h[i]};

@@ -6,13 +6,13 @@ namespace stepwell::engine {
 
 template <std::floating_point T>
 struct OpaqueImplicitStepper<T>::Inner {
-    detail::ImplicitStepper<detail::Loaded<T>, State> stepper;
+    detail::ImplicitStepper<detail::RunTimeWeights<T>, State> stepper;
 };
 
 template <std::floating_point T>
 OpaqueImplicitStepper<T>::OpaqueImplicitStepper() = default;
 template <std::floating_point T>
-OpaqueImplicitStepper<T>::OpaqueImplicitStepper(const detail::Loaded<T>& weights)
+OpaqueImplicitStepper<T>::OpaqueImplicitStepper(const detail::RunTimeWeights<T>& weights)
     : inner_(std::make_unique<Inner>(Inner{decltype(Inner::stepper)(weights)})) {}
 template <std::floating_point T>
 OpaqueImplicitStepper<T>::OpaqueImplicitStepper(const OpaqueImplicitStepper& other)

@@ -27,7 +27,7 @@ public:
     using Tick = detail::Stride<double, T>;
 
     OpaqueImplicitStepper();
-    explicit OpaqueImplicitStepper(const detail::Loaded<T>& weights);
+    explicit OpaqueImplicitStepper(const detail::RunTimeWeights<T>& weights);
     OpaqueImplicitStepper(const OpaqueImplicitStepper& other);
     OpaqueImplicitStepper(OpaqueImplicitStepper&& other) noexcept;
     OpaqueImplicitStepper& operator=(const OpaqueImplicitStepper& other) = delete;
@@ -62,13 +62,15 @@ public:
     using State = std::vector<T>;
     using Tick = detail::Stride<double, T>;
 
-    explicit AnyStepper(const detail::Loaded<T>& weights) : explicit_(weights) {
+    explicit AnyStepper(const detail::RunTimeWeights<T>& weights) : explicit_(weights) {
         if (weights.family == detail::Family::one_leg || weights.family == detail::Family::rosenbrock) {
             go_implicit(weights);
         }
     }
 
-    void go_implicit(const detail::Loaded<T>& weights) { implicit_ = OpaqueImplicitStepper<T>(weights); }
+    void go_implicit(const detail::RunTimeWeights<T>& weights) {
+        implicit_ = OpaqueImplicitStepper<T>(weights);
+    }
     void go_explicit() { earlier_evaluations_ += std::exchange(implicit_, {}).evaluations(); }
     [[nodiscard]] bool is_implicit() const { return static_cast<bool>(implicit_); }
 
@@ -107,7 +109,7 @@ public:
     }
 
 private:
-    detail::ExplicitStepper<detail::Loaded<T>, State> explicit_;
+    detail::ExplicitStepper<detail::RunTimeWeights<T>, State> explicit_;
     OpaqueImplicitStepper<T> implicit_;
     std::uint64_t earlier_evaluations_ = 0; ///< of implicit stretches that are over
 };

@@ -1,10 +1,10 @@
-// From settings and overrides to what a run starts with, or the reason that it can't.
+// From settings and overrides to what a run starts with.
 #pragma once
 
 #include "engine/compiled_model.hpp"
 #include "engine/run/simulation.hpp"
 
-#include <stepwell/methods/loaded.hpp>
+#include <stepwell/methods/run_time_weights.hpp>
 #include <stepwell/options.hpp>
 
 #include <functional>
@@ -28,12 +28,7 @@ Options driver_options(const Settings& settings);
 
 /// A table's weights, made once for the process.
 template <std::floating_point T>
-const detail::Loaded<T>& weights_of(const MethodInfo& method, bool reads_velocity);
-
-/// Why the method doesn't apply to the model, whatever the other settings.
-std::optional<std::string> method_refusal(const model::Model& model, const MethodInfo& method);
-/// The part of `refusal` that doesn't depend on the parameters.
-std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings);
+const detail::RunTimeWeights<T>& weights_of(const MethodInfo& method, bool reads_velocity);
 
 /// One member's numbers, in double.
 struct Launch {

@@ -345,7 +345,7 @@ Syntax parse_formula(std::string_view text) {
         return std::move(*quantity);
     }
     Syntax formula = ExpressionParser(text).whole();
-    settle_temperatures(formula);
+    fold_temperatures(formula);
     return formula;
 }
 
@@ -363,7 +363,7 @@ ParsedAssignment parse_assignment(std::string_view text) {
                     .begin = target.begin,
                     .end = value.end};
     combined.children.push_back(std::move(value));
-    settle_temperatures(combined);
+    fold_temperatures(combined);
     return {std::move(target), std::move(combined)};
 }
 

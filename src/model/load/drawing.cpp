@@ -143,7 +143,8 @@ private:
         auto [expression, value] = loader_.check(item, {"'show'", drawable});
         Lowering::expect_shape(value, {value.shape.width}, expression.syntax, "'show'");
         return {text, std::move(expression.nodes),
-                si_unit(loader_.lowering.inference.settle(value.dimension)), std::nullopt, item.offset};
+                si_unit(loader_.lowering.inference.without_unknowns(value.dimension)), std::nullopt,
+                item.offset};
     }
 
     [[nodiscard]] Curve phase(std::vector<Shown> shown) const {
@@ -270,7 +271,7 @@ private:
         if (!loader_.lowering.inference.resolve(dimension_).unknowns.empty()) {
             return states.front().unit;
         }
-        const Dimension dimension = loader_.lowering.inference.settle(dimension_);
+        const Dimension dimension = loader_.lowering.inference.without_unknowns(dimension_);
         const auto state =
             std::ranges::find_if(states, [&](const State& s) { return s.unit.dimension == dimension; });
         return state != states.end() && !dimension.none() ? state->unit : si_unit(dimension);

@@ -273,7 +273,7 @@ void Loader::lower_parameter(Name& name, const Formula& formula) {
 
     Parameter& parameter = model.parameters[name.symbol.index];
     parameter = {formula.name, model.parameter_scalars.size(), value.shape.width,
-                 written_unit(expression.syntax, lowering.inference.settle(value.dimension)),
+                 written_unit(expression.syntax, lowering.inference.without_unknowns(value.dimension)),
                  std::move(expression)};
     for (std::size_t i = 0; i < parameter.width; ++i) {
         const NodeId definition = parameter.value.nodes[i];
@@ -321,7 +321,7 @@ void Loader::finish_definitions() {
     }
     for (Definition& definition : model.definitions) {
         definition.unit =
-            si_unit(lowering.inference.settle(lowering.names.at(definition.name).value.dimension));
+            si_unit(lowering.inference.without_unknowns(lowering.names.at(definition.name).value.dimension));
     }
 }
 

@@ -151,7 +151,7 @@ void warn_of_long_intervals(Loader& loader) {
 }
 
 /// Fills in the time settings, given a way to compute a node.
-void settle_times(const Model& model, RunDefaults& run, const std::function<double(NodeId)>& compute_node) {
+void compute_times(const Model& model, RunDefaults& run, const std::function<double(NodeId)>& compute_node) {
     const auto value_of = [&](const Expression& expression, std::string_view key, bool positive) {
         const double value = compute_node(expression.node());
         if (!std::isfinite(value) || (positive && value <= 0)) {
@@ -181,7 +181,7 @@ void settle_times(const Model& model, RunDefaults& run, const std::function<doub
 RunDefaults run_defaults(const Model& model, std::span<const Override> overrides) {
     const std::vector<double> parameters = parameter_values(model, overrides);
     RunDefaults run = model.run;
-    settle_times(model, run, [&](NodeId node) {
+    compute_times(model, run, [&](NodeId node) {
         return evaluate(model.graph, {&node, 1}, {.parameters = parameters}).front();
     });
     return run;
@@ -196,7 +196,7 @@ void load_run(Loader& loader) {
     read_methods(*fields, run.methods);
     read_columns(*fields, loader.model);
     read_run_times(loader, *fields);
-    settle_times(loader.model, run, [&](NodeId node) { return loader.value_of(node); });
+    compute_times(loader.model, run, [&](NodeId node) { return loader.value_of(node); });
     warn_of_long_intervals(loader);
     run.single_precision = fields->choice("precision") == 1;
     run.playback = read_positive(loader, *fields, "playback", run.playback);

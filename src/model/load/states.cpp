@@ -322,7 +322,7 @@ void finish_states(Loader& loader) {
     for (std::size_t i = 0; i < sections.size(); ++i) {
         State& state = model.states[i];
         Name& name = loader.lowering.names.at(state.name);
-        name.value.dimension = {loader.lowering.inference.settle(name.value.dimension)};
+        name.value.dimension = {loader.lowering.inference.without_unknowns(name.value.dimension)};
         if (state.unit.text.empty()) {
             state.unit = si_unit(name.value.dimension.known);
         }

@@ -59,7 +59,7 @@ LookupTable paired(const std::string& name, const TableAxis& x_axis, const Table
 }
 
 /// Moves a jump at an end inside, by a level segment, if its outer value is held; otherwise it has no effect.
-void settle_end_jumps(LookupTable& table) {
+void move_end_jumps_inside(LookupTable& table) {
     const double span = table.x.back() - table.x.front();
     for (const double outward : {span, -span}) {
         if (const std::size_t last = table.x.size() - 1; table.x[last] == table.x[last - 1]) {
@@ -92,7 +92,7 @@ public:
         if (const Item* unit = fields.section("x")->find("unit")) {
             table.x_unit = loader_.unit(*unit);
         }
-        settle_end_jumps(table);
+        move_end_jumps_inside(table);
         Name& entry = loader_.lowering.names.at(table.name);
         entry.table_x = x.dimension;
         entry.value.dimension = {y.dimension};

@@ -93,7 +93,7 @@ bool Inference::unify(const Inferred& a, const Inferred& b) {
     return true;
 }
 
-Dimension Inference::settle(const Inferred& dimension) {
+Dimension Inference::without_unknowns(const Inferred& dimension) {
     const Inferred resolved = resolve(dimension);
     for (const auto& term : resolved.unknowns) {
         solutions_[term.first] = Inferred{};

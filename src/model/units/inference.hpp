@@ -29,7 +29,7 @@ public:
     /// With what is known so far filled in.
     Inferred resolve(const Inferred& dimension);
     /// Takes the unknowns left in it to have no dimension.
-    Dimension settle(const Inferred& dimension);
+    Dimension without_unknowns(const Inferred& dimension);
 
 private:
     [[nodiscard]] Inferred substitute(const Inferred& dimension) const;

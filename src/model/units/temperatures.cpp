@@ -63,9 +63,9 @@ bool is_absolute_temperature(const Syntax& syntax) {
     return syntax.kind == Syntax::Kind::number && (syntax.text == "degC" || syntax.text == "degF");
 }
 
-void settle_temperatures(Syntax& formula) {
+void fold_temperatures(Syntax& formula) {
     for (Syntax& child : formula.children) {
-        settle_temperatures(child);
+        fold_temperatures(child);
         const bool added =
             formula.kind == Syntax::Kind::sum && !child.inverse && &child != formula.children.data();
         if (is_absolute_temperature(child) &&

@@ -11,7 +11,7 @@ struct Model;
 bool is_absolute_temperature(const Syntax& syntax);
 
 /// Makes -5[degC] one number, and throws Mistake where such a number is scaled or added to something.
-void settle_temperatures(Syntax& formula);
+void fold_temperatures(Syntax& formula);
 
 /// For a tolerance, a bound or a spread: "5 degC" becomes 5 K.
 void read_as_difference(Syntax& formula);

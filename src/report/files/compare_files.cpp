@@ -20,9 +20,9 @@ constexpr double points_a_curve = 2000;
 using analysis::TimeGrid;
 
 /// Repeats a run, to see it at other times than its steps.
-class RepeatedRun : public analysis::Follower {
+class RepeatedRun : public analysis::ReferenceReader {
 public:
-    RepeatedRun(engine::Simulation run, analysis::Sampler sampler, analysis::GaugedRun::Observer observer)
+    RepeatedRun(engine::Simulation run, analysis::Sampler sampler, analysis::MeasuredRun::Observer observer)
         : run_(std::move(run)), sampler_(std::move(sampler)), observer_(std::move(observer)) {}
 
     [[nodiscard]] std::optional<double> next_time() const override {
@@ -37,12 +37,12 @@ public:
 private:
     engine::Simulation run_;
     analysis::Sampler sampler_;
-    analysis::GaugedRun::Observer observer_;
+    analysis::MeasuredRun::Observer observer_;
     bool done_ = false;
 };
 
 /// The reference on a grid of times, for as long as it is known, and last at its stop.
-class ReferenceSampler : public analysis::Follower {
+class ReferenceSampler : public analysis::ReferenceReader {
 public:
     ReferenceSampler(TimeGrid grid, analysis::Reference scout, analysis::Survey::Observer observer)
         : grid_(grid), scout_(std::move(scout)), observer_(std::move(observer)), time_(grid.time()) {}
@@ -94,8 +94,8 @@ private:
     [[nodiscard]] std::string label(std::string_view method, const engine::Settings& run,
                                     std::uint64_t member) const;
     RunSheet& open(const std::string& name);
-    analysis::GaugedRun::Observer watch_run(std::size_t run, std::uint64_t member,
-                                            const analysis::Problem& problem);
+    analysis::MeasuredRun::Observer watch_run(std::size_t run, std::uint64_t member,
+                                              const analysis::Problem& problem);
     void watch_reference(std::uint64_t member, const analysis::Problem& problem,
                          analysis::ComparisonWatch& watch);
 
@@ -107,7 +107,7 @@ private:
     draw::RunPlots plots_;
     std::vector<std::string> plot_files_;
     std::vector<std::unique_ptr<RunSheet>> sheets_;
-    std::vector<std::unique_ptr<analysis::Follower>> samplers_;
+    std::vector<std::unique_ptr<analysis::ReferenceReader>> samplers_;
 };
 
 CompareFiles::CompareFiles(const api::Job& job, std::filesystem::path folder, bool has_reference,
@@ -152,8 +152,8 @@ RunSheet& CompareFiles::open(const std::string& name) {
     return *sheets_.emplace_back(std::make_unique<RunSheet>(folder_ / name, columns_));
 }
 
-analysis::GaugedRun::Observer CompareFiles::watch_run(std::size_t run, std::uint64_t member,
-                                                      const analysis::Problem& problem) {
+analysis::MeasuredRun::Observer CompareFiles::watch_run(std::size_t run, std::uint64_t member,
+                                                        const analysis::Problem& problem) {
     using Fired = std::span<const engine::Firing>;
     const engine::Settings& settings = runs_[run];
     if (engine::refusal(*problem.compiled, settings, problem.overrides))
@@ -170,7 +170,7 @@ analysis::GaugedRun::Observer CompareFiles::watch_run(std::size_t run, std::uint
             plots_.add_firing(series, firing.t, firing.row);
         plots_.add_row(series, now.steps(), now.time(), now.row(), reference);
     };
-    const auto sample = [&](analysis::SaveAt save, analysis::GaugedRun::Observer observer) {
+    const auto sample = [&](analysis::SaveAt save, analysis::MeasuredRun::Observer observer) {
         samplers_.push_back(std::make_unique<RepeatedRun>(
             problem.start(settings), analysis::Sampler(settings, save), std::move(observer)));
     };

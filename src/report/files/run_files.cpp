@@ -92,12 +92,12 @@ public:
     }
 
     void mark(std::span<const engine::Firing> firings) override {
-        if (!long_steps_) // the follower has its own, in step with its rows
+        if (!long_steps_) // the repeat has its own, in step with its rows
             add_firings(firings);
     }
 
     void add(engine::Simulation& run) override {
-        long_steps_ ? follow_to(run.time()) : add_row(run);
+        long_steps_ ? repeat_to(run.time()) : add_row(run);
         reached_ = run.time();
         steps_ = run.steps();
     }
@@ -126,17 +126,17 @@ private:
                        shows_error_ ? truth_->at(run.time()) : std::span<const double>());
     }
 
-    void follow_to(double t) {
-        if (!follower_) // only now is the tolerance chosen
-            follower_ = job_.start(job_.settings);
+    void repeat_to(double t) {
+        if (!repeat_) // only now is the tolerance chosen
+            repeat_ = job_.start(job_.settings);
         const double length = t - reached_;
         const double share = length == 0 ? 0 : length / job_.settings.duration;
-        const int least = length != 0 && follower_->steps() < smooth_curve_points ? 8 : 1;
+        const int least = length != 0 && repeat_->steps() < smooth_curve_points ? 8 : 1;
         const int pieces = std::max(least, static_cast<int>(share * smooth_curve_points));
         for (int left = pieces; left-- > 0;) {
-            follower_->advance_to(t - (length * left / pieces));
-            add_firings(follower_->take_firings());
-            add_row(*follower_);
+            repeat_->advance_to(t - (length * left / pieces));
+            add_firings(repeat_->take_firings());
+            add_row(*repeat_);
         }
     }
 
@@ -164,7 +164,7 @@ private:
     draw::RunPlots plots_;
     std::size_t series_;
     /// Repeats an error-controlled run, to draw the curve inside its long steps.
-    std::optional<engine::Simulation> follower_;
+    std::optional<engine::Simulation> repeat_;
     double reached_;
     std::uint64_t steps_ = 0;
 };

@@ -33,8 +33,8 @@ Json event_errors_json(const model::Model& model, std::span<const analysis::Even
 }
 
 Json compared_run_json(const model::Model& model, analysis::ComparedRun& run) {
-    analysis::GaugedRun& measured = run.measured;
-    const std::vector<analysis::Error>& errors = measured.gauge.errors();
+    analysis::MeasuredRun& measured = run.measured;
+    const std::vector<analysis::Error>& errors = measured.meter.errors();
     const bool failed = measured.run.status() == engine::RunStatus::failed;
     Json json = run_json(model, measured.settings, measured.run, measured.firings);
     if (run.explanation)
@@ -48,7 +48,7 @@ Json compared_run_json(const model::Model& model, analysis::ComparedRun& run) {
          {"final_error",
           by_group(model, [&](std::size_t g) { return failed ? analysis::unknown : errors[g].last; })},
          {"unresolved", unresolved},
-         {"compared_until", time_json(model, measured.gauge.compared_until())},
+         {"compared_until", time_json(model, measured.meter.compared_until())},
          {"ratio", ratios_json(model, measured.extent)},
          {"event_errors", event_errors_json(model, run.events)},
          {"blew_up", run.blew_up},

@@ -195,7 +195,7 @@ TextTable behaviour_table(std::span<const analysis::ComparedRun> runs, const ana
     }
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
         const auto expected = analysis::firings_of(source, truth);
-        const auto first_time = [source](const analysis::GaugedRun& run) {
+        const auto first_time = [source](const analysis::MeasuredRun& run) {
             const auto own = analysis::firings_of(source, run.firings);
             return own.empty() ? analysis::unknown : own.front()->t;
         };

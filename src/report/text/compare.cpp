@@ -33,7 +33,7 @@ std::vector<std::size_t> telling_states(const analysis::Comparison& comparison, 
     std::vector<std::vector<double>> errors;
     for (const ComparedRun& run : comparison.runs)
         if (!run.blew_up)
-            errors.push_back(largest_of(run.measured.gauge.errors()));
+            errors.push_back(largest_of(run.measured.meter.errors()));
     return analysis::worst_groups(model, comparison.truth, moving_states(model), errors, most_state_columns);
 }
 
@@ -91,10 +91,10 @@ private:
     }
 
     void add_measures(std::vector<std::string>& cells, const ComparedRun& run) const {
-        const analysis::GaugedRun& measured = run.measured;
+        const analysis::MeasuredRun& measured = run.measured;
         const bool failed = measured.run.status() == engine::RunStatus::failed;
         for (const std::size_t g : states_) {
-            const analysis::Error& error = measured.gauge.errors()[g];
+            const analysis::Error& error = measured.meter.errors()[g];
             const model::Unit& unit = model_.groups[g].unit;
             if (has_truth_)
                 cells.push_back(error_text(error.largest, error.doubt, unit));
@@ -124,7 +124,7 @@ private:
             parts.push_back(run.message());
         if (each.explanation)
             parts.push_back(*each.explanation);
-        const std::optional<double> until = each.measured.gauge.compared_until();
+        const std::optional<double> until = each.measured.meter.compared_until();
         if (has_truth_ && until && comparison_.truth.whole())
             parts.push_back("compared only until " + analysis::moment(model_, *until) +
                             ", as the true motion has stopped");

@@ -27,7 +27,7 @@ class Player {
 public:
     explicit Player(Setup setup);
 
-    /// Restarts every lane with the changed choices. `change` may throw `model::InputError`.
+    /// Restarts every run with the changed choices. `change` may throw `model::InputError`.
     void choose(const std::function<void(Choices&)>& change);
     void open_example(std::string_view name);
     void open_file(const std::filesystem::path& path);

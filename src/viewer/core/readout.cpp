@@ -39,47 +39,47 @@ double length_in(const model::Group& group, std::span<const double> row) {
 }
 
 /// As a percentage of its first value, or if that is 0 in its own unit.
-std::string drift_text(const model::Group& group, const Lane& lane) {
-    if (lane.now.row.empty()) {
+std::string drift_text(const model::Group& group, const MethodRun& run) {
+    if (run.now.row.empty()) {
         return std::string(unknown);
     }
-    const double first = length_in(group, lane.first_row);
-    const double change = group.width == 1 ? lane.now.row[group.first] - lane.first_row[group.first]
-                                           : draw::distance_in(group, lane.now.row, lane.first_row);
+    const double first = length_in(group, run.first_row);
+    const double change = group.width == 1 ? run.now.row[group.first] - run.first_row[group.first]
+                                           : draw::distance_in(group, run.now.row, run.first_row);
     return (change > 0 ? "+" : "") + (first > 0
                                           ? steady_quantity(100 * change / first, "%")
                                           : steady_quantity(change / group.unit.factor, group.unit.text));
 }
 
 /// An error that is smaller than the reference's own is only known to be under that.
-std::string error_text(double error, const model::Group& group, const Lane& lane) {
-    const double own = length_in(group, lane.now.truth_error);
-    const bool unresolved = error < own && lane.now.steps > 0;
+std::string error_text(double error, const model::Group& group, const MethodRun& run) {
+    const double own = length_in(group, run.now.truth_error);
+    const bool unresolved = error < own && run.now.steps > 0;
     return unresolved ? fmt::format("< {}", report::quantity(draw::round_up(2 * own / group.unit.factor),
                                                              group.unit.text))
                       : steady_quantity(error / group.unit.factor, group.unit.text);
 }
 
 /// With no reference at all, the value itself.
-std::vector<Reading> accuracy_readings(const Session& session, const Lane& lane, std::size_t index) {
+std::vector<Reading> accuracy_readings(const Session& session, const MethodRun& run, std::size_t index) {
     const model::Model& model = session.setup().model();
     const model::Group& group = model.groups[index];
     if (session.world().has_reference()) {
         return {{"error in " + group.name,
-                 error_text(draw::distance_in(group, lane.now.row, lane.now.truth), group, lane)},
-                {"largest", error_text(lane.largest_error[index], group, lane)}};
+                 error_text(draw::distance_in(group, run.now.row, run.now.truth), group, run)},
+                {"largest", error_text(run.largest_error[index], group, run)}};
     }
     std::vector<Reading> values;
     for (std::size_t i = group.first; i < group.first + group.width; ++i) {
-        values.push_back({model.columns[i].name,
-                          steady_quantity(lane.now.row.empty() ? NAN : group.unit.shown(lane.now.row[i]),
-                                          group.unit.text)});
+        values.push_back(
+            {model.columns[i].name,
+             steady_quantity(run.now.row.empty() ? NAN : group.unit.shown(run.now.row[i]), group.unit.text)});
     }
     return values;
 }
 
-std::string setting_text(const Setup& setup, const Lane& lane) {
-    const engine::Settings& settings = lane.settings;
+std::string setting_text(const Setup& setup, const MethodRun& run) {
+    const engine::Settings& settings = run.settings;
     return fmt::format("{}{}{}", settings.method == nullptr ? "automatic, " : "",
                        settings.error_controlled()
                            ? "rtol " + report::number(settings.rtol)
@@ -87,36 +87,36 @@ std::string setting_text(const Setup& setup, const Lane& lane) {
                        settings.precision == engine::Precision::float32 ? ", float" : "");
 }
 
-std::string ring_text(const Session& session, const Lane& lane) {
-    if (!lane.now.truth.empty()) {
-        return lane.now.truth_kind == analysis::ReferenceKind::exact ? "exact" : "numerical reference";
+std::string ring_text(const Session& session, const MethodRun& run) {
+    if (!run.now.truth.empty()) {
+        return run.now.truth_kind == analysis::ReferenceKind::exact ? "exact" : "numerical reference";
     }
-    const std::optional<double> until = session.world().reference_of(lane).trusted_until();
+    const std::optional<double> until = session.world().reference_of(run).trusted_until();
     return until ? "no reference after " + time_text(session, *until) : "no reference";
 }
 
-void describe_status(Readout& readout, const Session& session, const Lane& lane) {
+void describe_status(Readout& readout, const Session& session, const MethodRun& run) {
     const model::Model& model = session.setup().model();
-    const engine::RunStatus status = lane.simulation.status();
+    const engine::RunStatus status = run.simulation.status();
     const double error =
-        draw::distance_in(model.groups[draw::leading_group(model)], lane.now.row, lane.now.truth);
+        draw::distance_in(model.groups[draw::leading_group(model)], run.now.row, run.now.truth);
     readout.in_trouble = true;
     if (status == engine::RunStatus::refused) {
-        readout.status = "Can't run: " + lane.simulation.message();
+        readout.status = "Can't run: " + run.simulation.message();
     } else if (status == engine::RunStatus::failed) {
-        readout.status = "Failed: " + lane.simulation.message();
-    } else if (lane.largest_truth > 0 && error > 0 &&
-               lane.largest_error[draw::leading_group(model)] > 10 * lane.largest_truth) {
+        readout.status = "Failed: " + run.simulation.message();
+    } else if (run.largest_truth > 0 && error > 0 &&
+               run.largest_error[draw::leading_group(model)] > 10 * run.largest_truth) {
         readout.status = "Blowing up: the error has passed ten times the true motion";
     } else {
         readout.in_trouble = false;
-        if (lane.last_firing) {
+        if (run.last_firing) {
             readout.status = fmt::format(
                 "{}{} at {}", status == engine::RunStatus::stopped ? "Stopped: " : "",
-                model.reaction(lane.last_firing->source).name,
-                report::quantity(model.shown_time.shown(lane.last_firing->t), model.shown_time.text));
+                model.reaction(run.last_firing->source).name,
+                report::quantity(model.shown_time.shown(run.last_firing->t), model.shown_time.text));
         } else if (status == engine::RunStatus::stopped) {
-            readout.status = lane.simulation.message();
+            readout.status = run.simulation.message();
         }
     }
 }
@@ -137,24 +137,24 @@ std::string time_text(const Session& session, double t) {
     return fmt::format("{:.{}f}{}{}", t, decimals, unit.empty() ? "" : " ", unit);
 }
 
-Readout readout_of(const Session& session, const Lane& lane, std::size_t group) {
+Readout readout_of(const Session& session, const MethodRun& run, std::size_t group) {
     const model::Model& model = session.setup().model();
-    Readout readout{.method = std::string(lane.method_name()),
-                    .setting = setting_text(session.setup(), lane),
-                    .readings = accuracy_readings(session, lane, group),
-                    .ring = ring_text(session, lane),
-                    .has_ring = !lane.now.truth.empty()};
+    Readout readout{.method = std::string(run.method_name()),
+                    .setting = setting_text(session.setup(), run),
+                    .readings = accuracy_readings(session, run, group),
+                    .ring = ring_text(session, run),
+                    .has_ring = !run.now.truth.empty()};
     readout.readings.insert(
         readout.readings.begin(),
-        {"time", lane.now.row.empty() ? std::string(unknown) : time_text(session, lane.now.t)});
+        {"time", run.now.row.empty() ? std::string(unknown) : time_text(session, run.now.t)});
     std::size_t drifts = 0;
     for (const model::Group& output : model.groups) {
         if (output.conserved && drifts++ < most_drifts) {
-            readout.readings.push_back({"drift of " + output.name, drift_text(output, lane)});
+            readout.readings.push_back({"drift of " + output.name, drift_text(output, run)});
         }
     }
-    readout.readings.push_back({"evaluations", report::count(lane.now.evaluations)});
-    describe_status(readout, session, lane);
+    readout.readings.push_back({"evaluations", report::count(run.now.evaluations)});
+    describe_status(readout, session, run);
     return readout;
 }
 

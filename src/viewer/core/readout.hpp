@@ -16,7 +16,7 @@ struct Reading {
 struct Readout {
     std::string method;
     std::string setting;           ///< its step or tolerance, and "float"
-    std::vector<Reading> readings; ///< the same labels for every lane
+    std::vector<Reading> readings; ///< the same labels for every run
     std::string ring;              ///< what the ring follows, or why there is none
     bool has_ring = false;
     std::string status; ///< the last event, or how the run ended
@@ -24,7 +24,7 @@ struct Readout {
 };
 
 /// `group` (an index into `Model::groups`) is the one whose error is shown.
-Readout readout_of(const Session& session, const Lane& lane, std::size_t group);
+Readout readout_of(const Session& session, const MethodRun& run, std::size_t group);
 /// On one line, for a terminal or a screen reader.
 std::string text_of(const Readout& readout);
 

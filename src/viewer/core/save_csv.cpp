@@ -5,10 +5,10 @@
 
 namespace stepwell::viewer {
 
-void save_csv(const Setup& setup, const engine::Settings& lane, const std::filesystem::path& path,
+void save_csv(const Setup& setup, const engine::Settings& run, const std::filesystem::path& path,
               const std::function<bool(double)>& progress) {
     report::check_output(path, setup.model());
-    Choices choices = setup.job.choices.without({"step"}).under(api::method_and_pace(lane));
+    Choices choices = setup.job.choices.without({"step"}).under(api::method_and_pace(run));
     choices.set("confirm", "false");
     const api::Host host{.go_on = [&progress](std::string_view, double fraction) {
         return progress(fraction) ? true : throw api::Cancelled{}; // which keeps none of the rows

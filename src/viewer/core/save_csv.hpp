@@ -1,4 +1,4 @@
-// A lane's rows as a file.
+// A run's rows as a file.
 #pragma once
 
 #include "viewer/core/setup.hpp"
@@ -8,9 +8,9 @@
 
 namespace stepwell::viewer {
 
-/// Runs the lane afresh to its end, and writes the rows that `stepwell run -o` would. `progress` gets the
+/// Runs the method afresh to its end, and writes the rows that `stepwell run -o` would. `progress` gets the
 /// fraction done; if it returns false nothing is written. Throws if the file can't be, or is the scenario.
-void save_csv(const Setup& setup, const engine::Settings& lane, const std::filesystem::path& path,
+void save_csv(const Setup& setup, const engine::Settings& run, const std::filesystem::path& path,
               const std::function<bool(double)>& progress);
 
 } // namespace stepwell::viewer

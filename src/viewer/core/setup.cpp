@@ -40,9 +40,9 @@ Setup::Setup(api::Job resolved) : job(std::move(resolved)) {
     if (job.steps.empty()) {
         job.steps.push_back(round_fraction_of(job.settings.duration));
     }
-    if (const std::size_t count = job.runs().size(); count > most_lanes) {
+    if (const std::size_t count = job.runs().size(); count > most_runs) {
         throw model::InputError(
-            fmt::format("these methods and steps make {} panes; at most {} fit", count, most_lanes));
+            fmt::format("these methods and steps make {} panes; at most {} fit", count, most_runs));
     }
 }
 

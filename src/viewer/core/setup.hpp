@@ -11,7 +11,7 @@ namespace stepwell::viewer {
 
 inline constexpr double slowest_playback = 0.01;
 inline constexpr double fastest_playback = 1e6;
-inline constexpr std::size_t most_lanes = 32;
+inline constexpr std::size_t most_runs = 32;
 
 using api::Choices;
 

@@ -92,13 +92,13 @@ void subtract_first_slope_if_it_hides_all(StepDiagram& diagram, draw::Point star
 
 } // namespace
 
-std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const Lane& lane,
+std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const MethodRun& shown,
                                                 std::size_t scalar, bool magnify) {
-    if (!lane.running() || scalar >= model.integrated.size()) {
+    if (!shown.running() || scalar >= model.integrated.size()) {
         return std::nullopt;
     }
-    engine::Simulation run = lane.simulation;
-    if (lane.settings.error_controlled() && run.time() != lane.settings.start) {
+    engine::Simulation run = shown.simulation;
+    if (shown.settings.error_controlled() && run.time() != shown.settings.start) {
         run.step(); // a tick falls inside one of its steps
     }
     engine::Simulation after = run;
@@ -122,8 +122,8 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
                               .style = {{90, 90, 90}, draw::Dash::dashed},
                               .shape = draw::Shape::line_and_points,
                               .points = {start, {landing.x, start.y + slope * diagram.length}}},
-                             {.name = std::string(lane.method_name()) + " lands",
-                              .style = {lane.style.color},
+                             {.name = std::string(shown.method_name()) + " lands",
+                              .style = {shown.style.color},
                               .shape = draw::Shape::points,
                               .points = {landing}}};
     for (const engine::Stage& stage : run.next_stages()) {

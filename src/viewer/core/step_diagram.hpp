@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/figure.hpp"
-#include "viewer/core/lane.hpp"
+#include "viewer/core/method_run.hpp"
 
 #include <optional>
 #include <vector>
@@ -25,7 +25,7 @@ struct StepDiagram {
 
 /// `scalar` indexes `Model::integrated`. If the step is so short that everything would lie on one line, and
 /// `magnify` allows it, the first slope's line is subtracted from all values. Nothing if the run has ended.
-std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const Lane& lane,
+std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const MethodRun& shown,
                                                 std::size_t scalar, bool magnify);
 
 } // namespace stepwell::viewer

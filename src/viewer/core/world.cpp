@@ -27,7 +27,7 @@ bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patie
 World::World(const Setup& setup, draw::Scene& scene)
     : setup_(&setup), scene_(&scene), grid_(setup), time_(setup.job.settings.start),
       expected_end_(setup.job.settings.start + setup.job.settings.duration), true_trails_(scene) {
-    add_lanes();
+    add_runs();
     has_reference_ = references_.front().trusted();
     find_truths([] { return true; });
     survey();
@@ -39,29 +39,28 @@ World::World(const Setup& setup, draw::Scene& scene)
     commit(nullptr);
 }
 
-void World::add_lanes() {
+void World::add_runs() {
     std::vector<double> steps = setup_->uses_step() ? setup_->job.steps : std::vector{grid_.unit()};
     std::ranges::sort(steps);
     references_.assign(steps.size(), analysis::Reference(setup_->job, setup_->job.settings));
     for (const engine::Settings& settings : setup_->job.runs()) {
-        const auto variant = std::ranges::count(lanes_, settings.method,
-                                                [](const Lane& lane) { return lane.settings.method; });
-        Lane& lane = lanes_.emplace_back(setup_->job, settings, *scene_);
-        lane.label = settings.method != nullptr ? lane.method_name() : "automatic";
-        lane.style = draw::method_style(lane.method_name(), static_cast<std::size_t>(variant));
+        const auto variant = std::ranges::count(runs_, settings.method,
+                                                [](const MethodRun& other) { return other.settings.method; });
+        MethodRun& run = runs_.emplace_back(setup_->job, settings, *scene_);
+        run.label = settings.method != nullptr ? run.method_name() : "automatic";
+        run.style = draw::method_style(run.method_name(), static_cast<std::size_t>(variant));
         if (!settings.error_controlled() && steps.size() > 1) {
-            lane.label += " at " + report::quantity(settings.step, setup_->model().time_unit.text);
-            lane.reference =
-                static_cast<std::size_t>(std::ranges::find(steps, settings.step) - steps.begin());
+            run.label += " at " + report::quantity(settings.step, setup_->model().time_unit.text);
+            run.reference = static_cast<std::size_t>(std::ranges::find(steps, settings.step) - steps.begin());
         }
     }
 }
 
 void World::start_recording(draw::RunPlots& plots) const {
-    for (const Lane& lane : lanes_) {
-        const std::size_t run = plots.add_run(lane.method_name(), lane.label, setup_->job.overrides);
-        if (!lane.now.row.empty()) {
-            plots.add_row(run, 0, lane.now.t, lane.now.row, lane.now.truth);
+    for (const MethodRun& run : runs_) {
+        const std::size_t index = plots.add_run(run.method_name(), run.label, setup_->job.overrides);
+        if (!run.now.row.empty()) {
+            plots.add_row(index, 0, run.now.t, run.now.row, run.now.truth);
         }
     }
     if (const Moment* latest = latest_truth()) {
@@ -81,8 +80,8 @@ double World::age_of(double t) const {
 }
 
 bool World::tick(const Patience& patience, draw::RunPlots* plots) {
-    const auto advance = [&](Lane& lane) { return advance_lane(lane, ticks_ + 1, patience); };
-    if (!std::ranges::all_of(lanes_, advance) || !find_truths(patience)) {
+    const auto advance = [&](MethodRun& run) { return advance_run(run, ticks_ + 1, patience); };
+    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience)) {
         return false;
     }
     time_ = time_of(++ticks_);
@@ -91,11 +90,11 @@ bool World::tick(const Patience& patience, draw::RunPlots* plots) {
 }
 
 bool World::move_between_ticks(double t, const Patience& patience) {
-    const auto advance = [&](Lane& lane) {
+    const auto advance = [&](MethodRun& run) {
         return advance_patiently(
-            lane.simulation, t, [&lane] { return lane.running(); }, patience);
+            run.simulation, t, [&run] { return run.running(); }, patience);
     };
-    if (!std::ranges::all_of(lanes_, advance) || !find_truths(patience)) {
+    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience)) {
         return false;
     }
     time_ = t;
@@ -103,31 +102,31 @@ bool World::move_between_ticks(double t, const Patience& patience) {
     return true;
 }
 
-bool World::advance_lane(Lane& lane, std::int64_t tick, const Patience& patience) const {
-    if (lane.settings.error_controlled()) {
+bool World::advance_run(MethodRun& run, std::int64_t tick, const Patience& patience) const {
+    if (run.settings.error_controlled()) {
         return advance_patiently(
-            lane.simulation, time_of(tick), [&lane] { return lane.running(); }, patience);
+            run.simulation, time_of(tick), [&run] { return run.running(); }, patience);
     }
     const double due =
-        tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / lane.settings.step);
-    while (lane.running() && static_cast<double>(lane.simulation.steps() + 1) <= due + tick_slack) {
-        lane.simulation.step();
+        tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / run.settings.step);
+    while (run.running() && static_cast<double>(run.simulation.steps() + 1) <= due + tick_slack) {
+        run.simulation.step();
     }
     return true;
 }
 
-// Earliest first, as a lane may have stopped partway through the tick.
+// Earliest first, as a run may have stopped partway through the tick.
 bool World::find_truths(const Patience& patience) {
-    const auto wait = [this](const Lane& lane) {
-        return lane.has_next_truth || !lane.has_moved() ? HUGE_VAL : age_of(lane.simulation.time());
+    const auto wait = [this](const MethodRun& run) {
+        return run.has_next_truth || !run.has_moved() ? HUGE_VAL : age_of(run.simulation.time());
     };
     for (;;) {
-        Lane& lane = *std::ranges::min_element(lanes_, {}, wait);
-        if (wait(lane) == HUGE_VAL) {
+        MethodRun& run = *std::ranges::min_element(runs_, {}, wait);
+        if (wait(run) == HUGE_VAL) {
             return true;
         }
-        analysis::Reference& reference = references_[lane.reference];
-        const double t = lane.simulation.time();
+        analysis::Reference& reference = references_[run.reference];
+        const double t = run.simulation.time();
         const bool passed = age_of(reference.time()) > age_of(t);
         if (!passed && !advance_patiently(
                            reference, t, [&reference] { return reference.trusted(); }, patience)) {
@@ -135,35 +134,35 @@ bool World::find_truths(const Patience& patience) {
         }
         const std::span<const double> truth =
             reference.trusted() && !passed ? reference.row() : std::span<const double>();
-        lane.next.truth.assign(truth.begin(), truth.end());
-        lane.next.truth_error.assign(reference.own_error().begin(), reference.own_error().end());
-        lane.next.truth_kind = reference.kind();
-        lane.has_next_truth = true;
+        run.next.truth.assign(truth.begin(), truth.end());
+        run.next.truth_error.assign(reference.own_error().begin(), reference.own_error().end());
+        run.next.truth_kind = reference.kind();
+        run.has_next_truth = true;
     }
 }
 
 void World::commit(draw::RunPlots* plots) {
-    for (std::size_t run = 0; run < lanes_.size(); ++run) {
-        Lane& lane = lanes_[run];
-        if (!lane.has_next_truth) {
+    for (std::size_t index = 0; index < runs_.size(); ++index) {
+        MethodRun& run = runs_[index];
+        if (!run.has_next_truth) {
             continue;
         }
-        take_firings(lane, plots);
-        lane.commit(setup_->model());
-        if (lane.settings.method == nullptr) { // it takes the colour of the method now in use
-            lane.style = draw::method_style(lane.method_name());
+        take_firings(run, plots);
+        run.commit(setup_->model());
+        if (run.settings.method == nullptr) { // it takes the colour of the method now in use
+            run.style = draw::method_style(run.method_name());
             if (plots != nullptr) {
-                plots->rename_run(run, lane.method_name(), lane.label);
+                plots->rename_run(index, run.method_name(), run.label);
             }
         }
         if (plots != nullptr) {
-            plots->add_row(run, lane.now.steps, lane.now.t, lane.now.row, lane.now.truth);
+            plots->add_row(index, run.now.steps, run.now.t, run.now.row, run.now.truth);
         }
     }
     if (const Moment* latest = latest_truth(); latest != nullptr && plots != nullptr) {
         plots->add_reference_row(latest->t, latest->truth);
     }
-    ended_ = ticks_ >= grid_.last() || std::ranges::none_of(lanes_, &Lane::running);
+    ended_ = ticks_ >= grid_.last() || std::ranges::none_of(runs_, &MethodRun::running);
     if (ticks_ % trail_stride_ == 0 || ended_) {
         leave_footprints();
     }
@@ -176,10 +175,10 @@ const Moment* World::latest_truth() const {
     if (stop && age_of(reference.time()) > age_of(*stop) + grid_.length_of(ticks_)) {
         return nullptr;
     }
-    const auto found = std::ranges::find_if(lanes_, [&](const Lane& lane) {
-        return lane.reference == 0 && !lane.now.truth.empty() && lane.now.t == reference.time();
+    const auto found = std::ranges::find_if(runs_, [&](const MethodRun& run) {
+        return run.reference == 0 && !run.now.truth.empty() && run.now.t == reference.time();
     });
-    return found == lanes_.end() ? nullptr : &found->now;
+    return found == runs_.end() ? nullptr : &found->now;
 }
 
 } // namespace stepwell::viewer

@@ -1,10 +1,10 @@
-// All lanes and their reference, moving together tick by tick.
+// All runs and their reference, moving together tick by tick.
 #pragma once
 
 #include "analysis/reference/reference.hpp"
 #include "draw/run_plots.hpp"
 #include "draw/scene.hpp"
-#include "viewer/core/lane.hpp"
+#include "viewer/core/method_run.hpp"
 #include "viewer/core/setup.hpp"
 #include "viewer/core/tick_grid.hpp"
 
@@ -38,30 +38,30 @@ public:
     [[nodiscard]] double time() const { return time_; }
     /// How long after the start `t` is, whichever way the run goes.
     [[nodiscard]] double age_of(double t) const;
-    /// Whether every lane has finished, stopped or failed.
+    /// Whether every run has finished, stopped or failed.
     [[nodiscard]] bool ended() const { return ended_; }
 
-    [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
-    [[nodiscard]] const analysis::Reference& reference_of(const Lane& lane) const {
-        return references_[lane.reference];
+    [[nodiscard]] const std::vector<MethodRun>& runs() const { return runs_; }
+    [[nodiscard]] const analysis::Reference& reference_of(const MethodRun& run) const {
+        return references_[run.reference];
     }
     /// Whether there was one at the start.
     [[nodiscard]] bool has_reference() const { return has_reference_; }
     [[nodiscard]] const draw::Trails& true_trails() const { return true_trails_; }
-    /// What a pane of these lanes should show. A lane that has strayed widens only its own pane.
-    [[nodiscard]] draw::Bounds bounds(std::span<const Lane> shown) const;
+    /// What a pane of these runs should show. A run that has strayed widens only its own pane.
+    [[nodiscard]] draw::Bounds bounds(std::span<const MethodRun> shown) const;
     /// When the true motion meets a `stop`, if that could be foreseen; else the end of the run.
     [[nodiscard]] double expected_end() const { return expected_end_; }
     /// How much simulated time a trail shows where it streams sideways.
     [[nodiscard]] double stream_time() const;
 
 private:
-    void add_lanes();
+    void add_runs();
     void survey();
-    bool advance_lane(Lane& lane, std::int64_t tick, const Patience& patience) const;
+    bool advance_run(MethodRun& run, std::int64_t tick, const Patience& patience) const;
     bool find_truths(const Patience& patience);
     void commit(draw::RunPlots* plots);
-    void take_firings(Lane& lane, draw::RunPlots* plots);
+    void take_firings(MethodRun& run, draw::RunPlots* plots);
     [[nodiscard]] const Moment* latest_truth() const;
     void leave_footprints();
 
@@ -75,8 +75,8 @@ private:
     bool ended_ = false;
     bool has_reference_ = false;
 
-    std::vector<Lane> lanes_;
-    /// One for each step, the shortest first: a reference only moves forward, and a coarse lane lags.
+    std::vector<MethodRun> runs_;
+    /// One for each step, the shortest first: a reference only moves forward, and a coarse run lags.
     std::vector<analysis::Reference> references_;
     draw::Trails true_trails_;
     draw::Bounds motion_{}; ///< of the truth

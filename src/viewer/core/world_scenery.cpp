@@ -88,9 +88,9 @@ void World::survey() {
             return ahead.status() != engine::RunStatus::running;
         };
         std::vector<draw::Bounds> motions;
-        for (const Lane& lane : lanes_) {
+        for (const MethodRun& run : runs_) {
             draw::Bounds own{};
-            if (look_ahead(lane.simulation, own, is_over).status() != engine::RunStatus::failed &&
+            if (look_ahead(run.simulation, own, is_over).status() != engine::RunStatus::failed &&
                 draw::size_of(own) > 0) {
                 motions.push_back(own);
             }
@@ -103,17 +103,17 @@ void World::survey() {
         }
     }
     scenery_ = motion_;
-    if (const auto lane = std::ranges::find_if(lanes_, &Lane::has_moved); lane != lanes_.end()) {
-        scene_->include_scenery(scenery_, scene_->pose(settings.start, lane->simulation.row()));
+    if (const auto run = std::ranges::find_if(runs_, &MethodRun::has_moved); run != runs_.end()) {
+        scene_->include_scenery(scenery_, scene_->pose(settings.start, run->simulation.row()));
     }
 }
 
-draw::Bounds World::bounds(std::span<const Lane> shown) const {
+draw::Bounds World::bounds(std::span<const MethodRun> shown) const {
     draw::Bounds all = scenery_;
     widen(all, motion_);
-    for (const Lane& lane : lanes_) {
-        if (!lane.has_strayed || (shown.size() == 1 && &lane == shown.data())) {
-            widen(all, lane.near_bounds);
+    for (const MethodRun& run : runs_) {
+        if (!run.has_strayed || (shown.size() == 1 && &run == shown.data())) {
+            widen(all, run.near_bounds);
         }
     }
     return all;
@@ -126,25 +126,25 @@ double World::stream_time() const {
     return std::min({whole, kept, stops ? whole : 5 * setup_->model().run.playback});
 }
 
-void World::take_firings(Lane& lane, draw::RunPlots* plots) {
-    for (engine::Firing& firing : lane.simulation.take_firings()) {
+void World::take_firings(MethodRun& run, draw::RunPlots* plots) {
+    for (engine::Firing& firing : run.simulation.take_firings()) {
         const draw::Pose pose = scene_->pose(firing.t, firing.row);
-        lane.trails.add(age_of(firing.t), pose);
-        lane.trails.mark(age_of(firing.t),
-                         pose.bodies[marked_body(setup_->model(), *scene_, firing, lane.now.row)].at);
+        run.trails.add(age_of(firing.t), pose);
+        run.trails.mark(age_of(firing.t),
+                        pose.bodies[marked_body(setup_->model(), *scene_, firing, run.now.row)].at);
         if (plots != nullptr) {
-            plots->add_firing(static_cast<std::size_t>(&lane - lanes_.data()), firing.t, firing.row);
+            plots->add_firing(static_cast<std::size_t>(&run - runs_.data()), firing.t, firing.row);
         }
-        lane.last_firing = std::move(firing);
+        run.last_firing = std::move(firing);
     }
 }
 
 void World::leave_footprints() {
-    std::vector<std::pair<Lane*, draw::Pose>> poses;
-    for (Lane& lane : lanes_) {
-        if (!lane.now.row.empty()) {
-            poses.emplace_back(&lane, scene_->pose(lane.now.t, lane.now.row));
-            lane.trails.add(age_of(lane.now.t), poses.back().second);
+    std::vector<std::pair<MethodRun*, draw::Pose>> poses;
+    for (MethodRun& run : runs_) {
+        if (!run.now.row.empty()) {
+            poses.emplace_back(&run, scene_->pose(run.now.t, run.now.row));
+            run.trails.add(age_of(run.now.t), poses.back().second);
         }
     }
     if (const Moment* latest = latest_truth()) {
@@ -160,11 +160,11 @@ void World::leave_footprints() {
         });
         draw::include(motion_, tamest->second);
     }
-    for (const auto& [lane, pose] : poses) {
+    for (const auto& [run, pose] : poses) {
         if (stays_near(pose, motion_, scene_->stretched())) {
-            draw::include(lane->near_bounds, pose);
+            draw::include(run->near_bounds, pose);
         } else {
-            lane->has_strayed = true;
+            run->has_strayed = true;
         }
     }
 }

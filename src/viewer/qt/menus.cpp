@@ -66,12 +66,12 @@ void Window::add_file_menu() {
     menu.addSeparator();
     add_action(menu, "&Save picture…", {"Ctrl+S"},
                [this] { with_frames_held([this] { ask_and_save_picture(); }); });
-    QMenu* lanes = menu.addMenu("Save CS&V of");
-    connect(&menu, &QMenu::aboutToShow, this, [this, lanes] {
-        lanes->clear();
-        const std::vector<Lane>& shown = player_.session().world().lanes();
+    QMenu* runs = menu.addMenu("Save CS&V of");
+    connect(&menu, &QMenu::aboutToShow, this, [this, runs] {
+        runs->clear();
+        const std::vector<MethodRun>& shown = player_.session().world().runs();
         for (std::size_t i = 0; i < shown.size(); ++i) {
-            add_action(*lanes, draw::to_qt(shown[i].label) + "…", {},
+            add_action(*runs, draw::to_qt(shown[i].label) + "…", {},
                        [this, i] { with_frames_held([this, i] { ask_and_save_csv(i); }); });
         }
     });
@@ -151,12 +151,12 @@ void Window::ask_and_save_picture() {
     });
 }
 
-void Window::ask_and_save_csv(std::size_t lane) {
-    const std::vector<Lane>& lanes = player_.session().world().lanes();
-    if (lane >= lanes.size()) {
+void Window::ask_and_save_csv(std::size_t run) {
+    const std::vector<MethodRun>& runs = player_.session().world().runs();
+    if (run >= runs.size()) {
         return; // the file was reloaded while the menu was open
     }
-    const std::string name = player_.setup().model().name + "_" + std::string(lanes[lane].method_name());
+    const std::string name = player_.setup().model().name + "_" + std::string(runs[run].method_name());
     const std::filesystem::path path = ask_for_new_file(this, name, {"CSV (*.csv)"});
     if (path.empty()) {
         return;
@@ -166,7 +166,7 @@ void Window::ask_and_save_csv(std::size_t lane) {
     progress.setWindowModality(Qt::WindowModal);
     progress.setMinimumDuration(500);
     player_.attempt([&] {
-        save_csv(player_.setup(), lanes[lane].settings, path, [&progress](double fraction) {
+        save_csv(player_.setup(), runs[run].settings, path, [&progress](double fraction) {
             progress.setValue(static_cast<int>(fraction * (whole - 1)));
             if (progress.isVisible()) {
                 QApplication::processEvents();

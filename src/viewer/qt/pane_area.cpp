@@ -19,7 +19,7 @@ PaneArea::PaneArea(Player& player) : Panel(player) {
     setMinimumSize(200, 150);
 }
 
-void PaneArea::follow(const Changes& changes) {
+void PaneArea::refresh(const Changes& changes) {
     if (changes.picture) {
         update();
     }
@@ -30,8 +30,8 @@ void PaneArea::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     stages_ = paint_panes(painter, session, player_.look, rect());
     QStringList lines;
-    for (const Lane& lane : session.world().lanes()) {
-        lines.push_back(draw::to_qt(text_of(readout_of(session, lane, player_.look.error_group))));
+    for (const MethodRun& run : session.world().runs()) {
+        lines.push_back(draw::to_qt(text_of(readout_of(session, run, player_.look.error_group))));
     }
     setAccessibleDescription(lines.join(u'\n'));
 }

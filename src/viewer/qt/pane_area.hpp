@@ -7,11 +7,11 @@
 
 namespace stepwell::viewer {
 
-/// Its accessible description is the readouts as last drawn, a line for each lane.
+/// Its accessible description is the readouts as last drawn, a line for each run.
 class PaneArea : public Panel {
 public:
     explicit PaneArea(Player& player);
-    void follow(const Changes& changes) override;
+    void refresh(const Changes& changes) override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -22,7 +22,7 @@ class Panel : public QWidget {
 public:
     explicit Panel(Player& player) : player_(player) {}
 
-    virtual void follow(const Changes& changes) = 0;
+    virtual void refresh(const Changes& changes) = 0;
 
 protected:
     Player& player_;

@@ -40,42 +40,42 @@ std::vector<QRectF> pane_grid(std::size_t count, const QRectF& area) {
 }
 
 /// As a game draws: one step late, blended between the last two.
-draw::Actor actor_of(const Session& session, const Lane& lane, double alpha) {
+draw::Actor actor_of(const Session& session, const MethodRun& run, double alpha) {
     const World& world = session.world();
     const double tick = world.grid().length_of(world.ticks());
-    const double lag = lane.settings.error_controlled() ? tick : lane.settings.step;
-    const double from = world.age_of(lane.before.t);
-    const double to = world.age_of(lane.now.t);
+    const double lag = run.settings.error_controlled() ? tick : run.settings.step;
+    const double from = world.age_of(run.before.t);
+    const double to = world.age_of(run.now.t);
     const double drawn = world.age_of(world.time()) + alpha * tick - lag;
     const double weight = alpha < 1 && to > from ? std::clamp((drawn - from) / (to - from), 0.0, 1.0) : 1;
-    const double t = std::lerp(lane.before.t, lane.now.t, weight);
+    const double t = std::lerp(run.before.t, run.now.t, weight);
     const auto pose_between = [&](const std::vector<double>& before, const std::vector<double>& now) {
         return session.scene().pose(t, weight < 1 && before.size() == now.size() ? blend(before, now, weight)
                                                                                  : now);
     };
-    draw::Actor actor{.style = lane.style,
+    draw::Actor actor{.style = run.style,
                       .age = world.age_of(t),
-                      .pose = pose_between(lane.before.row, lane.now.row),
-                      .trails = &lane.trails};
-    if (!lane.now.truth.empty()) {
-        actor.truth = pose_between(lane.before.truth, lane.now.truth);
+                      .pose = pose_between(run.before.row, run.now.row),
+                      .trails = &run.trails};
+    if (!run.now.truth.empty()) {
+        actor.truth = pose_between(run.before.truth, run.now.truth);
     }
     return actor;
 }
 
-QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, std::span<const Lane> lanes,
-                  const QRectF& pane) {
+QRectF paint_pane(QPainter& painter, const Session& session, const Look& look,
+                  std::span<const MethodRun> runs, const QRectF& pane) {
     const World& world = session.world();
     const double em = std::clamp(std::min(pane.width() / 28, pane.height() / 22), 11.0, 32.0);
-    draw::Shot shot{.bounds = world.bounds(lanes),
+    draw::Shot shot{.bounds = world.bounds(runs),
                     .viewpoint = look.viewpoint,
                     .true_trails = &world.true_trails(),
                     .stream_time = world.stream_time()};
     std::vector<Readout> readouts;
-    for (const Lane& lane : lanes) {
-        readouts.push_back(readout_of(session, lane, look.error_group));
-        if (!lane.now.row.empty()) {
-            shot.actors.push_back(actor_of(session, lane, look.between_ticks ? session.alpha() : 1));
+    for (const MethodRun& run : runs) {
+        readouts.push_back(readout_of(session, run, look.error_group));
+        if (!run.now.row.empty()) {
+            shot.actors.push_back(actor_of(session, run, look.between_ticks ? session.alpha() : 1));
         }
     }
     painter.save();
@@ -83,12 +83,12 @@ QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, s
     painter.fillRect(pane, draw::to_qt(draw::paper));
     painter.setRenderHint(QPainter::Antialiasing);
     QRectF stage = pane;
-    stage.setTop(lanes.size() > 1 ? paint_readout_table(painter, lanes, readouts, pane, em)
-                                  : paint_readout(painter, lanes.front(), readouts.front(), pane, em));
+    stage.setTop(runs.size() > 1 ? paint_readout_table(painter, runs, readouts, pane, em)
+                                 : paint_readout(painter, runs.front(), readouts.front(), pane, em));
     if (!shot.actors.empty()) {
         draw::paint_scene(painter, session.scene(), shot, stage, em);
     }
-    paint_notes(painter, lanes, readouts, stage, em);
+    paint_notes(painter, runs, readouts, stage, em);
     painter.restore();
     return stage;
 }
@@ -97,11 +97,11 @@ QRectF paint_pane(QPainter& painter, const Session& session, const Look& look, s
 
 std::vector<QRectF> paint_panes(QPainter& painter, const Session& session, const Look& look,
                                 const QRectF& area) {
-    const std::span<const Lane> lanes = session.world().lanes();
+    const std::span<const MethodRun> runs = session.world().runs();
     painter.fillRect(area, draw::to_qt(gutter_color));
-    std::vector<QRectF> panes = pane_grid(look.overlay ? 1 : lanes.size(), area);
+    std::vector<QRectF> panes = pane_grid(look.overlay ? 1 : runs.size(), area);
     for (std::size_t i = 0; i < panes.size(); ++i) {
-        panes[i] = paint_pane(painter, session, look, look.overlay ? lanes : lanes.subspan(i, 1), panes[i]);
+        panes[i] = paint_pane(painter, session, look, look.overlay ? runs : runs.subspan(i, 1), panes[i]);
     }
     return panes;
 }

@@ -143,7 +143,7 @@ void PlotStrip::resizeEvent(QResizeEvent* /*event*/) {
     }
 }
 
-void PlotStrip::follow(const Changes& changes) {
+void PlotStrip::refresh(const Changes& changes) {
     if (changes.choices) {
         offer_plots();
     }

@@ -12,7 +12,7 @@ namespace stepwell::viewer {
 class PlotStrip : public Panel {
 public:
     explicit PlotStrip(Player& player);
-    void follow(const Changes& changes) override;
+    void refresh(const Changes& changes) override;
 
     /// The plots that are shown, side by side in `area`.
     void paint_plots(QPainter& painter, const QRectF& area) const;

@@ -37,14 +37,14 @@ void paint_whole(QPainter& painter, QPointF at, Qt::Alignment anchor, const std:
     draw::draw_text(painter, at, anchor, to_qt(text), room);
 }
 
-/// A dot in the lane's colour, the method, and its setting. `at` is the middle of the left edge.
-void paint_method(QPainter& painter, const Lane& lane, const Readout& readout, QPointF at, double room,
+/// A dot in the run's colour, the method, and its setting. `at` is the middle of the left edge.
+void paint_method(QPainter& painter, const MethodRun& run, const Readout& readout, QPointF at, double room,
                   double em) {
     em = std::clamp(std::floor(room / method_ems(readout)), std::min(em, 6.0), em);
-    painter.setPen(draw::pen_of(lane.style, 0.13 * em));
+    painter.setPen(draw::pen_of(run.style, 0.13 * em));
     painter.drawLine(at, at + QPointF(1.3 * em, 0));
     painter.setPen(Qt::NoPen);
-    painter.setBrush(to_qt(lane.style.color));
+    painter.setBrush(to_qt(run.style.color));
     painter.drawEllipse(at + QPointF(1.3 * em, 0), 0.35 * em, 0.35 * em);
     paint_whole(painter, at + QPointF(2 * em, 0), Qt::AlignLeft, readout.method, em, draw::ink,
                 room - 2 * em);
@@ -87,7 +87,7 @@ double paint_trouble(QPainter& painter, const QString& text, QRectF room, double
 
 } // namespace
 
-double paint_readout(QPainter& painter, const Lane& lane, const Readout& readout, const QRectF& pane,
+double paint_readout(QPainter& painter, const MethodRun& run, const Readout& readout, const QRectF& pane,
                      double em) {
     const double room = pane.width() - 0.8 * em;
     const std::size_t count = readout.readings.size();
@@ -103,7 +103,7 @@ double paint_readout(QPainter& painter, const Lane& lane, const Readout& readout
     const QSizeF cell(room / static_cast<double>(columns), 2.3 * em);
     const double height = std::round(2.1 * em + static_cast<double>(rows) * cell.height());
     painter.fillRect(QRectF(pane.topLeft(), QSizeF(pane.width(), height)), to_qt(heading_fill));
-    paint_method(painter, lane, readout, pane.topLeft() + QPointF(0.6 * em, em), room, 1.15 * em);
+    paint_method(painter, run, readout, pane.topLeft() + QPointF(0.6 * em, em), room, 1.15 * em);
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = i / columns;
         const QPointF at =
@@ -117,10 +117,10 @@ double paint_readout(QPainter& painter, const Lane& lane, const Readout& readout
     return pane.top() + height;
 }
 
-double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::span<const Readout> readouts,
-                           const QRectF& pane, double em) {
+double paint_readout_table(QPainter& painter, std::span<const MethodRun> runs,
+                           std::span<const Readout> readouts, const QRectF& pane, double em) {
     const std::vector<Reading>& heads = readouts.front().readings;
-    const auto rows = static_cast<double>(lanes.size() + 1);
+    const auto rows = static_cast<double>(runs.size() + 1);
     double name_ems = 0;
     for (const Readout& readout : readouts) {
         name_ems = std::max(name_ems, 0.6 + method_ems(readout));
@@ -142,8 +142,8 @@ double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::
         paint_whole(painter, cell(0, column), Qt::AlignRight, heads[column].label, std::max(0.75 * em, 8.0),
                     draw::faint_ink, (edges[column + 1] - edges[column] - 0.2) * unit);
     }
-    for (std::size_t row = 0; row < lanes.size(); ++row) {
-        paint_method(painter, lanes[row], readouts[row], {pane.left() + 0.6 * em, cell(row + 1, 0).y()},
+    for (std::size_t row = 0; row < runs.size(); ++row) {
+        paint_method(painter, runs[row], readouts[row], {pane.left() + 0.6 * em, cell(row + 1, 0).y()},
                      (name_ems + 1) * unit, em);
         draw::set_text_style(painter, em, draw::ink);
         for (std::size_t column = 0; column < heads.size(); ++column) {
@@ -154,7 +154,7 @@ double paint_readout_table(QPainter& painter, std::span<const Lane> lanes, std::
     return pane.top() + height;
 }
 
-void paint_notes(QPainter& painter, std::span<const Lane> lanes, std::span<const Readout> readouts,
+void paint_notes(QPainter& painter, std::span<const MethodRun> runs, std::span<const Readout> readouts,
                  const QRectF& stage, double em) {
     const auto ringed = std::ranges::find_if(readouts, &Readout::has_ring);
     const QString ring = to_qt((ringed != readouts.end() ? *ringed : readouts.front()).ring);
@@ -167,7 +167,7 @@ void paint_notes(QPainter& painter, std::span<const Lane> lanes, std::span<const
     }
     for (std::size_t i = 0; i < readouts.size() && at.y() < stage.bottom() - 2 * em; ++i) {
         const QString text =
-            to_qt(lanes.size() > 1 ? lanes[i].label + ": " + readouts[i].status : readouts[i].status);
+            to_qt(runs.size() > 1 ? runs[i].label + ": " + readouts[i].status : readouts[i].status);
         if (readouts[i].in_trouble) {
             const QRectF room(QPointF(stage.left() + 0.5 * em, at.y() + 0.8 * em),
                               stage.bottomRight() - QPointF(0.5 * em, 0.5 * em));
@@ -177,7 +177,7 @@ void paint_notes(QPainter& painter, std::span<const Lane> lanes, std::span<const
             draw::set_text_style(painter, std::max(0.8 * em, 10.0), draw::ink);
             draw::draw_text(painter, at, Qt::AlignRight, text, stage.width() - 2 * em);
             const double width = std::min(draw::text_width(painter, text), stage.width() - 2 * em);
-            draw::draw_diamond(painter, at - QPointF(width + 0.7 * em, 0), 0.3 * em, lanes[i].style.color);
+            draw::draw_diamond(painter, at - QPointF(width + 0.7 * em, 0), 0.3 * em, runs[i].style.color);
         }
     }
 }

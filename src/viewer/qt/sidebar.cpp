@@ -217,8 +217,8 @@ void Sidebar::show_notes() {
     const World& world = player_.session().world();
     QStringList notes;
     for (const std::vector<std::string>& some :
-         {player_.setup().model().warnings, world.reference_of(world.lanes().front()).notes(),
-          world.lanes().front().simulation.warnings()}) {
+         {player_.setup().model().warnings, world.reference_of(world.runs().front()).notes(),
+          world.runs().front().simulation.warnings()}) {
         for (const std::string_view note : some) {
             notes.push_back(draw::to_qt(note.substr(0, note.find('\n'))));
         }
@@ -227,7 +227,7 @@ void Sidebar::show_notes() {
     notes_->setHidden(notes.empty());
 }
 
-void Sidebar::follow(const Changes& changes) {
+void Sidebar::refresh(const Changes& changes) {
     if (changes.model) {
         build();
     }

@@ -18,7 +18,7 @@ namespace stepwell::viewer {
 class Sidebar : public Panel {
 public:
     explicit Sidebar(Player& player);
-    void follow(const Changes& changes) override;
+    void refresh(const Changes& changes) override;
 
 private:
     void build();

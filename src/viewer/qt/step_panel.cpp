@@ -58,23 +58,23 @@ QString diagram_in_words(const StepDiagram& diagram) {
 } // namespace
 
 StepPanel::StepPanel(Player& player)
-    : Panel(player), lane_(new QComboBox), scalar_(new QComboBox),
+    : Panel(player), run_(new QComboBox), scalar_(new QComboBox),
       magnify_(new QCheckBox("Magnify a short step")) {
     setObjectName("next step");
     setMinimumSize(240, 150);
-    lane_->setAccessibleName("Method");
+    run_->setAccessibleName("Method");
     scalar_->setAccessibleName("Variable");
     magnify_->setChecked(true);
     magnify_->setToolTip("Where all would lie on one line, draw the heights above the first slope's line");
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(8, 6, 8, 6);
     grid->addWidget(plain_label("Next step of"), 0, 0);
-    grid->addWidget(lane_, 0, 1);
+    grid->addWidget(run_, 0, 1);
     grid->addWidget(scalar_, 0, 2);
     grid->addWidget(magnify_, 2, 0, 1, 3);
     grid->setRowStretch(1, 1);
     grid->setColumnStretch(1, 1);
-    for (QComboBox* list : {lane_, scalar_}) {
+    for (QComboBox* list : {run_, scalar_}) {
         list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         list->setMinimumContentsLength(3);
         connect(list, &QComboBox::activated, this, [this] { stale_ = true; });
@@ -84,13 +84,13 @@ StepPanel::StepPanel(Player& player)
 
 void StepPanel::offer_choices(const Changes& changes) {
     const model::Model& model = player_.setup().model();
-    const QString chosen = changes.model ? QString() : lane_->currentText();
-    lane_->clear();
-    for (const Lane& lane : player_.session().world().lanes()) {
-        lane_->addItem(draw::to_qt(lane.label));
+    const QString chosen = changes.model ? QString() : run_->currentText();
+    run_->clear();
+    for (const MethodRun& run : player_.session().world().runs()) {
+        run_->addItem(draw::to_qt(run.label));
     }
-    const int found = lane_->findText(chosen);
-    lane_->setCurrentIndex(found >= 0 ? found : lane_->count() - 1);
+    const int found = run_->findText(chosen);
+    run_->setCurrentIndex(found >= 0 ? found : run_->count() - 1);
     if (changes.model) {
         scalar_->clear();
         for (const model::Scalar& scalar : model.integrated) {
@@ -102,15 +102,16 @@ void StepPanel::offer_choices(const Changes& changes) {
 }
 
 void StepPanel::redraw() {
-    const Lane& lane = player_.session().world().lanes().at(static_cast<std::size_t>(lane_->currentIndex()));
-    diagram_ = diagram_of_next_step(player_.setup().model(), lane,
+    const MethodRun& run =
+        player_.session().world().runs().at(static_cast<std::size_t>(run_->currentIndex()));
+    diagram_ = diagram_of_next_step(player_.setup().model(), run,
                                     static_cast<std::size_t>(scalar_->currentIndex()), magnify_->isChecked());
     setAccessibleDescription(diagram_ ? diagram_in_words(*diagram_) : QString());
     stale_ = false;
     update();
 }
 
-void StepPanel::follow(const Changes& changes) {
+void StepPanel::refresh(const Changes& changes) {
     if (changes.choices) {
         offer_choices(changes);
     }
@@ -122,7 +123,7 @@ void StepPanel::follow(const Changes& changes) {
 
 void StepPanel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const QRectF area(QPointF(0, lane_->geometry().bottom() + 6), QPointF(width(), magnify_->y() - 4));
+    const QRectF area(QPointF(0, run_->geometry().bottom() + 6), QPointF(width(), magnify_->y() - 4));
     const double em = std::clamp(std::min(area.width() / 28, area.height() / 24), 10.0, 26.0);
     if (diagram_) {
         paint_stages(painter, *diagram_, draw::paint_figure(painter, diagram_->figure, area, em), em);

@@ -15,7 +15,7 @@ namespace stepwell::viewer {
 class StepPanel : public Panel {
 public:
     explicit StepPanel(Player& player);
-    void follow(const Changes& changes) override;
+    void refresh(const Changes& changes) override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -24,7 +24,7 @@ private:
     void offer_choices(const Changes& changes);
     void redraw();
 
-    QComboBox* lane_;
+    QComboBox* run_;
     QComboBox* scalar_;
     QCheckBox* magnify_;
     std::optional<StepDiagram> diagram_;

@@ -67,7 +67,7 @@ QToolButton* Transport::add_button(const QString& name, const QString& tip,
     return button;
 }
 
-void Transport::follow(const Changes& /*changes*/) {
+void Transport::refresh(const Changes& /*changes*/) {
     const Session& session = player_.session();
     play_->setText(player_.moving() ? "Pause" : "Play");
     if (!timeline_->isSliderDown()) {

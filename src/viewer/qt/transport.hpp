@@ -12,7 +12,7 @@ namespace stepwell::viewer {
 class Transport : public Panel {
 public:
     explicit Transport(Player& player);
-    void follow(const Changes& changes) override;
+    void refresh(const Changes& changes) override;
 
 private:
     QToolButton* add_button(const QString& name, const QString& tip, const std::function<void()>& action);

@@ -145,7 +145,7 @@ void Window::follow_player(bool moved) {
     plots_->setHidden(!show_plots_);
     step_panel_->setHidden(session.playing() || !show_step_panel_);
     for (Panel* panel : panels_) {
-        panel->follow(changes);
+        panel->refresh(changes);
     }
 }
 

@@ -44,7 +44,7 @@ private:
     void add_switch(QMenu& menu, const QString& text, const QString& key, bool& value);
     void ask_and_open();
     void ask_and_save_picture();
-    void ask_and_save_csv(std::size_t lane);
+    void ask_and_save_csv(std::size_t run);
     void copy_command();
     /// Holds the frames while `action` shows dialogs, so that nothing is reloaded under it.
     void with_frames_held(const std::function<void()>& action);

@@ -1,4 +1,4 @@
-#include "analysis/compare/gauge.hpp"
+#include "analysis/compare/run_errors.hpp"
 
 #include <algorithm>
 
@@ -20,13 +20,14 @@ void note_error(Error& error, double value, double doubt) {
 
 } // namespace
 
-Gauge::Gauge(const model::Model& model, std::vector<Slice> slices, std::vector<double> limits)
+ErrorMeter::ErrorMeter(const model::Model& model, std::vector<Slice> slices, std::vector<double> limits)
     : slices_(std::move(slices)), limits_(std::move(limits)), jumps_(has_jumps(model)),
       errors_(slices_.size()) {}
 
-Gauge::Gauge(const model::Model& model) : Gauge(model, {model.groups.begin(), model.groups.end()}) {}
+ErrorMeter::ErrorMeter(const model::Model& model)
+    : ErrorMeter(model, {model.groups.begin(), model.groups.end()}) {}
 
-void Gauge::add(double t, Row row, const Reference& reference, bool known) {
+void ErrorMeter::add(double t, Row row, const Reference& reference, bool known) {
     if (!known) {
         lost_ = true;
         for (Error& error : errors_) {
@@ -61,32 +62,32 @@ void Gauge::add(double t, Row row, const Reference& reference, bool known) {
     ++rows_;
 }
 
-GaugedRun::GaugedRun(const Problem& problem, const engine::Settings& how, Gauge errors)
-    : settings(how), run(problem.start(how)), gauge(std::move(errors)), model_(problem.model.get()),
+MeasuredRun::MeasuredRun(const Problem& problem, const engine::Settings& how, ErrorMeter errors)
+    : settings(how), run(problem.start(how)), meter(std::move(errors)), model_(problem.model.get()),
       done_(run.status() == engine::RunStatus::refused) {}
 
-std::optional<double> GaugedRun::next_time() const {
+std::optional<double> MeasuredRun::next_time() const {
     return done_ ? std::nullopt : std::optional(run.time());
 }
 
-void GaugedRun::see(const Reference& reference, bool known) {
+void MeasuredRun::see(const Reference& reference, bool known) {
     const std::size_t seen = firings.size();
     take_firings();
     const Row row = run.row();
-    gauge.add(run.time(), row, reference, known);
+    meter.add(run.time(), row, reference, known);
     if (keeps_extent) {
         extent.add(*model_, row);
     }
     if (observer) {
         observer(run, std::span(firings).subspan(seen), reference.row());
     }
-    done_ = gauge.excess() > give_up_at || !run.step();
+    done_ = meter.excess() > give_up_at || !run.step();
     if (done_) {
         take_firings();
     }
 }
 
-void GaugedRun::take_firings() {
+void MeasuredRun::take_firings() {
     if (!model_->events.empty() || !model_->contacts.empty()) {
         std::ranges::move(run.take_firings(), std::back_inserter(firings));
     }

@@ -25,8 +25,8 @@ struct Moment {
     std::uint64_t evaluations = 0;
 };
 
-struct Lane {
-    Lane(const analysis::Problem& problem, const engine::Settings& how, const draw::Scene& scene);
+struct MethodRun {
+    MethodRun(const analysis::Problem& problem, const engine::Settings& how, const draw::Scene& scene);
 
     /// Makes the simulation's present `now`, with the truth that is waiting in `next`.
     void commit(const model::Model& model);
@@ -38,7 +38,7 @@ struct Lane {
 
     engine::Settings settings;
     engine::Simulation simulation;
-    std::string label; ///< the method, and its step if the lanes have several
+    std::string label; ///< the method, and its step if the runs have several
     draw::Style style;
     std::size_t reference = 0; ///< which of the world's it is measured against
 

@@ -1,4 +1,4 @@
-#include "viewer/core/lane.hpp"
+#include "viewer/core/method_run.hpp"
 
 #include "draw/plot_choice.hpp"
 
@@ -7,23 +7,23 @@
 
 namespace stepwell::viewer {
 
-Lane::Lane(const analysis::Problem& problem, const engine::Settings& how, const draw::Scene& scene)
+MethodRun::MethodRun(const analysis::Problem& problem, const engine::Settings& how, const draw::Scene& scene)
     : settings(how), simulation(problem.compiled, how, problem.overrides),
       largest_error(problem.model->groups.size(), std::numeric_limits<double>::quiet_NaN()), trails(scene) {}
 
-std::string_view Lane::method_name() const {
+std::string_view MethodRun::method_name() const {
     if (settings.method != nullptr) {
         return settings.method->name;
     }
     return simulation.status() == engine::RunStatus::refused ? "automatic" : simulation.method().name;
 }
 
-bool Lane::has_moved() const {
+bool MethodRun::has_moved() const {
     return simulation.status() != engine::RunStatus::refused &&
            (now.row.empty() || simulation.time() != now.t);
 }
 
-void Lane::commit(const model::Model& model) {
+void MethodRun::commit(const model::Model& model) {
     const std::span<const double> row = simulation.row();
     next.t = simulation.time();
     next.row.assign(row.begin(), row.end());

@@ -10,7 +10,7 @@ namespace stepwell::detail {
 
 /// Has the members of `Unrolled`. Copies share the weights.
 template <std::floating_point Real>
-class Loaded {
+class RunTimeWeights {
 public:
     static constexpr std::size_t slot_total = most_stages;
     static constexpr std::size_t dense_slots = most_dense_rows;
@@ -24,7 +24,7 @@ public:
     std::size_t dense_end;
     std::size_t dense_rows;
 
-    explicit Loaded(const Table& table)
+    explicit RunTimeWeights(const Table& table)
         : family(table.family), last_is_first(table.last_is_first),
           starts_at_start(detail::starts_at_start(table)), has_low_estimate(table.e_low[0] != 0),
           stages(looped_stages(table)), last(last_slot(table)), dense_begin(last + 1),

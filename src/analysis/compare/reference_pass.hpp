@@ -13,14 +13,14 @@
 namespace stepwell::analysis {
 
 /// Something that wants to see the reference at a series of times, in the order of the run.
-class Follower {
+class ReferenceReader {
 public:
-    Follower() = default;
-    Follower(const Follower&) = default;
-    Follower(Follower&&) = default;
-    Follower& operator=(const Follower&) = default;
-    Follower& operator=(Follower&&) = default;
-    virtual ~Follower() = default;
+    ReferenceReader() = default;
+    ReferenceReader(const ReferenceReader&) = default;
+    ReferenceReader(ReferenceReader&&) = default;
+    ReferenceReader& operator=(const ReferenceReader&) = default;
+    ReferenceReader& operator=(ReferenceReader&&) = default;
+    virtual ~ReferenceReader() = default;
 
     /// Nothing once it has seen enough.
     [[nodiscard]] virtual std::optional<double> next_time() const = 0;
@@ -28,9 +28,9 @@ public:
     virtual void see(const Reference& reference, bool known) = 0;
 };
 
-/// Serves the followers in order of time until all have seen enough.
-void follow(Reference& reference, const engine::Settings& span, std::span<Follower* const> followers,
-            const Pulse& pulse);
+/// Serves the readers in order of time until all have seen enough.
+void play_reference(Reference& reference, const engine::Settings& span,
+                    std::span<ReferenceReader* const> readers, const Pulse& pulse);
 
 /// The first, last and extreme values of each group over a run: a scalar's own, a vector's length.
 class Extent {
@@ -78,7 +78,7 @@ struct Truth {
 };
 
 /// Looks at the reference at evenly spaced times from the start to the end or the stop.
-class Survey : public Follower {
+class Survey : public ReferenceReader {
 public:
     using Observer = std::function<void(std::uint64_t index, double t, const Reference& reference)>;
     static constexpr std::uint64_t usual_intervals = 4096;
@@ -89,7 +89,7 @@ public:
 
     [[nodiscard]] std::optional<double> next_time() const override;
     void see(const Reference& reference, bool known) override;
-    /// After `follow`.
+    /// After `play_reference`.
     [[nodiscard]] Truth finish(Reference& reference);
 
 private:

@@ -1,4 +1,4 @@
-#include "analysis/compare/follow.hpp"
+#include "analysis/compare/reference_pass.hpp"
 
 #include <algorithm>
 #include <queue>
@@ -47,17 +47,17 @@ double end_or_stop(const model::Model& model, Reference reference, const engine:
 
 } // namespace
 
-void follow(Reference& reference, const engine::Settings& span, std::span<Follower* const> followers,
-            const Pulse& pulse) {
+void play_reference(Reference& reference, const engine::Settings& span,
+                    std::span<ReferenceReader* const> readers, const Pulse& pulse) {
     const double direction = span.duration < 0 ? -1 : 1;
-    using Waiting = std::pair<double, std::size_t>; // a time that rises as the run goes, and a follower
+    using Waiting = std::pair<double, std::size_t>; // a time that rises as the run goes, and a reader
     std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> queue;
     const auto enqueue = [&](std::size_t index) {
-        if (const std::optional<double> t = followers[index]->next_time()) {
+        if (const std::optional<double> t = readers[index]->next_time()) {
             queue.emplace(*t * direction, index);
         }
     };
-    for (std::size_t index = 0; index < followers.size(); ++index) {
+    for (std::size_t index = 0; index < readers.size(); ++index) {
         enqueue(index);
     }
     double at = unknown;
@@ -70,7 +70,7 @@ void follow(Reference& reference, const engine::Settings& span, std::span<Follow
             known = reach(reference, span, t, pulse);
             at = t;
         }
-        followers[index]->see(reference, known);
+        readers[index]->see(reference, known);
         enqueue(index);
         if (pulse && served % 256 == 0) {
             pulse(fraction_of(span, t));
@@ -157,8 +157,8 @@ Truth Survey::finish(Reference& reference) {
 Truth survey(const model::Model& model, Reference reference, const engine::Settings& span, const Pulse& pulse,
              Survey::Observer observer) {
     Survey look(model, reference, span, pulse, std::move(observer));
-    Follower* const only = &look;
-    follow(reference, span, {&only, 1}, pulse);
+    ReferenceReader* const only = &look;
+    play_reference(reference, span, {&only, 1}, pulse);
     return look.finish(reference);
 }
 

@@ -1,7 +1,7 @@
 // A run's errors against the reference: at every step, and at its events.
 #pragma once
 
-#include "analysis/compare/follow.hpp"
+#include "analysis/compare/reference_pass.hpp"
 
 #include <optional>
 #include <span>
@@ -21,12 +21,12 @@ inline bool is_unresolved(double value, double doubt) {
     return value <= 2 * doubt && doubt > 0;
 }
 
-class Gauge {
+class ErrorMeter {
 public:
     /// `limits` may be empty; otherwise it has a bound for each slice.
-    Gauge(const model::Model& model, std::vector<Slice> slices, std::vector<double> limits = {});
+    ErrorMeter(const model::Model& model, std::vector<Slice> slices, std::vector<double> limits = {});
     /// For each of the model's groups.
-    explicit Gauge(const model::Model& model);
+    explicit ErrorMeter(const model::Model& model);
 
     void add(double t, Row row, const Reference& reference, bool known);
 
@@ -57,20 +57,20 @@ private:
 };
 
 /// A simulation that takes a step whenever the reference has caught up with it.
-class GaugedRun : public Follower {
+class MeasuredRun : public ReferenceReader {
 public:
     /// Sees each row, after the firings that led up to it. `reference` is NaN where it isn't known.
     using Observer =
         std::function<void(engine::Simulation& run, std::span<const engine::Firing> fired, Row reference)>;
 
-    GaugedRun(const Problem& problem, const engine::Settings& how, Gauge errors);
+    MeasuredRun(const Problem& problem, const engine::Settings& how, ErrorMeter errors);
 
     [[nodiscard]] std::optional<double> next_time() const override;
     void see(const Reference& reference, bool known) override;
 
     engine::Settings settings;
     engine::Simulation run;
-    Gauge gauge;
+    ErrorMeter meter;
     Extent extent;
     std::vector<engine::Firing> firings;
     Observer observer;

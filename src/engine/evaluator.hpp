@@ -1,0 +1,64 @@
+// Computes a compiled model's programs for one member. `Equations` knows no other way to a number.
+#pragma once
+
+#include "engine/compiled_model.hpp"
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+namespace stepwell::engine {
+
+/// This one interprets bytecode. Another way to run programs, such as native code, provides the same members.
+template <std::floating_point T>
+class Evaluator {
+public:
+    Evaluator(const CompiledModel& compiled, std::span<const double> parameters)
+        : programs_(compiled.programs.begin(), compiled.programs.end()) {
+        for (Interpreter<T>& program : programs_) {
+            program.set_parameters(parameters);
+        }
+    }
+
+    /// Takes on a program that was compiled later. Its discrete inputs must then be set.
+    ProgramId add(std::shared_ptr<const Program> program, std::span<const double> parameters) {
+        programs_.emplace_back(std::move(program)).set_parameters(parameters);
+        return programs_.size() - 1;
+    }
+
+    /// The inputs that change only between steps.
+    void set_discrete(const auto& held, const auto& modes, const auto& touching) {
+        for (Interpreter<T>& program : programs_) {
+            program.set_held(held);
+            program.set_modes(modes);
+            program.set_touching(touching);
+        }
+    }
+
+    [[gnu::always_inline]] void evaluate(ProgramId id, double t, const T* state, T* outputs) {
+        programs_[id].evaluate(t, state, outputs);
+    }
+
+    /// Saves a copy for a program compiled with the whole state: `write(T*)` puts the state where it is read.
+    [[gnu::always_inline]] void write_and_evaluate(ProgramId id, double t, const auto& write, T* outputs) {
+        Interpreter<T>& program = programs_[id];
+        write(program.state_registers());
+        program.evaluate_in_place(t, outputs);
+    }
+
+    /// A read beyond a table's ends, made within `reach` of the time `t`.
+    [[nodiscard]] std::optional<TableMiss> table_miss(double t, double reach) const {
+        for (const Interpreter<T>& program : programs_) {
+            if (const std::optional<TableMiss>& miss = program.table_miss();
+                miss && std::abs(miss->t - t) <= reach) {
+                return miss;
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    std::vector<Interpreter<T>> programs_;
+};
+
+} // namespace stepwell::engine
