@@ -5,9 +5,10 @@
 #pragma once
 
 #include <stepwell/contact/crowd.hpp>
-#include <stepwell/contact/handled.hpp>
+#include <stepwell/contact/integrate_model.hpp>
 #include <stepwell/contact/one_body.hpp>
 #include <stepwell/contact/rest.hpp>
+#include <stepwell/contact/riding.hpp>
 #include <stepwell/integrate.hpp>
 
 #include <bit>
@@ -59,6 +60,31 @@ Triple<S> kept_ahead(Triple<S> centre, Triple<S> velocity, std::span<const Obsta
     return centre;
 }
 
+/// Takes a body along with each moving obstacle that it was on.
+template <Vector V, class S, std::invocable Pull>
+void carry(Rider<S>& rider, S radius, std::span<const Obstacle<V>> obstacles, const ContactState& contacts,
+           Pull pull) {
+    const auto carries = [&](const Remembered& entry) {
+        return entry.touching() && entry.obstacle < obstacles.size() &&
+               (entry.moving || !(widened(obstacles[entry.obstacle].velocity) == Triple<S>{}));
+    };
+    const auto follow = [&](const Remembered& entry) {
+        const Obstacle<V>& obstacle = obstacles[entry.obstacle];
+        const Surface<S>& surface = obstacle.detail_surface;
+        return rider.follow(grown(surface, radius, skin_for(surface, rider.rounding)), S(entry.side),
+                            widened(obstacle.velocity), S{obstacle.material.friction});
+    };
+    const auto& entries = contacts.detail_entries;
+    if (std::ranges::any_of(entries, carries)) {
+        rider.kick = rider.step * pull();
+        rider.settle([&] {
+            return std::ranges::count_if(entries, [&](const Remembered& entry) {
+                       return carries(entry) && follow(entry);
+                   }) != 0;
+        });
+    }
+}
+
 template <AnyMethod M, class F, Vector V, class OnImpact>
 BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, ScalarOf<V> radius,
                                     std::span<const Obstacle<V>> obstacles, ContactState& contacts,
@@ -75,9 +101,14 @@ BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, S
     // Newton's iteration can't get more digits than the force has.
     using W = std::conditional_t<M::implicit, V, Precise<V>>;
     const bool placed = !(converted<double>(start) == std::bit_cast<Point>(contacts.detail_position));
-    W x = as_vector<W>(placed ? start
-                              : kept_ahead(start, speed, obstacles, contacts, static_cast<Wide<V>>(tick.dt)));
-    W v = as_vector<W>(speed);
+    Rider<Wide<V>> rider{start, speed, {}, static_cast<Wide<V>>(tick.dt), epsilon<ScalarOf<V>>};
+    if (!placed) {
+        carry<V, Wide<V>>(rider, radius, obstacles, contacts,
+                          [&] { return acceleration_at<V>(acceleration, tick.t, start, speed); });
+        rider.position = kept_ahead(rider.position, speed, obstacles, contacts, rider.step);
+    }
+    W x = as_vector<W>(rider.position);
+    W v = as_vector<W>(rider.velocity);
     auto&& force = [&]() -> decltype(auto) {
         if constexpr (M::implicit) {
             return (acceleration);
@@ -85,7 +116,12 @@ BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, S
             return force_in<V, W>(acceleration);
         }
     }();
-    const auto outcome = drive_one_body<M, V>(force, x, v, radius, obstacles, contacts, tick, on_impact);
+    const auto report = [&](const Impact<V>& impact) {
+        if (impact.speed > bump_speed(obstacles[impact.obstacle], velocity)) {
+            on_impact(impact);
+        }
+    };
+    const auto outcome = drive_one_body<M, V>(force, x, v, radius, obstacles, contacts, tick, report);
     position = as_vector<V>(to_triple(x));
     velocity = as_vector<V>(to_triple(v));
     contacts.detail_position = std::bit_cast<Digits>(converted<double>(to_triple(x)));
@@ -127,11 +163,11 @@ template <detail::AnyMethod M, class F, detail::contact::VectorRange Positions,
           detail::contact::VectorRange Velocities, detail::contact::BallOptions Bodies = BodyOptions,
           class V = std::ranges::range_value_t<Positions>,
           std::invocable<const Impact<V>&> OnImpact = detail::contact::IgnoreImpacts>
-    requires std::same_as<V, std::ranges::range_value_t<Velocities>>
-Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocities&& velocities,
-                const Bodies& bodies, const Material& material,
-                std::type_identity_t<std::span<const Obstacle<V>>> obstacles, Crowd& crowd, Tick tick,
-                OnImpact on_impact = {}) {
+requires std::same_as<V, std::ranges::range_value_t<Velocities>>
+    Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocities&& velocities,
+                    const Bodies& bodies, const Material& material,
+                    std::type_identity_t<std::span<const Obstacle<V>>> obstacles, Crowd& crowd, Tick tick,
+                    OnImpact on_impact = {}) {
     namespace inner = detail::contact;
     static_assert(!M::implicit, "stepwell: a crowd takes an explicit method, such as verlet");
     const auto swept = [](const Material& each) { return each.detection == Detection::swept; };
@@ -158,10 +194,14 @@ Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocitie
     if (!balls.run()) {
         return {.status = Status::too_many_contacts, .t = tick.t};
     }
-    inner::land_balls<V>(acceleration, x, v, balls, tick.t + tick.dt);
+    inner::land_balls<V>(acceleration, x, v, balls, tick);
     for (const inner::Hit& hit : balls.crowd().hits) {
         const Impact<V> impact = inner::impact_of<V>(hit, balls.crowd().links[hit.link], tick.t);
-        on_impact(impact);
+        if (impact.between_balls ||
+            impact.speed >
+                inner::bump_speed(obstacles[impact.obstacle], v[static_cast<std::ptrdiff_t>(impact.ball)])) {
+            on_impact(impact);
+        }
     }
     return {.status = Status::ok,
             .t = tick.t + tick.dt,

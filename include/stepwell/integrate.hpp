@@ -36,7 +36,7 @@ class Integrator<M, F, std::tuple<Parts...>, Handlers...> {
 public:
     Integrator(F function, const S& y, const BasicOptions<Time>& options, const Handlers&... handlers)
         : driver_(make_stepper<M, System, S>(),
-                  Model(System{{}, std::forward<F>(function)}, options, handlers...), y, options,
+                  Model(System{{}, std::forward<F>(function)}, with_pace(options), handlers...), y, options,
                   tolerances(y, options, handlers...)) {
         if (!driver_.model().valid(y)) {
             driver_.fail(Status::bad_options);
@@ -94,6 +94,12 @@ public:
     }
 
 private:
+    /// A method with no estimate of its error takes fixed steps.
+    static BasicOptions<Time> with_pace(BasicOptions<Time> options) {
+        options.fixed = options.fixed || M::table.error_power == 0;
+        return options;
+    }
+
     static S tolerances(S atol, const BasicOptions<Time>& options, const Handlers&... handlers) {
         detail::fill(atol, options.atol);
         [[maybe_unused]] const auto take = [&](const auto& handler) {

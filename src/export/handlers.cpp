@@ -165,27 +165,19 @@ private:
             result_.entries.push_back(fmt::format("stepwell::contact({},\n            {},\n            {}){}",
                                                   name, against, reaction, ending));
         };
-        if (contact.obstacle != model::Contact::Obstacle::body) {
-            for (const std::size_t moving : contact.bodies) {
-                const std::string name = body(moving);
-                add(name, obstacle(contact));
+        std::vector<std::string> names;
+        for (const std::size_t moving : contact.bodies) {
+            names.push_back(body(moving));
+        }
+        if (contact.obstacle == model::Contact::Obstacle::body && !contact.among) {
+            for (const std::string& name : names) {
+                add(name, body(contact.other) + ", " + material(contact));
             }
             return;
         }
-        if (contact.among && contact.bodies.size() > most_among) {
-            throw model::InputError(
-                fmt::format("{} can't be exported, as it is among more than {} bodies: in C++, give "
-                            "a crowd to stepwell::advance",
-                            contact.name, most_among));
-        }
-        for (const auto& [moving, other] : contact.pairs()) {
-            const std::string name = body(moving);
-            add(name, body(other) + ", " + material(contact));
-        }
+        add(names.size() == 1 ? names.front() : fmt::format("std::array{{{}}}", fmt::join(names, ", ")),
+            contact.among ? material(contact) : obstacle(contact));
     }
-
-    // Each pair is a handler of its own type, and so costs the reader compile time.
-    static constexpr std::size_t most_among = 10;
 
     Printer* printer_;
     const model::Model* model_;

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 namespace stepwell::test {
@@ -277,6 +278,36 @@ TEST(ContactHandler, AnObstacleMovesFromTheStartOfTheRun) {
     ASSERT_TRUE(integrate(dopri5, coast, x, v, {.from = 5, .to = 6}, contact(body(), bat)));
     EXPECT_NEAR(x, 2, 1e-12);
     EXPECT_NEAR(v, 4, 1e-12);
+}
+
+TEST(ContactHandler, AKnockPassesAlongAListOfBodiesHoweverLong) {
+    const auto check = []<std::size_t Count>(std::array<double, Count> x) {
+        const auto ball = [](std::size_t i) {
+            return body([i](std::array<double, Count>& all) -> double& { return all[i]; }, {.radius = 0.25});
+        };
+        const auto balls = [&]<std::size_t... I>(std::index_sequence<I...>) {
+            return std::array{ball(I)...};
+        }
+        (std::make_index_sequence<Count>{});
+        std::iota(x.begin(), x.end(), 0);
+        decltype(x) v{1};
+        std::size_t knocks = 0;
+        const Outcome outcome = integrate(
+            verlet,
+            [](double /*t*/, const decltype(x)& /*x*/, const decltype(x)& /*v*/) { return decltype(x){}; }, x,
+            v, {.to = 100, .step = 0.3},
+            stepwell::contact(balls, {.restitution = 1},
+                              [&](double /*t*/, const auto& /*x*/, const auto& /*v*/) { ++knocks; }),
+            stepwell::contact(balls, plane(Count + 0.25, -1.0), stop));
+        // Each gap takes 0.5, and the last ball has 1 to go. A crowd's step stops at its end.
+        EXPECT_EQ(knocks, Count - 1);
+        EXPECT_EQ(outcome.status, Status::stopped);
+        EXPECT_NEAR(outcome.t, (0.5 * Count) + 0.5, Count > 24 ? 0.3 : 1e-12);
+        EXPECT_NEAR(x.back(), Count, 1e-12);
+        EXPECT_EQ(outcome.crowded_steps, 0U);
+    };
+    check(std::array<double, 3>{});
+    check(std::array<double, 30>{});
 }
 
 TEST(ContactHandler, AnImpactCanStopTheRun) {

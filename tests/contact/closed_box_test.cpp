@@ -198,7 +198,7 @@ TEST(ClosedBox, NothingEscapesOrGainsEnergyAndTheWorkIsBounded) {
 }
 
 TEST(ClosedBox, CornersAndGroovesThatALongerSearchFound) {
-    for (const std::uint64_t seed : {574, 983, 1953, 2171, 2281, 2396}) {
+    for (const std::uint64_t seed : {574, 983, 1276, 1953, 2171, 2281, 2396}) {
         check_box(seed);
     }
 }

@@ -173,15 +173,19 @@ TEST(Crowd, TheImpactsOfALightBallBetweenAWallAndAHeavyOneCountPi) {
 }
 
 TEST(Crowd, ElasticBallsOnASpringKeepTheirEnergy) {
-    // Verlet's own energy swings by (w h)^2 / 4 = 0.7%.
-    std::vector<double> x{2, -2};
-    std::vector<double> v{0, 0};
-    Crowd crowd;
-    for (int tick = 0; tick < 9000; ++tick) {
-        ASSERT_TRUE(advance(verlet, [](double /*t*/, double at) { return -100 * at; }, x, v, {.radius = 0.5},
-                            {1}, {}, crowd, {tick / 60.0, 1 / 60.0}));
-    }
-    EXPECT_NEAR(((v[0] * v[0]) + (100 * x[0] * x[0])) / 400, 1, 0.02);
+    const auto energy_after_a_minute = [](auto method, double stiffness) {
+        std::vector<double> x{2, -2};
+        std::vector<double> v{0, 0};
+        Crowd crowd;
+        for (int tick = 0; tick < 3600; ++tick) {
+            EXPECT_TRUE(advance(method, [](double /*t*/, double at) { return -100 * at; }, x, v,
+                                {.radius = 0.5}, {1}, {}, crowd, {tick / 60.0, 1 / 60.0}));
+        }
+        return ((v[0] * v[0]) + (stiffness * x[0] * x[0])) / (4 * stiffness);
+    };
+    // Verlet keeps the energy of a spring that is softer by (w h)^2 / 4, and rk4 loses (w h)^6 / 72 a step.
+    EXPECT_NEAR(energy_after_a_minute(verlet, 100 * (1 - (1.0 / 144))), 1, 1e-10);
+    EXPECT_NEAR(energy_after_a_minute(rk4, 100), 1, 3600 / std::pow(6, 6) / 72);
 }
 
 TEST(Crowd, AGasKeepsItsEnergyWithEveryImpactLocated) {
@@ -462,6 +466,78 @@ TEST_P(EitherAdvance, APointRidesAWallThatChangesSpeed) {
         ASSERT_TRUE(point.tick());
     }
     EXPECT_NEAR(point.x.y, 1 - std::cos(10.0), 1e-3);
+}
+
+TEST_P(EitherAdvance, ABallRidesALiftThatGathersSpeedWithoutImpacts) {
+    for (const float radius : {0.0F, 0.5F}) {
+        for (const float slope : {0.0F, 0.75F}) { // a flat deck, and a V
+            const float seat = radius * std::hypot(1.0F, slope);
+            Lone<glm::vec2> ball{GetParam(), {0, seat + 0.01F}, {0, 0}, {}};
+            ball.radius = radius;
+            const auto tick = [&](double t) {
+                const auto height = static_cast<float>(1 - std::cos(3 * t));
+                ball.obstacles = {
+                    wall(glm::vec2{-4, height + (4 * slope)}, {4, height - (4 * slope)}, {0.5}),
+                    wall(glm::vec2{-4, height - (4 * slope)}, {4, height + (4 * slope)}, {0.5})};
+                ball.obstacles[0].velocity = ball.obstacles[1].velocity = {0, 3 * std::sin(3 * t)};
+                return ball.tick();
+            };
+            for (int n = 0; n < 100; ++n) {
+                ASSERT_TRUE(tick(0));
+            }
+            ball.impacts = ball.touching_ticks = 0;
+            for (int n = 0; n < 300; ++n) {
+                ASSERT_TRUE(tick(n / 60.0));
+            }
+            EXPECT_EQ(ball.impacts, 0) << radius << ", " << slope;
+            EXPECT_EQ(ball.touching_ticks, 300) << radius << ", " << slope;
+            EXPECT_NEAR(ball.x.y, seat + 1 - std::cos(15.0), 9.0 / 3600) << radius << ", " << slope;
+        }
+    }
+}
+
+TEST_P(EitherAdvance, ALiftThatStartsWithAJerkStrikes) {
+    Lone<glm::dvec2> ball{GetParam(), {0, 0.5}, {0, 0}, {plane(glm::dvec2{0, 0}, {0, 1}, {1})}};
+    ASSERT_TRUE(ball.run(5));
+    ball.obstacles[0].velocity = {0, 1};
+    ASSERT_TRUE(ball.tick());
+    EXPECT_EQ(ball.impacts, 1);
+    EXPECT_NEAR(ball.v.y, 2 - (10.0 / 60), 1e-12);
+}
+
+TEST_P(EitherAdvance, ABallSlidesDownFloatTilesWithoutImpactsAndStrikesAStop) {
+    for (const float origin : {0.0F, 1e4F}) {
+        const auto joint = [&](int i) { return origin + (static_cast<float>(i) * glm::vec2{0.7F, -0.21F}); };
+        Lone<glm::vec2> ball{GetParam(), joint(1) + glm::vec2{0, 0.53F}, {5, -1.5F}};
+        for (int i = 0; i < 40; ++i) {
+            ball.obstacles.push_back(wall(joint(i), joint(i + 1)));
+        }
+        ball.obstacles.push_back(plane(joint(39), {-0.7F, 0.21F}));
+        ASSERT_TRUE(ball.run(20));
+        ball.impacts = 0;
+        ASSERT_TRUE(ball.run(130));
+        EXPECT_EQ(ball.impacts, 0) << origin;
+        ASSERT_TRUE(ball.run(60));
+        EXPECT_GE(ball.impacts, 1) << origin;
+    }
+}
+
+TEST_P(EitherAdvance, AFastBallCirclesARingOfManyWalls) {
+    Lone<glm::vec2> ball{GetParam(), {1.4F, 0}, {0, 300}, {}, {0, 0}};
+    const auto joint = [](int i) {
+        const double angle = (i % 512) * std::numbers::pi / 256;
+        return glm::vec2{2 * std::cos(angle), 2 * std::sin(angle)};
+    };
+    for (int i = 0; i < 512; ++i) {
+        ball.obstacles.push_back(wall(joint(i), joint(i + 1), {1}));
+    }
+    for (int n = 0; n < 10; ++n) {
+        ASSERT_TRUE(ball.tick()) << n;
+        ASSERT_LE(glm::length(ball.x), 1.5F) << n;
+    }
+    EXPECT_NEAR(glm::length(ball.v), 300, 1e-3);
+    // It has gone 50, in chords of 2 sqrt(1.5^2 - 1.4^2), which the ring's facets vary by a few percent.
+    EXPECT_NEAR(ball.impacts, 46.4, 3);
 }
 
 TEST_P(EitherAdvance, AFastObstacleFarAwayChangesNothing) {

@@ -76,27 +76,49 @@ engine::Simulation simulation_of(const BallBox& box, const Stepping& stepping, d
              .fixed = stepping.step > 0}};
 }
 
+/// How much the energy rises in the box's next step, if that is made in so many parts.
+double rise_in_parts(BallBox box, int parts) {
+    const double before = box.energy();
+    auto run = simulation_of(box, {"verlet", box.step / parts}, box.step);
+    run.step(static_cast<std::uint64_t>(parts));
+    read_balls(box, run);
+    return run.status() == engine::RunStatus::ok ? box.energy() - before : HUGE_VAL;
+}
+
+void check_scenario_box(std::uint64_t seed) {
+    Dice dice{seed};
+    BallBox box(dice, 1 + (seed % 3), 200);
+    const bool single = seed % 2 == 1;
+    SCOPED_TRACE(testing::Message() << "seed " << seed << ": " << box);
+    auto run =
+        simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
+    ASSERT_EQ(run.message(), "");
+    const double first = box.energy();
+    const bool can_slide = box.width > 1 && box.balls.size() > 1 && box.balls.size() <= 24;
+    bool is_crowded = false;
+    box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
+        const BallBox before = box;
+        const std::uint64_t crowded = run.crowded_steps();
+        run.step();
+        read_balls(box, run);
+        // Until a step is crowded throughout, a ball slides on another to the method's own accuracy. An error
+        // that isn't slight must be of second order.
+        const bool was_crowded = std::exchange(is_crowded, run.crowded_steps() != crowded);
+        const bool slides = can_slide && !(was_crowded && is_crowded);
+        const double rise = box.energy() - before.energy();
+        box.method_error = slides ? 1e-4 : 0;
+        if (slides && rise > 1e-4 * first && rise_in_parts(before, 4) < rise / 12) {
+            box.method_error = rise / first;
+        }
+        return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
+    });
+}
+
 TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
     for (std::uint64_t seed = 0; seed < box_count(48); ++seed) {
-        Dice dice{seed};
-        BallBox box(dice, 1 + (seed % 3), 200);
-        const bool single = seed % 2 == 1;
-        SCOPED_TRACE(testing::Message() << "seed " << seed << ": " << box);
-        auto run =
-            simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
-        ASSERT_EQ(run.message(), "");
-        bool is_crowded = false;
-        box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
-            const std::uint64_t crowded = run.crowded_steps();
-            run.step();
-            // Until a step is crowded throughout, a ball slides on another to the method's own accuracy.
-            const bool was_crowded = std::exchange(is_crowded, run.crowded_steps() != crowded);
-            box.method_error =
-                !(was_crowded && is_crowded) && box.width > 1 && box.balls.size() > 1 ? 1e-4 : 0;
-            read_balls(box, run);
-            return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
-        });
+        check_scenario_box(seed);
     }
+    check_scenario_box(578); // a heavy ball squeezes a light one out from under it
 }
 
 BallBox ten_balls() {
@@ -308,6 +330,56 @@ TEST(MovingObstacle, StrikesWithItsOwnVelocity) {
     }
 }
 
+/// `text` has a ball a and a contact. So many others lie far off that no pair has guards.
+std::string in_a_crowd(std::string_view text) {
+    std::string states;
+    std::string names = "'a'";
+    for (int ball = 0; ball < 24; ++ball) {
+        states += fmt::format("state.b{} = {{ start = [{}, 900], acceleration = [0, 0], radius = 0.5 }}\n",
+                              ball, 2 * ball);
+        names += fmt::format(", 'b{}'", ball);
+    }
+    return fmt::format("{}{}\n[[contact]]\namong = [{}]\nrestitution = 1", states, text, names);
+}
+
+TEST(MovingObstacle, StrikesInACrowdWhereverItsPathHasACorner) {
+    for (const Stepping& stepping : {at_60_hz, in_float, Stepping{"rk4", 1.0 / 60}}) {
+        for (const double start : {0.5, 0.505, 0.5166}) {
+            const ScenarioRun run{in_a_crowd(fmt::format(R"toml(
+                state.a = {{ start = [0, 0.5], acceleration = [0, -10], radius = 0.5 }}
+                [[contact]]
+                body = "a"
+                plane = {{ point = [0, "5 * max(t - {}, 0)"], normal = [0, 1] }}
+                restitution = 1)toml",
+                                                         start)),
+                                  stepping, 1};
+            const double flight = 1 - start;
+            EXPECT_NEAR(run.last("a.y"), 0.5 + (10 * flight) - (5 * flight * flight),
+                        stepping.precision == in_float.precision ? 1e-5 : 1e-12)
+                << stepping << " from " << start;
+            EXPECT_EQ(run.firings.size(), 1U);
+            EXPECT_EQ(run.simulation.crowded_steps(), 0U);
+        }
+    }
+}
+
+TEST(MovingObstacle, StrikesInACrowdThoughItStopsWithinTheStep) {
+    // Each paddle is at -0.1 at t = 0.022. The last is back where it was when that step ends.
+    for (const std::string_view shift : {"50 * min(t, 0.025) - 1.2", "50 * min(max(t, 0.02), 0.024) - 1.2",
+                                         "50 * max(0.005 - abs(t - 0.025), 0) - 0.2"}) {
+        const ScenarioRun run{in_a_crowd(fmt::format(R"toml(
+            state.a = {{ start = [0, 0], acceleration = [0, 0], radius = 0.1 }}
+            [[contact]]
+            body = "a"
+            wall = {{ from = ["{0}", -1], to = ["{0}", 1] }}
+            restitution = 1)toml",
+                                                     shift)),
+                              at_60_hz, 1};
+        EXPECT_NEAR(run.last("a'.x"), 100, 1e-10) << shift;
+        EXPECT_NEAR(run.last("a.x"), 97.8, 1e-10) << shift;
+    }
+}
+
 TEST(CrowdedScenario, MistakesAreNamed) {
     const auto mistake = [](std::string_view keys) -> std::string {
         try {
@@ -328,6 +400,7 @@ TEST(CrowdedScenario, MistakesAreNamed) {
     EXPECT_THAT(mistake("body = 'a', wall = { from = [0, 0], to = [1, 't'] }"), HasSubstr("not turn"));
     EXPECT_THAT(mistake("body = 'a', wall = { from = [0, 0], to = [1, 'floor(t)'] }"), HasSubstr("not turn"));
     EXPECT_THAT(mistake("body = 'a', plane = { point = [0, 0], normal = ['t', 1] }"), HasSubstr("'normal'"));
+    EXPECT_THAT(mistake("body = 'a', sphere = { center = [9, 9], radius = '1 + t' }"), HasSubstr("'radius'"));
 }
 
 TEST(CrowdedScenario, ElasticBallsOnASpringKeepTheirEnergy) {
@@ -339,10 +412,13 @@ TEST(CrowdedScenario, ElasticBallsOnASpringKeepTheirEnergy) {
                             ball, (4 * ball) - 2, ball < 2 ? fmt::format("-100 * b{}", ball) : "0");
     }
     text += fmt::format("contact = [{{ among = [{}], restitution = 1 }}]", fmt::join(names, ", "));
-    const ScenarioRun run{text, at_60_hz, 60};
-    ASSERT_TRUE(run.ok());
-    // Verlet's own energy swings by (w h)^2 / 4 = 0.7%.
-    EXPECT_NEAR((std::pow(run.last("b0'"), 2) + (100 * std::pow(run.last("b0"), 2))) / 400, 1, 0.02);
+    const auto energy = [](const ScenarioRun& run, double stiffness) {
+        return (std::pow(run.last("b0'"), 2) + (stiffness * std::pow(run.last("b0"), 2))) / (4 * stiffness);
+    };
+    // Verlet keeps the energy of a spring that is softer by (w h)^2 / 4.
+    EXPECT_NEAR(energy({text, at_60_hz, 60}, 100 * (1 - (1.0 / 144))), 1, 1e-10);
+    // In each step rk4 loses (w h)^6 / 72, which in all is 0.1%.
+    EXPECT_NEAR(energy({text, {"rk4", 1.0 / 60}, 60}, 100), 1, 3600 / std::pow(6, 6) / 72);
 }
 
 TEST(Interrupt, IsSeenInsideAStepOfEndlessEvents) {

@@ -92,11 +92,6 @@ TEST_P(Export, GivesTheCommandsResults) {
 TEST(ExportCommand, EveryExampleIsAmongThem) {
     const std::vector<Exported> all = exported_scenarios();
     for (const model::Example& example : model::examples()) {
-        if (example.name == "ball-pit") {
-            EXPECT_NE(Sandbox().run("export ball-pit").err.find("among more than 10 bodies"),
-                      std::string::npos);
-            continue;
-        }
         EXPECT_TRUE(std::ranges::any_of(all, [&](const Exported& entry) {
             return entry.file.ends_with(fmt::format("/{}.toml", example.name));
         })) << example.name;

@@ -24,9 +24,11 @@ struct Crowd {
 namespace detail::contact {
 
 template <class R>
-concept VectorRange = std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
-                      Vector<std::ranges::range_value_t<R>> &&
-                      std::same_as<std::ranges::range_reference_t<R>, std::ranges::range_value_t<R>&>;
+concept VectorRange =
+    std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
+    Vector<std::ranges::range_value_t<R>> && std::same_as < std::ranges::range_reference_t<R>,
+        std::ranges::range_value_t<R>
+& > ;
 
 /// One `BodyOptions` for every ball, or a function that gives them by a ball's place.
 template <class B>
@@ -63,14 +65,15 @@ Outcome launch_balls(F& function, Positions positions, Velocities velocities, co
             return {.status = Status::bad_options, .t = tick.t, .index = ball};
         }
         const auto at = static_cast<std::ptrdiff_t>(ball);
-        const Path start{converted<double>(refined<V>(positions[at], balls.body(ball).position)),
-                         converted<double>(refined<V>(velocities[at], balls.body(ball).velocity)),
-                         {}};
+        Path start{converted<double>(refined<V>(positions[at], balls.body(ball).position)),
+                   converted<double>(refined<V>(velocities[at], balls.body(ball).velocity)),
+                   {}};
         auto&& force = force_on<V>(function, ball);
         if (balls.sleeps(ball, start, options,
                          [&] { return acceleration_at<V>(force, tick.t + tick.dt, start.position, {}); })) {
             continue;
         }
+        balls.carry(ball, start);
         W x = as_vector<W>(start.position);
         W v = as_vector<W>(start.velocity);
         step(M{}, force_in<V, W>(force), x, v, tick);
@@ -83,11 +86,13 @@ Outcome launch_balls(F& function, Positions positions, Velocities velocities, co
 }
 
 template <Vector V, class F, class Positions, class Velocities>
-void land_balls(F& function, Positions positions, Velocities velocities, Balls& balls, double t) {
+void land_balls(F& function, Positions positions, Velocities velocities, Balls& balls, Tick tick) {
     for (std::size_t ball = 0; ball < balls.size(); ++ball) {
         const Body<double>& body = balls.body(ball);
         auto&& force = force_on<V>(function, ball);
-        balls.land(ball, [&](Point x, Point v) { return acceleration_at<V>(force, t, x, v); });
+        balls.land(ball, [&](double part, Point x, Point v) {
+            return acceleration_at<V>(force, tick.t + (part * tick.dt), x, v);
+        });
         positions[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.position);
         velocities[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.velocity);
     }

@@ -39,15 +39,16 @@ struct World {
     std::span<Pair<S>> pairs;
     std::span<std::uint32_t> rows;
     Work* work = nullptr;
+    std::span<Among> amongs{}; ///< where there are any, the bodies that carry obstacles come last
 
     [[nodiscard]] Triple<S> offset(const Pair<S>& pair) const {
         return relative(pair, &Body<S>::position) - pair.surface.origin;
     }
     [[nodiscard]] Triple<S> velocity(const Pair<S>& pair) const { return relative(pair, &Body<S>::velocity); }
-    [[nodiscard]] Triple<S> relative(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
+    [[nodiscard]] Triple<S> relative(const Pair<S>& pair, Triple<S> Body<S>::*member) const {
         return bodies[pair.body].*member - bodies[pair.other].*member;
     }
-    [[nodiscard]] S sum_of_lengths(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
+    [[nodiscard]] S sum_of_lengths(const Pair<S>& pair, Triple<S> Body<S>::*member) const {
         return length(bodies[pair.body].*member) + length(bodies[pair.other].*member);
     }
 
@@ -94,7 +95,7 @@ struct World {
         return rows.first(count);
     }
 
-    void start_from(Triple<S> Body<S>::* member) const {
+    void start_from(Triple<S> Body<S>::*member) const {
         for (Body<S>& body : bodies) {
             body.result = body.*member;
             body.load = 0;
@@ -196,10 +197,13 @@ Guards<S> lasting_guards(const World<S>& world, const Pair<S>& pair, S residual)
     const S noise = force_noise(world, pair, residual);
     // Twice the level at which the reaction lets go, so that each stop changes something.
     const S margin = 2 * noise * pair.noise.force;
-    guards.press = {force.normal - lift(world, pair) + margin, noise};
+    // Shared contacts may divide a load in many ways. The solver's choice wavers, which is no event to look
+    // for.
+    const S wavering = noise + (pair.hold.shared ? std::abs(force.normal) / 1024 : 0);
+    guards.press = {force.normal - lift(world, pair) + margin, wavering};
     if (pair.hold.mode == Mode::stuck) {
         const S spare = (pair.friction * force.normal) - length(force.tangent);
-        guards.grip = {spare - length(creep(world, pair)) + margin, noise};
+        guards.grip = {spare - length(creep(world, pair)) + margin, wavering};
     } else if (pair.friction > 0) {
         const Triple<S> direction = unit(across(pair.hold.direction, pair.frame.normal), {});
         guards.grip = {dot(direction, world.velocity(pair)) + pair.noise.slip, pair.noise.speed};

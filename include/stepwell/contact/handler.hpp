@@ -4,6 +4,7 @@
 #include <stepwell/contact/obstacle.hpp>
 #include <stepwell/events.hpp>
 
+#include <array>
 #include <functional>
 #include <limits>
 #include <type_traits>
@@ -37,12 +38,12 @@ struct OtherBody {
     Material material;
 };
 
-template <class Select, class Against, class Action, class Guard = Unconditional, class Flag = std::nullptr_t,
+template <class Bodies, class Against, class Action, class Guard = Unconditional, class Flag = std::nullptr_t,
           class Track = std::nullptr_t>
 struct Contact {
     static constexpr WatchKind kind = WatchKind::none;
-    BodyIn<Select> body;
-    Against against; ///< an Obstacle or an OtherBody
+    Bodies bodies;   ///< an array of `BodyIn`
+    Against against; ///< an Obstacle, an OtherBody, or the Material of the bodies against each other
     Action action;
     Guard guard{};
     Flag flag{};
@@ -50,26 +51,31 @@ struct Contact {
 
     /// The contact is there only while `condition(t, variables...)` holds.
     template <class Condition>
-        requires std::same_as<Guard, Unconditional>
-    [[nodiscard]] constexpr Contact<Select, Against, Action, Condition, Flag, Track>
+    requires std::same_as<Guard, Unconditional>
+    [[nodiscard]] constexpr Contact<Bodies, Against, Action, Condition, Flag, Track>
     when(Condition condition) const {
-        return {body, against, action, std::move(condition), flag, track};
+        return {bodies, against, action, std::move(condition), flag, track};
     }
 
     /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read.
     template <class X>
-    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, bool X::*, Track>
-    touching(bool X::* member) const {
-        return {body, against, action, guard, member, track};
+    [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, bool X::*, Track>
+    touching(bool X::*member) const {
+        return {bodies, against, action, guard, member, track};
     }
 
     /// Moves the obstacle: `path(t)` gives three vectors, its displacement, velocity and acceleration.
     template <std::invocable<double> Path>
-        requires(!requires(Against other) { other.body; })
-    [[nodiscard]] constexpr Contact<Select, Against, Action, Guard, Flag, Path> along(Path path) const {
-        return {body, against, action, guard, flag, std::move(path)};
+    requires requires(Against obstacle) { obstacle.velocity; }
+    [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, Flag, Path> along(Path path) const {
+        return {bodies, against, action, guard, flag, std::move(path)};
     }
 };
+
+template <class Bodies, class Against, class Action>
+Contact<Bodies, Against, Action> contact_of(Bodies bodies, Against against, Action action) {
+    return {std::move(bodies), std::move(against), std::move(action)};
+}
 
 template <class H>
 inline constexpr bool is_contact = false;
@@ -101,25 +107,41 @@ auto as_event(const H& handler) {
     return {{}, options};
 }
 template <class Select>
-    requires(!std::same_as<Select, BodyOptions>)
-[[nodiscard]] detail::contact::BodyIn<Select> body(Select select, BodyOptions options = {}) {
+requires(!std::same_as<Select, BodyOptions>)
+    [[nodiscard]] detail::contact::BodyIn<Select> body(Select select, BodyOptions options = {}) {
     return {std::move(select), options};
 }
 
-/// Keeps a body out of an obstacle. `action` is as for an event, and follows each impact.
+/// Keeps each of some bodies out of an obstacle. `action` is as for an event, and follows each impact.
+template <class Select, std::size_t Count, class V, class Action = Next>
+requires(Count > 0)
+    [[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
+                               const Obstacle<V>& obstacle, Action action = Next::go_on) {
+    return detail::contact::contact_of(bodies, obstacle, std::move(action));
+}
+
+/// The same for one body.
 template <class Select, class V, class Action = Next>
 [[nodiscard]] auto contact(detail::contact::BodyIn<Select> moving, const Obstacle<V>& obstacle,
                            Action action = Next::go_on) {
-    return detail::contact::Contact<Select, Obstacle<V>, Action>{std::move(moving), obstacle,
-                                                                 std::move(action)};
+    return detail::contact::contact_of(std::array{std::move(moving)}, obstacle, std::move(action));
 }
 
 /// Keeps two bodies apart.
 template <class Select, class OtherSelect, class Action = Next>
 [[nodiscard]] auto contact(detail::contact::BodyIn<Select> moving, detail::contact::BodyIn<OtherSelect> other,
                            Material material, Action action = Next::go_on) {
-    return detail::contact::Contact<Select, detail::contact::OtherBody<OtherSelect>, Action>{
-        std::move(moving), {std::move(other), material}, std::move(action)};
+    return detail::contact::contact_of(std::array{std::move(moving)},
+                                       detail::contact::OtherBody<OtherSelect>{std::move(other), material},
+                                       std::move(action));
+}
+
+/// Keeps every two of some bodies apart.
+template <class Select, std::size_t Count, class Action = Next>
+requires(Count > 1)
+    [[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
+                               Material material, Action action = Next::go_on) {
+    return detail::contact::contact_of(bodies, material, std::move(action));
 }
 
 } // namespace stepwell

@@ -53,6 +53,15 @@ public:
                          larger<S>(reach_at(time_ + time) - length(body().position - centre_), 0));
     }
 
+    /// For how long after `gather` the body, as it is now, stays well within its leeway.
+    [[nodiscard]] double time_within_leeway() {
+        return obstacles_.size() <= capacity
+                   ? never
+                   : time_to_close(0.75 * static_cast<double>(reach_),
+                                   -static_cast<double>(length(body().velocity) + closing_),
+                                   -static_cast<double>(length(body().acceleration)));
+    }
+
     /// Chooses the nearest obstacles. False if more touch the body than can be followed.
     bool gather() {
         if (obstacles_.size() <= capacity) {
@@ -92,7 +101,7 @@ public:
         for (std::size_t slot = 0; slot < count_; ++slot) {
             const Hold<S>& hold = pairs_[slot].hold;
             state.detail_entries[slot] = {followed_[slot], hold.mode, hold.feature,
-                                          static_cast<std::int16_t>(hold.side)};
+                                          static_cast<std::int8_t>(hold.side), pairs_[slot].other != ground};
         }
         return state;
     }

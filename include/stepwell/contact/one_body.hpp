@@ -15,6 +15,9 @@ namespace stepwell::detail::contact {
 /// The work that one tick may spend on locating impacts.
 inline constexpr Work work_in_a_tick = Work{1} << 19;
 
+/// The most parts that a crowded tick is cut into, each with its own nearest obstacles.
+inline constexpr int most_parts = 2048;
+
 /// The large parts, which stay on `advance`'s stack while the driver copies the model.
 template <Vector V, Vector W>
 struct OneBodyStorage {
@@ -26,7 +29,7 @@ struct OneBodyStorage {
 
     Neighbourhood<V, ScalarOf<W>> nearby;
     Referee<ScalarOf<W>, capacity> referee;
-    std::array<Watch<TimeOf<V>>, (watches_per_pair * capacity) + 2> watches{};
+    std::array<Watch<TimeOf<V>>, 1 + (watches_per_pair * capacity) + step_watches> watches{};
 };
 
 /// The caller has vectors `V`, and the driver `W`. `System` is the caller's force on those. With contacts
@@ -41,7 +44,7 @@ public:
     static constexpr bool reads_velocity = true;
 
     /// `pace` is at the tick's start.
-    OneBody(System system, OneBodyStorage<V, W>& storage, const Instant& pace, OnImpact& on_impact)
+    OneBody(System system, OneBodyStorage<V, W>& storage, const StopContext& pace, OnImpact& on_impact)
         : System(std::move(system)), storage_(&storage), near_(&storage.nearby), referee_(&storage.referee),
           pace_(pace), from_(pace.t), on_impact_(&on_impact) {}
 
@@ -62,20 +65,20 @@ public:
     }
 
     Watches watches() {
-        const Watches all = std::span{storage_->watches}.first(2 + (watches_per_pair * near_->size()));
-        all[0].kind = WatchKind::each_step;
-        all[1].kind = WatchKind::far_guard;
-        declare_watches(all.subspan(2));
+        const Watches all =
+            std::span{storage_->watches}.first(1 + (watches_per_pair * near_->size()) + step_watches);
+        all[0].kind = WatchKind::far_guard;
+        declare_watches(all.subspan(1));
         return all;
     }
 
     void read(Time t, const Y& y, Watches watches) {
         load(t, y, referee_->holding() ? free_acceleration(t, y) : y.second);
-        watches[1].value = referee_->crowded() ? 1 : near_->room();
-        referee_->read(world(), watches.subspan(2));
+        watches[0].value = referee_->crowded() ? 1 : near_->room();
+        referee_->read(world(), watches.subspan(1, watches_per_pair * near_->size()));
     }
 
-    static Time next_time(std::size_t /*watch*/, Time after) { return after; }
+    [[nodiscard]] Time next_time(std::size_t /*watch*/, Time /*after*/) const { return part_end_; }
 
     Reaction react(detail::Instant<Time> instant, Watches /*watches*/, Y& y) {
         Reaction reaction{.guards_moved = true};
@@ -86,21 +89,22 @@ public:
         }
         pace_.cause = cause_of(instant);
         pace_.t = static_cast<double>(instant.t);
-        const bool was_crowded = referee_->crowded();
         const bool afresh = referee_->react(world(), pace_, [&] {
             reaction.changed |= store(y);
             load(instant.t, y, free_acceleration(instant.t, y));
         });
         reaction.changed = store(y) || afresh || reaction.changed;
-        for (const Hit& hit : referee_->hits()) {
-            report(referee_->time_of(hit), referee_->links()[hit.link].source, hit.position, hit.normal,
-                   hit.speed);
-        }
-        for (std::size_t slot = 0; slot < near_->size(); ++slot) {
-            const Pair<S>& pair = world().pairs[slot];
-            if (pair.impacts > 0 && !(was_crowded && pair.swept)) {
-                report(pace_.t, slot, near_->body().position, pair.frame.normal, pair.blow.speed);
+        referee_->for_impacts(world(), [&](std::uint32_t slot, const Hit& hit) {
+            const Impact<V> impact{hit.time, near_->obstacle(slot), as_vector<V>(hit.position),
+                                   as_vector<V>(hit.normal), static_cast<ScalarOf<V>>(hit.speed)};
+            (*on_impact_)(impact);
+        });
+        if (referee_->crowded() && !instant.step_end) {
+            load(instant.t, y, free_acceleration(instant.t, y));
+            if (!near_->gather()) {
+                return {.status = Status::too_many_contacts};
             }
+            part_end_ = instant.t + larger(near_->time_within_leeway(), pace_.step / most_parts);
         }
         return reaction;
     }
@@ -108,16 +112,18 @@ public:
     void amend_step(Time t, const Y& start, Time end, Y& y) {
         if (referee_->crowded()) {
             load(t, start, start.second);
-            referee_->begin_step(world());
+            referee_->begin_step(world(), static_cast<double>(t));
             const double limit = near_->leeway(static_cast<S>(end - t));
             load(end, y, y.second);
+            const auto accelerate = [&](double part) {
+                store(y);
+                Y between = y;
+                move_back(between, start, part);
+                near_->body().acceleration =
+                    to_triple(free_acceleration(end + ((1 - part) * (t - end)), between));
+            };
             referee_->finish_step(
-                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {},
-                [&] {
-                    store(y);
-                    load(end, y, free_acceleration(end, y));
-                },
-                limit);
+                world(), static_cast<double>(end), [](double /*t*/) {}, accelerate, limit);
             store(y);
         }
     }
@@ -148,18 +154,12 @@ private:
         return assign(y.second, near_->body().velocity) || moved;
     }
 
-    template <class Real>
-    void report(double t, std::size_t slot, Triple<Real> position, Triple<Real> normal, Real speed) {
-        const Impact<V> impact{t, near_->obstacle(slot), as_vector<V>(position), as_vector<V>(normal),
-                               static_cast<ScalarOf<V>>(speed)};
-        (*on_impact_)(impact);
-    }
-
     OneBodyStorage<V, W>* storage_;
     Neighbourhood<V, S>* near_;
     Referee<S, capacity>* referee_;
-    Instant pace_;
+    StopContext pace_;
     Time from_;
+    Time part_end_ = never;
     OnImpact* on_impact_;
 };
 
@@ -172,12 +172,12 @@ BasicOutcome<TimeOf<V>> drive_one_body(F& force, W& position, W& velocity, Scala
     using Model = OneBody<V, W, System, OnImpact>;
     using Y = typename Model::Y;
     OneBodyStorage<V, W> storage(obstacles, radius, static_cast<ScalarOf<W>>(tick.dt), contacts);
-    const Instant pace{.t = static_cast<double>(tick.t),
-                       .step = static_cast<double>(tick.dt),
-                       .flight = flight_of(M::table),
-                       .shadow = shadow_of(M::table),
-                       .spatial = width_of<V> == 3,
-                       .rounding = static_cast<double>(epsilon<ScalarOf<V>>)};
+    const StopContext pace{.t = static_cast<double>(tick.t),
+                           .step = static_cast<double>(tick.dt),
+                           .flight = flight_of(M::table),
+                           .shadow = shadow_of(M::table),
+                           .spatial = width_of<V> == 3,
+                           .rounding = static_cast<double>(epsilon<ScalarOf<V>>)};
     const Y start{position, velocity};
     Y atol = start;
     detail::fill(atol, Options{}.atol);

@@ -4,6 +4,8 @@
 #include <stepwell/contact/geometry.hpp>
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 namespace stepwell::detail::contact {
 
@@ -138,12 +140,34 @@ struct Pair {
     Frame<S> frame{};
     Row<S> row{};
     Blow<S> blow{};
-    S pressing = 0;            ///< the acceleration with which the two close in
-    bool closed = false;       ///< no gap, to rounding
-    bool hidden = false;       ///< out of reach behind a flat surface that the body is on
-    bool grazing = false;      ///< closed, but only passing by
-    bool fired = false;        ///< one of its guards made the driver stop
-    std::uint32_t impacts = 0; ///< to report
+    S pressing = 0;       ///< the acceleration with which the two close in
+    bool closed = false;  ///< no gap, to rounding
+    bool hidden = false;  ///< out of reach behind a flat surface that the body is on
+    bool grazing = false; ///< closed, but only passing by
+    bool fired = false;   ///< one of its guards made the driver stop
+    bool struck = false;  ///< there is an impact to report
 };
+
+/// The most bodies of one contact whose pairs each get guards at a fixed step.
+inline constexpr std::size_t most_guarded_bodies = 24;
+
+/// A contact among more balls than that. It has no pairs: a broad phase finds those that may meet.
+struct Among {
+    std::vector<std::uint8_t> members; ///< a flag for each body
+    double restitution = 0;
+    double friction = 0;
+    bool enabled = true;
+    bool touching = false; ///< two of them rest or slide on each other
+};
+
+/// `count` is that of all the bodies that carry no obstacle, with the ground.
+inline Among among_of(std::span<const std::uint32_t> bodies, std::size_t count, double restitution,
+                      double friction) {
+    Among among{std::vector<std::uint8_t>(count), restitution, friction};
+    for (const std::uint32_t body : bodies) {
+        among.members[body] = 1;
+    }
+    return among;
+}
 
 } // namespace stepwell::detail::contact

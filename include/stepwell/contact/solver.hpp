@@ -55,7 +55,10 @@ public:
             const Progress progress = sweep();
             work -= std::ssize(rows_);
             residual_ = progress.converged ? 0 : std::sqrt(progress.squared);
-            if (progress.converged || !coupled_) {
+            // A body at rest never settles to its own rounding, as it is fed that of a neighbour that moves.
+            const bool stalled =
+                residual_ <= epsilon<S> * given && progress.squared >= previous && sweeps > 1;
+            if (progress.converged || stalled || !coupled_) {
                 residual_ = 0;
                 break;
             }

@@ -19,7 +19,8 @@ struct Remembered {
     std::uint32_t obstacle = 0;
     Mode mode = Mode::apart;
     Feature feature = Feature::face;
-    std::int16_t side = 0;
+    std::int8_t side = 0;
+    bool moving = false; ///< the obstacle was
 
     friend bool operator==(const Remembered&, const Remembered&) = default;
     [[nodiscard]] bool touching() const { return mode == Mode::sliding || mode == Mode::stuck; }

@@ -8,11 +8,18 @@
 
 namespace stepwell::detail::contact {
 
+/// The watches that follow the guards: one to cut a crowded step short, and one for each step's end.
+inline constexpr std::size_t step_watches = 2;
+
 template <class Time>
 void declare_watches(std::span<Watch<Time>> watches) {
-    for (std::size_t i = 0; i < watches.size(); ++i) {
+    const std::size_t guards = watches.size() - step_watches;
+    for (std::size_t i = 0; i < guards; ++i) {
         watches[i].kind = i % watches_per_pair == 0 ? WatchKind::near_guard : WatchKind::far_guard;
     }
+    watches[guards].kind = WatchKind::timed;
+    watches[guards].interrupts = true;
+    watches[guards + 1].kind = WatchKind::each_step;
 }
 
 template <class Time>

@@ -54,7 +54,7 @@ inline constexpr std::size_t narrow_count = 0;
 template <class Quantity, class S>
 inline constexpr std::size_t narrow_count<Narrow<Quantity>, S> = value_count<Quantity, S>();
 
-/// contact/handled.hpp has the form for handlers that include contacts.
+/// contact/integrate_model.hpp has the form for handlers that include contacts.
 template <class System, class Variables, class... Handlers>
 class SystemWithEvents;
 

@@ -5,7 +5,6 @@
 #include "model/wording.hpp"
 
 #include <stepwell/contact/watches.hpp>
-#include <stepwell/methods/classic.hpp>
 
 #include <fmt/format.h>
 
@@ -17,11 +16,11 @@ namespace stepwell::engine {
 namespace {
 
 namespace contact = detail::contact;
+using contact::most_guarded_bodies;
 using contact::Triple;
 using ObstacleKind = model::Contact::Obstacle;
 
-/// The most bodies of one `among` whose pairs each get guards: at a fixed step, and under error control.
-constexpr std::size_t most_guarded_bodies = 24;
+/// The most bodies of one `among` whose pairs each get guards under error control.
 constexpr std::size_t most_controlled_bodies = 200;
 
 template <class S>
@@ -65,21 +64,6 @@ contact::Surface<S> surface_of(const model::Model& model, const model::Contact& 
                                                 : contact::sphere_surface(first, second.x, on_a_line);
 }
 
-contact::Flight flight_of(const ContactInstant& instant) {
-    const MethodInfo* method = instant.method;
-    if (!instant.fixed || method == nullptr || method->order > 1) {
-        return contact::Flight::accurate;
-    }
-    return method->symplectic || method->implicit ? contact::Flight::coarse : contact::Flight::gaining;
-}
-
-double shadow_of(const MethodInfo* method) {
-    if (method == find_method("verlet")) {
-        return contact::shadow_of(detail::verlet_table);
-    }
-    return method == find_method("leapfrog") ? contact::shadow_of(detail::leapfrog_table) : 0;
-}
-
 } // namespace
 
 bool has_crowd(const model::Model& model) {
@@ -101,6 +85,7 @@ Contacts<S>::Contacts(const model::Model& model, std::span<const double> paramet
         }
     }
     std::vector<model::NodeId> paths;
+    std::vector<std::size_t> among_owners;
     for (std::size_t index = 0; index < model.contacts.size(); ++index) {
         const model::Contact& entry = model.contacts[index];
         const std::size_t among = entry.among ? entry.bodies.size() : 0;
@@ -108,13 +93,12 @@ Contacts<S>::Contacts(const model::Model& model, std::span<const double> paramet
         const auto is_ball = [&](std::size_t state) { return bodies_[body_of[state]].radius > 0; };
         if (fixed && entry.swept && among > most_guarded_bodies &&
             std::ranges::all_of(entry.bodies, is_ball)) {
-            Crowd& crowd = crowds_.emplace_back(Crowd{index, std::vector<std::uint8_t>(slots_.size()),
-                                                      value(entry.restitution.node()),
-                                                      value_or(entry.friction, value, 0)});
-            for (const std::size_t state : entry.bodies) {
-                crowd.members[body_of[state]] = 1;
-            }
-            referee_.stay_crowded();
+            std::vector<std::uint32_t> members(among);
+            std::ranges::transform(entry.bodies, members.begin(),
+                                   [&](std::size_t state) { return body_of[state]; });
+            amongs_.push_back(contact::among_of(members, slots_.size(), value(entry.restitution.node()),
+                                                value_or(entry.friction, value, 0)));
+            among_owners.push_back(index);
         } else if (among > most_controlled_bodies) {
             too_crowded_ = index;
         } else {
@@ -122,9 +106,7 @@ Contacts<S>::Contacts(const model::Model& model, std::span<const double> paramet
             paths.insert(paths.end(), entry.path.begin(), entry.path.end());
         }
     }
-    for (const Crowd& crowd : crowds_) {
-        owners_.push_back(crowd.contact);
-    }
+    owners_.insert(owners_.end(), among_owners.begin(), among_owners.end());
     rows_.resize(pairs_.size());
     if (!paths.empty()) {
         paths_ = Interpreter<double>(compile_program(model.graph, paths));
@@ -205,9 +187,22 @@ void Contacts<S>::read(double t, std::span<const S> state, std::span<const S> ac
         contact::Body<S>& body = bodies_[index];
         body.position = read_triple(state, slot.first, slot.width);
         body.velocity = read_triple(state, positions_ + slot.first, slot.width);
-        body.acceleration =
-            accelerations.empty() ? Triple<S>{} : read_triple(accelerations, slot.first, slot.width);
     }
+    read_accelerations(accelerations);
+    move_obstacles(t);
+}
+
+template <class S>
+void Contacts<S>::read_accelerations(std::span<const S> accelerations) {
+    for (std::size_t index = 1; index < slots_.size(); ++index) {
+        bodies_[index].acceleration =
+            accelerations.empty() ? Triple<S>{}
+                                  : read_triple(accelerations, slots_[index].first, slots_[index].width);
+    }
+}
+
+template <class S>
+void Contacts<S>::move_obstacles(double t) {
     if (moving()) {
         paths_.evaluate(t, nullptr, path_values_.data());
     }
@@ -239,8 +234,8 @@ void Contacts<S>::enable(std::span<const std::uint8_t> enabled) {
     for (std::size_t index = 0; index < pairs_.size(); ++index) {
         pairs_[index].enabled = enabled[owners_[index]] != 0;
     }
-    for (Crowd& crowd : crowds_) {
-        crowd.enabled = enabled[crowd.contact] != 0;
+    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+        amongs_[index].enabled = enabled[owners_[pairs_.size() + index]] != 0;
     }
 }
 
@@ -256,12 +251,8 @@ void Contacts<S>::summarise() {
             reading_velocity_ = owners_[index];
         }
     }
-    if (!crowds_.empty()) {
-        for (const contact::Link& link : referee_.links()) {
-            if (link.touching && link.source >= pairs_.size()) {
-                touching_[owners_[link.source]] = 1;
-            }
-        }
+    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+        touching_[owners_[pairs_.size() + index]] = amongs_[index].touching ? 1 : 0;
     }
 }
 
@@ -295,11 +286,12 @@ std::optional<std::string> Contacts<S>::start_refusal(const model::Model& model,
     for (std::size_t index = 0; index < pairs_.size() && !refusal; ++index) {
         refusal = overlap_refusal(model, pairs_[index], owners_[index]);
     }
-    for (const Crowd& crowd : crowds_) {
+    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+        const contact::Among& crowd = amongs_[index];
         for (std::uint32_t body = 1; body < slots_.size() && crowd.enabled; ++body) {
             for (std::uint32_t other = 1; other < body && crowd.members[body] != 0 && !refusal; ++other) {
                 if (crowd.members[other] != 0) {
-                    refusal = overlap_refusal(model, pair_of(body, other), crowd.contact);
+                    refusal = overlap_refusal(model, pair_of(body, other), owners_[pairs_.size() + index]);
                 }
             }
         }
@@ -312,42 +304,49 @@ void Contacts<S>::measure_penetration() {
     for (const contact::Pair<S>& pair : pairs_) {
         deepest_ = std::max(deepest_, contact::penetration(world(), pair));
     }
-    if (!crowds_.empty()) {
-        for (const contact::Link& link : referee_.links()) {
-            if (link.source >= pairs_.size()) {
-                deepest_ = std::max(deepest_, contact::penetration(world(), pair_of(link.body, link.other)));
-            }
+    for (const contact::Link& link : referee_.links()) {
+        if (link.source >= pairs_.size()) {
+            deepest_ = std::max(deepest_, contact::penetration(world(), pair_of(link.body, link.other)));
         }
     }
 }
 
 template <class S>
-bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state,
-                        std::span<const std::uint8_t> enabled, const Accelerate& accelerate) {
-    bool changed = std::ranges::any_of(
-        crowds_, [&](const Crowd& crowd) { return crowd.enabled != (enabled[crowd.contact] != 0); });
+Status Contacts<S>::settle(const ContactInstant& instant, std::span<S> state, const Host& host) {
+    auto react_to = [&, now = instant](ContactCause cause) mutable {
+        now.cause = cause;
+        host.reacted(react(now, state, host));
+    };
+    return referee_.settle(world(), instant.cause, react_to,
+                           [&](std::uint32_t source) { return host.act(owners_[source]); });
+}
+
+/// True if the state or the rates changed. The guards may have changed even if not.
+template <class S>
+bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state, const Host& host) {
+    const std::span<const std::uint8_t> enabled = host.enabled();
+    bool changed = false;
+    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+        changed |= amongs_[index].enabled != (enabled[owners_[pairs_.size() + index]] != 0);
+    }
     read(instant.t, state, {});
     enable(enabled);
-    const contact::Instant now{instant.cause, instant.t,          instant.step,
-                               instant.fixed, flight_of(instant), shadow_of(instant.method),
-                               spatial_};
+    const detail::Table& table = *instant.method->detail_table;
+    const contact::StopContext now{.cause = instant.cause,
+                                   .t = instant.t,
+                                   .step = instant.step,
+                                   .fixed = instant.fixed,
+                                   .flight = contact::flight_of(table),
+                                   .shadow = contact::shadow_of(table),
+                                   .spatial = spatial_};
     const bool afresh = referee_.react(world(), now, [&] {
         changed |= write(state);
         summarise();
-        accelerate(state, accelerations_);
+        host.accelerate(instant.t, state, accelerations_);
         read(instant.t, state, accelerations_);
     });
     changed |= write(state);
     summarise();
-    impacts_.clear();
-    for (std::size_t index = 0; index < pairs_.size(); ++index) {
-        impacts_.insert(impacts_.end(), pairs_[index].impacts, owners_[index]);
-    }
-    for (const contact::Hit& hit : referee_.hits()) {
-        if (const std::size_t source = referee_.links()[hit.link].source; source >= pairs_.size()) {
-            impacts_.push_back(owners_[source]);
-        }
-    }
     if (instant.cause == ContactCause::step_end) {
         measure_penetration();
     }
@@ -379,36 +378,25 @@ void Contacts<S>::allow_for_noise(S step, std::span<S> atol) const {
 }
 
 template <class S>
-void Contacts<S>::amend_step(double t, std::span<const S> start, double end, std::span<S> state,
+double Contacts<S>::next_corner() {
+    return referee_.next_corner(world(), [&](double t) { move_obstacles(t); });
+}
+
+template <class S>
+void Contacts<S>::amend_step(double t, const std::vector<S>& start, double end, std::vector<S>& state,
                              const Accelerate& accelerate) {
     read(t, start, {});
-    referee_.begin_step(world());
+    referee_.begin_step(world(), t);
     read(end, state, {});
-    const auto search = [&](auto& step) {
-        const auto meet = [&](std::uint32_t body, std::uint32_t other) {
-            auto source = static_cast<std::uint32_t>(pairs_.size());
-            for (const Crowd& crowd : crowds_) {
-                if (crowd.enabled && crowd.members[body] != 0 && crowd.members[other] != 0) {
-                    step.propose({.body = body,
-                                  .other = other,
-                                  .source = source,
-                                  .clearance = step.bodies[body].radius + step.bodies[other].radius,
-                                  .restitution = crowd.restitution,
-                                  .friction = crowd.friction});
-                }
-                ++source;
-            }
-        };
-        if (!crowds_.empty()) {
-            search_.run(
-                step, slots_.size() - 1, [](std::uint32_t /*body*/, const contact::Box& /*box*/) {}, meet);
-        }
-    };
-    referee_.finish_step(world(), t, end, search, [&] {
+    const auto accelerate_at = [&](double part) {
         write(state);
-        accelerate(state, accelerations_);
-        read(end, state, accelerations_);
-    });
+        between_ = state;
+        contact::move_back(between_, start, part);
+        accelerate(end + ((1 - part) * (t - end)), between_, accelerations_);
+        read_accelerations(accelerations_);
+    };
+    referee_.finish_step(
+        world(), end, [&](double at) { move_obstacles(at); }, accelerate_at);
     write(state);
 }
 

@@ -5,9 +5,9 @@
 #include "model/graph/graph.hpp"
 
 #include <stepwell/catalogue.hpp>
-#include <stepwell/contact/crowd/box_tree.hpp>
 #include <stepwell/contact/referee.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -24,7 +24,7 @@ namespace stepwell::engine {
 
 using ContactCause = detail::contact::Cause;
 
-/// When `Contacts::react` is called, and how the run steps.
+/// When `Contacts::settle` is called, and how the run steps.
 struct ContactInstant {
     ContactCause cause = ContactCause::edited;
     double t = 0;
@@ -46,8 +46,16 @@ bool has_crowd(const model::Model& model);
 template <class S>
 class Contacts {
 public:
-    /// Writes the accelerations without contact forces, one for each position, at the given state.
-    using Accelerate = std::function<void(std::span<const S> state, std::span<S> accelerations)>;
+    /// Writes the accelerations without contact forces, one for each position, at the given time and state.
+    using Accelerate = std::function<void(double t, std::span<const S> state, std::span<S> accelerations)>;
+
+    /// What the run does for its contacts at a stop.
+    struct Host {
+        std::function<std::span<const std::uint8_t>()> enabled; ///< gives the flags as they are now
+        Accelerate accelerate;
+        std::function<void(bool changed)> reacted;    ///< told whether the state or the rates changed
+        std::function<bool(std::size_t contact)> act; ///< follows an impact; true if it has set the state
+    };
 
     Contacts() = default;
     /// `contact_refusal` must have passed. `fixed` is false under error control.
@@ -61,13 +69,8 @@ public:
 
     /// Call it at the start and after anything else sets the state or a held value (`edited`), wherever the
     /// driver stops inside a step (`guard`), and at each step's end, before that instant's events.
-    /// True if the state or the rates changed. The guards may have changed even if not.
-    bool react(const ContactInstant& instant, std::span<S> state, std::span<const std::uint8_t> enabled,
-               const Accelerate& accelerate);
-    /// `running`, or why the contacts can't go on.
-    [[nodiscard]] Status status() const { return referee_.status(); }
-    /// The contact of each impact in the last `react`.
-    [[nodiscard]] std::span<const std::size_t> impacts() const { return impacts_; }
+    /// Gives `running`, or why the contacts can't go on.
+    Status settle(const ContactInstant& instant, std::span<S> state, const Host& host);
     /// What `touching(NAME)` reads. It is up to date whenever `accelerate` is called.
     [[nodiscard]] std::span<const std::uint8_t> touching() const { return touching_; }
     [[nodiscard]] double deepest_penetration() const { return static_cast<double>(deepest_); }
@@ -87,33 +90,27 @@ public:
 
     /// Whether steps are now made without the contacts, and put right afterwards by these two.
     [[nodiscard]] bool crowded() const { return referee_.crowded(); }
-    void amend_step(double t, std::span<const S> start, double end, std::span<S> state,
+    void amend_step(double t, const std::vector<S>& start, double end, std::vector<S>& state,
                     const Accelerate& accelerate);
     void amend_sample(double t, std::span<S> state);
+    /// Where the next such step must end; NaN if anywhere will do.
+    double next_corner();
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
 
     /// Constant through a run.
     [[nodiscard]] std::size_t guard_count() const {
-        return crowds_.empty() ? guards_per_pair * pairs_.size() : 0;
+        return amongs_.empty() ? guards_per_pair * pairs_.size() : 0;
     }
-    /// Whether the driver stops just before this guard turns negative, rather than just after.
-    [[nodiscard]] static bool stops_before(std::size_t guard) { return guard % guards_per_pair == 0; }
-    [[nodiscard]] std::size_t contact_of(std::size_t guard) const { return owners_[guard / guards_per_pair]; }
+    /// The contact of a guard. The watches that follow those are put down to the last.
+    [[nodiscard]] std::size_t contact_of(std::size_t guard) const {
+        return owners_[std::min(guard / guards_per_pair, owners_.size() - 1)];
+    }
     /// Reads values that must stay >= 0. `accelerations` are without contact forces.
     void guards(double t, std::span<const S> state, std::span<const S> accelerations,
                 std::span<detail::Watch<double>> watches);
 
 private:
     static constexpr std::size_t guards_per_pair = detail::contact::watches_per_pair;
-
-    /// An `among` of so many bodies that it has no pairs: a broad phase finds those that may meet.
-    struct Crowd {
-        std::size_t contact = 0;
-        std::vector<std::uint8_t> members; ///< a flag for each body
-        double restitution = 0;
-        double friction = 0;
-        bool enabled = true;
-    };
 
     /// The body that carries a moving obstacle.
     struct Carrier {
@@ -131,10 +128,15 @@ private:
     std::vector<std::uint32_t> add_bodies(const model::Model& model, const NodeValue& value);
     void add_pairs(const model::Model& model, std::size_t index, const NodeValue& value,
                    std::span<const std::uint32_t> body_of, S skin);
-    [[nodiscard]] detail::contact::World<S> world() { return {bodies_, pairs_, rows_, referee_.work()}; }
+    [[nodiscard]] detail::contact::World<S> world() {
+        return {bodies_, pairs_, rows_, referee_.work(), amongs_};
+    }
     [[nodiscard]] detail::contact::Pair<S> pair_of(std::uint32_t body, std::uint32_t other) const;
     std::optional<std::string> overlap_refusal(const model::Model& model,
                                                const detail::contact::Pair<S>& pair, std::size_t owner);
+    bool react(const ContactInstant& instant, std::span<S> state, const Host& host);
+    void move_obstacles(double t);
+    void read_accelerations(std::span<const S> accelerations);
     void read(double t, std::span<const S> state, std::span<const S> accelerations);
     bool write(std::span<S> state) const;
     void enable(std::span<const std::uint8_t> enabled);
@@ -147,19 +149,18 @@ private:
     std::vector<Slot> slots_; ///< one for the ground and each state's body; the carriers follow those
     std::vector<detail::contact::Body<S>> bodies_;
     std::vector<detail::contact::Pair<S>> pairs_;
-    std::vector<Crowd> crowds_;
-    std::vector<std::size_t> owners_; ///< the contact of each pair, and then of each crowd
+    std::vector<detail::contact::Among> amongs_;
+    std::vector<std::size_t> owners_; ///< the contact of each pair, and then of each among
     std::vector<std::uint32_t> rows_;
     std::vector<S> accelerations_;
+    std::vector<S> between_; ///< a state within a crowded step
     detail::contact::Referee<S, detail::contact::unbounded> referee_;
-    detail::contact::BallSearch search_;
 
     std::vector<Carrier> carriers_;
     Interpreter<double> paths_; ///< gives each carrier's `model::Contact::path`
     std::vector<double> path_values_;
     std::vector<double> path_at_zero_;
 
-    std::vector<std::size_t> impacts_;
     std::vector<std::uint8_t> touching_;
     std::optional<std::size_t> reading_velocity_;
     S deepest_ = 0;

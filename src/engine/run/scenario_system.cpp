@@ -1,5 +1,6 @@
 #include "engine/run/scenario_system.hpp"
 
+#include <stepwell/contact/watches.hpp>
 #include <stepwell/events.hpp>
 
 #include <fmt/format.h>
@@ -60,11 +61,9 @@ auto ScenarioSystem<T>::watches() const -> Watches {
         list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
     }
     list.resize(first_contact_, {.kind = WatchKind::far_guard});
-    for (std::size_t i = 0; i < this->contacts().guard_count(); ++i) {
-        list.push_back({.kind = Contacts<T>::stops_before(i) ? WatchKind::near_guard : WatchKind::far_guard});
-    }
     if (!enabled_.empty()) {
-        list.push_back({.kind = WatchKind::each_step});
+        list.resize(first_contact_ + this->contacts().guard_count() + detail::contact::step_watches);
+        detail::contact::declare_watches(std::span(list).subspan(first_contact_));
     }
     for (std::size_t i = 0; i < this->dynamics().narrows.size(); ++i) {
         list.push_back({.kind = WatchKind::narrow,
@@ -129,6 +128,9 @@ void ScenarioSystem<T>::read_contacts(double t, const State& y, Watches& watches
 
 template <std::floating_point T>
 double ScenarioSystem<T>::next_time(std::size_t event, double after) {
+    if (event >= first_contact_) {
+        return this->mutable_contacts().next_corner();
+    }
     if (spent(event) || !this->compiled().reactions[event].times) {
         return std::numeric_limits<double>::quiet_NaN();
     }
@@ -151,7 +153,7 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
     bool contacts_settled = enabled_.empty();
     if (!contacts_settled && (instant.start || guard_due || this->contacts().crowded())) {
         const ContactCause cause = instant.step_end ? ContactCause::step_end : ContactCause::guard;
-        settle_contacts(instant.start ? ContactCause::edited : cause, instant, y, reaction);
+        resolve_contacts(instant.start ? ContactCause::edited : cause, instant, y, reaction);
         contacts_settled = true;
     }
     bool edited = false;
@@ -162,14 +164,14 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
         if (!scenario().events[i].set.empty()) {
             // Only now: an event that merely logs must not make the contacts alter the step.
             if (!std::exchange(contacts_settled, true)) {
-                settle_contacts(ContactCause::guard, instant, y, reaction);
+                resolve_contacts(ContactCause::guard, instant, y, reaction);
             }
             edited = true;
         }
         fire(i, instant.t, y, reaction);
     }
     if (edited && !enabled_.empty() && failure_.empty()) {
-        settle_contacts(ContactCause::edited, instant, y, reaction);
+        resolve_contacts(ContactCause::edited, instant, y, reaction);
     }
     if (instant.start || guard_due || reaction.changed) {
         follow_switches(instant, watches, y, reaction);
@@ -188,7 +190,7 @@ void ScenarioSystem<T>::follow_switches(detail::Instant<double> instant, const W
         locked;
     if (switched && !enabled_.empty() && failure_.empty()) {
         // The forces have jumped, which may lift a body off or break it loose.
-        settle_contacts(ContactCause::edited, instant, y, reaction);
+        resolve_contacts(ContactCause::edited, instant, y, reaction);
         this->choose_modes(instant.t, y);
     }
     reaction.changed = switched || reaction.changed;
@@ -229,36 +231,40 @@ void ScenarioSystem<T>::enable_contacts(double t, const State& y) {
 }
 
 template <std::floating_point T>
-void ScenarioSystem<T>::settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
-                                        detail::Reaction& reaction) {
+void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                                         detail::Reaction& reaction) {
     Contacts<T>& contacts = this->mutable_contacts();
-    const auto accelerate = [this, t = instant.t](std::span<const T> state, std::span<T> accelerations) {
-        this->publish();
-        this->free_accelerations(t, state, accelerations);
-    };
-    // A contact's `set` edits the state, which may bring on another impact.
-    constexpr int most_rounds = 100;
-    bool edited = true;
-    for (int round = 0; edited && failure_.empty(); ++round) {
-        if (round == most_rounds) {
-            fail(fmt::format("at {} the contacts' `set` lines keep causing new impacts",
-                             time_text(scenario(), instant.t)),
-                 reaction);
-            return;
-        }
-        enable_contacts(instant.t, y);
-        const ContactInstant now{round == 0 ? cause : ContactCause::edited, instant.t,
-                                 options_.fixed ? options_.step : instant.step, options_.fixed,
-                                 &this->method()};
-        reaction.changed = contacts.react(now, y, enabled_, accelerate) || reaction.changed;
-        this->publish();
-        edited = false;
-        for (const std::size_t contact : contacts.impacts()) {
-            edited = edited || !scenario().contacts[contact].set.empty();
-            fire(first_switch_ + contact, instant.t, y, reaction);
-        }
+    const typename Contacts<T>::Host host{
+        .enabled =
+            [&] {
+                enable_contacts(instant.t, y);
+                return std::span<const std::uint8_t>(enabled_);
+            },
+        .accelerate =
+            [this](double t, std::span<const T> state, std::span<T> accelerations) {
+                this->publish();
+                this->free_accelerations(t, state, accelerations);
+            },
+        .reacted =
+            [&](bool changed) {
+                reaction.changed = changed || reaction.changed;
+                this->publish();
+            },
+        .act =
+            [&](std::size_t contact) {
+                fire(first_switch_ + contact, instant.t, y, reaction);
+                return failure_.empty() && !scenario().contacts[contact].set.empty();
+            }};
+    const Status status = contacts.settle(
+        {cause, instant.t, options_.fixed ? options_.step : instant.step, options_.fixed, &this->method()}, y,
+        host);
+    if (status == Status::events_pile_up) {
+        fail(fmt::format("at {} the contacts' `set` lines keep causing new impacts",
+                         time_text(scenario(), instant.t)),
+             reaction);
+        return;
     }
-    reaction.status = reaction.status == Status::running ? contacts.status() : reaction.status;
+    reaction.status = reaction.status == Status::running ? status : reaction.status;
     if (const auto contact = contacts.reading_velocity(); contact && !this->method().accepts_velocity) {
         fail(fmt::format("from {} the force of {} depends on the velocity, and {} would lose its order; use "
                          "verlet, rk4 or dopri5",

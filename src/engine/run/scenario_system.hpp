@@ -12,8 +12,8 @@
 
 namespace stepwell::engine {
 
-/// The watches are the events, then the switches' guards, then the contacts' guards and their step's end,
-/// then the narrow quantities.
+/// The watches are the events, then the switches' guards, then the contacts' watches, then the narrow
+/// quantities.
 template <std::floating_point T>
 class ScenarioSystem : public Equations<T> {
 public:
@@ -32,8 +32,8 @@ public:
     void amend_step(double t, const State& start, double end, State& y) {
         if (this->contacts().crowded()) {
             this->mutable_contacts().amend_step(t, start, end, y,
-                                                [&](std::span<const T> state, std::span<T> out) {
-                                                    this->free_accelerations(end, state, out);
+                                                [&](double at, std::span<const T> state, std::span<T> out) {
+                                                    this->free_accelerations(at, state, out);
                                                 });
         }
     }
@@ -65,8 +65,8 @@ private:
     void read_switches(double t, const State& y, Watches& watches);
     void read_contacts(double t, const State& y, Watches& watches);
     void enable_contacts(double t, const State& y);
-    void settle_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
-                         detail::Reaction& reaction);
+    void resolve_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
+                          detail::Reaction& reaction);
     void follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
                          detail::Reaction& reaction);
     bool flip_restless_switches(double t, const State& y, Watches watches);

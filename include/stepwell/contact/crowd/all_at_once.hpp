@@ -115,19 +115,6 @@ private:
         return link.frame.gap < -allowed && link.frame.gap < -allowed - (4 * all_->slop(link));
     }
 
-    /// Whether a flat obstacle keeps the body from this one, which it would otherwise trip over.
-    bool is_hidden(const Link& link) {
-        bool hidden = false;
-        if (all_->is_obstacle(link.other) && link.frame.radius > 0) {
-            all_->for_links(link.body, [&](std::uint32_t /*index*/, const Link& flat) {
-                hidden = hidden || (all_->is_obstacle(flat.other) && flat.frame.radius == 0 &&
-                                    all_->bodies[flat.other].velocity == all_->bodies[link.other].velocity &&
-                                    lies_behind(link.frame, flat.frame, 4 * all_->slop(link)));
-            });
-        }
-        return hidden;
-    }
-
     void start_from_free_shifts(double from) {
         for (const std::uint32_t body : all_->members) {
             all_->bodies[body].result = shift_of(body, from);
@@ -157,7 +144,7 @@ private:
             const double gap = gap_after(link);
             const double margin = (tolerable_overlap * size_of(link)) + (length(closing(link)) / 2);
             const bool close = all_->is_obstacle(link.other) || smaller(gap, link.frame.gap) <= margin;
-            if (close && !is_hidden(link)) {
+            if (close && !all_->is_hidden(link, never)) {
                 link.in_solve = true;
                 urgent = urgent || gap < 0;
                 Touch& touch = all_->add_touch(index);

@@ -4,6 +4,7 @@
 #include <stepwell/contact/crowd/box_tree.hpp>
 #include <stepwell/contact/crowd/crowd_step.hpp>
 #include <stepwell/contact/precise.hpp>
+#include <stepwell/contact/riding.hpp>
 #include <stepwell/contact/state.hpp>
 
 #include <span>
@@ -46,6 +47,7 @@ public:
         material_ = material;
         last_step_ = std::exchange(crowd_.step, step);
         jumps_.assign(obstacles.size(), 0);
+        jolted_.clear();
         crowd_.rounding = rounding;
         crowd_.shadow = shadow;
         crowd_.resize(1 + count);
@@ -80,6 +82,35 @@ public:
         return false;
     }
 
+    /// Takes the ball along with each obstacle that it was on and that has changed its velocity.
+    void carry(std::size_t ball, Path& start) {
+        Mover& mover = crowd_.movers[ball + 1];
+        const Body<double>& body = crowd_.bodies[ball + 1];
+        mover.carried = false;
+        if (!mover.touching || jolted_.empty()) {
+            return;
+        }
+        Rider<double> rider{start.position, start.velocity, crowd_.step * mover.free.acceleration,
+                            crowd_.step, crowd_.rounding};
+        const double closed =
+            (length(rider.kick) * rider.step / 64) + (rider.rounding * length(body.position));
+        const auto follow = [&](const Jolt& jolt) {
+            const Barrier& barrier = barriers_[jolt.obstacle];
+            const Surface<double> surface = grown(barrier.surface, body.radius, -1.0);
+            const Point offset = body.position - jolt.expected_origin;
+            return nearest_frame_at(surface, offset).distance <= closed &&
+                   rider.follow(surface, side_at(surface, offset), barrier.velocity,
+                                barrier.material.friction);
+        };
+        rider.settle([&] {
+            const bool moved = std::count_if(jolted_.begin(), jolted_.end(), follow) != 0;
+            mover.carried = mover.carried || moved;
+            return moved;
+        });
+        start.position = rider.position;
+        start.velocity = rider.velocity;
+    }
+
     void set_ball(std::size_t ball, Path start, const End& end, const BodyOptions& options) {
         start.acceleration = (end.velocity - start.velocity) / crowd_.step;
         crowd_.set_body(static_cast<std::uint32_t>(ball + 1), start, 1 / options.mass,
@@ -93,11 +124,17 @@ public:
         if (std::exchange(disturbed_, false)) {
             wake_all();
         }
-        return crowd_.run([&] { search(); });
+        if (!crowd_.run([&] { search(); })) {
+            return false;
+        }
+        for (std::uint32_t ball = 0; ball < count_; ++ball) {
+            crowd_.release(ball + 1, ends_[ball].position);
+        }
+        return true;
     }
 
-    /// Leaves the ball's new state in its `body`, and puts it to sleep if it is ready. `pull(x, v)` is its
-    /// acceleration at the tick's end.
+    /// Leaves the ball's new state in its `body`, and puts it to sleep if it is ready. `pull(part, x, v)` is
+    /// its acceleration after that part of the tick.
     template <class Pull>
     void land(std::size_t ball, Pull pull) {
         Mover& mover = crowd_.movers[ball + 1];
@@ -113,13 +150,20 @@ public:
                 mover.free.velocity == Point{} && mover.free.acceleration == Point{} ? calm_ticks : 0;
         } else if (const auto index = static_cast<std::uint32_t>(ball + 1); crowd_.diverted(index)) {
             const End& free = ends_[ball];
-            crowd_.add_missing_work(index, pull(body.position, free.velocity),
-                                    pull(free.position, free.velocity));
+            const Path& from = mover.free;
+            if (const Point last = pull(1, body.position, free.velocity);
+                !(last == pull(1, free.position, free.velocity))) {
+                const Point first = pull(0, from.position, from.velocity);
+                crowd_.add_missing_work(
+                    index, first,
+                    pull(0.5, 0.5 * (from.position + body.position), 0.5 * (from.velocity + free.velocity)),
+                    last);
+            }
         }
         if (mover.calm_steps >= calm_ticks) {
             mover.asleep = true;
             body.velocity = {};
-            mover.free = {body.position, {}, pull(body.position, Point{})};
+            mover.free = {body.position, {}, pull(1, body.position, Point{})};
             const Path end = mover.free.after(crowd_.step);
             ends_[ball] = {end.position, end.velocity};
         }
@@ -131,6 +175,12 @@ private:
         Material material;
         Point velocity;
         friend bool operator==(const Barrier&, const Barrier&) = default;
+    };
+
+    /// An obstacle whose velocity has changed, and where the old one would have taken it.
+    struct Jolt {
+        std::size_t obstacle = 0;
+        Point expected_origin;
     };
 
     /// The radius of a point: enough that rounding never leaves its side of a wall in doubt.
@@ -173,7 +223,11 @@ private:
             barriers_.push_back(barrier);
             wake_near(barrier);
         } else if (!(barrier == barriers_[index]) || !(barrier.velocity == Point{})) {
-            jumps_[index] = jump_between(barriers_[index], barrier);
+            const Barrier& old = barriers_[index];
+            jumps_[index] = jump_between(old, barrier);
+            if (!(old.velocity == barrier.velocity)) {
+                jolted_.push_back({index, old.surface.origin + (last_step_ * old.velocity)});
+            }
             wake_near(std::exchange(barriers_[index], barrier));
             wake_near(barrier);
         }
@@ -210,6 +264,7 @@ private:
 
     void propose_obstacle(std::uint32_t body, std::uint32_t index) {
         const Barrier& barrier = barriers_[index];
+        const Mover& mover = crowd_.movers[body];
         crowd_.propose({.body = body,
                         .other = carriers_[index],
                         .surface = index,
@@ -217,7 +272,7 @@ private:
                         .clearance = barrier.surface.clearance + crowd_.bodies[body].radius,
                         .restitution = barrier.material.restitution,
                         .friction = barrier.material.friction,
-                        .side = side_if_on(barrier, jumps_[index], crowd_.movers[body].free)});
+                        .side = side_if_on(barrier, mover.carried ? 0 : jumps_[index], mover.free)});
     }
 
     /// A centre that is right on a sheet or wall is on the side that it moves to, or else is pressed from.
@@ -267,6 +322,7 @@ private:
     std::vector<double> radii_; ///< as given
     std::vector<Barrier> barriers_;
     std::vector<double> jumps_; ///< see `jump_between`
+    std::vector<Jolt> jolted_;
     double last_step_ = 0;
     std::vector<std::uint32_t> carriers_; ///< each obstacle's body
     std::vector<std::uint32_t> endless_;

@@ -77,6 +77,63 @@ public:
     /// links.
     template <std::invocable Search>
     bool run(Search search, double limit = never) {
+        bool good = solve_groups(search, never);
+        for (std::uint32_t body = 0; good && limit != never && body < movers.size(); ++body) {
+            if (!this->is_obstacle(body) && movers[body].strayed > limit) {
+                good = solve_groups(search, limit);
+                if (movers[body].group == 0) {
+                    solve_group(body, true);
+                }
+            }
+        }
+        return good;
+    }
+
+    /// Leaves to the method a body that met nothing, if there is room for it at the method's `end`.
+    void release(std::uint32_t index, Point end) {
+        Mover& mover = movers[index];
+        if (mover.group == 0 || mover.deflected) {
+            return;
+        }
+        const double shift = length(end - bodies[index].position);
+        bool clear = mover.strayed + shift <= mover.reach;
+        this->for_links(index, [&](std::uint32_t /*index*/, const Link& link) {
+            clear =
+                clear && this->frame_of(link, this->relative_at(link, this->step).position).gap > 2 * shift;
+        });
+        mover.group = clear ? 0 : mover.group;
+    }
+
+    /// Whether the body's step has ended elsewhere than the method took it, and not at rest.
+    [[nodiscard]] bool diverted(std::uint32_t index) const {
+        return movers[index].group != 0 && movers[index].calm_steps == 0;
+    }
+
+    /// A diverted body has had the mean force of its free path, which may run on through an obstacle. This
+    /// gives it the work that was due, from its accelerations along the line to its true end. The energy to
+    /// keep is the method's: one with a `shadow` keeps that of the trapezoidal rule, and the rest get
+    /// Simpson's.
+    void add_missing_work(std::uint32_t index, Point first, Point middle, Point last) {
+        Body<double>& body = bodies[index];
+        const Path& path = movers[index].free;
+        const Point mean = this->shadow != 0 ? 0.5 * (first + last) : (first + (4.0 * middle) + last) / 6.0;
+        const Point missing = mean - path.acceleration;
+        const double gain = (2 * dot(missing, body.position - path.position)) +
+                            (this->shadow * this->step * this->step * (dot(last, last) - dot(first, first)));
+        if (std::isfinite(gain)) {
+            const double square = dot(body.velocity, body.velocity) + gain;
+            body.velocity = std::sqrt(larger(square, 0.0)) * unit(body.velocity, {});
+        }
+    }
+
+    /// Whether some group of the last step was solved all at once.
+    [[nodiscard]] bool simplified() const { return simplified_; }
+
+private:
+    static constexpr int most_rounds = 12;
+
+    template <class Search>
+    bool solve_groups(Search& search, double limit) {
         begin(limit);
         for (round_ = 0; !searchers_.empty(); ++round_) {
             const std::size_t known = links.size();
@@ -98,32 +155,6 @@ public:
         finish();
         return true;
     }
-
-    /// Whether the body's step has ended elsewhere than the method took it, and not at rest.
-    [[nodiscard]] bool diverted(std::uint32_t index) const {
-        return movers[index].group != 0 && movers[index].calm_steps == 0;
-    }
-
-    /// A diverted body has had the mean force of its free path, which may run on through an obstacle. `last`
-    /// is its acceleration at its true end, and `free` that at the other. By the trapezoidal rule, half their
-    /// difference has yet to do its work. The energy to keep is the method's: see `shadow_of`.
-    void add_missing_work(std::uint32_t index, Point last, Point free) {
-        Body<double>& body = bodies[index];
-        const Path& path = movers[index].free;
-        const Point first = (2.0 * path.acceleration) - free;
-        const double gain = dot(last - free, body.position - path.position) +
-                            (this->shadow * this->step * this->step * (dot(last, last) - dot(first, first)));
-        if (!(last == free) && std::isfinite(gain)) {
-            const double square = dot(body.velocity, body.velocity) + gain;
-            body.velocity = std::sqrt(larger(square, 0.0)) * unit(body.velocity, {});
-        }
-    }
-
-    /// Whether some group of the last step was solved all at once.
-    [[nodiscard]] bool simplified() const { return simplified_; }
-
-private:
-    static constexpr int most_rounds = 12;
 
     [[nodiscard]] std::size_t most_links() const {
         return Capacity == unbounded ? (std::size_t{1} << 18) + (128 * bodies.size()) : Capacity;
@@ -257,11 +288,7 @@ private:
             movers[link.other].touching = movers[link.other].touching || link.touching;
         }
         auto& all = this->hits;
-        const auto superseded = [&](const Hit& hit) {
-            return hit.group != movers[links[hit.link].body].group;
-        };
-        all.resize(
-            static_cast<std::size_t>(std::remove_if(all.begin(), all.end(), superseded) - all.begin()));
+        erase_from(all, [&](const Hit& hit) { return hit.group != movers[links[hit.link].body].group; });
         std::sort(all.begin(), all.end(), [](const Hit& a, const Hit& b) {
             return a.time != b.time ? a.time < b.time : a.order < b.order;
         });

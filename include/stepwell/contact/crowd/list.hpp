@@ -1,6 +1,7 @@
 // A crowd's storage: it grows, or else lies within the object so that nothing is allocated.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <type_traits>
@@ -41,5 +42,11 @@ inline constexpr std::size_t unbounded = 0;
 
 template <class T, std::size_t Capacity>
 using List = std::conditional_t<Capacity == unbounded, std::vector<T>, BoundedList<T, Capacity>>;
+
+template <class Items, class Unwanted>
+void erase_from(Items& items, Unwanted unwanted) {
+    items.resize(
+        static_cast<std::size_t>(std::remove_if(items.begin(), items.end(), unwanted) - items.begin()));
+}
 
 } // namespace stepwell::detail::contact

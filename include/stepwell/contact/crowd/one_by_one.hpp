@@ -235,6 +235,12 @@ private:
 
     bool meet(std::uint32_t first, double now) {
         gather(first, now);
+        // Rounding can sink a body into a floor, where it would meet the next tile at a slant.
+        if (std::any_of(all_->touches.begin(), all_->touches.end(), [&](const Touch& touch) {
+                return all_->is_hidden(all_->links[touch.link], -4 * floor_of(all_->links[touch.link]).gap);
+            })) {
+            return false;
+        }
         const bool ended = Impacts<double, Touch>{all_->bodies, all_->touches, all_->rows, work_}.resolve();
         all_->note_hits(now);
         work_ -= all_->links[first].restitution < 1 && now > 0 ? lossy_impact : 16;

@@ -49,6 +49,7 @@ struct Mover {
     bool asleep = false;         ///< it stays as it is, unless a body that isn't comes within reach
     bool deflected = false;      ///< a contact changed its path
     bool touching = false;       ///< it ends the step resting or sliding
+    bool carried = false;        ///< an obstacle took it along before the step began
 };
 
 /// A body and something that it may meet in this step.
@@ -199,6 +200,21 @@ struct Records {
     [[nodiscard]] double slop(const Link& link) const {
         const double slop = larger(rounding, 32 * epsilon<double>) * magnitude(link);
         return link.clearance > 0 ? smaller(slop, link.clearance / 8) : slop;
+    }
+
+    /// Whether a flat obstacle, with a gap under `within`, keeps the body from this one, which it would
+    /// otherwise trip over.
+    bool is_hidden(const Link& link, double within) {
+        bool hidden = false;
+        if (is_obstacle(link.other) && link.frame.radius > 0) {
+            for_links(link.body, [&](std::uint32_t /*index*/, const Link& flat) {
+                hidden =
+                    hidden || (is_obstacle(flat.other) && flat.frame.radius == 0 && flat.frame.gap < within &&
+                               bodies[flat.other].velocity == bodies[link.other].velocity &&
+                               lies_behind(link.frame, flat.frame, 4 * slop(link)));
+            });
+        }
+        return hidden;
     }
 
     Touch& add_touch(std::uint32_t index) {

@@ -1,7 +1,7 @@
 // The driver's Model for `integrate` when some of the handlers are contacts.
 #pragma once
 
-#include <stepwell/contact/roster.hpp>
+#include <stepwell/contact/handler_pairs.hpp>
 #include <stepwell/contact/watches.hpp>
 #include <stepwell/control/system_with_events.hpp>
 
@@ -12,7 +12,7 @@ template <class System, class Variables, class... Handlers>
 using EventsOf = SystemWithEvents<System, Variables, decltype(as_event(std::declval<Handlers>()))...>;
 } // namespace contact
 
-/// Its watches are those of the events, then the pairs', then one for the end of each step.
+/// Its watches are those of the events, then the contacts'.
 template <class System, class... Parts, class... Handlers>
 requires(contact::is_contact<Handlers> ||
          ...) class SystemWithEvents<System, std::tuple<Parts...>, Handlers...>
@@ -24,29 +24,30 @@ requires(contact::is_contact<Handlers> ||
 
     using Events = contact::EventsOf<System, std::tuple<Parts...>, Handlers...>;
     using X = std::tuple_element_t<0, std::tuple<Parts...>>;
-    using Roster = decltype(contact::make_roster<X>(std::declval<const Handlers&>()...));
+    using Pairs = decltype(contact::make_handler_pairs<X>(true, std::declval<const Handlers&>()...));
     using Body = contact::Body<ScalarOf<X>>;
     static constexpr std::size_t events = std::tuple_size_v<typename Events::Watches>;
-    static constexpr std::size_t guards = contact::watches_per_pair * Roster::size;
-    static constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
 
 public:
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
-    using Watches = std::array<Watch<Time>, events + guards + 1>;
+    using Watches = contact::List<Watch<Time>, Pairs::capacity == contact::unbounded
+                                                   ? contact::unbounded
+                                                   : events + (contact::watches_per_pair * Pairs::capacity) +
+                                                         contact::step_watches>;
 
     SystemWithEvents(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : Events(std::move(system), options, contact::as_event(handlers)...),
-          roster_(contact::make_roster<X>(handlers...)), event_watches_(Events::watches()),
-          from_(options.from), forward_(options.to >= options.from) {
+          pairs_(contact::make_handler_pairs<X>(options.fixed, handlers...)),
+          event_watches_(Events::watches()), from_(options.from), forward_(options.to >= options.from) {
         pace_.step = static_cast<double>(options.step);
-        pace_.fixed = options.step > 0;
+        pace_.fixed = options.fixed;
     }
 
     bool valid(const S& y) {
         free_ = y;
-        const bool good = Events::valid(y) && roster_.bind(y.first) && forward_;
-        pace_.spatial = roster_.spatial();
+        const bool good = Events::valid(y) && pairs_.bind(y.first) && forward_;
+        pace_.spatial = pairs_.spatial();
         return good;
     }
 
@@ -55,9 +56,9 @@ public:
         Events::force(t, y, out);
         if (referee_.holding()) {
             load(t, y);
-            roster_.load(System::velocity(out), &Body::acceleration);
+            pairs_.load(System::velocity(out), &Body::acceleration);
             referee_.apply_to_rates(world());
-            roster_.store(System::velocity(out), &Body::result);
+            pairs_.store(System::velocity(out), &Body::result);
         }
     }
 
@@ -68,12 +69,12 @@ public:
     }
 
     Watches watches() {
-        Watches list{};
+        Watches list;
+        list.resize(events + pairs_.guard_count() + contact::step_watches);
         for (std::size_t i = 0; i < events; ++i) {
             list[i] = event_watches_[i];
         }
-        contact::declare_watches(guards_in(list));
-        list.back().kind = WatchKind::each_step;
+        contact::declare_watches(std::span{list}.subspan(events));
         return list;
     }
 
@@ -86,7 +87,12 @@ public:
         if (referee_.holding()) {
             load_accelerations(t, y);
         }
-        referee_.read(world(), guards_in(list));
+        referee_.read(world(), std::span{list}.subspan(events, pairs_.guard_count()));
+    }
+
+    Time next_time(std::size_t watch, Time after) {
+        return watch < events ? Events::next_time(watch, after)
+                              : referee_.next_corner(world(), obstacle_mover());
     }
 
     /// Impacts come first, then events. Whatever sets the state may bring new impacts.
@@ -105,14 +111,14 @@ public:
     void amend_step(Time t, const S& start, Time end, S& y) {
         if (referee_.crowded()) {
             load(t, start);
-            referee_.begin_step(world());
+            referee_.begin_step(world(), static_cast<double>(t));
             load(end, y);
-            referee_.finish_step(
-                world(), static_cast<double>(t), static_cast<double>(end), [](auto& /*crowd*/) {},
-                [&] {
-                    store(y);
-                    load_accelerations(end, y);
-                });
+            referee_.finish_step(world(), static_cast<double>(end), obstacle_mover(), [&](double part) {
+                store(y);
+                between_ = y;
+                contact::move_back(between_, start, part);
+                load_accelerations(end + ((1 - part) * (t - end)), between_);
+            });
             store(y);
         }
     }
@@ -128,8 +134,8 @@ public:
     [[nodiscard]] bool is_noisy() const { return referee_.holding(); }
     void allow_for_noise(RealOf<S> h, S& atol) {
         const auto step = static_cast<ScalarOf<X>>(h);
-        roster_.allow_for_noise(atol.first, step * step);
-        roster_.allow_for_noise(System::velocity(atol), step);
+        pairs_.allow_for_noise(atol.first, step * step);
+        pairs_.allow_for_noise(System::velocity(atol), step);
     }
 
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
@@ -145,26 +151,28 @@ public:
     }
 
 private:
-    static std::span<Watch<Time>> guards_in(Watches& list) { return std::span{list}.subspan(events, guards); }
+    auto world() { return pairs_.world(referee_.work()); }
 
-    auto world() { return roster_.world(referee_.work()); }
+    auto obstacle_mover() {
+        return [this](Time t) { pairs_.move_obstacles(t, from_); };
+    }
 
     /// True if that changed `y`.
     bool store(S& y) {
-        const bool moved = roster_.store(y.first, &Body::position);
-        return roster_.store(System::velocity(y), &Body::velocity) || moved;
+        const bool moved = pairs_.store(y.first, &Body::position);
+        return pairs_.store(System::velocity(y), &Body::velocity) || moved;
     }
 
     template <class Y>
     void load(Time t, const Y& y) {
-        roster_.move_obstacles(t, from_);
-        roster_.load(y.first, &Body::position);
-        roster_.load(System::velocity(y), &Body::velocity);
+        pairs_.move_obstacles(t, from_);
+        pairs_.load(y.first, &Body::position);
+        pairs_.load(System::velocity(y), &Body::velocity);
     }
 
     void load_accelerations(Time t, const S& y) {
         System::force(t, y, free_);
-        roster_.load(System::velocity(free_), &Body::acceleration);
+        pairs_.load(System::velocity(free_), &Body::acceleration);
     }
 
     /// Runs the actions that are due. True if they may have changed the state.
@@ -178,34 +186,16 @@ private:
         return fired.changed;
     }
 
-    /// Makes due each contact with an impact yet to report. False if there is none.
-    bool take_impacts() {
-        bool any = false;
-        for (std::size_t i = 0, next = 0; i < events; ++i) {
-            event_watches_[i].due = false;
-            if (is_contact[i]) {
-                std::uint32_t& impacts = world().pairs[next++].impacts;
-                event_watches_[i].due = impacts > 0;
-                any = any || impacts > 0;
-                impacts -= impacts > 0 ? 1 : 0;
-            }
-        }
-        return any;
-    }
-
     void collide(Instant<Time> instant, contact::Cause cause, S& y, Reaction& reaction) {
-        for (int round = 0; round < 1000; ++round, cause = contact::Cause::edited) {
-            reaction.changed |= resolve(instant.t, cause, y);
-            bool edited = false;
-            while (take_impacts() && reaction.status == Status::running) {
-                edited = fire(instant, y, reaction) || edited;
+        const auto react = [&](contact::Cause now) { reaction.changed |= resolve(instant.t, now, y); };
+        const Status status = referee_.settle(world(), cause, react, [&](std::uint32_t source) {
+            constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
+            for (std::size_t i = 0, next = 0; i < events; ++i) {
+                event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
             }
-            reaction.status = reaction.status == Status::running ? referee_.status() : reaction.status;
-            if (!edited || reaction.status != Status::running) {
-                return;
-            }
-        }
-        reaction.status = Status::events_pile_up;
+            return fire(instant, y, reaction);
+        });
+        reaction.status = reaction.status == Status::running ? status : reaction.status;
     }
 
     /// True if the state or the forces changed.
@@ -213,10 +203,10 @@ private:
         bool changed = false;
         const auto publish = [&] {
             changed |= store(y);
-            roster_.set_flags(y.first);
+            pairs_.set_flags(y.first);
         };
-        roster_.set_flags(y.first);
-        roster_.enable(t, y);
+        pairs_.set_flags(y.first);
+        pairs_.enable(t, y);
         load(t, y);
         pace_.cause = cause;
         pace_.t = static_cast<double>(t);
@@ -228,11 +218,12 @@ private:
         return changed || afresh || cause == contact::Cause::edited;
     }
 
-    Roster roster_;
+    Pairs pairs_;
     typename Events::Watches event_watches_;
-    S free_{}; ///< the rates without contact forces
-    contact::Instant pace_;
-    contact::Referee<ScalarOf<X>, Roster::size> referee_;
+    S free_{};    ///< the rates without contact forces
+    S between_{}; ///< a state within a crowded step
+    contact::StopContext pace_;
+    contact::Referee<ScalarOf<X>, Pairs::capacity> referee_;
     Time from_;
     bool forward_;
 };

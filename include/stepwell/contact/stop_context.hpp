@@ -21,7 +21,7 @@ enum class Flight : std::uint8_t {
     gaining   ///< forward Euler: every hop comes down faster than it went up
 };
 
-struct Instant {
+struct StopContext {
     Cause cause = Cause::edited;
     double t = 0;
     double step = 0; ///< the length of the step that `t` is in or ends
@@ -30,12 +30,6 @@ struct Instant {
     double shadow = 0;    ///< see `shadow_of`
     bool spatial = false; ///< some body has three dimensions, so a slip can turn
     double rounding = 0;  ///< the epsilon of the caller's obstacles, if they are coarser than the state
-};
-
-/// What is kept between instants, besides the pairs.
-struct History {
-    double t = 0;
-    std::uint32_t stalls = 0; ///< stops in a row at which time hardly moved
 };
 
 template <class S>
@@ -50,15 +44,29 @@ S power_of_four(std::uint32_t exponent) {
 
 /// How far from the true instant the driver may have stopped.
 template <class S>
-S time_noise(const Instant& now) {
+S time_noise(const StopContext& now) {
     return static_cast<S>(16 * epsilon<double> * (std::abs(now.t) + now.step)) +
            (4 * epsilon<S> * static_cast<S>(now.step));
 }
 
+/// What is kept between stops, besides the pairs.
+struct History {
+    double t = 0;
+    std::uint32_t stalls = 0; ///< stops in a row at which time hardly moved
+
+    /// Takes in a stop, and gives the `stalls`.
+    template <class S>
+    std::uint32_t note(const StopContext& now) {
+        stalls = now.cause == Cause::guard && now.t - t <= time_noise<S>(now) ? stalls + 1 : 0;
+        t = now.t;
+        return stalls;
+    }
+};
+
 /// Each strike widens a pair's guards sixteen times. That bounds the work when the method's own error keeps
 /// carrying a body across a surface that the forces say it is leaving.
 template <class S>
-Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const Instant& now, std::uint32_t stalls) {
+Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const StopContext& now, std::uint32_t stalls) {
     // An error-controlled step can be far longer than anything that happens in it.
     const S span = static_cast<S>(now.fixed ? now.step : now.step / 4096);
     const S moment = time_noise<S>(now) * power_of_four<S>(stalls);
@@ -87,6 +95,12 @@ S graze_angle(const Pair<S>& pair) {
     return pair.frame.radius > 0 && pair.strikes < 2 ? std::sqrt(16 * pair.noise.gap / pair.frame.radius) : 0;
 }
 
+/// Any slower is no impact.
+template <class S>
+S least_approach(const World<S>& world, const Pair<S>& pair) {
+    return pair.noise.speed + (graze_angle(pair) * length(world.velocity(pair)));
+}
+
 /// The speed of a hop too low to tell from rounding. Each landing is moved out of the surface by up to the
 /// noise, which alone could keep up a hop of noise / (1 - e^2).
 template <class S>
@@ -98,7 +112,7 @@ S rounding_hop(const Pair<S>& pair) {
 
 /// The speed at or below which a body doesn't leave a surface that it is pressed against.
 template <class S>
-S resting_speed(const Pair<S>& pair, const Instant& now) {
+S resting_speed(const Pair<S>& pair, const StopContext& now) {
     const S per_step = pair.pressing * static_cast<S>(now.step);
     S speed = rounding_hop(pair);
     if (now.flight != Flight::accurate) {
@@ -113,7 +127,7 @@ S resting_speed(const Pair<S>& pair, const Instant& now) {
 /// The speed at or below which a rebound is dropped. Forward Euler lands about a h faster than it left, and
 /// so would hop for ever at e a h / (1 - e).
 template <class S>
-S least_rebound(const Pair<S>& pair, const Instant& now) {
+S least_rebound(const Pair<S>& pair, const StopContext& now) {
     const S e = pair.restitution;
     if (now.flight != Flight::gaining || e >= 1) {
         return resting_speed(pair, now);
