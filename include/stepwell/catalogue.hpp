@@ -26,6 +26,7 @@ struct MethodInfo {
     bool implicit = false;
     const detail::Table* detail_table = nullptr;
     const detail::Table* detail_velocity_table = nullptr;
+    const void* detail_owner = nullptr; ///< of the names and tables, if the method was made at run time
 
     [[nodiscard]] constexpr bool error_controlled() const { return embedded_order != 0; }
 };

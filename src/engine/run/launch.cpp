@@ -1,6 +1,7 @@
 #include "engine/run/launch.hpp"
 
 #include "engine/run/refusals.hpp"
+#include "model/method/own_method.hpp"
 
 #include <stepwell/control/defaults.hpp>
 
@@ -37,6 +38,9 @@ Options driver_options(const Settings& settings) {
 
 template <std::floating_point T>
 const detail::RunTimeWeights<T>& weights_of(const MethodInfo& method, bool reads_velocity) {
+    if (const model::OwnMethod* own = model::as_own(method)) {
+        return own->weights<T>();
+    }
     struct Slot {
         std::once_flag once;
         std::optional<detail::RunTimeWeights<T>> weights;

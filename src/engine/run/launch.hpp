@@ -26,7 +26,7 @@ bool needs_velocity(const model::Model& model);
 /// The driver's options; it completes them.
 Options driver_options(const Settings& settings);
 
-/// A table's weights, made once for the process.
+/// A table's weights, made once for each method.
 template <std::floating_point T>
 const detail::RunTimeWeights<T>& weights_of(const MethodInfo& method, bool reads_velocity);
 
