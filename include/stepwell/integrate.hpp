@@ -13,12 +13,14 @@ template <class... Parts>
 using OptionsFor = BasicOptions<TimeOf<Bundle<Parts...>>>;
 
 template <AnyMethod M, class System, class S>
-auto make_stepper() {
-    using Weights = typename M::template Weights<System>;
-    if constexpr (M::implicit) {
+auto make_stepper([[maybe_unused]] const M& method = {}) {
+    if constexpr (M::table.family == Family::update) {
+        return method.template stepper<S>();
+    } else if constexpr (M::implicit) {
+        using Weights = typename M::template Weights<System>;
         return typename ImplicitSupport<System>::template Stepper<Weights, S>(Weights{});
     } else {
-        return ExplicitStepper<Weights, S>(Weights{});
+        return ExplicitStepper<typename M::template Weights<System>, S>({});
     }
 }
 
@@ -34,8 +36,9 @@ class Integrator<M, F, std::tuple<Parts...>, Handlers...> {
     using Model = SystemWithEvents<System, std::tuple<Parts...>, Handlers...>;
 
 public:
-    Integrator(F function, const S& y, const BasicOptions<Time>& options, const Handlers&... handlers)
-        : driver_(make_stepper<M, System, S>(),
+    Integrator(const M& method, F function, const S& y, const BasicOptions<Time>& options,
+               const Handlers&... handlers)
+        : driver_(detail::make_stepper<M, System, S>(method),
                   Model(System{{}, std::forward<F>(function)}, with_pace(options), handlers...), y, options,
                   tolerances(y, options, handlers...)) {
         if (!driver_.model().valid(y)) {
@@ -117,22 +120,22 @@ private:
 };
 
 template <AnyMethod M, class F, class... Parts, Handler... Handlers>
-auto make_integrator(F&& function, const std::tuple<const Parts&...>& parts,
+auto make_integrator(const M& method, F&& function, const std::tuple<const Parts&...>& parts,
                      const OptionsFor<Parts...>& options, const Handlers&... handlers) {
     if constexpr (usable<M, F, Parts...>()) {
         Bundle<Parts...> y{};
         std::apply([&](const Parts&... part) { detail::copy_whole(y, detail::bundle(part...)); }, parts);
-        return Integrator<M, F, std::tuple<Parts...>, Handlers...>(std::forward<F>(function), y, options,
-                                                                   handlers...);
+        return Integrator<M, F, std::tuple<Parts...>, Handlers...>(method, std::forward<F>(function), y,
+                                                                   options, handlers...);
     }
 }
 
 template <AnyMethod M, class F, class... Parts, Handler... Handlers>
-auto integrate_parts(F& function, std::tuple<Parts&...> parts, const OptionsFor<Parts...>& options,
-                     const Handlers&... handlers) {
+auto integrate_parts(const M& method, F& function, std::tuple<Parts&...> parts,
+                     const OptionsFor<Parts...>& options, const Handlers&... handlers) {
     if constexpr (usable<M, F&, Parts...>()) {
-        auto run =
-            detail::make_integrator<M>(function, std::tuple<const Parts&...>(parts), options, handlers...);
+        auto run = detail::make_integrator(method, function, std::tuple<const Parts&...>(parts), options,
+                                           handlers...);
         const auto outcome = run.finish();
         if constexpr (sizeof...(Parts) == 1) {
             std::get<0>(parts) = run.state();
@@ -151,44 +154,43 @@ auto integrate_parts(F& function, std::tuple<Parts&...> parts, const OptionsFor<
 
 /// y' = rates(t, y)
 template <detail::AnyMethod M, class F, class Y, detail::Handler... Handlers>
-auto integrate(M /*method*/, F&& rates, Y& y, const detail::OptionsFor<Y>& options,
-               const Handlers&... handlers) -> BasicOutcome<detail::TimeOf<Y>> {
-    return detail::integrate_parts<M>(rates, std::tie(y), options, handlers...);
+auto integrate(M method, F&& rates, Y& y, const detail::OptionsFor<Y>& options, const Handlers&... handlers)
+    -> BasicOutcome<detail::TimeOf<Y>> {
+    return detail::integrate_parts(method, rates, std::tie(y), options, handlers...);
 }
 
 /// x'' = acceleration(t, x) or acceleration(t, x, v)
 template <detail::AnyMethod M, class F, class X, detail::Handler... Handlers>
-auto integrate(M /*method*/, F&& acceleration, X& x, X& v, const detail::OptionsFor<X>& options,
+auto integrate(M method, F&& acceleration, X& x, X& v, const detail::OptionsFor<X>& options,
                const Handlers&... handlers) -> BasicOutcome<detail::TimeOf<X>> {
-    return detail::integrate_parts<M>(acceleration, std::tie(x, v), options, handlers...);
+    return detail::integrate_parts(method, acceleration, std::tie(x, v), options, handlers...);
 }
 
 /// {x'', others'} = rates(t, x, v, others)
 template <detail::AnyMethod M, class F, class X, class Others, detail::Handler... Handlers>
-auto integrate(M /*method*/, F&& rates, X& x, X& v, Others& others,
-               const detail::OptionsFor<X, Others>& options, const Handlers&... handlers)
-    -> BasicOutcome<detail::TimeOf<detail::Bundle<X, Others>>> {
-    return detail::integrate_parts<M>(rates, std::tie(x, v, others), options, handlers...);
+auto integrate(M method, F&& rates, X& x, X& v, Others& others, const detail::OptionsFor<X, Others>& options,
+               const Handlers&... handlers) -> BasicOutcome<detail::TimeOf<detail::Bundle<X, Others>>> {
+    return detail::integrate_parts(method, rates, std::tie(x, v, others), options, handlers...);
 }
 
 // `integrator` takes the same arguments, and returns the run at its start with its own copy of each.
 
 template <detail::AnyMethod M, class F, class Y, detail::Handler... Handlers>
-[[nodiscard]] auto integrator(M /*method*/, F rates, const Y& y, const detail::OptionsFor<Y>& options,
+[[nodiscard]] auto integrator(M method, F rates, const Y& y, const detail::OptionsFor<Y>& options,
                               const Handlers&... handlers) {
-    return detail::make_integrator<M>(std::move(rates), std::tie(y), options, handlers...);
+    return detail::make_integrator(method, std::move(rates), std::tie(y), options, handlers...);
 }
 
 template <detail::AnyMethod M, class F, class X, detail::Handler... Handlers>
-[[nodiscard]] auto integrator(M /*method*/, F acceleration, const X& x, const X& v,
+[[nodiscard]] auto integrator(M method, F acceleration, const X& x, const X& v,
                               const detail::OptionsFor<X>& options, const Handlers&... handlers) {
-    return detail::make_integrator<M>(std::move(acceleration), std::tie(x, v), options, handlers...);
+    return detail::make_integrator(method, std::move(acceleration), std::tie(x, v), options, handlers...);
 }
 
 template <detail::AnyMethod M, class F, class X, class Others, detail::Handler... Handlers>
-[[nodiscard]] auto integrator(M /*method*/, F rates, const X& x, const X& v, const Others& others,
+[[nodiscard]] auto integrator(M method, F rates, const X& x, const X& v, const Others& others,
                               const detail::OptionsFor<X, Others>& options, const Handlers&... handlers) {
-    return detail::make_integrator<M>(std::move(rates), std::tie(x, v, others), options, handlers...);
+    return detail::make_integrator(method, std::move(rates), std::tie(x, v, others), options, handlers...);
 }
 
 } // namespace stepwell

@@ -1,9 +1,9 @@
 #include "api/job.hpp"
 
 #include "api/choice_warnings.hpp"
+#include "api/method_words.hpp"
 #include "engine/run/refusals.hpp"
 #include "model/load/values.hpp"
-#include "model/suggestions.hpp"
 #include "model/text.hpp"
 
 #include <algorithm>
@@ -35,24 +35,20 @@ std::vector<T> taken(std::vector<T> all, Takes takes) {
     return all;
 }
 
-const MethodInfo* method_named(const std::string& name) {
-    if (const MethodInfo* method = find_method(name))
-        return method;
-    std::vector<std::string_view> names(catalogue.size());
-    std::ranges::transform(catalogue, names.begin(), &MethodInfo::name);
-    throw InputError(worded("<method>: there is no method {}{}\nSee: <command methods>",
-                            model::in_quotes(name), model::did_you_mean(name, names)));
-}
-
 std::vector<const MethodInfo*> read_methods(const Choices& choices, const model::Model& model, Takes takes) {
     std::vector<const MethodInfo*> methods;
-    for (const std::string& name :
+    for (const std::string& word :
          choices.has("method") ? listed(choices, "method", takes) : taken(model.run.methods, takes)) {
-        const MethodInfo* method = method_named(name);
-        if (std::ranges::find(methods, method) != methods.end())
-            throw InputError(worded("<method>: {} is named twice", method->name));
-        methods.push_back(method);
+        for (const MethodInfo* method : methods_named(word, model)) {
+            if (std::ranges::find(methods, method) != methods.end())
+                throw InputError(worded("<method>: {} is named twice", method->name));
+            methods.push_back(method);
+        }
     }
+    if (takes == Takes::first && methods.size() > 1)
+        throw InputError(worded("there can be only one method here, and that file has {}; choose one, as in "
+                                "<method {}>, or use: <command compare>",
+                                methods.size(), method_word(*methods.front())));
     return methods;
 }
 
@@ -258,8 +254,10 @@ void Job::require_a_table(std::vector<engine::Settings> candidates) const {
 
 Job resolve(const Request& request, Takes takes, const Host& host) {
     const Choices& choices = request.choices;
-    const model::Model& model = *request.model;
-    Job job{{request.model, request.compiled}, choices};
+    const std::shared_ptr<const model::Model> whole_model = with_method_files(request.model, choices);
+    const model::Model& model = *whole_model;
+    Job job{{whole_model, whole_model == request.model ? request.compiled : engine::compile(whole_model)},
+            choices};
     job.origin = model.source.name() == "stdin" ? "standard input" : model.source.name();
     if (model.built_in)
         job.origin = "built-in example " + model.name;

@@ -1,5 +1,6 @@
 #include "api/request.hpp"
 
+#include "api/method_words.hpp"
 #include "model/load/values.hpp"
 
 #include <algorithm>
@@ -53,7 +54,7 @@ Choices Choices::under(const Choices& upper) const {
 Choices method_and_pace(const engine::Settings& run) {
     Choices choices;
     if (run.method != nullptr)
-        choices.set("method", std::string(run.method->name));
+        choices.set("method", method_word(*run.method));
     if (run.error_controlled())
         choices.set("rtol", model::format_number(run.rtol));
     else

@@ -1,14 +1,14 @@
 #include "api/commands.hpp"
 
+#include "model/method/own_method.hpp"
+
 namespace stepwell::api {
 
 StabilityResult stability(const Request& request, const Host& host) {
     const Job job = resolve(request, Takes::all, host);
     job.require_a_start(every_method({.start = job.settings.start}));
-    std::vector<const MethodInfo*> methods = job.methods;
-    for (const MethodInfo& method : catalogue)
-        if (job.methods.empty())
-            methods.push_back(&method);
+    const std::vector<const MethodInfo*> methods =
+        job.methods.empty() ? model::all_methods(job.model->methods) : job.methods;
     const analysis::Pulse pulse = host.pulse("finding the limits");
     StabilityResult result{analysis::stability_limits(job, job.settings, methods, pulse), job};
     analysis::check_with_runs(result, job, job.settings, pulse);

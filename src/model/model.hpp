@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -174,7 +175,7 @@ struct Contact : Reaction {
 
 /// [run], as numbers.
 struct RunDefaults {
-    std::vector<std::string> methods; ///< the catalogue's names
+    std::vector<std::string> methods; ///< names of the catalogue's, or of Model::methods
     std::vector<double> steps;        ///< `step` may be a list, as on the command line
     std::optional<double> duration;
     double start = 0;
@@ -206,6 +207,8 @@ struct Origin {
     std::string text; ///< "x > 0", "sign(v)"; cut short if long
     Place place;
 };
+
+class OwnMethod;
 
 struct Model {
     std::string name;  ///< the example's, or the file's without folder and extension
@@ -241,6 +244,8 @@ struct Model {
     std::vector<Contact> contacts;
     /// For every switch that the file's expressions made.
     std::unordered_map<NodeId, Origin> switches;
+
+    std::vector<std::shared_ptr<const OwnMethod>> methods;
 
     RunDefaults run; ///< with nothing overridden: see `run_defaults`
     RunTimes run_times;

@@ -34,13 +34,15 @@ constexpr Flight flight_of(const Table& table) {
     if (table.order > 1) {
         return Flight::accurate;
     }
-    return table.family == Family::runge_kutta ? Flight::gaining : Flight::coarse;
+    const bool gains =
+        table.family == Family::runge_kutta || (table.family == Family::update && !table.symplectic);
+    return gains ? Flight::gaining : Flight::coarse;
 }
 
 /// The s for which the method keeps v^2 + 2 U - s (h a)^2 on a spring: its shadow energy.
 constexpr double shadow_of(const Table& table) {
     if (table.order != 2 || (table.family != Family::nystrom && table.family != Family::splitting)) {
-        return 0;
+        return table.shadow;
     }
     return table.family == Family::nystrom && table.c[0] == 0 ? 0.25 : -0.25;
 }

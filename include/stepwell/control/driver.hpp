@@ -259,8 +259,12 @@ private:
 
     Status step_towards(Time limit) {
         const auto step_to = [&](Time end) {
-            return options().fixed ? pacer_.fixed_step(model_, steps_, time_, end)
-                                   : pacer_.controlled_step(model_, steps_, time_, end, probe_);
+            if constexpr (requires(Stepper & stepper) { stepper.error(); }) {
+                if (!options().fixed) {
+                    return pacer_.controlled_step(model_, steps_, time_, end, probe_);
+                }
+            }
+            return pacer_.fixed_step(model_, steps_, time_, end);
         };
         if constexpr (requires { model_.step_within_walls(*this, limit, step_to); }) {
             return model_.step_within_walls(*this, limit, step_to);

@@ -15,8 +15,9 @@ inline constexpr std::size_t most_dense_rows = 7;
 using Row = std::array<long double, most_stages>;
 using Matrix = std::array<Row, most_stages>;
 
-/// Each family has one kernel, whose comment gives the formulas that use the table.
-enum class Family : unsigned char { runge_kutta, nystrom, splitting, one_leg, rosenbrock };
+/// Each family has one kernel, whose comment gives the formulas that use the table. An `update` has
+/// no coefficients here: see control/update_stepper.hpp.
+enum class Family : unsigned char { runge_kutta, nystrom, splitting, one_leg, rosenbrock, update };
 
 struct Table {
     Family family = Family::runge_kutta;
@@ -42,6 +43,8 @@ struct Table {
     std::size_t dense_stages = 0; ///< evaluations that only dense output needs
     std::size_t dense_rows = 0;   ///< terms of the dense polynomial; 0 if the method has none of its own
     std::array<Row, 4> dense{};
+    bool symplectic = false; ///< of an update, for contacts; in other families the coefficients show it
+    double shadow = 0;       ///< likewise: see contact::shadow_of
 };
 
 /// The weights of one sum in a kernel. Those of a matrix, and the one-term ones, take a stage number.

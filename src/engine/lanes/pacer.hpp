@@ -73,6 +73,9 @@ public:
 
     /// As a Simulation counts them.
     [[nodiscard]] std::uint64_t evaluations(std::size_t lane) const {
+        if (const LaneUpdate<T>* update = stepper_->update()) {
+            return update->program().start_evaluations + (trials(lane) * update->program().evaluations);
+        }
         const auto& weights = stepper_->weights();
         const std::uint64_t at_starts = weights.last_is_first ? 1 : steps(lane);
         return (trials(lane) * cost_) + (weights.starts_at_start ? at_starts : 0) +

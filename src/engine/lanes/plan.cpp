@@ -2,6 +2,7 @@
 
 #include "engine/interpreter/block_kernels.hpp"
 #include "engine/run/refusals.hpp"
+#include "model/method/own_method.hpp"
 
 #include <stepwell/control/stiffness.hpp>
 
@@ -9,6 +10,14 @@
 
 namespace stepwell::engine {
 namespace {
+
+/// Lanes have no cubic between steps, and keep values only for steps of one length.
+bool update_suits_lanes(const CompiledModel& compiled, const Settings& settings) {
+    const model::Update* update = model::update_of(first_method(settings));
+    return update == nullptr || update->shortens ||
+           (compiled.model->events.empty() && compiled.sampled.narrows.empty() &&
+            (!update->keeps || has_whole_steps(settings)));
+}
 
 bool suits_lanes(const CompiledModel& compiled, const Settings& settings) {
     const model::Model& model = *compiled.model;
@@ -18,7 +27,7 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings) {
     const bool locates_switches = settings.error_controlled() && !compiled.located.switches.empty();
     return !settings_refusal(model, settings) && !first_method(settings).implicit && settings.duration != 0 &&
            !model.integrated.empty() && model.contacts.empty() && !locates_switches &&
-           std::ranges::all_of(model.events, only_watches);
+           std::ranges::all_of(model.events, only_watches) && update_suits_lanes(compiled, settings);
 }
 
 std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
@@ -57,7 +66,9 @@ RowRange rows_read(const Program& program) {
 
 /// Narrower blocks cost more dispatches a member, but keep a large model's rows near the processor.
 std::size_t widest_block(const LanePlan& plan) {
-    const std::size_t states = detail::slot_count(*plan.method->detail_table) + 5;
+    const model::Update* update = model::update_of(*plan.method);
+    const std::size_t states =
+        update != nullptr ? update->slots + 2 : detail::slot_count(*plan.method->detail_table) + 5;
     const std::size_t rows = (states * plan.atol.size()) + plan.force->registers;
     return rows <= 128 ? most_lanes : rows <= 256 ? 2 * lane_group : lane_group;
 }

@@ -42,8 +42,8 @@ public:
 
     void evaluate(ProgramId id, double t, const State& y, T* out) {
         if (std::exchange(loaded_[id], selection_) != selection_) {
-            programs_[id].set_parameters(Column{&inputs_->parameters, lane_});
-            programs_[id].set_held(Column{&inputs_->held, lane_});
+            programs_[id].set_parameters(LaneColumn<T>{&inputs_->parameters, lane_});
+            programs_[id].set_held(LaneColumn<T>{&inputs_->held, lane_});
         }
         programs_[id].evaluate(t, y.data(), out);
     }
@@ -77,6 +77,11 @@ public:
                                         within_.data());
             return within_;
         }
+        if (LaneUpdate<T>* update = block_->update()) {
+            read_lane(block_->start(), lane_, start_);
+            update->shorter_step(lane_, *this, detail::stride_between<T>(tick.t, t), start_, within_, slots_);
+            return within_;
+        }
         if (!std::exchange(begun_, true)) {
             read_lane(block_->start(), lane_, start_);
             stepper_.adopt(start_);
@@ -97,12 +102,6 @@ public:
     }
 
 private:
-    struct Column {
-        const LaneRows<T>* block;
-        std::size_t lane;
-        T operator[](std::size_t row) const { return (*block)[row][lane]; }
-    };
-
     LaneStepper<T>* block_;
     const LaneInputs<T>* inputs_;
     const CompiledModel* compiled_;
@@ -118,6 +117,7 @@ private:
     State error_;
     State spare_;
     State row_;
+    std::vector<State> slots_; ///< of update lines
     detail::Tolerance<State> tolerance_;
 };
 

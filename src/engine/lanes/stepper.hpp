@@ -1,7 +1,7 @@
 // detail::ExplicitStepper for a block: a trial step in every lane, its error, and the states within it.
 #pragma once
 
-#include "engine/lanes/system.hpp"
+#include "engine/lanes/update.hpp"
 #include "engine/run/any_stepper.hpp"
 
 #include <stepwell/control/first_step.hpp>
@@ -31,6 +31,9 @@ public:
         }
         std::generate_n(work_.k.begin(), weights_.dense_end, state);
         std::generate_n(dense_.begin(), weights_.dense_rows, state);
+        if (const model::Update* update = model::update_of(*plan.method)) {
+            update_.emplace(*update, plan, lanes);
+        }
         for (const double atol : plan.atol) {
             given_atol_.push_back(static_cast<T>(atol));
             atol_.push_back(std::max(static_cast<T>(atol), std::numeric_limits<T>::min()));
@@ -44,10 +47,15 @@ public:
     [[nodiscard]] const LaneRows<T>& end() const { return next_.y; }
     [[nodiscard]] const LaneRows<T>& error() const { return error_; }
     LaneStrides<T>& strides() { return strides_; }
+    /// Null unless the method is written as update lines.
+    LaneUpdate<T>* update() { return update_ ? &*update_ : nullptr; }
 
     /// Puts new members into these lanes.
     void adopt(LaneMask lanes, const LaneRows<T>& y, const LaneInputs<T>& inputs) {
         system_.set_inputs(inputs);
+        if (update_) {
+            update_->adopt(lanes, inputs);
+        }
         for_each_lane(lanes, [&](std::size_t lane) {
             copy_lane(y, now_.y, lane);
             if constexpr (compensated<T>) {
@@ -61,10 +69,14 @@ public:
 
     /// Makes each lane's stride, and gives the lanes that aren't finite after it.
     LaneMask attempt() {
-        if (weights_.starts_at_start && !reusable_) {
-            detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
+        if (update_) {
+            update_->attempt(system_, strides_, now_, next_);
+        } else {
+            if (weights_.starts_at_start && !reusable_) {
+                detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
+            }
+            detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
         }
-        detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
         dense_made_ = {};
         return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_);
     }
@@ -80,6 +92,9 @@ public:
     /// Moves every lane to the end of its stride, but for those that `stay`.
     void commit(LaneMask stay) {
         std::swap(now_, next_);
+        if (update_) { // at a fixed step, a lane that stays has failed
+            update_->commit();
+        }
         reusable_ = weights_.last_is_first;
         if (reusable_) {
             std::swap(work_.k[0], work_.k[weights_.last]);
@@ -129,6 +144,10 @@ public:
     void interpolate(const LaneStrides<T>& part, const T* s, RowRange wanted, LaneRows<T>& out) {
         if (has_polynomial()) {
             evaluate_polynomial(s, wanted, out);
+            return;
+        }
+        if (update_) {
+            update_->shorter_step(system_, part, now_.y, out);
             return;
         }
         // The shorter step must not overwrite the evaluation that the next step starts from.
@@ -203,6 +222,7 @@ private:
     LaneStrides<T> strides_;
     LaneSystem<T> system_;
     detail::RunTimeWeights<T> weights_;
+    std::optional<LaneUpdate<T>> update_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
     std::vector<T> given_atol_;

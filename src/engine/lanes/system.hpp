@@ -27,6 +27,14 @@ constexpr LaneMask lane_bit(std::size_t lane) {
 template <class T>
 struct alignas(64) LaneRow : std::array<T, most_lanes> {};
 
+/// One lane of a block, indexed by row.
+template <class T>
+struct LaneColumn {
+    const LaneRows<T>* block;
+    std::size_t lane;
+    T operator[](std::size_t row) const { return (*block)[row][lane]; }
+};
+
 template <class From, class To>
 void copy_lane(const LaneRows<From>& from, LaneRows<To>& to, std::size_t lane) {
     for (std::size_t row = 0; row < from.rows(); ++row) {
@@ -64,8 +72,9 @@ public:
     LaneFunction(const std::shared_ptr<const Program>& program, std::size_t lanes, const InstructionSet& set)
         : BlockInterpreter<T>(program, lanes, set), timed_lanes_(program->reads_time ? lanes : 0) {}
 
-    void operator()(const double* t, const T* state, T* outputs) {
-        std::transform(t, t + timed_lanes_, times_.begin(), [](double time) { return static_cast<T>(time); });
+    template <std::floating_point Time>
+    void operator()(const Time* t, const T* state, T* outputs) {
+        std::transform(t, t + timed_lanes_, times_.begin(), [](Time time) { return static_cast<T>(time); });
         this->evaluate(times_.data(), state, outputs);
     }
 

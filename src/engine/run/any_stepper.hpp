@@ -2,10 +2,12 @@
 #pragma once
 
 #include "engine/equations.hpp"
+#include "model/method/update_kernel.hpp"
 
-#include <stepwell/control/stepper.hpp>
+#include <stepwell/control/update_stepper.hpp>
 
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -58,13 +60,23 @@ extern template class OpaqueImplicitStepper<double>;
 
 template <std::floating_point T>
 class AnyStepper {
+    [[gnu::always_inline]] static auto in_use(auto& self, const auto& use) {
+        if (self.update_) {
+            return use(*self.update_);
+        }
+        return self.implicit_ ? use(self.implicit_) : use(self.explicit_);
+    }
+
 public:
     using State = std::vector<T>;
     using Tick = detail::Stride<double, T>;
 
-    explicit AnyStepper(const detail::RunTimeWeights<T>& weights) : explicit_(weights) {
-        if (weights.family == detail::Family::one_leg || weights.family == detail::Family::rosenbrock) {
-            go_implicit(weights);
+    AnyStepper(const MethodInfo& method, bool reads_velocity, std::span<const double> parameters)
+        : explicit_(weights_of<T>(method, reads_velocity)) {
+        if (method.implicit) {
+            go_implicit(weights_of<T>(method, reads_velocity));
+        } else if (const model::Update* update = model::update_of(method)) {
+            update_.emplace(model::RunTimeUpdate<T>(*update, *method.detail_table, parameters));
         }
     }
 
@@ -72,22 +84,34 @@ public:
         implicit_ = OpaqueImplicitStepper<T>(weights);
     }
     void go_explicit() { earlier_evaluations_ += std::exchange(implicit_, {}).evaluations(); }
+    /// What a method's `keep` holds for the next step.
+    [[nodiscard]] std::vector<double> kept(const Equations<T>& system) {
+        return update_ ? update_->update().kept(system, update_->slots()) : std::vector<double>{};
+    }
+    /// After `adopt`: the next step starts from these values of `kept`, or afresh if there are none.
+    void set_kept(std::span<const double> values) {
+        if (update_) {
+            update_->update().start_from(values);
+        }
+    }
     [[nodiscard]] bool is_implicit() const { return static_cast<bool>(implicit_); }
 
     [[nodiscard]] const detail::Table& table() const {
         return implicit_ ? implicit_.table() : explicit_.table();
     }
     [[nodiscard]] std::uint64_t evaluations() const {
-        return earlier_evaluations_ + explicit_.evaluations() + (implicit_ ? implicit_.evaluations() : 0);
+        return earlier_evaluations_ + explicit_.evaluations() + (implicit_ ? implicit_.evaluations() : 0) +
+               (update_ ? update_->evaluations() : 0);
     }
     State& error() { return implicit_ ? implicit_.error() : explicit_.error(); }
-    void adopt(const State& y) { implicit_ ? implicit_.adopt(y) : explicit_.adopt(y); }
+    void adopt(const State& y) {
+        in_use(*this, [&](auto& stepper) { stepper.adopt(y); });
+    }
     void begin(Equations<T>& system, double t, const State& y) {
-        implicit_ ? implicit_.begin(system, t, y) : explicit_.begin(system, t, y);
+        in_use(*this, [&](auto& stepper) { stepper.begin(system, t, y); });
     }
     Status attempt(Equations<T>& system, const Tick& tick, const PointOf<T>& from, PointOf<T>& to) {
-        return implicit_ ? implicit_.attempt(system, tick, from, to)
-                         : explicit_.attempt(system, tick, from, to);
+        return in_use(*this, [&](auto& stepper) { return stepper.attempt(system, tick, from, to); });
     }
     double squared_error(Equations<T>& system, const Tick& tick, const State& from, const State& to,
                          const detail::Tolerance<State>& tolerance) {
@@ -96,8 +120,7 @@ public:
     }
     bool respond(State& change) { return implicit_ && implicit_.respond(change); }
     void interpolate(Equations<T>& system, const Tick& tick, const State& from, double t, State& out) {
-        implicit_ ? implicit_.interpolate(system, tick, from, t, out)
-                  : explicit_.interpolate(system, tick, from, t, out);
+        in_use(*this, [&](auto& stepper) { stepper.interpolate(system, tick, from, t, out); });
     }
     void sample(Equations<T>& system, const Tick& tick, const State& from, double t, State& out,
                 const detail::Tolerance<State>& tolerance) {
@@ -105,12 +128,13 @@ public:
                   : explicit_.sample(system, tick, from, t, out, tolerance);
     }
     [[nodiscard]] std::size_t culprit(const State& to) const {
-        return implicit_ ? implicit_.culprit(to) : explicit_.culprit(to);
+        return in_use(*this, [&](const auto& stepper) { return stepper.culprit(to); });
     }
 
 private:
     detail::ExplicitStepper<detail::RunTimeWeights<T>, State> explicit_;
     OpaqueImplicitStepper<T> implicit_;
+    std::optional<detail::UpdateStepper<model::RunTimeUpdate<T>, State>> update_; ///< only at a fixed step
     std::uint64_t earlier_evaluations_ = 0; ///< of implicit stretches that are over
 };
 

@@ -24,6 +24,11 @@ bool needs_velocity(const model::Model& model) {
     return model.forces_read_velocity || model.first_order_count() != 0;
 }
 
+bool has_whole_steps(const Settings& settings) {
+    const detail::Grid<double> grid(settings.start, settings.start + settings.duration, settings.step);
+    return grid.count() == 0 || std::abs(grid.stride<double>(grid.count() - 1).dt) == settings.step;
+}
+
 Options driver_options(const Settings& settings) {
     return {.from = settings.start,
             .to = settings.start + settings.duration,

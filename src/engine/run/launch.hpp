@@ -23,6 +23,8 @@ inline constexpr double automatic_patience = 1000;
 const MethodInfo& first_method(const Settings& settings);
 /// Whether a second-order method must use its table for forces that read velocity.
 bool needs_velocity(const model::Model& model);
+/// Whether a fixed-step run's last step is as long as the others.
+bool has_whole_steps(const Settings& settings);
 /// The driver's options; it completes them.
 Options driver_options(const Settings& settings);
 

@@ -1,6 +1,7 @@
 #include "engine/run/refusals.hpp"
 
 #include "engine/run/contacts.hpp"
+#include "model/method/own_method.hpp"
 #include "model/wording.hpp"
 
 #include <stepwell/control/defaults.hpp>
@@ -126,6 +127,18 @@ std::optional<std::string> method_refusal(const model::Model& model, const Metho
             method.name,
             model.forces_read_velocity ? "an acceleration reads a velocity"
                                        : "the model has first-order states");
+    }
+    const model::Update* update = model::update_of(method);
+    if (update != nullptr && update->needs_pairs && model.first_order_count() != 0) {
+        return fmt::format("{} makes velocities out of positions, so it can't step this model's first-order "
+                           "states; write it in y and f(t, y), or use verlet",
+                           method.name);
+    }
+    if (update != nullptr && !update->shortens && !model.contacts.empty()) {
+        return fmt::format(
+            "{} can't stop at an impact within a step, as contacts need: it keeps more than the last "
+            "acceleration, or changes the state even in a step of no length. Use an [[event]] for the bounce",
+            method.name);
     }
     if (method.implicit && model.integrated.size() > most_implicit_scalars) {
         return fmt::format(

@@ -16,7 +16,7 @@ public:
     DrivenRun(std::shared_ptr<const CompiledModel> compiled, const Settings& settings, const Launch& launch,
               ScenarioSystem<T> model, const State& y)
         : Run(std::move(compiled), settings, launch),
-          driver_(AnyStepper<T>(weights_of<T>(*method_, needs_velocity(scenario()))), std::move(model), y,
+          driver_(AnyStepper<T>(*method_, needs_velocity(scenario()), launch.parameters), std::move(model), y,
                   driver_options(settings),
                   settings.atol.empty() ? State(y.size())
                                         : State(settings.atol.begin(), settings.atol.end())) {
@@ -141,6 +141,8 @@ public:
         }
         Equations<T> equations = static_cast<const Equations<T>&>(driver_.model());
         equations.record_into(stages);
+        // Update lines are shown as they are written.
+        equations.reads_velocity = equations.reads_velocity || model::update_of(*method_) != nullptr;
         const PointOf<T> from = start_point(driver_.state());
         PointOf<T> to = from;
         AnyStepper<T>& stepper = ahead.driver_.pacer().stepper();

@@ -181,7 +181,8 @@ std::span<const Item> Fields::entries(std::string_view key) const {
     if (item->kind != Item::Kind::table) {
         const bool named = declared(key).type == Key::Type::named_sections;
         throw Mistake(item->key_offset,
-                      fmt::format("expected a section that starts [{}{}]", key, named ? ".NAME" : ""));
+                      fmt::format("expected a section that starts [{}{}]{}", key, named ? ".NAME" : "",
+                                  key == "method" ? "; a choice of method belongs in [run]" : ""));
     }
     return item->items;
 }

@@ -146,6 +146,22 @@ const Section& contact_section() {
     return section;
 }
 
+const Section& method_section() {
+    static const Section section{
+        "[method.NAME]",
+        {
+            {"update", KeyType::texts, "The lines of one step, in x, v and a(t, x, v), or in y and f(t, y)."},
+            {"keep", KeyType::named_values, "Values that last from step to step, each with its first value."},
+            {"a", KeyType::rows, "In place of update: an explicit Butcher table, a row for each stage."},
+            {"b", KeyType::scalars, "The table's weights."},
+            {"c", KeyType::scalars, "The table's times, as fractions of the step; the row sums if absent."},
+            {"b_embedded", KeyType::scalars, "The weights of a second step, which gives error control."},
+            {"order", KeyType::integer, "A claim, which check tests."},
+            {"description", KeyType::text, "A sentence about it."},
+        }};
+    return section;
+}
+
 const Section& run_section() {
     static const Section section{
         "[run]",
@@ -247,6 +263,7 @@ const Section& file_section() {
                        "Measured data, called like functions."),
             nested_key("event", KeyType::sections, event_section(), "Things that happen."),
             nested_key("contact", KeyType::sections, contact_section(), "Obstacles that bodies can't enter."),
+            nested_key("method", KeyType::named_sections, method_section(), "Methods of your own."),
             nested_key("run", KeyType::section, run_section(), "Defaults for the command's options."),
             nested_key("plot", KeyType::sections, plot_section(), "Plots."),
             nested_key("scene", KeyType::section, scene_section(), "What the viewer draws."),

@@ -23,6 +23,7 @@ struct Key {
         integer,
         scalar,  ///< a number, quantity or expression
         scalars, ///< one or a list: a vector, say
+        rows,    ///< a list of lists of scalars
         pair,    ///< a list of two
         choice,
         color,

@@ -4,6 +4,7 @@
 #include "model/expression/decimal_commas.hpp"
 #include "model/file_text.hpp"
 #include "model/load/loader.hpp"
+#include "model/load/methods.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
@@ -19,20 +20,6 @@ namespace {
 
 constexpr std::size_t scenario_limit_mib = 4;
 constexpr std::size_t table_limit_mib = 64;
-
-/// Comes before the other keys are checked, as a newer format may have new ones.
-void check_format(const Item& root) {
-    const auto format = std::ranges::find(root.items, "format", &Item::key);
-    if (format == root.items.end() || (format->kind == Item::Kind::number && format->number == 1)) {
-        return;
-    }
-    if (format->kind == Item::Kind::number && format->number >= 2) {
-        throw Mistake(format->offset, fmt::format("this file is in format {}, but this version of stepwell "
-                                                  "reads only format 1: it needs a newer one",
-                                                  format->number));
-    }
-    throw Mistake(format->offset, "format must be the number 1");
-}
 
 /// People take 60 rpm for 1 Hz, but an angle has no dimension.
 void warn_of_rpm_beside_hertz(Loader& loader) {
@@ -91,6 +78,7 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     finish_states(loader);
     load_events(loader);
     load_contacts(loader);
+    model.methods = read_own_methods(loader, model, "");
     load_run(loader);
     load_plots(loader);
     load_scene(loader);
@@ -113,6 +101,19 @@ std::string read_table_file(const std::filesystem::path& path) {
 }
 
 } // namespace
+
+void check_format(const Item& root) {
+    const auto format = std::ranges::find(root.items, "format", &Item::key);
+    if (format == root.items.end() || (format->kind == Item::Kind::number && format->number == 1)) {
+        return;
+    }
+    if (format->kind == Item::Kind::number && format->number >= 2) {
+        throw Mistake(format->offset, fmt::format("this file is in format {}, but this version of stepwell "
+                                                  "reads only format 1: it needs a newer one",
+                                                  format->number));
+    }
+    throw Mistake(format->offset, "format must be the number 1");
+}
 
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
                                    const std::filesystem::path& folder, const FileReader& read) {

@@ -21,6 +21,9 @@ using FileReader = std::function<std::string(const std::filesystem::path&)>;
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
                                    const std::filesystem::path& folder, const FileReader& read);
 
+/// Comes before the other keys are checked, as a newer format may have new ones.
+void check_format(const Item& root);
+
 /// An expression, with what the checks found out about it.
 struct Checked {
     Expression expression;

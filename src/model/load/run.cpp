@@ -2,11 +2,11 @@
 #include "model/load/loader.hpp"
 #include "model/load/tolerances.hpp"
 #include "model/load/values.hpp"
+#include "model/method/own_method.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
 
-#include <stepwell/catalogue.hpp>
 #include <stepwell/control/defaults.hpp>
 
 #include <fmt/format.h>
@@ -30,15 +30,14 @@ void for_each_word(const Fields& run, std::string_view key,
     }
 }
 
-void read_methods(const Fields& run, std::vector<std::string>& methods) {
+void read_methods(const Fields& run, Model& model) {
+    std::vector<std::string>& methods = model.run.methods;
     for_each_word(run, "method", [&](const std::string& word) {
         std::string name = keyword_form(word);
         std::ranges::replace(name, ' ', '-');
-        const MethodInfo* method = find_method(name);
+        const MethodInfo* method = find_method(name, model.methods);
         if (method == nullptr) {
-            std::vector<std::string_view> known(catalogue.size());
-            std::ranges::transform(catalogue, known.begin(), &MethodInfo::name);
-            const std::string hint = did_you_mean(name, known);
+            const std::string hint = method_hint(name, model.methods);
             throw InputError(fmt::format("unknown method {}{}", in_quotes(word),
                                          hint.empty() ? worded("; `<command methods>` lists them") : hint));
         }
@@ -119,8 +118,8 @@ void read_rtol(Loader& loader, const Fields& fields) {
     }
     run.rtol = read_positive(loader, fields, "rtol", 0);
     const bool controlled =
-        run.methods.empty() || (!run.fixed && std::ranges::any_of(run.methods, [](const std::string& name) {
-            return find_method(name)->error_controlled();
+        run.methods.empty() || (!run.fixed && std::ranges::any_of(run.methods, [&](const std::string& name) {
+            return find_method(name, loader.model.methods)->error_controlled();
         }));
     const bool single = run.single_precision && controlled;
     const double least = single ? detail::smallest_rtol<float> : detail::smallest_rtol<double>;
@@ -193,7 +192,7 @@ void load_run(Loader& loader) {
         return;
     }
     RunDefaults& run = loader.model.run;
-    read_methods(*fields, run.methods);
+    read_methods(*fields, loader.model);
     read_columns(*fields, loader.model);
     read_run_times(loader, *fields);
     compute_times(loader.model, run, [&](NodeId node) { return loader.value_of(node); });

@@ -32,6 +32,7 @@ std::string schema_of(const Key& key, const std::string& indent) {
     case Key::Type::integer: return R"("type": "integer")";
     case Key::Type::scalar: return std::string(scalar);
     case Key::Type::scalars: return std::string(scalars);
+    case Key::Type::rows: return R"("type": "array", "items": {"type": "array", "items": {)" + scalar + "}}";
     case Key::Type::pair:
         return R"("type": "array", "minItems": 2, "maxItems": 2, "items": {)" + scalar + "}";
     case Key::Type::choice: return R"("enum": )" + json_strings(key.choices);

@@ -1,0 +1,18 @@
+// The words of the "method" choice: NAME, FILE.toml for all of a file's methods, or FILE.toml:NAME for one.
+#pragma once
+
+#include "api/request.hpp"
+
+namespace stepwell::api {
+
+/// The model, or a copy that also has the methods of the files that the choices name.
+std::shared_ptr<const model::Model> with_method_files(std::shared_ptr<const model::Model> model,
+                                                      const Choices& choices);
+
+/// One or more, of the catalogue or of a model from `with_method_files`. Throws `InputError`.
+std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model);
+
+/// The word that names just this method.
+std::string method_word(const MethodInfo& method);
+
+} // namespace stepwell::api
