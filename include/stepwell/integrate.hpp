@@ -56,11 +56,10 @@ public:
     Integrator(Integrator&&) noexcept = default;
     ~Integrator() = default;
 
-    /// `run = snapshot` rolls back. A lambda that captures can't be assigned, so the driver is made anew.
+    /// `run = snapshot` rolls back.
     Integrator& operator=(Integrator other) noexcept {
-        using Held = decltype(driver_);
-        driver_.~Held();
-        ::new (&driver_) Held(std::move(other.driver_));
+        remake(driver_, other.driver_);
+        crowded_before_ = other.crowded_before_;
         return *this;
     }
 
@@ -84,7 +83,11 @@ public:
     }
 
     [[nodiscard]] Time time() const { return driver_.time(); }
-    BasicOutcome<Time> outcome() const { return driver_.outcome(); }
+    BasicOutcome<Time> outcome() const {
+        BasicOutcome<Time> result = driver_.outcome();
+        result.crowded_steps += crowded_before_;
+        return result;
+    }
 
     /// The variable, or a tuple of the variables: `auto [x, v] = run.state()`.
     [[nodiscard]] auto state() const { return detail::unbundle(driver_.state()); }
@@ -96,11 +99,43 @@ public:
         driver_.set_state(y);
     }
 
+    /// Goes on with another function and handlers of the same types, as for new parameters. Schedules keep
+    /// their origin, and what has fired `once` stays spent.
+    void set_functions(F function, const Handlers&... handlers) {
+        if (!driver_.running()) {
+            return;
+        }
+        const S y = driver_.state();
+        Model model(System{{}, std::forward<F>(function)}, driver_.pacer().options(), handlers...);
+        if (!model.valid(y) || model.watches().size() != driver_.watches().size()) {
+            driver_.fail(Status::bad_options);
+            return;
+        }
+        model.carry_on_from(driver_.model());
+        crowded_before_ = outcome().crowded_steps;
+        remake(driver_.model(), model);
+        driver_.set_state(y);
+    }
+
+    /// Lets a run that is under way pass its `to` and its `max_steps`.
+    void remove_end() {
+        if (driver_.running()) {
+            driver_.pacer().remove_end();
+        }
+    }
+
 private:
     /// A method with no estimate of its error takes fixed steps.
     static BasicOptions<Time> with_pace(BasicOptions<Time> options) {
         options.fixed = options.fixed || M::table.error_power == 0;
         return options;
+    }
+
+    /// A lambda that captures can't be assigned.
+    template <class Held>
+    static void remake(Held& held, Held& other) {
+        held.~Held();
+        ::new (&held) Held(std::move(other));
     }
 
     static S tolerances(S atol, const BasicOptions<Time>& options, const Handlers&... handlers) {
@@ -117,6 +152,7 @@ private:
     }
 
     Driver<decltype(make_stepper<M, System, S>()), Model> driver_;
+    std::uint64_t crowded_before_ = 0; ///< the last `set_functions`
 };
 
 template <AnyMethod M, class F, class... Parts, Handler... Handlers>

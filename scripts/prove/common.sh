@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the proofs. Each costs a whole build or a download of a whole system, so none is in .ci/run.
+# Shared by the proofs. Each costs a whole build or a download of a whole system, so .ci/run has only the cheapest, no-qt.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 

@@ -1,22 +1,17 @@
 #include "analysis/words.hpp"
 
+#include "model/text.hpp"
+
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 namespace stepwell::analysis {
 
 namespace {
 
-double read_decimal(const std::string& text) {
-    double value = 0;
-    std::from_chars(text.data(), text.data() + text.size(), value);
-    return value;
-}
-
 double round_nearest(double value, int digits) {
-    return read_decimal(fmt::format("{:.{}e}", value, digits - 1));
+    return model::to_number(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
 }
 
 double last_digit(double value, int digits) {

@@ -1,10 +1,10 @@
 // The part of render.hpp that needs no Qt.
 #include "draw/render.hpp"
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 namespace stepwell::draw {
@@ -29,10 +29,7 @@ void require_available() {
 }
 
 Format format_of(std::string_view path) {
-    std::string extension = std::filesystem::path(path).extension().string();
-    std::ranges::transform(extension, extension.begin(), [](char c) {
-        return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    });
+    const std::string extension = model::lower_case(std::filesystem::path(path).extension().string());
     if (extension == ".png") {
         return Format::png;
     }

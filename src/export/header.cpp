@@ -164,8 +164,9 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
                         settings.method->implicit ? "#include <stepwell/implicit.hpp> // needs Eigen\n" : "");
     const bool tables = model.graph.table_count() > 0;
     return text +
-           fmt::format("{}#include <array>\n#include <cmath>\n{}#include <tuple>\n#include <utility>\n\n",
-                       tables ? "#include <algorithm>\n" : "", tables ? "#include <limits>\n" : "");
+           fmt::format("{}#include <array>\n#include <cmath>\n{}{}#include <tuple>\n#include <utility>\n\n",
+                       tables ? "#include <algorithm>\n" : "", tables ? "#include <limits>\n" : "",
+                       stateless ? "" : "#include <memory>\n");
 }
 
 } // namespace

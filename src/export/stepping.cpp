@@ -49,7 +49,7 @@ class Simulation {{
 public:
     /// `listener` is called as NoListener is, after each event and impact.
     explicit Simulation(const Parameters& p = {{}}, double length = duration, Listener listener = {{}})
-        : run_(library::begin(p, length, listener)) {{}}
+        : run_(library::begin(p, length, listener)), listener_(std::make_shared<const Listener>(listener)) {{}}
 
     /// Completes one step, the last included. False if the run was over, or fails: `outcome` says why.
     bool tick() {{ return run_.step(); }}
@@ -62,9 +62,17 @@ public:
     void set_state(const State& s) {{
         std::apply([&](const auto&... parts) {{ run_.set_state(parts...); }}, library::split(s));
     }}
+    /// Goes on from the present time and state with other parameters.
+    void set_parameters(const Parameters& p) {{
+        std::apply([&](const auto&... parts) {{ run_.set_functions(parts...); }},
+                   library::forces_and_handlers(p, *listener_));
+    }}
+    /// Lets the run go on past its length, until a `stop` or a failure.
+    void remove_end() {{ run_.remove_end(); }}
 
 private:
     decltype(library::begin(Parameters{{}}, 0, std::declval<Listener>())) run_;
+    std::shared_ptr<const Listener> listener_;
 }};
 
 )";
@@ -156,7 +164,7 @@ std::string tolerances(Printer& printer, const engine::Settings& settings, const
 
 std::string begin_function(Printer& printer, const engine::Settings& settings, const Layout& layout,
                            const Handlers& handlers) {
-    std::string arguments = run_options(settings);
+    std::string arguments = "forces(p)";
     for (const std::string& entry : handlers.entries) {
         arguments += ",\n        " + entry;
     }
@@ -175,10 +183,14 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
         variables.push_back(fmt::format("std::get<{}>(split(start(p)))", variables.size()));
     }
     return text +
-           fmt::format("auto begin(const Parameters& p, double length, [[maybe_unused]] auto listener) {{\n"
-                       "{1}"
-                       "    return stepwell::integrator({2}, forces(p), {0},\n        {3});\n}}\n\n",
-                       fmt::join(variables, ", "), handlers.bodies, method_object(settings), arguments);
+           fmt::format("auto forces_and_handlers(const Parameters& p, [[maybe_unused]] auto listener) {{\n"
+                       "{}    return std::make_tuple({});\n}}\n\n"
+                       "auto begin(const Parameters& p, double length, auto listener) {{\n"
+                       "    const auto make = [&](const auto& rates, const auto&... handlers) {{\n"
+                       "        return stepwell::integrator({}, rates, {},\n            {}, handlers...);\n"
+                       "    }};\n    return std::apply(make, forces_and_handlers(p, listener));\n}}\n\n",
+                       handlers.bodies, arguments, method_object(settings), fmt::join(variables, ", "),
+                       run_options(settings));
 }
 
 } // namespace

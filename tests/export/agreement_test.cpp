@@ -56,14 +56,14 @@ void expect_same_events(const model::Model& model, const ExportedRun& run, const
     }
 }
 
-TEST_P(Export, GivesTheCommandsResults) {
+void expect_the_commands_results(const Exported& exported, bool restless) {
     const Sandbox sandbox;
     const Result result =
-        sandbox.run(fmt::format("run '{}' {} --json -o rows.csv", GetParam().file, GetParam().options));
+        sandbox.run(fmt::format("run '{}' {} --json -o rows.csv", exported.file, exported.options));
     const Json command = result.json();
     const CsvFile rows{sandbox.read("rows.csv")};
-    const auto model = model::load_file(GetParam().file);
-    const ExportedRun run = GetParam().run();
+    const auto model = model::load_file(exported.file);
+    const ExportedRun run = exported.run(restless);
     const double tolerance = export_tolerance(run, command);
     const double span = std::abs(rows.last("t") - rows.number(0, "t"));
 
@@ -87,6 +87,29 @@ TEST_P(Export, GivesTheCommandsResults) {
         }
     }
     expect_same_events(*model, run, command, tolerance * span);
+}
+
+TEST_P(Export, GivesTheCommandsResults) {
+    expect_the_commands_results(GetParam(), false);
+}
+
+TEST_P(Export, IsNotDisturbedByBeingGivenTheSameParameters) {
+    expect_the_commands_results(GetParam(), true);
+}
+
+TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
+    const ExportedRun run = run_retuned(10);
+    EXPECT_EQ(run.t, 100);
+    EXPECT_NEAR(run.row[0], 10 + (3 * 90), 1e-9);
+    EXPECT_NEAR(run.row[1], -1, 1e-9);
+    std::map<std::string, std::vector<double>> times;
+    for (const ExportedRun::Firing& firing : run.firings) {
+        times[firing.name].push_back(firing.t);
+    }
+    EXPECT_EQ(times["chime"], (std::vector<double>{0, 4, 8, 40, 80}));
+    EXPECT_EQ(times["first"], std::vector<double>{0});
+    ASSERT_EQ(times["landing"].size(), 1U);
+    EXPECT_NEAR(times["landing"][0], 11, 1e-9); // a fall of 1 at an acceleration of 2
 }
 
 TEST(ExportCommand, EveryExampleIsAmongThem) {

@@ -25,9 +25,13 @@ struct Exported {
     std::string name;
     std::string file;
     std::string options; ///< that it was exported with
-    std::function<ExportedRun()> run;
+    /// With `restless`, a `Simulation` is given its own parameters anew as it goes.
+    std::function<ExportedRun(bool restless)> run;
 };
 
 std::vector<Exported> exported_scenarios();
+
+/// scenarios/retuned.toml with no end, up to t = 100. From `change` on, each tick is given other parameters.
+ExportedRun run_retuned(double change);
 
 } // namespace stepwell::test

@@ -99,10 +99,26 @@ TEST(Integrator, TakesABracedListOfTimes) {
     EXPECT_EQ(times, (std::vector<double>{0.5, 2}));
 }
 
+TEST(Integrator, GoesOnWithoutEndAndWithOtherFunctions) {
+    for (const double way : {1.0, -1.0}) {
+        for (const bool fixed : {true, false}) {
+            auto run = stepwell::integrator(stepwell::dopri5, Rate{steady}, 0.0,
+                                            {.to = way, .step = 0.015, .fixed = fixed, .max_steps = 100});
+            run.remove_end();
+            ASSERT_TRUE(run.advance_to(way * 20));
+            run.set_functions(decay);
+            ASSERT_TRUE(run.advance_to(way * 21));
+            EXPECT_NEAR(run.state(), way * 20 * std::exp(-way), 1e-7);
+            EXPECT_EQ(run.outcome().status, stepwell::Status::running);
+        }
+    }
+}
+
 TEST(Integrator, AllocatesNothingOnceUnderWay) {
     using Vector = std::vector<double>;
-    const auto fade =
-        stepwell::in_place([](double /*t*/, const Vector& y, Vector& rates) { rates = {-y[0], -y[1]}; });
+    const auto fade = stepwell::in_place([](double /*t*/, const Vector& y, Vector& rates) {
+        rates = {-y[0], -y[1]};
+    });
     auto run = stepwell::integrator(stepwell::dopri5, fade, Vector{1, 2}, {.to = 10});
     ASSERT_TRUE(run.advance_to(0.01));
     const std::size_t before = allocations();

@@ -117,7 +117,7 @@ public:
             return 0;
         }
         while (steps_ - before < count && running()) {
-            const Status status = pacer_.fixed_step(model_, steps_, time_, options().to);
+            const Status status = pacer_.fixed_step(model_, steps_, time_, pacer_.last_time());
             if (status != Status::ok) {
                 fail(status, pacer_.culprit());
                 break;
@@ -238,7 +238,7 @@ private:
             fail(Status::too_many_steps);
             return false;
         }
-        const Time appointment = next_appointment(options().to, true);
+        const Time appointment = next_appointment(pacer_.last_time(), true);
         Status status = Status::ok;
         do {
             status = step_towards(appointment);
@@ -530,7 +530,7 @@ private:
     }
 
     void end_if_complete() {
-        if (time_ == options().to && running()) {
+        if (time_ == pacer_.last_time() && running()) {
             status_ = Status::ok;
         }
     }

@@ -21,7 +21,8 @@ public:
     /// `options` must be complete.
     Pacer(Stepper stepper, const BasicOptions<Time>& options, S atol)
         : stepper_(std::move(stepper)),
-          options_(options), tolerance_{std::move(atol), static_cast<Real>(options.rtol)} {
+          options_(options), tolerance_{std::move(atol), static_cast<Real>(options.rtol)},
+          last_time_(options.to) {
         if (options.fixed && options.step > 0 && is_finite(options.to - options.from)) {
             grid_ = Grid<Time>(options.from, options.to, options.step);
         }
@@ -42,6 +43,19 @@ public:
     [[nodiscard]] bool leaping() const { return leaping_; }
     StiffnessCheck& stiffness() { return stiffness_; }
     Stepper& stepper() { return stepper_; }
+
+    /// Where the run ends: `options().to`, or else never.
+    [[nodiscard]] Time last_time() const { return last_time_; }
+    /// `options().to` then only gives the direction, and the span that lengths of time are judged by.
+    void remove_end() {
+        last_time_ = std::copysign(huge<Time>, options_.to - options_.from);
+        options_.max_steps = ~std::uint64_t{0};
+        if (options_.fixed) {
+            grid_ = Grid<Time>(options_.from,
+                               options_.from + std::copysign(Time(1e18) * options_.step, last_time_),
+                               options_.step);
+        }
+    }
 
     /// Starts from `y`, dropping the last evaluation and the compensated sums.
     void set(const S& y) {
@@ -129,7 +143,7 @@ public:
     template <class System>
     Status fixed_step(System& system, std::uint64_t steps, Time t, Time limit) {
         tick_ = grid_.template stride<Real>(steps);
-        if (t != tick_.t || limit != options_.to) {
+        if (t != tick_.t || limit != last_time_) {
             const bool cut = std::abs(limit - t) < std::abs(tick_.end - t) &&
                              !same_instant(limit, tick_.end, options_.from);
             tick_ = cut || t != tick_.t ? stride_between<Real>(t, cut ? limit : tick_.end) : tick_;
@@ -206,6 +220,10 @@ private:
         return {status, error};
     }
 
+    /// How far ahead of `t` to plan.
+    [[nodiscard]] Time horizon(Time t) const {
+        return last_time_ == options_.to ? last_time_ : t + (options_.to - options_.from);
+    }
     [[nodiscard]] Time span() const { return std::abs(options_.to - options_.from); }
 
     /// At a dead end: see leap.hpp. A switch that chatters would have the run leap for ever.
@@ -281,18 +299,18 @@ private:
         Time length = h_ == 0 ? options_.first_step : 0;
         if (length == 0) {
             length =
-                detail::first_step_length(system, t, options_.to, now_.y, tolerance_,
+                detail::first_step_length(system, t, horizon(t), now_.y, tolerance_,
                                           stepper_.table().error_power, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
             spare = now_.y;
         }
         length = h_ == 0 ? length : smaller(length, std::abs(h_));
-        h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), options_.to - t);
+        h_ = std::copysign(larger(length, 8 * smallest_step<Real>(t)), horizon(t) - t);
     }
 
     template <class System>
     bool proves_stiff(System& system, std::uint64_t steps, Time t, S& spare) {
-        if (!stiffness_.due(stepper_.table(), steps, static_cast<double>((options_.to - t) / tick_.dt))) {
+        if (!stiffness_.due(stepper_.table(), steps, static_cast<double>((horizon(t) - t) / tick_.dt))) {
             return false;
         }
         evaluations_ += StiffnessCheck::evaluations;
@@ -320,6 +338,7 @@ private:
     Stepper stepper_;
     BasicOptions<Time> options_;
     Tolerance<S> tolerance_;
+    Time last_time_;
     Tolerance<S> noisy_tolerance_{};
     Grid<Time> grid_;
     Point now_{};

@@ -85,6 +85,16 @@ public:
         return good;
     }
 
+    /// Takes over what the system that this replaces knew of the past.
+    void carry_on_from(const SystemWithEvents& earlier) {
+        last_mark_ = earlier.last_mark_;
+        visit([&](auto& handler, auto i) {
+            if constexpr (requires { handler.spent; }) {
+                handler.spent = std::get<decltype(i)::value>(earlier.handlers_).spent;
+            }
+        });
+    }
+
     Watches watches() {
         Watches list{};
         std::size_t next_narrow = sizeof...(Handlers);

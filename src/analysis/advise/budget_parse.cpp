@@ -3,6 +3,7 @@
 #include "analysis/words.hpp"
 #include "model/load/values.hpp"
 #include "model/suggestions.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
@@ -13,12 +14,6 @@
 namespace stepwell::analysis {
 
 namespace {
-
-std::string_view without_blanks(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? ""
-                                           : text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
 
 /// Every value that can be bounded, with no size yet.
 Budget possible_bounds(const model::Model& model) {
@@ -73,8 +68,8 @@ Bound parse_bound(const model::Model& model, std::string_view text) {
         throw model::InputError(model::worded("<within>: expected NAME=BOUND, such as {}=1%, but got {}",
                                               model.groups.front().name, model::in_quotes(text)));
     }
-    Bound bound = find_bound(model, without_blanks(text.substr(0, equals)));
-    const std::string_view size = without_blanks(text.substr(equals + 1));
+    Bound bound = find_bound(model, model::trim(text.substr(0, equals)));
+    const std::string_view size = model::trim(text.substr(equals + 1));
     const std::string what = model::setting("within", bound.name);
     bound.relative = size.ends_with('%');
     if (bound.relative) {

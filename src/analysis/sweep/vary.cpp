@@ -2,28 +2,22 @@
 #include "analysis/sweep/plan.hpp"
 
 #include "model/load/values.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 namespace stepwell::analysis {
 namespace {
 
-std::string_view without_spaces(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? ""
-                                           : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
 /// What stands between the parentheses of "FUNCTION(...)".
 std::optional<std::string_view> call_arguments(std::string_view text, std::string_view function) {
     if (!text.starts_with(function) || !text.ends_with(')'))
         return std::nullopt;
-    const std::string_view rest = without_spaces(text.substr(function.size()));
+    const std::string_view rest = model::trim(text.substr(function.size()));
     return rest.starts_with('(') ? std::optional(rest.substr(1, rest.size() - 2)) : std::nullopt;
 }
 
@@ -93,11 +87,9 @@ private:
         read_value(text.substr(0, dots));
         read_value(text.substr(dots + 2, colon - dots - 2));
 
-        const std::string_view count = without_spaces(text.substr(colon + 1));
-        double points = 0;
-        const auto [end, error] = std::from_chars(count.data(), count.data() + count.size(), points);
-        const bool counted = error == std::errc{} && end == count.data() + count.size();
-        if (!counted || !(points >= 1 && points <= 0x1p53) || points != std::floor(points))
+        const std::string_view count = model::trim(text.substr(colon + 1));
+        const double points = model::to_number(count).value_or(0);
+        if (points < 1 || points > 0x1p53 || points != std::floor(points))
             fail(fmt::format("after the colon comes the number of points, not {}", model::in_quotes(count)));
         varied_.points = static_cast<std::uint64_t>(points);
         if (varied_.points == 1 && varied_.values[0] != varied_.values[1])
@@ -117,8 +109,7 @@ Varied parse_varied(const model::Model& model, std::string_view text) {
         throw model::InputError(model::worded("<vary {}>: expected NAME=LO..HI:N, NAME=A,B,C, "
                                               "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
                                               model::in_quotes(text)));
-    return VaryReader(model, without_spaces(text.substr(0, equals)))
-        .read(without_spaces(text.substr(equals + 1)));
+    return VaryReader(model, model::trim(text.substr(0, equals))).read(model::trim(text.substr(equals + 1)));
 }
 
 } // namespace stepwell::analysis

@@ -97,7 +97,6 @@ public:
 
     /// The latest miss in an evaluation that gave a NaN. Later evaluations leave it in place.
     [[nodiscard]] const std::optional<TableMiss>& table_miss() const { return miss_; }
-    void forget_table_miss() { miss_.reset(); }
 
 private:
     struct Handlers;

@@ -31,11 +31,7 @@ std::string steady_quantity(double value, std::string_view unit) {
 }
 
 double length_in(const model::Group& group, std::span<const double> row) {
-    double length = 0;
-    for (std::size_t i = group.first; i < std::min(group.first + group.width, row.size()); ++i) {
-        length = std::hypot(length, row[i]);
-    }
-    return length;
+    return row.empty() ? 0 : analysis::length(row, group);
 }
 
 /// As a percentage of its first value, or if that is 0 in its own unit.
