@@ -1,4 +1,4 @@
-// How a command declares itself. Each has one file, one function below and one line in commands.cpp.
+// How a command declares itself. Each has one file, and is listed in commands.cpp.
 #pragma once
 
 #include "api/request.hpp"
@@ -76,18 +76,5 @@ std::string version_text();
 
 /// In the order of the help.
 std::vector<Command> all_commands();
-
-Command run_command();
-Command compare_command();
-Command sweep_command();
-Command converge_command();
-Command stability_command();
-Command advise_command();
-Command export_command();
-Command view_command();
-Command check_command();
-Command new_command();
-Command examples_command();
-Command methods_command();
 
 } // namespace stepwell::cli

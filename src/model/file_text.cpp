@@ -16,8 +16,8 @@
 namespace stepwell::model {
 namespace {
 
-/// By its byte-order mark, or the zero half of a first character. The statistical detectors of ICU and
-/// uchardet take ordinary files with one ° or µ for other encodings.
+/// By its byte-order mark, or the zero half of a first character. ICU's statistical detector takes English
+/// prose in UTF-8 with one µ for Latin-1, and a short table in Windows-1252 for UTF-16.
 const char* encoding_of(std::string_view bytes) {
     UErrorCode status = U_ZERO_ERROR;
     const char* marked =

@@ -1,5 +1,6 @@
 #include "viewer/core/readout.hpp"
 
+#include "analysis/rows.hpp"
 #include "draw/plot_choice.hpp"
 #include "draw/ticks.hpp"
 #include "report/format.hpp"
