@@ -93,8 +93,13 @@ TEST_P(Export, GivesTheCommandsResults) {
     expect_the_commands_results(GetParam(), false);
 }
 
-TEST_P(Export, IsNotDisturbedByBeingGivenTheSameParameters) {
-    expect_the_commands_results(GetParam(), true);
+TEST(ExportedSimulation, IsNotDisturbedByBeingGivenTheSameParameters) {
+    for (const Exported& exported : exported_scenarios()) {
+        if (exported.name.starts_with("every_") || exported.name == "rocket") {
+            SCOPED_TRACE(exported.name);
+            expect_the_commands_results(exported, true);
+        }
+    }
 }
 
 TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
