@@ -117,6 +117,9 @@ public:
         driver_.set_state(y);
     }
 
+    /// For an UpdateMethod that reads parameters, before `set_functions`.
+    void detail_set_method(const M& method) { driver_.pacer().stepper().update() = method.update; }
+
     /// Lets a run that is under way pass its `to` and its `max_steps`.
     void remove_end() {
         if (driver_.running()) {

@@ -1,6 +1,8 @@
 #include "api/commands.hpp"
 
 #include "analysis/reference/reference.hpp"
+#include "engine/run/launch.hpp"
+#include "model/load/methods.hpp"
 
 #include <algorithm>
 
@@ -22,7 +24,23 @@ std::vector<std::string> run_problems(const Job& job) {
     return problems;
 }
 
+std::vector<analysis::MethodCheck> check_methods(const model::OwnMethods& methods,
+                                                 std::span<const double> parameters, bool reads_velocity,
+                                                 const Host& host) {
+    std::vector<analysis::MethodCheck> checks;
+    for (const auto& method : methods) {
+        const auto& check = checks.emplace_back(analysis::check_method(method, parameters, reads_velocity));
+        if (check.warning)
+            host.warn(*check.warning);
+    }
+    return checks;
+}
+
 } // namespace
+
+std::vector<analysis::MethodCheck> check_method_file(const std::string& path, const Host& host) {
+    return check_methods(model::load_method_file(path, {}), {}, false, host);
+}
 
 CheckResult check(const Request& request, const Host& host) {
     const Job job = resolve(request, Takes::all_with_no_run, host);
@@ -34,6 +52,11 @@ CheckResult check(const Request& request, const Host& host) {
     CheckResult result{job, job.model->warnings};
     for (const std::string& problem : run_problems(job))
         host.warn(result.warnings.emplace_back(problem));
+    result.methods = check_methods(job.model->methods, model::parameter_values(*job.model, job.overrides),
+                                   engine::needs_velocity(*job.model), host);
+    for (const analysis::MethodCheck& method : result.methods)
+        if (method.warning)
+            result.warnings.push_back(*method.warning);
     return result;
 }
 

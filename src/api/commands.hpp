@@ -3,6 +3,7 @@
 
 #include "analysis/advise/advise.hpp"
 #include "analysis/converge/converge.hpp"
+#include "analysis/method_check.hpp"
 #include "analysis/stability/stability.hpp"
 #include "analysis/sweep/confirm.hpp"
 #include "api/recorders.hpp"
@@ -78,9 +79,12 @@ AdviseResult advise(const Request& request, const Host& host);
 struct CheckResult {
     Job job;
     std::vector<std::string> warnings; ///< the host has been told them
+    std::vector<analysis::MethodCheck> methods{};
 };
 /// Whether a scenario is sound, without running it.
 CheckResult check(const Request& request, const Host& host);
+/// For a file that has only methods.
+std::vector<analysis::MethodCheck> check_method_file(const std::string& path, const Host& host);
 
 struct ExportResult {
     Job job;

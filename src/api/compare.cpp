@@ -15,6 +15,7 @@ void check_comparison(const Job& job) {
         if (std::ranges::count(job.steps, step) > 1)
             throw InputError(worded("<step>: {:g} is given twice", step));
     job.require_a_table(job.runs());
+    job.require_whole_steps();
 }
 
 } // namespace

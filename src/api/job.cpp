@@ -4,6 +4,7 @@
 #include "api/method_words.hpp"
 #include "engine/run/refusals.hpp"
 #include "model/load/values.hpp"
+#include "model/method/own_method.hpp"
 #include "model/text.hpp"
 
 #include <algorithm>
@@ -250,6 +251,21 @@ void Job::require_a_table(std::vector<engine::Settings> candidates) const {
                                          (run.error_controlled() && model->depends_on_step()));
     });
     require_a_start(candidates.empty() ? every_method(settings) : candidates);
+}
+
+void Job::require_whole_steps() const {
+    for (const engine::Settings& run : runs()) {
+        const model::Update* update = run.method != nullptr ? model::update_of(*run.method) : nullptr;
+        if (update == nullptr || !update->keeps || engine::refusal(*compiled, run, member(0).overrides) ||
+            engine::has_whole_steps(run))
+            continue;
+        const double count = std::ceil(std::abs(run.duration) / run.step);
+        throw InputError(
+            worded("{} keeps values from step to step, so the duration must be a whole number of "
+                   "steps, not {:.10g}; use <duration {}>, or <step {}>",
+                   run.method->name, std::abs(run.duration) / run.step,
+                   std::copysign(count * run.step, run.duration), std::abs(run.duration) / count));
+    }
 }
 
 Job resolve(const Request& request, Takes takes, const Host& host) {

@@ -47,6 +47,8 @@ struct Job : analysis::Problem {
     void require_a_start(std::span<const engine::Settings> candidates) const;
     /// The same for a table in which a method that doesn't apply is only a row that says so.
     void require_a_table(std::vector<engine::Settings> candidates) const;
+    /// Throws `InputError` if a method with `keep` would end on a shorter step.
+    void require_whole_steps() const;
 };
 
 /// Throws `InputError` for bad input, and warns of choices that are likely not what was meant.

@@ -70,6 +70,13 @@ std::vector<const MethodInfo*> methods_named(const std::string& word, const mode
     return {method};
 }
 
+const MethodInfo& built_in_method(const std::string& name) {
+    if (const MethodInfo* method = find_method(name))
+        return *method;
+    throw InputError(worded("there is no built-in method {}{}\nSee: <command methods>",
+                            model::in_quotes(name), model::method_hint(name, {})));
+}
+
 std::string method_word(const MethodInfo& method) {
     const model::OwnMethod* own = model::as_own(method);
     return own == nullptr || own->definition().file.empty()

@@ -12,6 +12,9 @@ std::shared_ptr<const model::Model> with_method_files(std::shared_ptr<const mode
 /// One or more, of the catalogue or of a model from `with_method_files`. Throws `InputError`.
 std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model);
 
+/// Throws `InputError` if there is none.
+const MethodInfo& built_in_method(const std::string& name);
+
 /// The word that names just this method.
 std::string method_word(const MethodInfo& method);
 

@@ -24,6 +24,7 @@ void check_run(const Job& job) {
         throw InputError(worded("a row every {} makes more than {:g} rows; raise <every> or <max-steps>",
                                 analysis::interval(*job.every), most_rows));
     job.require_a_start({&job.settings, 1});
+    job.require_whole_steps();
 }
 
 /// Returns the firings to report.

@@ -70,6 +70,7 @@ SweepResult sweep(const Request& request, const Host& host, const SweepOutputs& 
         throw InputError(worded("sweep needs something to vary, such as <vary NAME=1..2:11> "
                                 "(`<command check>` lists a scenario's parameters)"));
     refuse_if_none_can_run(job);
+    job.require_whole_steps();
     SweepResult result{job, sweep_of(job, outputs.columns)};
     analysis::Sweep& sweep = result.sweep;
     const SweepRecorders recorders = outputs.recorders ? outputs.recorders(sweep) : SweepRecorders();

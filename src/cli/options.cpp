@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Option> setting_options() {
     return {
-        {"method", "NAME", "the method, or for commands that take several, A,B (see `stepwell methods`)"},
+        {"method", "NAME", "one of `stepwell methods`, or a FILE.toml of your own; several as A,B"},
         {"step", "TIME", "the fixed step, such as 0.01, 16ms or \"60 Hz\"; several as H1,H2"},
         {"duration", "TIME", "how long to run; negative runs backward"},
         {"start", "TIME", "the time at the start (default 0)"},

@@ -50,6 +50,14 @@ constexpr auto method_styles = std::to_array<MethodStyle>({
     {"rkn12", {{136, 0, 136}, Dash::dash_dot}},
 });
 
+constexpr auto own_colors = std::to_array<Color>({{170, 0, 17},
+                                                  {102, 0, 204},
+                                                  {0, 136, 153},
+                                                  {153, 119, 0},
+                                                  {221, 0, 153},
+                                                  {51, 102, 255},
+                                                  {68, 102, 68}});
+
 } // namespace
 
 Color lightened(Color color, double fraction) {
@@ -61,7 +69,16 @@ Color lightened(Color color, double fraction) {
 
 Style method_style(std::string_view method) {
     const auto* found = std::ranges::find(method_styles, method, &MethodStyle::method);
-    return found != method_styles.end() ? found->style : Style{{170, 0, 17}, Dash::dotted};
+    if (found != method_styles.end()) {
+        return found->style;
+    }
+    // The user's own: by its name, so that it looks the same in every picture.
+    std::size_t hash = 0;
+    for (const char letter : method) {
+        hash = ((31 * hash) + static_cast<unsigned char>(letter)) % 1'000'003;
+    }
+    return {own_colors.at(hash % own_colors.size()),
+            hash / own_colors.size() % 2 == 0 ? Dash::dotted : Dash::dash_dot};
 }
 
 Style method_style(std::string_view method, std::size_t variant) {

@@ -46,7 +46,8 @@ Code input_code(Printer& printer, const model::Node& node) {
 
 } // namespace
 
-GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots) {
+GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots,
+                     const std::string& state) {
     std::map<model::NodeId, std::string> texts;
     std::string lines;
     Reads reads;
@@ -55,7 +56,8 @@ GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<cons
         const model::Node& node = graph[id];
         const auto [a, b, c] = node.args;
         if (model::arity(node.op) == 0) {
-            const Code code = input_code(printer, node);
+            const Code code =
+                node.op == Op::state && !state.empty() ? Code{state} : input_code(printer, node);
             reads |= code.reads;
             texts[id] = code.as(Binding::primary);
         } else if (node.op != Op::table_segment) { // the header's tables find their own

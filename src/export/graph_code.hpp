@@ -21,7 +21,9 @@ struct GraphCode {
     std::vector<std::string> results;
     Reads reads;
 };
-GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots);
+/// `state`, if given, is the text of the graph's one state, which is then not the model's.
+GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots,
+                     const std::string& state = {});
 
 /// A function of the run's variables, as `reading` makes one. It gives the value, or an array of several.
 std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<const GraphValue> values);

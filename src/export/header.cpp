@@ -3,6 +3,7 @@
 #include "export/stepping.hpp"
 #include "export/switches.hpp"
 #include "export/text.hpp"
+#include "model/method/own_method.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
@@ -159,7 +160,9 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
                                     "use(run.time(), run.state()); }}\n",
                                     scope);
     const char* calls = stateless ? "step" : "integrate";
-    text += fmt::format("#pragma once\n\n#include <stepwell/{}.hpp>\n{}\n",
+    const bool has_lines = model::update_of(*settings.method) != nullptr;
+    text += fmt::format("#pragma once\n\n{}#include <stepwell/{}.hpp>\n{}\n",
+                        has_lines ? "#include <stepwell/control/update_stepper.hpp>\n" : "",
                         model.contacts.empty() ? calls : "contact",
                         settings.method->implicit ? "#include <stepwell/implicit.hpp> // needs Eigen\n" : "");
     const bool tables = model.graph.table_count() > 0;

@@ -24,8 +24,8 @@ constexpr std::string_view common_macros =
     " math_errhandling issubnormal major minor L_tmpnam L_ctermid L_cuserid P_tmpdir min max near far small"
     " interface pascal cdecl IN emit signals slots foreach forever ";
 
-constexpr std::string_view header_names =
-    " std stepwell math library fields Real Vec2 Vec3 Parameters State Coordinates Others Variables ";
+constexpr std::string_view header_names = " std stepwell math library fields Real Vec2 Vec3 Parameters State "
+                                          "Coordinates Others Variables OwnMethod ";
 
 /// Locals and functions of the header, which members can't collide with.
 constexpr std::string_view header_free_names =

@@ -1,6 +1,8 @@
 #include "export/stepping.hpp"
 
+#include "export/own_method.hpp"
 #include "export/text.hpp"
+#include "model/method/own_method.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -74,7 +76,7 @@ public:
     }}
     /// Goes on from the present time and state with other parameters.
     void set_parameters(const Parameters& p) {{
-        std::apply([&](const auto&... parts) {{ run_.set_functions(parts...); }},
+{}        std::apply([&](const auto&... parts) {{ run_.set_functions(parts...); }},
                    library::forces_and_handlers(p, *listener_));
     }}
     /// Lets the run go on past its length, until a `stop` or a failure.
@@ -87,10 +89,9 @@ private:
 
 )";
 
-std::string method_object(const engine::Settings& settings) {
-    std::string name{settings.method->name};
-    std::ranges::replace(name, '-', '_');
-    return "stepwell::" + name;
+/// The library takes a force without a velocity argument as a promise, and saves evaluations.
+bool is_of_position(const model::Model& model, const Layout& layout) {
+    return layout.second_order() && !layout.mixed() && !model.forces_read_velocity && model.contacts.empty();
 }
 
 std::string forces_function(const model::Model& model, const Layout& layout, const Equations& equations) {
@@ -108,9 +109,7 @@ std::string forces_function(const model::Model& model, const Layout& layout, con
     if (layout.mixed()) {
         result = fmt::format("std::pair{{{}, {}}}", result, list("Others", equations.rates));
     }
-    // The library takes a force without a velocity argument as a promise, and saves evaluations.
-    const bool of_position =
-        layout.second_order() && !layout.mixed() && !model.forces_read_velocity && model.contacts.empty();
+    const bool of_position = is_of_position(model, layout);
     return fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"
                        "    return [=](Real{}, {}) {{\n"
                        "        {}const State s = join({});\n"
@@ -122,13 +121,18 @@ std::string forces_function(const model::Model& model, const Layout& layout, con
 
 std::string tick_function(const engine::Settings& settings, const Layout& layout) {
     const bool may_fail = settings.method->implicit;
+    const std::string method = method_object(*settings.method);
+    const std::string call =
+        model::update_of(*settings.method) != nullptr
+            ? fmt::format("{}.step(library::forces(p), now, {})", method, layout.variables())
+            : fmt::format("stepwell::step({}, library::forces(p), {}, now)", method, layout.variables());
     return fmt::format("/// One step of {0}: `now` is {{t, dt}}.\n"
                        "inline {1} tick(const Parameters& p, State& s, stepwell::Tick now) {{\n"
                        "    auto [{2}] = library::split(s);\n"
-                       "    {3}stepwell::step({4}, library::forces(p), {2}, now);\n"
+                       "    {3}{4};\n"
                        "    s = library::join({2});\n{5}}}\n\n",
                        settings.method->name, may_fail ? "stepwell::Outcome" : "void", layout.variables(),
-                       may_fail ? "const stepwell::Outcome outcome = " : "", method_object(settings),
+                       may_fail ? "const stepwell::Outcome outcome = " : "", call,
                        may_fail ? "    return outcome;\n" : "");
 }
 
@@ -199,14 +203,16 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
                        "    const auto make = [&](const auto& rates, const auto&... handlers) {{\n"
                        "        return stepwell::integrator({}, rates, {},\n            {}, handlers...);\n"
                        "    }};\n    return std::apply(make, forces_and_handlers(p, listener));\n}}\n\n",
-                       handlers.bodies, arguments, method_object(settings), fmt::join(variables, ", "),
-                       run_options(settings));
+                       handlers.bodies, arguments, method_object(*settings.method),
+                       fmt::join(variables, ", "), run_options(settings));
 }
 
 } // namespace
 
 bool is_stateless(const model::Model& model, const engine::Settings& settings) {
-    return model.events.empty() && model.contacts.empty() && !settings.error_controlled();
+    const model::Update* update = model::update_of(*settings.method);
+    return model.events.empty() && model.contacts.empty() && !settings.error_controlled() &&
+           (update == nullptr || !update->keeps);
 }
 
 std::string write_stepping(Printer& printer, const engine::Settings& settings, const Layout& layout,
@@ -214,11 +220,18 @@ std::string write_stepping(Printer& printer, const engine::Settings& settings, c
     const bool stateless = is_stateless(printer.model(), settings);
     const char* state =
         layout.second_order() ? "std::apply(library::join, run_.state())" : "library::join(run_.state())";
-    return fmt::format("/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}}} // "
+    const model::Update* update = model::update_of(*settings.method);
+    const std::string new_method =
+        update != nullptr && update->reads_parameters
+            ? fmt::format("        run_.detail_set_method({});\n", method_object(*settings.method))
+            : "";
+    return fmt::format("/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}{}}} // "
                        "namespace library\n\n{}",
                        layout.conversions(), forces_function(printer.model(), layout, equations),
+                       method_definition(printer, *settings.method, !is_of_position(printer.model(), layout)),
                        stateless ? "" : begin_function(printer, settings, layout, handlers),
-                       stateless ? tick_function(settings, layout) : fmt::format(simulation_class, state));
+                       stateless ? tick_function(settings, layout)
+                                 : fmt::format(simulation_class, state, new_method));
 }
 
 } // namespace stepwell::exporter

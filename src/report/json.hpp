@@ -12,6 +12,7 @@ std::string json(const api::ConvergeResult& result);
 std::string json(const api::StabilityResult& result);
 std::string json(const api::AdviseResult& result);
 std::string json(const api::CheckResult& result);
+std::string json(std::span<const analysis::MethodCheck> methods);
 std::string methods_json();
 std::string examples_json();
 

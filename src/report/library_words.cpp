@@ -1,5 +1,6 @@
 #include "report/library_words.hpp"
 
+#include "model/method/own_method.hpp"
 #include "report/format.hpp"
 
 #include <algorithm>
@@ -17,7 +18,9 @@ std::vector<std::string> aliases_of(const MethodInfo& method) {
     return aliases;
 }
 
-std::string cpp_line(const engine::Settings& choice, const model::Model& model) {
+std::optional<std::string> cpp_line(const engine::Settings& choice, const model::Model& model) {
+    if (model::as_own(*choice.method) != nullptr)
+        return std::nullopt;
     std::string method(choice.method->name);
     std::ranges::replace(method, '-', '_');
     std::string_view variables = model.first_order_count() > 0 ? "rates, x, v, others" : "acceleration, x, v";

@@ -9,7 +9,7 @@
 namespace stepwell::report {
 
 std::vector<std::string> aliases_of(const MethodInfo& method);
-/// The C++ that uses the library with this choice.
-std::string cpp_line(const engine::Settings& choice, const model::Model& model);
+/// The C++ that uses the library with this choice; none for a method of the user's own.
+std::optional<std::string> cpp_line(const engine::Settings& choice, const model::Model& model);
 
 } // namespace stepwell::report

@@ -10,6 +10,7 @@ std::string text(api::RunResult& result);
 std::string text(const api::ConvergeResult& result);
 std::string text(const api::StabilityResult& result);
 std::string text(const api::CheckResult& result);
+std::string text(std::span<const analysis::MethodCheck> methods);
 /// `ranks` is the number of processes that shared it.
 std::string text(const api::SweepResult& result, int ranks);
 void write_comparison(Page& page, api::CompareResult& result);

@@ -4,6 +4,7 @@
 #include "analysis/advise/trials.hpp"
 #include "analysis/compare/compare.hpp"
 #include "analysis/words.hpp"
+#include "model/method/own_method.hpp"
 
 #include <fmt/format.h>
 
@@ -209,9 +210,9 @@ private:
 
     [[nodiscard]] std::vector<Search> first_searches() const {
         std::vector<const MethodInfo*> methods = question_.methods;
-        for (const MethodInfo& method : catalogue) {
-            if (question_.methods.empty() && (method.error_controlled() || !question_.rtol_is_given)) {
-                methods.push_back(&method);
+        for (const MethodInfo* method : model::all_methods(model_.methods)) {
+            if (question_.methods.empty() && (method->error_controlled() || !question_.rtol_is_given)) {
+                methods.push_back(method);
             }
         }
         std::vector<Search> searches;

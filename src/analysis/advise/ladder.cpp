@@ -1,6 +1,7 @@
 #include "analysis/advise/ladder.hpp"
 
 #include "analysis/words.hpp"
+#include "model/method/own_method.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +47,8 @@ engine::Settings Ladder::settings(Rung rung) const {
     engine::Settings settings = base_;
     const auto n = static_cast<double>(rung);
     if (kind_ == Kind::steps) {
-        settings.step = tidy_step(scale_, n);
+        const model::Update* update = model::update_of(method());
+        settings.step = update != nullptr && update->keeps ? scale_ / n : tidy_step(scale_, n);
     } else if (kind_ == Kind::substeps) {
         settings.step /= n;
     } else if (kind_ == Kind::tolerances) {
@@ -88,7 +90,7 @@ Rung Ladder::assured() const {
 double Ladder::predict(Rung from, double factor) const {
     const auto n = static_cast<double>(from);
     return by_tolerance() ? n + (rungs_a_decade * std::log10(factor))
-                          : n * std::pow(factor, 1.0 / method().order);
+                          : n * std::pow(factor, 1.0 / std::max(method().order, 1));
 }
 
 Rung Ladder::finer(Rung from, double ratio) const {

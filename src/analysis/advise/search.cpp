@@ -100,7 +100,7 @@ std::optional<double> Search::extrapolated() const {
     }
     const double order =
         std::log(coarse.excess / fine.excess) / std::log(ladder.steps(top) / ladder.steps(below));
-    const bool as_claimed = std::abs(order / ladder.method().order - 1) < 0.15;
+    const bool as_claimed = std::abs(order / std::max(ladder.method().order, 1) - 1) < 0.15;
     return as_claimed ? std::optional(ladder.predict(top, fine.excess)) : std::nullopt;
 }
 

@@ -2,6 +2,10 @@
 
 #include "analysis/converge/order_fit.hpp"
 #include "analysis/words.hpp"
+#include "engine/run/launch.hpp"
+#include "model/method/own_method.hpp"
+#include "model/method/trials.hpp"
+#include "model/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -238,6 +242,14 @@ void judge_without_fit(MethodConvergence& result, const model::Model& model) {
     }
 }
 
+/// Update lines may lose order where a force reads the velocity.
+int own_order(const MethodInfo& method, const model::Model& model) {
+    const model::Update* update = model::update_of(method);
+    return update != nullptr && engine::needs_velocity(model)
+               ? model::whole_order(measure(*update, parameter_values(model)).order_with_velocity)
+               : method.order;
+}
+
 void judge_convergence(MethodConvergence& result, const model::Model& model, const LevelRunner& runner) {
     const std::vector<Level>& levels = result.levels;
     if (std::ranges::all_of(levels, [](const Level& level) { return level.norm <= level.floor; }) &&
@@ -248,10 +260,15 @@ void judge_convergence(MethodConvergence& result, const model::Model& model, con
         levels.back().norm <= levels.back().floor ? ", until it hits the rounding floor" : "";
     const bool controlled = levels.front().settings.error_controlled();
     const std::optional<OrderFit> fit = controlled ? overall_order(levels, 4) : steady_order(levels);
+    if (result.method->order == 0 && (!fit || fit->order < 0.5)) {
+        return conclude(
+            result, Finding::not_asymptotic,
+            model::worded("the method doesn't converge to the model at any step; see <command check>"));
+    }
     if (!fit) {
         return judge_without_fit(result, model);
     }
-    const int claimed = result.method->order;
+    const int claimed = model::claimed_order(*result.method);
     const std::optional<std::string> kink = discontinuity_in(model);
     if (controlled) {
         conclude(result, Finding::converges,
@@ -264,6 +281,12 @@ void judge_convergence(MethodConvergence& result, const model::Model& model, con
         conclude(result, Finding::converges,
                  "converges faster than claimed at these steps, where its leading error term is small" +
                      floor,
+                 fit);
+    } else if (const int own = own_order(*result.method, model); own < claimed) {
+        conclude(result, Finding::converges,
+                 model::worded("converges below its claimed order: on such a model the method has order {}; "
+                               "see <command check>",
+                               own),
                  fit);
     } else if (kink) {
         conclude(result, Finding::discontinuity, fmt::format("loses order at a discontinuity ({})", *kink),

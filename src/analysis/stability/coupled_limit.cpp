@@ -1,6 +1,8 @@
 #include "analysis/stability/step_map.hpp"
 
 #include "analysis/rows.hpp"
+#include "model/method/own_method.hpp"
+#include "model/method/trials.hpp"
 
 #include <stepwell/step.hpp>
 
@@ -62,13 +64,35 @@ SquareMatrix change_in_one_step(const MethodInfo& wanted, const CoupledBlock& bl
     return change;
 }
 
+/// The same for update lines, whose kept values count as further scalars.
+SquareMatrix change_in_one_step(const model::Update& update, std::span<const double> parameters,
+                                const CoupledBlock& block, double h) {
+    const std::size_t n = block.scalars.size();
+    const auto rates = [&](double /*t*/, const Values& y, Values& out) {
+        out = linear_rates(block, 0, n, y, {}, {});
+    };
+    const std::vector<Values> columns =
+        step_matrix(update, parameters, {n, block.positions, rates}, block.t, h);
+    SquareMatrix change(columns.size());
+    for (std::size_t column = 0; column < change.size; ++column) {
+        for (std::size_t row = 0; row < change.size; ++row) {
+            change(row, column) = columns[column][row] - (row == column ? 1 : 0);
+        }
+    }
+    return change;
+}
+
 /// The modes that a step makes grow by more than `tolerance` times their whole change, the slowest first.
-std::vector<Eigenpair> growing_modes(const MethodInfo& method, const CoupledBlock& block, double h,
-                                     double tolerance, Vectors vectors) {
+std::vector<Eigenpair> growing_modes(const MethodInfo& method, std::span<const double> parameters,
+                                     const CoupledBlock& block, double h, double tolerance, Vectors vectors) {
     const auto growth = [](const Eigenpair& pair) { return pair.value.real() + (std::norm(pair.value) / 2); };
     const double reach = h * block.fastest;
     const double noise = (negligible_rate * reach) + (1e-7 * std::sqrt(reach)); // about a repeated zero
-    std::vector<Eigenpair> pairs = eigenpairs(change_in_one_step(method, block, h), vectors);
+    const model::Update* update = model::update_of(method);
+    std::vector<Eigenpair> pairs =
+        eigenpairs(update != nullptr ? change_in_one_step(*update, parameters, block, h)
+                                     : change_in_one_step(method, block, h),
+                   vectors);
     std::erase_if(pairs, [&](const Eigenpair& pair) {
         const double size = std::abs(pair.value);
         return size <= noise ||
@@ -80,10 +104,11 @@ std::vector<Eigenpair> growing_modes(const MethodInfo& method, const CoupledBloc
 
 } // namespace
 
-StepLimit coupled_limit(const MethodInfo& method, const CoupledBlock& block, double ceiling) {
+StepLimit coupled_limit(const MethodInfo& method, std::span<const double> parameters,
+                        const CoupledBlock& block, double ceiling) {
     constexpr double tight = 1e-8;
     const auto unstable_by = [&](double h, double tolerance) {
-        return growing_modes(method, block, h, tolerance, Vectors::no).size() > block.growing;
+        return growing_modes(method, parameters, block, h, tolerance, Vectors::no).size() > block.growing;
     };
     const auto unstable = [&](double h) { return unstable_by(h, tight); };
     if (block.modes.empty() || ceiling == 0 || (std::isfinite(ceiling) && !unstable(ceiling))) {
@@ -99,9 +124,10 @@ StepLimit coupled_limit(const MethodInfo& method, const CoupledBlock& block, dou
         h *= h * block.fastest < 0.05 ? 4 : 1.15;
     }
     const double limit = stable == 0 ? h : bisect_limit(stable, h, unstable);
-    const std::vector<Eigenpair> culprits = growing_modes(method, block, 1.001 * limit, tight, Vectors::yes);
-    const std::size_t scalar =
-        culprits.empty() ? block.modes.front().scalar : block.scalars[culprits.front().largest_part()];
+    const std::vector<Eigenpair> culprits =
+        growing_modes(method, parameters, block, 1.001 * limit, tight, Vectors::yes);
+    const std::size_t part = culprits.empty() ? SIZE_MAX : culprits.front().largest_part();
+    const std::size_t scalar = part < block.scalars.size() ? block.scalars[part] : block.modes.front().scalar;
     // Growth that follows a power of the step was there all along: only the tolerance put a limit to it.
     const bool undamped = std::ranges::any_of(block.modes, [](const Mode& m) { return m.rate.real() == 0; });
     const bool never = stable == 0 || (undamped && !unstable_by(1.5 * limit, 100 * tight));

@@ -18,10 +18,11 @@ const std::string& state_name(const model::Model& model, std::size_t scalar) {
     return model.states[group.owner].name;
 }
 
-MethodStability limit_of(const MethodInfo& method, const model::Model& model, const Linearisation& path,
+MethodStability limit_of(const MethodInfo& method, const Problem& problem, const Linearisation& path,
                          const Pulse& pulse) {
     MethodStability result{.method = &method, .max_step = unbounded};
-    StepMap map(method);
+    const model::Model& model = *problem.model;
+    StepMap map(method, model::parameter_values(model, problem.overrides));
     for (const CoupledBlock& block : path.blocks) {
         const StepLimit limit = map.limit(block, result.max_step);
         if (limit.step < result.max_step) {
@@ -67,7 +68,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
         if (auto refusal = engine::refusal(*problem.compiled, one_step, problem.overrides)) {
             result.methods.push_back({.method = method, .refusal = std::move(refusal)});
         } else {
-            result.methods.push_back(limit_of(*method, model, path, pulse));
+            result.methods.push_back(limit_of(*method, problem, path, pulse));
         }
     }
     return result;
@@ -83,7 +84,7 @@ std::optional<std::string> explain_blow_up(const Problem& problem, const engine:
     if (path.path_failed) {
         return std::nullopt; // no step would have done
     }
-    const MethodStability limit = limit_of(*settings.method, model, path, {});
+    const MethodStability limit = limit_of(*settings.method, problem, path, {});
     if (limit.max_step == 0) {
         return fmt::format(
             "this method is stable at no step on this model: it makes the undamped motion of {} grow",

@@ -2,6 +2,7 @@
 
 #include "analysis/rows.hpp"
 #include "model/load/load.hpp"
+#include "model/method/own_method.hpp"
 
 #include <fmt/format.h>
 
@@ -148,9 +149,35 @@ double first_unstable(double end, double spacing, std::predicate<double> auto un
     return unbounded;
 }
 
+/// Whether a step is a polynomial in step times rate that the chains above can show.
+bool has_series(const MethodInfo& method) {
+    const model::Update* update = model::update_of(method);
+    return update == nullptr ||
+           (update->shortens && !update->keeps && !update->reads_parameters && !update->has_units &&
+            !update->reads_time && update->with_velocity.evaluations < series_terms - 1);
+}
+
+/// An oscillator, or two first-order scalars, with just this mode.
+CoupledBlock block_of(const Mode& mode, const CoupledBlock& whole) {
+    CoupledBlock block{.t = whole.t,
+                       .scalars = {mode.scalar, mode.scalar},
+                       .positions = whole.oscillators ? 1U : 0U,
+                       .jacobian = SquareMatrix(2),
+                       .modes = {mode},
+                       .fastest = std::abs(mode.rate)};
+    block.jacobian(0, 0) = block.jacobian(1, 1) = mode.rate.real();
+    block.jacobian(0, 1) = whole.oscillators ? 1 : mode.rate.imag();
+    block.jacobian(1, 0) = whole.oscillators ? -std::norm(mode.rate) : -mode.rate.imag();
+    return block;
+}
+
 } // namespace
 
-StepMap::StepMap(const MethodInfo& method) : method_(&method) {
+StepMap::StepMap(const MethodInfo& method, std::vector<double> parameters)
+    : method_(&method), parameters_(std::move(parameters)) {
+    if (!has_series(method)) {
+        return;
+    }
     if (method.second_order_only) {
         undamped_reach_ = oscillator_reach();
         return;
@@ -212,9 +239,24 @@ double StepMap::oscillator_reach() const {
     });
 }
 
+StepLimit StepMap::limit_by_matrices(const CoupledBlock& block, double ceiling) const {
+    if (block.growing > 0 || (method_->second_order_only && !block.oscillators)) {
+        return coupled_limit(*method_, parameters_, block, ceiling);
+    }
+    std::vector<Mode> modes = block.modes;
+    std::ranges::stable_sort(modes, std::greater{}, [](const Mode& mode) { return std::abs(mode.rate); });
+    StepLimit least{.step = unbounded};
+    for (const Mode& mode : modes) {
+        const StepLimit own =
+            coupled_limit(*method_, parameters_, block_of(mode, block), std::min(ceiling, least.step));
+        least = own.step < least.step ? own : least;
+    }
+    return least;
+}
+
 StepLimit StepMap::limit(const CoupledBlock& block, double ceiling) {
-    if (method_->second_order_only && !block.oscillators) {
-        return coupled_limit(*method_, block, ceiling);
+    if (!has_series(*method_) || (method_->second_order_only && !block.oscillators)) {
+        return limit_by_matrices(block, ceiling);
     }
     StepLimit least{.step = unbounded};
     double fastest = 0;

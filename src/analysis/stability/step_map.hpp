@@ -15,7 +15,8 @@ struct StepLimit {
 
 class StepMap {
 public:
-    explicit StepMap(const MethodInfo& method);
+    /// Update lines may read the scenario's `parameters`.
+    explicit StepMap(const MethodInfo& method, std::vector<double> parameters = {});
 
     /// The least step at which a mode of the block grows. One of `ceiling` or more may be given as infinite.
     [[nodiscard]] StepLimit limit(const CoupledBlock& block, double ceiling);
@@ -26,7 +27,10 @@ private:
     double implicit_reach(const Mode& mode);
     [[nodiscard]] double oscillator_reach() const;
 
+    [[nodiscard]] StepLimit limit_by_matrices(const CoupledBlock& block, double ceiling) const;
+
     const MethodInfo* method_;
+    std::vector<double> parameters_;
     std::vector<double> series_; ///< of R(z), where a step multiplies y by R(h k) if y' = k y
     double undamped_reach_ = 0;
     std::map<long, double> implicit_reaches_; ///< by direction in the complex plane
@@ -34,7 +38,8 @@ private:
 
 /// For a method that treats positions and velocities differently, on a block that isn't plain oscillators:
 /// from the eigenvalues of its whole one-step matrix.
-StepLimit coupled_limit(const MethodInfo& method, const CoupledBlock& block, double ceiling);
+StepLimit coupled_limit(const MethodInfo& method, std::span<const double> parameters,
+                        const CoupledBlock& block, double ceiling);
 
 /// Narrows down where `unstable` turns true.
 double bisect_limit(double stable, double beyond, std::predicate<double> auto unstable) {

@@ -141,12 +141,16 @@ public:
         }
         Equations<T> equations = static_cast<const Equations<T>&>(driver_.model());
         equations.record_into(stages);
-        // Update lines are shown as they are written.
-        equations.reads_velocity = equations.reads_velocity || model::update_of(*method_) != nullptr;
+        const model::Update* update = model::update_of(*method_);
+        equations.reads_velocity = equations.reads_velocity || update != nullptr; // to show lines as written
         const PointOf<T> from = start_point(driver_.state());
         PointOf<T> to = from;
-        AnyStepper<T>& stepper = ahead.driver_.pacer().stepper();
-        stepper.adopt(from.y);
+        const bool looks_back = update != nullptr && update->keeps && !update->shortens;
+        DrivenRun here(looks_back ? *this : ahead);
+        AnyStepper<T>& stepper = here.driver_.pacer().stepper();
+        if (!looks_back) {
+            stepper.adopt(from.y);
+        }
         stepper.begin(equations, driver_.time(), from.y);
         // Whether it works out doesn't matter: the stages are what is asked for.
         stepper.attempt(equations, detail::stride_between<T>(driver_.time(), ahead.driver_.time()), from, to);

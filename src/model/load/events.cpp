@@ -31,6 +31,69 @@ Assignment read_assignment(Loader& loader, const Item& item) {
             loader.typed(std::move(sides[1]), use, place.shape.width, place.dimension)};
 }
 
+constexpr std::string_view pointer_to_methods =
+    "to step the model your own way, give the states their equations and write a [method.NAME] with `update` "
+    "lines (see docs/own-methods.md)";
+
+/// An each_step event that reads an unknown `h` or `dt` was meant as a method.
+void expect_no_step(Loader& loader, const Item& line) {
+    const std::vector<Syntax> value = loader.parse_string(
+        line, [](std::string_view text) { return std::vector{parse_assignment(text).value}; });
+    for_each_node(value.front(), [&](const Syntax& node) {
+        if (node.kind == Syntax::Kind::name && (node.text == "h" || node.text == "dt") &&
+            !loader.lowering.names.contains(node.text)) {
+            throw Mistake(node.begin, fmt::format("unknown name '{}': an event can't read the step; {}",
+                                                  node.text, pointer_to_methods));
+        }
+    });
+}
+
+/// Whether a line adds to a state what could be its rate times a step: its own velocity, or, if nothing that
+/// it reads moves by an equation, something that the same event changes.
+bool steps_a_state(const Model& model, const Event& event, const Assignment& line) {
+    const Node& value = model.graph[line.value.node()];
+    const auto is_input = [&](const Node& node, bool held, std::size_t first) {
+        return node.op == (held ? Op::held : Op::state) && node.index == first;
+    };
+    const bool first_is_target = is_input(model.graph[value.args[0]], line.held, line.first);
+    if ((value.op != Op::add && value.op != Op::subtract) ||
+        (!first_is_target && !is_input(model.graph[value.args[1]], line.held, line.first))) {
+        return false;
+    }
+    bool reads_changed = false;
+    bool reads_moving = !line.held && !model.graph.is_constant(model.integrated[line.first].rate, 0);
+    for (const NodeId id :
+         reachable(model.graph, std::span(value.args).subspan(first_is_target ? 1 : 0, 1))) {
+        const Node& node = model.graph[id];
+        if (!line.held && line.first < model.positions &&
+            is_input(node, false, line.first + model.positions)) {
+            return true;
+        }
+        reads_moving = reads_moving || (node.op == Op::state &&
+                                        !model.graph.is_constant(model.integrated[node.index].rate, 0));
+        reads_changed = reads_changed || std::ranges::any_of(event.set, [&](const Assignment& other) {
+                            return is_input(node, other.held, other.first);
+                        });
+    }
+    return reads_changed && !reads_moving;
+}
+
+void warn_if_a_method(Loader& loader, const Event& event) {
+    constexpr std::size_t most_lines = 100; // the search is quadratic
+    if (event.set.size() > most_lines) {
+        return;
+    }
+    const auto line = std::ranges::find_if(
+        event.set, [&](const Assignment& each) { return steps_a_state(loader.model, event, each); });
+    if (line != event.set.end()) {
+        loader.lowering.warn(
+            line->target.begin,
+            fmt::format("this each_step event looks like a method, but it runs after the run's own, "
+                        "and can't be compared or checked; {}",
+                        pointer_to_methods));
+    }
+}
+
 template <class Kind>
 void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& reactions) {
     for (const Fields& fields : loader.file.sections(section)) {
@@ -41,6 +104,9 @@ void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& re
         reaction.stop = fields.flag("stop");
         reaction.place = loader.model.source.place_of(fields.item().offset);
         for (const Item& line : fields.list("set")) {
+            if (section == "event" && fields.flag("each_step")) {
+                expect_no_step(loader, line);
+            }
             reaction.set.push_back(read_assignment(loader, line));
         }
     }
@@ -126,7 +192,7 @@ void load_events(Loader& loader) {
         case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
         case Event::Trigger::at: event.values = read_times(loader, fields); break;
         case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
-        case Event::Trigger::each_step: break;
+        case Event::Trigger::each_step: warn_if_a_method(loader, event); break;
         default: event.values.push_back(read_crossing(loader, trigger));
         }
         read_guard(loader, fields, event);

@@ -62,6 +62,10 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     const Item root = parse_document(model.source);
     check_format(root);
     const Fields file(root, file_section());
+    if (file.find("method") != nullptr && root.items.size() == (file.find("format") != nullptr ? 2U : 1U)) {
+        const std::string name = printable(model.source.name());
+        throw OnlyMethods(worded("{} has only methods: name a scenario, and add <method {}>", name, name));
+    }
     if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit) {
         refuse_scalar_count(states[scalar_limit]);
     }

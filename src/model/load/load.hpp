@@ -11,6 +11,12 @@
 
 namespace stepwell::model {
 
+/// The text is not a scenario, but a file of methods.
+class OnlyMethods : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// The command's SCENARIO: "-" is standard input, and anything with a / or a . is a path. A plain NAME is
 /// NAME.toml in the current folder if there is one, else a built-in example (see Model::built_in).
 std::shared_ptr<const Model> load_scenario(std::string_view scenario);

@@ -128,8 +128,9 @@ Statements read_statements(const Loader& loader, const Fields& fields) {
 
 class UpdateReader {
 public:
-    UpdateReader(Update& update, const Statements& all, const Model& scenario, bool reads_velocity)
-        : all_(all), builder_(update, reads_velocity), lowering_(update.graph, true) {
+    UpdateReader(Update& update, const Statements& all, const Source& source, const Model& scenario,
+                 bool reads_velocity)
+        : all_(all), source_(source), builder_(update, reads_velocity), lowering_(update.graph, true) {
         for (const Parameter& parameter : scenario.parameters) {
             // In a file of plain numbers a parameter may stand for any dimension, but only for one.
             Value value{.shape = {parameter.width},
@@ -239,6 +240,9 @@ private:
         const std::string& name = node.text;
         if (node.kind == Syntax::Kind::call && (name == "a" || name == "f") && !is_evaluation(node)) {
             throw Mistake(node.begin, "a method uses either x, v and a(t, x, v), or y and f(t, y), not both");
+        }
+        if (node.kind == Syntax::Kind::number && name == "h" && source_.text()[node.end - 1] != ']') {
+            throw Mistake(node.begin, "here h would be read as hours: for the step, write a * before it");
         }
         if (node.kind == Syntax::Kind::velocity) {
             throw Mistake(node.begin,
@@ -375,6 +379,7 @@ private:
     }
 
     const Statements& all_;
+    const Source& source_;
     UpdateBuilder builder_;
     Lowering lowering_;
     const Use use_{"a method"};
@@ -399,8 +404,8 @@ Update read_update(const Loader& loader, const Fields& fields, const Model& scen
         update.texts.push_back(loader.text_between(line.target.begin, line.value.end));
     }
     try {
-        update.with_velocity = UpdateReader(update, all, scenario, true).read();
-        update.plain = UpdateReader(update, all, scenario, false).read();
+        update.with_velocity = UpdateReader(update, all, loader.model.source, scenario, true).read();
+        update.plain = UpdateReader(update, all, loader.model.source, scenario, false).read();
     } catch (const InputError& error) {
         throw Mistake(fields["update"].offset, error.what());
     }

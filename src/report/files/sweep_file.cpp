@@ -1,5 +1,6 @@
 #include "report/files.hpp"
 
+#include "model/method/own_method.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "report/output_checks.hpp"
@@ -223,6 +224,9 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
     for (std::size_t i = 0; i < model.graph.table_count(); ++i)
         text += fmt::format("table {} / {}\n", fmt::join(model.graph.table(i).x, " "),
                             fmt::join(model.graph.table(i).y, " "));
+    if (const MethodInfo* method = sweep.settings.method;
+        method != nullptr && model::as_own(*method) != nullptr)
+        text += model::as_own(*method)->definition().text;
     text += settings_fingerprint(sweep.settings, sweep.asked_rtol) + member_fingerprint(sweep, 0) +
             member_fingerprint(sweep, sweep.plan.members() - 1);
     text += fmt::format("parameters {}\n",

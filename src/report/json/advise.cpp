@@ -69,7 +69,7 @@ std::string json(const api::AdviseResult& result) {
               {"holds_until", time_json(model, advice.holds_until)},
               {"notes", advice.notes}};
     if (advice.best)
-        json["cpp"] = cpp_line(advice.choices[*advice.best].settings, model);
+        json["cpp"] = or_null(cpp_line(advice.choices[*advice.best].settings, model));
     if (!result.question.plan.varied().empty())
         json.update({{"members", result.question.plan.members()}, {"seed", result.question.plan.seed()}});
     if (result.behaviour)

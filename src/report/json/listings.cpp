@@ -4,6 +4,37 @@
 #include "report/library_words.hpp"
 
 namespace stepwell::report {
+namespace {
+
+Json checks_json(std::span<const analysis::MethodCheck> checks) {
+    Json all = Json::array();
+    for (const auto& [method, traits, warning] : checks) {
+        const model::MethodDefinition& definition = method->definition();
+        all.push_back(
+            Json{{"name", method->name},
+                 {"order", model::whole_order(traits.order)},
+                 {"observed_order", traits.order},
+                 {"order_with_velocity", model::whole_order(traits.order_with_velocity)},
+                 {"claimed_order", or_null(definition.claimed_order)},
+                 {"failed_condition", definition.update ? Json() : Json(definition.failed_condition)},
+                 {"error_controlled", method->error_controlled()},
+                 {"symplectic", traits.symplectic},
+                 {"reversible", traits.reversible},
+                 {"evaluations", method->evaluations},
+                 {"evaluations_with_velocity", method->evaluations_with_velocity}});
+    }
+    return all;
+}
+
+} // namespace
+
+std::string json(std::span<const analysis::MethodCheck> methods) {
+    Json warnings = Json::array();
+    for (const analysis::MethodCheck& check : methods)
+        if (check.warning)
+            warnings.push_back(*check.warning);
+    return dump({{"status", "ok"}, {"warnings", warnings}, {"methods", checks_json(methods)}});
+}
 
 std::string json(const api::CheckResult& result) {
     const model::Model& model = *result.job.model;
@@ -16,6 +47,7 @@ std::string json(const api::CheckResult& result) {
                  {"title", model.title},
                  {"warnings", result.warnings},
                  {"tables", tables},
+                 {"methods", checks_json(result.methods)},
                  {"units", units_json(model)}});
 }
 

@@ -1,5 +1,7 @@
 #include "report/json/values.hpp"
 
+#include "model/method/own_method.hpp"
+
 namespace stepwell::report {
 
 std::string json(const api::ConvergeResult& result) {
@@ -18,7 +20,7 @@ std::string json(const api::ConvergeResult& result) {
                      {"norm", level.norm},
                      {"fitted", level.fitted}});
         methods.emplace_back(Json{{"method", method.method->name},
-                                  {"order", method.method->order},
+                                  {"order", model::claimed_order(*method.method)},
                                   {"observed_order", or_null(method.observed_order)},
                                   {"finding", analysis::name_of(method.finding)},
                                   {"message", method.explanation},

@@ -126,8 +126,10 @@ void write_best(Page& page, const api::AdviseResult& found, const std::string& e
         text += fmt::format(" The worst is member {}: {}.", best.verdict.worst_member,
                             question.plan.describe(best.verdict.worst_member));
     page.say(text + substep_hint(found));
-    page.code("cpp", cpp_line(best.settings, *found.job.model));
-    const bool has_more = !found.job.model->events.empty() || !found.job.model->contacts.empty();
+    const std::optional<std::string> line = cpp_line(best.settings, *found.job.model);
+    if (line)
+        page.code("cpp", *line);
+    const bool has_more = line && (!found.job.model->events.empty() || !found.job.model->contacts.empty());
     page.say(has_more ? "That line leaves out the events and contacts, so alone it doesn't meet the budget. "
                         "For the whole model as a C++ header:"
                       : "For the whole model as a C++ header:");

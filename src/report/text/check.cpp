@@ -51,12 +51,51 @@ std::string contents_of(const api::Job& job) {
     return table.text(2);
 }
 
+std::string order_text(double observed) {
+    return fmt::format("{} (observed {:.2f})", model::whole_order(observed), observed);
+}
+
+TextTable findings_of(const analysis::MethodCheck& check) {
+    const model::OwnMethod& method = *check.method;
+    const model::MethodDefinition& definition = method.definition();
+    std::string order = definition.update ? order_text(check.traits.order) : std::to_string(method.order);
+    if (model::whole_order(check.traits.order_with_velocity) != model::whole_order(check.traits.order))
+        order +=
+            fmt::format("; {} if a force reads the velocity", order_text(check.traits.order_with_velocity));
+    std::string evaluations = fmt::format("{} a step", method.evaluations_with_velocity);
+    if (method.evaluations != method.evaluations_with_velocity)
+        evaluations +=
+            fmt::format("; a run needs only {} if no force reads the velocity", method.evaluations);
+
+    TextTable table(std::vector<Heading>(2));
+    table.add_row({"order", order});
+    if (definition.claimed_order)
+        table.add_row({"claimed order", std::to_string(*definition.claimed_order)});
+    if (!definition.update)
+        table.add_row({"first failing condition",
+                       fmt::format("of order {}: {}", method.order + 1, definition.failed_condition)});
+    if (method.error_controlled())
+        table.add_row({"error control", fmt::format("by a step of order {}", method.embedded_order)});
+    table.add_row({"symplectic", check.traits.symplectic ? "yes" : "no"});
+    table.add_row({"reversible", check.traits.reversible ? "yes" : "no"});
+    table.add_row({"evaluations", evaluations});
+    return table;
+}
+
 } // namespace
 
+std::string text(std::span<const analysis::MethodCheck> methods) {
+    std::string all;
+    for (const analysis::MethodCheck& check : methods)
+        all += fmt::format("method {}{}{}\n{}", check.method->name, check.method->about.empty() ? "" : ": ",
+                           check.method->about, findings_of(check).text(2));
+    return all;
+}
+
 std::string text(const api::CheckResult& result) {
-    return fmt::format("{}: ok{}\n{}", heading(result.job),
+    return fmt::format("{}: ok{}\n{}{}", heading(result.job),
                        result.warnings.empty() ? "" : ", with " + counted(result.warnings.size(), "warning"),
-                       contents_of(result.job));
+                       contents_of(result.job), text(result.methods));
 }
 
 } // namespace stepwell::report

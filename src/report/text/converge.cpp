@@ -2,6 +2,7 @@
 
 #include "analysis/compare/worst_groups.hpp"
 #include "analysis/converge/order_fit.hpp"
+#include "model/method/own_method.hpp"
 
 namespace stepwell::report {
 namespace {
@@ -77,8 +78,8 @@ std::string text(const api::ConvergeResult& result) {
     for (const MethodConvergence& method : result.methods) {
         const std::string observed =
             method.observed_order ? fmt::format(", observed {:.2f}", *method.observed_order) : "";
-        page.say(fmt::format("{}: claimed order {}{}: {}", method.method->name, method.method->order,
-                             observed, method.explanation));
+        page.say(fmt::format("{}: claimed order {}{}: {}", method.method->name,
+                             model::claimed_order(*method.method), observed, method.explanation));
         page.table(levels_table(method, result.truth, model));
     }
     return page.text();

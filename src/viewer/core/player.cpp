@@ -78,10 +78,14 @@ void Player::open_file(const std::filesystem::path& path) {
 }
 
 void Player::reload_if_saved() {
-    if (file_.empty() || !watch_.poll()) {
+    if (!watch_.poll()) {
         return;
     }
-    if (file_is_shown_) {
+    if (file_.empty()) {
+        if (setup().model().built_in) { // with a file of methods
+            open([this] { return setup().reloaded(model::load_example(setup().model().name)); }, false);
+        }
+    } else if (file_is_shown_) {
         open([this] { return setup().reloaded(model::load_file(file_)); }, false);
     } else {
         open([this] { return Setup(model::load_file(file_), {}); }, true);

@@ -1,5 +1,6 @@
 #include "viewer/core/setup.hpp"
 
+#include "api/method_words.hpp"
 #include "draw/ticks.hpp"
 #include "model/load/values.hpp"
 
@@ -110,7 +111,7 @@ Choices parameter_choices(const model::Model& model, std::span<const model::Over
 std::string method_list(std::span<const MethodInfo* const> methods) {
     std::string names;
     for (const MethodInfo* method : methods) {
-        names += fmt::format("{}{}", names.empty() ? "" : ",", method->name);
+        names += fmt::format("{}{}", names.empty() ? "" : ",", api::method_word(*method));
     }
     return names;
 }
@@ -122,7 +123,7 @@ void check_playback(double playback, std::string_view what) {
 }
 
 std::filesystem::path scenario_file(const model::Model& model) {
-    const bool has_file = !model.files.empty() && model.files.front().stem() == model.name;
+    const bool has_file = !model.built_in && !model.files.empty() && model.files.front().stem() == model.name;
     return has_file ? model.files.front() : std::filesystem::path();
 }
 

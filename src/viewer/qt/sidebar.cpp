@@ -4,6 +4,7 @@
 #include "draw/qt/canvas.hpp"
 #include "draw/ticks.hpp"
 #include "model/load/values.hpp"
+#include "model/method/own_method.hpp"
 
 #include <QPushButton>
 
@@ -161,14 +162,15 @@ void Sidebar::add_methods(QVBoxLayout& column) {
     methods_->setAccessibleName("Methods");
     methods_->setMinimumHeight(9 * fontMetrics().height());
     methods_->setSelectionMode(QAbstractItemView::NoSelection);
-    for (const MethodInfo& method : catalogue) {
-        auto* item = new QListWidgetItem(dot_icon(draw::method_style(method.name).color),
-                                         draw::to_qt(method.name), methods_);
+    for (const MethodInfo* method : model::all_methods(player_.setup().model().methods)) {
+        auto* item = new QListWidgetItem(dot_icon(draw::method_style(method->name).color),
+                                         draw::to_qt(method->name), methods_);
         item->setFlags(Qt::ItemIsEnabled); // the whole row toggles it, not only the box
-        item->setToolTip(draw::to_qt(method.about));
+        item->setToolTip("<p>" + draw::to_qt(method->about).toHtmlEscaped() + "</p>");
     }
-    connect(methods_, &QListWidget::itemClicked, this,
-            [this](const QListWidgetItem* item) { toggle_method(find_method(item->text().toStdString())); });
+    connect(methods_, &QListWidget::itemClicked, this, [this](const QListWidgetItem* item) {
+        toggle_method(model::find_method(item->text().toStdString(), player_.setup().model().methods));
+    });
     column.addWidget(methods_, 1);
 
     auto* reset = new QPushButton("Back to the file's values");
@@ -207,8 +209,9 @@ void Sidebar::show_choices() {
     duration_->show_value(setup.job.settings.duration);
     single_precision_->setChecked(setup.job.settings.precision == engine::Precision::float32);
     for (int row = 0; row < methods_->count(); ++row) {
-        const bool shown =
-            std::ranges::count(setup.job.methods, find_method(methods_->item(row)->text().toStdString())) > 0;
+        const bool shown = std::ranges::count(setup.job.methods,
+                                              model::find_method(methods_->item(row)->text().toStdString(),
+                                                                 model.methods)) > 0;
         methods_->item(row)->setCheckState(shown ? Qt::Checked : Qt::Unchecked);
     }
 }

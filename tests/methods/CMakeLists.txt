@@ -1,0 +1,1 @@
+stepwell_add_tests(methods LINK stepwell_analysis stepwell_test_support RUNS_COMMAND)
