@@ -35,11 +35,10 @@ std::string said_by(const Session& session, std::size_t run) {
 TEST(Session, AnExplodingRunDoesNotWidenThePanesOfTheOthers) {
     // An event at every step leaves a model with no reference.
     for (const std::string event : {"", "[[event]]\nname = 'tick'\neach_step = true\nset = 'x = x'\n"}) {
-        Session session(
-            {model::load_text("[state.x]\nstart = 1\nacceleration = '-x'\n[scene]\n"
-                              "body = [{ at = ['x', \"x'\"], radius = 0.001 }]\n" +
-                              event),
-             {.methods = {find_method("euler"), find_method("rk4")}, .steps = {0.25}, .duration = 60}});
+        Session session({model::load_text("[state.x]\nstart = 1\nacceleration = '-x'\n[scene]\n"
+                                          "body = [{ at = ['x', \"x'\"], radius = 0.001 }]\n" +
+                                          event),
+                         {{{"method", "euler,rk4"}, {"step", "0.25"}, {"duration", "60"}}}});
         go_to(session, 240);
         const World& world = session.world();
         ASSERT_EQ(world.has_reference(), event.empty());

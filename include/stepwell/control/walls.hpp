@@ -137,8 +137,9 @@ private:
     /// Whether a scalar that differs on a wall's two sides is next to its value in `y`. No step gets nearer.
     static bool a_rounding_away(const S& y, const S& before, const S& after) {
         bool found = false;
-        const auto visit = [&]<class L>(L start, L near, L far) {
-            found = found || (near != far && std::abs(far - start) <= 2 * epsilon<L> * std::abs(start));
+        const auto visit = [&]<class L>(L start, L short_of_wall, L past) {
+            found = found ||
+                    (short_of_wall != past && std::abs(past - start) <= 2 * epsilon<L> * std::abs(start));
         };
         detail::each(visit, y, before, after);
         return found;

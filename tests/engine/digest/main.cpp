@@ -17,7 +17,8 @@ constexpr std::size_t members = 3;
 
 std::uint64_t digest_of(std::span<const engine::MemberResult> results) {
     std::uint64_t digest = 0;
-    for (const engine::MemberResult& result : results) {
+    for (engine::MemberResult result : results) {
+        result.message.clear(); // wording may change
         for (const char letter : engine::spelled(result)) {
             digest = (digest * 31) + static_cast<unsigned char>(letter);
         }
