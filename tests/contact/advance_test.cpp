@@ -299,12 +299,12 @@ TEST(ContactHandler, AKnockPassesAlongAListOfBodiesHoweverLong) {
             stepwell::contact(balls, {.restitution = 1},
                               [&](double /*t*/, const auto& /*x*/, const auto& /*v*/) { ++knocks; }),
             stepwell::contact(balls, plane(Count + 0.25, -1.0), stop));
-        // Each gap takes 0.5, and the last ball has 1 to go. A crowd's step stops at its end.
+        // Each gap takes 0.5, and the last ball has 1 to go. A crowd's step stops at its end, and says so.
         EXPECT_EQ(knocks, Count - 1);
         EXPECT_EQ(outcome.status, Status::stopped);
         EXPECT_NEAR(outcome.t, (0.5 * Count) + 0.5, Count > 24 ? 0.3 : 1e-12);
         EXPECT_NEAR(x.back(), Count, 1e-12);
-        EXPECT_EQ(outcome.crowded_steps, 0U);
+        EXPECT_EQ(outcome.crowded_steps, Count > 24 ? 1U : 0U);
     };
     check(std::array<double, 3>{});
     check(std::array<double, 30>{});

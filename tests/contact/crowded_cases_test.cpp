@@ -380,6 +380,61 @@ TEST(MovingObstacle, StrikesInACrowdThoughItStopsWithinTheStep) {
     }
 }
 
+TEST(CrowdedScenario, BallsThatPullOnEachOtherKeepTheirMomentumAndEnergy) {
+    const std::string text = in_a_crowd(R"toml(
+        state.a = { start = [0, 0], velocity = [3, 1], acceleration = "75 * (c - a)", radius = 0.5 }
+        state.c = { start = [4, 0], velocity = [3, 1], acceleration = "25 * (a - c)", radius = 0.5, mass = 3 }
+        [[contact]]
+        body = "a"
+        with = "c"
+        restitution = 1)toml");
+    const ScenarioRun run{text, at_60_hz, 10};
+    ASSERT_TRUE(run.ok());
+    EXPECT_GT(run.firings.size(), 30U);
+    EXPECT_NEAR(run.last("a'.x") + (3 * run.last("c'.x")), 12, 1e-10);
+    EXPECT_NEAR(run.last("a'.y") + (3 * run.last("c'.y")), 4, 1e-10);
+    // Verlet keeps the energy of a spring that is softer by (w h)^2 / 4.
+    const double stiffness = 100 * (1 - (1.0 / 144));
+    EXPECT_NEAR(std::pow(run.last("a'.x") - run.last("c'.x"), 2) +
+                    (stiffness * std::pow(run.last("a.x") - run.last("c.x"), 2)),
+                16 * stiffness, 1e-6);
+}
+
+TEST(CrowdedScenario, AStackSleepsUntilSomethingChanges) {
+    // Ball a lies on b, until t = 3.
+    const auto run_with = [](std::string_view change, std::string_view floor = "point = [0, 0]",
+                             std::string_view when = "t < 9") {
+        std::string text = in_a_crowd(fmt::format(R"toml(
+            state.a = {{ start = [0, 1.5], acceleration = [0, "g"], radius = 0.5 }}
+            state.b = {{ start = [0, 0.5], acceleration = [0, -10], radius = 0.5 }}
+            state.g = {{ start = -10, held = true }}
+            outputs.held = "if(touching(floor) and touching(balls), 1, 0)"
+            event = [{{ at = 3, set = "{}" }}]
+            [[contact]]
+            name = "floor"
+            body = ["a", "b"]
+            plane = {{ {}, normal = [0, 1] }}
+            restitution = 0)toml",
+                                                  change, floor));
+        text.insert(text.find("'a', 'b0'"), "'b', ");
+        return ScenarioRun{
+            fmt::format("{}\nname = 'balls'\nwhen = '{}'", text, when), {"verlet", 1.0 / 64}, 3.25};
+    };
+    const ScenarioRun still = run_with("g = -10");
+    ASSERT_TRUE(still.ok());
+    EXPECT_LT(still.simulation.crowded_steps(), 64U);
+    EXPECT_THAT(still.column("held", 0.5), testing::Each(1));
+    EXPECT_THAT(still.column("a'.y", 1), testing::Each(0));
+    EXPECT_NEAR(still.last("a.y"), 1.5, 1e-9);
+
+    const double fall = 5 * 0.25 * 0.25;
+    EXPECT_NEAR(run_with("g = 10").last("a.y"), 1.5 + fall, 1e-6);
+    EXPECT_NEAR(run_with("a' = [0, 4]").last("a.y"), 2.5 - fall, 1e-6);
+    EXPECT_NEAR(run_with("b = [5, 0.5]").last("a.y"), 1.5 - fall, 1e-6);
+    EXPECT_NEAR(run_with("g = -10", "point = [0, 'if(t > 3, -9, 0)']").last("a.y"), 1.5 - fall, 1e-6);
+    EXPECT_NEAR(run_with("g = -10", "point = [0, 0]", "t < 3").last("a.y"), 1.5 - fall, 1e-6);
+}
+
 TEST(CrowdedScenario, MistakesAreNamed) {
     const auto mistake = [](std::string_view keys) -> std::string {
         try {

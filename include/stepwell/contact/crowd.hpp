@@ -88,11 +88,14 @@ Outcome launch_balls(F& function, Positions positions, Velocities velocities, co
 template <Vector V, class F, class Positions, class Velocities>
 void land_balls(F& function, Positions positions, Velocities velocities, Balls& balls, Tick tick) {
     for (std::size_t ball = 0; ball < balls.size(); ++ball) {
-        const Body<double>& body = balls.body(ball);
         auto&& force = force_on<V>(function, ball);
         balls.land(ball, [&](double part, Point x, Point v) {
             return acceleration_at<V>(force, tick.t + (part * tick.dt), x, v);
         });
+    }
+    balls.finish();
+    for (std::size_t ball = 0; ball < balls.size(); ++ball) {
+        const Body<double>& body = balls.body(ball);
         positions[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.position);
         velocities[static_cast<std::ptrdiff_t>(ball)] = as_vector<V>(body.velocity);
     }

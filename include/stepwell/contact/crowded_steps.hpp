@@ -71,6 +71,10 @@ public:
         crowd_.resize(world.bodies.size());
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             const Body<S>& body = world.bodies[index];
+            if (crowd_.movers[index].asleep &&
+                !(converted<S>(crowd_.bodies[index].position) == body.position)) {
+                crowd_.wake_all(); // others may have been resting on it
+            }
             crowd_.set_body(index, path_of(body), static_cast<double>(body.weight),
                             static_cast<double>(body.radius));
         }
@@ -90,10 +94,11 @@ public:
         crowd_.step = end - start_;
         crowd_.shadow = now.shadow;
         find_free_paths(world, now, move);
+        wake_the_disturbed(world);
         first_hit_ = next_hit_ = 0;
         const auto propose = [&] {
+            propose_amongs(world); // first, as it wakes bodies
             propose_pairs(world);
-            propose_amongs(world);
         };
         if (!crowd_.run(propose, limit)) {
             crowd_.hits.clear();
@@ -110,7 +115,7 @@ public:
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             const Path& from = crowd_.movers[index].free;
             const Body<double>& to = crowd_.bodies[index];
-            if (crowd_.movers[index].deflected) {
+            if (crowd_.movers[index].deflected || crowd_.movers[index].asleep) {
                 world.bodies[index].position =
                     converted<S>(from.position + (part * (to.position - from.position)));
                 world.bodies[index].velocity =
@@ -125,7 +130,10 @@ public:
         bool changed = ended;
         for (Pair<S>& pair : world.pairs) {
             pair.blow = {};
-            changed = (pair.swept && follow_pair(world, pair, now)) || changed;
+            if (pair.swept && follow_pair(world, pair, now)) {
+                changed = true;
+                crowd_.wake_all();
+            }
         }
         if (now.cause == Cause::step_end) {
             reflect_overlaps(world);
@@ -158,13 +166,18 @@ private:
         return 4 * instant_width(std::abs(t) + now.step, origin_);
     }
 
-    /// An obstacle's velocities are read just inside the step, as either end may be a corner.
+    /// An obstacle is read just inside the step, as either end may be a corner or a jump.
     template <class Move>
     void find_free_paths(const World<S>& world, const StopContext& now, Move& move) {
         move(start_ + margin(start_, now));
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             if (crowd_.is_obstacle(index)) {
-                crowd_.movers[index].free.velocity = converted<double>(world.bodies[index].velocity);
+                Path& path = crowd_.movers[index].free;
+                const Path inside = path_of(world.bodies[index]);
+                const double drift = margin(start_, now) * (length(path.velocity) + length(inside.velocity));
+                const double noise = crowd_.rounding * length(path.position);
+                const bool jumped = length(inside.position - path.position) > 16 * (drift + noise);
+                path = {jumped ? inside.position : path.position, inside.velocity, {}};
             }
         }
         move(end_ - margin(end_, now));
@@ -172,6 +185,45 @@ private:
             Path& path = crowd_.movers[index].free;
             path.acceleration =
                 (converted<double>(world.bodies[index].velocity) - path.velocity) / crowd_.step;
+        }
+    }
+
+    /// A sleeper's `Body` keeps the acceleration that it fell asleep under, and an obstacle's its last start.
+    void wake_the_disturbed(const World<S>& world) {
+        for (Among& among : world.amongs) {
+            if (std::exchange(among.was_enabled, among.enabled) != among.enabled) {
+                crowd_.wake_all();
+            }
+        }
+        const auto is_still = [&](std::uint32_t index) {
+            const Path& path = crowd_.movers[index].free;
+            return crowd_.is_obstacle(index) && path.velocity == Point{} && path.acceleration == Point{} &&
+                   path.position == crowd_.bodies[index].position;
+        };
+        for (const Pair<S>& pair : world.pairs) {
+            if (!pair.swept || !is_still(pair.other)) {
+                crowd_.movers[pair.body].asleep = crowd_.movers[pair.other].asleep = false;
+            }
+        }
+        for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
+            Mover& mover = crowd_.movers[index];
+            const Point pull = crowd_.bodies[index].acceleration;
+            mover.asleep =
+                mover.asleep && mover.free.velocity == Point{} &&
+                length(mover.free.acceleration - pull) <= larger(1e-10, 4 * crowd_.rounding) * length(pull);
+        }
+    }
+
+    void put_to_sleep() {
+        for (std::uint32_t index = 0; index < crowd_.movers.size(); ++index) {
+            Mover& mover = crowd_.movers[index];
+            if (mover.group == 0) {
+                mover.calm_steps = mover.asleep ? mover.calm_steps : 0;
+            } else if (mover.calm_steps >= steps_to_sleep) {
+                mover.asleep = true;
+                crowd_.bodies[index].velocity = {};
+                crowd_.bodies[index].acceleration = mover.free.acceleration;
+            }
         }
     }
 
@@ -230,7 +282,7 @@ private:
         };
         const auto write = [&](Triple<S> Body<S>::*into, Point Body<double>::*from) {
             for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
-                if (crowd_.movers[index].group != 0) {
+                if (crowd_.movers[index].group != 0 || crowd_.movers[index].asleep) {
                     world.bodies[index].*into = converted<S>(crowd_.bodies[index].*from);
                 }
             }
@@ -249,7 +301,11 @@ private:
         read_forces(0, &Forces::first);
         read_forces(0.5, &Forces::middle);
         for (const Forces& forces : diverted_) {
-            crowd_.add_missing_work(forces.body, forces.first, forces.middle, forces.last);
+            note_missing_work(crowd_, forces.body, forces.first, forces.middle, forces.last);
+        }
+        pay_missing_work(crowd_);
+        if (!world.amongs.empty()) {
+            put_to_sleep();
         }
         write(&Body<S>::velocity, &Body<double>::velocity);
     }
@@ -257,6 +313,15 @@ private:
     void note_touching(const World<S>& world) const {
         for (Among& among : world.amongs) {
             among.touching = false;
+        }
+        for (std::uint32_t index = 0; index < crowd_.movers.size(); ++index) {
+            const Mover& mover = crowd_.movers[index];
+            for (const Recollection& entry :
+                 std::span(crowd_.memories[index]).first(mover.asleep ? mover.memories : 0)) {
+                if (entry.source >= world.pairs.size()) {
+                    world.amongs[entry.source - world.pairs.size()].touching = true;
+                }
+            }
         }
         for (const Link& link : crowd_.links) {
             if (link.touching && link.source >= world.pairs.size()) {
@@ -268,7 +333,7 @@ private:
     }
 
     /// True if the contact has come or gone.
-    static bool follow_pair(const World<S>& world, Pair<S>& pair, const StopContext& now) {
+    bool follow_pair(const World<S>& world, Pair<S>& pair, const StopContext& now) const {
         Hold<S>& hold = pair.hold;
         const Triple<S> offset = world.offset(pair);
         const bool was_passing = hold.mode == Mode::passing;
@@ -281,7 +346,7 @@ private:
         hold.feature = feature_at(pair.surface, offset, S{0});
         if (!pair.enabled || (was_passing && overlaps(world, pair))) {
             hold.mode = Mode::passing;
-        } else if (was_passing || now.cause == Cause::step_end) {
+        } else if (was_passing || (now.cause == Cause::step_end && !crowd_.movers[pair.body].asleep)) {
             hold.mode = Mode::apart;
         }
         return was_passing != (hold.mode == Mode::passing);

@@ -193,7 +193,10 @@ private:
             for (std::size_t i = 0, next = 0; i < events; ++i) {
                 event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
             }
-            return fire(instant, y, reaction);
+            if (fire(instant, y, reaction)) {
+                return contact::Effect::edit;
+            }
+            return reaction.status == Status::stopped ? contact::Effect::stop : contact::Effect::nothing;
         });
         reaction.status = reaction.status == Status::running ? status : reaction.status;
     }

@@ -157,7 +157,8 @@ struct Among {
     double restitution = 0;
     double friction = 0;
     bool enabled = true;
-    bool touching = false; ///< two of them rest or slide on each other
+    bool was_enabled = true; ///< in the last crowded step
+    bool touching = false;   ///< two of them rest or slide on each other
 };
 
 /// `count` is that of all the bodies that carry no obstacle, with the ground.

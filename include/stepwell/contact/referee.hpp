@@ -20,6 +20,9 @@ inline constexpr std::size_t watches_per_pair = 4;
 /// What it costs to read the guards, besides a visit to each pair.
 inline constexpr Work cost_of_a_reading = 16;
 
+/// What the action that follows an impact did.
+enum class Effect : std::uint8_t { nothing, stop, edit };
+
 /// A `Capacity` other than `unbounded` is the most pairs, and nothing is then allocated.
 template <class S, std::size_t Capacity>
 class Referee {
@@ -30,7 +33,7 @@ public:
     void limit_work(Work most) { most_at_a_fixed_step_ = most; }
 
     [[nodiscard]] bool crowded() const { return crowded_; }
-    /// The steps that were crowded for want of work, or in which some group was solved all at once.
+    /// The steps that fell back: for want of work, by solving some group all at once, or by a late action.
     [[nodiscard]] std::uint64_t crowded_steps() const { return crowded_steps_; }
     /// `running`, or why the run can't go on.
     [[nodiscard]] Status status() const { return status_; }
@@ -78,6 +81,9 @@ public:
                 give_up(now);
             }
         }
+        if (now.cause != Cause::edited && std::exchange(step_ended_, now.cause == Cause::step_end)) {
+            counted_ = false;
+        }
         now_ = now;
         earn(world, now);
         followed_ = crowded_ && now.fixed;
@@ -85,7 +91,7 @@ public:
         bool ended = !spent;
         if (followed_) {
             changed = crowd_->follow(world, now);
-            count_step(world, now);
+            count_step_if(now.cause != Cause::edited && (world.amongs.empty() || crowd_->simplified()));
             crowded_ = !world.amongs.empty() || now.cause != Cause::step_end || crowd_->simplified() ||
                        work_ < most_work(now);
             ended = crowded_ || resume(world, now, accelerate);
@@ -124,15 +130,17 @@ public:
     }
 
     /// The order of things at a stop. `react(cause)` calls this class's, and then `act(source)` follows each
-    /// impact. It returns true if it has set the state, which may bring on more. Gives `running`, or a
-    /// failure.
-    template <std::invocable<Cause> React, std::predicate<std::uint32_t> Act>
+    /// impact and gives its `Effect`. An edit may bring on more. Gives `running`, or a failure.
+    template <std::invocable<Cause> React, std::invocable<std::uint32_t> Act>
     Status settle(const World<S>& world, Cause cause, React react, Act act) {
         for (int round = 0; round < 1000; ++round, cause = Cause::edited) {
             react(cause);
             bool edited = false;
-            for_impacts(world,
-                        [&](std::uint32_t source, const Hit& /*hit*/) { edited = act(source) || edited; });
+            for_impacts(world, [&](std::uint32_t source, const Hit& hit) {
+                const Effect effect = act(source);
+                edited = edited || effect == Effect::edit;
+                count_step_if(effect != Effect::nothing && hit.time < now_.t);
+            });
             if (!edited || status_ != Status::running) {
                 return status_;
             }
@@ -224,9 +232,8 @@ private:
         crowd_->restart();
     }
 
-    void count_step(const World<S>& world, const StopContext& now) {
-        fell_back_ = fell_back_ || world.amongs.empty() || crowd_->simplified();
-        if (now.cause == Cause::step_end && std::exchange(fell_back_, false)) {
+    void count_step_if(bool fell_back) {
+        if (fell_back && !std::exchange(counted_, true)) {
             ++crowded_steps_;
         }
     }
@@ -246,8 +253,9 @@ private:
     bool started_ = false;
     bool holding_ = false;
     bool crowded_ = false;
-    bool followed_ = false;  ///< the last `react` was within a crowded step, or at its end
-    bool fell_back_ = false; ///< some part of this step counts
+    bool followed_ = false; ///< the last `react` was within a crowded step, or at its end
+    bool step_ended_ = false;
+    bool counted_ = false; ///< this step is among the `crowded_steps_`
     std::uint64_t crowded_steps_ = 0;
     double origin_ = 0;
     std::optional<CrowdedSteps<S, Capacity>> crowd_;

@@ -36,6 +36,13 @@ void drop_remainder(Body<S>& body) {
     }
 }
 
+/// `at_most` with no branch, which in a pile would go either way at random.
+template <class S>
+Triple<S> cut_to(Triple<S> force, S limit) {
+    const S least = limit + (std::numeric_limits<S>::min)();
+    return (limit / larger(length(force), least)) * force;
+}
+
 /// The allowance for one piece of work, in visits to a contact.
 using Work = std::int64_t;
 
@@ -115,12 +122,6 @@ private:
         other.result = other.result - (pair.shares.other * vector);
         body.load = larger(body.load, pair.shares.body * std::abs(row.push.normal));
         other.load = larger(other.load, pair.shares.other * std::abs(row.push.normal));
-    }
-
-    /// `at_most` with no branch, which in a pile would go either way at random.
-    static Triple<S> cut_to(Triple<S> force, S limit) {
-        const S least = limit + (std::numeric_limits<S>::min)();
-        return (limit / larger(length(force), least)) * force;
     }
 
     /// The push that obeys this contact's law if the others stay as they are.

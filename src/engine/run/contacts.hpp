@@ -23,6 +23,7 @@ struct Model;
 namespace stepwell::engine {
 
 using ContactCause = detail::contact::Cause;
+using ContactEffect = detail::contact::Effect;
 
 /// When `Contacts::settle` is called, and how the run steps.
 struct ContactInstant {
@@ -53,8 +54,8 @@ public:
     struct Host {
         std::function<std::span<const std::uint8_t>()> enabled; ///< gives the flags as they are now
         Accelerate accelerate;
-        std::function<void(bool changed)> reacted;    ///< told whether the state or the rates changed
-        std::function<bool(std::size_t contact)> act; ///< follows an impact; true if it has set the state
+        std::function<void(bool changed)> reacted; ///< told whether the state or the rates changed
+        std::function<ContactEffect(std::size_t contact)> act; ///< follows an impact
     };
 
     Contacts() = default;

@@ -253,7 +253,11 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
         .act =
             [&](std::size_t contact) {
                 fire(first_switch_ + contact, instant.t, y, reaction);
-                return failure_.empty() && !scenario().contacts[contact].set.empty();
+                const model::Contact& entry = scenario().contacts[contact];
+                if (failure_.empty() && !entry.set.empty()) {
+                    return ContactEffect::edit;
+                }
+                return entry.stop ? ContactEffect::stop : ContactEffect::nothing;
             }};
     const Status status = contacts.settle(
         {cause, instant.t, options_.fixed ? options_.step : instant.step, options_.fixed, &this->method()}, y,

@@ -73,13 +73,14 @@ private:
     }
     /// A large group gets few sweeps, and counts on starting from the last step's forces.
     [[nodiscard]] int sweeps() const {
-        return static_cast<int>(std::clamp<std::size_t>(1024 / (all_->touches.size() + 1), 16, 256));
+        const std::size_t count = all_->touches.size();
+        return count >= LargeSolve::least_rows ? 12 : std::clamp(1024 / static_cast<int>(count + 1), 16, 256);
     }
 
     bool solve(int limit) {
         if constexpr (Capacity == unbounded) {
             if (all_->rows.size() >= LargeSolve::least_rows) {
-                return large_.run(*all_, work_, limit);
+                return large_.run(*all_, limit);
             }
         }
         return Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit);
@@ -130,12 +131,13 @@ private:
     /// overlap.
     bool add_touches() {
         bool urgent = false;
-        // Neighbours in the list share a body, and so would wait for each other in a sweep.
-        constexpr std::size_t strands = 8;
+        // Neighbours in the list share a body, and so would wait for each other in a sweep. A large solve
+        // sees to that itself, and converges better in the list's order.
         const std::size_t count = all_->member_links.size();
+        const std::size_t strands = count < 2 * LargeSolve::least_rows ? 8 : 1;
         const std::size_t strand = (count + strands - 1) / strands;
         for (std::size_t turn = 0; turn < strands * strand; ++turn) {
-            const std::size_t place = ((turn % strands) * strand) + (turn / strands);
+            const std::size_t place = strands == 1 ? turn : ((turn % strands) * strand) + (turn / strands);
             if (place >= count || all_->links[all_->member_links[place]].in_solve) {
                 continue;
             }

@@ -15,9 +15,6 @@ namespace stepwell::detail::contact {
 /// Ball i is body i + 1, and the obstacles that move come after the balls.
 class Balls {
 public:
-    /// A group sleeps after it has been still for so many ticks.
-    static constexpr std::uint8_t calm_ticks = 60;
-
     /// Where the method takes a ball that meets nothing.
     struct End {
         Point position;
@@ -34,7 +31,7 @@ public:
     void begin(std::size_t count, const Material& material, std::span<const Obstacle<V>> obstacles,
                double step, double rounding, double shadow) {
         if (count != count_ || !(material == material_)) {
-            wake_all();
+            crowd_.wake_all();
         }
         if (count != count_) {
             crowd_.resize(1 + smaller(count, count_));
@@ -122,7 +119,7 @@ public:
     /// False if too many balls are within reach of each other.
     bool run() {
         if (std::exchange(disturbed_, false)) {
-            wake_all();
+            crowd_.wake_all();
         }
         if (!crowd_.run([&] { search(); })) {
             return false;
@@ -133,8 +130,8 @@ public:
         return true;
     }
 
-    /// Leaves the ball's new state in its `body`, and puts it to sleep if it is ready. `pull(part, x, v)` is
-    /// its acceleration after that part of the tick.
+    /// Leaves the ball's new state in its `body`, but for `finish`, and puts it to sleep if it is ready.
+    /// `pull(part, x, v)` is its acceleration after that part of the tick.
     template <class Pull>
     void land(std::size_t ball, Pull pull) {
         Mover& mover = crowd_.movers[ball + 1];
@@ -147,20 +144,20 @@ public:
             body.velocity = ends_[ball].velocity;
             mover.memories = 0;
             mover.calm_steps =
-                mover.free.velocity == Point{} && mover.free.acceleration == Point{} ? calm_ticks : 0;
+                mover.free.velocity == Point{} && mover.free.acceleration == Point{} ? steps_to_sleep : 0;
         } else if (const auto index = static_cast<std::uint32_t>(ball + 1); crowd_.diverted(index)) {
             const End& free = ends_[ball];
             const Path& from = mover.free;
             if (const Point last = pull(1, body.position, free.velocity);
                 !(last == pull(1, free.position, free.velocity))) {
                 const Point first = pull(0, from.position, from.velocity);
-                crowd_.add_missing_work(
-                    index, first,
+                note_missing_work(
+                    crowd_, index, first,
                     pull(0.5, 0.5 * (from.position + body.position), 0.5 * (from.velocity + free.velocity)),
                     last);
             }
         }
-        if (mover.calm_steps >= calm_ticks) {
+        if (mover.calm_steps >= steps_to_sleep) {
             mover.asleep = true;
             body.velocity = {};
             mover.free = {body.position, {}, pull(1, body.position, Point{})};
@@ -168,6 +165,8 @@ public:
             ends_[ball] = {end.position, end.velocity};
         }
     }
+
+    void finish() { pay_missing_work(crowd_); }
 
 private:
     struct Barrier {
@@ -187,14 +186,6 @@ private:
     [[nodiscard]] double skin_of(const Path& path) const {
         return larger(2 * crowd_.rounding, 1024 * epsilon<double>) *
                (length(path.position) + path.travel(crowd_.step) + extent_);
-    }
-
-    void wake_all() {
-        for (std::size_t index = 1; index < crowd_.movers.size(); ++index) {
-            if (std::exchange(crowd_.movers[index].asleep, false)) {
-                crowd_.movers[index].calm_steps = 0;
-            }
-        }
     }
 
     void wake_near(const Barrier& barrier) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stepwell/contact/crowd/all_at_once.hpp>
+#include <stepwell/contact/crowd/missing_work.hpp>
 #include <stepwell/contact/crowd/one_by_one.hpp>
 
 #include <algorithm>
@@ -104,25 +105,9 @@ public:
         mover.group = clear ? 0 : mover.group;
     }
 
-    /// Whether the body's step has ended elsewhere than the method took it, and not at rest.
-    [[nodiscard]] bool diverted(std::uint32_t index) const {
-        return movers[index].group != 0 && movers[index].calm_steps == 0;
-    }
-
-    /// A diverted body has had the mean force of its free path, which may run on through an obstacle. This
-    /// gives it the work that was due, from its accelerations along the line to its true end. The energy to
-    /// keep is the method's: one with a `shadow` keeps that of the trapezoidal rule, and the rest get
-    /// Simpson's.
-    void add_missing_work(std::uint32_t index, Point first, Point middle, Point last) {
-        Body<double>& body = bodies[index];
-        const Path& path = movers[index].free;
-        const Point mean = this->shadow != 0 ? 0.5 * (first + last) : (first + (4.0 * middle) + last) / 6.0;
-        const Point missing = mean - path.acceleration;
-        const double gain = (2 * dot(missing, body.position - path.position)) +
-                            (this->shadow * this->step * this->step * (dot(last, last) - dot(first, first)));
-        if (std::isfinite(gain)) {
-            const double square = dot(body.velocity, body.velocity) + gain;
-            body.velocity = std::sqrt(larger(square, 0.0)) * unit(body.velocity, {});
+    void wake_all() {
+        for (Mover& mover : movers) {
+            mover.calm_steps = std::exchange(mover.asleep, false) ? 0 : mover.calm_steps;
         }
     }
 

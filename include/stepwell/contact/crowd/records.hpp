@@ -14,6 +14,8 @@ using Point = Triple<double>;
 
 inline constexpr std::uint32_t none = ~std::uint32_t{0};
 inline constexpr double never = 1e300;
+/// A group that has been still for so many steps sleeps.
+inline constexpr std::uint8_t steps_to_sleep = 60;
 
 /// A parabola.
 struct Path {
@@ -38,6 +40,7 @@ struct Mover {
     double reach = 0;   ///< it is linked to all that it could meet within this distance of its start
     double strayed = 0; ///< how far from its start it may have been
     double spare = 0;   ///< its share of the energy that its group lost in the last step
+    double owed = 0;    ///< what missing work is to add to the square of its speed
     std::uint32_t first_link = none;
     std::uint32_t support = none; ///< the link with the flat obstacle that it rests or slides on
     std::uint32_t group = 0;      ///< the last that it was solved in; 0 for none
@@ -127,6 +130,11 @@ struct Records {
     List<std::uint32_t, Capacity> rows;
 
     [[nodiscard]] bool is_obstacle(std::uint32_t body) const { return bodies[body].weight == 0; }
+
+    /// Whether the body's step has ended elsewhere than the method took it, and not at rest.
+    [[nodiscard]] bool diverted(std::uint32_t body) const {
+        return movers[body].group != 0 && movers[body].calm_steps == 0;
+    }
 
     template <class Visit>
     void for_links(std::uint32_t body, Visit visitor) {
