@@ -39,7 +39,7 @@ class OneBody : public System {
 public:
     using S = ScalarOf<W>;
     using Time = TimeOf<V>;
-    using Y = Duo<W, W>;
+    using Y = TwoParts<W, W>;
     using Watches = std::span<Watch<Time>>;
     static constexpr bool reads_velocity = true;
 

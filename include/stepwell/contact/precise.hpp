@@ -36,8 +36,8 @@ V as_vector(Triple<S> triple) {
 /// The acceleration that the caller's function of vectors `V` gives.
 template <Vector V, class F, class S>
 Triple<S> acceleration_at(F& function, TimeOf<V> t, Triple<S> position, Triple<S> velocity) {
-    const Duo<V, V> y{as_vector<V>(position), as_vector<V>(velocity)};
-    Duo<V, V> out = y;
+    const TwoParts<V, V> y{as_vector<V>(position), as_vector<V>(velocity)};
+    TwoParts<V, V> out = y;
     SystemOf<F&, V, V>{{}, function}.force(t, y, out);
     return converted<S>(to_triple(out.second));
 }

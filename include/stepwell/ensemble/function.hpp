@@ -62,7 +62,7 @@ consteval std::size_t count_inputs() {
 template <class First, class... Rest>
 struct ResultOf : std::type_identity<First> {};
 template <class X, class W>
-struct ResultOf<X, X, W> : std::type_identity<Duo<X, W>> {};
+struct ResultOf<X, X, W> : std::type_identity<TwoParts<X, W>> {};
 
 /// Evaluates a pack of members. `Time` is `double`, or a pack if each lane has its own.
 template <class F, class Time, class Parameters, class... Parts>
@@ -88,14 +88,13 @@ public:
     Packed<Parameters> parameters;
 
     template <class AnyTime, class... Inputs>
-        requires(sizeof...(Inputs) == inputs)
-    Result operator()(const AnyTime& t, const Inputs&... in) const {
+    requires(sizeof...(Inputs) == inputs) Result operator()(const AnyTime& t, const Inputs&... in) const {
         Result result;
         if constexpr (packed_inputs == 0) {
             for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {
                 call_for_lane(result, lane, time_in(t, lane), std::index_sequence_for<Inputs...>{}, in...);
             }
-        } else if constexpr (is_duo<Result>) {
+        } else if constexpr (is_two_parts<Result>) {
             const auto [acceleration, rates] = detail::bind_parameters(function, parameters)(t, in...);
             convert(result.first, acceleration);
             convert(result.second, rates);
@@ -137,7 +136,7 @@ private:
         auto&& bound = detail::bind_parameters(function, own);
         typename ResultOf<Parts...>::type out;
         detail::evaluate(bound, t, nest(member_in<Part<I>>(in, lane)...), out);
-        if constexpr (is_duo<Result>) {
+        if constexpr (is_two_parts<Result>) {
             detail::put_member(result.first, lane, out.first);
             detail::put_member(result.second, lane, out.second);
         } else {

@@ -19,24 +19,30 @@ namespace stepwell::detail {
 
 /// Two parts of one state, held by value or by reference.
 template <class First, class Second>
-struct Duo {
+struct TwoParts {
     First first;
     Second second;
 };
 
 template <class S>
-inline constexpr bool is_duo = false;
+inline constexpr bool is_two_parts = false;
 template <class First, class Second>
-inline constexpr bool is_duo<Duo<First, Second>> = true;
+inline constexpr bool is_two_parts<TwoParts<First, Second>> = true;
 
 /// A number, or a pack of numbers.
 template <class S>
-concept Leaf = std::floating_point<S> || requires { typename S::detail_lane; };
+concept Leaf = std::floating_point<S> || requires {
+    typename S::detail_lane;
+};
 
 template <class S>
-concept MemberFields = requires(S& s) { S::fields(s); };
+concept MemberFields = requires(S& s) {
+    S::fields(s);
+};
 template <class S>
-concept FreeFields = requires(S& s) { fields(s); };
+concept FreeFields = requires(S& s) {
+    fields(s);
+};
 template <class S>
 concept Indexed = requires(S& s) {
     s.size();
@@ -49,11 +55,13 @@ concept GlmIndexed = requires(S& s) {
     s[0];
 };
 template <class S>
-concept TupleLike = requires { std::tuple_size<S>::value; };
+concept TupleLike = requires {
+    std::tuple_size<S>::value;
+};
 
 template <class S, class... Members>
-inline constexpr bool fill_whole =
-    (std::is_same_v<Members, decltype(S::x)> && ...) && sizeof(S) == (sizeof(Members) + ...);
+inline constexpr bool fill_whole = (std::is_same_v<Members, decltype(S::x)> && ...) &&
+                                   sizeof(S) == (sizeof(Members) + ...);
 
 /// How many of x, y, z, w there are, if they have one type and fill the whole struct; otherwise 0.
 template <class S>
@@ -69,14 +77,24 @@ consteval std::size_t coordinate_count() {
     }
 }
 
-enum class Layout : unsigned char { unknown, leaf, duo, fields, indexed, coordinates, glm, array, tuple };
+enum class Layout : unsigned char {
+    unknown,
+    leaf,
+    two_parts,
+    fields,
+    indexed,
+    coordinates,
+    glm,
+    array,
+    tuple
+};
 
 template <class S>
 consteval Layout layout_of() {
     if constexpr (Leaf<S>) {
         return Layout::leaf;
-    } else if constexpr (is_duo<S>) {
-        return Layout::duo;
+    } else if constexpr (is_two_parts<S>) {
+        return Layout::two_parts;
     } else if constexpr (MemberFields<S> || FreeFields<S>) {
         return Layout::fields;
     } else if constexpr (Indexed<S>) {
@@ -141,7 +159,7 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
 
 template <std::size_t I, class Visit, class... Tuples>
 STEPWELL_DETAIL_INLINE constexpr void each_member(Visit& visit, Tuples&&... tuples) {
-    if constexpr (((I < std::tuple_size_v<std::remove_cvref_t<Tuples>>) && ...)) {
+    if constexpr (((I < std::tuple_size_v<std::remove_cvref_t<Tuples>>)&&...)) {
         detail::each(visit, std::get<I>(tuples)...);
         detail::each_member<I + 1>(visit, tuples...);
     }
@@ -163,7 +181,7 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
     using S = std::remove_cvref_t<First>;
     if constexpr (layout<S> == Layout::leaf) {
         visit(first, rest...);
-    } else if constexpr (layout<S> == Layout::duo) {
+    } else if constexpr (layout<S> == Layout::two_parts) {
         detail::each(visit, first.first, rest.first...);
         detail::each(visit, first.second, rest.second...);
     } else if constexpr (layout<S> == Layout::coordinates) {

@@ -21,7 +21,7 @@ constexpr auto join(A /*first*/, B /*second*/) {
     using Wider = std::conditional_t<(sizeof(typename A::Scalar) < sizeof(typename B::Scalar)),
                                      typename B::Scalar, typename A::Scalar>;
     constexpr bool valid = A::valid && B::valid;
-    return Shape<valid, Wider, (A::count == 0 || B::count == 0) ? 0 : A::count + B::count>{};
+    return Shape < valid, Wider, (A::count == 0 || B::count == 0) ? 0 : A::count + B::count > {};
 }
 
 template <class Qualified>
@@ -44,8 +44,12 @@ constexpr auto find_sequence_shape() {
 
 /// A span or the like. Its copies share their scalars, so it can't hold a stage.
 template <class S>
-concept View =
-    requires(const S& s) { s.data()[0] = s.data()[0]; } || requires { typename S::PointerArgType; };
+concept View = requires(const S& s) {
+    s.data()[0] = s.data()[0];
+}
+|| requires {
+    typename S::PointerArgType;
+};
 
 template <class Tuple>
 inline constexpr bool holds_references = false;
@@ -60,7 +64,7 @@ constexpr auto find_shape() {
         return Invalid{};
     } else if constexpr (layout<S> == Layout::leaf) {
         return Shape<true, S, 1>{};
-    } else if constexpr (layout<S> == Layout::duo) {
+    } else if constexpr (layout<S> == Layout::two_parts) {
         return join(find_shape<decltype(S::first)>(), find_shape<decltype(S::second)>());
     } else if constexpr (layout<S> == Layout::coordinates) {
         return find_sequence_shape<decltype(S::x), coordinate_count<S>()>();
@@ -92,7 +96,9 @@ struct LaneOf {
     using type = L;
 };
 template <class L>
-    requires requires { typename L::detail_lane; }
+requires requires {
+    typename L::detail_lane;
+}
 struct LaneOf<L> {
     using type = typename L::detail_lane;
 };
@@ -110,14 +116,15 @@ template <class A, class B>
 constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
     if constexpr (FixedSize<A>) {
         return true;
-    } else if constexpr (layout<A> == Layout::duo) {
+    } else if constexpr (layout<A> == Layout::two_parts) {
         return detail::same_shape(a.first, b.first) && detail::same_shape(a.second, b.second);
     } else if constexpr (layout<A> == Layout::fields || layout<A> == Layout::tuple) {
         auto&& left = detail::members(a);
         auto&& right = detail::members(b);
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
             return (detail::same_shape(std::get<I>(left), std::get<I>(right)) && ...);
-        }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
+        }
+        (std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
     } else if constexpr (layout<A> == Layout::indexed) {
         bool same = a.size() == b.size();
         if constexpr (requires { a.rows() == b.rows(); }) {
@@ -137,7 +144,7 @@ constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B&
 /// Copies a state whole: its sizes, and the members that `fields` leaves out.
 template <class To, class From>
 STEPWELL_DETAIL_INLINE constexpr void copy_whole(To& to, const From& from) {
-    if constexpr (is_duo<To>) {
+    if constexpr (is_two_parts<To>) {
         detail::copy_whole(to.first, from.first);
         detail::copy_whole(to.second, from.second);
     } else {

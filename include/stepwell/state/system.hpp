@@ -49,7 +49,7 @@ struct BundleOf<Y> {
 };
 template <class First, class Second, class... Rest>
 struct BundleOf<First, Second, Rest...> {
-    using type = Duo<First, typename BundleOf<Second, Rest...>::type>;
+    using type = TwoParts<First, typename BundleOf<Second, Rest...>::type>;
 };
 template <class... Parts>
 using Bundle = typename BundleOf<Parts...>::type;
@@ -66,9 +66,9 @@ constexpr Bundle<First&, Rest&...> bundle(First& first, Rest&... rest) {
 /// A copy of the variable, or a tuple of the variables.
 template <class S>
 constexpr auto unbundle(const S& y) {
-    if constexpr (!is_duo<S>) {
+    if constexpr (!is_two_parts<S>) {
         return y;
-    } else if constexpr (!is_duo<decltype(y.second)>) {
+    } else if constexpr (!is_two_parts<decltype(y.second)>) {
         return std::tuple(y.first, y.second);
     } else {
         return std::tuple(y.first, y.second.first, y.second.second);
@@ -86,9 +86,9 @@ constexpr auto unbundle(const S& y) {
 /// Calls `f(t, parts of y..., more...)`.
 template <class F, class Time, class Y, class... More>
 STEPWELL_DETAIL_INLINE constexpr decltype(auto) call_with_parts(F& f, const Time& t, Y& y, More&... more) {
-    if constexpr (!is_duo<std::remove_const_t<Y>>) {
+    if constexpr (!is_two_parts<std::remove_const_t<Y>>) {
         return f(t, y, more...);
-    } else if constexpr (!is_duo<decltype(y.second)>) {
+    } else if constexpr (!is_two_parts<decltype(y.second)>) {
         return f(t, y.first, y.second, more...);
     } else {
         return f(t, y.first, y.second.first, y.second.second, more...);
@@ -125,12 +125,12 @@ STEPWELL_DETAIL_INLINE constexpr void evaluate(F& f, const Time& t, const Y& y, 
         detail::evaluate(f.function, t, y, out);
     } else if constexpr (is_in_place<std::remove_const_t<F>>) {
         detail::fill(out, 0.0F);
-        if constexpr (is_duo<Out>) {
+        if constexpr (is_two_parts<Out>) {
             detail::call_with_parts(f.function, t, y, out.first, out.second);
         } else {
             detail::call_with_parts(f.function, t, y, out);
         }
-    } else if constexpr (is_duo<Out>) {
+    } else if constexpr (is_two_parts<Out>) {
         auto [acceleration, rates] = detail::call_with_parts(f, t, y);
         detail::store(out.first, acceleration);
         detail::store(out.second, rates);
@@ -147,7 +147,7 @@ consteval bool takes() {
         return takes<decltype(F::function), Time, Out, Inputs...>();
     } else if constexpr (!is_in_place<F>) {
         return std::is_invocable_v<Qualified&, const Time&, const Inputs&...>;
-    } else if constexpr (is_duo<Out>) {
+    } else if constexpr (is_two_parts<Out>) {
         return std::is_invocable_v<decltype(F::function)&, const Time&, const Inputs&...,
                                    decltype(Out::first)&, decltype(Out::second)&>;
     } else {
@@ -163,7 +163,7 @@ consteval bool writes_to_copy() {
         return writes_to_copy<decltype(F::function), Time, Out, Inputs...>();
     } else if constexpr (!is_in_place<F>) {
         return false;
-    } else if constexpr (is_duo<Out>) {
+    } else if constexpr (is_two_parts<Out>) {
         using Function = decltype(F::function)&;
         using First = decltype(Out::first);
         using Second = decltype(Out::second);
@@ -197,7 +197,7 @@ struct SecondOrder : UnrolledSums {
     static constexpr auto& position(auto& y) { return y.first; }
     static constexpr auto& kicked(auto& y) { return y.second; }
     static constexpr auto& velocity(auto& y) {
-        if constexpr (is_duo<decltype(y.second)>) {
+        if constexpr (is_two_parts<decltype(y.second)>) {
             return y.second.first;
         } else {
             return y.second;
@@ -227,7 +227,7 @@ consteval bool gives_result() {
     if constexpr (has_jacobian<F>) {
         return gives_result<decltype(F::function), Time, Inputs...>();
     } else {
-        return !requires(Qualified& f, const Time& t, const Inputs&... inputs) {
+        return !requires(Qualified & f, const Time& t, const Inputs&... inputs) {
             { f(t, inputs...) } -> std::same_as<void>;
         };
     }
@@ -254,9 +254,9 @@ struct SystemChoice<F, Time, X, X> {
 
 template <class F, class Time, class X, class W>
 struct SystemChoice<F, Time, X, X, W> {
-    static constexpr bool valid = takes<F, Time, Duo<X, W>, X, X, W>();
+    static constexpr bool valid = takes<F, Time, TwoParts<X, W>, X, X, W>();
     static constexpr bool returns = gives_result<F, Time, X, X, W>();
-    static constexpr bool loses_result = writes_to_copy<F, Time, Duo<X, W>, X, X, W>();
+    static constexpr bool loses_result = writes_to_copy<F, Time, TwoParts<X, W>, X, X, W>();
     using type = SecondOrder<F, true>;
 };
 
@@ -266,7 +266,7 @@ using SystemOf = typename SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::t
 /// Position and velocity must have the same sizes.
 template <class Y>
 constexpr bool parts_agree([[maybe_unused]] const Y& y) {
-    if constexpr (is_duo<Y>) {
+    if constexpr (is_two_parts<Y>) {
         return detail::same_shape(y.first, SecondOrder<int, false>::velocity(y));
     } else {
         return true;
