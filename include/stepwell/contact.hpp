@@ -163,11 +163,11 @@ template <detail::AnyMethod M, class F, detail::contact::VectorRange Positions,
           detail::contact::VectorRange Velocities, detail::contact::BallOptions Bodies = BodyOptions,
           class V = std::ranges::range_value_t<Positions>,
           std::invocable<const Impact<V>&> OnImpact = detail::contact::IgnoreImpacts>
-requires std::same_as<V, std::ranges::range_value_t<Velocities>>
-    Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocities&& velocities,
-                    const Bodies& bodies, const Material& material,
-                    std::type_identity_t<std::span<const Obstacle<V>>> obstacles, Crowd& crowd, Tick tick,
-                    OnImpact on_impact = {}) {
+    requires std::same_as<V, std::ranges::range_value_t<Velocities>>
+Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocities&& velocities,
+                const Bodies& bodies, const Material& material,
+                std::type_identity_t<std::span<const Obstacle<V>>> obstacles, Crowd& crowd, Tick tick,
+                OnImpact on_impact = {}) {
     namespace inner = detail::contact;
     static_assert(!M::implicit, "stepwell: a crowd takes an explicit method, such as verlet");
     const auto swept = [](const Material& each) { return each.detection == Detection::swept; };

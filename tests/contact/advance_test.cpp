@@ -287,8 +287,7 @@ TEST(ContactHandler, AKnockPassesAlongAListOfBodiesHoweverLong) {
         };
         const auto balls = [&]<std::size_t... I>(std::index_sequence<I...>) {
             return std::array{ball(I)...};
-        }
-        (std::make_index_sequence<Count>{});
+        }(std::make_index_sequence<Count>{});
         std::iota(x.begin(), x.end(), 0);
         decltype(x) v{1};
         std::size_t knocks = 0;

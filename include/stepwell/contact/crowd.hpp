@@ -24,11 +24,9 @@ struct Crowd {
 namespace detail::contact {
 
 template <class R>
-concept VectorRange =
-    std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
-    Vector<std::ranges::range_value_t<R>> && std::same_as < std::ranges::range_reference_t<R>,
-        std::ranges::range_value_t<R>
-& > ;
+concept VectorRange = std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
+                      Vector<std::ranges::range_value_t<R>> &&
+                      std::same_as<std::ranges::range_reference_t<R>, std::ranges::range_value_t<R>&>;
 
 /// One `BodyOptions` for every ball, or a function that gives them by a ball's place.
 template <class B>

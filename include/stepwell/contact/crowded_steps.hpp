@@ -272,7 +272,7 @@ private:
     /// Moves the bodies that were solved. The force is read only as far as some body's work depends on it.
     template <class Accelerate>
     void land(const World<S>& world, Accelerate& accelerate) {
-        const auto read_forces = [&](double part, Point Forces::*into) {
+        const auto read_forces = [&](double part, Point Forces::* into) {
             if (!diverted_.empty()) {
                 accelerate(part);
             }
@@ -280,7 +280,7 @@ private:
                 forces.*into = converted<double>(world.bodies[forces.body].acceleration);
             }
         };
-        const auto write = [&](Triple<S> Body<S>::*into, Point Body<double>::*from) {
+        const auto write = [&](Triple<S> Body<S>::* into, Point Body<double>::* from) {
             for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
                 if (crowd_.movers[index].group != 0 || crowd_.movers[index].asleep) {
                     world.bodies[index].*into = converted<S>(crowd_.bodies[index].*from);

@@ -45,10 +45,10 @@ struct World {
         return relative(pair, &Body<S>::position) - pair.surface.origin;
     }
     [[nodiscard]] Triple<S> velocity(const Pair<S>& pair) const { return relative(pair, &Body<S>::velocity); }
-    [[nodiscard]] Triple<S> relative(const Pair<S>& pair, Triple<S> Body<S>::*member) const {
+    [[nodiscard]] Triple<S> relative(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
         return bodies[pair.body].*member - bodies[pair.other].*member;
     }
-    [[nodiscard]] S sum_of_lengths(const Pair<S>& pair, Triple<S> Body<S>::*member) const {
+    [[nodiscard]] S sum_of_lengths(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
         return length(bodies[pair.body].*member) + length(bodies[pair.other].*member);
     }
 
@@ -95,7 +95,7 @@ struct World {
         return rows.first(count);
     }
 
-    void start_from(Triple<S> Body<S>::*member) const {
+    void start_from(Triple<S> Body<S>::* member) const {
         for (Body<S>& body : bodies) {
             body.result = body.*member;
             body.load = 0;

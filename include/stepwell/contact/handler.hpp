@@ -51,7 +51,7 @@ struct Contact {
 
     /// The contact is there only while `condition(t, variables...)` holds.
     template <class Condition>
-    requires std::same_as<Guard, Unconditional>
+        requires std::same_as<Guard, Unconditional>
     [[nodiscard]] constexpr Contact<Bodies, Against, Action, Condition, Flag, Track>
     when(Condition condition) const {
         return {bodies, against, action, std::move(condition), flag, track};
@@ -60,13 +60,13 @@ struct Contact {
     /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read.
     template <class X>
     [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, bool X::*, Track>
-    touching(bool X::*member) const {
+    touching(bool X::* member) const {
         return {bodies, against, action, guard, member, track};
     }
 
     /// Moves the obstacle: `path(t)` gives three vectors, its displacement, velocity and acceleration.
     template <std::invocable<double> Path>
-    requires requires(Against obstacle) { obstacle.velocity; }
+        requires requires(Against obstacle) { obstacle.velocity; }
     [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, Flag, Path> along(Path path) const {
         return {bodies, against, action, guard, flag, std::move(path)};
     }
@@ -107,16 +107,16 @@ auto as_event(const H& handler) {
     return {{}, options};
 }
 template <class Select>
-requires(!std::same_as<Select, BodyOptions>)
-    [[nodiscard]] detail::contact::BodyIn<Select> body(Select select, BodyOptions options = {}) {
+    requires(!std::same_as<Select, BodyOptions>)
+[[nodiscard]] detail::contact::BodyIn<Select> body(Select select, BodyOptions options = {}) {
     return {std::move(select), options};
 }
 
 /// Keeps each of some bodies out of an obstacle. `action` is as for an event, and follows each impact.
 template <class Select, std::size_t Count, class V, class Action = Next>
-requires(Count > 0)
-    [[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
-                               const Obstacle<V>& obstacle, Action action = Next::go_on) {
+    requires(Count > 0)
+[[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
+                           const Obstacle<V>& obstacle, Action action = Next::go_on) {
     return detail::contact::contact_of(bodies, obstacle, std::move(action));
 }
 
@@ -138,9 +138,9 @@ template <class Select, class OtherSelect, class Action = Next>
 
 /// Keeps every two of some bodies apart.
 template <class Select, std::size_t Count, class Action = Next>
-requires(Count > 1)
-    [[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
-                               Material material, Action action = Next::go_on) {
+    requires(Count > 1)
+[[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
+                           Material material, Action action = Next::go_on) {
     return detail::contact::contact_of(bodies, material, std::move(action));
 }
 

@@ -10,20 +10,16 @@
 namespace stepwell::detail::contact {
 
 template <class Contact>
-concept AgainstObstacle = requires(Contact contact) {
-    contact.against.velocity;
-};
+concept AgainstObstacle = requires(Contact contact) { contact.against.velocity; };
 template <class Contact>
-concept AgainstBody = requires(Contact contact) {
-    contact.against.body;
-};
+concept AgainstBody = requires(Contact contact) { contact.against.body; };
 
 template <class Contact>
 inline constexpr std::size_t body_count = std::tuple_size_v<decltype(Contact::bodies)>;
 template <class Contact>
-inline constexpr std::size_t pair_count = AgainstObstacle<Contact> || AgainstBody<Contact>
-                                              ? body_count<Contact>
-                                              : body_count<Contact>*(body_count<Contact> - 1) / 2;
+inline constexpr std::size_t pair_count =
+    AgainstObstacle<Contact> || AgainstBody<Contact> ? body_count<Contact>
+                                                     : body_count<Contact> * (body_count<Contact> - 1) / 2;
 
 /// `X` holds the positions.
 template <class X, class... Contacts>
@@ -81,7 +77,7 @@ public:
         return static_cast<std::size_t>(std::ranges::find_if(entries_, has_it) - entries_.begin());
     }
 
-    void load(const X& x, Triple<S> Body<S>::*member) {
+    void load(const X& x, Triple<S> Body<S>::* member) {
         visit_bodies([&](const auto& body, Body<S>& record) { record.*member = to_triple(body.of(x)); });
     }
 
@@ -104,7 +100,7 @@ public:
     }
 
     /// True if that changed `x`.
-    bool store(X& x, Triple<S> Body<S>::*member) {
+    bool store(X& x, Triple<S> Body<S>::* member) {
         bool changed = false;
         visit_bodies(
             [&](const auto& body, Body<S>& record) { changed |= assign(body.of(x), record.*member); });

@@ -14,8 +14,8 @@ using EventsOf = SystemWithEvents<System, Variables, decltype(as_event(std::decl
 
 /// Its watches are those of the events, then the contacts'.
 template <class System, class... Parts, class... Handlers>
-requires(contact::is_contact<Handlers> ||
-         ...) class SystemWithEvents<System, std::tuple<Parts...>, Handlers...>
+    requires(contact::is_contact<Handlers> || ...)
+class SystemWithEvents<System, std::tuple<Parts...>, Handlers...>
     : public contact::EventsOf<System, std::tuple<Parts...>, Handlers...> {
     static_assert(System::reads_velocity, "stepwell: contact forces read the velocity, so with contacts the "
                                           "acceleration must be written a(t, x, v)");

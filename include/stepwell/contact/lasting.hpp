@@ -43,7 +43,7 @@ public:
 private:
     /// Whether neither the velocity nor the forces, as `member` has them, take a closed pair further in than
     /// a graze.
-    [[nodiscard]] bool grazes(const Pair<S>& pair, Triple<S> Body<S>::*member) const {
+    [[nodiscard]] bool grazes(const Pair<S>& pair, Triple<S> Body<S>::* member) const {
         const S size = world_.sum_of_lengths(pair, &Body<S>::acceleration);
         const S inward = std::abs(dot(pair.frame.normal, world_.bodies[pair.body].*member)) +
                          std::abs(dot(pair.frame.normal, world_.bodies[pair.other].*member));

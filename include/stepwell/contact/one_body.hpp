@@ -122,8 +122,7 @@ public:
                 near_->body().acceleration =
                     to_triple(free_acceleration(end + ((1 - part) * (t - end)), between));
             };
-            referee_->finish_step(
-                world(), static_cast<double>(end), [](double /*t*/) {}, accelerate, limit);
+            referee_->finish_step(world(), static_cast<double>(end), [](double /*t*/) {}, accelerate, limit);
             store(y);
         }
     }

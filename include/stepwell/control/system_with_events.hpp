@@ -147,14 +147,23 @@ public:
         System::force(t_inside, y, out);
     }
 
-    [[nodiscard]] bool met_wall() const requires marks_jumps { return walls_.met(); }
+    [[nodiscard]] bool met_wall() const
+        requires marks_jumps
+    {
+        return walls_.met();
+    }
 
     /// After points that only probe, and aren't on the path.
-    void forget_wall() requires marks_jumps { walls_.forget(); }
+    void forget_wall()
+        requires marks_jumps
+    {
+        walls_.forget();
+    }
 
     /// Has `step_to` make the driver's next step, and make it again while it meets a wall.
     template <class Driver, class StepTo>
-    requires marks_jumps Status step_within_walls(Driver& driver, Time limit, const StepTo& step_to) {
+        requires marks_jumps
+    Status step_within_walls(Driver& driver, Time limit, const StepTo& step_to) {
         auto& pacer = driver.pacer();
         const Time t = driver.time();
         const auto gaps_at = [this](Time at, const S& y) { return gaps(on_near_side(at), y); };
@@ -179,7 +188,8 @@ public:
 
     /// Whether an action is due that can't change the variables, but may change what the rates have captured.
     template <class List>
-    requires(sizeof...(Handlers) != 0) bool acts_unseen(const List& list) {
+        requires(sizeof...(Handlers) != 0)
+    bool acts_unseen(const List& list) {
         bool any = false;
         visit([&]<class H>(H& /*handler*/, std::size_t i) {
             if constexpr (requires { H::action; }) {

@@ -88,7 +88,8 @@ public:
     Packed<Parameters> parameters;
 
     template <class AnyTime, class... Inputs>
-    requires(sizeof...(Inputs) == inputs) Result operator()(const AnyTime& t, const Inputs&... in) const {
+        requires(sizeof...(Inputs) == inputs)
+    Result operator()(const AnyTime& t, const Inputs&... in) const {
         Result result;
         if constexpr (packed_inputs == 0) {
             for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {

@@ -31,18 +31,12 @@ inline constexpr bool is_two_parts<TwoParts<First, Second>> = true;
 
 /// A number, or a pack of numbers.
 template <class S>
-concept Leaf = std::floating_point<S> || requires {
-    typename S::detail_lane;
-};
+concept Leaf = std::floating_point<S> || requires { typename S::detail_lane; };
 
 template <class S>
-concept MemberFields = requires(S& s) {
-    S::fields(s);
-};
+concept MemberFields = requires(S& s) { S::fields(s); };
 template <class S>
-concept FreeFields = requires(S& s) {
-    fields(s);
-};
+concept FreeFields = requires(S& s) { fields(s); };
 template <class S>
 concept Indexed = requires(S& s) {
     s.size();
@@ -55,13 +49,11 @@ concept GlmIndexed = requires(S& s) {
     s[0];
 };
 template <class S>
-concept TupleLike = requires {
-    std::tuple_size<S>::value;
-};
+concept TupleLike = requires { std::tuple_size<S>::value; };
 
 template <class S, class... Members>
-inline constexpr bool fill_whole = (std::is_same_v<Members, decltype(S::x)> && ...) &&
-                                   sizeof(S) == (sizeof(Members) + ...);
+inline constexpr bool fill_whole =
+    (std::is_same_v<Members, decltype(S::x)> && ...) && sizeof(S) == (sizeof(Members) + ...);
 
 /// How many of x, y, z, w there are, if they have one type and fill the whole struct; otherwise 0.
 template <class S>
@@ -159,7 +151,7 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
 
 template <std::size_t I, class Visit, class... Tuples>
 STEPWELL_DETAIL_INLINE constexpr void each_member(Visit& visit, Tuples&&... tuples) {
-    if constexpr (((I < std::tuple_size_v<std::remove_cvref_t<Tuples>>)&&...)) {
+    if constexpr (((I < std::tuple_size_v<std::remove_cvref_t<Tuples>>) && ...)) {
         detail::each(visit, std::get<I>(tuples)...);
         detail::each_member<I + 1>(visit, tuples...);
     }

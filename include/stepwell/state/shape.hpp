@@ -21,7 +21,7 @@ constexpr auto join(A /*first*/, B /*second*/) {
     using Wider = std::conditional_t<(sizeof(typename A::Scalar) < sizeof(typename B::Scalar)),
                                      typename B::Scalar, typename A::Scalar>;
     constexpr bool valid = A::valid && B::valid;
-    return Shape < valid, Wider, (A::count == 0 || B::count == 0) ? 0 : A::count + B::count > {};
+    return Shape<valid, Wider, (A::count == 0 || B::count == 0) ? 0 : A::count + B::count>{};
 }
 
 template <class Qualified>
@@ -44,12 +44,8 @@ constexpr auto find_sequence_shape() {
 
 /// A span or the like. Its copies share their scalars, so it can't hold a stage.
 template <class S>
-concept View = requires(const S& s) {
-    s.data()[0] = s.data()[0];
-}
-|| requires {
-    typename S::PointerArgType;
-};
+concept View =
+    requires(const S& s) { s.data()[0] = s.data()[0]; } || requires { typename S::PointerArgType; };
 
 template <class Tuple>
 inline constexpr bool holds_references = false;
@@ -96,9 +92,7 @@ struct LaneOf {
     using type = L;
 };
 template <class L>
-requires requires {
-    typename L::detail_lane;
-}
+    requires requires { typename L::detail_lane; }
 struct LaneOf<L> {
     using type = typename L::detail_lane;
 };
@@ -123,8 +117,7 @@ constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B&
         auto&& right = detail::members(b);
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
             return (detail::same_shape(std::get<I>(left), std::get<I>(right)) && ...);
-        }
-        (std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
+        }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
     } else if constexpr (layout<A> == Layout::indexed) {
         bool same = a.size() == b.size();
         if constexpr (requires { a.rows() == b.rows(); }) {

@@ -227,7 +227,7 @@ consteval bool gives_result() {
     if constexpr (has_jacobian<F>) {
         return gives_result<decltype(F::function), Time, Inputs...>();
     } else {
-        return !requires(Qualified & f, const Time& t, const Inputs&... inputs) {
+        return !requires(Qualified& f, const Time& t, const Inputs&... inputs) {
             { f(t, inputs...) } -> std::same_as<void>;
         };
     }

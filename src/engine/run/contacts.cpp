@@ -395,8 +395,7 @@ void Contacts<S>::amend_step(double t, const std::vector<S>& start, double end, 
         accelerate(end + ((1 - part) * (t - end)), between_, accelerations_);
         read_accelerations(accelerations_);
     };
-    referee_.finish_step(
-        world(), end, [&](double at) { move_obstacles(at); }, accelerate_at);
+    referee_.finish_step(world(), end, [&](double at) { move_obstacles(at); }, accelerate_at);
     write(state);
 }
 
