@@ -34,8 +34,7 @@ template <class V>
 inline constexpr std::size_t width_of = ShapeOf<V>::count;
 
 template <class V>
-concept Vector = State<V> && std::floating_point<ScalarOf<V>> && width_of<V>
->= 1 && width_of<V> <= 3;
+concept Vector = State<V> && std::floating_point<ScalarOf<V>> && width_of<V> >= 1 && width_of<V> <= 3;
 
 /// At least a double.
 template <Vector V>
@@ -135,8 +134,8 @@ template <detail::contact::Vector V>
 
 /// A two-sided segment of no thickness, in two dimensions.
 template <detail::contact::Vector V>
-requires(detail::contact::width_of<V> == 2)
-    [[nodiscard]] Obstacle<V> wall(const V& from, const std::type_identity_t<V>& to, Material material = {}) {
+    requires(detail::contact::width_of<V> == 2)
+[[nodiscard]] Obstacle<V> wall(const V& from, const std::type_identity_t<V>& to, Material material = {}) {
     using detail::contact::widened;
     return fixed_obstacle(wall_surface(widened(from), widened(to)), material, from);
 }
