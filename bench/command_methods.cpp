@@ -40,7 +40,7 @@ void race_own_method(const std::string& name, const std::string& form, std::stri
                        5e6, name, form);
     race_with_built_in("32,768 orbits",
                        {"sweep", scenario("kepler"), "--vary", "eccentricity=0..0.7:32768", "--threads", "1"},
-                       "/statistics/r.x/mean", 32768e3, name, form);
+                       "/final/r.x/mean", 32768e3, name, form);
 }
 
 void own_methods() {

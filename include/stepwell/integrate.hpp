@@ -118,7 +118,7 @@ public:
     }
 
     /// For an UpdateMethod that reads parameters, before `set_functions`.
-    void detail_set_method(const M& method) { driver_.pacer().stepper().update() = method.update; }
+    void detail_set_method(const M& method) { driver_.pacer().stepper().set_update(method.update); }
 
     /// Lets a run that is under way pass its `to` and its `max_steps`.
     void remove_end() {

@@ -105,6 +105,7 @@ TEST(OwnMethod, AMistakeIsShownAtItsPlace) {
              {"keep = { old = 'x' }\n" + lines("old = v; v = v"), "the new value of old is a velocity"},
              {"a = [[0.5]]\nb = [1]", ":2:7: this makes the method implicit"},
              {"a = [[], []]\nb = [1, 0]", ":2:10: row 2 needs"},
+             {"a = [[]]\nb = [1e300]", "within a million"},
              {"a = [[]]\nb = [1, 0]", ":3:5: 'b' needs an entry for each row"},
              {"a = [[], [1]]\nb = [0.5, 0.5]\nb_embedded = [0.5, 0.5]", "every error as 0"},
              {"a = [[], [1]]\nb = [0.5, 0.5]\nb_embedded = [0.5, 0]", "must add up to 1"},

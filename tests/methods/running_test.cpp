@@ -241,6 +241,7 @@ TEST(OwnMethodsStability, HasTheTextbookLimits) {
     EXPECT_NEAR(limit(spring, "damped"), std::sqrt(2 * 1.99 / 0.99) / 10, 1e-6); // trace = -(1 + det)
     EXPECT_EQ(limit(spring, "adams2"), 0);
     EXPECT_EQ(limit(spring, "family"), 0);
+    EXPECT_EQ(limit(std::string(spring) + "[method.m]\nupdate = 'y += sqrt(-p)*h*f(t, y)'\n", "m"), 0);
 }
 
 } // namespace

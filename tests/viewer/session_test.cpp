@@ -217,6 +217,23 @@ TEST(Player, PlaybackClimbsAndDescendsOneLadderBetweenItsLimits) {
     }
 }
 
+TEST(Player, ShowsAFileOfMethodsAgainWhenItIsSaved) {
+    const test::Sandbox sandbox;
+    sandbox.write("m.toml", "[method.m]\nupdate = 'y += h*f(t, y)'");
+    Player player(example("spring", {{{"method", (sandbox.path() / "m.toml").string()}}}));
+    player.set_steps(0.05);
+    EXPECT_EQ(player.setup().job.methods.at(0)->order, 1);
+    sandbox.write("m.toml", "[method.m]\nupdate = 'y += h*f(t + h/2, y + h/2*f(t, y))'");
+    player.reload_if_saved();
+    player.reload_if_saved();
+    EXPECT_EQ(player.setup().job.methods.at(0)->order, 2);
+    const auto diagram =
+        diagram_of_next_step(player.setup().model(), player.session().world().runs().at(0), 0, false);
+    ASSERT_TRUE(diagram);
+    ASSERT_EQ(diagram->stages.size(), 2U);
+    EXPECT_EQ(diagram->stages[1].at.x, 0.025);
+}
+
 TEST(Player, LoopsOnlyWhenAskedTo) {
     for (const bool loop : {false, true}) {
         Player player(example("spring", {{{"duration", "1"}}}));

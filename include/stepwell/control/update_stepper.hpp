@@ -37,6 +37,9 @@ public:
         fresh_ = true;
     }
 
+    /// The same lines with other parameters.
+    void set_update(const Update& update) { update_ = update; }
+
     template <class System>
     void begin(System& /*system*/, Time /*t*/, const S& /*y*/) {
         if (!fresh_) {

@@ -76,7 +76,9 @@ SquareMatrix change_in_one_step(const model::Update& update, std::span<const dou
     SquareMatrix change(columns.size());
     for (std::size_t column = 0; column < change.size; ++column) {
         for (std::size_t row = 0; row < change.size; ++row) {
-            change(row, column) = columns[column][row] - (row == column ? 1 : 0);
+            constexpr double explosive = 1e30; // stands for a failed step
+            const double entry = columns[column][row];
+            change(row, column) = (std::abs(entry) < explosive ? entry : explosive) - (row == column ? 1 : 0);
         }
     }
     return change;

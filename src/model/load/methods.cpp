@@ -57,6 +57,10 @@ std::vector<double> read_row(Loader& loader, const Item& list, std::string_view 
     std::vector<double> row;
     for (const Item& item : items_of(list, example)) {
         row.push_back(loader.constant(item, {}, "a table's entry"));
+        if (std::abs(row.back()) > 1e6) {
+            throw Mistake(item.offset,
+                          "a table's entry must be within a million, or rounding swamps the step");
+        }
     }
     return row;
 }
