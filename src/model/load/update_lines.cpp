@@ -222,6 +222,7 @@ private:
             return "; it has no value yet: for the one from the step before, give it a first value in `keep`";
         }
         std::vector<std::string_view> known;
+        known.reserve(states_.size() + lowering_.names.size());
         for (const auto& entry : states_) {
             known.emplace_back(entry.first);
         }

@@ -7,6 +7,18 @@
 
 namespace stepwell::model {
 
+/// How many of a state's `size` scalars a line writes.
+constexpr std::size_t part_size(UpdateLine::Part part, std::size_t size, std::size_t second_side) {
+    if (part == UpdateLine::Part::whole) {
+        return size;
+    }
+    return part == UpdateLine::Part::kicked ? size - second_side : second_side;
+}
+
+constexpr std::size_t side_start(Operand operand, std::size_t second_side) {
+    return is_second_side(operand) ? second_side : 0;
+}
+
 /// One run of some lines. `factor(i)` is what the system's sums take for a step: a number, or one for each
 /// lane.
 template <std::floating_point T, class System, class Tick, class Factor, class From, class To, class State>
@@ -32,11 +44,9 @@ template <std::floating_point T, class System, class Tick, class Factor, class F
             line.factor == 0 ? evaluate(line, tick.at(line.fraction)) : evaluate(line, factor(line.factor));
             continue;
         }
-        const std::size_t size = line.part == Part::whole    ? from.y.size()
-                                 : line.part == Part::kicked ? from.y.size() - second_side
-                                                             : second_side;
+        const std::size_t size = part_size(line.part, from.y.size(), second_side);
         const auto side = [&](auto& state, Operand operand) {
-            return std::span(state.data() + (is_second_side(operand) ? second_side : 0), size);
+            return std::span(state.data() + side_start(operand, second_side), size);
         };
         const auto term = [&](Operand operand) { return side(read(operand), operand); };
         const auto out = side(written(line.to), line.to);
