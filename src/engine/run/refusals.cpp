@@ -129,6 +129,10 @@ std::optional<std::string> method_refusal(const model::Model& model, const Metho
                                        : "the model has first-order states");
     }
     const model::Update* update = model::update_of(method);
+    if (update != nullptr && update->reads_parameters &&
+        model::find_method(method.name, model.methods) != model::as_own(method)) {
+        return fmt::format("{} reads the parameters of another scenario", method.name);
+    }
     if (update != nullptr && update->needs_pairs && model.first_order_count() != 0) {
         return fmt::format("{} makes velocities out of positions, so it can't step this model's first-order "
                            "states; write it in y and f(t, y), or use verlet",

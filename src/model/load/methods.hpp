@@ -6,8 +6,8 @@
 
 namespace stepwell::model {
 
-/// The methods of a text that has only these sections. They may read the scenario's parameters, and so are
-/// for that scenario only. Messages call the text `name`. Throws InputError.
+/// The methods of a text that has only these sections. One that reads the scenario's parameters runs only in
+/// a model that has it among its `methods`. Messages call the text `name`. Throws InputError.
 OwnMethods load_methods(std::string_view bytes, const std::string& name, const Model& scenario);
 OwnMethods load_method_file(const std::string& path, const Model& scenario);
 
