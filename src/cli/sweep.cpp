@@ -59,6 +59,9 @@ int take_part(const Arguments& arguments, Cluster& cluster) {
     const api::Request request = arguments.request();
     const bool leads = cluster.rank() == 0;
     const Outputs outputs = leads ? checked_outputs(arguments, *request.model) : Outputs{};
+    const std::optional<std::string> after = arguments.value("after");
+    if (after && !arguments.has("plot"))
+        throw model::InputError("--after chooses what --plot draws, so add --plot FILE.png");
     api::Host host = console_host();
     host.cores = cluster.share_of(host.cores);
 
@@ -69,7 +72,11 @@ int take_part(const Arguments& arguments, Cluster& cluster) {
         api::SweepRecorders all;
         if (outputs.csv)
             all.push_back(report::sweep_csv(sweep, *outputs.csv, arguments.has("resume"), host));
-        if (outputs.plot)
+        if (outputs.plot && after)
+            all.push_back(report::bifurcation_plot(
+                sweep, *outputs.plot, outputs.which,
+                model::parse_time(*request.model, *after, "--after", sweep.problem.overrides), host));
+        else if (outputs.plot)
             all.push_back(report::sweep_plot(sweep, *outputs.plot, outputs.which));
         return all;
     };
@@ -111,14 +118,19 @@ Command sweep_command() {
               false, 'o'},
              {"resume", "", "finish the -o FILE of a sweep that was killed or interrupted"},
              {"plot", "FILE", "draw a result against what is varied, as .png or .svg"},
-             {"which", "COLUMN", "the result to draw, such as landing.t (default: the first column)"}}),
+             {"which", "COLUMN", "the result to draw, such as landing.t (default: the first column)"},
+             {"after", "TIME",
+              "draw an event's column at every firing after this settling time: a bifurcation diagram"}}),
         .examples =
             {{"stepwell sweep projectile --method rk4 --set drag=0.2 --vary angle=20deg..60deg:41",
               "the angle of greatest range is beside the largest landing.r.x"},
              {"stepwell sweep projectile --vary \"speed=normal(25,2)\" --members 1000 -o shots.csv",
               "a thousand random launches, a row each"},
              {"stepwell sweep projectile --vary angle=10deg..80deg:71 --plot range.png --which landing.r.x",
-              "range against angle"}},
+              "range against angle"},
+             {"stepwell sweep duffing --vary drive=0.2..0.65:300 --duration 1000 --after 500 --plot "
+              "doubling.png",
+              "a bifurcation diagram"}},
         .action = sweep_scenario,
     };
 }

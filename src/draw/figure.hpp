@@ -39,7 +39,8 @@ struct Range {
     double high = 0;
 };
 
-enum class Shape : std::uint8_t { line, points, line_and_points, bars };
+/// A `region` is closed outlines with gaps between them. What is inside an odd number of them is tinted.
+enum class Shape : std::uint8_t { line, points, line_and_points, bars, region };
 
 struct Series {
     std::string name{}; ///< in the legend, unless empty

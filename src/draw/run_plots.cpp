@@ -250,8 +250,8 @@ void RunPlots::add_row(std::size_t run, std::uint64_t /*step*/, double t, std::s
     recording_->runs[run].recorder.add_row(t, row, reference);
 }
 
-void RunPlots::add_firing(std::size_t run, double t, std::span<const double> row) {
-    recording_->runs[run].recorder.add_firing(t, row);
+void RunPlots::add_firing(std::size_t run, std::size_t source, double t, std::span<const double> row) {
+    recording_->runs[run].recorder.add_firing(source, t, row);
 }
 
 void RunPlots::add_reference_row(double t, std::span<const double> row) {

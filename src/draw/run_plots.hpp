@@ -43,8 +43,8 @@ public:
     void add_row(std::size_t run, std::uint64_t step, double t, std::span<const double> row,
                  std::span<const double> reference = {});
     /// Marks an event or impact, and takes the run's curve through it. Give it before the row that follows
-    /// it.
-    void add_firing(std::size_t run, double t, std::span<const double> row);
+    /// it. `source` is as in `Model::reaction`.
+    void add_firing(std::size_t run, std::size_t source, double t, std::span<const double> row);
     /// The reference's own curve, in order of time; a thousand or more rows make it smooth.
     void add_reference_row(double t, std::span<const double> row);
     /// Its legend: "exact", "numerical reference". The default is "reference".

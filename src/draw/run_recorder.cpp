@@ -25,12 +25,19 @@ RunRecorder::RunRecorder(const model::Model& model, std::span<const model::Plot>
                          std::span<const model::Override> overrides, std::size_t capacity)
     : evaluate_(model, plotted_nodes(plots), model::parameter_values(model, overrides)) {
     for (const model::Plot& plot : plots) {
+        std::optional<double> after;
+        if (plot.after) {
+            const std::vector<double> parameters = model::parameter_values(model, overrides);
+            after = model::evaluate(model.graph, {&*plot.after, 1}, {.parameters = parameters}).front();
+        }
         for (const model::Curve& curve : plot.curves) {
             // A curve over time needs a few points a pixel column; one that winds about needs more.
             tracks_.push_back(
                 {.kind = plot.kind,
                  .group = curve.group ? &model.groups[*curve.group] : nullptr,
-                 .line = Trace(is_over_time(plot) ? capacity : 2 * capacity, is_over_time(plot))});
+                 .line = Trace(is_over_time(plot) ? capacity : 2 * capacity, is_over_time(plot)),
+                 .event = plot.event,
+                 .after = after});
         }
     }
 }
@@ -44,6 +51,7 @@ Point RunRecorder::point_of(Track& track, double t, double x, double y) {
         track.first = track.first.value_or(y);
         return {t, *track.first == 0 ? y : y / *track.first};
     case Kind::phase:
+    case Kind::section:
     case Kind::path: return {x, y};
     }
     return {t, y};
@@ -60,17 +68,22 @@ void RunRecorder::add_row(double t, std::span<const double> row, std::span<const
                     std::fmax(track.largest_truth, std::abs(reference[track.group->first + k]));
             }
         }
-        track.line.add(point_of(track, t, values[2 * i], values[2 * i + 1]));
+        if (track.kind != model::Plot::Kind::section) {
+            track.line.add(point_of(track, t, values[2 * i], values[2 * i + 1]));
+        }
     }
 }
 
-void RunRecorder::add_firing(double t, std::span<const double> row) {
+void RunRecorder::add_firing(std::size_t source, double t, std::span<const double> row) {
     const std::span<const double> values = evaluate_(t, row);
     for (std::size_t i = 0; i < tracks_.size(); ++i) {
         Track& track = tracks_[i];
         const Point point = point_of(track, t, values[2 * i], values[2 * i + 1]);
-        track.marks.add(point);
-        if (track.kind != model::Plot::Kind::error) {
+        if (track.kind != model::Plot::Kind::section) {
+            track.marks.add(point);
+        }
+        if (track.kind != model::Plot::Kind::error && source == track.event.value_or(source) &&
+            t >= track.after.value_or(t)) {
             track.line.add(point);
         }
     }

@@ -12,7 +12,8 @@
 namespace stepwell::draw {
 
 inline bool is_over_time(const model::Plot& plot) {
-    return plot.kind != model::Plot::Kind::phase && plot.kind != model::Plot::Kind::path;
+    return plot.kind != model::Plot::Kind::phase && plot.kind != model::Plot::Kind::path &&
+           plot.kind != model::Plot::Kind::section;
 }
 
 class RunRecorder {
@@ -23,7 +24,9 @@ public:
         const model::Group* group = nullptr; ///< of an error
         Trace line;
         Trace marks{256};
-        std::optional<double> first{}; ///< what a drift is measured from
+        std::optional<double> first{};      ///< what a drift is measured from
+        std::optional<std::size_t> event{}; ///< of a section
+        std::optional<double> after{};
         double latest_error = 0;
         double largest_truth = 0; ///< the scale of what an error is measured from
     };
@@ -32,7 +35,7 @@ public:
                 std::span<const model::Override> overrides, std::size_t capacity);
 
     void add_row(double t, std::span<const double> row, std::span<const double> reference);
-    void add_firing(double t, std::span<const double> row);
+    void add_firing(std::size_t source, double t, std::span<const double> row);
 
     /// Plot by plot, curve by curve.
     [[nodiscard]] std::span<const Track> tracks() const { return tracks_; }

@@ -37,7 +37,7 @@ struct Coordinate {
 /// Drawn once for each run.
 struct Curve {
     std::string label;
-    Coordinate x; ///< time, but for `phase` and `path`
+    Coordinate x; ///< time, but for `phase`, `path` and `section`
     Coordinate y;
     /// Index into Model::groups if the curve is a whole state, velocity or output; always so for `error`.
     std::optional<std::size_t> group;
@@ -45,11 +45,12 @@ struct Curve {
 
 struct Plot {
     enum class Kind : std::uint8_t {
-        values, ///< y over time
-        error,  ///< the group's distance from the reference over time
-        drift,  ///< y over its first value (less its first value, if that is 0), over time
-        phase,  ///< y against x
-        path,   ///< y against x at equal aspect
+        values,  ///< y over time
+        error,   ///< the group's distance from the reference over time
+        drift,   ///< y over its first value (less its first value, if that is 0), over time
+        phase,   ///< y against x
+        path,    ///< y against x at equal aspect
+        section, ///< y against x at each firing
     };
 
     std::string name; ///< safe as a file name
@@ -67,6 +68,8 @@ struct Plot {
     /// at column int(fraction of x_range * (width - 1)) and row height - 1 - int(fraction of y_range *
     /// (height - 1)).
     bool frame = true;
+    std::optional<std::size_t> event; ///< of a section, as in `Model::reaction`; absent: all
+    std::optional<NodeId> after;      ///< the time at which a section starts, of parameters
 };
 
 /// x, y, z in SI units; z is the constant 0 in a flat scene.

@@ -26,6 +26,10 @@ std::unique_ptr<api::SweepRecorder> sweep_csv(const analysis::Sweep& sweep, cons
                                               bool resume, const api::Host& host);
 std::unique_ptr<api::SweepRecorder> sweep_plot(const analysis::Sweep& sweep, const std::string& file,
                                                const std::string& which);
+/// `which`, an EVENT.COLUMN, at every firing once a member has run for `after`. Empty means the first.
+std::unique_ptr<api::SweepRecorder> bifurcation_plot(const analysis::Sweep& sweep, const std::string& file,
+                                                     const std::string& which, double after,
+                                                     const api::Host& host);
 /// A hash of all that a sweep's rows depend on, but for the build.
 std::uint64_t inputs_hash(const analysis::Sweep& sweep);
 /// Differs between any two builds of the command.
@@ -40,6 +44,8 @@ std::vector<std::string> write_advice_files(const std::filesystem::path& folder,
 
 draw::Figure work_precision_figure(const api::AdviseResult& found);
 draw::Figure convergence_figure(const api::ConvergeResult& result);
+/// Each method's region, with the model's modes at each step.
+draw::Figure stability_figure(const api::StabilityResult& result, const api::Host& host);
 /// As PNG or SVG, by the file's extension.
 void write_figure(const std::string& file, const draw::Figure& figure);
 

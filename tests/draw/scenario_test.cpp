@@ -28,7 +28,7 @@ std::vector<Figure> figures_of(const std::shared_ptr<const model::Model>& model,
             const std::span<const double> exact = run.exact_row(run.time());
             const std::vector<double> truth(exact.begin(), exact.end());
             for (const engine::Firing& firing : run.take_firings()) {
-                plots.add_firing(index, firing.t, firing.row);
+                plots.add_firing(index, firing.source, firing.t, firing.row);
             }
             plots.add_row(index, run.steps(), run.time(), run.row(), truth);
             if (index == 0) {

@@ -54,6 +54,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
     for (const CoupledBlock& block : path.blocks) {
         result.fastest_rate = std::max(result.fastest_rate, block.fastest);
         result.true_growth = result.true_growth || block.growing > 0;
+        std::ranges::transform(block.modes, std::back_inserter(result.modes), &Mode::rate);
     }
     if (path.cut_short_at) {
         result.notes.push_back(

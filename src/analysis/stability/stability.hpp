@@ -4,6 +4,7 @@
 #include "analysis/problem.hpp"
 #include "engine/run/simulation.hpp"
 
+#include <complex>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -48,7 +49,8 @@ struct MethodStability {
 struct Stability {
     bool estimate = false; ///< unless the model is linear with constant coefficients
     double fastest_rate = 0;
-    bool true_growth = false; ///< some mode grows in the true system, and was left out
+    bool true_growth = false;                ///< some mode grows in the true system, and was left out
+    std::vector<std::complex<double>> modes; ///< the rates of the others, one of each conjugate pair
     std::vector<std::string> notes;
     std::vector<MethodStability> methods;
 };

@@ -8,11 +8,11 @@ namespace {
 
 void paint_swatch(QPainter& painter, const Series& series, QPointF left, double em) {
     const QPointF right = left + QPointF(1.7 * em, 0);
-    if (series.shape == Shape::line || series.shape == Shape::line_and_points) {
+    if (series.shape != Shape::points && series.shape != Shape::bars) {
         painter.setPen(pen_of(series, em));
         painter.drawLine(left, right);
     }
-    if (series.shape != Shape::line) {
+    if (series.shape != Shape::line && series.shape != Shape::region) {
         painter.setPen(Qt::NoPen);
         painter.setBrush(to_qt(series.style.color));
         painter.drawEllipse((left + right) / 2, 0.25 * em, 0.25 * em);

@@ -5,6 +5,8 @@
 #include "draw/qt/field.hpp"
 #include "draw/qt/legend.hpp"
 
+#include <QPainterPath>
+
 #include <algorithm>
 
 namespace stepwell::draw {
@@ -27,8 +29,10 @@ std::vector<LegendEntry> legend_of(const Figure& figure, const Ranges& ranges) {
     }
     for (const Series& series : figure.series) {
         if (!series.name.empty()) {
-            const bool leaves = std::ranges::any_of(
-                series.points, [&](Point p) { return is_beyond(p, figure, ranges, 1e-6); });
+            const bool leaves =
+                series.shape != Shape::region && std::ranges::any_of(series.points, [&](Point p) {
+                    return is_beyond(p, figure, ranges, 1e-6);
+                });
             entries.push_back({&series, to_qt(series.name) + (leaves ? " (off scale)" : "")});
         }
     }
@@ -58,6 +62,23 @@ void paint_bars(QPainter& painter, const Series& series, const Axes& axes) {
     }
 }
 
+void tint_region(QPainter& painter, const Series& series, const Axes& axes) {
+    QPainterPath path;
+    bool after_gap = true;
+    for (const QPointF pixel : axes(series.points)) {
+        const bool gap = !std::isfinite(pixel.x());
+        if (!gap) {
+            after_gap ? path.moveTo(pixel) : path.lineTo(pixel);
+        }
+        after_gap = gap;
+    }
+    QColor tint = to_qt(series.style.color);
+    tint.setAlpha(28);
+    QPainterPath box;
+    box.addRect(axes.box);
+    painter.fillPath(path & box, tint);
+}
+
 void paint_series(QPainter& painter, const Series& series, const Figure& figure, const Axes& axes,
                   double em) {
     if (series.shape == Shape::bars) {
@@ -66,12 +87,16 @@ void paint_series(QPainter& painter, const Series& series, const Figure& figure,
     }
     const std::vector<QPointF> pixels = axes(until_exploded(series, figure, axes.ranges));
     const QRectF box = axes.box.adjusted(-0.5, -0.5, 0.5, 0.5);
+    if (series.shape == Shape::region) {
+        tint_region(painter, series, axes);
+    }
     if (series.shape != Shape::points) {
         draw_curve(painter, pixels, box, pen_of(series, em));
     }
-    if (series.shape != Shape::line || pixels.size() == 1) {
+    if (series.shape == Shape::points || series.shape == Shape::line_and_points || pixels.size() == 1) {
         painter.setBrush(to_qt(series.style.color));
-        draw_dots(painter, pixels, box, em * (pixels.size() > 200 ? 0.1 : 0.23));
+        const double small = pixels.size() > 10'000 ? 0.05 : 0.1;
+        draw_dots(painter, pixels, box, em * (pixels.size() > 200 ? small : 0.23));
     }
 }
 

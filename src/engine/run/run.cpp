@@ -159,6 +159,11 @@ public:
 
     std::vector<double> state() override { return {driver_.state().begin(), driver_.state().end()}; }
 
+    std::vector<double> memory() override { return state(); }
+    void set_memory(std::span<const double> values) override {
+        driver_.set_state(State(values.begin(), values.end()));
+    }
+
     [[nodiscard]] std::vector<double> floors() const override {
         const State& atol = driver_.pacer().tolerance().atol;
         std::vector<double> own(atol.begin(), atol.end());

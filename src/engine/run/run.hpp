@@ -35,6 +35,8 @@ public:
     [[nodiscard]] virtual double deepest_penetration() const { return 0; }
     [[nodiscard]] virtual std::vector<Stage> next_stages() const { return {}; }
     virtual std::vector<double> state() { return {}; }
+    virtual std::vector<double> memory() { return {}; }
+    virtual void set_memory(std::span<const double> /*values*/) {}
     [[nodiscard]] virtual std::vector<double> floors() const { return {}; }
     [[nodiscard]] virtual double time_rounding() const { return 0; }
     virtual std::vector<double> jacobian() { return {}; }

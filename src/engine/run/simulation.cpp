@@ -127,6 +127,12 @@ std::vector<Stage> Simulation::next_stages() const {
 std::vector<double> Simulation::state() {
     return run_->state();
 }
+std::vector<double> Simulation::memory() {
+    return run_->memory();
+}
+void Simulation::set_memory(std::span<const double> values) {
+    run_->set_memory(values);
+}
 std::vector<double> Simulation::floors() const {
     return run_->floors();
 }

@@ -123,6 +123,10 @@ public:
     /// The integrated scalars in the model's order, and their Jacobian (row-major), at `time()`.
     [[nodiscard]] std::vector<double> state();
     [[nodiscard]] std::vector<double> jacobian();
+    /// All that the next step starts from: `state()`, then whatever the method keeps from step to step.
+    [[nodiscard]] std::vector<double> memory();
+    /// Goes on from these values. Given only a state, the method starts afresh.
+    void set_memory(std::span<const double> values);
     /// The absolute tolerance of each integrated scalar that was given none: 0, unless it has no size of its
     /// own.
     [[nodiscard]] std::vector<double> floors() const;

@@ -1,5 +1,6 @@
 // [[plot]] and [scene].
 #include "model/load/loader.hpp"
+#include "model/suggestions.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -89,13 +90,13 @@ public:
         if (shown.empty()) {
             shown.push_back(group(default_group(plot.kind), fields.item().offset));
         }
-        if (plot.kind == Plot::Kind::phase) {
+        if (plot.kind == Plot::Kind::phase || plot.kind == Plot::Kind::section) {
             plot.curves.push_back(phase(shown));
-        }
-        for (const Shown& entry : plot.kind == Plot::Kind::phase ? std::span<Shown>() : shown) {
-            add_curves(plot, entry);
+        } else {
+            std::ranges::for_each(shown, [&](const Shown& entry) { add_curves(plot, entry); });
         }
         read_style(fields, plot);
+        read_section(fields, plot);
         return plot;
     }
 
@@ -156,7 +157,7 @@ private:
         if (shown.size() != 2 || first.nodes.size() != 1 || shown[1].nodes.size() != 1) {
             throw Mistake(
                 first.offset,
-                R"(a phase plot shows one scalar state with a velocity, or two scalars: show = ["r.x", "r'.x"])");
+                R"(a phase plot or section shows one scalar state with a velocity, or two scalars: show = ["r.x", "r'.x"])");
         }
         return {first.label, first.coordinate(0), shown[1].coordinate(0), first.group};
     }
@@ -228,6 +229,38 @@ private:
             throw Mistake(fields["frame"].key_offset,
                           "a plot with no frame has no axes to read, so it needs x_range and y_range");
         }
+    }
+
+    void read_section(const Fields& fields, Plot& plot) {
+        const Item* event = fields.find("event");
+        const Item* after = fields.find("after");
+        if (plot.kind != Plot::Kind::section) {
+            if (const Item* stray = event != nullptr ? event : after) {
+                throw Mistake(stray->key_offset, R"(this key is for a plot of kind = "section")");
+            }
+            return;
+        }
+        std::vector<std::string_view> logged;
+        for (std::size_t i = 0; i < model_.events.size() + model_.contacts.size(); ++i) {
+            if (i >= model_.events.size() || model_.events[i].log) {
+                logged.emplace_back(model_.reaction(i).name);
+                plot.event = event != nullptr && logged.back() == trim(text_of(*event)) ? i : plot.event;
+            }
+        }
+        if (logged.empty()) {
+            throw Mistake(
+                fields["kind"].offset,
+                "a section has a point at each logged firing, so it needs an [[event]] or a [[contact]]");
+        }
+        if (event != nullptr && !plot.event) {
+            throw Mistake(event->offset,
+                          fmt::format("no logged event or contact is called {}{}", in_quotes(event->text),
+                                      did_you_mean(event->text, logged)));
+        }
+        if (after != nullptr) {
+            plot.after = loader_.time(*after, {"'after'", reads::parameters}, false).node();
+        }
+        plot.points = true;
     }
 
     Loader& loader_;

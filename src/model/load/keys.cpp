@@ -195,8 +195,10 @@ const Section& plot_section() {
         {
             required_key("name", KeyType::text, "Picks the plot on the command line, and names its file."),
             {"title", KeyType::text, "The heading."},
-            choice_key("kind", {"values", "error", "drift", "phase", "path"}, "What is drawn."),
+            choice_key("kind", {"values", "error", "drift", "phase", "path", "section"}, "What is drawn."),
             {"show", KeyType::texts, "An expression or a list of them; the first state if absent."},
+            {"event", KeyType::text, "The event or contact whose firings a section shows; all if absent."},
+            {"after", KeyType::scalar, "The time before which a section leaves firings out."},
             {"size", KeyType::pair, "Width and height in pixels."},
             {"x_range", KeyType::pair, "The ends of the horizontal axis."},
             {"y_range", KeyType::pair, "The ends of the vertical axis."},

@@ -167,7 +167,7 @@ analysis::MeasuredRun::Observer CompareFiles::watch_run(std::size_t run, std::ui
         if (settings.method == nullptr)
             plots_.rename_run(series, now.method().name, label(now.method().name, settings, member));
         for (const engine::Firing& firing : fired)
-            plots_.add_firing(series, firing.t, firing.row);
+            plots_.add_firing(series, firing.source, firing.t, firing.row);
         plots_.add_row(series, now.steps(), now.time(), now.row(), reference);
     };
     const auto sample = [&](analysis::SaveAt save, analysis::MeasuredRun::Observer observer) {

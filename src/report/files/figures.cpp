@@ -1,5 +1,8 @@
 #include "report/files.hpp"
 
+#include "analysis/rows.hpp"
+#include "analysis/stability/regions.hpp"
+#include "analysis/words.hpp"
 #include "draw/palette.hpp"
 #include "draw/render.hpp"
 #include "platform/files.hpp"
@@ -52,6 +55,51 @@ draw::Figure convergence_figure(const api::ConvergeResult& result) {
             series.points.push_back({level.step, level.norm});
         if (!series.points.empty())
             figure.series.push_back(std::move(series));
+    }
+    return figure;
+}
+
+draw::Figure stability_figure(const api::StabilityResult& result, const api::Host& host) {
+    std::vector<const MethodInfo*> methods;
+    double least_limit = analysis::unbounded;
+    for (const analysis::MethodStability& method : result.methods) {
+        if (!method.refusal)
+            methods.push_back(method.method);
+        if (method.max_step > 0)
+            least_limit = std::min(least_limit, method.max_step);
+    }
+    std::vector<double> steps = result.job.steps;
+    if (steps.empty() && result.fastest_rate > 0)
+        steps = {std::isfinite(least_limit) ? least_limit : 1 / result.fastest_rate};
+    const double farthest = steps.empty() ? 0 : std::ranges::max(steps) * result.fastest_rate;
+    const auto [reach, regions] = analysis::stability_regions(methods, farthest, host.pulse("drawing"));
+
+    draw::Figure figure{.name = "stability",
+                        .title = result.job.model->title + ": stability",
+                        .note = "stable where tinted:",
+                        .x = {.name = "step × eigenvalue, real part", .range = {{-reach, reach / 2}}},
+                        .y = {.name = "imaginary part", .range = {{-reach, reach}}},
+                        .guides = {{.at = draw::Guide::At::x}, {.at = draw::Guide::At::y}},
+                        .equal_aspect = true,
+                        .width = 820,
+                        .height = 1000};
+    for (const analysis::Region& region : regions) {
+        draw::Series& series = figure.series.emplace_back(
+            std::string(region.method->name), draw::method_style(region.method->name), draw::Shape::region);
+        for (const analysis::Outline& outline : region.outlines) {
+            for (const std::complex<double> z : outline)
+                series.points.push_back({z.real(), z.imag()});
+            series.points.push_back({analysis::unknown, analysis::unknown});
+        }
+    }
+    constexpr std::size_t black = 7;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        draw::Series& series =
+            figure.series.emplace_back("modes at " + analysis::interval(steps[i]),
+                                       draw::nth_style(black - (i % 8)), draw::Shape::points);
+        for (const std::complex<double> rate : result.modes)
+            for (const double sign : {1, -1})
+                series.points.push_back({steps[i] * rate.real(), sign * steps[i] * rate.imag()});
     }
     return figure;
 }

@@ -118,7 +118,7 @@ public:
 private:
     void add_firings(std::span<const engine::Firing> firings) {
         for (const engine::Firing& firing : firings)
-            plots_.add_firing(series_, firing.t, firing.row);
+            plots_.add_firing(series_, firing.source, firing.t, firing.row);
     }
 
     void add_row(engine::Simulation& run) {
