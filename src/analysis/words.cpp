@@ -10,10 +10,6 @@ namespace stepwell::analysis {
 
 namespace {
 
-double round_nearest(double value, int digits) {
-    return model::to_number(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
-}
-
 double last_digit(double value, int digits) {
     return std::copysign(std::pow(10.0, std::floor(std::log10(std::abs(value))) - digits + 1), value);
 }
@@ -30,6 +26,10 @@ std::string in_unit(double value, const model::Unit& unit, int digits) {
     return plain_digits(value / unit.factor, digits) + (unit.text.empty() ? "" : " " + unit.text);
 }
 
+std::string value_in(double value, const model::Unit& unit, int digits) {
+    return in_unit(unit.shown(value), {.text = unit.text}, digits);
+}
+
 std::string moment(const model::Model& model, double t, int digits) {
     return "t = " + in_unit(t, model.shown_time, digits);
 }
@@ -43,6 +43,10 @@ std::string interval(double seconds, int digits) {
 
 std::string frequency(double seconds, int digits) {
     return plain_digits(1 / seconds, digits) + " Hz";
+}
+
+double round_nearest(double value, int digits) {
+    return model::to_number(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
 }
 
 double round_down(double value, int digits) {

@@ -45,6 +45,7 @@ struct Operand {
     std::string name;
     std::string help;
     bool required = true;
+    bool repeatable = false; ///< only the last can be
 };
 
 /// The SCENARIO that most commands start with.

@@ -57,6 +57,7 @@ std::string help_text(const Command& command) {
     report::TextTable table = two_columns();
     for (const Operand& operand : command.operands) {
         usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
+        usage += operand.repeatable ? "..." : "";
         table.add_row({operand.name, operand.help});
     }
     for (const Option& option : command.options)

@@ -81,7 +81,8 @@ std::vector<std::string> operands_among(const std::vector<std::string>& rest, co
         else
             operands.push_back(word);
     }
-    if (operands.size() > command.operands.size())
+    if (operands.size() > command.operands.size() &&
+        (command.operands.empty() || !command.operands.back().repeatable))
         refuse_usage(command, "unexpected " + model::in_quotes(operands[command.operands.size()]) +
                                   "; put a value with spaces in quotes, and give each value its own option");
     if (operands.size() < command.operands.size() && command.operands[operands.size()].required) {

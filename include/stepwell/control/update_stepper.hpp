@@ -31,6 +31,14 @@ public:
     Update& update() { return update_; }
     [[nodiscard]] const std::vector<S>& slots() const { return slots_; }
 
+    /// Calls `visit(update, slots)` if a step has left values to keep.
+    template <std::invocable<const Update&, std::vector<S>&> Visit>
+    void if_kept(const Visit& visit) {
+        if (!fresh_) {
+            visit(update_, slots_);
+        }
+    }
+
     /// Takes the sizes and the unlisted members of `y`, and forgets the kept values.
     void adopt(const S& y) {
         slots_.assign(update_.slots(), y);

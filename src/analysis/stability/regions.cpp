@@ -20,6 +20,7 @@ double excess_growth(const MethodInfo& method, Complex z) {
         model::load_text("[parameters]\na = 0\nb = 0\n[state.x]\nstart = 0\nacceleration = \"a*x' - b*x\""));
     const std::array<engine::Override, 2> values{{{0, 2 * z.real()}, {1, std::norm(z)}}};
     engine::Simulation run(oscillator, fixed_settings({.duration = 1000}, &method, 1), values);
+    run.step(); // for the values that it keeps
     SquareMatrix map(run.memory().size());
     for (std::size_t column = 0; column < map.size; ++column) {
         std::vector<double> memory(map.size);
@@ -41,7 +42,9 @@ double excess_growth(const MethodInfo& method, Complex z) {
 }
 
 double undamped_reach(const MethodInfo& method) {
-    return StepMap(method).limit({.oscillators = true, .modes = {{.rate = {0, 1}}}}, unbounded).step;
+    return StepMap(method)
+        .limit(CoupledBlock{.oscillators = true, .modes = {{.rate = {0, 1}}}}, unbounded)
+        .step;
 }
 
 /// How far the stable steps go from the origin, in the directions in which they end.

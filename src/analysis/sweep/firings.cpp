@@ -9,7 +9,7 @@
 namespace stepwell::analysis {
 namespace {
 
-constexpr std::uint64_t most_members = 2000;
+constexpr std::uint64_t most_drawn_members = 2000;
 constexpr std::size_t most_firings = 1000;
 
 std::vector<double> firings_of(const Sweep& sweep, std::uint64_t member, const FiringChoice& choice) {
@@ -36,7 +36,7 @@ std::vector<double> firings_of(const Sweep& sweep, std::uint64_t member, const F
 
 std::vector<MemberFirings> settled_firings(const Sweep& sweep, const FiringChoice& choice, unsigned threads,
                                            const Pulse& pulse) {
-    std::vector<MemberFirings> all(std::min(sweep.plan.members(), most_members));
+    std::vector<MemberFirings> all(std::min(sweep.plan.members(), most_drawn_members));
     const std::size_t batch = std::size_t{4} * threads;
     for (std::size_t first = 0; first < all.size(); first += batch) {
         pulse(static_cast<double>(first) / static_cast<double>(all.size()));

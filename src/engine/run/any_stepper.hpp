@@ -105,7 +105,17 @@ public:
     }
     State& error() { return implicit_ ? implicit_.error() : explicit_.error(); }
     void adopt(const State& y) {
-        in_use(*this, [&](auto& stepper) { stepper.adopt(y); });
+        if (!std::exchange(keeps_through_adopt_, false)) {
+            in_use(*this, [&](auto& stepper) { stepper.adopt(y); });
+        }
+    }
+    /// The next new state leaves what the method keeps as it is.
+    void keep_through_adopt() { keeps_through_adopt_ = true; }
+    void each_kept(std::size_t positions, std::invocable<T&> auto visit) {
+        if (update_) {
+            update_->if_kept(
+                [&](const auto& update, auto& slots) { update.each_kept(slots, positions, visit); });
+        }
     }
     void begin(Equations<T>& system, double t, const State& y) {
         in_use(*this, [&](auto& stepper) { stepper.begin(system, t, y); });
@@ -136,6 +146,7 @@ private:
     OpaqueImplicitStepper<T> implicit_;
     std::optional<detail::UpdateStepper<model::RunTimeUpdate<T>, State>> update_; ///< only at a fixed step
     std::uint64_t earlier_evaluations_ = 0; ///< of implicit stretches that are over
+    bool keeps_through_adopt_ = false;
 };
 
 } // namespace stepwell::engine

@@ -159,9 +159,22 @@ public:
 
     std::vector<double> state() override { return {driver_.state().begin(), driver_.state().end()}; }
 
-    std::vector<double> memory() override { return state(); }
+    std::vector<double> memory() override {
+        std::vector<double> values = state();
+        driver_.pacer().stepper().each_kept(scenario().positions, [&](T kept) { values.push_back(kept); });
+        return values;
+    }
+
     void set_memory(std::span<const double> values) override {
-        driver_.set_state(State(values.begin(), values.end()));
+        const std::span<const double> y = values.first(driver_.state().size());
+        std::size_t next = y.size();
+        driver_.pacer().stepper().each_kept(scenario().positions, [&](T& kept) {
+            if (next < values.size()) {
+                kept = static_cast<T>(values[next++]);
+                driver_.pacer().stepper().keep_through_adopt();
+            }
+        });
+        driver_.set_state(State(y.begin(), y.end()));
     }
 
     [[nodiscard]] std::vector<double> floors() const override {

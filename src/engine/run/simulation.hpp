@@ -123,7 +123,7 @@ public:
     /// The integrated scalars in the model's order, and their Jacobian (row-major), at `time()`.
     [[nodiscard]] std::vector<double> state();
     [[nodiscard]] std::vector<double> jacobian();
-    /// All that the next step starts from: `state()`, then whatever the method keeps from step to step.
+    /// All that the next step starts from: `state()`, then what the method's `keep` has from the last step.
     [[nodiscard]] std::vector<double> memory();
     /// Goes on from these values. Given only a state, the method starts afresh.
     void set_memory(std::span<const double> values);

@@ -5,6 +5,8 @@
 
 #include <stepwell/methods/kernels.hpp>
 
+#include <algorithm>
+
 namespace stepwell::model {
 
 /// How many of a state's `size` scalars a line writes.
@@ -112,6 +114,16 @@ public:
     [[nodiscard]] std::size_t slots() const { return update_->slots; }
     [[nodiscard]] bool shortens() const { return update_->shortens; }
     void pass_on(std::vector<State>& slots) const { program_->pass_on(slots); }
+
+    /// Calls `visit` with each scalar that the method's `keep` hands to the next step.
+    void each_kept(std::vector<State>& slots, std::size_t positions, std::invocable<T&> auto visit) const {
+        for (std::size_t k = 0; update_->keeps && k < program_->kept.size(); ++k) {
+            const Operand next = program_->kept[k].next;
+            const std::span whole(slots[slot_of(next)]);
+            const std::size_t split = update_->second_order ? positions : whole.size();
+            std::ranges::for_each(is_second_side(next) ? whole.subspan(split) : whole.first(split), visit);
+        }
+    }
 
     template <class System>
     std::size_t start(System& system, const Tick& tick, const State& y, std::vector<State>& slots) {

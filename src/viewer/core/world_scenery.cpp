@@ -133,7 +133,8 @@ void World::take_firings(MethodRun& run, draw::RunPlots* plots) {
         run.trails.mark(age_of(firing.t),
                         pose.bodies[marked_body(setup_->model(), *scene_, firing, run.now.row)].at);
         if (plots != nullptr) {
-            plots->add_firing(static_cast<std::size_t>(&run - runs_.data()), firing.source, firing.t, firing.row);
+            plots->add_firing(static_cast<std::size_t>(&run - runs_.data()), firing.source, firing.t,
+                              firing.row);
         }
         run.last_firing = std::move(firing);
     }

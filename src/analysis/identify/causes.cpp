@@ -1,0 +1,249 @@
+#include "analysis/identify/causes.hpp"
+
+#include "analysis/rows.hpp"
+#include "analysis/words.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace stepwell::analysis {
+namespace {
+
+using Values = std::vector<double>;
+
+constexpr int most_digits = 9;
+constexpr std::size_t most_suspects = 60;
+
+/// One number that the program may have had otherwise.
+struct Suspect {
+    std::string before; ///< the words before its value
+    std::string after;
+    model::Unit unit;
+    double usual = 0;
+    std::function<void(Guess&, double)> set;
+
+    [[nodiscard]] Guess with(Guess guess, double value) const {
+        set(guess, value);
+        return guess;
+    }
+};
+
+Values start_of(const Guess& guess) {
+    Values start = GuessedRun(guess, 1).memory();
+    start.resize(guess.problem.model->integrated.size());
+    return start;
+}
+
+std::vector<Suspect> suspects_of(const Guess& plain) {
+    using When = TickDamping::When;
+    const model::Model& model = *plain.problem.model;
+    std::vector<Suspect> all;
+    for (const auto& [when, words] : {std::pair(When::after_step, " after each step"),
+                                      {When::before_step, " before each step"},
+                                      {When::before_move, " in each step, before the position moves"}}) {
+        if (model.positions > 0) {
+            all.push_back({"damping that multiplies the velocity by ",
+                           words,
+                           {},
+                           1,
+                           [when = when](Guess& guess, double factor) {
+                               guess.damping = {factor, when};
+                           }});
+        }
+    }
+    const Values parameters = model::parameter_values(model, plain.problem.overrides);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const model::ParameterScalar& scalar = model.parameter_scalars[i];
+        const model::Unit& unit = model.parameters[scalar.owner].unit;
+        all.push_back({scalar.name + " = ", " in place of " + value_in(parameters[i], unit), unit,
+                       parameters[i], [i](Guess& guess, double value) {
+                           std::erase_if(guess.problem.overrides,
+                                         [i](const auto& old) { return old.parameter == i; });
+                           guess.problem.overrides.push_back({i, value});
+                       }});
+    }
+    all.push_back({"a step of ", ", whatever its times say", model.time_unit, plain.grid.step,
+                   [](Guess& guess, double step) { guess.grid.step = step; }});
+    const Values start = start_of(plain);
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        const model::Unit& unit = model.columns[model.integrated[i].column].unit;
+        all.push_back({"a start of " + model.integrated[i].name + " = ",
+                       " in place of " + value_in(start[i], unit), unit, start[i],
+                       [i, start](Guess& guess, double value) {
+                           guess.start = start;
+                           guess.start[i] = value;
+                       }});
+    }
+    all.resize(std::min(all.size(), most_suspects));
+    return all;
+}
+
+/// Of a free run over the first rows, each in units of what printing and float could explain. Empty if it
+/// fails.
+Values misses(const Guess& guess, const Evidence& evidence, std::size_t rows) {
+    const Timeline& timeline = evidence.timeline;
+    rows = std::min(rows, timeline.intervals.size());
+    GuessedRun run(guess, timeline.steps(guess.grid, rows - 1));
+    Values all;
+    Values peaks(evidence.printout.scalars.size());
+    for (std::size_t row = 0; row < rows; ++row) {
+        if (!run.advance(timeline.steps(guess.grid, row) -
+                         (row == 0 ? 0 : timeline.steps(guess.grid, row - 1)))) {
+            return {};
+        }
+        const Values state = run.memory();
+        for (std::size_t i = 0; i < peaks.size(); ++i) {
+            const auto [value, half] = evidence.printout.scalars[i].rows[row];
+            peaks[i] = std::fmax(peaks[i], std::abs(value));
+            const double scale = half + (1e-6 * peaks[i]) + (1e-9 * evidence.printout.scalars[i].peak);
+            all.push_back(std::isnan(value) ? 0
+                                            : (state[evidence.printout.scalars[i].scalar] - value) / scale);
+        }
+    }
+    return all;
+}
+
+/// By Gauss and Newton's method, from `value`. Nothing unless it leaves only small misses.
+std::optional<double> best_value(const Guess& guess, const Suspect& suspect, const Evidence& evidence,
+                                 std::size_t rows, double value) {
+    for (int iteration = 0; iteration < 12; ++iteration) {
+        const double nudge =
+            1e-7 * (value != 0 ? std::max(std::abs(value), std::abs(suspect.usual)) : suspect.unit.factor);
+        const Values here = misses(suspect.with(guess, value), evidence, rows);
+        const Values there = misses(suspect.with(guess, value + nudge), evidence, rows);
+        double along = 0;
+        double length = 0;
+        double total = 0;
+        for (std::size_t i = 0; i < std::min(here.size(), there.size()); ++i) {
+            along += here[i] * (there[i] - here[i]);
+            length += (there[i] - here[i]) * (there[i] - here[i]);
+            total += here[i] * here[i];
+        }
+        if (!(length > 0)) {
+            break;
+        }
+        value -= nudge * along / length;
+        if (along * along / length < 0.01 * (1 + total)) { // no more is to be gained
+            return total < 10 * static_cast<double>(here.size()) ? std::optional(value) : std::nullopt;
+        }
+    }
+    return std::nullopt;
+}
+
+struct Cause {
+    const MethodInfo* method = nullptr;
+    int digits = 0;
+    std::string words;
+};
+
+class Inquiry {
+public:
+    Inquiry(const Evidence& evidence, const Pulse& pulse) : evidence_(evidence), pulse_(pulse) {}
+
+    /// A few rows find the value, as a long run has false minima, and more of them refine it.
+    void try_suspect(const Guess& guess, const Suspect& suspect) {
+        std::optional<double> value = best_value(guess, suspect, evidence_, 5, suspect.usual);
+        for (std::size_t rows = 20; value && rows < 2000; rows *= 4) {
+            value = best_value(guess, suspect, evidence_, rows, *value).value_or(*value);
+        }
+        for (int digits = 1; value && digits <= least_digits(); ++digits) {
+            const double round = suspect.unit.in_si(round_nearest(suspect.unit.shown(*value), digits));
+            for (const double typed : {0.0, round}) {
+                if (std::abs(typed - *value) <= std::abs(typed - suspect.usual) / 2 &&
+                    fits(suspect.with(guess, typed))) {
+                    return found(guess, digits,
+                                 suspect.before + value_in(typed, suspect.unit, digits + 6) + suspect.after);
+                }
+            }
+        }
+    }
+
+    void try_first_row(Guess guess) {
+        const model::Model& model = *guess.problem.model;
+        guess.start = start_of(guess);
+        guess.start_doubts.resize(guess.start.size());
+        std::vector<std::string> changes;
+        for (const PrintedScalar& column : evidence_.printout.scalars) {
+            const model::Scalar& scalar = model.integrated[column.scalar];
+            if (const auto [value, half] = column.rows[0];
+                std::abs(value - guess.start[column.scalar]) > half) {
+                changes.push_back(scalar.name + " = " + value_in(value, model.columns[scalar.column].unit));
+                guess.start[column.scalar] = value;
+                guess.start_doubts[column.scalar] = half;
+            }
+        }
+        guess.start_time +=
+            guess.direction * guess.grid.step * static_cast<double>(std::exchange(guess.grid.lead, 0));
+        if (!changes.empty() && fits(guess)) {
+            found(guess, most_digits,
+                  fmt::format("another start, as in its first row: {}", fmt::join(changes, ", ")));
+        }
+    }
+
+    void try_shifted_rows(Guess guess) {
+        ++guess.grid.lead;
+        if (fits(guess)) {
+            found(guess, 0, "each row a step later than its time says: advance the time before you print");
+        }
+        if (guess.grid.lead >= 2) {
+            guess.grid.lead -= 2;
+            if (fits(guess)) {
+                found(guess, 0,
+                      "each row a step earlier than its time says: print before you advance the time");
+            }
+        }
+    }
+
+    [[nodiscard]] std::optional<std::string> sentence() const {
+        std::vector<std::string_view> changes;
+        for (const Cause& cause : causes_) {
+            if (cause.method == causes_[0].method && changes.size() < 3) {
+                changes.emplace_back(cause.words);
+            }
+        }
+        if (changes.empty()) {
+            return std::nullopt;
+        }
+        return fmt::format("It would be {} with {}.", causes_[0].method->name,
+                           fmt::join(changes, ", or with "));
+    }
+
+private:
+    [[nodiscard]] bool fits(const Guess& guess) const {
+        return fit_of(guess, evidence_, engine::Precision::float32, pulse_).whole;
+    }
+    [[nodiscard]] int least_digits() const { return causes_.empty() ? most_digits : causes_[0].digits; }
+
+    void found(const Guess& guess, int digits, std::string words) {
+        if (digits < least_digits()) {
+            causes_.clear();
+        }
+        if (digits <= least_digits()) {
+            causes_.push_back({guess.method, digits, std::move(words)});
+        }
+    }
+
+    const Evidence& evidence_;
+    const Pulse& pulse_;
+    std::vector<Cause> causes_; ///< all equally round
+};
+
+} // namespace
+
+std::optional<std::string> likely_cause(std::span<const Guess> guesses, const Evidence& evidence,
+                                        const Pulse& pulse) {
+    Inquiry inquiry(evidence, pulse);
+    for (const Guess& guess : guesses) {
+        pulse(-1);
+        inquiry.try_shifted_rows(guess);
+        for (const Suspect& suspect : suspects_of(guess)) {
+            inquiry.try_suspect(guess, suspect);
+        }
+        inquiry.try_first_row(guess);
+    }
+    return inquiry.sentence();
+}
+
+} // namespace stepwell::analysis

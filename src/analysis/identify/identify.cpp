@@ -1,0 +1,239 @@
+#include "analysis/identify/identify.hpp"
+
+#include "analysis/identify/causes.hpp"
+#include "analysis/identify/mistakes.hpp"
+#include "analysis/identify/ties.hpp"
+#include "analysis/reference/reference.hpp"
+#include "analysis/rows.hpp"
+#include "analysis/words.hpp"
+#include "model/text.hpp"
+#include "model/wording.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+namespace stepwell::analysis {
+namespace {
+
+using engine::Precision;
+
+/// Over more steps a row than this, float's rounding could pass for anything.
+constexpr std::uint64_t longest_guessed_float_stride = 100;
+
+/// Those that people write out themselves. Only these are tried with guessed strides and causes.
+bool is_homemade(const MethodInfo* method) {
+    return model::as_own(*method) != nullptr || (!method->error_controlled() && method->evaluations <= 4);
+}
+
+class Judge {
+public:
+    Judge(const Exercise& exercise, const Evidence& evidence, const Pulse& pulse)
+        : exercise_(exercise), evidence_(evidence), pulse_(pulse) {}
+
+    void judge(Identified& result) {
+        if (!search(evidence_.timeline.likely, false) && !search(evidence_.timeline.possible, true)) {
+            result.status = Identified::Status::unmatched;
+            return explain_failure(result.findings);
+        }
+        std::ranges::stable_partition(matches_,
+                                      [&](const Guess& match) { return match.method == exercise_.expected; });
+        const Guess& first = matches_.front();
+        std::ranges::transform(matches_, std::back_inserter(result.matches), &Guess::method);
+        if (precision_ == Precision::float32 || !evidence_.printout.may_be_float ||
+            fit_of(first, evidence_, Precision::float32, pulse_).rounding_shows) {
+            result.precision = precision_;
+        }
+        const bool as_expected = exercise_.expected == nullptr || exercise_.expected == first.method;
+        result.status = as_expected ? Identified::Status::ok : Identified::Status::unexpected;
+        describe_matches(as_expected, result.findings);
+    }
+
+    /// That of the first match, or else the likeliest.
+    [[nodiscard]] std::optional<StepGrid> grid() const {
+        if (!matches_.empty()) {
+            return matches_.front().grid;
+        }
+        return evidence_.timeline.likely.empty() ? std::nullopt
+                                                 : std::optional(evidence_.timeline.likely.front());
+    }
+
+private:
+    [[nodiscard]] Guess guess(const MethodInfo* method, const StepGrid& grid) const {
+        return {exercise_.problem, method, grid, exercise_.hints.start, exercise_.hints.direction};
+    }
+
+    /// What fits in double leaves no room for what would need float's rounding.
+    bool search(std::span<const StepGrid> grids, bool guessed) {
+        for (const Precision precision : {Precision::float64, Precision::float32}) {
+            if (matches_.empty() && (precision == Precision::float64 || evidence_.printout.may_be_float)) {
+                precision_ = precision;
+                for (const MethodInfo* method : exercise_.candidates) {
+                    if (!guessed || is_homemade(method) || method == exercise_.expected) {
+                        try_method(method, grids, guessed && precision == Precision::float32);
+                    }
+                }
+            }
+        }
+        return !matches_.empty();
+    }
+
+    void try_method(const MethodInfo* method, std::span<const StepGrid> grids, bool only_short_strides) {
+        for (const StepGrid& grid : grids) {
+            if (only_short_strides && grid.stride > longest_guessed_float_stride) {
+                continue;
+            }
+            const Fit fit = fit_of(guess(method, grid), evidence_, precision_, pulse_);
+            most_rows_ = std::max(most_rows_, fit.rows);
+            if (fit.whole) {
+                return matches_.push_back(guess(method, grid));
+            }
+        }
+    }
+
+    void describe_matches(bool as_expected, std::vector<std::string>& findings) const {
+        const MethodInfo& first = *matches_.front().method;
+        if (!as_expected) {
+            findings.push_back(
+                fmt::format("You meant {}, but this is {}.", exercise_.expected->name, first.name));
+        }
+        if (!first.about.empty() && (!as_expected || is_known_mistake(first))) {
+            findings.push_back(std::string(first.about) + (first.about.ends_with('.') ? "" : "."));
+        }
+        if (const std::uint64_t stride = matches_.front().grid.stride; stride > 1) {
+            findings.push_back(fmt::format("There are {} steps to a row.", stride));
+        }
+        std::vector<const MethodInfo*> others;
+        std::vector<std::string_view> names;
+        for (const Guess& match : std::span(matches_).subspan(1)) {
+            others.push_back(match.method);
+            names.push_back(match.method->name);
+        }
+        if (!others.empty()) {
+            findings.push_back(
+                fmt::format("The file can't tell {} from {}.", first.name, model::list_of(names)));
+            findings.push_back(tie_breakers(matches_.front(), others, evidence_));
+        }
+        if (std::ranges::any_of(
+                matches_, [&](const Guess& match) { return match.grid.step != matches_[0].grid.step; })) {
+            findings.push_back(
+                model::worded("Nor can it tell how many steps there are to a row: give the <step>."));
+        }
+    }
+
+    void explain_failure(std::vector<std::string>& findings) const {
+        findings.emplace_back("No method explains its rows.");
+        std::vector<Guess> guesses;
+        for (const StepGrid& grid : evidence_.timeline.likely) {
+            for (const MethodInfo* method : exercise_.candidates) {
+                if (is_homemade(method) || method == exercise_.expected) {
+                    guesses.push_back(guess(method, grid));
+                }
+            }
+        }
+        std::ranges::stable_partition(guesses,
+                                      [&](const Guess& one) { return one.method == exercise_.expected; });
+        if (const std::optional<std::string> cause = likely_cause(guesses, evidence_, pulse_)) {
+            findings.push_back(*cause);
+        } else if (most_rows_ >= 5) {
+            findings.push_back(
+                fmt::format("One explains those before line {}, so look at what the program does there.",
+                            evidence_.printout.lines[most_rows_]));
+        } else if (!guesses.empty()) {
+            findings.emplace_back(
+                "Nor does another value of one parameter, another start, or damping at each step.");
+        }
+    }
+
+    const Exercise& exercise_;
+    const Evidence& evidence_;
+    const Pulse& pulse_;
+    std::vector<Guess> matches_;
+    Precision precision_ = Precision::float64;
+    std::size_t most_rows_ = 0;
+};
+
+std::vector<double> times_of(const Evidence& evidence, const std::optional<StepGrid>& grid,
+                             const StepHints& hints) {
+    std::vector<double> times;
+    for (std::size_t row = 0; row < evidence.printout.rows(); ++row) {
+        times.push_back(grid && row < evidence.timeline.intervals.size()
+                            ? hints.start + (hints.direction * grid->step *
+                                             static_cast<double>(evidence.timeline.steps(*grid, row)))
+                            : evidence.printout.times[row].value);
+    }
+    return times;
+}
+
+void measure_errors(const Exercise& exercise, Identified& result, const Pulse& pulse) {
+    const model::Model& model = *exercise.problem.model;
+    const double start = exercise.hints.start;
+    const double end = result.times.back();
+    Reference truth(exercise.problem, {.start = start, .duration = end - start});
+    result.errors.resize(model.groups.size());
+    for (std::size_t row = 0; row < result.times.size(); ++row) {
+        const double t = std::clamp(result.times[row], std::min(start, end), std::max(start, end));
+        for (bool reached = false; !reached; pulse(-1)) {
+            reached = truth.advance_to(t, 10'000);
+            if (!reached && !truth.trusted()) {
+                result.findings.push_back(row == 0 ? "There is no reference to measure its error against."
+                                                   : fmt::format("Its error is known only up to {}.",
+                                                                 moment(model, result.times[row - 1], 3)));
+                return;
+            }
+        }
+        for (const PrintedScalar& printed : result.printout.scalars) {
+            const std::size_t column = model.integrated[printed.scalar].column;
+            std::vector<double>& errors = result.errors[model.columns[column].group];
+            errors.resize(row + 1);
+            const double error = printed.rows[row].value - truth.row()[column];
+            errors[row] = std::isnan(error) ? errors[row] : std::hypot(errors[row], error);
+        }
+    }
+}
+
+} // namespace
+
+std::string Identified::message() const {
+    return fmt::format("{}", fmt::join(findings, " "));
+}
+
+std::string_view Identified::precision_name() const {
+    if (!precision) {
+        return "";
+    }
+    return *precision == Precision::float32 ? "float" : "double";
+}
+
+std::optional<double> Identified::max_error(std::size_t group) const {
+    return group < errors.size() && !errors[group].empty() ? std::optional(std::ranges::max(errors[group]))
+                                                           : std::nullopt;
+}
+
+std::string_view name_of(Identified::Status status) {
+    constexpr auto names = std::to_array<std::string_view>({"ok", "unexpected", "unmatched", "unreadable"});
+    return names.at(static_cast<std::size_t>(status));
+}
+
+Identified identify(const Exercise& exercise, std::string_view bytes, const Pulse& pulse) {
+    const std::vector<double> start =
+        GuessedRun({exercise.problem, find_method("euler"), {1}, exercise.hints.start}, 1).memory();
+    Evidence evidence{read_printout(*exercise.problem.model, bytes, exercise.columns, start)};
+    evidence.timeline = timeline_of(evidence.printout, exercise.hints);
+    Identified result;
+    Judge judge(exercise, evidence, pulse);
+    judge.judge(result);
+    if (const std::optional<StepGrid> grid = judge.grid()) {
+        result.step = grid->step;
+    }
+    result.times = times_of(evidence, judge.grid(), exercise.hints);
+    std::ranges::copy(evidence.printout.notes, std::back_inserter(result.findings));
+    std::ranges::copy(evidence.timeline.notes, std::back_inserter(result.findings));
+    std::erase(result.findings, "");
+    result.printout = std::move(evidence.printout);
+    measure_errors(exercise, result, pulse);
+    return result;
+}
+
+} // namespace stepwell::analysis

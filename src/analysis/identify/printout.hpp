@@ -1,0 +1,36 @@
+// The rows that someone's program printed, with how finely it printed them.
+#pragma once
+
+#include "analysis/identify/column_names.hpp"
+
+namespace stepwell::analysis {
+
+/// In SI units.
+struct Printed {
+    double value = 0; ///< NaN if the cell is empty or not finite
+    double half = 0;  ///< half a unit of the last digit
+};
+
+struct PrintedScalar {
+    std::size_t scalar = 0; ///< index into `Model::integrated`
+    std::vector<Printed> rows;
+    double peak = 0;
+};
+
+struct Printout {
+    std::vector<std::uint32_t> lines;   ///< of each row
+    std::vector<Printed> times;         ///< empty if it has no such column
+    std::vector<Printed> step_numbers;  ///< likewise
+    std::vector<PrintedScalar> scalars; ///< at least one, in the model's order
+    bool may_be_float = true;           ///< unless it has digits that no float has
+    std::vector<std::string> notes;
+
+    [[nodiscard]] std::size_t rows() const { return lines.size(); }
+};
+
+/// `columns`, if given, replace the header. `start` is the model's state there, which tells whether the
+/// numbers are in the scenario's units or in SI. Throws `model::InputError`.
+Printout read_printout(const model::Model& model, std::string_view bytes, const std::vector<Meaning>& columns,
+                       std::span<const double> start);
+
+} // namespace stepwell::analysis

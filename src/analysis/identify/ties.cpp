@@ -1,0 +1,111 @@
+#include "analysis/identify/ties.hpp"
+
+#include "analysis/words.hpp"
+#include "model/load/load.hpp"
+#include "model/text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::analysis {
+namespace {
+
+/// A run that the program could be asked to make instead.
+struct Experiment {
+    std::string words;
+    Guess guess;
+    std::uint64_t steps = 0;
+    std::vector<std::pair<std::size_t, double>>
+        visible; ///< scalars, each with the least difference that shows
+
+    /// Whether the two differ before either has grown out of all proportion.
+    [[nodiscard]] bool separates(const MethodInfo* other) const {
+        Guess rival = guess;
+        rival.method = other;
+        GuessedRun one(guess, steps);
+        GuessedRun two(rival, steps);
+        for (std::uint64_t step = 0; step < steps && one.advance(1) && two.advance(1); ++step) {
+            const std::vector<double> a = one.memory();
+            const std::vector<double> b = two.memory();
+            for (const auto& [i, least] : visible) {
+                if (std::abs(a[i] - b[i]) > least + (1e-5 * std::abs(a[i]))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+};
+
+Experiment with_larger_step(Guess guess, double factor, const Evidence& evidence) {
+    const auto steps =
+        static_cast<double>(evidence.timeline.steps(guess.grid, evidence.timeline.intervals.size() - 1));
+    guess.grid.step *= factor;
+    Experiment larger{"a step of " + interval(guess.grid.step), guess,
+                      static_cast<std::uint64_t>(std::clamp(steps / factor, 10.0, 200.0))};
+    for (const PrintedScalar& column : evidence.printout.scalars) {
+        larger.visible.emplace_back(column.scalar, (10 * column.rows.back().half) + (1e-4 * column.peak));
+    }
+    return larger;
+}
+
+Problem example(std::string_view name) {
+    const std::shared_ptr<const model::Model> model = model::load_example(name);
+    return {model, engine::compile(model)};
+}
+
+Experiment on_example(const Problem& problem, const MethodInfo* method, double step) {
+    return {fmt::format("the example {} at a step of {}", problem.model->name, interval(step)),
+            {problem, method, {step}},
+            50,
+            {{0, 1e-4}}};
+}
+
+} // namespace
+
+std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> others,
+                         const Evidence& evidence) {
+    static const Problem nonlinear = example("pendulum");
+    static const Problem driven_and_damped = example("duffing");
+    std::vector<Experiment> experiments;
+    for (const double factor : {2, 5, 10, 20, 50, 100, 1000, 10000}) {
+        experiments.push_back(with_larger_step(guess, factor, evidence));
+    }
+    experiments.push_back(on_example(nonlinear, guess.method, 0.2));
+    experiments.push_back(on_example(driven_and_damped, guess.method, 0.2));
+
+    // Each round takes the first of the experiments that settle the most.
+    std::vector<const MethodInfo*> left(others.begin(), others.end());
+    std::vector<std::string> parts;
+    while (!left.empty()) {
+        std::vector<const MethodInfo*> most;
+        const Experiment* best = nullptr;
+        for (const Experiment& experiment : experiments) {
+            std::vector<const MethodInfo*> settled;
+            std::ranges::copy_if(left, std::back_inserter(settled),
+                                 [&](auto* other) { return experiment.separates(other); });
+            if (settled.size() > most.size()) {
+                most = settled;
+                best = &experiment;
+            }
+            if (most.size() == left.size()) {
+                break;
+            }
+        }
+        if (best == nullptr) {
+            break;
+        }
+        std::vector<std::string_view> names(most.size());
+        std::ranges::transform(most, names.begin(), &MethodInfo::name);
+        const std::string whom = most.size() == others.size() ? "them apart"
+                                                              : fmt::format("{} from {}", guess.method->name,
+                                                                            model::list_of(names, "and"));
+        parts.push_back(fmt::format("{} would tell {}", best->words, whom));
+        std::erase_if(left, [&](auto* other) { return std::ranges::count(most, other) > 0; });
+    }
+    return parts.empty() ? "" : fmt::format("Running {}.", fmt::join(parts, "; "));
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,223 @@
+// `identify` on what the programs of student/main.cpp print.
+#include "support/command.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace stepwell::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Words = std::vector<std::string>;
+
+Words matches_of(const Json& file) {
+    Words names;
+    for (const Json& name : file["matches"].items()) {
+        names.push_back(name.text());
+    }
+    return names;
+}
+
+class Identify : public testing::Test {
+protected:
+    Identify() {
+        box.write("driven.toml",
+                  "[state.x]\nstart = 1\nvelocity = 0.5\nacceleration = 'cos(2*t) - 3*sin(x)'\n");
+    }
+
+    /// `program` may end in a pipe through other commands.
+    void student(const std::string& file, const std::string& program) const {
+        ASSERT_EQ(box.shell(STEPWELL_STUDENT_PATH " " + program + " > " + file).status, 0) << program;
+    }
+
+    /// The program's first word names the scenario too.
+    [[nodiscard]] Json identified(const std::string& program, const std::string& options = "") const {
+        student("out.csv", program);
+        return box.run("identify " + program.substr(0, program.find(' ')) + " out.csv --json " + options)
+            .json()["files"][0];
+    }
+
+    Sandbox box;
+};
+
+TEST_F(Identify, NamesEachProgramAloneInFloatAndDouble) {
+    for (const std::string method :
+         {"euler", "semi-implicit-euler", "verlet", "leapfrog", "midpoint", "heun", "rk4",
+          "semi-implicit-euler-position-first", "verlet-no-first-acceleration",
+          "verlet-old-acceleration-only", "verlet-new-acceleration-only", "verlet-no-half",
+          "verlet-no-acceleration-term", "verlet-no-velocity-half", "rk4-equal-weights", "rk4-frozen-time",
+          "rk4-position-only", "rk4-half-last-stage", "rk4-whole-middle-stages"}) {
+        for (const char* rest : {" double 0.2 60", " float 0.2 60", " float 0.2 60 fixed=0 digits=9",
+                                 " double 0.2 60 fixed=0 digits=17"}) {
+            EXPECT_THAT(matches_of(identified("driven " + method + rest)), ElementsAre(method)) << rest;
+        }
+    }
+}
+
+TEST_F(Identify, TellsThePrecisionOnlyWhenTheDigitsShowIt) {
+    EXPECT_EQ(identified("spring verlet float 0.01 500")["precision"].text(), "float");
+    EXPECT_EQ(identified("spring verlet double 0.01 500")["precision"].text(), "double");
+    EXPECT_TRUE(identified("spring verlet float 0.1 5 digits=1")["precision"].is_null());
+}
+
+TEST_F(Identify, SeesThroughChaos) {
+    for (const std::string precision : {"float", "double"}) {
+        EXPECT_THAT(matches_of(identified("duffing heun " + precision + " 0.1 5000")), ElementsAre("heun"));
+        EXPECT_THAT(matches_of(identified("duffing verlet " + precision + " 0.1 5000 velocities=0")),
+                    ElementsAre("verlet-old-velocity"));
+    }
+}
+
+TEST_F(Identify, NeedsNoVelocitiesAndNotEveryStep) {
+    for (const std::string precision : {"float", "double"}) {
+        EXPECT_THAT(matches_of(identified("driven stormer " + precision + " 0.02 1000 velocities=0")),
+                    Contains("verlet"));
+        const Json sparse = identified("driven heun " + precision + " 0.02 1000 every=25 velocities=0");
+        EXPECT_THAT(matches_of(sparse), ElementsAre("heun"));
+        EXPECT_DOUBLE_EQ(sparse["step"].number(), 0.02);
+        EXPECT_THAT(matches_of(identified("driven euler " + precision + " 0.01 370 every=37", "--step 0.01")),
+                    ElementsAre("euler"));
+    }
+}
+
+TEST_F(Identify, FindsAStepThatThePrintedTimesRound) {
+    EXPECT_DOUBLE_EQ(identified("spring verlet float 0.016666666666666666 600 digits=2")["step"].number(),
+                     1.0 / 60);
+    const Json odd = identified("spring verlet double 0.0314159265358979 600");
+    EXPECT_THAT(matches_of(odd), ElementsAre("verlet"));
+    EXPECT_NEAR(odd["step"].number(), 0.0314159265358979, 1e-8);
+}
+
+TEST_F(Identify, SaysWhatWouldBreakATie) {
+    const Json linear = identified("spring heun double 0.05 100");
+    EXPECT_THAT(matches_of(linear), ElementsAre("midpoint", "heun"));
+    EXPECT_THAT(linear["message"].text(), HasSubstr("the example pendulum"));
+    const Json tiny = identified("driven verlet double 0.0001 100");
+    EXPECT_THAT(matches_of(tiny), testing::IsSupersetOf({"verlet", "rk4"}));
+    EXPECT_THAT(tiny["message"].text(), HasSubstr("Running a step of"));
+}
+
+TEST_F(Identify, NamesNoMethodThatDoesNotFitAndFindsTheCause) {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"noise=1e-3", "Nor does"},
+        {"k=41", "verlet with k = 41 N/m"},
+        {"k=40.01", "verlet with k = 40.01 N/m"},
+        {"k=90 velocities=0", "verlet with k = 90 N/m"},
+        {"v0=5", "start of x' = 5 px/s"},
+        {"v0=5 velocities=0", "start of x' = 5 px/s"},
+        {"damping=0.99", "by 0.99 after each step"}};
+    for (const std::string program : {"spring verlet float 0.05 200 ", "spring verlet double 0.05 200 "}) {
+        for (const auto& [change, cause] : cases) {
+            const Json file = identified(program + change);
+            EXPECT_THAT(matches_of(file), IsEmpty()) << program << change;
+            EXPECT_THAT(file["message"].text(), HasSubstr(cause)) << program << change;
+        }
+    }
+    EXPECT_THAT(matches_of(identified("spring verlet float 0.05 200 k=41", "--set k=41")),
+                ElementsAre("verlet"));
+    EXPECT_THAT(matches_of(identified("spring rk4 double 0.05 200 k=40.0000001 fixed=0 digits=17")),
+                IsEmpty());
+}
+
+TEST_F(Identify, ChecksEveryRow) {
+    const Json file = identified("spring euler double 0.01 200 | sed '150s/,[^,]*$/,0.5/'");
+    EXPECT_THAT(matches_of(file), IsEmpty());
+    EXPECT_THAT(file["message"].text(), HasSubstr("line 150"));
+}
+
+TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
+    const std::vector<std::pair<std::string, std::string>> forms{
+        {"tr , '\\t'", ""},
+        {"sed 's/,/   /g; 1s/^/# /'", ""},
+        {"tr ,. ';,' | sed 's/$/\\r/'", ""},
+        {"sed '1i Verlet, h = 0.05, 40 steps' | sed '$a Done in 3 ms'", ""},
+        {"sed '1s/.*/Time (s), Position (px), Velocity (px\\/s)/'", ""},
+        {"sed 1d", ""},
+        {"sed 2d", ""},
+        {"sed 9d", ""},
+        {"sed '$a 2.05,-nan,inf\\n2.1,nan,-nan(ind)'", ""},
+        {"sed '$a 2.05,3'", ""},
+        {"sed -E '1d; s/(.*),(.*),(.*)/t=\\1, x=\\2, v=\\3/'", ""},
+        {"sed -E '1d; s/(.*),(.*),(.*)/\\3 7 \\2 \\1/'", "--columns \"x',_,x,t\""},
+        {"cut -d, -f2-", "--step 0.05"},
+        {"sed 2d | cut -d, -f2", "--step 50ms"},
+        {"awk -F, '{ print (NR == 1 ? \"step\" : NR - 2) \",\" $2 }' | sed -n '1p; 2~4p'", "--step 0.05"}};
+    for (const auto& [form, options] : forms) {
+        const Json file = identified("spring verlet double 0.05 40 | " + form, options);
+        EXPECT_THAT(matches_of(file), ElementsAre("verlet")) << form << '\n' << file["message"].text();
+    }
+}
+
+TEST_F(Identify, TakesRadiansWhereTheScenarioHasDegrees) {
+    box.write("driven.toml", "[state.theta]\nstart = '57.29577951308232 deg'\nvelocity = '0.5 rad/s'\n"
+                             "acceleration = '(cos(2[1/s]*t) - 3*sin(theta)) * 1[1/s^2]'\n");
+    EXPECT_THAT(matches_of(identified("driven heun double 0.1 50")), ElementsAre("heun"));
+}
+
+TEST_F(Identify, KnowsTheScenariosOwnMethodsAndVectors) {
+    box.write("own.toml", "[state.r]\nstart = [1, 0]\nvelocity = [0, 1.2]\nacceleration = '-r / norm(r)^3'\n"
+                          "[method.ralston]\na = [[], ['2/3']]\nb = ['1/4', '3/4']\n");
+    const Result result =
+        box.shell("stepwell run own --method ralston --step 0.1 --duration 5 --columns t,r,\"r'\" -o - | "
+                  "sed '1s/.*/t,x,y,vx,vy/' | stepwell identify own - --json");
+    EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("ralston"));
+}
+
+TEST_F(Identify, MeasuresErrorsAndTheOrder) {
+    student("a.csv", "spring verlet double 0.02 100");
+    student("b.csv", "spring verlet double 0.01 400");
+    const Json result = box.run("identify spring a.csv b.csv --json").json();
+    // Verlet's oscillator is a cosine of the frequency 2 asin(w h / 2) / h.
+    double error = 0;
+    for (int n = 0; n <= 100; ++n) {
+        const double angle = std::sqrt(40.0) * 0.02;
+        error = std::max(error, 80 * std::abs(std::cos(2 * n * std::asin(angle / 2)) - std::cos(n * angle)));
+    }
+    EXPECT_NEAR(result["files"][0]["max_error"]["x"].number(), error, 1e-6);
+    EXPECT_NEAR(result["observed_order"].number(), 2, 0.02);
+    student("b.csv", "spring euler double 0.01 400");
+    EXPECT_TRUE(box.run("identify spring a.csv b.csv --json").json()["observed_order"].is_null());
+}
+
+TEST_F(Identify, GradesEveryFileWhateverTheOthersAre) {
+    student("right.csv", "spring euler float 0.01 100");
+    student("=wrong.csv", "spring semi-implicit-euler float 0.01 100");
+    box.write("empty.csv", "");
+    box.write("typo.csv", "t,x\n0,80\n0.1,=cmd()\n0.2,3\n0.3,4\n");
+    EXPECT_EQ(box.run("identify spring right.csv --expect forward-euler").status, 0);
+    EXPECT_EQ(box.run("identify spring right.csv empty.csv").status, 0);
+    EXPECT_EQ(box.run("identify spring empty.csv").status, 2);
+    const Result result =
+        box.run("identify spring empty.csv =wrong.csv absent.csv typo.csv right.csv --expect euler -o -");
+    EXPECT_EQ(result.status, 1);
+    const CsvFile grades = result.csv();
+    const Words statuses{"unreadable", "unexpected", "unreadable", "unreadable", "ok"};
+    for (std::size_t row = 0; row < statuses.size(); ++row) {
+        EXPECT_EQ(grades.cell(row, "status"), statuses[row]);
+    }
+    EXPECT_EQ(grades.cell(1, "file"), "'=wrong.csv");
+    EXPECT_THAT(grades.cell(1, "message"), HasSubstr("You meant euler, but this is semi-implicit-euler"));
+    EXPECT_THAT(grades.cell(3, "message"), HasSubstr("line 3"));
+}
+
+TEST_F(Identify, RefusesBadOptionsAndKeepsItsInputs) {
+    student("a.csv", "spring euler double 0.01 10");
+    const std::string before = box.read("a.csv");
+    const std::vector<std::pair<std::string, std::string>> mistakes{{"--expect eulr", "'euler'"},
+                                                                    {"--columns t,z", "'z'"},
+                                                                    {"--step 1,2", "one --step"},
+                                                                    {"-o ./a.csv", "overwritten"}};
+    for (const auto& [options, cause] : mistakes) {
+        const Result result = box.run("identify spring a.csv " + options);
+        EXPECT_EQ(result.status, 2) << options;
+        EXPECT_THAT(result.err, HasSubstr(cause));
+    }
+    EXPECT_EQ(box.read("a.csv"), before);
+}
+
+} // namespace
+} // namespace stepwell::test

@@ -1,0 +1,1 @@
+stepwell_add_tests(pictures LINK stepwell_analysis stepwell_draw)
