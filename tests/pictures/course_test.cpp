@@ -61,9 +61,11 @@ rate = "rate"
 [[event]]
 name = "other"
 every = 0.7
+log = true
 [[event]]
 name = "strobe"
 every = 1
+log = true
 [[plot]]
 name = "section"
 kind = "section"

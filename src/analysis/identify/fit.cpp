@@ -64,6 +64,7 @@ public:
             return std::isnan(value);
         }
         rounding_shows_ = rounding_shows_ || sigma > 2 * half;
+        misfit_ += miss == 0 ? 0 : std::pow(miss / (column.peak + half), 2);
         const double total = variance + (half * half);
         const Values shared(&covariance_(i, 0), &covariance_(i, 0) + estimate_.size());
         for (std::size_t j = 0; j < shared.size() && total > 0; ++j) {
@@ -76,6 +77,7 @@ public:
     }
 
     [[nodiscard]] bool rounding_shows() const { return rounding_shows_; }
+    [[nodiscard]] double misfit() const { return misfit_; }
 
 private:
     static Values after(GuessedRun& run, const Values& from, std::uint64_t count) {
@@ -145,7 +147,8 @@ private:
         }
         // A program with no velocities may have none but the difference of two positions (Störmer's form).
         const std::size_t positions = guess_.problem.model->positions;
-        for (std::size_t i = 0; i < positions && printout_.scalars.back().scalar < positions; ++i) {
+        const bool from_positions = guess_.method->symplectic && printout_.scalars.back().scalar < positions;
+for (std::size_t i = 0; i < positions && from_positions; ++i) {
             noise[positions + i] += share * std::abs(from[i]) / guess_.grid.step;
         }
     }
@@ -180,6 +183,7 @@ private:
     SquareMatrix covariance_;
     std::vector<Values> slopes_; ///< of each value after the steps, by each before them
     bool rounding_shows_ = false;
+    double misfit_ = 0;
 };
 
 } // namespace
@@ -204,7 +208,7 @@ Fit fit_of(const Guess& guess, const Evidence& evidence, engine::Precision preci
             pulse(-1);
         }
     }
-    return {row, true, filter.rounding_shows()};
+    return {row, true, filter.rounding_shows(), filter.misfit()};
 }
 
 } // namespace stepwell::analysis

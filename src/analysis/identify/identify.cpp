@@ -79,15 +79,24 @@ private:
         return !matches_.empty();
     }
 
+    /// Takes the first grid that fits, or a later one for as long as each fits much better.
     void try_method(const MethodInfo* method, std::span<const StepGrid> grids, bool only_short_strides) {
+        std::optional<double> misfit;
         for (const StepGrid& grid : grids) {
             if (only_short_strides && grid.stride > longest_guessed_float_stride) {
-                continue;
+                break;
             }
             const Fit fit = fit_of(guess(method, grid), evidence_, precision_, pulse_);
             most_rows_ = std::max(most_rows_, fit.rows);
+            if (misfit && !(fit.whole && fit.misfit < *misfit / 2)) {
+                break;
+            }
+            if (misfit) {
+                matches_.pop_back();
+            }
             if (fit.whole) {
-                return matches_.push_back(guess(method, grid));
+                matches_.push_back(guess(method, grid));
+                misfit = fit.misfit;
             }
         }
     }

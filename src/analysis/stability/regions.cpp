@@ -99,13 +99,14 @@ public:
 
 private:
     static constexpr int half_height = 63;
-    static constexpr int width = 96;
+    static constexpr int width = 150;
+ static constexpr int left_width = 90;
     using Corner = std::pair<int, int>;
     using Edge = std::pair<Corner, Corner>; ///< from a stable corner to an unstable one
 
     /// No column is on the imaginary axis, along which many outlines run.
     [[nodiscard]] Complex place(Corner at) const {
-        return spacing_ * Complex(at.first - half_height + 0.5, at.second);
+        return spacing_ * Complex(at.first - left_width + 0.5, at.second);
     }
     [[nodiscard]] double excess(Corner at) const { return excess_[(std::abs(at.second) * width) + at.first]; }
 

@@ -20,7 +20,7 @@ struct Region {
 };
 
 struct Regions {
-    double reach = 0; ///< they are whole for -reach <= Re z <= reach / 2 and |Im z| <= reach
+    double reach = 0; ///< they are whole for -1.4 reach < Re z < 0.9 reach and |Im z| < reach
     std::vector<Region> regions;
 };
 
