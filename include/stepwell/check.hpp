@@ -42,8 +42,7 @@ double path_error(Update update, F& function, Real h, int steps, const Parts&...
             (distances[I].add(std::get<I>(own), std::get<I>(truth)), ...);
         }
         return (distances[I].share() + ...);
-    }
-    (std::index_sequence_for<Parts...>{});
+    }(std::index_sequence_for<Parts...>{});
 }
 
 /// Halves the step until the error is lost in rounding, or in the reference's own error.
@@ -83,14 +82,14 @@ double observed_order(const Update& update, F& function, double duration, const 
 
 /// Of `update(x, v, t, h)` on x'' = acceleration(t, x) or acceleration(t, x, v).
 template <std::copy_constructible Update, class F, detail::State X>
-requires std::invocable<Update&, X&, X&, detail::RealOf<X>, detail::RealOf<X>>
+    requires std::invocable<Update&, X&, X&, detail::RealOf<X>, detail::RealOf<X>>
 double measure_order(Update update, F acceleration, const X& x, const X& v, double duration) {
     return detail::observed_order(update, acceleration, duration, x, v);
 }
 
 /// Of `update(y, t, h)` on y' = rates(t, y).
 template <std::copy_constructible Update, class F, detail::State Y>
-requires std::invocable<Update&, Y&, detail::RealOf<Y>, detail::RealOf<Y>>
+    requires std::invocable<Update&, Y&, detail::RealOf<Y>, detail::RealOf<Y>>
 double measure_order(Update update, F rates, const Y& y, double duration) {
     return detail::observed_order(update, rates, duration, y);
 }

@@ -24,7 +24,7 @@ struct RecordedRun {
 };
 
 /// "x", or for several curves "x, y"; but "x" again for "a.x" and "b.x".
-std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::*side) {
+std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::* side) {
     std::vector<std::string_view> seen;
     std::string name;
     for (const model::Curve& curve : plot.curves) {

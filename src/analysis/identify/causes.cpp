@@ -48,9 +48,7 @@ std::vector<Suspect> suspects_of(const Guess& plain) {
                            words,
                            {},
                            1,
-                           [when = when](Guess& guess, double factor) {
-                               guess.damping = {factor, when};
-                           }});
+                           [when = when](Guess& guess, double factor) { guess.damping = {factor, when}; }});
         }
     }
     const Values parameters = model::parameter_values(model, plain.problem.overrides);

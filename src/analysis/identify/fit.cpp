@@ -148,7 +148,7 @@ private:
         // A program with no velocities may have none but the difference of two positions (Störmer's form).
         const std::size_t positions = guess_.problem.model->positions;
         const bool from_positions = guess_.method->symplectic && printout_.scalars.back().scalar < positions;
-for (std::size_t i = 0; i < positions && from_positions; ++i) {
+        for (std::size_t i = 0; i < positions && from_positions; ++i) {
             noise[positions + i] += share * std::abs(from[i]) / guess_.grid.step;
         }
     }

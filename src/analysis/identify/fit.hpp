@@ -15,7 +15,7 @@ struct Fit {
     std::size_t rows = 0; ///< how many it explains, from the first
     bool whole = false;
     bool rounding_shows = false; ///< the arithmetic's rounding would reach the printed digits
-    double misfit = 0; ///< the sum of the squared misses, each as a share of its column's peak
+    double misfit = 0;           ///< the sum of the squared misses, each as a share of its column's peak
 };
 
 /// `precision` is that of the program's arithmetic.

@@ -100,7 +100,7 @@ public:
 private:
     static constexpr int half_height = 63;
     static constexpr int width = 150;
- static constexpr int left_width = 90;
+    static constexpr int left_width = 90;
     using Corner = std::pair<int, int>;
     using Edge = std::pair<Corner, Corner>; ///< from a stable corner to an unstable one
 

@@ -248,14 +248,13 @@ private:
             }
         }
         if (logged.empty()) {
-            throw Mistake(
-                fields["kind"].offset,
-                "a section has a point at each logged firing, so it needs an [[event]] with log = true, or a [[contact]]");
+            throw Mistake(fields["kind"].offset, "a section has a point at each logged firing, so it needs "
+                                                 "an [[event]] with log = true, or a [[contact]]");
         }
         if (event != nullptr && !plot.event) {
             throw Mistake(event->offset,
-                          fmt::format("no event with log = true, or contact, is called {}{}", in_quotes(event->text),
-                                      did_you_mean(event->text, logged)));
+                          fmt::format("no event with log = true, or contact, is called {}{}",
+                                      in_quotes(event->text), did_you_mean(event->text, logged)));
         }
         if (after != nullptr) {
             plot.after = loader_.time(*after, {"'after'", reads::parameters}, false).node();
