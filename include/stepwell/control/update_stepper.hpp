@@ -28,8 +28,6 @@ public:
 
     [[nodiscard]] const Table& table() const { return update_.table(); }
     [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }
-    Update& update() { return update_; }
-    [[nodiscard]] const std::vector<S>& slots() const { return slots_; }
 
     /// Calls `visit(update, slots)` if a step has left values to keep.
     template <std::invocable<const Update&, std::vector<S>&> Visit>

@@ -84,16 +84,6 @@ public:
         implicit_ = OpaqueImplicitStepper<T>(weights);
     }
     void go_explicit() { earlier_evaluations_ += std::exchange(implicit_, {}).evaluations(); }
-    /// What a method's `keep` holds for the next step.
-    [[nodiscard]] std::vector<double> kept(const Equations<T>& system) {
-        return update_ ? update_->update().kept(system, update_->slots()) : std::vector<double>{};
-    }
-    /// After `adopt`: the next step starts from these values of `kept`, or afresh if there are none.
-    void set_kept(std::span<const double> values) {
-        if (update_) {
-            update_->update().start_from(values);
-        }
-    }
     [[nodiscard]] bool is_implicit() const { return static_cast<bool>(implicit_); }
 
     [[nodiscard]] const detail::Table& table() const {

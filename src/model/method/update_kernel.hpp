@@ -5,8 +5,6 @@
 
 #include <stepwell/methods/kernels.hpp>
 
-#include <algorithm>
-
 namespace stepwell::model {
 
 /// How many of a state's `size` scalars a line writes.
@@ -117,11 +115,9 @@ public:
 
     /// Calls `visit` with each scalar that the method's `keep` hands to the next step.
     void each_kept(std::vector<State>& slots, std::size_t positions, std::invocable<T&> auto visit) const {
-        for (std::size_t k = 0; update_->keeps && k < program_->kept.size(); ++k) {
-            const Operand next = program_->kept[k].next;
-            const std::span whole(slots[slot_of(next)]);
-            const std::size_t split = update_->second_order ? positions : whole.size();
-            std::ranges::for_each(is_second_side(next) ? whole.subspan(split) : whole.first(split), visit);
+        if (update_->keeps) {
+            program_->each_kept(slots, &UpdateProgram::Kept::next,
+                                update_->second_order ? positions : slots.front().size(), visit);
         }
     }
 
@@ -130,12 +126,6 @@ public:
         program_ = &update_->program(system.reads_velocity);
         detail::PlainPoint<State&> unused{slots[end_slot]};
         run(program_->start, system, tick, detail::PlainPoint<const State&>{y}, unused, slots);
-        if (!given_.empty()) {
-            auto value = given_.begin();
-            program_->each_kept(slots, &UpdateProgram::Kept::now, second_side(system, y),
-                                [&](T& scalar) { scalar = static_cast<T>(*value++); });
-            given_.clear();
-        }
         return program_->start_evaluations;
     }
 
@@ -145,27 +135,7 @@ public:
         return program_->evaluations;
     }
 
-    /// The scalars of `keep` that the last step left for the next; before any step, only their count is
-    /// right.
-    template <class System>
-    [[nodiscard]] std::vector<double> kept(const System& system, const std::vector<State>& slots) const {
-        std::vector<double> values;
-        if (update_->keeps) {
-            program_->each_kept(slots, &UpdateProgram::Kept::next, second_side(system, slots.front()),
-                                [&](T scalar) { values.push_back(scalar); });
-        }
-        return values;
-    }
-
-    /// The next `start` takes these, which are as `kept` gives them, in place of the first values.
-    void start_from(std::span<const double> kept) { given_.assign(kept.begin(), kept.end()); }
-
 private:
-    template <class System>
-    [[nodiscard]] std::size_t second_side(const System& system, const State& y) const {
-        return update_->second_order ? system.position(y).size() : y.size();
-    }
-
     template <class System, class From, class To>
     void run(std::span<const UpdateLine> lines, System& system, const Tick& tick, const From& from, To& to,
              std::vector<State>& slots) {
@@ -177,7 +147,6 @@ private:
     const detail::Table* table_;
     const UpdateProgram* program_;
     UpdateFactors<T> factors_;
-    std::vector<double> given_;
 };
 
 } // namespace stepwell::model

@@ -26,8 +26,8 @@ analysis::FiringChoice choose(const analysis::Sweep& sweep, const std::string& w
                 return {block.source, column, after};
     }
     if (names.empty())
-        throw InputError(
-            worded("<after> draws firings, so the scenario needs a logged event or a contact with a name"));
+        throw InputError(worded("<after> draws firings, so the scenario needs a named contact, or a named "
+                                "event with log = true"));
     throw InputError(worded("<which>: with <after>, name an event's column, such as {}, not {}",
                             names.front(), model::in_quotes(which)));
 }
