@@ -45,7 +45,7 @@ double path_error(Update update, F& function, Real h, int steps, const Parts&...
     }(std::index_sequence_for<Parts...>{});
 }
 
-/// Halves the step until the error is lost in rounding, or in the reference's own error.
+/// Halves the step until the order settles, or the error is lost in rounding or in the reference's own.
 template <class Update, class F, State... Parts>
 double observed_order(const Update& update, F& function, double duration, const Parts&... start) {
     using Real = RealOf<Bundle<Parts...>>;
@@ -63,13 +63,15 @@ double observed_order(const Update& update, F& function, double duration, const 
         const double doubt = detail::path_error(accurate, function, h, steps, start...);
         const bool measured = error > (10 * doubt) + (4 * rounding * std::sqrt(steps));
         const bool resolved = doubt < 1e-3;
-        if (measured && resolved && coarser > 0) {
-            order = std::log2(coarser / error);
-        } else if (!measured && coarser > 0) {
+        exact = exact && (resolved ? !measured && error < 1 : steps < most_steps);
+        if (coarser > 0 && !(measured && resolved)) {
+            break;
+        }
+        const double before = std::exchange(order, coarser > 0 ? std::log2(coarser / error) : order);
+        if (steps >= 256 && resolved && (exact || std::abs(order - before) < 0.005)) {
             break;
         }
         coarser = measured && resolved ? error : 0;
-        exact = (resolved || steps < most_steps) && exact && (!resolved || (!measured && error < 1));
     }
     return exact ? std::numeric_limits<double>::infinity() : order;
 }

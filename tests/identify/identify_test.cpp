@@ -45,12 +45,27 @@ protected:
 };
 
 TEST_F(Identify, NamesEachProgramAloneInFloatAndDouble) {
-    for (const std::string method :
-         {"euler", "semi-implicit-euler", "verlet", "leapfrog", "midpoint", "heun", "rk4",
-          "semi-implicit-euler-position-first", "verlet-no-first-acceleration",
-          "verlet-old-acceleration-only", "verlet-new-acceleration-only", "verlet-no-half",
-          "verlet-no-acceleration-term", "verlet-no-velocity-half", "rk4-equal-weights", "rk4-frozen-time",
-          "rk4-position-only", "rk4-half-last-stage", "rk4-whole-middle-stages"}) {
+    for (const std::string method : {"euler",
+                                     "semi-implicit-euler",
+                                     "verlet",
+                                     "leapfrog",
+                                     "midpoint",
+                                     "heun",
+                                     "rk4",
+                                     "semi-implicit-euler-position-first",
+                                     "verlet-no-first-acceleration",
+                                     "verlet-old-acceleration-only",
+                                     "verlet-new-acceleration-only",
+                                     "verlet-no-half",
+                                     "verlet-no-acceleration-term",
+                                     "verlet-no-velocity-half",
+                                     "rk4-equal-weights",
+                                     "rk4-frozen-time",
+                                     "rk4-position-only",
+                                     "rk4-half-last-stage",
+                                     "rk4-whole-middle-stages",
+                                     "rk4-euler-velocity",
+                                     "verlet-velocity-first"}) {
         for (const char* rest : {" double 0.2 60", " float 0.2 60", " float 0.2 60 fixed=0 digits=9",
                                  " double 0.2 60 fixed=0 digits=17"}) {
             EXPECT_THAT(matches_of(identified("driven " + method + rest)), ElementsAre(method)) << rest;
@@ -81,6 +96,29 @@ TEST_F(Identify, NeedsNoVelocitiesAndNotEveryStep) {
         EXPECT_DOUBLE_EQ(sparse["step"].number(), 0.02);
         EXPECT_THAT(matches_of(identified("driven euler " + precision + " 0.01 370 every=37", "--step 0.01")),
                     ElementsAre("euler"));
+    }
+}
+
+TEST_F(Identify, SeesAPlainMethodBehindVeryAccurateRows) {
+    const Json file = identified("spring rk4 double 0.001 5000 every=100");
+    EXPECT_THAT(matches_of(file), Contains("rk4"));
+    EXPECT_THAT(file["message"].text(), HasSubstr("how many steps"));
+}
+
+TEST_F(Identify, KnowsEachStaleVelocity) {
+    for (const std::string method :
+         {"verlet-old-velocity-kept", "verlet-half-step-velocity", "verlet-half-step-velocity-kept"}) {
+        EXPECT_THAT(matches_of(identified("duffing " + method + " float 0.1 100")), ElementsAre(method));
+    }
+    EXPECT_THAT(matches_of(identified("duffing leapfrog float 0.1 100")),
+                ElementsAre("leapfrog-old-velocity"));
+}
+
+TEST_F(Identify, KnowsStepwellsOwnRuns) {
+    for (const std::string run : {"pendulum --precision float", "spring --duration -3", "orbit"}) {
+        const Result result = box.shell("stepwell run " + run + " --method verlet -o - | stepwell identify " +
+                                        run.substr(0, run.find(' ')) + " - --json");
+        EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("verlet")) << run;
     }
 }
 
@@ -144,8 +182,9 @@ TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
         {"sed -E '1d; s/(.*),(.*),(.*)/t=\\1, x=\\2, v=\\3/'", ""},
         {"sed -E '1d; s/(.*),(.*),(.*)/\\3 7 \\2 \\1/'", "--columns \"x',_,x,t\""},
         {"cut -d, -f2-", "--step 0.05"},
-        {"sed 2d | cut -d, -f2", "--step 50ms"},
-        {"awk -F, '{ print (NR == 1 ? \"step\" : NR - 2) \",\" $2 }' | sed -n '1p; 2~4p'", "--step 0.05"}};
+        {"sed 2d | cut -d, -f2-", "--step 50ms"},
+        {"awk -F, '{ print (NR == 1 ? \"step\" : NR - 2) \",\" $2 \",\" $3 }' | sed -n '1p; 2~4p'",
+         "--step 0.05"}};
     for (const auto& [form, options] : forms) {
         const Json file = identified("spring verlet double 0.05 40 | " + form, options);
         EXPECT_THAT(matches_of(file), ElementsAre("verlet")) << form << '\n' << file["message"].text();

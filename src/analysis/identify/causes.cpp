@@ -180,6 +180,16 @@ public:
         }
     }
 
+    /// For a file that has a double's digits.
+    bool try_float(const Guess& guess) {
+        const bool near = fits(guess);
+        if (near) {
+            found(guess, 0,
+                  "an error as small as a float's: look for a constant that is a float, or cut short");
+        }
+        return near;
+    }
+
     void try_shifted_rows(Guess guess) {
         ++guess.grid.lead;
         if (fits(guess)) {
@@ -235,6 +245,9 @@ std::optional<std::string> likely_cause(std::span<const Guess> guesses, const Ev
     Inquiry inquiry(evidence, pulse);
     for (const Guess& guess : guesses) {
         pulse(-1);
+        if (inquiry.try_float(guess)) {
+            break;
+        }
         inquiry.try_shifted_rows(guess);
         for (const Suspect& suspect : suspects_of(guess)) {
             inquiry.try_suspect(guess, suspect);

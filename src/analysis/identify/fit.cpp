@@ -127,8 +127,11 @@ private:
             drift = std::min(drift, std::abs(time - guess_.start_time - (guess_.direction * span)) + half);
         }
         drift += (rounding_ * reach) + (guess_.grid.doubt * span);
+        time_slopes_.resize(noise.size());
         for (std::size_t i = 0; i < std::min(late.size(), noise.size()); ++i) {
-            noise[i] += 2 * drift * std::abs(late[i] - estimate_[i]) / delay;
+            // Where the slope passes through zero, the one before stands in for the curvature.
+            time_slopes_[i] = std::max(std::abs(late[i] - estimate_[i]) / delay, time_slopes_[i] / 2);
+            noise[i] += 2 * drift * time_slopes_[i];
         }
         return !late.empty();
     }
@@ -182,6 +185,7 @@ private:
     Values estimate_;
     SquareMatrix covariance_;
     std::vector<Values> slopes_; ///< of each value after the steps, by each before them
+    Values time_slopes_;
     bool rounding_shows_ = false;
     double misfit_ = 0;
 };

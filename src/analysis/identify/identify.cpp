@@ -6,13 +6,13 @@
 #include "analysis/reference/reference.hpp"
 #include "analysis/rows.hpp"
 #include "analysis/words.hpp"
-#include "model/text.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace stepwell::analysis {
 namespace {
@@ -33,7 +33,8 @@ public:
         : exercise_(exercise), evidence_(evidence), pulse_(pulse) {}
 
     void judge(Identified& result) {
-        if (!search(evidence_.timeline.likely, false) && !search(evidence_.timeline.possible, true)) {
+        search();
+        if (matches_.empty()) {
             result.status = Identified::Status::unmatched;
             return explain_failure(result.findings);
         }
@@ -64,19 +65,23 @@ private:
         return {exercise_.problem, method, grid, exercise_.hints.start, exercise_.hints.direction};
     }
 
-    /// What fits in double leaves no room for what would need float's rounding.
-    bool search(std::span<const StepGrid> grids, bool guessed) {
+    /// What fits in double leaves no room for what would need float's rounding. More steps a row are tried
+    /// even if an elaborate method fits, as that is how a plain one at a small step looks.
+    void search() {
         for (const Precision precision : {Precision::float64, Precision::float32}) {
-            if (matches_.empty() && (precision == Precision::float64 || evidence_.printout.may_be_float)) {
-                precision_ = precision;
-                for (const MethodInfo* method : exercise_.candidates) {
-                    if (!guessed || is_homemade(method) || method == exercise_.expected) {
-                        try_method(method, grids, guessed && precision == Precision::float32);
-                    }
+            if (!matches_.empty() || (precision == Precision::float32 && !evidence_.printout.may_be_float)) {
+                return;
+            }
+            precision_ = precision;
+            for (const MethodInfo* method : exercise_.candidates) {
+                try_method(method, evidence_.timeline.likely, false);
+            }
+            if (std::ranges::none_of(matches_, is_homemade, &Guess::method)) {
+                for (const MethodInfo* method : exercise_.candidates | std::views::filter(is_homemade)) {
+                    try_method(method, evidence_.timeline.possible, precision == Precision::float32);
                 }
             }
         }
-        return !matches_.empty();
     }
 
     /// Takes the first grid that fits, or a later one for as long as each fits much better.
@@ -114,14 +119,10 @@ private:
             findings.push_back(fmt::format("There are {} steps to a row.", stride));
         }
         std::vector<const MethodInfo*> others;
-        std::vector<std::string_view> names;
-        for (const Guess& match : std::span(matches_).subspan(1)) {
-            others.push_back(match.method);
-            names.push_back(match.method->name);
-        }
+        std::ranges::transform(std::span(matches_).subspan(1), std::back_inserter(others), &Guess::method);
         if (!others.empty()) {
             findings.push_back(
-                fmt::format("The file can't tell {} from {}.", first.name, model::list_of(names)));
+                fmt::format("The file can't tell {} from {}.", first.name, some_names(others, "or")));
             findings.push_back(tie_breakers(matches_.front(), others, evidence_));
         }
         if (std::ranges::any_of(
@@ -225,10 +226,13 @@ std::string_view name_of(Identified::Status status) {
     return names.at(static_cast<std::size_t>(status));
 }
 
-Identified identify(const Exercise& exercise, std::string_view bytes, const Pulse& pulse) {
+Identified identify(Exercise exercise, std::string_view bytes, const Pulse& pulse) {
     const std::vector<double> start =
         GuessedRun({exercise.problem, find_method("euler"), {1}, exercise.hints.start}, 1).memory();
     Evidence evidence{read_printout(*exercise.problem.model, bytes, exercise.columns, start)};
+    if (const std::vector<Printed>& times = evidence.printout.times; !times.empty()) {
+        exercise.hints.direction = times[1].value < times[0].value ? -1 : 1;
+    }
     evidence.timeline = timeline_of(evidence.printout, exercise.hints);
     Identified result;
     Judge judge(exercise, evidence, pulse);

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace stepwell::analysis {
 namespace {
@@ -104,7 +105,7 @@ std::vector<Printed> read_column(const Sheet& sheet, std::size_t column) {
 bool shows_double(Printed number) {
     const double size = std::abs(number.value);
     return number.half < 1e-10 * size && size < 1e38 &&
-           std::abs(static_cast<float>(size) - size) > number.half + (epsilon * size);
+           std::abs(static_cast<float>(size) - size) > number.half + (4 * epsilon * size);
 }
 
 const model::Unit& unit_of(const model::Model& model, Meaning meaning) {
@@ -155,11 +156,13 @@ void add_column(Printout& printout, Meaning meaning, std::vector<Printed> number
         printout.step_numbers = std::move(numbers);
         return;
     }
-    printout.may_be_float =
-        printout.may_be_float && (meaning.kind == Kind::time || std::ranges::none_of(numbers, shows_double));
     double peak = 0;
     for (Printed& number : numbers) {
-        number = {unit.in_si(number.value), number.half * unit.factor};
+        const Printed as_printed =
+            std::exchange(number, {unit.in_si(number.value), number.half * unit.factor});
+        if (meaning.kind == Kind::scalar && shows_double(as_printed) && shows_double(number)) {
+            printout.may_be_float = false;
+        }
         peak = std::fmax(peak, std::abs(number.value));
     }
     if (meaning.kind == Kind::time) {

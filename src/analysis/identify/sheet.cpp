@@ -20,7 +20,7 @@ std::string without_punctuation(std::string text) {
     constexpr std::string_view marks = "=:()[]";
     const std::size_t middle = text.rfind('\n', text.size() * 2 / 3) + 1;
     const std::string_view line = std::string_view(text).substr(middle, text.find('\n', middle) - middle);
-    const bool marked = line.find_first_of(marks) != std::string_view::npos;
+    const bool marked = line.find_first_of("=:[") != std::string_view::npos || line.starts_with('(');
     if (marked && line.find_first_of("#\"") == std::string_view::npos &&
         line.find("nan") == std::string_view::npos) {
         std::ranges::replace_if(
@@ -66,7 +66,10 @@ bool is_no_value(std::string_view cell) {
 }
 
 Sheet read_sheet(std::string_view bytes) {
-    const model::Source file("", without_punctuation(model::decode(bytes)));
+    const model::Source file("as text", without_punctuation(model::decode(bytes)));
+    if (model::trim(file.text()).empty()) {
+        throw model::InputError("it is empty");
+    }
     const model::CsvLayout layout = model::find_column(file, {.number = 1});
     Sheet all;
     std::vector<std::string> patterns;

@@ -65,6 +65,17 @@ Experiment on_example(const Problem& problem, const MethodInfo* method, double s
 
 } // namespace
 
+std::string some_names(std::span<const MethodInfo* const> methods, std::string_view conjunction) {
+    const std::size_t shown = methods.size() > 6 ? 5 : methods.size();
+    const std::string rest = fmt::format("{} more", methods.size() - shown);
+    std::vector<std::string_view> names(shown);
+    std::ranges::transform(methods.first(shown), names.begin(), &MethodInfo::name);
+    if (shown < methods.size()) {
+        names.emplace_back(rest);
+    }
+    return model::list_of(names, conjunction);
+}
+
 std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> others,
                          const Evidence& evidence) {
     static const Problem nonlinear = example("pendulum");
@@ -97,12 +108,9 @@ std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> 
         if (best == nullptr) {
             break;
         }
-        std::vector<std::string_view> names(most.size());
-        std::ranges::transform(most, names.begin(), &MethodInfo::name);
-        const std::string whom = most.size() == others.size() ? "them apart"
-                                                              : fmt::format("{} from {}", guess.method->name,
-                                                                            model::list_of(names, "and"));
-        parts.push_back(fmt::format("{} would tell {}", best->words, whom));
+        const bool all = most.size() == others.size() && most.size() > 1;
+        parts.push_back(
+            fmt::format("{} would tell it from {}", best->words, all ? "them all" : some_names(most, "and")));
         std::erase_if(left, [&](auto* other) { return std::ranges::count(most, other) > 0; });
     }
     return parts.empty() ? "" : fmt::format("Running {}.", fmt::join(parts, "; "));

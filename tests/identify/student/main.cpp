@@ -46,6 +46,13 @@ struct Body {
         v += h * sum_v / total;
     }
 
+    void kick_drift_kick(T first) {
+        v += first * h / 2;
+        x += v * h;
+        old = next_a();
+        v += old * h / 2;
+    }
+
     void verlet(T first, T move, T old_share, T new_share) {
         x += (v * h) + (move * first * h * h);
         old = next_a();
@@ -86,6 +93,14 @@ std::map<std::string, std::function<void()>> updates(Body<T>& b) {
         {"verlet-no-half", [=, &b] { b.verlet(b.a(), 1, half, half); }},
         {"verlet-no-acceleration-term", [=, &b] { b.verlet(b.a(), 0, half, half); }},
         {"verlet-no-velocity-half", [=, &b] { b.verlet(b.a(), half, 1, 1); }},
+        {"verlet-velocity-first", [=, &b] { const T a = b.a(); b.v += a * b.h; b.x += (b.v * b.h) + (half * a * b.h * b.h); }},
+        {"verlet-old-velocity-kept", [=, &b] { b.verlet(b.t == 0 ? b.a() : b.old, half, half, half); }},
+        {"verlet-half-step-velocity", [&b] { b.kick_drift_kick(b.a()); }},
+        {"verlet-half-step-velocity-kept", [&b] { b.kick_drift_kick(b.t == 0 ? b.a() : b.old); }},
+        {"rk4-euler-velocity", [=, &b] {
+            const T v = b.v + (b.a() * b.h);
+            b.runge_kutta(classic, classic, simpson);
+            b.v = v; }},
         {"stormer", [=, &b] {
             const T before = b.t == 0 ? b.x - (b.v * b.h) + (half * b.a() * b.h * b.h) : b.old;
             b.old = b.x;
