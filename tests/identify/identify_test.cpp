@@ -179,6 +179,7 @@ TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
         {"sed 9d", ""},
         {"sed '$a 2.05,-nan,inf\\n2.1,nan,-nan(ind)'", ""},
         {"sed '$a 2.05,3'", ""},
+        {"sed '$a 2.049,3,4'", ""},
         {"sed -E '1d; s/(.*),(.*),(.*)/t=\\1, x=\\2, v=\\3/'", ""},
         {"sed -E '1d; s/(.*),(.*),(.*)/\\3 7 \\2 \\1/'", "--columns \"x',_,x,t\""},
         {"cut -d, -f2-", "--step 0.05"},

@@ -76,7 +76,8 @@ private:
             for (const MethodInfo* method : exercise_.candidates) {
                 try_method(method, evidence_.timeline.likely, false);
             }
-            if (std::ranges::none_of(matches_, is_homemade, &Guess::method)) {
+            const bool step_is_plain = matches_.empty() && most_rows_ > 1000; // the fault is elsewhere
+            if (!step_is_plain && std::ranges::none_of(matches_, is_homemade, &Guess::method)) {
                 for (const MethodInfo* method : exercise_.candidates | std::views::filter(is_homemade)) {
                     try_method(method, evidence_.timeline.possible, precision == Precision::float32);
                 }

@@ -152,15 +152,27 @@ Timeline without_times(const Printout& printout, const StepHints& hints) {
     return timeline;
 }
 
+/// As when a program shortens its last step to end on time, or at an event.
+bool ends_off_grid(std::span<const Printed> times) {
+    const double usual = usual_gap(times.first(times.size() - 1));
+    const auto unevenness = [&](std::size_t row) {
+        return std::abs(std::remainder(times[row].value - times[row - 1].value, usual));
+    };
+    double others = 0;
+    for (std::size_t row = 1; row + 1 < times.size(); ++row) {
+        others = std::max(others, unevenness(row));
+    }
+    return times.size() > 4 && unevenness(times.size() - 1) > (3 * others) + (1e-3 * usual);
+}
+
 std::optional<StepGrid> find_intervals(const Printout& printout, const StepHints& hints, Timeline& timeline) {
-    for (const std::size_t rows : {printout.rows(), printout.rows() - 1}) {
-        const std::span<const Printed> times(printout.times.data(), rows);
-        for (const Intervals& intervals : {one_a_row(rows), multiples(times, usual_gap(times))}) {
-            const std::optional<StepGrid> spacing = even_spacing(times, intervals, hints.steps);
-            if (spacing && rows > 2 && intervals.back() > 0) {
-                timeline.intervals = intervals;
-                return spacing;
-            }
+    const std::span<const Printed> times(printout.times.data(),
+                                         printout.rows() - (ends_off_grid(printout.times) ? 1 : 0));
+    for (const Intervals& intervals : {one_a_row(times.size()), multiples(times, usual_gap(times))}) {
+        const std::optional<StepGrid> spacing = even_spacing(times, intervals, hints.steps);
+        if (spacing && spacing->step > 0 && std::isfinite(spacing->step)) {
+            timeline.intervals = intervals;
+            return spacing;
         }
     }
     return std::nullopt;
