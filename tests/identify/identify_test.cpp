@@ -115,7 +115,8 @@ TEST_F(Identify, KnowsEachStaleVelocity) {
 }
 
 TEST_F(Identify, KnowsStepwellsOwnRuns) {
-    for (const std::string run : {"pendulum --precision float", "spring --duration -3", "orbit"}) {
+    for (const std::string run :
+         {"pendulum --precision float", "spring --duration -3", "orbit", "energy --columns t,x,v"}) {
         const Result result = box.shell("stepwell run " + run + " --method verlet -o - | stepwell identify " +
                                         run.substr(0, run.find(' ')) + " - --json");
         EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("verlet")) << run;

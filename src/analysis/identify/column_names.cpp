@@ -90,6 +90,14 @@ std::vector<Meaning> meanings_of(const model::Model& model, std::span<const std:
     for (std::size_t i = 0; i < model.integrated.size(); ++i) {
         claim(names, model.integrated[i].name, {Kind::scalar, i});
     }
+    for (std::size_t i = 0; i < model.integrated.size(); ++i) {
+        const model::Column& own = model.columns[model.integrated[i].column];
+        for (const model::Column& output : model.columns) { // such as v = "x'"
+            if (output.node == own.node && output.unit.text == own.unit.text) {
+                claim(names, output.name, {Kind::scalar, i});
+            }
+        }
+    }
     for (const auto& [name, meaning] : usual_names(model)) {
         claim(open, name, meaning);
     }

@@ -17,7 +17,7 @@ using model::worded;
 constexpr auto usual_strides =
     std::to_array<std::uint64_t>({1,  2,  3,  4,  5,  6,  7,  8,  9,   10,  12,  15,  16,  20,
                                   24, 25, 30, 32, 40, 50, 60, 64, 100, 120, 200, 250, 500, 1000});
-constexpr double step_limit = 1e8;
+constexpr double step_limit = 1e7;
 
 /// The lengths of an interval that agree with a column of times.
 struct Spacings {
@@ -101,7 +101,7 @@ Intervals multiples(std::span<const Printed> column, double unit) {
 double usual_gap(std::span<const Printed> column) {
     std::vector<double> gaps;
     for (std::size_t row = 1; row < column.size(); ++row) {
-        gaps.push_back(std::abs(column[row].value - column[row - 1].value));
+        gaps.push_back(std::fmax(0.0, std::abs(column[row].value - column[row - 1].value)));
     }
     std::ranges::sort(gaps);
     return gaps[gaps.size() / 2];
@@ -143,7 +143,7 @@ Timeline without_times(const Printout& printout, const StepHints& hints) {
     timeline.intervals = multiples(printout.step_numbers, 1);
     const double first = printout.step_numbers[0].value;
     if (first < 0 || printout.step_numbers.back().value > step_limit) {
-        throw InputError("its step numbers must be from 0 to 100,000,000");
+        throw InputError("its step numbers must be from 0 to 10,000,000");
     }
     if (first > 0) {
         timeline.likely[0].lead = static_cast<std::uint64_t>(first);
@@ -220,8 +220,11 @@ Timeline timeline_of(const Printout& printout, const StepHints& hints) {
     }
     if (timeline.likely.empty()) {
         offer(timeline.likely, 1, step_limit);
-        std::ranges::for_each(hints.steps,
-                              [&](double step) { offer(timeline.likely, spacing->step / step, step_limit); });
+        for (const double step : hints.steps) {
+            if (spacing->step / step < 10'001) {
+                offer(timeline.likely, spacing->step / step, step_limit);
+            }
+        }
     }
     for (const std::uint64_t stride : usual_strides) {
         offer(timeline.possible, static_cast<double>(stride), 10'000);

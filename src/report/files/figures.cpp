@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace stepwell::report {
 
@@ -97,9 +98,12 @@ draw::Figure stability_figure(const api::StabilityResult& result, const api::Hos
         draw::Series& series =
             figure.series.emplace_back("modes at " + analysis::interval(steps[i]),
                                        draw::nth_style(black - (i % 8)), draw::Shape::points);
-        for (const std::complex<double> rate : result.modes)
-            for (const double sign : {1, -1})
-                series.points.push_back({steps[i] * rate.real(), sign * steps[i] * rate.imag()});
+        std::set<std::pair<double, double>> taken; // a path has thousands, nearly alike
+        for (const std::complex<double> rate : result.modes) {
+            const std::complex<double> z = steps[i] * rate;
+            if (taken.emplace(std::round(50 * z.real() / reach), std::round(50 * z.imag() / reach)).second)
+                series.points.insert(series.points.end(), {{z.real(), z.imag()}, {z.real(), -z.imag()}});
+        }
     }
     return figure;
 }

@@ -33,6 +33,26 @@ std::size_t drawn_scalar(const api::IdentifyResult& result, const std::string& w
                                           model::did_you_mean(which, names)));
 }
 
+std::string_view method_of(const Identified& file) {
+    return file.matches.empty() ? "none" : file.matches[0]->name;
+}
+
+/// Each of a few files has its own colour, and of many, each method.
+draw::Series styled_series(const api::IdentifyResult& result, std::size_t index,
+                           std::vector<std::string>& legend) {
+    const std::string_view method = method_of(result.files[index]);
+    const auto alike = std::ranges::count_if(result.files, [&](const Identified& file) {
+        return file.status != Identified::Status::unreadable && method_of(file) == method;
+    });
+    const std::string label = fmt::format(
+        "{}: {}",
+        result.files.size() <= 8 || alike == 1 ? one_line(result.names[index]) : counted(alike, "file"),
+        method);
+    const auto place = static_cast<std::size_t>(std::ranges::find(legend, label) - legend.begin());
+    return {.name = place == legend.size() ? legend.emplace_back(label) : "",
+            .style = draw::nth_style(place)};
+}
+
 draw::Series truth_series(const api::Job& job, std::size_t column, double duration, const api::Host& host) {
     constexpr int points = 4000;
     const analysis::Pulse pulse = host.pulse("drawing");
@@ -86,6 +106,7 @@ draw::Figure identify_figure(const api::IdentifyResult& result, const std::strin
                         .title = model.title,
                         .x = {.name = "t", .unit = model.shown_time.text},
                         .y = {.name = column.name, .unit = column.unit.text}};
+    std::vector<std::string> legend;
     double duration = 0;
     for (std::size_t i = 0; i < result.files.size(); ++i) {
         const Identified& file = result.files[i];
@@ -96,10 +117,7 @@ draw::Figure identify_figure(const api::IdentifyResult& result, const std::strin
         draw::Trace trace(16384, true);
         for (std::size_t row = 0; row < file.times.size(); ++row)
             trace.add({model.shown_time.shown(file.times[row]), column.unit.shown(printed->rows[row].value)});
-        figure.series.push_back({.name = one_line(result.names[i]) + ": " +
-                                         std::string(file.matches.empty() ? "none" : file.matches[0]->name),
-                                 .style = draw::nth_style(figure.series.size()),
-                                 .points = trace.points()});
+        figure.series.emplace_back(styled_series(result, i, legend)).points = trace.points();
         duration = std::ranges::max(duration, file.times.back() - result.job.settings.start, {},
                                     [](double span) { return std::abs(span); });
     }
