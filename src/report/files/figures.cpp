@@ -5,6 +5,7 @@
 #include "analysis/words.hpp"
 #include "draw/palette.hpp"
 #include "draw/render.hpp"
+#include "model/method/own_method.hpp"
 #include "platform/files.hpp"
 
 #include <algorithm>
@@ -64,7 +65,12 @@ draw::Figure stability_figure(const api::StabilityResult& result, const api::Hos
     std::vector<const MethodInfo*> methods;
     double least_limit = analysis::unbounded;
     for (const analysis::MethodStability& method : result.methods) {
-        if (!method.refusal)
+        const model::Update* update = model::update_of(*method.method);
+        if (update != nullptr && (update->reads_parameters || update->has_units))
+            host.warn(fmt::format("the plot leaves out {}: its lines read a parameter or a unit, so "
+                                  "it has no one region",
+                                  method.method->name));
+        else if (!method.refusal)
             methods.push_back(method.method);
         if (method.max_step > 0)
             least_limit = std::min(least_limit, method.max_step);
