@@ -48,7 +48,7 @@ std::vector<Suspect> suspects_of(const Guess& plain) {
                            words,
                            {},
                            1,
-                           [when = when](Guess& guess, double factor) { guess.damping = {factor, when}; }});
+                           [at = when](Guess& guess, double factor) { guess.damping = {factor, at}; }});
         }
     }
     const Values parameters = model::parameter_values(model, plain.problem.overrides);

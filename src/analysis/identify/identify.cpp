@@ -38,8 +38,7 @@ public:
             result.status = Identified::Status::unmatched;
             return explain_failure(result.findings);
         }
-        std::ranges::stable_partition(matches_,
-                                      [&](const Guess& match) { return match.method == exercise_.expected; });
+        put_expected_first(matches_);
         const Guess& first = matches_.front();
         std::ranges::transform(matches_, std::back_inserter(result.matches), &Guess::method);
         if (precision_ == Precision::float32 || !evidence_.printout.may_be_float ||
@@ -63,6 +62,13 @@ public:
 private:
     [[nodiscard]] Guess guess(const MethodInfo* method, const StepGrid& grid) const {
         return {exercise_.problem, method, grid, exercise_.hints.start, exercise_.hints.direction};
+    }
+
+    void put_expected_first(std::vector<Guess>& guesses) const {
+        const auto expected = std::ranges::find(guesses, exercise_.expected, &Guess::method);
+        if (expected != guesses.end()) {
+            std::rotate(guesses.begin(), expected, expected + 1);
+        }
     }
 
     /// What fits in double leaves no room for what would need float's rounding. More steps a row are tried
@@ -143,8 +149,7 @@ private:
                 }
             }
         }
-        std::ranges::stable_partition(guesses,
-                                      [&](const Guess& one) { return one.method == exercise_.expected; });
+        put_expected_first(guesses);
         if (const std::optional<std::string> cause = likely_cause(guesses, evidence_, pulse_)) {
             findings.push_back(*cause);
         } else if (most_rows_ >= 5) {
@@ -168,6 +173,7 @@ private:
 std::vector<double> times_of(const Evidence& evidence, const std::optional<StepGrid>& grid,
                              const StepHints& hints) {
     std::vector<double> times;
+    times.reserve(evidence.printout.rows());
     for (std::size_t row = 0; row < evidence.printout.rows(); ++row) {
         times.push_back(grid && row < evidence.timeline.intervals.size()
                             ? hints.start + (hints.direction * grid->step *

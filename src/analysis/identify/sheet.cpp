@@ -66,7 +66,7 @@ bool is_no_value(std::string_view cell) {
 }
 
 Sheet read_sheet(std::string_view bytes) {
-    const model::Source file("as text", without_punctuation(model::decode(bytes)));
+    const model::Source file("file", without_punctuation(model::decode(bytes)));
     if (model::trim(file.text()).empty()) {
         throw model::InputError("it is empty");
     }
