@@ -175,6 +175,7 @@ TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
         {"tr ,. ';,' | sed 's/$/\\r/'", ""},
         {"sed '1i Verlet, h = 0.05, 40 steps' | sed '$a Done in 3 ms'", ""},
         {"sed '1s/.*/Time (s), Position (px), Velocity (px\\/s)/'", ""},
+        {"sed -E 's/-([0-9.]+)/(\\1)/g'", ""},
         {"sed 1d", ""},
         {"sed 2d", ""},
         {"sed 9d", ""},

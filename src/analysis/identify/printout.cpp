@@ -85,7 +85,7 @@ std::vector<Printed> read_column(const Sheet& sheet, std::size_t column) {
         }
         numbers.push_back({value.value_or(unknown)});
         if (value) {
-            const std::string_view digits = cell.substr(0, cell.find_first_of("eE"));
+            const std::string_view digits = cell.substr(0, cell.find_first_of("eE)"));
             const std::size_t point = std::min(digits.find(sheet.decimal), digits.size() - 1);
             const double exponent =
                 model::to_number(cell.substr(std::min(digits.size() + 1, cell.size()))).value_or(0);
