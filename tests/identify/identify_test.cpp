@@ -25,23 +25,23 @@ Words matches_of(const Json& file) {
 class Identify : public testing::Test {
 protected:
     Identify() {
-        box.write("driven.toml",
-                  "[state.x]\nstart = 1\nvelocity = 0.5\nacceleration = 'cos(2*t) - 3*sin(x)'\n");
+        box_.write("driven.toml",
+                   "[state.x]\nstart = 1\nvelocity = 0.5\nacceleration = 'cos(2*t) - 3*sin(x)'\n");
     }
 
     /// `program` may end in a pipe through other commands.
     void student(const std::string& file, const std::string& program) const {
-        ASSERT_EQ(box.shell(STEPWELL_STUDENT_PATH " " + program + " > " + file).status, 0) << program;
+        ASSERT_EQ(box_.shell(STEPWELL_STUDENT_PATH " " + program + " > " + file).status, 0) << program;
     }
 
     /// The program's first word names the scenario too.
     [[nodiscard]] Json identified(const std::string& program, const std::string& options = "") const {
         student("out.csv", program);
-        return box.run("identify " + program.substr(0, program.find(' ')) + " out.csv --json " + options)
+        return box_.run("identify " + program.substr(0, program.find(' ')) + " out.csv --json " + options)
             .json()["files"][0];
     }
 
-    Sandbox box;
+    Sandbox box_;
 };
 
 TEST_F(Identify, NamesEachProgramAloneInFloatAndDouble) {
@@ -117,8 +117,9 @@ TEST_F(Identify, KnowsEachStaleVelocity) {
 TEST_F(Identify, KnowsStepwellsOwnRuns) {
     for (const std::string run :
          {"pendulum --precision float", "spring --duration -3", "orbit", "energy --columns t,x,v"}) {
-        const Result result = box.shell("stepwell run " + run + " --method verlet -o - | stepwell identify " +
-                                        run.substr(0, run.find(' ')) + " - --json");
+        const Result result =
+            box_.shell("stepwell run " + run + " --method verlet -o - | stepwell identify " +
+                       run.substr(0, run.find(' ')) + " - --json");
         EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("verlet")) << run;
     }
 }
@@ -195,24 +196,24 @@ TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
 }
 
 TEST_F(Identify, TakesRadiansWhereTheScenarioHasDegrees) {
-    box.write("driven.toml", "[state.theta]\nstart = '57.29577951308232 deg'\nvelocity = '0.5 rad/s'\n"
-                             "acceleration = '(cos(2[1/s]*t) - 3*sin(theta)) * 1[1/s^2]'\n");
+    box_.write("driven.toml", "[state.theta]\nstart = '57.29577951308232 deg'\nvelocity = '0.5 rad/s'\n"
+                              "acceleration = '(cos(2[1/s]*t) - 3*sin(theta)) * 1[1/s^2]'\n");
     EXPECT_THAT(matches_of(identified("driven heun double 0.1 50")), ElementsAre("heun"));
 }
 
 TEST_F(Identify, KnowsTheScenariosOwnMethodsAndVectors) {
-    box.write("own.toml", "[state.r]\nstart = [1, 0]\nvelocity = [0, 1.2]\nacceleration = '-r / norm(r)^3'\n"
-                          "[method.ralston]\na = [[], ['2/3']]\nb = ['1/4', '3/4']\n");
+    box_.write("own.toml", "[state.r]\nstart = [1, 0]\nvelocity = [0, 1.2]\nacceleration = '-r / norm(r)^3'\n"
+                           "[method.ralston]\na = [[], ['2/3']]\nb = ['1/4', '3/4']\n");
     const Result result =
-        box.shell("stepwell run own --method ralston --step 0.1 --duration 5 --columns t,r,\"r'\" -o - | "
-                  "sed '1s/.*/t,x,y,vx,vy/' | stepwell identify own - --json");
+        box_.shell("stepwell run own --method ralston --step 0.1 --duration 5 --columns t,r,\"r'\" -o - | "
+                   "sed '1s/.*/t,x,y,vx,vy/' | stepwell identify own - --json");
     EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("ralston"));
 }
 
 TEST_F(Identify, MeasuresErrorsAndTheOrder) {
     student("a.csv", "spring verlet double 0.02 100");
     student("b.csv", "spring verlet double 0.01 400");
-    const Json result = box.run("identify spring a.csv b.csv --json").json();
+    const Json result = box_.run("identify spring a.csv b.csv --json").json();
     // Verlet's oscillator is a cosine of the frequency 2 asin(w h / 2) / h.
     double error = 0;
     for (int n = 0; n <= 100; ++n) {
@@ -222,19 +223,19 @@ TEST_F(Identify, MeasuresErrorsAndTheOrder) {
     EXPECT_NEAR(result["files"][0]["max_error"]["x"].number(), error, 1e-6);
     EXPECT_NEAR(result["observed_order"].number(), 2, 0.02);
     student("b.csv", "spring euler double 0.01 400");
-    EXPECT_TRUE(box.run("identify spring a.csv b.csv --json").json()["observed_order"].is_null());
+    EXPECT_TRUE(box_.run("identify spring a.csv b.csv --json").json()["observed_order"].is_null());
 }
 
 TEST_F(Identify, GradesEveryFileWhateverTheOthersAre) {
     student("right.csv", "spring euler float 0.01 100");
     student("=wrong.csv", "spring semi-implicit-euler float 0.01 100");
-    box.write("empty.csv", "");
-    box.write("typo.csv", "t,x\n0,80\n0.1,=cmd()\n0.2,3\n0.3,4\n");
-    EXPECT_EQ(box.run("identify spring right.csv --expect forward-euler").status, 0);
-    EXPECT_EQ(box.run("identify spring right.csv empty.csv").status, 0);
-    EXPECT_EQ(box.run("identify spring empty.csv").status, 2);
+    box_.write("empty.csv", "");
+    box_.write("typo.csv", "t,x\n0,80\n0.1,=cmd()\n0.2,3\n0.3,4\n");
+    EXPECT_EQ(box_.run("identify spring right.csv --expect forward-euler").status, 0);
+    EXPECT_EQ(box_.run("identify spring right.csv empty.csv").status, 0);
+    EXPECT_EQ(box_.run("identify spring empty.csv").status, 2);
     const Result result =
-        box.run("identify spring empty.csv =wrong.csv absent.csv typo.csv right.csv --expect euler -o -");
+        box_.run("identify spring empty.csv =wrong.csv absent.csv typo.csv right.csv --expect euler -o -");
     EXPECT_EQ(result.status, 1);
     const CsvFile grades = result.csv();
     const Words statuses{"unreadable", "unexpected", "unreadable", "unreadable", "ok"};
@@ -248,17 +249,17 @@ TEST_F(Identify, GradesEveryFileWhateverTheOthersAre) {
 
 TEST_F(Identify, RefusesBadOptionsAndKeepsItsInputs) {
     student("a.csv", "spring euler double 0.01 10");
-    const std::string before = box.read("a.csv");
+    const std::string before = box_.read("a.csv");
     const std::vector<std::pair<std::string, std::string>> mistakes{{"--expect eulr", "'euler'"},
                                                                     {"--columns t,z", "'z'"},
                                                                     {"--step 1,2", "one --step"},
                                                                     {"-o ./a.csv", "overwritten"}};
     for (const auto& [options, cause] : mistakes) {
-        const Result result = box.run("identify spring a.csv " + options);
+        const Result result = box_.run("identify spring a.csv " + options);
         EXPECT_EQ(result.status, 2) << options;
         EXPECT_THAT(result.err, HasSubstr(cause));
     }
-    EXPECT_EQ(box.read("a.csv"), before);
+    EXPECT_EQ(box_.read("a.csv"), before);
 }
 
 } // namespace
