@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t most_drawn_members = 2000;
 constexpr std::size_t most_firings = 1000;
 
-std::vector<double> firings_of(const Sweep& sweep, std::uint64_t member, const FiringChoice& choice) {
+std::vector<double> late_values(const Sweep& sweep, std::uint64_t member, const FiringChoice& choice) {
     Problem problem = sweep.problem;
     std::ranges::copy(sweep.plan.overrides(member), std::back_inserter(problem.overrides));
     const engine::Settings settings = sweep.settings_of(member);
@@ -44,7 +44,7 @@ std::vector<MemberFirings> settled_firings(const Sweep& sweep, const FiringChoic
             MemberFirings& one = all[first + i];
             one.member = sweep.plan.members() * (first + i) / all.size();
             try {
-                one.values = firings_of(sweep, one.member, choice);
+                one.values = late_values(sweep, one.member, choice);
             } catch (
                 const model::InputError&) { // its times are unusable, and the sweep has counted it failed
                 one.values.clear();
