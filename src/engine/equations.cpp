@@ -8,7 +8,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
       dynamics_(settings.error_controlled() ? &compiled.located : &compiled.sampled),
       method_(&first_method(settings)), positions_(compiled.model->positions),
       evaluator_(compiled, launch.parameters), parameters_(launch.parameters),
-      held_(launch.held.begin(), launch.held.end()), modes_(compiled.located.switches.size()) {
+      held_(launch.held.begin(), launch.held.end()), modes_(2 * compiled.located.switches.size()) {
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty()) {
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());

@@ -31,7 +31,7 @@ public:
     auto kicked(auto& y) const { return std::span(y.data() + positions_, y.size() - positions_); }
 
     [[gnu::always_inline]] void rates(double t, const State& y, State& out) {
-        const auto write = [&](T * state) __attribute__((always_inline)) {
+        const auto write = [&](T* state) __attribute__((always_inline)) {
             FlatSums<T>::copy_and_pass({state, y.data(), out.data(), positions_}, y.size());
         };
         evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
@@ -49,7 +49,7 @@ public:
             rates(t, stage, out);
             return;
         }
-        const auto write = [&](T * state) __attribute__((always_inline)) {
+        const auto write = [&](T* state) __attribute__((always_inline)) {
             FlatSums<T>::add_and_pass({state, base.data(), out.data(), positions_}, base.size(), h, row,
                                       term);
         };
@@ -130,7 +130,8 @@ protected:
     [[nodiscard]] const Dynamics& dynamics() const { return *dynamics_; }
     [[nodiscard]] const MethodInfo& method() const { return *method_; }
     [[nodiscard]] const std::vector<double>& parameters() const { return parameters_; }
-    [[nodiscard]] const std::vector<T>& modes() const { return modes_; }
+    [[nodiscard]] T mode(std::size_t i) const { return modes_[2 * i]; }
+    T& band(std::size_t i) { return modes_[(2 * i) + 1]; }
     std::vector<T>& held() { return held_; }
     Contacts<T>& mutable_contacts() { return contacts_; }
 

@@ -213,13 +213,16 @@ TEST(Confirmed, NeverTurnsAGoodRunIntoAFailure) {
               0);
 }
 
-TEST(HonestFailures, TwoTanksComeLevel) {
-    const Result level = run_stepwell("run", R"toml(
-        state.a = { start = 2, rate = "-sign(a - b) * sqrt(abs(a - b))" }
-        state.b = { start = 0, rate = "sign(a - b) * sqrt(abs(a - b))" })toml",
-                                      "--duration 1.5 --json");
-    EXPECT_EQ(level.json()["status"].text(), "ok");
-    EXPECT_NEAR(level.json()["final"]["a"].number(), 1, 1e-8);
+TEST(HonestFailures, TwoTanksComeLevelAndStaySo) {
+    for (const std::string root : {"sqrt(abs(a - b))", "abs(a - b)^0.54"}) {
+        // The second has twice the area, and then both drain at the same relative rate.
+        const Result level = run_stepwell("run", "define.flow = 'sign(a - b) * " + root + R"toml('
+            state.a = { start = 3, rate = "-flow - a / 100" }
+            state.b = { start = 0, rate = "flow / 2 - b / 100" })toml",
+                                          "--duration 2000 --max-steps 20000 --json");
+        EXPECT_EQ(level.json()["status"].text(), "ok");
+        EXPECT_NEAR(level.json()["final"]["a"].number() / std::exp(-20.0), 1, 1e-6);
+    }
 }
 
 TEST(HonestFailures, AGuardedTankEmptiesToo) {

@@ -37,6 +37,7 @@ public:
     void step(std::uint64_t count) override {
         count -= driver_.plain_steps(count);
         while (count != 0 && driver_.running()) {
+            look_at_roots();
             driver_.step();
             count -= changes_method() ? 0U : 1U;
         }
@@ -45,8 +46,8 @@ public:
     bool advance_to(double t, std::uint64_t step_budget) override {
         const std::uint64_t steps = driver_.outcome().steps;
         const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
-        while (!driver_.advance_to(t, last_step)) {
-            if (!changes_method()) {
+        for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots()) {
+            if (!changes_method() && (!driver_.running() || driver_.outcome().steps >= last_step)) {
                 return false;
             }
         }
@@ -236,6 +237,17 @@ private:
         return true;
     }
 
+    /// Between two looks there are more steps than it takes to pass the cusp of a root.
+    void look_at_roots() {
+        if (driver_.running() && driver_.outcome().steps >= next_look_) {
+            next_look_ = driver_.outcome().steps + 256;
+            if (driver_.model().band_hovering_roots(driver_.time(), driver_.state())) {
+                driver_.resume();
+            }
+        }
+    }
+
+    std::uint64_t next_look_ = 0;
     detail::Driver<AnyStepper<T>, ScenarioSystem<T>, compensated<T>> driver_;
     std::vector<std::size_t> started_at_zero_; ///< events
 };

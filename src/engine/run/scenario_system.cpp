@@ -108,7 +108,7 @@ void ScenarioSystem<T>::read_switches(double t, const State& y, Watches& watches
     for (std::size_t i = 0; i < switches.size(); ++i) {
         for (std::size_t which = 0; which < switches[i].guard_count(); ++which, ++place) {
             const Switch::Margin margin =
-                switches[i].margin(which, this->modes()[i], operands[3 * i], operands[(3 * i) + 1],
+                switches[i].margin(which, this->mode(i), operands[3 * i], operands[(3 * i) + 1],
                                    2 * detail::epsilon<T> * operands[(3 * i) + 2]);
             const double slack = hysteresis_.slack(place - first_switch_);
             watches[place].value = margin.value + slack;
@@ -215,6 +215,32 @@ bool ScenarioSystem<T>::flip_restless_switches(double t, const State& y, Watches
                            std::span(beside).subspan(first_switch_));
     }
     return switched;
+}
+
+template <std::floating_point T>
+bool ScenarioSystem<T>::band_hovering_roots(double t, const State& y) {
+    const std::vector<Switch>& switches = this->dynamics().switches;
+    if (!this->dynamics().locked || std::ranges::none_of(switches, &Switch::under_root)) {
+        return false;
+    }
+    const auto operands_at = [&](const State& state) {
+        const std::span<const T> operands = this->evaluate(this->dynamics().operands, t, state.data());
+        return State(operands.begin(), operands.end());
+    };
+    const State here = operands_at(y);
+    const State beside = operands_at(hysteresis_.nudged(y));
+    hovered_.resize(switches.size());
+    bool any = false;
+    for (std::size_t i = 0; i < switches.size(); ++i) {
+        const T ripple = T(Hysteresis::ripple) * std::abs(beside[3 * i] - here[3 * i]);
+        const bool hovers = switches[i].under_root && std::abs(here[3 * i]) < ripple;
+        if (std::exchange(hovered_[i], hovers) != 0 && hovers && this->band(i) == 0) {
+            this->band(i) = 2 * ripple / here[(3 * i) + 2];
+            any = true;
+        }
+    }
+    this->publish();
+    return any;
 }
 
 template <std::floating_point T>

@@ -58,6 +58,10 @@ public:
     /// What a watch is, in the user's words.
     [[nodiscard]] std::string describe(std::size_t watch) const;
 
+    /// Gives a band to each root whose argument is within a ripple of zero, as it was at the last call. True
+    /// if the rates have changed.
+    bool band_hovering_roots(double t, const State& y);
+
 private:
     [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
     [[nodiscard]] bool spent(std::size_t event) const;
@@ -77,6 +81,7 @@ private:
     std::size_t first_switch_ = 0;
     std::size_t first_contact_ = 0;
     Hysteresis hysteresis_;
+    std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
     std::vector<Interpreter<double>> times_; ///< one for each event
     std::vector<double> listed_;
     std::vector<std::uint8_t> enabled_;

@@ -36,21 +36,33 @@ NodeId rounding_of(Graph& graph, NodeId id, int depth = 3) {
 }
 
 /// The node that `original` becomes once its arguments are `locked`.
-Node on_locked_arguments(Graph& graph, const Node original, const std::vector<NodeId>& locked) {
+Node on_locked_arguments(const Node& original, const std::vector<NodeId>& locked) {
     Node node = original;
     for (std::size_t i = 0; i < arity(node.op); ++i) {
         node.args[i] = locked[node.args[i]];
     }
-    // A root has no smooth way on past zero, where a locked `abs` would be negative.
-    if ((node.op == Op::sqrt || node.op == Op::pow) && graph[original.args[0]].op == Op::abs) {
-        node.args[0] = graph.apply(Op::abs, locked[graph[original.args[0]].args[0]]);
-    }
     return node;
+}
+
+/// `root`, a root or power of a locked `abs`. It has no smooth way on past zero, and its slope there is
+/// infinite, so two tanks that come level would swing about it in tiny steps. Within the switch's band it is
+/// therefore a straight line through zero.
+NodeId root_of_locked_abs(Graph& graph, Node root, LockedNodes& result) {
+    const NodeId signed_size = root.args[0];
+    const auto [mode, unused, argument] = graph[signed_size].args;
+    result.switches[graph[mode].index / 2].under_root = true;
+    const NodeId size = graph.apply(Op::abs, argument);
+    const NodeId band =
+        graph.multiply(graph.input(Op::mode, graph[mode].index + 1), rounding_of(graph, argument));
+    const NodeId within = graph.less(size, band);
+    root.args[0] = graph.select(within, band, size);
+    const NodeId value = graph.make(root);
+    return graph.select(within, graph.multiply(graph.divide(signed_size, band), value), value);
 }
 
 /// Lists the switch `origin`, which is `node` under the locks. Gives what stands for it.
 NodeId add_switch(Graph& graph, NodeId origin, const Node& node, LockedNodes& result) {
-    const NodeId mode = graph.input(Op::mode, result.switches.size());
+    const NodeId mode = graph.input(Op::mode, result.modes.size());
     const NodeId zero = graph.constant(0);
     const Operation::Course course = operation(node.op).course;
     const bool bends = course == Operation::Course::bends;
@@ -61,6 +73,7 @@ NodeId add_switch(Graph& graph, NodeId origin, const Node& node, LockedNodes& re
     }
     result.switches.push_back(made);
     result.modes.push_back(bends ? graph.less(graph[origin].args[0], zero) : origin);
+    result.modes.push_back(graph.input(Op::mode, result.modes.size()));
     const NodeId a = node.args[0];
     const NodeId b = course == Operation::Course::compares ? node.args[1] : zero;
     const NodeId rounding = graph.add(rounding_of(graph, a), rounding_of(graph, b));
@@ -106,7 +119,7 @@ LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {
     std::vector<bool> varies(graph.size());
     for (const NodeId id : reachable(graph, roots)) {
         const Node original = graph[id];
-        const Node node = on_locked_arguments(graph, original, locked);
+        const Node node = on_locked_arguments(original, locked);
         varies[id] = node.op == Op::time || node.op == Op::state ||
                      std::ranges::any_of(original.arguments(), [&](NodeId from) { return varies[from]; });
         if (varies[id] && is_switch(original)) {
@@ -114,6 +127,9 @@ LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {
             varies[id] = graph[locked[id]].op != Op::mode;
         } else if (node.op == Op::select && node.index == Node::no_switch) {
             locked[id] = node.args[2]; // under a locked floor it goes on smoothly past its ends
+        } else if ((node.op == Op::sqrt || node.op == Op::pow) && graph[original.args[0]].op == Op::abs &&
+                   varies[original.args[0]]) {
+            locked[id] = root_of_locked_abs(graph, node, result);
         } else {
             locked[id] = node.args == original.args ? id : graph.make(node);
         }

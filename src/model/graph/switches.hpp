@@ -23,6 +23,7 @@ struct Switch {
     Kind kind = Kind::less;
     NodeId origin = 0; ///< the node in the model's own graph
     const LookupTable* table = nullptr;
+    bool under_root = false; ///< an `abs` whose band matters
 
     [[nodiscard]] std::size_t guard_count() const {
         return kind == Kind::floor || kind == Kind::table ? 2 : 1;
@@ -37,9 +38,11 @@ struct Switch {
 };
 
 struct LockedNodes {
-    std::vector<NodeId> roots;    ///< reading `Op::mode` in place of each switch
-    std::vector<Switch> switches; ///< by mode index
-    std::vector<NodeId> modes;    ///< what each mode should be now; these read no mode
+    std::vector<NodeId> roots; ///< reading `Op::mode` in place of each switch
+    std::vector<Switch> switches;
+    /// For each switch, what its mode should be now, then its band as it stands. That is a part of the
+    /// operands' size, and 0 until the engine finds the motion trapped at the switch.
+    std::vector<NodeId> modes;
     /// For each switch, under the locks: its two operands, and their rounding error in units of epsilon.
     std::vector<NodeId> operands;
 };
