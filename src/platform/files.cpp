@@ -43,7 +43,7 @@ std::string last_system_error() {
 /// Flushes the file `from`, open as `descriptor`, to the disk, then gives it the name and permissions of
 /// `to`.
 void replace_file(int descriptor, const fs::path& from, const fs::path& to) {
-    struct stat earlier {};
+    struct stat earlier{};
     if (::stat(to.c_str(), &earlier) == 0)
         ::fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
     if (::fsync(descriptor) != 0 && errno != EINVAL)

@@ -80,8 +80,7 @@ std::string printable(std::string_view text) {
 
 std::string one_line(std::string_view text) {
     std::string line = printable(text);
-    std::ranges::replace_if(
-        line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+    std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
     return line;
 }
 

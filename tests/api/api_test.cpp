@@ -50,16 +50,10 @@ TEST(Api, ACancelledRunIsAResultAndACancelledAnalysisIsNot) {
 }
 
 TEST(Api, MessagesNameSettingsAndLeaveUsersTextAlone) {
-    EXPECT_THAT(
-        [] {
-            run(decay({{{"method", "rk4"}, {"step", "1e-10"}}}), {});
-        },
-        ThrowsMessage<InputError>(HasSubstr("or raise max-steps")));
-    EXPECT_THAT(
-        [] {
-            run(decay({{{"method", "<step>"}}}), {});
-        },
-        ThrowsMessage<InputError>(HasSubstr("no method '<step>'")));
+    EXPECT_THAT([] { run(decay({{{"method", "rk4"}, {"step", "1e-10"}}}), {}); },
+                ThrowsMessage<InputError>(HasSubstr("or raise max-steps")));
+    EXPECT_THAT([] { run(decay({{{"method", "<step>"}}}), {}); },
+                ThrowsMessage<InputError>(HasSubstr("no method '<step>'")));
 }
 
 TEST(Api, ARaisedLimitOfStepsLetsEveryAnalysisStart) {

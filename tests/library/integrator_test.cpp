@@ -116,9 +116,8 @@ TEST(Integrator, GoesOnWithoutEndAndWithOtherFunctions) {
 
 TEST(Integrator, AllocatesNothingOnceUnderWay) {
     using Vector = std::vector<double>;
-    const auto fade = stepwell::in_place([](double /*t*/, const Vector& y, Vector& rates) {
-        rates = {-y[0], -y[1]};
-    });
+    const auto fade =
+        stepwell::in_place([](double /*t*/, const Vector& y, Vector& rates) { rates = {-y[0], -y[1]}; });
     auto run = stepwell::integrator(stepwell::dopri5, fade, Vector{1, 2}, {.to = 10});
     ASSERT_TRUE(run.advance_to(0.01));
     const std::size_t before = allocations();

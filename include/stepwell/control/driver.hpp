@@ -259,7 +259,7 @@ private:
 
     Status step_towards(Time limit) {
         const auto step_to = [&](Time end) {
-            if constexpr (requires(Stepper & stepper) { stepper.error(); }) {
+            if constexpr (requires(Stepper& stepper) { stepper.error(); }) {
                 if (!options().fixed) {
                     return pacer_.controlled_step(model_, steps_, time_, end, probe_);
                 }

@@ -20,9 +20,8 @@ public:
 
     /// `options` must be complete.
     Pacer(Stepper stepper, const BasicOptions<Time>& options, S atol)
-        : stepper_(std::move(stepper)),
-          options_(options), tolerance_{std::move(atol), static_cast<Real>(options.rtol)},
-          last_time_(options.to) {
+        : stepper_(std::move(stepper)), options_(options),
+          tolerance_{std::move(atol), static_cast<Real>(options.rtol)}, last_time_(options.to) {
         if (options.fixed && options.step > 0 && is_finite(options.to - options.from)) {
             grid_ = Grid<Time>(options.from, options.to, options.step);
         }

@@ -15,9 +15,8 @@ struct DensePolynomial {
     void make(const Weights& weights, System& system, const Step& h, Work& work) {
         detail::repeat(Index<0>{}, weights.dense_rows, [&](auto r) {
             detail::fit(terms[r], work.k[0]);
-            system.sum(
-                terms[r], h,
-                weights.template row<Role::dense>(r), [&](std::size_t j) -> auto& { return work.k[j]; });
+            system.sum(terms[r], h, weights.template row<Role::dense>(r),
+                       [&](std::size_t j) -> auto& { return work.k[j]; });
         });
     }
 

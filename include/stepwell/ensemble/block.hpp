@@ -39,7 +39,8 @@ public:
 
 /// The same by shuffles, for small members only: it takes N (N - 1) for each register.
 template <class T, std::size_t N>
-requires(N <= 8) class Transposer<T, N> {
+    requires(N <= 8)
+class Transposer<T, N> {
     using Register = xsimd::batch<T>;
     using Rows = std::array<Register, N>;
     static constexpr std::size_t width = Register::size;
@@ -54,8 +55,7 @@ public:
         const Rows d = load_quarter(from + (3 * N * width), each_row);
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             ((Simd::registers(pack_at<T>(packed, I)) = {a[I], b[I], c[I], d[I]}), ...);
-        }
-        (each_row);
+        }(each_row);
     }
 
     template <class P>
@@ -65,8 +65,7 @@ public:
             store_quarter({Simd::registers(pack_at<T>(packed, I)).b...}, to + (N * width), each_row);
             store_quarter({Simd::registers(pack_at<T>(packed, I)).c...}, to + (2 * N * width), each_row);
             store_quarter({Simd::registers(pack_at<T>(packed, I)).d...}, to + (3 * N * width), each_row);
-        }
-        (each_row);
+        }(each_row);
     }
 
 private:

@@ -105,8 +105,8 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
     using System = SystemOf<Function<Time>&, Packed<std::iter_value_t<PartIterators>>...>;
 
     template <class Time>
-    static constexpr bool
-        usable = detail::usable<Method, Function<Time>&, Packed<std::iter_value_t<PartIterators>>...>();
+    static constexpr bool usable =
+        detail::usable<Method, Function<Time>&, Packed<std::iter_value_t<PartIterators>>...>();
     static constexpr std::size_t size = Pack<Real>::size;
     static constexpr bool has_parameters = !std::same_as<Parameters, NoParameters>;
 

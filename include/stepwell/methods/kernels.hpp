@@ -35,9 +35,7 @@ struct CarriedPoint {
 };
 
 template <class Point>
-concept Carries = requires(Point& point) {
-    point.carry;
-};
+concept Carries = requires(Point& point) { point.carry; };
 
 template <class S, std::size_t Slots>
 struct Scratch {
@@ -56,18 +54,14 @@ STEPWELL_DETAIL_INLINE constexpr void move_point(System& system, const Part& par
     }
 }
 
-inline constexpr auto whole = [](auto& y) -> auto& {
-    return y;
-};
+inline constexpr auto whole = [](auto& y) -> auto& { return y; };
 
 /// k[i] = f(t + c[i] h, y + h sum a[i][j] k[j]) for i in [begin, end).
 template <class Weights, class System, class Tick, class Y, class Work, class Begin, class End>
 STEPWELL_DETAIL_INLINE constexpr void runge_kutta_stages(const Weights& weights, System& system,
                                                          const Tick& tick, const Y& y, Work& work,
                                                          Begin begin, End end) {
-    const auto k = [&](std::size_t j) -> auto& {
-        return work.k[j];
-    };
+    const auto k = [&](std::size_t j) -> auto& { return work.k[j]; };
     detail::repeat(begin, end, [&](auto i) STEPWELL_DETAIL_INLINE {
         if constexpr (requires { System::fuses_stages; }) {
             system.add_then_rates(work.stage, y, tick.h, weights.template row<Role::a>(i), k,
@@ -85,9 +79,8 @@ STEPWELL_DETAIL_INLINE constexpr void runge_kutta_step(const Weights& weights, S
                                                        const Tick& tick, const From& from, To& to,
                                                        Work& work) {
     detail::runge_kutta_stages(weights, system, tick, from.y, work, Index<1>{}, weights.stages);
-    detail::move_point(
-        system, whole, to, from, tick.h,
-        weights.template row<Role::b>(), [&](std::size_t j) -> auto& { return work.k[j]; });
+    detail::move_point(system, whole, to, from, tick.h, weights.template row<Role::b>(),
+                       [&](std::size_t j) -> auto& { return work.k[j]; });
 }
 
 /// k[i] = a(t + c[i] h, x + c[i] h v + h^2 sum a[i][j] k[j], v + h sum a_velocity[i][j] k[j]),
@@ -209,9 +202,7 @@ STEPWELL_DETAIL_INLINE constexpr void estimate_error(const Weights& weights, Sys
             return;
         }
     }
-    const auto k = [&](std::size_t j) -> auto& {
-        return work.k[j];
-    };
+    const auto k = [&](std::size_t j) -> auto& { return work.k[j]; };
     system.sum(error, tick.h, weights.template row<Role::e>(), k);
     if (weights.has_low_estimate) {
         system.sum(work.stage, tick.h, weights.template row<Role::e_low>(), k);

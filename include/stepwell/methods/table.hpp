@@ -184,8 +184,7 @@ template <std::size_t Begin, std::size_t End, class Body>
 STEPWELL_DETAIL_INLINE constexpr void repeat(Index<Begin> /*begin*/, Index<End> /*end*/, const Body& body) {
     [&]<std::size_t... I>(std::index_sequence<I...>) STEPWELL_DETAIL_INLINE {
         (body(Index<Begin + I>{}), ...);
-    }
-    (std::make_index_sequence<(End > Begin ? End - Begin : 0)>{});
+    }(std::make_index_sequence<(End > Begin ? End - Begin : 0)>{});
 }
 
 template <class Body>

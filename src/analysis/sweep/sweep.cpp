@@ -24,9 +24,8 @@ engine::MemberRunner member_runner(const Sweep& sweep, const engine::Settings& s
 class ChunkRunner {
 public:
     ChunkRunner(const Sweep& sweep, const std::atomic<bool>& abandoned)
-        : sweep_(&sweep), runner_(member_runner(sweep, sweep.settings)), watch_{.cancelled = [&abandoned] {
-              return abandoned.load();
-          }} {}
+        : sweep_(&sweep), runner_(member_runner(sweep, sweep.settings)),
+          watch_{.cancelled = [&abandoned] { return abandoned.load(); }} {}
 
     /// Nothing if it was abandoned.
     std::optional<Chunk> run(MemberRange members) {

@@ -22,8 +22,8 @@ public:
         : reads_velocity(plan.reads_velocity), block_(&block), inputs_(&inputs), compiled_(&plan.compiled()),
           positions_(plan.positions), stepper_(block.weights()),
           programs_(compiled_->programs.begin(), compiled_->programs.end()), loaded_(programs_.size()),
-          within_(plan.atol.size()), tolerance_{State(plan.atol.begin(), plan.atol.end()),
-                                                static_cast<T>(plan.options.rtol)} {}
+          within_(plan.atol.size()),
+          tolerance_{State(plan.atol.begin(), plan.atol.end()), static_cast<T>(plan.options.rtol)} {}
 
     /// Turns to this lane, in the block's present step.
     void select(std::size_t lane) {

@@ -67,7 +67,7 @@ struct UpdateProgram {
 
     /// Calls `visit` on each scalar of the kept values, which are `now` or `next`. `second_side` is where
     /// that side of a slot starts.
-    void each_kept(auto& slots, Operand Kept::*which, std::size_t second_side, const auto& visit) const {
+    void each_kept(auto& slots, Operand Kept::* which, std::size_t second_side, const auto& visit) const {
         for (const Kept& value : kept) {
             const std::span slot(slots[slot_of(value.*which)]);
             for (auto& scalar :

@@ -22,8 +22,7 @@ constexpr int resume_format = 1;
 
 std::string settings_fingerprint(const engine::Settings& s, double rtol) {
     std::vector<double> atol = s.atol; // format 1 writes one that isn't given as 1e-10
-    std::ranges::replace_if(
-        atol, [](double each) { return std::signbit(each); }, 1e-10);
+    std::ranges::replace_if(atol, [](double each) { return std::signbit(each); }, 1e-10);
     return fmt::format("{} {} {} {} {} {} {} [{}] {} {} {}\n",
                        s.method != nullptr ? s.method->name : "automatic", static_cast<int>(s.precision),
                        s.start, s.duration, s.step, s.fixed, rtol, fmt::join(atol, " "), s.first_step,
@@ -90,8 +89,8 @@ private:
 
 SweepFile::SweepFile(const fs::path& file, const analysis::Sweep& sweep, bool resume, const api::Host& host)
     : sweep_(sweep), host_(host), name_(file.string()), target_(platform::link_target(file)),
-      partial_(platform::partial_path(file)),
-      notes_path_(name_ + ".resume"), notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
+      partial_(platform::partial_path(file)), notes_path_(name_ + ".resume"),
+      notes_{.inputs = inputs_hash(sweep), .build = build_identity()} {
     check_output(partial_, *sweep.problem.model);
     check_output(notes_path_, *sweep.problem.model);
     if (resume && fs::exists(notes_path_))

@@ -49,8 +49,7 @@ Json behaviour_json(const analysis::Comparison& behaviour, const model::Model& m
                              model, [&](std::size_t g) { return extent.of(g).least; }, value)},
                  {"max", by_group(
                              model, [&](std::size_t g) { return extent.of(g).most; }, value)},
-                 {"final", by_group(
-                               model, [&](std::size_t g) { return extent.of(g).last; }, value)}});
+                 {"final", by_group(model, [&](std::size_t g) { return extent.of(g).last; }, value)}});
     }
     return runs;
 }

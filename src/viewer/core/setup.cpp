@@ -67,7 +67,7 @@ Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
         }
     }
     Choices kept = job.choices.without({"set"}).under(parameter_choices(*edited, values));
-    const auto yield = [&](std::string_view name, auto model::RunDefaults::*setting) {
+    const auto yield = [&](std::string_view name, auto model::RunDefaults::* setting) {
         if (model().run.*setting != edited->run.*setting) {
             kept = kept.without({name});
         }

@@ -91,8 +91,7 @@ bool World::tick(const Patience& patience, draw::RunPlots* plots) {
 
 bool World::move_between_ticks(double t, const Patience& patience) {
     const auto advance = [&](MethodRun& run) {
-        return advance_patiently(
-            run.simulation, t, [&run] { return run.running(); }, patience);
+        return advance_patiently(run.simulation, t, [&run] { return run.running(); }, patience);
     };
     if (!std::ranges::all_of(runs_, advance) || !find_truths(patience)) {
         return false;
@@ -104,8 +103,7 @@ bool World::move_between_ticks(double t, const Patience& patience) {
 
 bool World::advance_run(MethodRun& run, std::int64_t tick, const Patience& patience) const {
     if (run.settings.error_controlled()) {
-        return advance_patiently(
-            run.simulation, time_of(tick), [&run] { return run.running(); }, patience);
+        return advance_patiently(run.simulation, time_of(tick), [&run] { return run.running(); }, patience);
     }
     const double due =
         tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / run.settings.step);
@@ -128,8 +126,8 @@ bool World::find_truths(const Patience& patience) {
         analysis::Reference& reference = references_[run.reference];
         const double t = run.simulation.time();
         const bool passed = age_of(reference.time()) > age_of(t);
-        if (!passed && !advance_patiently(
-                           reference, t, [&reference] { return reference.trusted(); }, patience)) {
+        if (!passed &&
+            !advance_patiently(reference, t, [&reference] { return reference.trusted(); }, patience)) {
             return false;
         }
         const std::span<const double> truth =
