@@ -232,10 +232,10 @@ bool ScenarioSystem<T>::band_hovering_roots(double t, const State& y) {
     hovered_.resize(switches.size());
     bool any = false;
     for (std::size_t i = 0; i < switches.size(); ++i) {
-        const T ripple = T(Hysteresis::ripple) * std::abs(beside[3 * i] - here[3 * i]);
-        const bool hovers = switches[i].under_root && std::abs(here[3 * i]) < ripple;
+        const T band = T(2 * Hysteresis::ripple) * std::abs(beside[3 * i] - here[3 * i]);
+        const bool hovers = switches[i].under_root && std::abs(here[3 * i]) < band;
         if (std::exchange(hovered_[i], hovers) != 0 && hovers && this->band(i) == 0) {
-            this->band(i) = 2 * ripple / here[(3 * i) + 2];
+            this->band(i) = band / here[(3 * i) + 2];
             any = true;
         }
     }

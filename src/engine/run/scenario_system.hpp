@@ -58,7 +58,7 @@ public:
     /// What a watch is, in the user's words.
     [[nodiscard]] std::string describe(std::size_t watch) const;
 
-    /// Gives a band to each root whose argument is within a ripple of zero, as it was at the last call. True
+    /// Gives a band to each root whose argument is within that band of zero, as it was at the last call. True
     /// if the rates have changed.
     bool band_hovering_roots(double t, const State& y);
 
