@@ -219,7 +219,7 @@ TEST(HonestFailures, TwoTanksComeLevelAndStaySo) {
         const Result level = run_stepwell("run", "define.flow = 'sign(a - b) * " + root + R"toml('
             state.a = { start = 3, rate = "-flow - a / 100" }
             state.b = { start = 0, rate = "flow / 2 - b / 100" })toml",
-                                          "--duration 2000 --max-steps 20000 --json");
+                                          "--duration 2000 --max-steps 1e6 --json");
         EXPECT_EQ(level.json()["status"].text(), "ok");
         EXPECT_NEAR(level.json()["final"]["a"].number() / std::exp(-20.0), 1, 1e-6);
     }

@@ -18,9 +18,6 @@ namespace stepwell::engine {
 
 class Hysteresis {
 public:
-    /// In tolerances: what an explicit method leaves about a steady state, at its stability limit.
-    static constexpr double ripple = 64;
-
     Hysteresis() = default;
     Hysteresis(const Settings& settings, std::size_t guards)
         : guards_(guards), atol_(guards == 0 ? std::vector<double>() : settings.atol), rtol_(settings.rtol),
@@ -36,11 +33,7 @@ public:
                 const double gap = std::abs(t - std::exchange(guard.last_flip, t));
                 guard.quick_flips =
                     gap <= (watches[i].never_left() ? 1e-6 : 1e-9) * span_ ? guard.quick_flips + 1 : 0;
-                if (watches[i].never_left() && gap <= 1e-3 * span_) {
-                    guard.slack = std::min(2 * guard.slack, guard.most_slack);
-                } else if (gap > 1e-6 * span_) {
-                    guard.slack = 0;
-                }
+                guard.slack = gap <= 1e-6 * span_ ? guard.slack : 0;
                 any = any || guard.restless();
             }
         }
@@ -64,7 +57,6 @@ public:
             if (const double distance = std::abs(beside[i].value - here[i].value);
                 guards_[i].restless() && std::isfinite(distance)) {
                 guards_[i].slack = distance;
-                guards_[i].most_slack = ripple * distance;
             }
         }
     }
@@ -73,7 +65,6 @@ private:
     struct Guard {
         double last_flip = detail::huge<double>;
         double slack = 0;
-        double most_slack = 0;
         int quick_flips = 0;
 
         [[nodiscard]] bool restless() const { return quick_flips >= 4 && slack == 0; }

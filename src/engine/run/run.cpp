@@ -241,7 +241,7 @@ private:
     void look_at_roots() {
         if (driver_.running() && driver_.outcome().steps >= next_look_) {
             next_look_ = driver_.outcome().steps + 256;
-            if (driver_.model().band_hovering_roots(driver_.time(), driver_.state())) {
+            if (driver_.model().band_roots(driver_.time(), driver_.state())) {
                 driver_.resume();
             }
         }

@@ -106,11 +106,13 @@ void ScenarioSystem<T>::read_switches(double t, const State& y, Watches& watches
     const std::span<const T> operands = this->evaluate(this->dynamics().operands, t, y.data());
     std::size_t place = first_switch_;
     for (std::size_t i = 0; i < switches.size(); ++i) {
+        const std::optional<std::size_t> root = switches[i].root;
+        const double band = root ? this->band(*root) * operands[(3 * *root) + 2] : 0;
         for (std::size_t which = 0; which < switches[i].guard_count(); ++which, ++place) {
             const Switch::Margin margin =
                 switches[i].margin(which, this->mode(i), operands[3 * i], operands[(3 * i) + 1],
                                    2 * detail::epsilon<T> * operands[(3 * i) + 2]);
-            const double slack = hysteresis_.slack(place - first_switch_);
+            const double slack = std::max(hysteresis_.slack(place - first_switch_), band / 2);
             watches[place].value = margin.value + slack;
             watches[place].noise = margin.noise + slack;
         }
@@ -213,14 +215,16 @@ bool ScenarioSystem<T>::flip_restless_switches(double t, const State& y, Watches
         read_switches(t, nudged, beside);
         hysteresis_.loosen(std::span(watches).subspan(first_switch_),
                            std::span(beside).subspan(first_switch_));
+        band_roots(t, y, true);
     }
     return switched;
 }
 
 template <std::floating_point T>
-bool ScenarioSystem<T>::band_hovering_roots(double t, const State& y) {
+bool ScenarioSystem<T>::band_roots(double t, const State& y, bool at_once) {
     const std::vector<Switch>& switches = this->dynamics().switches;
-    if (!this->dynamics().locked || std::ranges::none_of(switches, &Switch::under_root)) {
+    if (!this->dynamics().locked ||
+        std::ranges::none_of(switches, [](const Switch& each) { return each.root.has_value(); })) {
         return false;
     }
     const auto operands_at = [&](const State& state) {
@@ -232,9 +236,10 @@ bool ScenarioSystem<T>::band_hovering_roots(double t, const State& y) {
     hovered_.resize(switches.size());
     bool any = false;
     for (std::size_t i = 0; i < switches.size(); ++i) {
-        const T band = T(2 * Hysteresis::ripple) * std::abs(beside[3 * i] - here[3 * i]);
-        const bool hovers = switches[i].under_root && std::abs(here[3 * i]) < band;
-        if (std::exchange(hovered_[i], hovers) != 0 && hovers && this->band(i) == 0) {
+        // At its stability limit an explicit method ripples by some dozens of tolerances.
+        const T band = 128 * std::abs(beside[3 * i] - here[3 * i]);
+        const bool hovers = switches[i].root == i && std::abs(here[3 * i]) < band;
+        if ((std::exchange(hovered_[i], hovers) != 0 || at_once) && hovers && this->band(i) == 0) {
             this->band(i) = band / here[(3 * i) + 2];
             any = true;
         }

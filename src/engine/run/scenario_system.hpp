@@ -58,9 +58,9 @@ public:
     /// What a watch is, in the user's words.
     [[nodiscard]] std::string describe(std::size_t watch) const;
 
-    /// Gives a band to each root whose argument is within that band of zero, as it was at the last call. True
-    /// if the rates have changed.
-    bool band_hovering_roots(double t, const State& y);
+    /// Gives a band to each root whose argument is within it now, and was at the last call unless `at_once`.
+    /// True if the rates have changed.
+    bool band_roots(double t, const State& y, bool at_once = false);
 
 private:
     [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }

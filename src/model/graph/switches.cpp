@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 namespace stepwell::model {
@@ -50,7 +51,7 @@ Node on_locked_arguments(const Node& original, const std::vector<NodeId>& locked
 NodeId root_of_locked_abs(Graph& graph, Node root, LockedNodes& result) {
     const NodeId signed_size = root.args[0];
     const auto [mode, unused, argument] = graph[signed_size].args;
-    result.switches[graph[mode].index / 2].under_root = true;
+    result.switches[graph[mode].index / 2].root = graph[mode].index / 2;
     const NodeId size = graph.apply(Op::abs, argument);
     const NodeId band =
         graph.multiply(graph.input(Op::mode, graph[mode].index + 1), rounding_of(graph, argument));
@@ -79,6 +80,26 @@ NodeId add_switch(Graph& graph, NodeId origin, const Node& node, LockedNodes& re
     const NodeId rounding = graph.add(rounding_of(graph, a), rounding_of(graph, b));
     result.operands.insert(result.operands.end(), {a, b, rounding});
     return bends ? graph.select(mode, graph.negate(a), a) : mode;
+}
+
+/// Comparisons of what a root's `abs` holds, such as those of its `sign`, share its band.
+void share_bands(Graph& graph, LockedNodes& locked) {
+    std::map<NodeId, std::size_t> roots;
+    for (std::size_t i = 0; i < locked.switches.size(); ++i) {
+        if (locked.switches[i].root) {
+            roots[locked.operands[3 * i]] = i;
+        }
+    }
+    for (std::size_t i = 0; i < locked.switches.size() && !roots.empty(); ++i) {
+        const NodeId a = locked.operands[3 * i];
+        const NodeId b = locked.operands[(3 * i) + 1];
+        for (const NodeId gap : {graph.subtract(a, b), graph.subtract(b, a)}) {
+            Switch& each = locked.switches[i];
+            if (roots.contains(gap) && each.kind == Switch::Kind::less && !each.root) {
+                each.root = roots[gap];
+            }
+        }
+    }
 }
 
 } // namespace
@@ -134,6 +155,7 @@ LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {
             locked[id] = node.args == original.args ? id : graph.make(node);
         }
     }
+    share_bands(graph, result);
     for (const NodeId root : roots) {
         result.roots.push_back(locked[root]);
     }

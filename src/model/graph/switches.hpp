@@ -7,6 +7,7 @@
 #include "model/graph/graph.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,7 +24,8 @@ struct Switch {
     Kind kind = Kind::less;
     NodeId origin = 0; ///< the node in the model's own graph
     const LookupTable* table = nullptr;
-    bool under_root = false; ///< an `abs` whose band matters
+    std::optional<std::size_t>
+        root; ///< the `abs` under a root that switches with it, and whose band it shares
 
     [[nodiscard]] std::size_t guard_count() const {
         return kind == Kind::floor || kind == Kind::table ? 2 : 1;
