@@ -21,11 +21,9 @@ namespace {
 std::string drain(int descriptor) {
     std::string text;
     std::array<char, 65536> buffer{};
-    for (ssize_t size = 0; (size = read(descriptor, buffer.data(), buffer.size())) > 0;) {
-        if (text.size() < 1'000'000) {
+    for (ssize_t size = 0; (size = read(descriptor, buffer.data(), buffer.size())) > 0;)
+        if (text.size() < 1'000'000)
             text.append(buffer.data(), static_cast<std::size_t>(size));
-        }
-    }
     close(descriptor);
     return text;
 }
@@ -33,9 +31,8 @@ std::string drain(int descriptor) {
 std::vector<std::string> split_cells(const std::string& line) {
     std::vector<std::string> cells;
     std::istringstream stream(line);
-    for (std::string cell; std::getline(stream, cell, ',');) {
+    for (std::string cell; std::getline(stream, cell, ',');)
         cells.push_back(cell);
-    }
     return cells;
 }
 
@@ -44,15 +41,13 @@ std::vector<std::string> split_cells(const std::string& line) {
 CommandRun run_command(std::vector<std::string> arguments) {
     std::string program = STEPWELL_COMMAND_PATH;
     std::vector<char*> words{program.data()};
-    for (std::string& argument : arguments) {
+    for (std::string& argument : arguments)
         words.push_back(argument.data());
-    }
     words.push_back(nullptr);
 
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
         throw std::runtime_error("can't make a pipe");
-    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
@@ -65,9 +60,8 @@ CommandRun run_command(std::vector<std::string> arguments) {
     CommandRun run{.output = drain(ends[0])};
     int status = 0;
     rusage usage{};
-    if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
+    if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0)
         throw std::runtime_error(program + " " + arguments.at(0) + " failed");
-    }
     run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     run.peak_megabytes = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
     return run;
@@ -81,9 +75,8 @@ std::string scratch_file(const std::string& name) {
     struct Folder {
         std::string path = std::filesystem::temp_directory_path() / "stepwell-bench-XXXXXX";
         Folder() {
-            if (mkdtemp(path.data()) == nullptr) {
+            if (mkdtemp(path.data()) == nullptr)
                 throw std::runtime_error("can't make " + path);
-            }
         }
         ~Folder() {
             std::error_code ignored;
@@ -101,9 +94,8 @@ std::vector<double> csv_column(const std::string& path, const std::string& name)
     const std::vector<std::string> header = split_cells(line);
     const auto column = static_cast<std::size_t>(std::ranges::find(header, name) - header.begin());
     std::vector<double> values;
-    while (std::getline(file, line)) {
+    while (std::getline(file, line))
         values.push_back(std::stod(split_cells(line).at(column)));
-    }
     return values;
 }
 

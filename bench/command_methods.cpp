@@ -44,9 +44,8 @@ void race_own_method(const std::string& name, const std::string& form, std::stri
 }
 
 void own_methods() {
-    for (const std::string name : {"semi-implicit-euler", "verlet", "rk4"}) {
+    for (const std::string name : {"semi-implicit-euler", "verlet", "rk4"})
         race_own_method(name, name == "rk4" ? "table" : "lines", run_command({"methods", name}).output);
-    }
     race_own_method("rk4", "lines", rk4_lines);
 }
 

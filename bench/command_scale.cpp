@@ -54,9 +54,8 @@ std::string chain_scenario(int masses) {
 std::string sum_scenario(int terms) {
     std::string text =
         "[run]\nmethod = \"rk4\"\nstep = 0.001\nduration = 1\n[state.y]\nstart = 1\nrate = \"0";
-    for (int i = 1; i <= terms; ++i) {
+    for (int i = 1; i <= terms; ++i)
         text += fmt::format(" - y/{}", terms + i);
-    }
     return text + "\"\n";
 }
 
@@ -87,9 +86,8 @@ void report_refusals() {
             fmt::format("cd '{}'; {}; {}; '{}' {} 2>/dev/null; test $? = 2", scratch_file(""), input.prepare,
                         test::memory_cap, STEPWELL_COMMAND_PATH, input.arguments);
         const auto refuse = [&] {
-            if (std::system(line.c_str()) != 0) {
+            if (std::system(line.c_str()) != 0)
                 throw std::runtime_error("not refused: " + input.cause);
-            }
         };
         slowest = std::max(slowest, race({{"refusal", refuse}}, 1, 0).front().seconds);
     }

@@ -39,9 +39,8 @@ std::vector<double> final_orbits(const Arguments& sweep) {
     for (std::size_t k = 0; k < orbit_columns.size(); ++k) {
         const std::vector<double> column = csv_column(path, orbit_columns[k]);
         orbits.resize(column.size());
-        for (std::size_t i = 0; i < column.size(); ++i) {
+        for (std::size_t i = 0; i < column.size(); ++i)
             orbits[i][k] = column[i];
-        }
     }
     return flat(orbits);
 }
@@ -92,9 +91,8 @@ void run_one_orbit() {
         race({{"run", [&] { output = run_command(run).output; }}, {"odeint", peer}}, steps, 10);
     const nlohmann::json result = nlohmann::json::parse(output);
     Orbit ours{};
-    for (std::size_t k = 0; k < ours.size(); ++k) {
+    for (std::size_t k = 0; k < ours.size(); ++k)
         ours[k] = result.at("final").at(orbit_columns[k]);
-    }
     require_agreement("one orbit", ours, orbit, 1e-7);
     report_ratio("One Kepler orbit from a scenario file, RK4, a step", times[0], times[1], 0.5);
 }
@@ -140,9 +138,8 @@ void race_to_landing(const std::string& method, const Arguments& options, double
              options);
     std::vector<double> ranges(members);
     const auto peer = [&] {
-        for (std::size_t i = 0; i < members; ++i) {
+        for (std::size_t i = 0; i < members; ++i)
             ranges[i] = peer_landing(0.3 + (static_cast<double>(i) / (members - 1))).range;
-        }
     };
     const auto times = race({command("sweep", sweep), {"odeint and bisection", peer}});
     require_agreement("ranges", csv_column(sweep_to_file(sweep), "landing.r.x"), ranges, 1e-5);

@@ -70,9 +70,8 @@ double deepest_overlap(const Centres& centres, float width) {
 
 double mean_height(const Centres& centres) {
     double sum = 0;
-    for (const Vector& centre : centres) {
+    for (const Vector& centre : centres)
         sum += centre[1];
-    }
     return sum / static_cast<double>(centres.size());
 }
 
@@ -87,9 +86,8 @@ void race_pile(int count, float friction, double target) {
     // Piles are chaotic, so only their heights can agree.
     require_agreement("the pile's height", std::array{mean_height(ours) / mean_height(theirs)},
                       std::array{1.0}, 0.2);
-    if (overlaps[0] > overlaps[1]) {
+    if (overlaps[0] > overlaps[1])
         throw std::runtime_error("the balls overlap more than Box2D's");
-    }
     times[0].name = fmt::format("overlap {:.2g}", overlaps[0]);
     times[1].name = fmt::format("Box2D, overlap {:.2g}", overlaps[1]);
     report_ratio(
@@ -118,9 +116,8 @@ void run_gas(int count) {
     std::ranges::generate(v, [&] { return Vector{4 * jitter(engine), 4 * jitter(engine)}; });
     const auto energy = [&] {
         double sum = 0;
-        for (const auto& [across, up] : v) {
+        for (const auto& [across, up] : v)
             sum += (across * across) + (up * up);
-        }
         return sum;
     };
     const double first = energy();
@@ -130,9 +127,8 @@ void run_gas(int count) {
             advance(verlet, [](double /*t*/, const Vector& /*x*/) { return Vector{}; }, x, v,
                     {.radius = Pile::radius}, elastic, box, crowd, {n * Pile::step, Pile::step});
         require_success(outcome);
-        if (outcome.crowded_steps != 0) {
+        if (outcome.crowded_steps != 0)
             throw std::runtime_error("an impact of the gas wasn't located");
-        }
     }
     require_agreement("the gas's energy", std::array{energy() / first}, std::array{1.0}, 1e-6);
 }

@@ -41,13 +41,11 @@ Centres box2d_pile(const Pile& pile) {
         balls.emplace_back(world.CreateBody(&moving))->CreateFixture(&fixture);
     }
 
-    for (int n = 0; n < Pile::steps; ++n) {
+    for (int n = 0; n < Pile::steps; ++n)
         world.Step(static_cast<float>(Pile::step), 8, 3);
-    }
     Centres end;
-    for (const b2Body* ball : balls) {
+    for (const b2Body* ball : balls)
         end.push_back({ball->GetPosition().x, ball->GetPosition().y});
-    }
     return end;
 }
 

@@ -15,9 +15,8 @@ std::string first_line_of(const std::string& command) {
     std::FILE* const pipe = popen(command.c_str(), "r");
     std::array<char, 100> line{};
     const bool printed = pipe != nullptr && std::fgets(line.data(), line.size(), pipe) != nullptr;
-    if (pipe == nullptr || pclose(pipe) != 0) {
+    if (pipe == nullptr || pclose(pipe) != 0)
         throw std::runtime_error("this failed: " + command);
-    }
     return printed ? line.data() : "";
 }
 

@@ -41,9 +41,8 @@ void many_orbits() {
          {"odeint, orbit by orbit", [&] { odeint_rk4_orbit_by_orbit(ends[2] = starts, dt, many_steps); }},
          {"odeint, time outermost", [&] { odeint_rk4_time_outermost(ends[3] = starts, dt, many_steps); }}},
         double{many_members} * many_steps);
-    for (const auto& end : ends) {
+    for (const auto& end : ends)
         require_agreement("orbits", flat(end), flat(ends[2]), 1e-11);
-    }
     const char* work = "65,536 Kepler orbits, 1,000 RK4 steps: a step";
     report_ratio(work, times[0], times[2], 12);
     report_ratio(work, times[0], times[3], 2);
@@ -55,9 +54,8 @@ void many_springs() {
     constexpr float dt = 0.01F;
     const std::vector<Spring> starts(many_members, {1, 0});
     std::vector<float> stiffness(many_members);
-    for (std::size_t i = 0; i < many_members; ++i) {
+    for (std::size_t i = 0; i < many_members; ++i)
         stiffness[i] = 1 + (static_cast<float>(i) / many_members);
-    }
     const auto rates = []<class Y>(const auto& /*t*/, const Y& y, const auto& k) {
         return Y{y[1], (-k * y[0]) - (spring_damping * y[1])};
     };
@@ -97,9 +95,8 @@ void many_springs() {
 /// Where particle `i` of `all` is, for a sample of them.
 std::vector<double> sampled(std::size_t all, const auto& position) {
     std::vector<double> values;
-    for (std::size_t i = 0; i < all; i += 97) {
+    for (std::size_t i = 0; i < all; i += 97)
         values.insert(values.end(), {position(i).x, position(i).y, position(i).z});
-    }
     return values;
 }
 
@@ -165,9 +162,8 @@ void orbits_to_a_tolerance() {
     std::array<std::vector<Orbit>, 2> ends;
     const auto times = race({{"`dop853`", [&] { ours(ends[0] = starts, our_tolerance); }},
                              {"odeint fehlberg78", [&] { theirs(ends[1] = starts, their_tolerance); }}});
-    for (const auto& end : ends) {
+    for (const auto& end : ends)
         require_agreement("closed orbits", flat(end), flat(starts), wanted);
-    }
     report_ratio("4,096 Kepler orbits, 10 periods, worst error 1e-9", times[0], times[1], 6);
 }
 

@@ -35,9 +35,8 @@ template <class Vector, class Method, class Force>
 [[gnu::noinline]] Orbit loop_of_step(Method method, Force force, const Orbit& start) {
     Vector r{start[0], start[1]};
     Vector v{start[2], start[3]};
-    for (int n = 0; n < orbit_steps; ++n) {
+    for (int n = 0; n < orbit_steps; ++n)
         stepwell::step(method, force, r, v, {n * orbit_dt, orbit_dt});
-    }
     return {r[0], r[1], v[0], v[1]};
 }
 
@@ -65,9 +64,8 @@ void race_one_orbit(const std::string& name, Method method, OrbitPeer on_array, 
               {"odeint on `std::array`", [&] { on_array(ends[4] = start, orbit_dt, orbit_steps); }},
               {"odeint on Eigen", [&] { on_eigen(ends[5] = start, orbit_dt, orbit_steps); }}},
              orbit_steps);
-    for (const Orbit& end : ends) {
+    for (const Orbit& end : ends)
         require_agreement(name, end, ends[4], 1e-10);
-    }
     const std::string work = "One Kepler orbit, a step of " + name;
     report_ratio(work, times[0], times[4], 0.95);
     report_ratio(work, times[1], times[4], 0.95);

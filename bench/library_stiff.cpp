@@ -11,11 +11,9 @@ template <class Problem>
 typename Problem::State by_rodas5p(double tolerance) {
     const auto jacobian = [](double /*t*/, const typename Problem::State& y, auto& matrix) {
         const auto rows = Problem::jacobian(y.data());
-        for (int i = 0; i < std::ssize(y); ++i) {
-            for (int j = 0; j < std::ssize(y); ++j) {
+        for (int i = 0; i < std::ssize(y); ++i)
+            for (int j = 0; j < std::ssize(y); ++j)
                 matrix(i, j) = rows[i][j];
-            }
-        }
     };
     auto y = Problem::start;
     require_success(
@@ -31,9 +29,8 @@ void race_stiff(std::string_view work, double error, const std::vector<Solver<Pr
                                          {"odeint rosenbrock4", odeint_rosenbrock4<Problem>}};
     solvers.insert(solvers.end(), ceilings.begin(), ceilings.end());
     const auto times = race_at_equal_error(solvers, gsl_bsimp<Problem>(1e-13), error);
-    for (std::size_t peer = 1; peer < times.size(); ++peer) {
+    for (std::size_t peer = 1; peer < times.size(); ++peer)
         report_ratio(work, times[0], times[peer], peer == 1 ? 3 : 0);
-    }
 }
 
 void stiff_problems() {

@@ -37,9 +37,8 @@ namespace stepwell::bench {
         });
         Robertson::State r{};
         Robertson::rates(stage.data(), r.data());
-        for (std::size_t n = 0; n < 3; ++n) {
+        for (std::size_t n = 0; n < 3; ++n)
             r[n] += 1 / h * coupled[n];
-        }
         r[1] -= l10 * r[0];
         k[i][2] = (r[2] - (l21 * r[1])) * d2;
         k[i][1] = (r[1] * d1) - (u12 * d1 * k[i][2]);

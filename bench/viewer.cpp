@@ -44,9 +44,8 @@ void play(viewer::Window& window, int frames) {
             QApplication::processEvents();
         }
     }
-    if (!window.player().moving()) {
+    if (!window.player().moving())
         throw std::runtime_error("the run ended early, so there was nothing to measure");
-    }
 }
 
 void frame_time(std::string_view example, const viewer::Opening& opening) {
@@ -86,9 +85,8 @@ void viewer_row() {
     std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
     int count = 3;
     qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-        if (type != QtWarningMsg) { // the offscreen platform warns of each window
+        if (type != QtWarningMsg) // the offscreen platform warns of each window
             fmt::print(stderr, "{}\n", message.toStdString());
-        }
     });
     const QApplication application(count, arguments.data());
     viewer::style_application();

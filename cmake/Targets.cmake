@@ -87,6 +87,7 @@ function(stepwell_add_tests name)
         STEPWELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     # Tests take far longer to compile than to run.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1 -UNDEBUG>)
+    target_compile_options(${target} PRIVATE -Wno-dangling-else) # an EXPECT under an `if` is safe
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
     if(arg_RUNS_COMMAND AND TARGET stepwell_command)
         add_dependencies(${target} stepwell_command)

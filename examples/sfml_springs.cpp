@@ -73,15 +73,13 @@ int main(int argc, char** argv) {
     };
 #else
     sf::Font font;
-    if (!font.loadFromFile(font_file)) {
+    if (!font.loadFromFile(font_file))
         return 1;
-    }
     sf::Text text("", font, 22);
     const auto closed = [](sf::Window& window) {
         bool close = false;
-        for (sf::Event event{}; window.pollEvent(event);) {
+        for (sf::Event event{}; window.pollEvent(event);)
             close = close || event.type == sf::Event::Closed;
-        }
         return close;
     };
 #endif

@@ -57,9 +57,8 @@ Row::Row(std::string_view name, void (*run)()) {
 std::vector<Timing> race(const std::vector<Contender>& contenders, double units, double budget) {
     std::vector<Timing> best;
     best.reserve(contenders.size());
-    for (const Contender& contender : contenders) {
+    for (const Contender& contender : contenders)
         best.push_back({contender.name, std::numeric_limits<double>::infinity()});
-    }
     const auto race_start = std::chrono::steady_clock::now();
     for (int round = 0; round < 3 || seconds_since(race_start) < budget; ++round) {
         for (std::size_t i = 0; i < contenders.size(); ++i) {
@@ -72,15 +71,13 @@ std::vector<Timing> race(const std::vector<Contender>& contenders, double units,
 }
 
 double largest_difference(std::span<const double> a, std::span<const double> b) {
-    if (a.size() != b.size() || a.empty()) {
+    if (a.size() != b.size() || a.empty())
         return std::nan("");
-    }
     double largest = 0;
     for (std::size_t i = 0; i < a.size(); ++i) {
         const double difference = std::abs(a[i] - b[i]);
-        if (std::isnan(difference)) {
+        if (std::isnan(difference))
             return difference;
-        }
         largest = std::max(largest, difference);
     }
     return largest;
@@ -105,12 +102,10 @@ double tolerance_for(double wanted, const std::function<double(double tolerance)
     for (int rung = 3 * rungs_a_decade; rung <= 16 * rungs_a_decade; ++rung) {
         const double error = error_at(tolerance(rung));
         good = error <= wanted ? good + 1 : 0;
-        if (good == rungs_needed) {
+        if (good == rungs_needed)
             return tolerance(rung - rungs_needed + 1);
-        }
-        if (error > 1000 * wanted) {
+        if (error > 1000 * wanted)
             rung += rungs_a_decade - 1; // far off: go down a decade
-        }
     }
     throw std::runtime_error(fmt::format("no tolerance gives an error of {:.3g}", wanted));
 }
@@ -119,12 +114,10 @@ std::string duration_text(double seconds) {
     const auto text = [](double value, std::string_view unit) {
         return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : static_cast<int>(value < 99.95), unit);
     };
-    if (seconds < 1e-6) {
+    if (seconds < 1e-6)
         return text(seconds * 1e9, "ns");
-    }
-    if (seconds < 1e-3) {
+    if (seconds < 1e-3)
         return text(seconds * 1e6, "µs");
-    }
     return seconds < 1 ? text(seconds * 1e3, "ms") : text(seconds, "s");
 }
 
@@ -148,12 +141,10 @@ int main(int argc, char** argv) {
         return std::ranges::find(asked, name) != asked.end();
     };
     bool ok = true;
-    for (const auto& row : stepwell::bench::registered_rows()) {
-        if (is_asked("--list")) {
+    for (const auto& row : stepwell::bench::registered_rows())
+        if (is_asked("--list"))
             fmt::print("{}\n", row.name);
-        } else if (asked.empty() || is_asked(row.name)) {
+        else if (asked.empty() || is_asked(row.name))
             ok = stepwell::bench::run_row(row) && ok;
-        }
-    }
     return ok ? 0 : 1;
 }

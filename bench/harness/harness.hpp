@@ -39,9 +39,8 @@ void require_agreement(std::string_view what, std::span<const double> a, std::sp
 
 /// Throws with the message of an outcome that failed.
 void require_success(const auto& outcome) {
-    if (!outcome) {
+    if (!outcome)
         throw std::runtime_error(outcome.message());
-    }
 }
 
 /// The loosest tolerance, on a ladder of eight a decade from 1e-3 to 1e-16, at which `error_at` and its next

@@ -110,18 +110,14 @@ Run heyoka_orbits(const std::vector<Orbit>& starts, double to, std::uint32_t bat
         std::vector<double> ends(variables * starts.size());
         double* const state = taylor.get_state_data(); // a row for each variable, a column for each lane
         for (std::size_t first = 0; first < starts.size(); first += batch) {
-            for (std::size_t lane = 0; lane < batch; ++lane) {
-                for (std::size_t i = 0; i < variables; ++i) {
+            for (std::size_t lane = 0; lane < batch; ++lane)
+                for (std::size_t i = 0; i < variables; ++i)
                     state[(i * batch) + lane] = starts.at(first + lane)[i];
-                }
-            }
             taylor.set_time(0.0);
             taylor.propagate_until(to);
-            for (std::size_t lane = 0; lane < batch; ++lane) {
-                for (std::size_t i = 0; i < variables; ++i) {
+            for (std::size_t lane = 0; lane < batch; ++lane)
+                for (std::size_t i = 0; i < variables; ++i)
                     ends[((first + lane) * variables) + i] = state[(i * batch) + lane];
-                }
-            }
         }
         return ends;
     };

@@ -49,17 +49,15 @@ void compare(std::string_view work, const std::vector<Entrant>& methods, const s
         contenders.push_back({entrant.name, [&end = ends[i], run = std::move(run)] { end = run(); }});
     }
     const std::vector<Timing> times = race(contenders);
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
+    for (std::size_t i = 0; i < entrants.size(); ++i)
         require_agreement(entrants[i].name, ends[i], reference, error);
-    }
     const auto best =
         std::ranges::min_element(times.begin() + std::ssize(methods), times.end(), {}, &Timing::seconds);
     const Timing peer{
         fmt::format("{}, after {} compiling", best->name, duration_text(preparing[best - times.begin()])),
         best->seconds};
-    for (std::size_t i = 0; i < methods.size(); ++i) {
+    for (std::size_t i = 0; i < methods.size(); ++i)
         report_ratio(work, times[i], peer, methods[i].target);
-    }
 }
 
 constexpr double ten_periods = 20 * std::numbers::pi;
@@ -95,9 +93,8 @@ std::vector<double> orbits_by_rkn12(double tolerance) {
     require_success(integrate_all(rkn12, gravity, Members{x, v},
                                   {.to = ten_periods, .rtol = tolerance, .atol = tolerance}));
     std::vector<Orbit> orbits(starts.size());
-    for (std::size_t i = 0; i < starts.size(); ++i) {
+    for (std::size_t i = 0; i < starts.size(); ++i)
         orbits[i] = {x[i][0], x[i][1], v[i][0], v[i][1]};
-    }
     return flat(orbits);
 }
 

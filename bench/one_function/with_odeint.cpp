@@ -18,8 +18,7 @@ int main() {
     };
     State y{1, 0, 0, 1};
     boost::numeric::odeint::runge_kutta4<State> stepper;
-    for (int n = 0; n < 200'000; ++n) {
+    for (int n = 0; n < 200'000; ++n)
         stepper.do_step(rates, y, n * 1e-3, 1e-3);
-    }
     std::printf("%.17g\n", y[0]);
 }

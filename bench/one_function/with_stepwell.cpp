@@ -13,8 +13,7 @@ int main() {
         return State{y[2], y[3], pull * y[0], pull * y[1]};
     };
     State y{1, 0, 0, 1};
-    for (int n = 0; n < 200'000; ++n) {
+    for (int n = 0; n < 200'000; ++n)
         stepwell::step(stepwell::rk4, rates, y, {n * 1e-3, 1e-3});
-    }
     std::printf("%.17g\n", y[0]);
 }

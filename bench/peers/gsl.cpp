@@ -33,9 +33,8 @@ typename Problem::State gsl_solve(const gsl_odeiv2_step_type* method, const gsl_
         gsl_odeiv2_driver_alloc_y_new(&system, method, 1e-4, atol, rtol), gsl_odeiv2_driver_free);
     auto y = Problem::start;
     double t = 0;
-    if (gsl_odeiv2_driver_apply(driver.get(), &t, Problem::end, y.data()) != GSL_SUCCESS) {
+    if (gsl_odeiv2_driver_apply(driver.get(), &t, Problem::end, y.data()) != GSL_SUCCESS)
         throw std::runtime_error("GSL didn't reach the end");
-    }
     return y;
 }
 

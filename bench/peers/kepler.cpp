@@ -31,19 +31,16 @@ constexpr auto kepler_system = [](const Orbit& y, Orbit& rate, double) {
     for (Orbit& orbit : orbits) {
         odeint::runge_kutta4<Orbit> stepper;
         Orbit y = orbit;
-        for (int n = 0; n < steps; ++n) {
+        for (int n = 0; n < steps; ++n)
             stepper.do_step(kepler_system, y, n * dt, dt);
-        }
         orbit = y;
     }
 }
 
 [[gnu::flatten]] void odeint_rk4_time_outermost(std::span<Orbit> orbits, double dt, int steps) {
-    for (int n = 0; n < steps; ++n) {
-        for (Orbit& orbit : orbits) {
+    for (int n = 0; n < steps; ++n)
+        for (Orbit& orbit : orbits)
             odeint::runge_kutta4<Orbit>().do_step(kepler_system, orbit, n * dt, dt);
-        }
-    }
 }
 
 [[gnu::flatten]] void odeint_verlet(Orbit& orbit, double dt, int steps) {
@@ -54,9 +51,8 @@ constexpr auto kepler_system = [](const Orbit& y, Orbit& rate, double) {
     };
     odeint::velocity_verlet<Pair> stepper;
     std::pair<Pair, Pair> y{{orbit[0], orbit[1]}, {orbit[2], orbit[3]}};
-    for (int n = 0; n < steps; ++n) {
+    for (int n = 0; n < steps; ++n)
         stepper.do_step(gravity, y, n * dt, dt);
-    }
     orbit = {y.first[0], y.first[1], y.second[0], y.second[1]};
 }
 

@@ -19,18 +19,16 @@ inline Orbit orbit_start(double eccentricity) {
 /// Two or more orbits, with eccentricities evenly spaced from 0 to `largest`.
 inline std::vector<Orbit> orbit_starts(std::size_t count, double largest) {
     std::vector<Orbit> orbits(count);
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i)
         orbits[i] = orbit_start(largest * static_cast<double>(i) / static_cast<double>(count - 1));
-    }
     return orbits;
 }
 
 inline std::vector<double> flat(std::span<const Orbit> orbits) {
     std::vector<double> values;
     values.reserve(4 * orbits.size());
-    for (const Orbit& orbit : orbits) {
+    for (const Orbit& orbit : orbits)
         values.insert(values.end(), orbit.begin(), orbit.end());
-    }
     return values;
 }
 

@@ -29,9 +29,8 @@ Vector2d eigen_pull(const Vector2d& r) {
     };
     odeint::runge_kutta4<Vector4d, double, Vector4d, double, odeint::vector_space_algebra> stepper;
     Vector4d y(orbit.data());
-    for (int n = 0; n < steps; ++n) {
+    for (int n = 0; n < steps; ++n)
         stepper.do_step(system, y, n * dt, dt);
-    }
     orbit = {y[0], y[1], y[2], y[3]};
 }
 
@@ -41,9 +40,8 @@ Vector2d eigen_pull(const Vector2d& r) {
                             odeint::vector_space_algebra>
         stepper;
     std::pair<Vector2d, Vector2d> y{{orbit[0], orbit[1]}, {orbit[2], orbit[3]}};
-    for (int n = 0; n < steps; ++n) {
+    for (int n = 0; n < steps; ++n)
         stepper.do_step(gravity, y, n * dt, dt);
-    }
     orbit = {y.first[0], y.first[1], y.second[0], y.second[1]};
 }
 

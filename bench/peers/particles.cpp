@@ -26,9 +26,8 @@ Vector rk4_with_drag(Vector& v, const Force& force) {
 } // namespace
 
 [[gnu::flatten]] void plain_loop(std::span<Particle> particles, glm::vec3 gravity) {
-    for (auto& [x, v] : particles) {
+    for (auto& [x, v] : particles)
         x += rk4_with_drag(v, [&](glm::vec3 w) { return gravity - (particle_drag * w); });
-    }
 }
 
 #ifdef __AVX512F__

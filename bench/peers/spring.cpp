@@ -21,20 +21,17 @@ void step_spring(Spring& spring, float stiffness, float t, float dt) {
                                                   float dt, int steps) {
     for (std::size_t i = 0; i < springs.size(); ++i) {
         Spring y = springs[i];
-        for (int n = 0; n < steps; ++n) {
+        for (int n = 0; n < steps; ++n)
             step_spring(y, stiffness[i], static_cast<float>(n) * dt, dt);
-        }
         springs[i] = y;
     }
 }
 
 [[gnu::flatten]] void odeint_rk4_time_outermost(std::span<Spring> springs, std::span<const float> stiffness,
                                                 float dt, int steps) {
-    for (int n = 0; n < steps; ++n) {
-        for (std::size_t i = 0; i < springs.size(); ++i) {
+    for (int n = 0; n < steps; ++n)
+        for (std::size_t i = 0; i < springs.size(); ++i)
             step_spring(springs[i], stiffness[i], static_cast<float>(n) * dt, dt);
-        }
-    }
 }
 
 } // namespace stepwell::bench

@@ -22,9 +22,8 @@ template <class Problem>
         const auto rows = Problem::jacobian(&y[0]);
         for (std::size_t i = 0; i < size; ++i) {
             by_time[i] = 0;
-            for (std::size_t j = 0; j < size; ++j) {
+            for (std::size_t j = 0; j < size; ++j)
                 by_state(i, j) = rows[i][j];
-            }
         }
     };
     Vector y(size);

@@ -48,15 +48,12 @@ constexpr Entry<M> entry(M method, MethodInfo info) {
     info.implicit = M::implicit;
     info.detail_table = &M::table;
     info.detail_velocity_table = &M::velocity_table;
-    if (info.dense_order == 0) {
+    if (info.dense_order == 0)
         info.dense_order = info.order;
-    }
-    if (info.evaluations_alone == 0) {
+    if (info.evaluations_alone == 0)
         info.evaluations_alone = info.evaluations;
-    }
-    if (info.evaluations_with_velocity == 0 && info.accepts_velocity) {
+    if (info.evaluations_with_velocity == 0 && info.accepts_velocity)
         info.evaluations_with_velocity = info.evaluations;
-    }
     return {method, info};
 }
 
@@ -129,14 +126,12 @@ inline constexpr auto catalogue =
 /// The method with this name or alias, in any letter case and with `_` for `-`; null if there is none.
 constexpr const MethodInfo* find_method(std::string_view name) {
     for (const MethodInfo& info : catalogue) {
-        if (detail::spells(name, info.name)) {
+        if (detail::spells(name, info.name))
             return &info;
-        }
         for (std::string_view rest = info.aliases; !rest.empty();) {
             const std::string_view alias = rest.substr(0, rest.find(' '));
-            if (detail::spells(name, alias)) {
+            if (detail::spells(name, alias))
                 return &info;
-            }
             rest.remove_prefix(alias.size() < rest.size() ? alias.size() + 1 : alias.size());
         }
     }

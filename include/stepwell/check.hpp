@@ -64,13 +64,11 @@ double observed_order(const Update& update, F& function, double duration, const 
         const bool measured = error > (10 * doubt) + (4 * rounding * std::sqrt(steps));
         const bool resolved = doubt < 1e-3;
         exact = exact && (resolved ? !measured && error < 1 : steps < most_steps);
-        if (coarser > 0 && !(measured && resolved)) {
+        if (coarser > 0 && !(measured && resolved))
             break;
-        }
         const double before = std::exchange(order, coarser > 0 ? std::log2(coarser / error) : order);
-        if (steps >= 256 && resolved && (exact || std::abs(order - before) < 0.005)) {
+        if (steps >= 256 && resolved && (exact || std::abs(order - before) < 0.005))
             break;
-        }
         coarser = measured && resolved ? error : 0;
     }
     return exact ? std::numeric_limits<double>::infinity() : order;

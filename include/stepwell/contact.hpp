@@ -27,14 +27,11 @@ struct IgnoreImpacts {
 /// How a tick ends at once, if it does: for an obstacle that isn't `good`, or for its length.
 template <Vector V, class Time, std::predicate<const Obstacle<V>&> Good>
 BasicOutcome<Time> early_end(std::span<const Obstacle<V>> obstacles, BasicTick<Time> tick, Good good) {
-    for (std::size_t i = 0; i < obstacles.size(); ++i) {
-        if (!good(obstacles[i])) {
+    for (std::size_t i = 0; i < obstacles.size(); ++i)
+        if (!good(obstacles[i]))
             return {.status = Status::bad_options, .t = tick.t, .index = i};
-        }
-    }
-    if (tick.dt > 0 && detail::all_finite(tick.t + tick.dt)) {
+    if (tick.dt > 0 && detail::all_finite(tick.t + tick.dt))
         return {};
-    }
     return {.status = tick.dt == 0 ? Status::ok : Status::bad_options, .t = tick.t};
 }
 
@@ -44,9 +41,8 @@ template <Vector V, class S>
 Triple<S> kept_ahead(Triple<S> centre, Triple<S> velocity, std::span<const Obstacle<V>> obstacles,
                      const ContactState& contacts, S step) {
     for (const Remembered& entry : contacts.detail_entries) {
-        if (entry.side == 0 || entry.feature != Feature::face || entry.obstacle >= obstacles.size()) {
+        if (entry.side == 0 || entry.feature != Feature::face || entry.obstacle >= obstacles.size())
             continue;
-        }
         const Obstacle<V>& obstacle = obstacles[entry.obstacle];
         const Triple<S> pace = converted<S>(to_triple(obstacle.velocity));
         const Surface<S> surface = converted<S>(obstacle.detail_surface);
@@ -95,9 +91,8 @@ BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, S
         return rest_fingerprint<V>(acceleration, start, radius, obstacles, contacts, tick);
     };
     const bool still = speed == decltype(speed){};
-    if (still && contacts.detail_rest != 0 && contacts.detail_rest == rest()) {
+    if (still && contacts.detail_rest != 0 && contacts.detail_rest == rest())
         return {.status = Status::ok, .t = tick.t + tick.dt, .steps = 1, .evaluations = 3};
-    }
     // Newton's iteration can't get more digits than the force has.
     using W = std::conditional_t<M::implicit, V, Precise<V>>;
     const bool placed = !(converted<double>(start) == std::bit_cast<Point>(contacts.detail_position));
@@ -110,16 +105,14 @@ BasicOutcome<TimeOf<V>> advance_one(F& acceleration, V& position, V& velocity, S
     W x = as_vector<W>(rider.position);
     W v = as_vector<W>(rider.velocity);
     auto&& force = [&]() -> decltype(auto) {
-        if constexpr (M::implicit) {
+        if constexpr (M::implicit)
             return (acceleration);
-        } else {
+        else
             return force_in<V, W>(acceleration);
-        }
     }();
     const auto report = [&](const Impact<V>& impact) {
-        if (impact.speed > bump_speed(obstacles[impact.obstacle], velocity)) {
+        if (impact.speed > bump_speed(obstacles[impact.obstacle], velocity))
             on_impact(impact);
-        }
     };
     const auto outcome = drive_one_body<M, V>(force, x, v, radius, obstacles, contacts, tick, report);
     position = as_vector<V>(to_triple(x));
@@ -179,9 +172,8 @@ Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocitie
     const Outcome early = inner::early_end(obstacles, tick, [&](const Obstacle<V>& obstacle) {
         return inner::usable(obstacle, 1) && swept(obstacle.material);
     });
-    if (early.status != Status::running) {
+    if (early.status != Status::running)
         return early;
-    }
     inner::Balls& balls = crowd.detail_balls;
     balls.begin(count, material, obstacles, tick.dt,
                 static_cast<double>(detail::epsilon<detail::ScalarOf<V>>), inner::shadow_of(M::table));
@@ -191,9 +183,8 @@ Outcome advance(M /*method*/, F&& acceleration, Positions&& positions, Velocitie
         !launched) {
         return launched;
     }
-    if (!balls.run()) {
+    if (!balls.run())
         return {.status = Status::too_many_contacts, .t = tick.t};
-    }
     inner::land_balls<V>(acceleration, x, v, balls, tick);
     for (const inner::Hit& hit : balls.crowd().hits) {
         const Impact<V> impact = inner::impact_of<V>(hit, balls.crowd().links[hit.link], tick.t);

@@ -41,9 +41,8 @@ bool step_all(M method, F&& function, const Members<P, Parts...>& members,
     using Function = std::remove_reference_t<F>;
     using Ensemble = Members<P, Parts...>;
     detail::check_tick(tick);
-    if (!members.valid()) {
+    if (!members.valid())
         return false;
-    }
     if constexpr (!detail::runs_in_packs<M, Function, Ensemble>) {
         detail::for_each_member(function, members, [&](std::size_t /*member*/, auto&& own, auto&... parts) {
             stepwell::step(method, own, parts..., tick);
@@ -64,9 +63,8 @@ EnsembleOutcome integrate_all(M method, F&& function, const Members<P, Parts...>
     auto complete = options;
     const Status refusal =
         members.valid() ? detail::complete_options<Real>(complete, M::table) : Status::bad_options;
-    if (refusal != Status::running || members.size() == 0) {
+    if (refusal != Status::running || members.size() == 0)
         return {.status = refusal == Status::running ? Status::ok : refusal};
-    }
     EnsembleOutcome all;
     if constexpr (!detail::runs_in_packs<M, Function, Ensemble>) {
         detail::for_each_member(function, members, [&](std::size_t member, auto&& own, auto&... parts) {

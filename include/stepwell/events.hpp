@@ -78,9 +78,8 @@ struct Listed {
     template <std::floating_point Time>
     [[nodiscard]] bool valid(Time /*from*/, Time /*to*/) const {
         bool numbers = true;
-        for (const auto t : times) {
+        for (const auto t : times)
             numbers = numbers && !is_nan(static_cast<Time>(t));
-        }
         return numbers;
     }
     template <std::floating_point Time>

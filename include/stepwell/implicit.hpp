@@ -40,12 +40,10 @@ struct detail::ImplicitSupport {
             static_assert(
                 requires { workspace.detail_storage.stages; },
                 "stepwell: an implicit method takes an ImplicitWorkspace");
-            if (!detail::parts_agree(y)) {
+            if (!detail::parts_agree(y))
                 return {.status = Status::bad_options, .t = tick.t};
-            }
-            if (tick.dt == 0) {
+            if (tick.dt == 0)
                 return {.status = Status::ok, .t = tick.t, .steps = 1};
-            }
             auto& storage = workspace.detail_storage;
             detail::copy_whole(storage.from.y, y);
             storage.to = storage.from;
@@ -55,9 +53,8 @@ struct detail::ImplicitSupport {
             const Time end = tick.t + tick.dt;
             const Status status = stepper.attempt(
                 system, {tick.t, tick.dt, end, static_cast<RealOf<S>>(tick.dt)}, storage.from, storage.to);
-            if (status != Status::ok) {
+            if (status != Status::ok)
                 return {status, tick.t, 0, 0, stepper.evaluations(), stepper.culprit(storage.to.y)};
-            }
             detail::copy_scalars(y, storage.to.y);
             return {Status::ok, end, 1, 0, stepper.evaluations()};
         }

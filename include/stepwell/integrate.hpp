@@ -47,9 +47,8 @@ public:
         }
         driver_.model().ask_times(options.from, y);
         driver_.start();
-        if (!driver_.running() && driver_.outcome()) {
+        if (!driver_.running() && driver_.outcome())
             driver_.model().passing(driver_, options.from);
-        }
     }
 
     Integrator(const Integrator&) = default;
@@ -76,9 +75,8 @@ public:
 
     /// Goes on to the end.
     BasicOutcome<Time> finish() {
-        while (driver_.running()) {
+        while (driver_.running())
             driver_.step();
-        }
         return outcome();
     }
 
@@ -102,9 +100,8 @@ public:
     /// Goes on with another function and handlers of the same types, as for new parameters. Schedules keep
     /// their origin, and what has fired `once` stays spent.
     void set_functions(F function, const Handlers&... handlers) {
-        if (!driver_.running()) {
+        if (!driver_.running())
             return;
-        }
         const S y = driver_.state();
         Model model(System{{}, std::forward<F>(function)}, driver_.pacer().options(), handlers...);
         if (!model.valid(y) || model.watches().size() != driver_.watches().size()) {
@@ -122,9 +119,8 @@ public:
 
     /// Lets a run that is under way pass its `to` and its `max_steps`.
     void remove_end() {
-        if (driver_.running()) {
+        if (driver_.running())
             driver_.pacer().remove_end();
-        }
     }
 
 private:
@@ -176,11 +172,10 @@ auto integrate_parts(const M& method, F& function, std::tuple<Parts&...> parts,
         auto run = detail::make_integrator(method, function, std::tuple<const Parts&...>(parts), options,
                                            handlers...);
         const auto outcome = run.finish();
-        if constexpr (sizeof...(Parts) == 1) {
+        if constexpr (sizeof...(Parts) == 1)
             std::get<0>(parts) = run.state();
-        } else {
+        else
             parts = run.state();
-        }
         return outcome;
     } else {
         return BasicOutcome<TimeOf<Bundle<Parts...>>>{};

@@ -22,9 +22,8 @@ STEPWELL_DETAIL_INLINE constexpr void step_with(Weights weights, System& system,
     auto& [work, next] = storage;
     detail::copy_whole(work.stage, y);
     detail::copy_whole(next.y, y);
-    for (std::size_t i = 0; i <= weights.last; ++i) {
+    for (std::size_t i = 0; i <= weights.last; ++i)
         detail::fit(work.k[i], y);
-    }
     const Stride<Time, RealOf<S>> stride{tick.t, tick.dt, tick.t + tick.dt, static_cast<RealOf<S>>(tick.dt)};
     if constexpr (Weights::starts_at_start) {
         detail::copy_scalars(work.stage, y);

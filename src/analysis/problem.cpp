@@ -17,9 +17,8 @@ Problem without_stops(const Problem& problem) {
         event.log = event.log || event.stop; // so that the moment of the stop can still be seen
         event.stop = false;
     }
-    for (model::Contact& contact : endless->contacts) {
+    for (model::Contact& contact : endless->contacts)
         contact.stop = false;
-    }
     return {endless, engine::compile(endless), problem.overrides};
 }
 

@@ -28,9 +28,8 @@ struct Slice {
 
 /// The Euclidean length of `component(column)` over the slice.
 double length_over(Slice slice, std::invocable<std::size_t> auto component) {
-    if (slice.width == 1) {
+    if (slice.width == 1)
         return std::abs(component(slice.first));
-    }
     const double x = component(slice.first);
     const double y = component(slice.first + 1);
     const double z = slice.width == 3 ? component(slice.first + 2) : 0;
@@ -53,15 +52,13 @@ inline bool is_integrated(const model::Group& group) {
 
 /// Raises `most` to `value`, unless that is NaN. A `most` of NaN means that there is none yet.
 inline void raise_to(double& most, double value) {
-    if (value > most || std::isnan(most)) {
+    if (value > most || std::isnan(most))
         most = value;
-    }
 }
 
 inline void lower_to(double& least, double value) {
-    if (value < least || std::isnan(least)) {
+    if (value < least || std::isnan(least))
         least = value;
-    }
 }
 
 } // namespace stepwell::analysis

@@ -35,9 +35,8 @@ std::string moment(const model::Model& model, double t, int digits) {
 }
 
 std::string interval(double seconds, int digits) {
-    if (seconds >= 1e-3 && seconds < 0.1) {
+    if (seconds >= 1e-3 && seconds < 0.1)
         return plain_digits(seconds * 1e3, digits) + " ms";
-    }
     return plain_digits(seconds, digits) + " s";
 }
 

@@ -165,12 +165,11 @@ private:
 void dismiss_ranks(int ranks) {
     for (int rank = 1; rank < ranks; ++rank)
         send_range({}, rank);
-    for (int left = ranks - 1; left > 0;) {
+    for (int left = ranks - 1; left > 0;)
         if (const std::optional<int> sender = range_sender())
             left -= receive_chunk(*sender).members.count == 0 ? 1 : 0;
         else
             platform::sleep_for(poll_interval);
-    }
 }
 
 bool under_launcher() {

@@ -73,14 +73,13 @@ std::vector<std::string> operands_among(const std::vector<std::string>& rest, co
                                         std::span<const Command> all) {
     std::vector<std::string> operands;
     bool options_ended = false;
-    for (const std::string& word : rest) {
+    for (const std::string& word : rest)
         if (word == "--" && !options_ended)
             options_ended = true;
         else if (word.size() > 1 && word.front() == '-' && !options_ended)
             refuse_option(command, word.substr(0, word.find('=')), all);
         else
             operands.push_back(word);
-    }
     if (operands.size() > command.operands.size() &&
         (command.operands.empty() || !command.operands.back().repeatable))
         refuse_usage(command, "unexpected " + model::in_quotes(operands[command.operands.size()]) +

@@ -21,13 +21,11 @@ inline std::string flag(std::string_view name, std::string_view value) {
 inline std::string shell_word(std::string_view word) {
     constexpr std::string_view safe =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+.,/:@%";
-    if (!word.empty() && word.find_first_not_of(safe) == std::string_view::npos) {
+    if (!word.empty() && word.find_first_not_of(safe) == std::string_view::npos)
         return std::string(word);
-    }
     std::string quoted = "'";
-    for (const char letter : word) {
+    for (const char letter : word)
         quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter == '\n' ? ' ' : letter);
-    }
     return quoted + "'";
 }
 

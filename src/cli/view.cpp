@@ -65,19 +65,16 @@ int write_snapshot(viewer::Setup setup, const viewer::Opening& opening, const st
     const auto patience = [&] {
         return ++calls % 64 != 0 || host.go_on("running", world.age_of(world.time()) / world.age_of(at));
     };
-    if (!session.finish_at(at, patience)) {
+    if (!session.finish_at(at, patience))
         throw api::Cancelled{};
-    }
     platform::write_file(path, viewer::snapshot(session, opening, format));
     const api::Job& job = session.setup().job;
     std::string summary = report::heading(job) + "\n";
-    for (const viewer::MethodRun& run : world.runs()) {
+    for (const viewer::MethodRun& run : world.runs())
         summary += viewer::text_of(viewer::readout_of(session, run, draw::leading_group(*job.model))) + "\n";
-    }
     print(summary);
-    for (const std::string& remark : world.reference_of(world.runs().front()).notes()) {
+    for (const std::string& remark : world.reference_of(world.runs().front()).notes())
         note(remark);
-    }
     return exit_done;
 }
 
@@ -88,9 +85,8 @@ int view_scenario(const Arguments& arguments) {
     viewer::Setup setup(api::resolve(request, api::Takes::all, host));
     const std::optional<std::string> picture = arguments.value("snapshot");
     viewer::Opening opening{.height = picture ? 720 : 800, .overlay = arguments.has("overlay")};
-    if (const std::optional<std::string> size = arguments.value("size")) {
+    if (const std::optional<std::string> size = arguments.value("size"))
         read_size(opening, *size);
-    }
     if (const std::optional<std::string> at = arguments.value("at")) {
         opening.at = model::parse_time(setup.model(), *at, "--at", setup.job.overrides);
         setup = with_room_for(*opening.at, setup);

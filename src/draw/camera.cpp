@@ -8,24 +8,20 @@ namespace stepwell::draw {
 namespace {
 
 Bounds framed_bounds(const Scene& scene, Bounds bounds) {
-    if (const auto& range = scene.parts().x_range) {
+    if (const auto& range = scene.parts().x_range)
         bounds[0] = {range->low, range->high};
-    }
-    if (const auto& range = scene.parts().y_range) {
+    if (const auto& range = scene.parts().y_range)
         bounds[1] = {range->low, range->high};
-    }
     const double size = size_of(bounds);
     const bool in_space = scene.parts().dimensions == 3;
     for (Extent& side : bounds) {
         const double at_rest = side.magnitude() > 1e-150 ? side.magnitude() : 1;
         double least = size > 1e-150 ? size * (in_space ? 0.3 : 1e-3) : at_rest;
-        if (scene.stretched()) {
+        if (scene.stretched())
             least = side.span() > 1e-12 * at_rest ? 0 : at_rest;
-        }
         least = std::max(least, 1e-12 * side.magnitude());
-        if (side.span() < least) {
+        if (side.span() < least)
             side = {side.middle() - least / 2, side.middle() + least / 2};
-        }
     }
     return bounds;
 }
@@ -46,20 +42,18 @@ void Viewpoint::turn_by(double more_yaw, double more_pitch) {
 Camera::Camera(const Scene& scene, Bounds bounds, const Viewpoint& viewpoint, double width, double height)
     : bounds_(framed_bounds(scene, bounds)), middle_(middle_of(bounds_)),
       pan_{viewpoint.pan.x * width, viewpoint.pan.y * height} {
-    if (scene.parts().dimensions == 3) {
+    if (scene.parts().dimensions == 3)
         look_into_space(scene, viewpoint, viewpoint.zoom * std::min(width, height));
-    } else {
+    else
         look_flat(scene, viewpoint.zoom * width, viewpoint.zoom * height);
-    }
 }
 
 void Camera::look_flat(const Scene& scene, double width, double height) {
     constexpr double filled = 0.88;
     double across = filled * width / bounds_[0].span();
     double upward = filled * height / bounds_[1].span();
-    if (!scene.stretched()) {
+    if (!scene.stretched())
         across = upward = std::min(across, upward);
-    }
     right_ = {across, 0, 0};
     down_ = {0, scene.parts().up == model::Scene::Up::minus_y ? upward : -upward, 0};
     pixels_per_unit_ = upward;

@@ -30,12 +30,10 @@ void require_available() {
 
 Format format_of(std::string_view path) {
     const std::string extension = model::lower_case(std::filesystem::path(path).extension().string());
-    if (extension == ".png") {
+    if (extension == ".png")
         return Format::png;
-    }
-    if (extension == ".svg") {
+    if (extension == ".svg")
         return Format::svg;
-    }
     throw model::InputError(
         fmt::format("can't tell the format of the picture '{}': end its name in .png or .svg", path));
 }
@@ -43,9 +41,8 @@ Format format_of(std::string_view path) {
 void check_size(std::int64_t width, std::int64_t height) {
     constexpr std::int64_t most_pixels = 64'000'000;
     constexpr std::int64_t longest_side = 32'000; // Qt's rasteriser has 16-bit coordinates
-    if (width < 1 || height < 1) {
+    if (width < 1 || height < 1)
         throw model::InputError(fmt::format("a picture of {} x {} pixels is empty", width, height));
-    }
     if (width > longest_side || height > longest_side || width * height > most_pixels) {
         throw model::InputError(fmt::format(
             "a picture of {} x {} pixels is too large: the limit is 64 million pixels, and {} a side", width,

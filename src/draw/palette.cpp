@@ -69,14 +69,12 @@ Color lightened(Color color, double fraction) {
 
 Style method_style(std::string_view method) {
     const auto* found = std::ranges::find(method_styles, method, &MethodStyle::method);
-    if (found != method_styles.end()) {
+    if (found != method_styles.end())
         return found->style;
-    }
     // The user's own: by its name, so that it looks the same in every picture.
     std::size_t hash = 0;
-    for (const char letter : method) {
+    for (const char letter : method)
         hash = ((31 * hash) + static_cast<unsigned char>(letter)) % 1'000'003;
-    }
     return {own_colors.at(hash % own_colors.size()),
             hash / own_colors.size() % 2 == 0 ? Dash::dotted : Dash::dash_dot};
 }

@@ -52,22 +52,17 @@ std::vector<const Group*> leading_states(const Model& model) {
 
 Plot path_plot(const Model& model) {
     Plot plot{.name = "path", .kind = Plot::Kind::path};
-    for (const Group* group : leading_states(model)) {
-        if (group->width > 1) {
+    for (const Group* group : leading_states(model))
+        if (group->width > 1)
             plot.curves.push_back(against(model, group->name, group->first, group->first + 1));
-        }
-    }
     return plot;
 }
 
 Plot values_plot(const Model& model) {
     Plot plot{.name = "values", .kind = Plot::Kind::values};
-    for (const Group* group : leading_states(model)) {
-        for (std::size_t i = 0; i < group->width && plot.curves.size() + group->width - i <= most_curves;
-             ++i) {
+    for (const Group* group : leading_states(model))
+        for (std::size_t i = 0; i < group->width && plot.curves.size() + group->width - i <= most_curves; ++i)
             plot.curves.push_back(over_time(model, group->first + i));
-        }
-    }
     return plot;
 }
 
@@ -91,9 +86,8 @@ Plot error_plot(const Model& model) {
 }
 
 void add_plot(std::vector<Plot>& plots, Plot plot) {
-    if (!plot.curves.empty() && std::ranges::find(plots, plot.name, &Plot::name) == plots.end()) {
+    if (!plot.curves.empty() && std::ranges::find(plots, plot.name, &Plot::name) == plots.end())
         plots.push_back(std::move(plot));
-    }
 }
 
 std::vector<Plot> file_plots(const Model& model, bool has_reference) {
@@ -109,9 +103,8 @@ std::size_t leading_group(const Model& model) {
 }
 
 double distance_in(const Group& group, std::span<const double> row, std::span<const double> reference) {
-    if (reference.empty()) {
+    if (reference.empty())
         return std::numeric_limits<double>::quiet_NaN();
-    }
     const auto gap = [&](std::size_t i) {
         return i < group.width ? row[group.first + i] - reference[group.first + i] : 0;
     };
@@ -124,9 +117,8 @@ std::vector<Plot> default_plots(const Model& model, bool has_reference) {
     std::vector<Plot> plots;
     add_plot(plots, path_plot(model));
     add_plot(plots, values_plot(model));
-    if (has_reference) {
+    if (has_reference)
         add_plot(plots, error_plot(model));
-    }
     const std::size_t limit = plots.size() + most_output_plots;
     for (const bool conserved : {true, false}) {
         for (const Group& group : model.groups) {
@@ -145,9 +137,8 @@ std::string omission_from(const Model& model, const Plot& plot) {
     std::set<std::size_t> shown;
     for (const model::Column& column : model.columns) {
         const Group& group = model.groups[column.group];
-        if (group.kind == Group::Kind::output || group.held) {
+        if (group.kind == Group::Kind::output || group.held)
             continue;
-        }
         all.insert(group.owner);
         if (std::ranges::any_of(plot.curves, [&](const Curve& curve) {
                 return curve.y.node == column.node ||
@@ -156,17 +147,15 @@ std::string omission_from(const Model& model, const Plot& plot) {
             shown.insert(group.owner);
         }
     }
-    if (shown.empty() || shown == all || std::ranges::count(model.plots, plot.name, &Plot::name) > 0) {
+    if (shown.empty() || shown == all || std::ranges::count(model.plots, plot.name, &Plot::name) > 0)
         return "";
-    }
     return fmt::format("(shows {} of {} states)", shown.size(), all.size());
 }
 
 std::vector<Plot> all_plots(const Model& model, bool has_reference) {
     std::vector<Plot> plots = file_plots(model, has_reference);
-    for (Plot& plot : default_plots(model, has_reference)) {
+    for (Plot& plot : default_plots(model, has_reference))
         add_plot(plots, std::move(plot));
-    }
     return plots;
 }
 
@@ -180,9 +169,8 @@ std::vector<Plot> chosen_plots(const Model& model, bool has_reference, std::stri
     if (found == plots.end()) {
         std::vector<std::string_view> names;
         names.reserve(plots.size());
-        for (const Plot& plot : plots) {
+        for (const Plot& plot : plots)
             names.emplace_back(plot.name);
-        }
         throw model::InputError(fmt::format("there is no plot {} (there are: {}){}", model::in_quotes(which),
                                             fmt::join(names, ", "), model::did_you_mean(which, names)));
     }

@@ -16,18 +16,15 @@ struct Direction {
 };
 
 void include_shown(Extent& extent, const Axis& axis, double value) {
-    if (std::abs(value) <= largest_shown && (!axis.log || value >= 1 / largest_shown)) {
+    if (std::abs(value) <= largest_shown && (!axis.log || value >= 1 / largest_shown))
         extent.include(value);
-    }
 }
 
 Extent series_extent(const Series& series, const Direction& along) {
     Extent extent;
-    for (const Point& point : series.points) {
-        if (std::isfinite(point.x) && std::isfinite(point.y)) {
+    for (const Point& point : series.points)
+        if (std::isfinite(point.x) && std::isfinite(point.y))
             include_shown(extent, *along.axis, point.*along.coordinate);
-        }
-    }
     if (series.shape == Shape::bars && along.coordinate == &Point::y) {
         include_shown(extent, *along.axis, 0);
     } else if (series.shape == Shape::bars && series.points.size() > 1) {
@@ -47,9 +44,8 @@ std::map<std::size_t, double> explosion_limits(const Figure& figure, const std::
         const double linear_factor = series.reference ? 4 : 100;
         const double limit = extents[i].magnitude() * (log ? 1e24 : linear_factor);
         double& lowest = limits.try_emplace(series.quantity, largest_shown).first->second;
-        if (limit > 0 && series.points.size() > 1) {
+        if (limit > 0 && series.points.size() > 1)
             lowest = std::min(lowest, limit);
-        }
     }
     return limits;
 }
@@ -57,9 +53,8 @@ std::map<std::size_t, double> explosion_limits(const Figure& figure, const std::
 Extent extent_without_explosions(const Figure& figure, const Direction& along) {
     std::vector<Extent> extents;
     extents.reserve(figure.series.size());
-    for (const Series& series : figure.series) {
+    for (const Series& series : figure.series)
         extents.push_back(series_extent(series, along));
-    }
     const auto limits = explosion_limits(figure, extents, along.axis->log);
     Extent tame;
     Extent wild;
@@ -83,9 +78,8 @@ Extent extent_without_explosions(const Figure& figure, const Direction& along) {
 }
 
 Range with_margin(Extent extent, bool log, double margin) {
-    if (extent.empty()) {
+    if (extent.empty())
         return log ? Range{0.1, 10} : Range{0, 1};
-    }
     if (log) {
         const Range powers = with_margin({std::log10(extent.low), std::log10(extent.high)}, false, margin);
         const double least = extent.span() < 1e-9 * extent.high ? 0.5 : 0;
@@ -93,9 +87,8 @@ Range with_margin(Extent extent, bool log, double margin) {
                 std::pow(10.0, std::min(powers.high + least, 305.0))};
     }
     double room = extent.span() * margin;
-    if (extent.span() <= 1e-13 * extent.magnitude() || extent.span() < 1 / largest_shown) {
+    if (extent.span() <= 1e-13 * extent.magnitude() || extent.span() < 1 / largest_shown)
         room = extent.magnitude() > 1 / largest_shown ? 0.1 * extent.magnitude() : 1;
-    }
     return {extent.low - room, extent.high + room};
 }
 
@@ -106,11 +99,9 @@ Range range_along(const Figure& figure, const Direction& along) {
         return *given;
     }
     Extent extent = extent_without_explosions(figure, along);
-    for (const Guide& guide : figure.guides) {
-        if (guide.at == along.guides) {
+    for (const Guide& guide : figure.guides)
+        if (guide.at == along.guides)
             include_shown(extent, *along.axis, guide.value);
-        }
-    }
     if (figure.field && !((*figure.field).*along.cells).empty()) {
         const std::vector<double>& centres = (*figure.field).*along.cells;
         const std::size_t inner = centres.size() > 1 ? 1 : 0;
@@ -119,9 +110,8 @@ Range range_along(const Figure& figure, const Direction& along) {
         return with_margin(extent, false, 0);
     }
     Range range = with_margin(extent, along.axis->log, along.coordinate == &Point::x ? 0.02 : 0.05);
-    if (extent.low == 0 && !figure.series.empty() && figure.series.front().shape == Shape::bars) {
+    if (extent.low == 0 && !figure.series.empty() && figure.series.front().shape == Shape::bars)
         range.low = 0;
-    }
     return range;
 }
 

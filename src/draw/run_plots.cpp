@@ -75,12 +75,10 @@ Figure empty_figure(const model::Model& model, const model::Plot& plot) {
                   .y_down = plot.kind == model::Plot::Kind::path && model.scene &&
                             model.scene->up == model::Scene::Up::minus_y,
                   .bare = !plot.frame};
-    if (plot.kind == model::Plot::Kind::error) {
+    if (plot.kind == model::Plot::Kind::error)
         figure.y.name = "error in " + figure.y.name;
-    }
-    if (plot.background) {
+    if (plot.background)
         figure.background = color_of(*plot.background);
-    }
     if (plot.size) {
         figure.width = (*plot.size)[0];
         figure.height = (*plot.size)[1];
@@ -109,14 +107,11 @@ bool is_scattered(const std::vector<Point>& points) {
 Series series_of(const RunRecorder::Track& track, const model::Plot& plot) {
     Series series{.points = track.line.points(), .marks = track.marks.points()};
     const AxisUnits units = units_of(plot);
-    for (std::vector<Point>* points : {&series.points, &series.marks}) {
-        for (Point& point : *points) {
+    for (std::vector<Point>* points : {&series.points, &series.marks})
+        for (Point& point : *points)
             point = {units.x.shown(point.x), units.y.shown(point.y)};
-        }
-    }
-    if (plot.points || (!is_over_time(plot) && track.line.thinned() && is_scattered(series.points))) {
+    if (plot.points || (!is_over_time(plot) && track.line.thinned() && is_scattered(series.points)))
         series.shape = Shape::points;
-    }
     return series;
 }
 
@@ -126,11 +121,9 @@ std::optional<Range> error_range(const std::vector<Series>& all, double largest_
     Extent extent;
     for (const Series& series : all) {
         std::vector<double> errors;
-        for (const Point point : series.points) {
-            if (point.y > 1e-300) {
+        for (const Point point : series.points)
+            if (point.y > 1e-300)
                 errors.push_back(std::min(point.y, largest_truth > 0 ? 100 * largest_truth : 1e300));
-            }
-        }
         if (!errors.empty()) {
             const auto usual = errors.begin() + std::ssize(errors) / 25;
             std::nth_element(errors.begin(), usual, errors.end());
@@ -174,9 +167,8 @@ void RunPlots::Recording::add_runs(Figure& figure, const model::Plot& plot, std:
                 const Color own = lightened(method_style(run.method).color, 1 - std::pow(0.6, run.variant));
                 series.style = runs.size() > 1 ? Style{own, static_cast<Dash>(c % 4)} : nth_style(c);
             }
-            if (!plot.colors.empty()) {
+            if (!plot.colors.empty())
                 series.style = {color_of(plot.colors[figure.series.size() % plot.colors.size()])};
-            }
             figure.series.push_back(std::move(series));
         }
     }
@@ -190,27 +182,23 @@ void RunPlots::Recording::add_reference(Figure& figure, const model::Plot& plot,
         series.style = reference.style;
         series.reference = true;
         series.quantity = c;
-        if (!series.points.empty()) {
+        if (!series.points.empty())
             figure.series.push_back(std::move(series));
-        }
     }
 }
 
 std::vector<std::string> plot_names(const model::Model& model, bool has_reference) {
     std::vector<std::string> names;
-    for (const model::Plot& plot : chosen_plots(model, has_reference, {})) {
+    for (const model::Plot& plot : chosen_plots(model, has_reference, {}))
         names.push_back(plot.name);
-    }
     return names;
 }
 
 RunPlots::RunPlots(const model::Model& model, bool has_reference, std::string_view which)
     : RunPlots(model, chosen_plots(model, has_reference, which), points_for_a_file) {
-    for (const model::Plot& plot : recording_->plots) {
-        if (plot.size) {
+    for (const model::Plot& plot : recording_->plots)
+        if (plot.size)
             check_size((*plot.size)[0], (*plot.size)[1]);
-        }
-    }
 }
 
 RunPlots::RunPlots(const model::Model& model, std::vector<model::Plot> plots, std::size_t capacity) {
@@ -232,9 +220,8 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
                         method_style(method, variant),
                         {*all.model, all.plots, overrides, all.capacity},
                         variant});
-    if (all.runs.size() == 1 && !overrides.empty()) {
+    if (all.runs.size() == 1 && !overrides.empty())
         all.reference.recorder = all.runs.front().recorder;
-    }
     return all.runs.size() - 1;
 }
 
@@ -270,14 +257,12 @@ Figure RunPlots::figure(std::size_t index) const {
     const Recording& all = *recording_;
     const model::Plot& plot = all.plots.at(index);
     std::size_t first_track = 0;
-    for (const model::Plot& earlier : plots().first(index)) {
+    for (const model::Plot& earlier : plots().first(index))
         first_track += earlier.curves.size();
-    }
     Figure figure = empty_figure(*all.model, plot);
     all.add_runs(figure, plot, first_track);
-    if (all.runs.empty() || !plot.frame) {
+    if (all.runs.empty() || !plot.frame)
         return figure;
-    }
     figure.x.log = is_over_time(plot) && !plot.x_range && std::ranges::all_of(figure.series, needs_log_time);
     if (plot.kind == model::Plot::Kind::drift) {
         const bool from_zero = all.runs.front().recorder.tracks()[first_track].first == 0.0;
@@ -287,11 +272,9 @@ Figure RunPlots::figure(std::size_t index) const {
         all.add_reference(figure, plot, first_track);
     } else if (plot.log && !plot.y_range) {
         double largest_truth = 0;
-        for (const RecordedRun& run : all.runs) {
-            for (const auto& track : run.recorder.tracks().subspan(first_track, plot.curves.size())) {
+        for (const RecordedRun& run : all.runs)
+            for (const auto& track : run.recorder.tracks().subspan(first_track, plot.curves.size()))
                 largest_truth = std::max(largest_truth, track.largest_truth);
-            }
-        }
         figure.y.range = error_range(figure.series, largest_truth / units_of(plot).y.factor);
     }
     return figure;
@@ -300,9 +283,8 @@ Figure RunPlots::figure(std::size_t index) const {
 std::vector<Figure> RunPlots::figures() const {
     std::vector<Figure> all;
     all.reserve(plots().size());
-    for (std::size_t i = 0; i < plots().size(); ++i) {
+    for (std::size_t i = 0; i < plots().size(); ++i)
         all.push_back(figure(i));
-    }
     return all;
 }
 

@@ -68,9 +68,8 @@ void RunRecorder::add_row(double t, std::span<const double> row, std::span<const
                     std::fmax(track.largest_truth, std::abs(reference[track.group->first + k]));
             }
         }
-        if (track.kind != model::Plot::Kind::section) {
+        if (track.kind != model::Plot::Kind::section)
             track.line.add(point_of(track, t, values[2 * i], values[2 * i + 1]));
-        }
     }
 }
 
@@ -79,9 +78,8 @@ void RunRecorder::add_firing(std::size_t source, double t, std::span<const doubl
     for (std::size_t i = 0; i < tracks_.size(); ++i) {
         Track& track = tracks_[i];
         const Point point = point_of(track, t, values[2 * i], values[2 * i + 1]);
-        if (track.kind != model::Plot::Kind::section) {
+        if (track.kind != model::Plot::Kind::section)
             track.marks.add(point);
-        }
         if (track.kind != model::Plot::Kind::error && source == track.event.value_or(source) &&
             t >= track.after.value_or(t)) {
             track.line.add(point);

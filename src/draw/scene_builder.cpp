@@ -15,14 +15,12 @@ public:
         model::Scene& parts = scene_.parts_;
         parts = model_.scene.value_or(model::Scene{});
         name_axes(parts.unit, "");
-        if (parts.bodies.empty()) {
+        if (parts.bodies.empty())
             choose_bodies();
-        } else if (parts.bodies.size() == 1) {
+        else if (parts.bodies.size() == 1)
             name_axes_after(parts.bodies.front());
-        }
-        for (const model::Contact& contact : model_.contacts) {
+        for (const model::Contact& contact : model_.contacts)
             add_obstacle(contact);
-        }
         find_stream_axis();
         scene_.evaluate_.emplace(model_, nodes_of_pose(), parameters_);
     }
@@ -46,9 +44,8 @@ private:
     void name_axes_after(const model::Scene::Ball& body) {
         for (std::size_t axis = 0; axis < body.at.size(); ++axis) {
             const auto column = std::ranges::find(model_.columns, body.at.at(axis), &model::Column::node);
-            if (column != model_.columns.end()) {
+            if (column != model_.columns.end())
                 scene_.axes_.at(axis) = {column->name, column->unit};
-            }
         }
     }
 
@@ -86,23 +83,21 @@ private:
                 alike.push_back(&state);
             }
         }
-        if (lead.width > 1) {
+        if (lead.width > 1)
             place_vectors(alike);
-        } else if (!moves_in_space && alike.size() > 1) {
+        else if (!moves_in_space && alike.size() > 1)
             place_state_space(alike);
-        } else if (alike.size() == 1 && (lead.unit.text == "deg" || lead.unit.text == "rad")) {
+        else if (alike.size() == 1 && (lead.unit.text == "deg" || lead.unit.text == "rad"))
             place_pendulum(lead);
-        } else {
+        else
             place_scalars(alike);
-        }
     }
 
     void place_vectors(const States& states) {
         const State& lead = *states.front();
         scene_.parts_.dimensions = lead.width;
-        if (!model_.scene && lead.width == 3) {
+        if (!model_.scene && lead.width == 3)
             scene_.parts_.up = falls_along_y(lead) ? model::Scene::Up::y : model::Scene::Up::z;
-        }
         name_axes(lead.unit, states.size() == 1 ? lead.name + "." : "");
         for (const State* state : states) {
             add_body(state,
@@ -113,9 +108,8 @@ private:
 
     /// Whether, at rest at the origin, it accelerates straight down y: gravity as games write it.
     [[nodiscard]] bool falls_along_y(const State& state) const {
-        if (!state.equation) {
+        if (!state.equation)
             return false;
-        }
         const std::vector<double> zeros(model_.integrated.size() + model_.held.size());
         const std::vector<double> pull = model::evaluate(
             model_.graph, state.equation->nodes, {.state = zeros, .held = zeros, .parameters = parameters_});
@@ -129,9 +123,8 @@ private:
             at.at(axis) = node_of(*states[axis]);
             scene_.axes_.at(axis) = {states[axis]->name, states[axis]->unit};
         }
-        if (!model_.scene && states.size() > 2) {
+        if (!model_.scene && states.size() > 2)
             scene_.parts_.up = model::Scene::Up::z;
-        }
         scene_.stretched_ = true;
         add_body(nullptr, at, false);
     }
@@ -182,34 +175,29 @@ private:
 
     void add_obstacle(const model::Contact& contact) {
         using Obstacle = model::Contact::Obstacle;
-        if (contact.obstacle == Obstacle::body) {
+        if (contact.obstacle == Obstacle::body)
             return;
-        }
         const State& body = model_.states[contact.bodies.front()];
         const std::optional<model::ScenePoint> first = in_scene(contact.first, body);
-        if (!first) {
+        if (!first)
             return;
-        }
         if (contact.obstacle == Obstacle::sphere) {
             scene_.parts_.discs.push_back({.at = *first, .radius = contact.second.node()});
             return;
         }
         const Barrier::Kind plane = contact.two_sided ? Barrier::Kind::sheet : Barrier::Kind::half_space;
         scene_.barriers_.push_back({contact.obstacle == Obstacle::wall ? Barrier::Kind::wall : plane});
-        for (const model::ScenePoint& point : {*first, *in_scene(contact.second, body)}) {
+        for (const model::ScenePoint& point : {*first, *in_scene(contact.second, body)})
             barrier_nodes_.insert(barrier_nodes_.end(), point.begin(), point.end());
-        }
     }
 
     /// In the order in which `Scene::pose` reads them.
     [[nodiscard]] std::vector<model::NodeId> nodes_of_pose() const {
         const model::Scene& parts = scene_.parts_;
         std::vector<model::NodeId> nodes;
-        for (const auto* balls : {&parts.discs, &parts.bodies}) {
-            for (const model::Scene::Ball& ball : *balls) {
+        for (const auto* balls : {&parts.discs, &parts.bodies})
+            for (const model::Scene::Ball& ball : *balls)
                 nodes.insert(nodes.end(), {ball.at[0], ball.at[1], ball.at[2], ball.radius.value_or(zero_)});
-            }
-        }
         for (const auto* links : {&parts.rods, &parts.springs}) {
             for (const model::Scene::Link& link : *links) {
                 nodes.insert(nodes.end(), link.from.begin(), link.from.end());

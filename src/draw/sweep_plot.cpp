@@ -30,9 +30,8 @@ std::vector<double> distinct(std::vector<double> values) {
 
 SweepPlot::SweepPlot(Axis outcome, std::vector<Axis> varied, bool sampled)
     : outcome_(std::move(outcome)), varied_(std::move(varied)), sampled_(sampled) {
-    if (varied_.size() > 2) {
+    if (varied_.size() > 2)
         varied_.clear();
-    }
 }
 
 void SweepPlot::add(std::span<const double> varied, double outcome) {
@@ -42,25 +41,22 @@ void SweepPlot::add(std::span<const double> varied, double outcome) {
         return;
     }
     const Member member{varied_.empty() ? Point{outcome, 0} : Point{varied[0], varied[1]}, outcome};
-    if (!(std::abs(member.at.x) < 1e300 && std::abs(member.at.y) < 1e300)) {
+    if (!(std::abs(member.at.x) < 1e300 && std::abs(member.at.y) < 1e300))
         return;
-    }
     if (!cells_.empty()) {
         bin(member);
         return;
     }
     members_.push_back(member);
-    if (members_.size() == members_before_binning) {
+    if (members_.size() == members_before_binning)
         start_binning();
-    }
 }
 
 SweepPlot::Bins SweepPlot::bins_along(double Point::* coordinate, std::size_t most) const {
     std::vector<double> values;
     values.reserve(members_.size());
-    for (const Member& member : members_) {
+    for (const Member& member : members_)
         values.push_back(member.at.*coordinate);
-    }
     values = distinct(std::move(values));
     const double span = values.back() - values.front();
     const double least = std::max(std::abs(values.front()) * 1e-12, 1e-290);
@@ -82,9 +78,8 @@ void SweepPlot::start_binning() {
     x_bins_ = bins_along(&Point::x, varied_.empty() ? 4096 : side);
     y_bins_ = varied_.empty() ? Bins{-1, 2, 1} : bins_along(&Point::y, side);
     cells_.resize(x_bins_.count * y_bins_.count);
-    for (const Member& member : std::exchange(members_, {})) {
+    for (const Member& member : std::exchange(members_, {}))
         bin(member);
-    }
 }
 
 void SweepPlot::widen(bool along_x, bool downward) {
@@ -105,9 +100,8 @@ void SweepPlot::widen(bool along_x, bool downward) {
 
 void SweepPlot::bin(const Member& member) {
     const auto index_in = [this](const Bins& bins, bool along_x, double value) {
-        while (value < bins.low || (value - bins.low) / bins.width >= static_cast<double>(bins.count)) {
+        while (value < bins.low || (value - bins.low) / bins.width >= static_cast<double>(bins.count))
             widen(along_x, value < bins.low);
-        }
         return static_cast<std::size_t>((value - bins.low) / bins.width);
     };
     const std::size_t i = index_in(x_bins_, true, member.at.x);
@@ -138,9 +132,8 @@ Series SweepPlot::histogram() const {
         }
     }
     Series series{.style = nth_style(0), .shape = Shape::bars};
-    if (used.empty()) {
+    if (used.empty())
         return series;
-    }
     const double bars =
         std::clamp(2 * std::cbrt(members), 5.0, static_cast<double>(most_bars)); // Rice's rule
     const auto per_bar = static_cast<std::size_t>(std::ceil((used.span() + 1) / bars));
@@ -185,9 +178,8 @@ Field SweepPlot::map() const {
                                  std::vector<double>& centres) {
         const auto first = static_cast<std::size_t>(std::find(used.begin(), used.end(), true) - used.begin());
         const auto end = static_cast<std::size_t>(used.rend() - std::find(used.rbegin(), used.rend(), true));
-        for (std::size_t i = first; i < end; ++i) {
+        for (std::size_t i = first; i < end; ++i)
             centres.push_back(bins.low + (static_cast<double>(i) + 0.5) * bins.width);
-        }
         return first;
     };
     Field field{.value = outcome_};
@@ -213,9 +205,8 @@ Figure SweepPlot::figure(std::string title) const {
     }
     const bool whole_grid = !varied_.empty() && !sampled_ && cells_.empty();
     SweepPlot binned = *this;
-    if (!whole_grid && !members_.empty()) {
+    if (!whole_grid && !members_.empty())
         binned.start_binning();
-    }
     if (varied_.empty()) {
         figure.x = outcome_;
         figure.y = {.name = "members"};

@@ -13,9 +13,8 @@ namespace {
 std::string power_of_ten(int exponent) {
     constexpr std::array<std::string_view, 10> raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     std::string text = exponent < 0 ? "10⁻" : "10";
-    for (const char digit : std::to_string(std::abs(exponent))) {
+    for (const char digit : std::to_string(std::abs(exponent)))
         text += raised.at(static_cast<std::size_t>(digit - '0'));
-    }
     return text;
 }
 
@@ -28,9 +27,8 @@ std::string with_decimals(double value, int decimals) {
 }
 
 std::string log_label(int digit, int decade, bool plain) {
-    if (plain) {
+    if (plain)
         return with_decimals(digit * std::pow(10.0, decade), -decade);
-    }
     return digit == 1 ? power_of_ten(decade) : fmt::format("{}×{}", digit, power_of_ten(decade));
 }
 
@@ -38,26 +36,22 @@ std::string log_label(int digit, int decade, bool plain) {
 
 double round_up(double value) {
     const double power = std::pow(10.0, decade_of(value));
-    for (const double digit : {1.0, 2.0, 5.0}) {
-        if (digit * power >= value * (1 - 1e-9)) {
+    for (const double digit : {1.0, 2.0, 5.0})
+        if (digit * power >= value * (1 - 1e-9))
             return digit * power;
-        }
-    }
     return 10 * power;
 }
 
 Ticks linear_ticks(Range range, int most) {
     most = std::max(most, 3);
     const double rough = range.high / most - range.low / most;
-    if (!std::isnormal(rough) || rough < 0) {
+    if (!std::isnormal(rough) || rough < 0)
         return {};
-    }
     const double spacing = round_up(rough);
     const int decade = decade_of(std::max(std::abs(range.low), std::abs(range.high)));
     Ticks ticks;
-    if (decade >= 5 || decade < -3) {
+    if (decade >= 5 || decade < -3)
         ticks.exponent = 3 * static_cast<int>(std::floor(decade / 3.0));
-    }
     const double first = std::ceil(range.low / spacing - 1e-9);
     for (int i = 0; i <= most && first + i <= range.high / spacing + 1e-9; ++i) {
         const double value = (first + i) * spacing;
@@ -68,9 +62,8 @@ Ticks linear_ticks(Range range, int most) {
 }
 
 Ticks log_ticks(Range range, int most) {
-    if (range.high < 8 * range.low) {
+    if (range.high < 8 * range.low)
         return linear_ticks(range, most);
-    }
     most = std::max(most, 3);
     const int first = decade_of(range.low);
     const int last = decade_of(range.high);
@@ -83,9 +76,8 @@ Ticks log_ticks(Range range, int most) {
         for (const int digit : {1, 2, 5}) {
             const double value = digit * std::pow(10.0, decade);
             const bool inside = value >= range.low * (1 - 1e-9) && value <= range.high * (1 + 1e-9);
-            if (inside && decade % stride == 0 && (digit == 1 || subdivide)) {
+            if (inside && decade % stride == 0 && (digit == 1 || subdivide))
                 ticks.marks.push_back({value, log_label(digit, decade, plain)});
-            }
         }
     }
     return ticks;
@@ -93,9 +85,8 @@ Ticks log_ticks(Range range, int most) {
 
 std::string axis_title(const Axis& axis, int exponent) {
     std::string unit = axis.unit;
-    if (exponent != 0) {
+    if (exponent != 0)
         unit = unit.empty() ? "×" + power_of_ten(exponent) : power_of_ten(exponent) + " " + unit;
-    }
     return unit.empty() ? axis.name : fmt::format("{} ({})", axis.name, unit);
 }
 

@@ -25,33 +25,28 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     exact = compile_program(graph, exact_columns);
 
     std::vector<NodeId> start_nodes;
-    for (const auto* scalars : {&model->integrated, &model->held}) {
-        for (const model::Scalar& scalar : *scalars) {
+    for (const auto* scalars : {&model->integrated, &model->held})
+        for (const model::Scalar& scalar : *scalars)
             start_nodes.push_back(scalar.start);
-        }
-    }
     starts = compile_program(graph, start_nodes);
 
     std::vector<NodeId> trigger_nodes;
     for (const model::Event& event : model->events) {
         std::vector<NodeId> values;
         values.reserve(event.values.size());
-        for (const model::Expression& value : event.values) {
+        for (const model::Expression& value : event.values)
             values.push_back(value.node());
-        }
         const bool crossing = event.trigger <= model::Event::Trigger::becomes;
         trigger_nodes.push_back(crossing ? values.front() : graph.constant(0));
         reactions.push_back(make_reaction(event));
-        if (!crossing && !values.empty()) {
+        if (!crossing && !values.empty())
             reactions.back().times = compile_program(graph, values);
-        }
     }
     triggers = add_program(trigger_nodes);
     add_narrows(sampled, {}, trigger_nodes);
     add_narrows(located, located.rate_nodes, trigger_nodes);
-    for (const model::Contact& contact : model->contacts) {
+    for (const model::Contact& contact : model->contacts)
         reactions.push_back(make_reaction(contact));
-    }
 }
 
 ProgramId CompiledModel::add_program(std::span<const NodeId> nodes, std::size_t whole_state) {
@@ -61,17 +56,15 @@ ProgramId CompiledModel::add_program(std::span<const NodeId> nodes, std::size_t 
 
 Dynamics CompiledModel::make_dynamics(bool lock_rates) {
     Dynamics dynamics;
-    for (const model::Scalar& scalar : model->integrated) {
+    for (const model::Scalar& scalar : model->integrated)
         dynamics.rate_nodes.push_back(scalar.rate);
-    }
     std::vector<NodeId> roots = lock_rates ? dynamics.rate_nodes : std::vector<NodeId>{};
     std::ranges::copy(model->contact_roots(), std::back_inserter(roots));
     model::LockedNodes locked = model::lock_switches(graph, roots);
     if (lock_rates) {
         locked.roots.resize(dynamics.rate_nodes.size());
-        if (locked.roots == dynamics.rate_nodes) {
+        if (locked.roots == dynamics.rate_nodes)
             return sampled;
-        }
         dynamics.rate_nodes = locked.roots;
         dynamics.locked = true;
     }
@@ -99,19 +92,16 @@ void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rate
     std::ranges::copy(model::find_trigger_narrows(graph, searched), std::back_inserter(dynamics.narrows));
     std::vector<NodeId> nodes(dynamics.narrows.size());
     std::ranges::transform(dynamics.narrows, nodes.begin(), &model::Narrow::node);
-    if (!nodes.empty()) {
+    if (!nodes.empty())
         dynamics.narrow_values = add_program(nodes);
-    }
 }
 
 ReactionPrograms CompiledModel::make_reaction(const model::Reaction& reaction) {
     ReactionPrograms made;
-    if (reaction.when) {
+    if (reaction.when)
         made.when = add_program(reaction.when->nodes);
-    }
-    for (const model::Assignment& assignment : reaction.set) {
+    for (const model::Assignment& assignment : reaction.set)
         made.set.push_back(add_program(assignment.value.nodes));
-    }
     return made;
 }
 
@@ -121,16 +111,14 @@ const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
         model::Graph extended = graph;
         std::vector<NodeId> inputs;
         inputs.reserve(model->integrated.size() + 1);
-        for (std::size_t i = 0; i < model->integrated.size(); ++i) {
+        for (std::size_t i = 0; i < model->integrated.size(); ++i)
             inputs.push_back(extended.input(model::Op::state, i));
-        }
         inputs.push_back(extended.input(model::Op::time));
         lazy.value.entries = model::differentiate(extended, dynamics.rate_nodes, inputs);
         std::vector<NodeId> nodes;
         nodes.reserve(lazy.value.entries.size());
-        for (const model::Partial& entry : lazy.value.entries) {
+        for (const model::Partial& entry : lazy.value.entries)
             nodes.push_back(entry.node);
-        }
         lazy.value.program = compile_program(extended, nodes);
     });
     return lazy.value;

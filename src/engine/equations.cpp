@@ -10,9 +10,8 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
       evaluator_(compiled, launch.parameters), parameters_(launch.parameters),
       held_(launch.held.begin(), launch.held.end()), modes_(2 * compiled.located.switches.size()) {
     jogged_ = settings.jogged;
-    if (!compiled.model->contacts.empty()) {
+    if (!compiled.model->contacts.empty())
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
-    }
     publish();
 }
 
@@ -27,28 +26,24 @@ void Equations<T>::publish() {
 template <std::floating_point T>
 void Equations<T>::complete(double t, const State& y, State& out) {
     // A locked branch may be undefined past its switch, as sqrt(x) is in if(x > 0, sqrt(x), 0).
-    if (dynamics_->locked && !detail::all_finite(kicked(out))) {
+    if (dynamics_->locked && !detail::all_finite(kicked(out)))
         evaluator_.evaluate(compiled_->sampled.forces, t, y.data(), out.data() + positions_);
-    }
-    if (contacts_.holding()) {
+    if (contacts_.holding())
         contacts_.constrain(t, y, velocity(out));
-    }
     if (stages_ != nullptr) {
         Stage& stage = stages_->emplace_back();
         stage.t = t;
         row(t, y, stage.row);
         stage.slope.assign(stage.row.size(), 0);
-        for (std::size_t i = 0; i < y.size(); ++i) {
+        for (std::size_t i = 0; i < y.size(); ++i)
             stage.slope[compiled_->model->integrated[i].column] = i < positions_ ? y[positions_ + i] : out[i];
-        }
     }
 }
 
 template <std::floating_point T>
 void Equations<T>::jog_state(double t, State& y) {
-    if (compiled_->model->contacts.empty()) { // a resting contact is still to the last bit
+    if (compiled_->model->contacts.empty()) // a resting contact is still to the last bit
         jog_(y);
-    }
     if (dynamics_->locked || compiled_->programs[dynamics_->rates]->reads_time ||
         !compiled_->reactions.empty()) {
         time_rounding_.note(t, y, [&](double at, State& out) { rates(at, y, out); });
@@ -58,9 +53,8 @@ void Equations<T>::jog_state(double t, State& y) {
 template <std::floating_point T>
 void Equations<T>::live_rates(double t, const State& y, State& out) {
     evaluator_.evaluate(compiled_->sampled.rates, t, y.data(), out.data());
-    if (contacts_.holding()) {
+    if (contacts_.holding())
         contacts_.constrain(t, y, velocity(out));
-    }
 }
 
 template <std::floating_point T>
@@ -78,13 +72,11 @@ const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, con
 template <std::floating_point T>
 bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     std::ranges::fill(out, T{0});
-    if (!compiled_->programs[dynamics_->rates]->reads_time) {
+    if (!compiled_->programs[dynamics_->rates]->reads_time)
         return !(contacts_.holding() && contacts_.moving());
-    }
     each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
-        if (column == y.size()) {
+        if (column == y.size())
             out[row] = value;
-        }
     });
     return !contacts_.holding();
 }
@@ -104,14 +96,12 @@ void Equations<T>::free_accelerations(double t, std::span<const T> y, std::span<
 
 template <std::floating_point T>
 bool Equations<T>::choose_modes(double t, const State& y) {
-    if (dynamics_->switches.empty()) {
+    if (dynamics_->switches.empty())
         return false;
-    }
     const std::span<const T> wanted = evaluate(dynamics_->modes, t, y.data());
     const auto same = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
-    if (std::equal(wanted.begin(), wanted.end(), modes_.begin(), same)) {
+    if (std::equal(wanted.begin(), wanted.end(), modes_.begin(), same))
         return false;
-    }
     std::ranges::copy(wanted, modes_.begin());
     publish();
     return true;

@@ -35,9 +35,8 @@ public:
             FlatSums<T>::copy_and_pass({state, y.data(), out.data(), positions_}, y.size());
         };
         evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
-        if (needs_care_) {
+        if (needs_care_)
             complete(t, y, out);
-        }
     }
     /// One member's time goes on waiting for memory, so a stage's sum is written where it will be read.
     static constexpr bool fuses_stages = true;
@@ -57,9 +56,8 @@ public:
     }
     void force(double t, const State& y, State& out) {
         evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
-        if (needs_care_) {
+        if (needs_care_)
             complete(t, y, out);
-        }
     }
 
     /// False while a contact holds: its forces aren't in the graph.
@@ -67,9 +65,8 @@ public:
     bool jacobian(double t, const State& y, Matrix& matrix) {
         matrix.setZero();
         each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
-            if (column < y.size()) {
+            if (column < y.size())
                 matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) = value;
-            }
         });
         return !contacts_.holding();
     }
@@ -97,9 +94,8 @@ public:
 
     /// The pacer calls it before each error-controlled step.
     void jog(double t, State& y) {
-        if (jogged_) {
+        if (jogged_)
             jog_state(t, y);
-        }
     }
 
     [[nodiscard]] double time_rounding() const { return time_rounding_.share(); }

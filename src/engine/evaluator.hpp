@@ -15,9 +15,8 @@ class Evaluator {
 public:
     Evaluator(const CompiledModel& compiled, std::span<const double> parameters)
         : programs_(compiled.programs.begin(), compiled.programs.end()) {
-        for (Interpreter<T>& program : programs_) {
+        for (Interpreter<T>& program : programs_)
             program.set_parameters(parameters);
-        }
     }
 
     /// Takes on a program that was compiled later. Its discrete inputs must then be set.

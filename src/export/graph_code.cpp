@@ -22,12 +22,10 @@ Code component(Printer& printer, Syntax::Kind kind, Symbol symbol, std::size_t w
 
 Code input_code(Printer& printer, const model::Node& node) {
     const model::Model& model = printer.model();
-    if (node.op == Op::constant) {
+    if (node.op == Op::constant)
         return {printer.number(node.value), std::signbit(node.value) ? Binding::unary : Binding::primary};
-    }
-    if (node.op == Op::time) {
+    if (node.op == Op::time)
         return {"t", Binding::primary, {.time = true}};
-    }
     if (node.op == Op::touching) {
         const Code flag = component(printer, Syntax::Kind::name, {Symbol::Kind::contact, node.index}, 1, 0);
         return {"Real(" + flag.text + ")", Binding::primary, flag.reads};
@@ -83,11 +81,9 @@ std::string graph_reader(Printer& printer, const model::Graph& graph, std::span<
     std::vector<model::NodeId> roots(values.size());
     std::ranges::transform(values, roots.begin(), &GraphValue::node);
     auto [lines, results, reads] = graph_code(printer, graph, roots);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        if (!values[i].function.empty()) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+        if (!values[i].function.empty())
             results[i] = fmt::format("{}({})", values[i].function, results[i]);
-        }
-    }
     const std::string result = results.size() == 1 ? results.front()
                                                    : fmt::format("std::array<double, {}>{{{}}}",
                                                                  results.size(), fmt::join(results, ", "));

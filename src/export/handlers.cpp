@@ -26,17 +26,14 @@ public:
     Handlers write(const std::vector<std::string>& features) {
         // Events and guards may be the only ones to ask whether a contact holds, so they are printed first.
         std::vector<std::string> events;
-        for (const Event& event : model_->events) {
+        for (const Event& event : model_->events)
             add_event(event, events);
-        }
         std::vector<std::pair<std::string, std::string>> reactions;
         reactions.reserve(model_->contacts.size());
-        for (const model::Contact& contact : model_->contacts) {
+        for (const model::Contact& contact : model_->contacts)
             reactions.emplace_back(action(contact), guard(contact));
-        }
-        for (std::size_t index = 0; index < reactions.size(); ++index) {
+        for (std::size_t index = 0; index < reactions.size(); ++index)
             add_contact(index, reactions[index].first, reactions[index].second);
-        }
         result_.entries.insert(result_.entries.end(), events.begin(), events.end());
         result_.entries.insert(result_.entries.end(), features.begin(), features.end());
         return result_;
@@ -61,9 +58,8 @@ private:
         const std::string common =
             fmt::format("{}, listener, stepwell::Next::{}", string_literal(reaction.name),
                         reaction.stop ? "stop" : "go_on");
-        if (reaction.set.empty()) {
+        if (reaction.set.empty())
             return fmt::format("logging({})", common);
-        }
         Reads reads{.state = true};
         std::string lines;
         for (const model::Assignment& assignment : reaction.set) {
@@ -92,13 +88,11 @@ private:
         }
         std::vector<std::string> found;
         std::vector<std::string> times;
-        for (const model::Expression& time : event.values) {
-            if (const Code code = printer_->code(time); code.reads.state) {
+        for (const model::Expression& time : event.values)
+            if (const Code code = printer_->code(time); code.reads.state)
                 found.push_back("at(" + reader(code) + ",");
-            } else {
+            else
                 times.push_back(time_value(time));
-            }
-        }
         if (!times.empty()) {
             found.push_back(
                 fmt::format("at(std::array<double, {}>{{{}}},", times.size(), fmt::join(times, ", ")));
@@ -125,12 +119,10 @@ private:
         const std::string& name = printer_->names().derived(state.name, "body");
         if (declared_.insert(index).second) {
             std::vector<std::string> options;
-            if (state.radius) {
+            if (state.radius)
                 options.push_back(".radius = " + value(*state.radius));
-            }
-            if (state.mass) {
+            if (state.mass)
                 options.push_back(".mass = " + value(*state.mass));
-            }
             result_.bodies +=
                 fmt::format("    const auto {} = stepwell::body(&Coordinates::{}, {{{}}});\n", name,
                             printer_->names().member(state.name), fmt::join(options, ", "));
@@ -166,13 +158,11 @@ private:
                                                   name, against, reaction, ending));
         };
         std::vector<std::string> names;
-        for (const std::size_t moving : contact.bodies) {
+        for (const std::size_t moving : contact.bodies)
             names.push_back(body(moving));
-        }
         if (contact.obstacle == model::Contact::Obstacle::body && !contact.among) {
-            for (const std::string& name : names) {
+            for (const std::string& name : names)
                 add(name, body(contact.other) + ", " + material(contact));
-            }
             return;
         }
         add(names.size() == 1 ? names.front() : fmt::format("std::array{{{}}}", fmt::join(names, ", ")),

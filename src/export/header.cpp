@@ -15,9 +15,8 @@ namespace stepwell::exporter {
 namespace {
 
 void check_exportable(const model::Model& model, const engine::Settings& settings) {
-    if (model.integrated.empty()) {
+    if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
-    }
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
         throw model::InputError(model::worded(
             "in C++, contacts need a method that accepts forces that read the velocity, which {} doesn't: "
@@ -41,9 +40,8 @@ std::string parameters_struct(Printer& printer, std::span<const model::Override>
     const std::vector<double> values = model::parameter_values(model, overrides);
     std::vector<const model::Parameter*> ordered;
     ordered.reserve(model.parameters.size());
-    for (const model::Parameter& parameter : model.parameters) {
+    for (const model::Parameter& parameter : model.parameters)
         ordered.push_back(&parameter);
-    }
     std::ranges::sort(ordered, {}, &model::Parameter::first);
     std::string members;
     for (const model::Parameter* parameter : ordered) {
@@ -90,14 +88,12 @@ std::string table_constants(Printer& printer) {
 
 Equations define_equations(Printer& printer) {
     const model::Model& model = printer.model();
-    for (std::size_t index = 0; index < model.definitions.size(); ++index) {
+    for (std::size_t index = 0; index < model.definitions.size(); ++index)
         printer.definition(index);
-    }
     Equations equations;
     for (const model::State& state : model.states) {
-        if (!state.equation) {
+        if (!state.equation)
             continue;
-        }
         const bool second = state.kind == model::State::Kind::second_order;
         const model::Dimension per = power(model.time_unit.dimension, {second ? -2 : -1, 1});
         (second ? equations.accelerations : equations.rates)
@@ -148,9 +144,8 @@ std::string time_constants(const model::Model& model, const engine::Settings& se
 std::string opening(const model::Model& model, const engine::Settings& settings, const std::string& scope) {
     const bool stateless = is_stateless(model, settings);
     std::string text = fmt::format("// {}\n", comment_text(model.title));
-    if (!model.about.empty()) {
+    if (!model.about.empty())
         text += fmt::format("// {}\n", comment_text(model.about));
-    }
     text += fmt::format("//\n// Exported by stepwell {}, for {}.{}\n//\n", STEPWELL_VERSION,
                         settings.method->name, model.has_units ? " Every number is in SI units." : "");
     text += stateless ? fmt::format("//     const {0}::Parameters p;\n//     {0}::State s = {0}::start(p);\n"

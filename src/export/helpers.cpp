@@ -68,9 +68,8 @@ struct LookupTable {
 
 std::string Helpers::definitions() const {
     std::string math = pi ? "inline constexpr Real pi = Real(3.141592653589793);\n" : "";
-    for (const std::string_view function : functions) {
+    for (const std::string_view function : functions)
         math += fmt::format("inline {}\n", function);
-    }
     math += tables ? table_type : "";
     return fmt::format("{}{}{}", widths.contains(2) ? vec2_type : "", widths.contains(3) ? vec3_type : "",
                        math.empty() ? "" : "namespace math {\n" + math + "} // namespace math\n\n");

@@ -45,35 +45,29 @@ Layout::Layout(Printer& printer) {
         }
         members_.push_back(member);
     }
-    for (std::size_t contact = 0; contact < model.contacts.size(); ++contact) {
-        if (const auto& flag = printer.flag(contact)) {
+    for (std::size_t contact = 0; contact < model.contacts.size(); ++contact)
+        if (const auto& flag = printer.flag(contact))
             members_.push_back({Role::carried, "bool", *flag, *flag, "kept up to date by the contact"});
-        }
-    }
 }
 
 std::string Layout::variables() const {
-    if (!second_order_) {
+    if (!second_order_)
         return "y";
-    }
     return first_order_ ? "x, v, w" : "x, v";
 }
 
 std::string Layout::declarations() const {
-    if (!second_order_) {
+    if (!second_order_)
         return "const Variables& y";
-    }
     return fmt::format("const Coordinates& x, const Coordinates& v{}",
                        first_order_ ? ", const Others& w" : "");
 }
 
 std::string Layout::variable_of(const Member& member) const {
-    if (!second_order_) {
+    if (!second_order_)
         return "y";
-    }
-    if (member.role == Role::first_order) {
+    if (member.role == Role::first_order)
         return "w";
-    }
     return member.role == Role::velocity ? "v" : "x";
 }
 
@@ -89,11 +83,9 @@ std::string Layout::state_struct() const {
 std::string Layout::start_function() const {
     std::string text = fmt::format("inline State start(const Parameters&{} = {{}}) {{\n    State s;\n",
                                    start_reads_.parameters ? " p" : "");
-    for (const Member& member : members_) {
-        if (!member.start.empty()) {
+    for (const Member& member : members_)
+        if (!member.start.empty())
             text += fmt::format("    s.{} = {};\n", member.name, member.start);
-        }
-    }
     return text + "    return s;\n}\n\n";
 }
 

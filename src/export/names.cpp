@@ -81,25 +81,19 @@ std::string spelled(std::string_view name) {
 Names::Names(const model::Model& model) {
     // Names that need no change are claimed first, so that none is displaced by one that does.
     const auto keep = [&](const std::string& name, bool is_member) {
-        if (spelled(name) == name && !is_unusable(name, is_member)) {
+        if (spelled(name) == name && !is_unusable(name, is_member))
             is_member ? member(name) : free(name);
-        }
     };
-    for (const model::Parameter& parameter : model.parameters) {
+    for (const model::Parameter& parameter : model.parameters)
         keep(parameter.name, true);
-    }
-    for (const model::State& state : model.states) {
+    for (const model::State& state : model.states)
         keep(state.name, true);
-    }
-    for (const model::Definition& definition : model.definitions) {
+    for (const model::Definition& definition : model.definitions)
         keep(definition.name, false);
-    }
-    for (const model::Function& function : model.functions) {
+    for (const model::Function& function : model.functions)
         keep(function.name, false);
-    }
-    for (std::size_t index = 0; index < model.graph.table_count(); ++index) {
+    for (std::size_t index = 0; index < model.graph.table_count(); ++index)
         keep(model.graph.table(index).name, false);
-    }
 }
 
 const std::string& Names::free(const std::string& name) {
@@ -119,9 +113,8 @@ const std::string& Names::claim(const std::string& key, std::string wanted, bool
     const auto [entry, added] = given_.try_emplace(key);
     if (added) {
         const std::string stem = wanted.ends_with('_') ? wanted : wanted + "_";
-        for (int attempt = 1; is_unusable(wanted, is_member) || taken_.contains(wanted); ++attempt) {
+        for (int attempt = 1; is_unusable(wanted, is_member) || taken_.contains(wanted); ++attempt)
             wanted = attempt == 1 ? stem : fmt::format("{}v{}", stem, attempt);
-        }
         taken_.insert(wanted);
         entry->second = std::move(wanted);
     }

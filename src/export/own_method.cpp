@@ -68,9 +68,8 @@ std::string slot_code(model::Operand operand) {
 }
 
 std::string operand_code(model::Operand operand, UpdateLine::Part part) {
-    if (part == UpdateLine::Part::whole) {
+    if (part == UpdateLine::Part::whole)
         return slot_code(operand);
-    }
     const char* second = part == UpdateLine::Part::kicked ? "kicked" : "velocity";
     return fmt::format("system.{}({})", model::is_second_side(operand) ? second : "position",
                        slot_code(operand));
@@ -103,13 +102,11 @@ std::string lines_code(Printer& printer, const model::Update& update, std::span<
     const GraphCode factors = graph_code(printer, update.graph, roots, "now.h");
     std::string text = factors.reads.time ? "        const Real t = Real(now.t);\n" : "";
     std::istringstream statements(factors.lines);
-    for (std::string statement; std::getline(statements >> std::ws, statement);) {
+    for (std::string statement; std::getline(statements >> std::ws, statement);)
         text += fmt::format("        {}\n", statement);
-    }
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        if (i == 0 || lines[i].origin != lines[i - 1].origin) {
+        if (i == 0 || lines[i].origin != lines[i - 1].origin)
             text += fmt::format("        // {}\n", comment_text(update.texts[lines[i].origin]));
-        }
         text += fmt::format("        {}\n", line_code(printer, lines[i], factors.results[i]));
     }
     return text;
@@ -118,9 +115,8 @@ std::string lines_code(Printer& printer, const model::Update& update, std::span<
 std::string update_definition(Printer& printer, const MethodInfo& method, const model::Update& update,
                               const model::UpdateProgram& program) {
     std::string swaps;
-    for (const model::UpdateProgram::Kept& value : program.kept) {
+    for (const model::UpdateProgram::Kept& value : program.kept)
         swaps += fmt::format("        std::swap({}, {});\n", slot_code(value.now), slot_code(value.next));
-    }
     return fmt::format(update_struct, fmt::arg("name", method.name), fmt::arg("order", method.order),
                        fmt::arg("symplectic", method.symplectic),
                        fmt::arg("shadow", method.detail_table->shadow), fmt::arg("slots", update.slots),
@@ -133,18 +129,16 @@ std::string update_definition(Printer& printer, const MethodInfo& method, const 
 
 std::string row_code(const detail::Row& row, std::size_t count) {
     std::vector<std::string> entries(count);
-    for (std::size_t j = 0; j < count; ++j) {
+    for (std::size_t j = 0; j < count; ++j)
         entries[j] = number_literal(static_cast<double>(row[j]), false);
-    }
     return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 
 std::string table_definition(const MethodInfo& method) {
     const detail::Table& table = *method.detail_table;
     std::vector<std::string> rows(table.stages);
-    for (std::size_t i = 0; i < table.stages; ++i) {
+    for (std::size_t i = 0; i < table.stages; ++i)
         rows[i] = row_code(table.a[i], i);
-    }
     const std::size_t all = table.stages + (table.last_is_first ? 1 : 0);
     return fmt::format(
         "/// The method {}.\nstruct OwnMethod {{\n    static constexpr stepwell::detail::Table table{{\n"
@@ -158,19 +152,16 @@ std::string table_definition(const MethodInfo& method) {
 } // namespace
 
 std::string method_definition(Printer& printer, const MethodInfo& method, bool reads_velocity) {
-    if (const model::Update* update = model::update_of(method)) {
+    if (const model::Update* update = model::update_of(method))
         return update_definition(printer, method, *update, update->program(reads_velocity));
-    }
     return model::as_own(method) != nullptr ? table_definition(method) : "";
 }
 
 std::string method_object(const MethodInfo& method) {
-    if (model::update_of(method) != nullptr) {
+    if (model::update_of(method) != nullptr)
         return "stepwell::detail::UpdateMethod<library::OwnMethod>{{p}}";
-    }
-    if (model::as_own(method) != nullptr) {
+    if (model::as_own(method) != nullptr)
         return "stepwell::detail::Method<library::OwnMethod::table>{}";
-    }
     std::string name{method.name};
     std::ranges::replace(name, '-', '_');
     return "stepwell::" + name;

@@ -43,9 +43,8 @@ Printer::Printer(const model::Model& model, bool single)
       user_functions_(model.functions.size()), flags_(model.contacts.size()) {}
 
 std::string Printer::type(model::Shape shape) {
-    if (shape.width == 1) {
+    if (shape.width == 1)
         return shape.condition ? "bool" : "Real";
-    }
     helpers_.widths.insert(shape.width);
     return fmt::format("Vec{}", shape.width);
 }
@@ -56,9 +55,8 @@ std::string Printer::number(double value) const {
 
 std::string Printer::numbers(std::span<const double> values) {
     std::vector<Code> parts;
-    for (const double value : values) {
+    for (const double value : values)
         parts.push_back({number(value)});
-    }
     return parts.size() == 1 ? parts[0].text : applied(type({parts.size()}), parts, "{}").text;
 }
 
@@ -69,9 +67,8 @@ Code Printer::helper(std::string_view definition, std::span<const Code> argument
 }
 
 Code Printer::code(const model::Expression& expression, Scope scope) {
-    if (expression.nodes.size() > expression.syntax.shape.width) {
+    if (expression.nodes.size() > expression.syntax.shape.width)
         return {type({expression.nodes.size()}) + "{}"}; // a 0 that stands for a vector
-    }
     return code(expression.syntax, scope);
 }
 
@@ -137,9 +134,8 @@ Code Printer::chain(const Syntax& syntax, Scope scope) {
     Code result{{}, chosen.binding};
     for (const Syntax& child : syntax.children) {
         const Code operand = code(child, scope);
-        if (!result.text.empty()) {
+        if (!result.text.empty())
             result.text += fmt::format(" {} ", child.inverse ? chosen.inverse : chosen.sign);
-        }
         result.text += operand.as(chosen.operands);
         result.reads |= operand.reads;
     }
@@ -149,15 +145,12 @@ Code Printer::chain(const Syntax& syntax, Scope scope) {
 Code Printer::call(const Syntax& syntax, Scope scope) {
     std::vector<Code> arguments;
     arguments.reserve(syntax.children.size());
-    for (const Syntax& child : syntax.children) {
+    for (const Syntax& child : syntax.children)
         arguments.push_back(code(child, scope));
-    }
-    if (syntax.kind == Syntax::Kind::vector) {
+    if (syntax.kind == Syntax::Kind::vector)
         return applied(type({arguments.size()}), arguments, "{}");
-    }
-    if (syntax.kind == Syntax::Kind::power) {
+    if (syntax.kind == Syntax::Kind::power)
         return helper(model::power_in_cpp, arguments);
-    }
     switch (syntax.symbol.kind) {
     case Symbol::Kind::function: return invoke(function(syntax.symbol.index), arguments, scope);
     case Symbol::Kind::table:
@@ -169,9 +162,8 @@ Code Printer::call(const Syntax& syntax, Scope scope) {
 Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
     const std::string& name = syntax.text;
     const Reads reads = applied("", arguments).reads;
-    if (name == "touching") {
+    if (name == "touching")
         return arguments[0];
-    }
     if (name == "if") {
         return {fmt::format("{} ? {} : {}", arguments[0].as(Binding::either),
                             arguments[1].as(Binding::either), arguments[2].text),
@@ -183,13 +175,11 @@ Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
             std::ranges::find(model::all_operations, name, &model::Operation::name)->cpp;
         return applied(pattern.substr(0, pattern.find('(')), arguments);
     }
-    if (name != "min" && name != "max") {
+    if (name != "min" && name != "max")
         return helper(definition, arguments);
-    }
     Code result = arguments[0];
-    for (const Code& next : arguments.subspan(1)) {
+    for (const Code& next : arguments.subspan(1))
         result = helper(definition, std::array{result, next});
-    }
     return result;
 }
 
@@ -198,9 +188,8 @@ Code Printer::invoke(const Signature& signature, std::span<const Code> arguments
     for (const auto& [read, name] :
          {std::pair{signature.reads.parameters, scope.in_parameters ? "*this" : "p"},
           std::pair{signature.reads.time, "t"}, std::pair{signature.reads.state, "s"}}) {
-        if (read) {
+        if (read)
             all.push_back({name, Binding::primary, signature.reads});
-        }
     }
     all.insert(all.end(), arguments.begin(), arguments.end());
     return applied(signature.name, all);
@@ -211,9 +200,8 @@ Printer::Signature Printer::write(const std::string& name, const Code& body, mod
     for (const auto& [read, declaration] :
          {std::pair{body.reads.state, "const State& s"}, std::pair{body.reads.time, "Real t"},
           std::pair{body.reads.parameters, "const Parameters& p"}}) {
-        if (read) {
+        if (read)
             arguments.insert(arguments.begin(), declaration);
-        }
     }
     const std::string head = fmt::format("inline {} {}({})", type(shape), name, fmt::join(arguments, ", "));
     prototypes_ += head + ";\n";

@@ -106,9 +106,8 @@ std::string forces_function(const model::Model& model, const Layout& layout, con
     };
     std::string result = layout.second_order() ? list("Coordinates", equations.accelerations)
                                                : list("Variables", equations.rates);
-    if (layout.mixed()) {
+    if (layout.mixed())
         result = fmt::format("std::pair{{{}, {}}}", result, list("Others", equations.rates));
-    }
     const bool of_position = is_of_position(model, layout);
     return fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"
                        "    return [=](Real{}, {}) {{\n"
@@ -150,15 +149,12 @@ std::string run_options(const engine::Settings& settings) {
                                                     : ", .step = time_step";
     } else {
         add("rtol", settings.rtol);
-        if (!settings.atol.empty() && settings.atol.front() > 0 && has_one_atol(settings)) {
+        if (!settings.atol.empty() && settings.atol.front() > 0 && has_one_atol(settings))
             add("atol", settings.atol.front());
-        }
-        if (settings.first_step > 0) {
+        if (settings.first_step > 0)
             add("first_step", settings.first_step);
-        }
-        if (settings.largest_step > 0) {
+        if (settings.largest_step > 0)
             add("largest_step", settings.largest_step);
-        }
     }
     return text + (settings.max_steps > 0 ? fmt::format(", .max_steps = {}}}", settings.max_steps) : "}");
 }
@@ -179,12 +175,10 @@ std::string tolerances(Printer& printer, const engine::Settings& settings, const
 std::string begin_function(Printer& printer, const engine::Settings& settings, const Layout& layout,
                            const Handlers& handlers) {
     std::string arguments = "forces(p)";
-    for (const std::string& entry : handlers.entries) {
+    for (const std::string& entry : handlers.entries)
         arguments += ",\n        " + entry;
-    }
-    if (settings.error_controlled() && !has_one_atol(settings)) {
+    if (settings.error_controlled() && !has_one_atol(settings))
         arguments += ",\n        " + tolerances(printer, settings, layout);
-    }
     std::string text;
     for (const auto& [use, adapter] : {std::pair{"reading(", reading_adapter},
                                        {"logging(", logging_adapter},
@@ -193,9 +187,8 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
     }
     // The variables get no names, which could hide the user's own.
     std::vector<std::string> variables{"std::get<0>(split(start(p)))"};
-    while (variables.size() < (layout.mixed() ? 3U : layout.second_order() ? 2U : 1U)) {
+    while (variables.size() < (layout.mixed() ? 3U : layout.second_order() ? 2U : 1U))
         variables.push_back(fmt::format("std::get<{}>(split(start(p)))", variables.size()));
-    }
     return text +
            fmt::format("auto forces_and_handlers(const Parameters& p, [[maybe_unused]] auto listener) {{\n"
                        "{}    return std::make_tuple({});\n}}\n\n"

@@ -34,19 +34,16 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
         std::ranges::copy(model.contact_roots(), std::back_inserter(roots));
     }
     std::vector<GraphValue> gaps;
-    for (const model::Switch& each : model::lock_switches(graph, roots).switches) {
+    for (const model::Switch& each : model::lock_switches(graph, roots).switches)
         gaps.push_back(gap_value(printer, graph, each.origin));
-    }
     if (!gaps.empty()) {
         handlers.push_back(
             fmt::format("stepwell::crosses({}, stepwell::restart)", graph_reader(printer, graph, gaps)));
     }
     std::vector<NodeId> triggers;
-    for (const model::Event& event : model.events) {
-        if (event.trigger <= model::Event::Trigger::becomes) {
+    for (const model::Event& event : model.events)
+        if (event.trigger <= model::Event::Trigger::becomes)
             triggers.push_back(event.values.front().node());
-        }
-    }
     std::vector<model::Narrow> narrows = model::find_narrows(graph, roots);
     std::ranges::copy(model::find_trigger_narrows(graph, triggers), std::back_inserter(narrows));
     for (const double width : {model::argument_width, 0.0}) {

@@ -58,9 +58,8 @@ void append_wrapped(std::string& out, std::string_view line) {
     bool in_comment = false;
     while (prefix.size() + line.size() > line_width) {
         const LineBreak found = find_break(line, 0, line_width - prefix.size(), in_comment);
-        if (found.at == std::string_view::npos) {
+        if (found.at == std::string_view::npos)
             break;
-        }
         out.append(prefix).append(line.substr(0, found.at)).push_back('\n');
         line.remove_prefix(found.at + 1);
         in_comment = found.in_comment;
@@ -76,11 +75,10 @@ std::string comment_text(std::string_view text) {
     for (std::size_t offset = 0; offset < text.size();) {
         const auto [code, size] = model::character_at(text, offset);
         offset += size;
-        if (!is_disruptive(code)) {
+        if (!is_disruptive(code))
             model::append_utf8(line, code);
-        } else if (!line.empty() && !line.ends_with(' ')) {
+        else if (!line.empty() && !line.ends_with(' '))
             line += ' ';
-        }
     }
     line = std::string(model::trim(line));
     return joins_next_line(line) ? line + "." : line;
@@ -107,12 +105,10 @@ std::string number_literal(double value, bool single) {
         size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());
     std::string text =
         single && fits ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
-    if (text.find_first_of(".e") == std::string::npos) {
+    if (text.find_first_of(".e") == std::string::npos)
         text += ".0";
-    }
-    if (!single) {
+    if (!single)
         return text;
-    }
     return fits ? text + "F" : fmt::format("Real({})", text);
 }
 

@@ -11,11 +11,10 @@ std::string printable(std::string_view text) {
     for (std::size_t i = 0; i < text.size();) {
         const auto [code, size] = character_at(text, i);
         const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-        if (code < 0x20 || (code >= 0x7F && code < 0xA0) || reorders) {
+        if (code < 0x20 || (code >= 0x7F && code < 0xA0) || reorders)
             shown += code == '\n' ? "\\n" : fmt::format("\\u{:04X}", static_cast<std::uint32_t>(code));
-        } else {
+        else
             append_utf8(shown, code);
-        }
         i += size;
     }
     return shown;

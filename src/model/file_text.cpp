@@ -22,9 +22,8 @@ const char* encoding_of(std::string_view bytes) {
     UErrorCode status = U_ZERO_ERROR;
     const char* marked =
         ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()), nullptr, &status);
-    if (marked == nullptr && bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
+    if (marked == nullptr && bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0))
         return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
-    }
     return marked != nullptr ? marked : "UTF-8";
 }
 
@@ -52,17 +51,15 @@ std::string read_stream(std::istream& stream, const std::string& name, std::size
                 fmt::format("{} is larger than the limit of {} MiB", printable(name), limit_mib));
         }
     }
-    if (stream.bad()) {
+    if (stream.bad())
         throw InputError(fmt::format("cannot read {}", printable(name)));
-    }
     return bytes;
 }
 
 std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) {
+    if (std::filesystem::is_directory(path, ignored))
         throw InputError(fmt::format("cannot read {}: it is a folder", printable(path.string())));
-    }
     std::ifstream file(path, std::ios::binary);
     if (!file) {
         const std::string reason = std::generic_category().message(errno);
@@ -79,15 +76,12 @@ std::string decode(std::string_view bytes) {
     std::string text;
     icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), unicode.getAlias(), status)
         .toUTF8String(text);
-    if (U_FAILURE(status) != 0) {
+    if (U_FAILURE(status) != 0)
         throw std::runtime_error(fmt::format("cannot decode text: {}", u_errorName(status)));
-    }
-    if (text.starts_with("\uFEFF")) {
+    if (text.starts_with("\uFEFF"))
         text.erase(0, 3);
-    }
-    if (text.ends_with('\x1A')) { // the end-of-file mark of DOS
+    if (text.ends_with('\x1A')) // the end-of-file mark of DOS
         text.pop_back();
-    }
     boost::replace_all(text, "\r\n", "\n");
     std::ranges::replace(text, '\r', '\n');
     return text;

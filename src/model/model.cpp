@@ -31,20 +31,17 @@ bool Model::depends_on_step() const {
 std::vector<NodeId> Model::contact_roots() const {
     std::vector<NodeId> roots;
     for (const Contact& contact : contacts) {
-        if (contact.when) {
+        if (contact.when)
             roots.push_back(contact.when->node());
-        }
-        if (!contact.path.empty()) {
+        if (!contact.path.empty())
             roots.insert(roots.end(), contact.first.nodes.begin(), contact.first.nodes.end());
-        }
     }
     return roots;
 }
 
 const Reaction& Model::reaction(std::size_t index) const {
-    if (index < events.size()) {
+    if (index < events.size())
         return events[index];
-    }
     return contacts[index - events.size()];
 }
 
@@ -66,9 +63,8 @@ std::vector<double> parameter_values(const Model& model, std::span<const Overrid
     }
     for (std::size_t i = 0; i < values.size() && !overrides.empty(); ++i) {
         const NodeId& definition = model.parameter_scalars[i].definition;
-        if (!replaced[i] && !model.graph.is_constant(definition)) {
+        if (!replaced[i] && !model.graph.is_constant(definition))
             values[i] = evaluate(model.graph, {&definition, 1}, {.parameters = values}).front();
-        }
     }
     return values;
 }
@@ -77,12 +73,10 @@ RowEvaluator::RowEvaluator(const Model& model, std::span<const NodeId> nodes,
                            std::span<const double> parameters)
     : results_(nodes.size()) {
     std::unordered_map<NodeId, std::size_t> column_of;
-    for (std::size_t i = 0; i < model.columns.size(); ++i) {
+    for (std::size_t i = 0; i < model.columns.size(); ++i)
         column_of.emplace(model.columns[i].node, i);
-    }
-    for (std::size_t i = 0; i < model.graph.table_count(); ++i) {
+    for (std::size_t i = 0; i < model.graph.table_count(); ++i)
         graph_.add_table(model.graph.shared_table(i));
-    }
     std::unordered_map<NodeId, NodeId> copy_of;
     for (const NodeId id : reachable(model.graph, nodes)) {
         Node node = model.graph[id];
@@ -92,14 +86,12 @@ RowEvaluator::RowEvaluator(const Model& model, std::span<const NodeId> nodes,
                    column != column_of.end() && node.op != Op::constant && node.op != Op::time) {
             node = {.op = Op::state, .index = static_cast<std::uint32_t>(column->second)};
         }
-        for (std::size_t i = 0; i < arity(node.op); ++i) {
+        for (std::size_t i = 0; i < arity(node.op); ++i)
             node.args[i] = copy_of.at(node.args[i]);
-        }
         copy_of[id] = graph_.make(node);
     }
-    for (const NodeId id : nodes) {
+    for (const NodeId id : nodes)
         roots_.push_back(copy_of.at(id));
-    }
     order_ = reachable(graph_, roots_);
     values_.resize(graph_.size());
 }
@@ -108,13 +100,12 @@ std::span<const double> RowEvaluator::operator()(double t, std::span<const doubl
     for (const NodeId id : order_) {
         const Node& node = graph_[id];
         const auto [a, b, c] = node.args;
-        if (arity(node.op) > 0) {
+        if (arity(node.op) > 0)
             values_[id] = compute(graph_, node, values_[a], values_[b], values_[c]);
-        } else if (node.op == Op::state) {
+        else if (node.op == Op::state)
             values_[id] = row[node.index];
-        } else {
+        else
             values_[id] = node.op == Op::time ? t : node.value;
-        }
     }
     std::ranges::transform(roots_, results_.begin(), [&](NodeId id) { return values_[id]; });
     return results_;

@@ -13,9 +13,8 @@ namespace stepwell::model {
 constexpr std::size_t counted_block = 64;
 
 Source::Source(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
-    for (std::size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
+    for (std::size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1))
         line_starts_.push_back(end + 1);
-    }
     for (std::size_t begin = 0; begin + counted_block <= text_.size(); begin += counted_block) {
         counts_.push_back(counts_.back() +
                           count_characters(std::string_view(text_).substr(begin, counted_block)));
@@ -29,9 +28,8 @@ std::size_t Source::characters_before(std::size_t offset) const {
 }
 
 std::string_view Source::line(std::uint32_t number) const {
-    if (number == 0 || number > line_starts_.size()) {
+    if (number == 0 || number > line_starts_.size())
         return {};
-    }
     const std::size_t begin = line_starts_[number - 1];
     const std::size_t end = number < line_starts_.size() ? line_starts_[number] - 1 : text_.size();
     return std::string_view(text_).substr(begin, end - begin);
@@ -45,9 +43,8 @@ Place Source::place_of(std::size_t offset) const {
 }
 
 std::size_t Source::offset_of(Place place) const {
-    if (place.line == 0 || place.line > line_starts_.size()) {
+    if (place.line == 0 || place.line > line_starts_.size())
         return text_.size();
-    }
     const std::size_t begin = line_starts_[place.line - 1];
     const std::size_t wanted = characters_before(begin) + std::max(place.column, 1U);
     const auto offsets = std::views::iota(static_cast<std::uint32_t>(begin),
@@ -75,9 +72,8 @@ std::string Source::describe(Place place, std::string_view message) const {
     };
     const std::string before = (begin > 0 ? "..." : "") + shown(begin, mark);
     std::string head = fmt::format("{}: {}", locate(place), printable(message));
-    if (trim(whole).empty()) {
+    if (trim(whole).empty())
         return head;
-    }
     return fmt::format("{}\n    {}{}{}\n    {}^", head, before, shown(mark, end),
                        end < whole.size() ? "..." : "", std::string(display_width(before), ' '));
 }

@@ -24,9 +24,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
             const std::size_t change =
                 cost[here - width - 1] + static_cast<std::size_t>(a[i - 1] != b[j - 1]);
             cost[here] = std::min({cost[here - width] + 1, cost[here - 1] + 1, change});
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 cost[here] = std::min(cost[here], cost[here - (2 * width) - 2] + 1);
-            }
         }
     }
     return cost.back();
@@ -35,9 +34,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 } // namespace
 
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {
-    if (word.size() > 64) {
+    if (word.size() > 64)
         return {};
-    }
     const std::string typed = lower_case(word);
     std::string_view best;
     std::size_t best_distance = (word.size() < 3 ? 0 : 1 + (word.size() / 5)) + 1;

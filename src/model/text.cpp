@@ -14,9 +14,8 @@
 namespace stepwell::model {
 
 Character character_at(std::string_view text, std::size_t offset) {
-    if (offset >= text.size()) {
+    if (offset >= text.size())
         return {};
-    }
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(&text[offset]); // NOLINT(*-reinterpret-cast)
     const auto available =
         static_cast<std::int32_t>(std::min<std::size_t>(text.size() - offset, U8_MAX_LENGTH));
@@ -28,11 +27,10 @@ Character character_at(std::string_view text, std::size_t offset) {
 }
 
 void append_utf8(std::string& text, char32_t code) {
-    if (code < 0x80) {
+    if (code < 0x80)
         text += static_cast<char>(code);
-    } else {
+    else
         icu::UnicodeString(static_cast<UChar32>(code)).toUTF8String(text);
-    }
 }
 
 std::size_t count_characters(std::string_view text) {
@@ -41,9 +39,8 @@ std::size_t count_characters(std::string_view text) {
 
 std::size_t skip_characters(std::string_view text, std::size_t count) {
     std::size_t offset = 0;
-    for (; count > 0 && offset < text.size(); --count) {
+    for (; count > 0 && offset < text.size(); --count)
         offset += character_at(text, offset).size;
-    }
     return offset;
 }
 
@@ -52,20 +49,17 @@ std::size_t display_width(std::string_view text) {
     for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
         const auto code = static_cast<UChar32>(character_at(text, i).code);
         const std::int32_t kind = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
-        if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0) {
+        if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0)
             width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
-        }
     }
     return width;
 }
 
 char32_t plain_form(char32_t code) {
-    if (code < 0x80) {
+    if (code < 0x80)
         return code;
-    }
-    if (code >= 0xFF01 && code <= 0xFF5E) { // the full-width forms of East Asian keyboards
+    if (code >= 0xFF01 && code <= 0xFF5E) // the full-width forms of East Asian keyboards
         return code - 0xFEE0;
-    }
     constexpr std::array<std::pair<std::u32string_view, char32_t>, 6> forms{{
         {U"\u00A0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F\u205F\u3000", ' '},
         {U"\u2010\u2011\u2012\u2013\u2014\u2212", '-'},
@@ -74,11 +68,9 @@ char32_t plain_form(char32_t code) {
         {U"·×⋅∙∗", '*'},
         {U"÷⁄∕", '/'},
     }};
-    for (const auto& [typographic, plain] : forms) {
-        if (typographic.find(code) != std::u32string_view::npos) {
+    for (const auto& [typographic, plain] : forms)
+        if (typographic.find(code) != std::u32string_view::npos)
             return plain;
-        }
-    }
     return code;
 }
 
@@ -87,15 +79,13 @@ bool is_invisible(char32_t code) {
 }
 
 std::string plain_text(std::string_view text) {
-    if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) {
+    if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; }))
         return std::string(text);
-    }
     std::string plain;
     for (std::size_t i = 0; i < text.size();) {
         const Character character = character_at(text, i);
-        if (!is_invisible(character.code)) {
+        if (!is_invisible(character.code))
             append_utf8(plain, plain_form(character.code));
-        }
         i += character.size;
     }
     return plain;
@@ -107,9 +97,8 @@ char from_superscript(char32_t code) {
 }
 
 bool is_letter(char32_t code) {
-    if (code < 0x80) {
+    if (code < 0x80)
         return code == '_' || ((code | 0x20) >= 'a' && (code | 0x20) <= 'z');
-    }
     // Whole blocks of scripts, with subscripts and letter-like symbols, but no punctuation or operators.
     constexpr std::array<std::pair<char32_t, char32_t>, 7> blocks{{
         {0xB5, 0xB5},
@@ -128,9 +117,8 @@ bool is_letter(char32_t code) {
 bool is_name(std::string_view text) {
     for (std::size_t i = 0; i < text.size();) {
         const Character character = character_at(text, i);
-        if (!is_letter(character.code) && (i == 0 || !is_digit(character.code))) {
+        if (!is_letter(character.code) && (i == 0 || !is_digit(character.code)))
             return false;
-        }
         i += character.size;
     }
     return !text.empty();
@@ -152,12 +140,10 @@ std::string typed_name(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-    while (!text.empty() && is_space(text.front())) {
+    while (!text.empty() && is_space(text.front()))
         text.remove_prefix(1);
-    }
-    while (!text.empty() && is_space(text.back())) {
+    while (!text.empty() && is_space(text.back()))
         text.remove_suffix(1);
-    }
     return text;
 }
 
@@ -179,18 +165,16 @@ std::string keyword_form(std::string_view text) {
 std::string list_of(const std::vector<std::string_view>& words, std::string_view conjunction) {
     std::string list;
     for (std::size_t i = 0; i < words.size(); ++i) {
-        if (i > 0) {
+        if (i > 0)
             list += i + 1 < words.size() ? ", " : fmt::format(" {} ", conjunction);
-        }
         list += words[i];
     }
     return list;
 }
 
 std::optional<double> to_number(std::string_view text) {
-    if (text.starts_with('+') && !text.starts_with("+-")) {
+    if (text.starts_with('+') && !text.starts_with("+-"))
         text.remove_prefix(1);
-    }
     double value = 0;
     const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     const bool whole = error == std::errc{} && stop == text.data() + text.size();

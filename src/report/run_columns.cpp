@@ -117,7 +117,7 @@ void RunColumns::write_header(Csv& csv) const {
 
 void RunColumns::write_row(Csv& csv, std::uint64_t step, double t, std::span<const double> row,
                            std::span<const double> reference) const {
-    for (const Pick& pick : picks_) {
+    for (const Pick& pick : picks_)
         if (pick.kind == Kind::value)
             csv.number(pick.unit->shown(row[pick.first]));
         else if (pick.kind == Kind::step)
@@ -130,7 +130,6 @@ void RunColumns::write_row(Csv& csv, std::uint64_t step, double t, std::span<con
             csv.number(pick.unit->shown(reference[pick.first]));
         else
             csv.number(analysis::distance(row, reference, {pick.first, pick.width}) / pick.unit->factor);
-    }
     csv.end_row();
 }
 

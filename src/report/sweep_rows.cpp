@@ -27,12 +27,11 @@ void write_sweep_row(Csv& csv, const SweepLayout& layout, std::uint64_t member,
             csv.number(record[block.count_field()]);
         const bool may_be_absent =
             is_event ? std::isnan(record[block.first]) : status == engine::RunStatus::failed;
-        for (const double value : record.subspan(block.first, block.width)) {
+        for (const double value : record.subspan(block.first, block.width))
             if (may_be_absent && std::isnan(value))
                 csv.blank();
             else
                 csv.number(value);
-        }
     }
     csv.end_row();
 }

@@ -91,9 +91,8 @@ TEST(Advise, SeveralStepsShowHowAJumpDiffers) {
     const std::string jump = "advise falling --set x0=0 --set v0=10 --set a=-20 --step 30Hz,60Hz,120Hz";
     const Json behaviour = answer(jump + " --method semi-implicit-euler")["behaviour"];
     const double peaks[] = {2.3333, 2.4167, 2.4583};
-    for (std::size_t i = 0; i < 3; ++i) {
+    for (std::size_t i = 0; i < 3; ++i)
         EXPECT_NEAR(behaviour[i]["max"]["x"].number(), peaks[i], 5e-5);
-    }
     EXPECT_TRUE(says(run_stepwell(jump).out, "2.3333 m 2.4167 m 2.4583 m 2.5 m"));
     EXPECT_TRUE(says(run_stepwell("advise damping-per-tick --step 30Hz,60Hz").out, "0.7397 m/s 0.54716 m/s"));
 }

@@ -25,18 +25,16 @@ TEST(Compare, TheTablesShowTheStatesWithTheLargestErrors) {
     const std::string string = plucked_string(41, "1");
     const std::string options = "--method verlet --step 0.1 --duration 0.5";
     const std::string table = run_stepwell("compare", string, options).out;
-    for (const char* words : {"max error u19", "max error u20", "max error u21", "3 of 41 states"}) {
+    for (const char* words : {"max error u19", "max error u20", "max error u21", "3 of 41 states"})
         EXPECT_TRUE(says(table, words));
-    }
     EXPECT_TRUE(says(run_stepwell("converge", string, options).out, "error u20"));
 }
 
 TEST(Compare, NoRunHidesTheWorstStateOfAnother) {
     // Euler's method is worst at a, b and c, which Verlet's follows exactly.
     std::string falling = "[state.x]\nstart = 1\nacceleration = '-0.01 * x'\n";
-    for (const std::string name : {"a", "b", "c"}) {
+    for (const std::string name : {"a", "b", "c"})
         falling += "[state." + name + "]\nstart = 0\nacceleration = -10\n";
-    }
     const std::string table =
         run_stepwell("compare", falling, "--method euler,verlet --step 0.1 --duration 1").out;
     EXPECT_TRUE(says(table, "max error a"));

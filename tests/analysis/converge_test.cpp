@@ -16,9 +16,8 @@ TEST(Converge, EachMethodShowsItsOrderOnANonlinearModel) {
                "--duration 4 --step 0.5 --method euler,semi-implicit-euler,verlet,leapfrog,midpoint,"
                "heun,rk4,yoshida4,pefrl,blanes-moan4,backward-euler,implicit-midpoint")["methods"];
     ASSERT_EQ(methods.size(), 12U);
-    for (const Json& method : methods.items()) {
+    for (const Json& method : methods.items())
         EXPECT_NEAR(method["observed_order"].number(), method["order"].number(), 0.15) << method.dump();
-    }
 }
 
 TEST(Converge, LevelsHalveTheStepToTheSameTime) {

@@ -49,22 +49,18 @@ inline Json answer(std::string_view command, std::string_view scenario, const st
 
 /// The first item of a list that is about this method.
 inline Json of_method(const Json& list, std::string_view method) {
-    for (const Json& item : list.items()) {
-        if (item["method"].text() == method) {
+    for (const Json& item : list.items())
+        if (item["method"].text() == method)
             return item;
-        }
-    }
     throw std::out_of_range("no item for " + std::string(method));
 }
 
 /// Whether the text has these words, wherever its lines were wrapped.
 inline testing::AssertionResult says(std::string_view text, std::string_view words) {
     std::string flowed;
-    for (const char c : text) {
-        if ((c != ' ' && c != '\n') || !flowed.ends_with(' ')) {
+    for (const char c : text)
+        if ((c != ' ' && c != '\n') || !flowed.ends_with(' '))
             flowed += c == '\n' ? ' ' : c;
-        }
-    }
     return contains(flowed, words) ? testing::AssertionSuccess()
                                    : testing::AssertionFailure() << "no '" << words << "' in:\n"
                                                                  << text;

@@ -105,9 +105,8 @@ TEST(Reference, ItsOwnErrorCoversTheTrueErrorAtAnyScale) {
         const double scale = std::stod(size);
         Reference reference =
             reference_of("[state.x]\nstart = " + std::string(size) + "\nacceleration = '-x'\n", 100);
-        for (int t = 10; t <= 100; t += 10) {
+        for (int t = 10; t <= 100; t += 10)
             expect_true(reference, t, scale * std::cos(t), scale * 1e-10);
-        }
     }
 }
 

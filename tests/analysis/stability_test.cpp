@@ -27,9 +27,8 @@ TEST(Stability, Spring) {
     expect_exact_limit(methods[2], std::sqrt(8 / 40.0), 1e-9);
     EXPECT_EQ(methods[2]["limited_by"].text(), "x");
     EXPECT_TRUE(methods[3]["max_step"].is_null());
-    for (std::size_t i = 4; i < 7; ++i) {
+    for (std::size_t i = 4; i < 7; ++i)
         expect_exact_limit(methods[i], 0, 0);
-    }
     EXPECT_TRUE(says(run_stepwell("stability spring").out, "3.162 Hz"));
 }
 
@@ -60,9 +59,8 @@ TEST(Stability, EvenTheSlightestDampingGivesEulerALimit) {
 TEST(Stability, EveryMethodStaysBoundedBelowItsLimit) {
     const std::string text = run_stepwell("stability", oscillator, "--duration 1").out;
     EXPECT_FALSE(contains(text, "grows 5% below")) << text;
-    for (const MethodInfo& method : catalogue) {
+    for (const MethodInfo& method : catalogue)
         EXPECT_TRUE(says(text, method.name));
-    }
 }
 
 TEST(Stability, NamesTheFastestVariableWhateverItsUnits) {
@@ -96,9 +94,8 @@ TEST(Stability, GrowingModesAreLeftOutButNotTheirNeighbours) {
                 1e-9);
     const Json saddle =
         limits("[state.x]\nstart = 1\nacceleration = \"x - 100 * x'\"\n", "euler,semi-implicit-euler");
-    for (const Json& method : saddle.items()) {
+    for (const Json& method : saddle.items())
         EXPECT_NEAR(method["max_step"].number(), 0.02, 1e-5);
-    }
 }
 
 TEST(Stability, BackwardInTimeGrowthIsDecay) {
@@ -120,9 +117,8 @@ TEST(Stability, TheSatelliteEscapesFarBelowTheLinearLimit) {
 
 TEST(Stability, RefusesALargeModel) {
     std::string chain;
-    for (int i = 0; i < 201; ++i) {
+    for (int i = 0; i < 201; ++i)
         chain += "[state.y" + std::to_string(i) + "]\nstart = 1\nrate = 0\n";
-    }
     const Result result = run_stepwell("stability", chain, "--duration 1");
     EXPECT_EQ(result.status, 2);
     EXPECT_TRUE(says(result.err, "200"));

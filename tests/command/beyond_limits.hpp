@@ -21,9 +21,8 @@ struct BeyondLimit {
 inline std::vector<BeyondLimit> beyond_limits() {
     const auto repeated = [](const char* line, int count) {
         std::string text;
-        for (int i = 1; i <= count; ++i) {
+        for (int i = 1; i <= count; ++i)
             text += fmt::format(fmt::runtime(line), i, i - 1);
-        }
         return text;
     };
     const auto one = [](const std::string& rate) {

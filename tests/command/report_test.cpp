@@ -31,10 +31,9 @@ TEST(Report, EveryFiniteDoubleReadsBackFromCsv) {
     std::vector<double> values;
     report::Csv csv;
     csv.text("v").end_row();
-    while (values.size() < 20000) {
+    while (values.size() < 20000)
         if (const auto value = std::bit_cast<double>(bits()); std::isfinite(value))
             csv.number(values.emplace_back(value)).end_row();
-    }
     EXPECT_TRUE(CsvFile(csv.rows()).column("v") == values);
 }
 

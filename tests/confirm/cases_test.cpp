@@ -25,14 +25,12 @@ const std::string predator_and_prey =
 /// Word `place` of the summary's line for `name`.
 std::string printed(const Result& result, const std::string& name, int place = 2) {
     const std::size_t line = result.out.find("\n  " + name + " ");
-    if (line == std::string::npos) {
+    if (line == std::string::npos)
         throw std::out_of_range("no line for " + name + " in " + result.out + result.err);
-    }
     std::istringstream words(result.out.substr(line));
     std::string word;
-    for (int i = 0; i <= place; ++i) {
+    for (int i = 0; i <= place; ++i)
         words >> word;
-    }
     return word;
 }
 
@@ -56,9 +54,8 @@ TEST(OwnSize, ACapacitorOfOnePicocoulomb) {
     expect_right(capacitor, "", "q", std::exp(-20));
     const CsvFile rows = run_stepwell("run", capacitor, "--every 0.05ns -o -").csv();
     ASSERT_EQ(rows.rows.size(), 401U);
-    for (std::size_t i = 0; i < rows.rows.size(); ++i) {
+    for (std::size_t i = 0; i < rows.rows.size(); ++i)
         EXPECT_NEAR(rows.number(i, "q") / std::exp(-1e9 * rows.number(i, "t")), 1, 1e-6);
-    }
 }
 
 TEST(OwnSize, APopulationThatDipsComesBack) {
@@ -129,9 +126,8 @@ TEST(NarrowFeatures, ABarrierTurnsEveryMemberBack) {
                                 "'2e6 * x * exp(-1e6 * x^2)' }\n";
     expect_right(barrier, "--duration 10", "x'", -1);
     const CsvFile members = run_stepwell("sweep", barrier, "--duration 10 --vary v=0.5..1.3:100 -o -").csv();
-    for (std::size_t i = 0; i < 100; ++i) {
+    for (std::size_t i = 0; i < 100; ++i)
         EXPECT_NEAR(members.number(i, "x'"), -members.number(i, "v"), 1e-6);
-    }
 }
 
 TEST(NarrowFeatures, InversePowersAreFound) {
@@ -165,9 +161,8 @@ TEST(OwnSize, RowsAtTheStabilityLimitAreAsGoodAsTheSteps) {
     const CsvFile rows =
         run_stepwell("run", first_order("20 * (2 - y)", 1), "--duration 100 --every 0.01 -o -").csv();
     double worst = 0;
-    for (std::size_t i = 0; i < rows.rows.size(); ++i) {
+    for (std::size_t i = 0; i < rows.rows.size(); ++i)
         worst = std::max(worst, std::abs(rows.number(i, "y") - (2 - std::exp(-20 * rows.number(i, "t")))));
-    }
     EXPECT_LT(worst, 10 * 2e-8); // ten times the tolerance
 }
 
@@ -406,11 +401,9 @@ TEST(HonestFailures, ALooseToleranceThatStepsOverAPoleIsNotConfirmed) {
 std::vector<double> firing_times(const std::string& model, const std::string& options) {
     std::vector<double> times;
     const Json json = run_stepwell("run", model, options + " --json").json();
-    for (const Json& event : json["events"].items()) {
-        if (event["name"].text() == "cold") {
+    for (const Json& event : json["events"].items())
+        if (event["name"].text() == "cold")
             times.push_back(event["t"].number());
-        }
-    }
     return times;
 }
 

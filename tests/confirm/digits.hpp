@@ -20,9 +20,8 @@ inline long double last_place(const std::string& text) {
 /// "unknown" has no wrong digit. `doubt` is how well the truth itself is known.
 inline testing::AssertionResult has_no_wrong_digit(const std::string& text, long double truth,
                                                    long double doubt = 0) {
-    if (text == "unknown" || std::abs(std::stold(text) - truth) <= (0.500001L * last_place(text)) + doubt) {
+    if (text == "unknown" || std::abs(std::stold(text) - truth) <= (0.500001L * last_place(text)) + doubt)
         return testing::AssertionSuccess();
-    }
     return testing::AssertionFailure() << text << " is printed for " << truth;
 }
 

@@ -79,9 +79,8 @@ Drawn other_pulse(Dice& dice) {
                 }};
     };
     const double kind = dice.between(0, 3);
-    if (kind < 1) {
+    if (kind < 1)
         return pulse(fmt::format("1 / (1 + {}^2)", z), [](Long x) { return std::atan(x); });
-    }
     if (kind < 2) {
         return pulse(fmt::format("(tanh({0} + 2) - tanh({0} - 2))", z),
                      [](Long x) { return std::copysign(4.0L, x); });
@@ -171,9 +170,8 @@ Drawn orbit(Dice& dice) {
                 const Long a = 1 / (1 + e);
                 const Long n = std::pow(a, -1.5L);
                 Long low = (n * u) - 1; // Kepler's equation from the far point: E + e sin E = n u
-                for (Long width = 1; width > 1e-21L; width /= 2) {
+                for (Long width = 1; width > 1e-21L; width /= 2)
                     low += low + width + (e * std::sin(low + width)) < n * u ? width : 0;
-                }
                 const Long b = a * std::sqrt((1 - e) * (1 + e));
                 const Long turn = n / (1 + (e * std::cos(low)));
                 return std::vector{a * (std::cos(low) + e), b * std::sin(low), -a * std::sin(low) * turn,
@@ -222,9 +220,8 @@ void check_one(const Family& family, std::uint64_t seed, Counts& counts) {
         const char unit = drawn.sizes.at(i);
         const Long truth = truths[i] * (unit == 'Z' ? other_size : size) / (unit == 'v' ? time_scale : 1);
         const analysis::Bounded& value = found.end.columns[i];
-        if (std::isnan(truth)) {
+        if (std::isnan(truth))
             continue;
-        }
         const std::string printed = report::right_digits_text(value, 10);
         EXPECT_TRUE(has_no_wrong_digit(printed, truth));
         EXPECT_FALSE(std::abs(value.value - truth) > value.error)
@@ -241,9 +238,8 @@ class KnownSolutions : public testing::TestWithParam<Family> {};
 TEST_P(KnownSolutions, HaveNoWrongDigitAndNoBoundTooSmall) {
     constexpr int models = 250;
     Counts counts;
-    for (int seed = 0; seed < models; ++seed) {
+    for (int seed = 0; seed < models; ++seed)
         check_one(GetParam(), static_cast<std::uint64_t>(seed), counts);
-    }
     fmt::print("{}: {} models, {} values, {} to six digits or more, {} unknown\n", GetParam().name, models,
                counts.values, counts.six_digits, counts.unknown);
     EXPECT_LE(100 * counts.unknown, GetParam().most_unknown_percent * counts.values);

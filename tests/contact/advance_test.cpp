@@ -58,9 +58,8 @@ std::vector<Obstacle<V>> ring_of_walls(int count, double radius, Material materi
     };
     std::vector<Obstacle<V>> walls;
     walls.reserve(count);
-    for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < count; ++i)
         walls.push_back(wall(corner(i), corner(i + 1), material));
-    }
     return walls;
 }
 
@@ -77,9 +76,8 @@ TEST(Advance, ANumberBouncesToRest) {
             [&](const Impact<double>& impact) { times.push_back(impact.t); }));
     }
     ASSERT_GE(times.size(), 16U);
-    for (int n = 0; n < 16; ++n) {
+    for (int n = 0; n < 16; ++n)
         EXPECT_NEAR(times[n], 3 - std::ldexp(2, -n), 1e-9);
-    }
     EXPECT_EQ(y, 0);
     EXPECT_EQ(v, 0);
 }
@@ -158,9 +156,8 @@ void expect_a_point_stays_in_a_star(std::uint64_t seed) {
     }
     std::vector<Obstacle<V>> walls;
     walls.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i)
         walls.push_back(wall(corners[i], corners[(i + 1) % count], {dice.fraction(), dice.fraction() / 2}));
-    }
     const V aim = corners[dice.below(count)] - centre;
     Ball<V> point{
         .position = centre, .velocity = V(dice.scale(0.01, 300) * glm::dvec2(aim)), .gravity = {0, -10}};

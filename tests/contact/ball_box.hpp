@@ -45,9 +45,8 @@ struct BallBox {
         const double speed = dice.below(4) == 0 ? 0 : dice.scale(0.1, 100);
         const double masses = dice.scale(1, 1000);
         std::array<std::size_t, 3> cells{1, 1, 1};
-        while (cells[0] * cells[1] * cells[2] < balls.size()) {
+        while (cells[0] * cells[1] * cells[2] < balls.size())
             ++cells.at(dice.below(width));
-        }
         for (std::size_t axis = 0; axis < width; ++axis) {
             size.at(axis) =
                 0.5 * static_cast<double>(cells.at(axis) + (axis + 1 == width ? dice.below(4) : 0));
@@ -117,9 +116,8 @@ struct BallBox {
             ASSERT_LE(energy(), last + ((rounding + method_error) * first)) << "tick " << n;
             last = energy();
         }
-        if (restitution == 1 && friction == 0) {
+        if (restitution == 1 && friction == 0)
             EXPECT_NEAR(last, first, 1e-4 * first);
-        }
     }
 };
 

@@ -44,9 +44,8 @@ TEST_P(ContactCase, EndlessBouncesEndAtRest) {
     const ScenarioRun run{dropped_ball(0.5), GetParam(), 4};
     ASSERT_TRUE(run.ok());
     ASSERT_GE(run.firings.size(), 16U);
-    for (int bounce = 0; bounce < 16; ++bounce) {
+    for (int bounce = 0; bounce < 16; ++bounce)
         EXPECT_NEAR(run.firings[bounce].t, 3 - std::ldexp(2, -bounce), exactly);
-    }
     EXPECT_LT(run.firings.size(), 60U);
     EXPECT_LT(run.simulation.evaluations(), 5000U);
     EXPECT_THAT(run.column("y", 3.000001), Each(0.0));
@@ -226,11 +225,9 @@ TEST_P(ContactCase, ThrustLiftsABodyWhenItExceedsTheWeight) {
                           GetParam(), 3};
     ASSERT_TRUE(run.ok());
     EXPECT_NEAR(run.last("y'"), 4 * 1.75 * 1.75, exactly);
-    for (std::size_t row = 0; row < run.times.size(); ++row) {
-        if (std::abs(run.times[row] - 1.25) > exactly) {
+    for (std::size_t row = 0; row < run.times.size(); ++row)
+        if (std::abs(run.times[row] - 1.25) > exactly)
             EXPECT_EQ(run.at(row, "on_pad"), run.times[row] < 1.25 ? 1 : 0) << run.times[row];
-        }
-    }
     EXPECT_TRUE(run.firings.empty());
 }
 

@@ -111,13 +111,11 @@ Box random_box(Dice& dice, bool closed) {
     box.gravity = closed && dice.below(3) != 0 ? 10 : 0;
     const std::size_t bodies = closed ? 1 + dice.below(3) : 3;
     add_bodies(box, dice, bodies);
-    if (closed) {
+    if (closed)
         box.width == 2 && dice.below(3) != 0 ? add_walls(box, dice) : add_planes(box, dice);
-    }
     for (std::size_t i = 0; i < bodies; ++i) {
-        for (const std::string& obstacle : box.obstacles) {
+        for (const std::string& obstacle : box.obstacles)
             box.text += fmt::format("[[contact]]\nbody = \"b{}\"\n{}\n{}", i, obstacle, box_material(dice));
-        }
         for (std::size_t j = 0; j < i; ++j) {
             box.text +=
                 fmt::format("[[contact]]\nbody = \"b{}\"\nwith = \"b{}\"\n{}", i, j, box_material(dice));
@@ -129,9 +127,8 @@ Box random_box(Dice& dice, bool closed) {
 Stepping random_stepping(Dice& dice) {
     constexpr std::array methods{"euler", "semi-implicit-euler", "verlet", "leapfrog", "rk4", "dopri5"};
     const std::string_view method = methods[dice.below(methods.size())];
-    if (method == "dopri5") {
+    if (method == "dopri5")
         return {method};
-    }
     return {method, dice.scale(0.005, 0.2),
             dice.below(4) == 0 ? engine::Precision::float32 : engine::Precision::float64};
 }
@@ -167,9 +164,8 @@ double deepest_in(const ScenarioRun& run, const Box& box, std::size_t row) {
 
 void expect_no_gain(const ScenarioRun& run, double rounding) {
     const std::vector<double> energy = run.column("energy");
-    for (std::size_t row = 1; row < energy.size(); ++row) {
+    for (std::size_t row = 1; row < energy.size(); ++row)
         ASSERT_LE(energy[row], energy[row - 1] + (rounding * energy[0])) << "at t = " << run.times[row];
-    }
 }
 
 void check_box(std::uint64_t seed) {
@@ -180,27 +176,23 @@ void check_box(std::uint64_t seed) {
     const ScenarioRun run{box.text, stepping, 3};
     ASSERT_TRUE(run.ok());
     const bool single = stepping.precision == engine::Precision::float32;
-    for (std::size_t row = 0; row < run.times.size(); ++row) {
+    for (std::size_t row = 0; row < run.times.size(); ++row)
         ASSERT_LT(deepest_in(run, box, row), single ? 1e-3 : 1e-10) << "at t = " << run.times[row];
-    }
     // Where the method is exact between impacts, only they can change the energy.
     const bool on_parabolas = find_method(stepping.method)->order > 1 && box.radii.size() == 1;
-    if (box.gravity == 0 || on_parabolas || stepping.step == 0) {
+    if (box.gravity == 0 || on_parabolas || stepping.step == 0)
         expect_no_gain(run, single ? 1e-4 : 1e-9);
-    }
     EXPECT_LT(run.simulation.evaluations(), 1000000U);
 }
 
 TEST(ClosedBox, NothingEscapesOrGainsEnergyAndTheWorkIsBounded) {
-    for (std::uint64_t seed = 0; seed < box_count(200); ++seed) {
+    for (std::uint64_t seed = 0; seed < box_count(200); ++seed)
         check_box(seed);
-    }
 }
 
 TEST(ClosedBox, CornersAndGroovesThatALongerSearchFound) {
-    for (const std::uint64_t seed : {574, 983, 1276, 1953, 2171, 2281, 2396}) {
+    for (const std::uint64_t seed : {574, 983, 1276, 1953, 2171, 2281, 2396})
         check_box(seed);
-    }
 }
 
 TEST(ClosedBox, BodiesThatMeetOnlyEachOtherKeepTheirMomentum) {

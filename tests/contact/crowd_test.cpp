@@ -84,9 +84,8 @@ void check_ball_box(std::uint64_t seed) {
     const auto vector_of = [](const Place& place) { return V(glm::dvec3(place[0], place[1], place[2])); };
     Pit<V> pit{.material = {box.restitution, box.friction}, .obstacles = sides_of<V>(box), .dt = box.step};
     pit.gravity[V::length() - 1] = static_cast<typename V::value_type>(-box.gravity);
-    for (const BoxedBall& ball : box.balls) {
+    for (const BoxedBall& ball : box.balls)
         pit.add(vector_of(ball.position), vector_of(ball.velocity), {ball.radius, ball.mass});
-    }
     box.check(60, sizeof(V) == sizeof(float) * V::length() ? 1e-6 : 1e-11, [&](int /*tick*/) {
         pit.evaluations = 0;
         const bool good = pit.run(1) && pit.evaluations <= 4 * box.balls.size();
@@ -119,9 +118,8 @@ TEST(Crowd, ABallBouncesAtTheRightTimesAndComesToRest) {
     Flat pit{.obstacles = {plane(glm::dvec2{0, 0}, {0, 1}, {0.5})}, .gravity = {0, -10}, .dt = 0.031};
     pit.add({0, 5.5}, {0, 0}, {0.5});
     for (int bounce = 0; bounce < 5; ++bounce) {
-        while (pit.impacts == static_cast<std::uint64_t>(bounce)) {
+        while (pit.impacts == static_cast<std::uint64_t>(bounce))
             ASSERT_TRUE(pit.run(1));
-        }
         EXPECT_NEAR(pit.last_impact.t, 3 - std::ldexp(2, -bounce), 1e-12);
         EXPECT_FALSE(pit.crowd.touching(0));
     }
@@ -136,14 +134,12 @@ TEST(Crowd, AKnockPassesAlongARowOnTheFloor) {
     for (const double gap : {0.0, 0.01}) {
         Flat pit{.material = {1}, .obstacles = {plane(glm::dvec2{0, 0}, {0, 1})}, .gravity = {0, -10}};
         pit.add({-3, 0.5}, {4, 0}, {0.5});
-        for (int i = 0; i < 30; ++i) {
+        for (int i = 0; i < 30; ++i)
             pit.add({i * (1 + gap), 0.5}, {0, 0}, {0.5});
-        }
         ASSERT_TRUE(pit.run(60));
         EXPECT_NEAR(pit.x.back().x, 31, 1e-9);
-        for (std::size_t i = 0; i < pit.v.size(); ++i) {
+        for (std::size_t i = 0; i < pit.v.size(); ++i)
             EXPECT_NEAR(pit.v[i].x, i == 30 ? 4 : 0, 1e-12) << i;
-        }
         EXPECT_EQ(pit.impacts, 30U);
         EXPECT_TRUE(pit.last_impact.between_balls);
         EXPECT_EQ(pit.last_impact.ball + pit.last_impact.obstacle, 29U + 30U);
@@ -246,9 +242,8 @@ TEST(Crowd, ALargePileSettlesInAnyUnits) {
         }
         ASSERT_TRUE(pit.run(150));
         double height = 0;
-        for (const glm::dvec2 x : pit.x) {
+        for (const glm::dvec2 x : pit.x)
             height += x.y / unit / 500;
-        }
         // Discs pack to between 0.8 and pi / sqrt(12) of the area.
         const double packing = 500 * std::numbers::pi * 0.01 / (5 * 2 * height);
         EXPECT_GT(packing, 0.8) << unit;
@@ -346,9 +341,8 @@ TEST(Crowd, WhatCannotBeDoneIsReportedAndMovesNothing) {
               Expected(Status::bad_options, 1));
     EXPECT_EQ(outcome_after([](Flat& pit) { pit.x[2].x = NAN; }), Expected(Status::non_finite, 2));
     const auto heap = [](Flat& pit) {
-        for (int i = 0; i < 2000; ++i) {
+        for (int i = 0; i < 2000; ++i)
             pit.add({0.5, 5}, {0, 0}, {0.1});
-        }
     };
     EXPECT_EQ(outcome_after(heap), Expected(Status::too_many_contacts, 0));
 }
@@ -400,9 +394,8 @@ TEST_P(EitherAdvance, AFloatBallSlidesOverSeams) {
         for (int start = 0; start < 100; start += 9) {
             const float from = origin - (0.01F * static_cast<float>(start));
             Lone<glm::vec2> ball{GetParam(), {from, 0.5F}, {1, 0}};
-            for (float x = origin - 5; x < origin + 7; x += 0.5F) {
+            for (float x = origin - 5; x < origin + 7; x += 0.5F)
                 ball.obstacles.push_back(wall(glm::vec2{x, 0}, {x + 0.5F, 0}));
-            }
             ASSERT_TRUE(ball.run(120));
             ASSERT_NEAR(ball.v.x, 1, 1e-6) << from;
             ASSERT_NEAR(ball.x.x, from + 2, 1e-6 * (origin + 2)) << from;
@@ -446,9 +439,8 @@ TEST_P(EitherAdvance, APlatformCarriesABallAndALiftKeepsIt) {
 TEST_P(EitherAdvance, ABatStrikesWithItsOwnVelocity) {
     Lone<glm::dvec2> ball{.in_a_crowd = GetParam(), .gravity = {0, 0}};
     ASSERT_TRUE(ball.run(100));
-    for (int far = 0; far < 30; ++far) {
+    for (int far = 0; far < 30; ++far)
         ball.obstacles.push_back(sphere(glm::dvec2{0, 2 + (0.1 * far)}, 0.1));
-    }
     ball.obstacles.push_back(wall(glm::dvec2{-5.5, -1}, {-5.5, 1}, {0.5}));
     ball.obstacles.back().velocity = {600, 0};
     ASSERT_TRUE(ball.tick());
@@ -482,13 +474,11 @@ TEST_P(EitherAdvance, ABallRidesALiftThatGathersSpeedWithoutImpacts) {
                 ball.obstacles[0].velocity = ball.obstacles[1].velocity = {0, 3 * std::sin(3 * t)};
                 return ball.tick();
             };
-            for (int n = 0; n < 100; ++n) {
+            for (int n = 0; n < 100; ++n)
                 ASSERT_TRUE(tick(0));
-            }
             ball.impacts = ball.touching_ticks = 0;
-            for (int n = 0; n < 300; ++n) {
+            for (int n = 0; n < 300; ++n)
                 ASSERT_TRUE(tick(n / 60.0));
-            }
             EXPECT_EQ(ball.impacts, 0) << radius << ", " << slope;
             EXPECT_EQ(ball.touching_ticks, 300) << radius << ", " << slope;
             EXPECT_NEAR(ball.x.y, seat + 1 - std::cos(15.0), 9.0 / 3600) << radius << ", " << slope;
@@ -509,9 +499,8 @@ TEST_P(EitherAdvance, ABallSlidesDownFloatTilesWithoutImpactsAndStrikesAStop) {
     for (const float origin : {0.0F, 1e4F}) {
         const auto joint = [&](int i) { return origin + (static_cast<float>(i) * glm::vec2{0.7F, -0.21F}); };
         Lone<glm::vec2> ball{GetParam(), joint(1) + glm::vec2{0, 0.53F}, {5, -1.5F}};
-        for (int i = 0; i < 40; ++i) {
+        for (int i = 0; i < 40; ++i)
             ball.obstacles.push_back(wall(joint(i), joint(i + 1)));
-        }
         ball.obstacles.push_back(plane(joint(39), {-0.7F, 0.21F}));
         ASSERT_TRUE(ball.run(20));
         ball.impacts = 0;
@@ -528,9 +517,8 @@ TEST_P(EitherAdvance, AFastBallCirclesARingOfManyWalls) {
         const double angle = (i % 512) * std::numbers::pi / 256;
         return glm::vec2{2 * std::cos(angle), 2 * std::sin(angle)};
     };
-    for (int i = 0; i < 512; ++i) {
+    for (int i = 0; i < 512; ++i)
         ball.obstacles.push_back(wall(joint(i), joint(i + 1), {1}));
-    }
     for (int n = 0; n < 10; ++n) {
         ASSERT_TRUE(ball.tick()) << n;
         ASSERT_LE(glm::length(ball.x), 1.5F) << n;
@@ -543,9 +531,8 @@ TEST_P(EitherAdvance, AFastBallCirclesARingOfManyWalls) {
 TEST_P(EitherAdvance, AFastObstacleFarAwayChangesNothing) {
     Lone<glm::dvec2> ball{GetParam(), {2, 0.5}, {5, 0}, {sphere(glm::dvec2{0, 500}, 0.1)}};
     ball.obstacles[0].velocity = {1000, 0};
-    for (int tile = 0; tile < 200; ++tile) {
+    for (int tile = 0; tile < 200; ++tile)
         ball.obstacles.push_back(wall(glm::dvec2{0.02 * tile, 0}, {0.02 * (tile + 1), 0}));
-    }
     ASSERT_TRUE(ball.run(12));
     EXPECT_NEAR(ball.x.x, 3, 1e-9);
 }

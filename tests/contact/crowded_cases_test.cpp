@@ -43,9 +43,8 @@ std::string scenario_of(const BallBox& box) {
         text += fmt::format("[[contact]]\n{}\nrestitution = {}\nfriction = {}\n", keys, box.restitution,
                             box.friction);
     };
-    if (names.size() > 1) {
+    if (names.size() > 1)
         add(fmt::format("among = [{}]", fmt::join(names, ", ")));
-    }
     for (std::size_t side = 0; side < 2 * box.width; ++side) {
         Place normal{};
         normal.at(side / 2) = side % 2 == 0 ? 1 : -1;
@@ -107,17 +106,15 @@ void check_scenario_box(std::uint64_t seed) {
         const bool slides = can_slide && !(was_crowded && is_crowded);
         const double rise = box.energy() - before.energy();
         box.method_error = slides ? 1e-4 : 0;
-        if (slides && rise > 1e-4 * first && rise_in_parts(before, 4) < rise / 12) {
+        if (slides && rise > 1e-4 * first && rise_in_parts(before, 4) < rise / 12)
             box.method_error = rise / first;
-        }
         return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
     });
 }
 
 TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
-    for (std::uint64_t seed = 0; seed < box_count(48); ++seed) {
+    for (std::uint64_t seed = 0; seed < box_count(48); ++seed)
         check_scenario_box(seed);
-    }
     check_scenario_box(578); // a heavy ball squeezes a light one out from under it
 }
 
@@ -159,9 +156,8 @@ TEST(CrowdedScenario, UnderErrorControlAPileSettlesOrNamesTheRemedy) {
         auto run = simulation_of(ten_balls(), {method}, 10);
         run.step(20000);
         ASSERT_NE(run.status(), engine::RunStatus::running) << method;
-        if (run.status() != engine::RunStatus::ok) {
+        if (run.status() != engine::RunStatus::ok)
             EXPECT_THAT(run.message(), HasSubstr("use a fixed step")) << method;
-        }
     }
 }
 

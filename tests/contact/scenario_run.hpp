@@ -31,9 +31,8 @@ class ScenarioRun {
 public:
     ScenarioRun(std::string_view text, const Stepping& stepping, double duration)
         : model_(model::load_text(text)), simulation(engine::compile(model_), settings(stepping, duration)) {
-        if (simulation.status() == engine::RunStatus::refused) {
+        if (simulation.status() == engine::RunStatus::refused)
             return;
-        }
         do {
             const auto row = simulation.row();
             times.push_back(simulation.time());
@@ -57,11 +56,9 @@ public:
     /// A column's values from time `from` on.
     [[nodiscard]] std::vector<double> column(std::string_view name, double from = 0) const {
         std::vector<double> values;
-        for (std::size_t row = 0; row < rows_.size(); ++row) {
-            if (times[row] >= from) {
+        for (std::size_t row = 0; row < rows_.size(); ++row)
+            if (times[row] >= from)
                 values.push_back(at(row, name));
-            }
-        }
         return values;
     }
 

@@ -34,9 +34,8 @@ void run_in_packs(auto method, std::string_view name) {
     std::array<Real, 5> v{};
     const auto outcome =
         integrate_all(method, double_well, stepwell::Members{x, v}, {.to = 20, .step = 0.03});
-    for (std::size_t i = 0; i < x.size(); ++i) {
+    for (std::size_t i = 0; i < x.size(); ++i)
         print(name, "packs", x[i], v[i], outcome.evaluations);
-    }
 }
 
 } // namespace

@@ -21,17 +21,15 @@ using testing::ElementsAre;
 std::vector<std::string> labels_of(const Ticks& ticks) {
     std::vector<std::string> labels;
     labels.reserve(ticks.marks.size());
-    for (const TickMark& mark : ticks.marks) {
+    for (const TickMark& mark : ticks.marks)
         labels.push_back(mark.label);
-    }
     return labels;
 }
 
 Series growing_wave(double growth) {
     Series series;
-    for (int i = 0; i <= 1000; ++i) {
+    for (int i = 0; i <= 1000; ++i)
         series.points.push_back({i * 0.1, std::exp(growth * i * 0.1) * std::cos(i * 0.1)});
-    }
     return series;
 }
 
@@ -120,9 +118,8 @@ TEST(Palette, EveryMethodHasAColourOfItsOwn) {
 
 TEST(SweepPlot, JoinsAListInOrderButNeverAcrossAFailure) {
     SweepPlot plot({.name = "range"}, {{.name = "angle"}}, false);
-    for (const double angle : {60.0, 30.0, 45.0}) {
+    for (const double angle : {60.0, 30.0, 45.0})
         plot.add(std::array{angle}, 2 * angle);
-    }
     EXPECT_THAT(plot.figure("").series[0].points, ElementsAre(Point{30, 60}, Point{45, 90}, Point{60, 120}));
     EXPECT_EQ(plot.figure("").series[0].shape, Shape::line_and_points);
     plot.add(std::array{50.0}, NAN);
@@ -132,14 +129,12 @@ TEST(SweepPlot, JoinsAListInOrderButNeverAcrossAFailure) {
 TEST(SweepPlot, AHistogramCountsEveryMemberHoweverTheyDrift) {
     SweepPlot plot({.name = "x"}, {}, true);
     constexpr int members = 400'000;
-    for (int i = 0; i < members; ++i) {
+    for (int i = 0; i < members; ++i)
         plot.add({}, i % 2 == 0 ? i : -i); // evenly spread, and ever wider
-    }
     const std::vector<Point> bars = plot.figure("").series[0].points;
     double total = 0;
-    for (const Point bar : bars) {
+    for (const Point bar : bars)
         total += bar.y;
-    }
     EXPECT_EQ(total, members);
     EXPECT_NEAR(bars[bars.size() / 3].y, (bars[1].x - bars[0].x) / 2, 1);
     EXPECT_NEAR(bars.front().x, -members, bars[1].x - bars[0].x);
@@ -148,28 +143,23 @@ TEST(SweepPlot, AHistogramCountsEveryMemberHoweverTheyDrift) {
 TEST(SweepPlot, MapsTwoParametersWithoutStripes) {
     for (const int side : {5, 700}) {
         SweepPlot plot({.name = "z"}, {{.name = "a"}, {.name = "b"}}, false);
-        for (int i = 0; i < side; ++i) {
-            for (int j = 0; j < side; ++j) {
+        for (int i = 0; i < side; ++i)
+            for (int j = 0; j < side; ++j)
                 plot.add(std::array{i * 0.1, j * 0.3}, i * 0.1 - 2 * j * 0.3);
-            }
-        }
         const Field field = *plot.figure("").field;
         ASSERT_GE(field.x.size(), static_cast<std::size_t>(side / 2));
         ASSERT_EQ(field.cells.size(), field.x.size() * field.y.size());
-        for (std::size_t k = 0; k < field.cells.size(); ++k) {
+        for (std::size_t k = 0; k < field.cells.size(); ++k)
             ASSERT_NEAR(field.cells[k], field.x[k % field.x.size()] - 2 * field.y[k / field.x.size()], 1e-9);
-        }
     }
 }
 
 TEST(Trace, OverTimeKeepsTheShapeOfLongStepsBesideManyShortOnes) {
     Trace trace(1024, true);
-    for (int i = 0; i < 100'000; ++i) {
+    for (int i = 0; i < 100'000; ++i)
         trace.add({i * 1e-7, 0});
-    }
-    for (int i = 1; i <= 100; ++i) {
+    for (int i = 1; i <= 100; ++i)
         trace.add({i * 0.1, std::max(0, 50 - i) * 1.0});
-    }
     EXPECT_THAT(trace.points(), Contains(Point{5, 0}));
     EXPECT_THAT(trace.points(), Contains(Point{2, 30}));
     EXPECT_TRUE(std::ranges::is_sorted(trace.points(), {}, &Point::x));

@@ -23,11 +23,9 @@ constexpr Color pure_red{255, 0, 0};
 QStringList texts_in(const std::string& svg) {
     QXmlStreamReader reader(QByteArray::fromStdString(svg));
     QStringList texts;
-    while (!reader.atEnd()) {
-        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text") {
+    while (!reader.atEnd())
+        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text")
             texts.push_back(reader.readElementText());
-        }
-    }
     EXPECT_FALSE(reader.hasError()) << reader.errorString().toStdString();
     return texts;
 }
@@ -65,9 +63,8 @@ TEST(Bare, PointsOutsideTheRangesAreLeftOut) {
 
 TEST(Render, ACircleIsRoundAtEqualAspect) {
     Series circle{.style = {pure_red}};
-    for (int i = 0; i <= 360; ++i) {
+    for (int i = 0; i <= 360; ++i)
         circle.points.push_back({std::cos(i * std::numbers::pi / 180), std::sin(i * std::numbers::pi / 180)});
-    }
     const QRect bounds = patch_of(picture_of({.series = {circle}, .equal_aspect = true}), pure_red).bounds;
     EXPECT_GT(bounds.height(), 500);
     EXPECT_NEAR(bounds.width(), bounds.height(), 2);
@@ -135,9 +132,8 @@ TEST(Render, RefusesAnUnknownFormatAndAHugePicture) {
 TEST(Curve, IsReducedToItsPixelsWithoutLosingASpike) {
     std::vector<QPointF> points;
     points.reserve(100'000);
-    for (int i = 0; i < 100'000; ++i) {
+    for (int i = 0; i < 100'000; ++i)
         points.emplace_back(i / 1000.0, i == 54'321 ? 3 : 50 + i % 5);
-    }
     const std::vector<QPolygonF> pieces = visible_pieces(points, {0, 0, 100, 100});
     ASSERT_EQ(pieces.size(), 1U);
     EXPECT_LE(pieces[0].size(), 400);

@@ -27,13 +27,11 @@ std::vector<Figure> figures_of(const std::shared_ptr<const model::Model>& model,
         do {
             const std::span<const double> exact = run.exact_row(run.time());
             const std::vector<double> truth(exact.begin(), exact.end());
-            for (const engine::Firing& firing : run.take_firings()) {
+            for (const engine::Firing& firing : run.take_firings())
                 plots.add_firing(index, firing.source, firing.t, firing.row);
-            }
             plots.add_row(index, run.steps(), run.time(), run.row(), truth);
-            if (index == 0) {
+            if (index == 0)
                 plots.add_reference_row(run.time(), truth);
-            }
         } while (run.step());
     }
     return plots.figures();
@@ -141,9 +139,8 @@ TEST(DefaultPlots, ALongOrbitIsNotCrossedByFalseChords) {
     const auto model = model::load_text(thrown_ball);
     RunPlots plots(*model, false, "path");
     plots.add_run("rk4");
-    for (int i = 0; i < 1'000'000; ++i) {
+    for (int i = 0; i < 1'000'000; ++i)
         plots.add_row(0, i, i, std::array{std::cos(0.1 * i), std::sin(0.1 * i), 0.0, 0.0, 0.0});
-    }
     EXPECT_EQ(plots.figure(0).series.at(0).shape, Shape::points);
     EXPECT_LT(plots.figure(0).series.at(0).points.size(), 40'000U);
 }

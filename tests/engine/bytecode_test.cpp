@@ -52,9 +52,8 @@ RandomProgram random_program(std::mt19937& random, std::size_t size) {
             nodes.push_back(graph.apply(op, first, model::arity(op) == 2 ? b : 0));
         }
     }
-    for (std::size_t i = 0; i < size / 5; ++i) {
+    for (std::size_t i = 0; i < size / 5; ++i)
         made.outputs.push_back(pick());
-    }
     return made;
 }
 
@@ -72,9 +71,8 @@ TEST(Bytecode, AgreesWithTheGraphOnRandomPrograms) {
             interpreter.evaluate(0.5, state.data(), got.data());
             const auto wanted =
                 model::evaluate(graph, outputs, {.time = 0.5, .state = state, .parameters = parameters});
-            for (std::size_t i = 0; i < got.size(); ++i) {
+            for (std::size_t i = 0; i < got.size(); ++i)
                 ASSERT_EQ(bits(got[i]), bits(wanted[i])) << "trial " << trial << ", output " << i;
-            }
         }
     }
 }
@@ -83,9 +81,8 @@ TEST(Bytecode, HoistsWorkOnParametersAndReusesRegisters) {
     Graph graph;
     const NodeId factor = graph.apply(Op::exp, graph.input(Op::parameter, 0));
     NodeId chain = graph.multiply(factor, graph.input(Op::state, 0));
-    for (int i = 0; i < 100; ++i) {
+    for (int i = 0; i < 100; ++i)
         chain = graph.apply(Op::sin, chain);
-    }
     const auto program = compile_program(graph, {&chain, 1});
     EXPECT_EQ(program->setup.front().code, static_cast<std::uint32_t>(Op::exp));
     EXPECT_EQ(program->body.size(), 102U);
@@ -121,9 +118,8 @@ void expect_block_like_one_member(const Graph& graph, std::span<const NodeId> ou
     LaneRows<T> state(input_count, test_lanes);
     LaneRows<T> parameters(input_count, test_lanes);
     LaneRows<T> results(outputs.size(), test_lanes);
-    for (LaneRows<T>* block : {&t, &state, &parameters}) {
+    for (LaneRows<T>* block : {&t, &state, &parameters})
         std::generate_n(block->data(), block->rows() * test_lanes, [&] { return static_cast<T>(draw()); });
-    }
     BlockInterpreter<T> block(program, test_lanes, set);
     block.set_parameters(parameters);
     block.evaluate(t.data(), state.data(), results.data());
@@ -161,11 +157,9 @@ TEST_P(Blocks, GiveOneMembersBitsForEveryFunctionWhateverTheNeighbours) {
     const NodeId a = graph.input(Op::state, 0);
     const NodeId b = graph.input(Op::state, 1);
     std::vector<NodeId> outputs;
-    for (const model::Operation& each : model::all_operations) {
-        if (each.arity > 0 && !model::reads_table(each.op)) {
+    for (const model::Operation& each : model::all_operations)
+        if (each.arity > 0 && !model::reads_table(each.op))
             outputs.push_back(graph.apply(each.op, a, b, graph.negate(a)));
-        }
-    }
     const NodeId negative = graph.less(a, graph.constant(0));
     outputs.push_back(graph.apply(Op::logical_and, negative, graph.less(a, b)));
     outputs.push_back(graph.apply(Op::logical_or, negative, graph.less(a, b)));

@@ -126,9 +126,8 @@ TEST(SameBits, RunRepeatsOneMemberOfASweep) {
     for (const std::string options : {"--method tsit5", "--method rk4 --step 0.1 --precision float"}) {
         const test::CsvFile sweep = programs.command("", "sweep", options + " -o -").csv();
         const test::CsvFile run = programs.command("", "run", options + " --member 66 -o -").csv();
-        for (const char* column : {"t", "x", "x'", "energy"}) {
+        for (const char* column : {"t", "x", "x'", "energy"})
             EXPECT_EQ(bits(sweep.number(66, column)), bits(run.last(column))) << options << ' ' << column;
-        }
     }
 }
 

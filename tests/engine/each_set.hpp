@@ -13,9 +13,8 @@ namespace stepwell::engine {
 class OnEachSet : public testing::TestWithParam<const char*> {
 protected:
     void SetUp() override {
-        if (find_instruction_set(GetParam()) == nullptr) {
+        if (find_instruction_set(GetParam()) == nullptr)
             GTEST_SKIP() << "this CPU has no " << GetParam();
-        }
     }
     static const InstructionSet& set() { return *find_instruction_set(GetParam()); }
 };

@@ -46,9 +46,8 @@ inline std::vector<ExampleRun> example_runs(int steps) {
                                 .step = step,
                                 .rtol = 1e-5,
                                 .max_steps = static_cast<std::uint64_t>(4 * steps)};
-                if (!crowd || (method.order <= 2 && !method.implicit)) {
+                if (!crowd || (method.order <= 2 && !method.implicit))
                     runs.push_back(run);
-                }
             }
         }
     }

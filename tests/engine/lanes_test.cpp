@@ -38,9 +38,8 @@ rate = "y^2"
 
 std::vector<double> spread(double low, double high, std::size_t count) {
     std::vector<double> values(count);
-    for (std::size_t i = 0; i < count; ++i) { // scrambled, so that neighbours end at different times
+    for (std::size_t i = 0; i < count; ++i) // scrambled, so that neighbours end at different times
         values[i] = low + ((high - low) * static_cast<double>(i * 37 % count) / static_cast<double>(count));
-    }
     return values;
 }
 
@@ -65,9 +64,8 @@ struct Watched {
     void note(std::size_t member, std::size_t kind, double t, std::span<const double> row) {
         std::uint64_t& digest = seen[member][kind];
         digest = (digest * 31) + bits(t);
-        for (const double value : row) {
+        for (const double value : row)
             digest = (digest * 31) + bits(value);
-        }
     }
 
     std::vector<MemberResult> results;
@@ -87,9 +85,8 @@ std::size_t expect_lanes_like_simulations(const MemberPlan& plan, std::span<cons
     Watched got(values);
     std::vector<LoneMember> alone;
     EXPECT_TRUE(make_lanes(*lane_plan, width, set)->run(got.chunk, alone));
-    for (const LoneMember member : alone) {
+    for (const LoneMember member : alone)
         EXPECT_TRUE(run_alone(plan, got.chunk, member));
-    }
     Watched wanted(values);
     for (std::size_t i = 0; i < values.size() && !testing::Test::HasFailure(); ++i) {
         EXPECT_TRUE(run_alone(plan, wanted.chunk, {.member = i}));
@@ -190,9 +187,8 @@ TEST(Members, OneThatBlowsUpLeavesTheOthersRight) {
     ASSERT_TRUE(runner.run(starts, results));
     for (std::size_t i = 0; i < starts.size(); ++i) {
         EXPECT_EQ(results[i].status, i == 500 ? RunStatus::failed : RunStatus::ok);
-        if (i != 500) {
+        if (i != 500)
             EXPECT_NEAR(results[i].row[0], starts[i] / (1 - (2 * starts[i])), 1e-10);
-        }
     }
     EXPECT_NEAR(results[500].t, 1.03, 1e-12);
 }

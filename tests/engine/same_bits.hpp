@@ -22,17 +22,15 @@ inline std::uint64_t bits(double value) {
 inline std::string spelled(const MemberResult& result) {
     const auto row_text = [](const std::vector<double>& row) {
         std::string text;
-        for (const double value : row) {
+        for (const double value : row)
             text += fmt::format(" {:x}", bits(value));
-        }
         return text;
     };
     std::string text = fmt::format("status {} t {} steps {} rejected {} evaluations {} row{} {}",
                                    static_cast<int>(result.status), result.t, result.steps, result.rejected,
                                    result.evaluations, row_text(result.row), result.message);
-    for (const FirstFiring& first : result.firings) {
+    for (const FirstFiring& first : result.firings)
         text += fmt::format("\nfired {} times from {}:{}", first.count, first.t, row_text(first.row));
-    }
     return text;
 }
 

@@ -25,11 +25,9 @@ std::vector<double> history_under(NextFrame next_frame) {
     constexpr std::size_t length = 600;
     FixedClock clock{{.step = 1.0 / 60}};
     std::vector<double> history{1};
-    while (history.size() < length) {
-        for (const Tick tick : clock.advance(next_frame())) {
+    while (history.size() < length)
+        for (const Tick tick : clock.advance(next_frame()))
             history.push_back(history.back() + (tick.dt * std::sin(tick.t * history.back())));
-        }
-    }
     history.resize(length);
     return history;
 }
@@ -37,9 +35,8 @@ std::vector<double> history_under(NextFrame next_frame) {
 TEST(Clock, TenDaysOfFramesThatEqualTheStepGiveOneTickEach) {
     FixedClock clock{{.step = 1.0 / 60}};
     std::int64_t uneven_frames = 0;
-    for (int frame = 0; frame < 10 * 86'400 * 60; ++frame) {
+    for (int frame = 0; frame < 10 * 86'400 * 60; ++frame)
         uneven_frames += clock.advance(1.0 / 60).size() == 1 ? 0 : 1;
-    }
     EXPECT_EQ(uneven_frames, 0);
     EXPECT_EQ(clock.ticks(), 51'840'000);
     EXPECT_DOUBLE_EQ(clock.time(), 864'000);
@@ -62,9 +59,8 @@ TEST(Clock, BlendedPositionIsWallTimeLessOneStep) {
             previous = x;
             x += tick.dt;
         }
-        if (clock.ticks() > 0) {
+        if (clock.ticks() > 0)
             ASSERT_NEAR(stepwell::blend(previous, x, clock.alpha()), (frame / 144.0) - (1.0 / 60), 1e-11);
-        }
     }
     EXPECT_EQ(clock.ticks(), 600);
 }
@@ -77,9 +73,8 @@ TEST(Clock, AStallCatchesUpAQuarterSecondAndDropsTheRest) {
 
 TEST(Clock, TheCapAppliesToWallTimeNotPlayback) {
     FixedClock clock{{.step = 1.0 / 60, .playback = 100}};
-    for (int frame = 0; frame < 60; ++frame) {
+    for (int frame = 0; frame < 60; ++frame)
         ASSERT_EQ(clock.advance(1.0 / 60).size(), 100);
-    }
     EXPECT_DOUBLE_EQ(clock.time(), 100);
     EXPECT_EQ(clock.dropped(), 0);
     clock.set_playback(0);
@@ -95,9 +90,8 @@ TEST(Clock, ATickDueButForRoundingIsGiven) {
 TEST(Clock, BadFrameTimesAddNothing) {
     FixedClock clock{{.step = 0.1}};
     EXPECT_TRUE(clock.advance(0.05).empty());
-    for (const double bad : {-1.0, std::nan(""), std::numeric_limits<double>::infinity()}) {
+    for (const double bad : {-1.0, std::nan(""), std::numeric_limits<double>::infinity()})
         EXPECT_TRUE(clock.advance(bad).empty());
-    }
     EXPECT_EQ(clock.alpha(), 0.5);
     EXPECT_EQ(clock.dropped(), 0);
 }
@@ -125,9 +119,8 @@ TEST(Clock, ReplayAndSeekRepeatEarlierTicks) {
         times.push_back(tick.t);
     }
     std::vector<double> again;
-    for (const Tick tick : clock.replay(12)) {
+    for (const Tick tick : clock.replay(12))
         again.push_back(tick.t);
-    }
     EXPECT_EQ(again, std::vector<double>(times.begin() + 12, times.end()));
     EXPECT_EQ(clock.ticks(), 20);
     EXPECT_TRUE(clock.replay(25).empty());

@@ -73,9 +73,8 @@ TEST(ControlledEnsemble, Rkn12RunsBackwardInFloatWithEachLanesOwnTime) {
     const auto force = [](auto t, auto /*x*/, auto w) { return -w * w * stepwell::sin(w * t); };
     ASSERT_TRUE(stepwell::integrate_all(stepwell::rkn12, force, Members{x, v}.with(frequency),
                                         {.to = -2, .atol = 1e-6}));
-    for (std::size_t i = 0; i < x.size(); ++i) {
+    for (std::size_t i = 0; i < x.size(); ++i)
         EXPECT_NEAR(x[i], std::sin(-2 * frequency[i]), 1e-4);
-    }
 }
 
 /// y0' = 0, and y1' is picked by `kind`: decay, a blow-up, a rate that turns NaN, or stiff relaxation.

@@ -27,9 +27,8 @@ constexpr std::size_t awkward_count = (2 * stepwell::Pack<float>::size) + 3;
 template <class T>
 std::vector<T> spaced(std::size_t count, T low, T high) {
     std::vector<T> values(count);
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i)
         values[i] = low + ((high - low) * static_cast<T>(i) / static_cast<T>(count));
-    }
     return values;
 }
 
@@ -42,9 +41,8 @@ TEST(Ensemble, EveryCountGivesEachMemberItsOwnParameterAndTouchesNothingElse) {
         const std::vector<double> rates = spaced(count, 0.0, 2.0);
         ASSERT_TRUE(stepwell::step_all(stepwell::euler, decay, Members{std::span(y).first(count)}.with(rates),
                                        {0, 0.5}));
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < count; ++i)
             ASSERT_DOUBLE_EQ(y[i], 1 - (0.5 * rates[i])) << i << " of " << count;
-        }
         ASSERT_EQ(y[count], 1);
     }
 }
@@ -135,9 +133,8 @@ TEST(Ensemble, WorksOnMembersOfTheCallersStructs) {
     auto x = std::views::transform(particles, &Particle::x);
     auto v = std::views::transform(particles, &Particle::v);
     stepwell::step_all(stepwell::leapfrog, [](auto, auto) { return -4; }, Members{x, v}, {0, 0.5});
-    for (const Particle& particle : particles) {
+    for (const Particle& particle : particles)
         ASSERT_EQ(std::tuple(particle.x, particle.colour, particle.v), std::tuple(0.5F, 7, 0.0F));
-    }
 }
 
 double plain_spring(double t, double x, double v, double stiffness) {
@@ -157,9 +154,8 @@ TEST(Ensemble, APlainFunctionThatBranchesIsCalledLaneByLane) {
         const auto force = [&](double t, double at, double speed) {
             return plain_spring(t, at, speed, stiffness[i]);
         };
-        for (int n = 0; n < 8; ++n) {
+        for (int n = 0; n < 8; ++n)
             stepwell::step(stepwell::verlet, force, alone_x, alone_v, {n * 0.125, 0.125});
-        }
         ASSERT_NEAR(x[i], alone_x, 1e-14);
     }
 }
@@ -222,9 +218,8 @@ TEST(Ensemble, OneMemberBlowsUpAndTheOthersDontNotice) {
     EXPECT_TRUE(std::isfinite(y[unlucky]) && y[unlucky] > 1e6);
     y[unlucky] = calm[unlucky];
     EXPECT_EQ(y, calm);
-    for (std::size_t i = 0; i < y.size(); ++i) {
+    for (std::size_t i = 0; i < y.size(); ++i)
         ASSERT_NEAR(y[i], starts[i] / (1 - (2 * starts[i])), 1e-9);
-    }
 }
 
 TEST(Ensemble, SlicesGiveTheSameBitsAndKeepTheirIndices) {

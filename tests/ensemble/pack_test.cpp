@@ -43,14 +43,12 @@ std::vector<T> awkward_values() {
                           Limits::max(),
                           Limits::min(),
                           Limits::denorm_min()};
-    for (int quarter_turns = 1; quarter_turns < 2'000'000; quarter_turns += 1 + (quarter_turns / 8)) {
+    for (int quarter_turns = 1; quarter_turns < 2'000'000; quarter_turns += 1 + (quarter_turns / 8))
         values.push_back(static_cast<T>(quarter_turns * std::numbers::pi / 2));
-    }
     std::mt19937 random(1);
     std::uniform_real_distribution<T> unit(-1, 1);
-    while (values.size() < 4096) {
+    while (values.size() < 4096)
         values.push_back(unit(random) * std::pow(T{10}, 7 * unit(random)));
-    }
     std::shuffle(values.begin(), values.end(), random);
     return values;
 }

@@ -31,9 +31,8 @@ double end_error(const StandardProblem& problem, const std::string& options) {
 }
 
 TEST(StandardProblems, ReachTheirReferenceWithTheirOwnSettings) {
-    for (const StandardProblem& problem : standard_problems()) {
+    for (const StandardProblem& problem : standard_problems())
         EXPECT_LT(end_error(problem, ""), problem.bound) << problem.example;
-    }
 }
 
 TEST(StandardProblems, GetCloserAsTheToleranceTightens) {
@@ -113,9 +112,8 @@ TEST(Examples, ThePidControllerMatchesItsDifferenceEquation) {
         v += a * 0.01;
     }
     EXPECT_NEAR(x, 1, 0.01);
-    for (const std::string options : {"", "--step 3ms", "--method dopri5"}) {
+    for (const std::string options : {"", "--step 3ms", "--method dopri5"})
         EXPECT_NEAR(rows_of("pid " + options).last("x"), x, 1e-10) << options;
-    }
 }
 
 } // namespace

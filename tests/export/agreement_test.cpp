@@ -21,27 +21,22 @@ INSTANTIATE_TEST_SUITE_P(Scenarios, Export, testing::ValuesIn(exported_scenarios
 /// Of a state's largest magnitude over the run; docs/export.md states them. The two differ in rounding, and
 /// under error control that changes the steps.
 double export_tolerance(const ExportedRun& run, const Json& command) {
-    if (run.single) {
+    if (run.single)
         return 1e-3;
-    }
     return command["step"].is_null() ? 1e-5 : 1e-9;
 }
 
 void expect_same_events(const model::Model& model, const ExportedRun& run, const Json& command,
                         double slack) {
     std::map<std::string, std::vector<double>> exported;
-    for (const ExportedRun::Firing& firing : run.firings) {
+    for (const ExportedRun::Firing& firing : run.firings)
         exported[firing.name].push_back(firing.t);
-    }
     std::map<std::string, std::vector<double>> expected;
-    for (const Json& event : command["events"].items()) {
+    for (const Json& event : command["events"].items())
         expected[event["name"].text()].push_back(event["t"].number());
-    }
-    for (const model::Event& event : model.events) {
-        if (!event.log) {
+    for (const model::Event& event : model.events)
+        if (!event.log)
             exported.erase(event.name);
-        }
-    }
     ASSERT_EQ(exported.size(), expected.size());
     for (const auto& [name, times] : expected) {
         // Rounding decides when a contact's last, vanishing bounces end.
@@ -50,9 +45,8 @@ void expect_same_events(const model::Model& model, const ExportedRun& run, const
         const std::size_t most = is_event ? SIZE_MAX : 12;
         const std::size_t count = std::min(times.size(), most);
         ASSERT_EQ(std::min(exported[name].size(), most), count) << name;
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < count; ++i)
             EXPECT_NEAR(exported[name][i], times[i], slack) << name;
-        }
     }
 }
 
@@ -74,11 +68,9 @@ void expect_the_commands_results(const Exported& exported, bool restless) {
         double scale = 0;
         for (std::size_t i = group.first; i < group.first + group.width; ++i) {
             scale = std::max(scale, std::abs(command["final"][run.columns[i]].number()));
-            if (std::ranges::find(rows.header, run.columns[i]) != rows.header.end()) {
-                for (const double value : rows.column(run.columns[i])) {
+            if (std::ranges::find(rows.header, run.columns[i]) != rows.header.end())
+                for (const double value : rows.column(run.columns[i]))
                     scale = std::max(scale, std::abs(value));
-                }
-            }
         }
         for (std::size_t i = group.first; i < group.first + group.width; ++i) {
             EXPECT_NEAR(run.row[i] / group.unit.factor, command["final"][run.columns[i]].number(),
@@ -108,9 +100,8 @@ TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
     EXPECT_NEAR(run.row[0], 10 + (3 * 90), 1e-9);
     EXPECT_NEAR(run.row[1], -1, 1e-9);
     std::map<std::string, std::vector<double>> times;
-    for (const ExportedRun::Firing& firing : run.firings) {
+    for (const ExportedRun::Firing& firing : run.firings)
         times[firing.name].push_back(firing.t);
-    }
     EXPECT_EQ(times["chime"], (std::vector<double>{0, 4, 8, 40, 80}));
     EXPECT_EQ(times["first"], std::vector<double>{0});
     ASSERT_EQ(times["landing"].size(), 1U);

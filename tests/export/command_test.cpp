@@ -54,9 +54,8 @@ TEST(ExportCommand, ChoosesAnImplicitMethodForAStiffModel) {
 
 TEST(ExportCommand, LocatesAnyNumberOfSwitches) {
     std::string rate = "0";
-    for (int pulse = 0; pulse < 40; ++pulse) {
+    for (int pulse = 0; pulse < 40; ++pulse)
         rate += fmt::format(" + if(t > {}, 1, 0)", pulse);
-    }
     const Result result =
         run_stepwell("export", fmt::format("state.y = {{ start = 0, rate = \"{}\" }}", rate),
                      "--duration 50 --method dopri5");

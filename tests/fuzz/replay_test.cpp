@@ -17,9 +17,8 @@ TEST(Seeds, AreAcceptedAndEveryBeginningOfThemIsHandled) {
         for (const auto& file : std::filesystem::directory_iterator(folder)) {
             const std::string seed = model::read_file(file.path(), 1);
             EXPECT_TRUE(target.run(seed)) << file.path();
-            for (std::size_t size = 0; size < seed.size(); ++size) {
+            for (std::size_t size = 0; size < seed.size(); ++size)
                 EXPECT_NO_THROW(target.run(seed.substr(0, size))) << file.path() << " cut at " << size;
-            }
         }
     }
 }

@@ -20,9 +20,8 @@ namespace {
 using namespace stepwell::model;
 
 void promise(bool kept, const char* what) {
-    if (!kept) {
+    if (!kept)
         throw std::logic_error(what);
-    }
 }
 
 /// Runs the action. A refusal must be safe to show on a terminal.
@@ -41,9 +40,8 @@ bool accepted(const Action& action) {
 
 /// Stands in for the file system, so that a made-up path opens nothing.
 std::string sample_table(const std::filesystem::path& path) {
-    if (path.extension() != ".csv") {
+    if (path.extension() != ".csv")
         throw InputError("no such file");
-    }
     return "t,F\n0,0\n1,6\n2,0\n";
 }
 
@@ -64,9 +62,8 @@ void exercise(const Model& model) {
     }
     const std::vector<double> state = evaluate(graph, starts, {.parameters = parameters});
     promise(std::ranges::all_of(state, [](double y) { return std::isfinite(y); }), "starts are finite");
-    for (const Partial& partial : differentiate(graph, rates, inputs)) {
+    for (const Partial& partial : differentiate(graph, rates, inputs))
         rates.push_back(partial.node);
-    }
     evaluate(graph, rates, {.state = state, .parameters = parameters});
 }
 
@@ -112,9 +109,8 @@ bool expression(std::string_view input) {
 
 bool unit(std::string_view input) {
     Unit parsed;
-    if (!accepted([&] { parsed = parse_unit(input); })) {
+    if (!accepted([&] { parsed = parse_unit(input); }))
         return false;
-    }
     promise(std::isnormal(parsed.factor) && parsed.factor > 0, "a unit has a size");
     promise(parsed.text.empty() || parse_unit(parsed.text).factor == parsed.factor,
             "a unit's text reads back");

@@ -16,9 +16,8 @@ using Words = std::vector<std::string>;
 
 Words matches_of(const Json& file) {
     Words names;
-    for (const Json& name : file["matches"].items()) {
+    for (const Json& name : file["matches"].items())
         names.push_back(name.text());
-    }
     return names;
 }
 
@@ -239,9 +238,8 @@ TEST_F(Identify, GradesEveryFileWhateverTheOthersAre) {
     EXPECT_EQ(result.status, 1);
     const CsvFile grades = result.csv();
     const Words statuses{"unreadable", "unexpected", "unreadable", "unreadable", "ok"};
-    for (std::size_t row = 0; row < statuses.size(); ++row) {
+    for (std::size_t row = 0; row < statuses.size(); ++row)
         EXPECT_EQ(grades.cell(row, "status"), statuses[row]);
-    }
     EXPECT_EQ(grades.cell(1, "file"), "'=wrong.csv");
     EXPECT_THAT(grades.cell(1, "message"), HasSubstr("You meant euler, but this is semi-implicit-euler"));
     EXPECT_THAT(grades.cell(3, "message"), HasSubstr("line 3"));

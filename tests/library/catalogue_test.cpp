@@ -48,11 +48,10 @@ void PrintTo(const Subject& subject, std::ostream* out) {
 
 template <class M, class... Arguments>
 void take_step(Tick tick, auto function, Arguments&... variables) {
-    if constexpr (M::implicit) {
+    if constexpr (M::implicit)
         EXPECT_TRUE(stepwell::step(M{}, function, variables..., tick));
-    } else {
+    else
         stepwell::step(M{}, function, variables..., tick);
-    }
 }
 
 /// The dragged problem with its second coordinate, position and velocity, as first-order variables.
@@ -122,9 +121,8 @@ Subject subject_for(const MethodInfo& info) {
             p = unflatten(y);
         };
     }
-    if constexpr (M::table.error_power != 0) {
+    if constexpr (M::table.error_power != 0)
         subject.estimate = estimate<M>;
-    }
     return subject;
 }
 
@@ -147,9 +145,8 @@ protected:
         Real coarse = error(2);
         for (int halvings = 0; halvings < 9; ++halvings) {
             const Real fine = error(std::ldexp(1.0L, -halvings));
-            if (fine < noise) {
+            if (fine < noise)
                 break;
-            }
             power = static_cast<double>(std::log2(std::exchange(coarse, fine) / fine));
         }
         return power;
@@ -170,9 +167,8 @@ protected:
     static void expect_order(double observed, int claimed) {
         EXPECT_GT(observed, claimed - 0.3);
         // At order 12 the leading term is so small that the next ones rule until rounding does.
-        if (claimed < 12) {
+        if (claimed < 12)
             EXPECT_LT(observed, claimed + 0.7);
-        }
     }
 
     /// For each step once the run is under way, as counted by the force and as reported.
@@ -182,11 +178,10 @@ protected:
         const int for_ten = std::exchange(calls, 0);
         drive(0.125, 2.5);
         EXPECT_EQ(ten.evaluations, for_ten);
-        if (info().implicit) {
+        if (info().implicit)
             EXPECT_GE(calls - for_ten, 10 * claimed);
-        } else {
+        else
             EXPECT_EQ(calls - for_ten, 10 * claimed);
-        }
     }
 };
 
@@ -194,12 +189,9 @@ TEST_P(EveryMethod, HasItsOrderInEveryFormThatItAccepts) {
     const Subject& subject = GetParam();
     EXPECT_EQ(info().accepts_velocity, subject.step_dragged != nullptr);
     EXPECT_EQ(info().second_order_only, subject.step_first_order == nullptr);
-    for (const Step step :
-         {subject.step, subject.step_dragged, subject.step_mixed, subject.step_first_order}) {
-        if (step != nullptr) {
+    for (const Step step : {subject.step, subject.step_dragged, subject.step_mixed, subject.step_first_order})
+        if (step != nullptr)
             expect_order(order_of(step), info().order);
-        }
-    }
 }
 
 TEST_P(EveryMethod, IntegrateMatchesALoopOfStepToRounding) {
@@ -208,9 +200,8 @@ TEST_P(EveryMethod, IntegrateMatchesALoopOfStepToRounding) {
          {std::pair(subject.drive, subject.step), std::pair(subject.drive_dragged, subject.step_dragged)}) {
         if (drive != nullptr) {
             Point point = exact(0);
-            for (int i = 0; i < 8; ++i) {
+            for (int i = 0; i < 8; ++i)
                 step(point, {i * 0.25L, 0.25});
-            }
             EXPECT_LT(distance(drive(0.25, 2).point, point), info().implicit ? 1e-13 : 1e-17);
         }
     }
@@ -218,11 +209,10 @@ TEST_P(EveryMethod, IntegrateMatchesALoopOfStepToRounding) {
 
 TEST_P(EveryMethod, CostsTheEvaluationsThatItClaims) {
     expect_evaluations(GetParam().drive, info().evaluations);
-    if (info().accepts_velocity) {
+    if (info().accepts_velocity)
         expect_evaluations(GetParam().drive_dragged, info().evaluations_with_velocity);
-    } else {
+    else
         EXPECT_EQ(info().evaluations_with_velocity, 0);
-    }
     if (!info().implicit) {
         Point point = exact(0);
         calls = 0;
@@ -244,9 +234,8 @@ TEST_P(EveryMethod, IsSymplecticIfAndOnlyIfItSaysSo) {
             y[j] += sign * nudge;
             Point point = unflatten(y);
             GetParam().step(point, {0, long_step});
-            for (std::size_t i = 0; i < 4; ++i) {
+            for (std::size_t i = 0; i < 4; ++i)
                 columns[j][i] += sign * flatten(point)[i] / (2 * nudge);
-            }
         }
     }
     // M^T J M = J

@@ -77,9 +77,8 @@ TEST(Defaults, AreNotStalledByNoiseOrByAZero) {
 TEST(Defaults, StartAChainFromRestInFewSteps) {
     using Cells = std::vector<double>;
     const auto heat = stepwell::in_place([](double, const Cells& u, Cells& rates) {
-        for (std::size_t i = 0; i < u.size(); ++i) {
+        for (std::size_t i = 0; i < u.size(); ++i)
             rates[i] = (i == 0 ? 1 : u[i - 1]) - (2 * u[i]) + (i + 1 == u.size() ? 0 : u[i + 1]);
-        }
     });
     Cells u(200);
     ASSERT_TRUE(stepwell::integrate(stepwell::dopri5, heat, u, {.to = 10, .max_steps = 2000}));

@@ -145,9 +145,8 @@ TEST(Events, ASampledControllerDoesNotDependOnTheStep) {
             stepwell::every(0.5, control)));
         EXPECT_THAT((std::array{x, v}), are_near({-0.25, -1})) << step;
     };
-    for (const double step : {0.1, 0.3, 0.5, 2.0}) {
+    for (const double step : {0.1, 0.3, 0.5, 2.0})
         check(stepwell::verlet, step);
-    }
     check(stepwell::dopri5, 0);
 }
 

@@ -25,9 +25,8 @@ void expect_same_bits_however_interrupted(auto method) {
     ASSERT_EQ(outcome.status, stepwell::Status::ok);
 
     auto run = kicked_pendulum(method, 9.81);
-    for (int frame = 1; frame <= 40; ++frame) {
+    for (int frame = 1; frame <= 40; ++frame)
         ASSERT_TRUE(run.advance_to(frame * 0.123));
-    }
     const auto snapshot = run;
     EXPECT_EQ(run.finish().evaluations, outcome.evaluations);
     EXPECT_EQ(run.state(), whole.state());
@@ -73,9 +72,8 @@ TEST(Integrator, WillNotAdvanceIntoThePastOrBeyondTheEnd) {
 TEST(Integrator, ALoopOnStepSeesEveryGoodStep) {
     auto run = stepwell::integrator(stepwell::verlet, decay, 1.0, 0.0, {.to = 1, .step = 0.25});
     std::vector<double> times;
-    while (run.step()) {
+    while (run.step())
         times.push_back(run.time());
-    }
     EXPECT_EQ(times, (std::vector<double>{0.25, 0.5, 0.75, 1}));
 
     const auto root = [](double t, double /*y*/) { return std::sqrt(0.3 - t); };

@@ -49,9 +49,8 @@ template <class S, int Count>
 struct IndexedKind {
     static S make() { return S{}; }
     static void scalars(S& s, auto visit) {
-        for (int i = 0; i < Count; ++i) {
+        for (int i = 0; i < Count; ++i)
             visit(s[i]);
-        }
     }
 };
 template <class S>
@@ -81,9 +80,8 @@ struct ShipKind {
 struct FleetKind {
     static Fleet make() { return {.ships = std::vector<Ship>(2), .beacons = {{{0, 0}, {0, 0}}}}; }
     static void scalars(Fleet& s, auto visit) {
-        for (Ship& ship : s.ships) {
+        for (Ship& ship : s.ships)
             ShipKind::scalars(ship, visit);
-        }
         visit(s.beacons[0].x(), s.beacons[0].y(), s.beacons[1].x(), s.beacons[1].y(), s.radar.angle,
               s.radar.rate);
     }
@@ -120,9 +118,8 @@ protected:
 
         step(0);
         const std::size_t before = allocations();
-        for (int i = 1; i < steps; ++i) {
+        for (int i = 1; i < steps; ++i)
             step(i);
-        }
         EXPECT_EQ(allocations(), before);
 
         numbered(

@@ -35,9 +35,8 @@ TEST(Step, SemiImplicitEulerReadsTheOldVelocity) {
     double x = 1;
     double v = 0;
     const auto damped = [](double /*t*/, double place, double speed) { return -place - 0.3 * speed; };
-    for (int i = 0; i < 400; ++i) {
+    for (int i = 0; i < 400; ++i)
         step(stepwell::semi_implicit_euler, damped, x, v, {i * 0.05, 0.05});
-    }
     EXPECT_NEAR(x, 0.031520312281, 1e-12);
 }
 
@@ -101,9 +100,8 @@ TEST(Step, AMixedSystemBurnsFuelAtFullOrder) {
         glm::dvec2 x{};
         glm::dvec2 v{};
         double mass = 2;
-        for (int i = 0; i < steps; ++i) {
+        for (int i = 0; i < steps; ++i)
             step(method, rocket, x, v, mass, {1.0 * i / steps, 1.0 / steps});
-        }
         return std::hypot(v.y - std::log(2.0), x.y - (1 - std::log(2.0)), mass - 1);
     };
     const auto order = [&](auto method) { return std::log2(error(method, 32) / error(method, 64)); };
@@ -156,9 +154,8 @@ TEST(Step, AWorkspaceFollowsAStateThatChangesSize) {
     const auto count_up =
         stepwell::in_place([](double /*t*/, const std::vector<double>& y, std::vector<double>& out) {
             ASSERT_EQ(out.size(), y.size());
-            for (double& rate : out) {
+            for (double& rate : out)
                 rate += 1;
-            }
         });
     stepwell::Workspace<std::vector<double>> workspace;
     for (const std::size_t size : {2, 5, 0, 3}) {

@@ -50,9 +50,8 @@ std::vector<double> history_of(const analysis::Problem& problem, const Settings&
         std::ranges::copy(run.row(), std::back_inserter(all));
     }
     EXPECT_LE(run.status(), RunStatus::stopped) << run.message();
-    for (const Firing& firing : run.take_firings()) {
+    for (const Firing& firing : run.take_firings())
         all.push_back(firing.t);
-    }
     return all;
 }
 
@@ -64,9 +63,8 @@ TEST(ReadBack, EveryPrintedBuiltInGivesTheBuiltInsNumbers) {
         const analysis::Problem problem = with_samples(text);
         for (const MethodInfo& method : catalogue) {
             Settings settings{.method = &method, .start = 0.25, .duration = 3, .step = 0.07};
-            if (!model::has_method_text(method) || refusal(*problem.compiled, settings)) {
+            if (!model::has_method_text(method) || refusal(*problem.compiled, settings))
                 continue;
-            }
             const auto own =
                 model::load_methods(model::method_text(method), "m.toml", *problem.model).front();
             // With drag these two make the same sums in another order.
@@ -134,9 +132,8 @@ TEST(UpdateLines, SamplingAltersNoStep) {
         Simulation plain = problem.start(fixed_run(problem, method->name, 0.1, 3));
         Simulation sampled = plain;
         plain.advance_to(3);
-        for (int i = 1; i <= 100; ++i) {
+        for (int i = 1; i <= 100; ++i)
             sampled.advance_to(3.0 * i / 100);
-        }
         EXPECT_EQ(sampled.state(), plain.state()) << method->name;
     }
 }

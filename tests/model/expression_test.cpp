@@ -64,9 +64,8 @@ TEST(Expression, FunctionsAgreeWithTheCLibrary) {
         {"clamp(x', 0, 2)", 0},
         {"sin(30[deg])", 0.5},
     };
-    for (const auto& [text, expected] : cases) {
+    for (const auto& [text, expected] : cases)
         EXPECT_DOUBLE_EQ(value_of(text), expected) << text;
-    }
 }
 
 TEST(Expression, KeepsNanButForTheBranchNotTaken) {
@@ -149,12 +148,10 @@ std::vector<double> gradient_of(const std::string& expression, const std::vector
     const std::vector inputs{graph.input(Op::state, 0), graph.input(Op::state, 1), graph.input(Op::state, 2),
                              graph.input(Op::state, 3)};
     std::vector<double> gradient(4);
-    for (const Partial& partial : differentiate(graph, output, inputs)) {
+    for (const Partial& partial : differentiate(graph, output, inputs))
         gradient[partial.column] = evaluate(graph, {&partial.node, 1}, {.state = state})[0];
-    }
-    if (value != nullptr) {
+    if (value != nullptr)
         *value = evaluate(graph, output, {.state = state})[0];
-    }
     return gradient;
 }
 

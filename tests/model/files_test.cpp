@@ -13,9 +13,8 @@ const std::string clean_file =
     "[state.x]\nstart = \"3 m\"\nacceleration = \"-k/m * x * shift^2 + x' / 1[s]\"\n";
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
         text.replace(at, from.size(), to);
-    }
     return text;
 }
 
@@ -90,9 +89,8 @@ TEST(Files, TheMarkStandsUnderItsPlaceAfterWideAndCombiningCharacters) {
 /// The pattern for i from `first` below `last`, with {0} as i and {1} as i - 1.
 std::string repeated(const std::string& pattern, int first, int last) {
     std::string text;
-    for (int i = first; i < last; ++i) {
+    for (int i = first; i < last; ++i)
         text += fmt::format(fmt::runtime(pattern), i, i - 1);
-    }
     return text;
 }
 

@@ -69,9 +69,8 @@ TEST(Scenario, SlidersAreInTheValuesUnit) {
 TEST(Scenario, ExactSolutionsReachVelocitiesAndOutputs) {
     const auto model = load_example("energy");
     std::vector<NodeId> exact;
-    for (const Column& column : model->columns) {
+    for (const Column& column : model->columns)
         exact.push_back(column.exact.value());
-    }
     EXPECT_THAT(at_start(*model, exact, 2), ElementsAre(DoubleEq(std::cos(2)), DoubleEq(-std::sin(2)),
                                                         DoubleEq(-std::sin(2)), DoubleEq(0.5)));
     EXPECT_FALSE(load_example("pendulum")->columns.back().exact);

@@ -75,9 +75,8 @@ inline std::string as_utf16(const std::string& text, bool big_endian) {
     };
     for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
         const char32_t code = character_at(text, i).code;
-        if (code > 0xFFFF) {
+        if (code > 0xFFFF)
             put(0xD800 + ((code - 0x10000) >> 10));
-        }
         put(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
     }
     return bytes;

@@ -96,9 +96,8 @@ TEST(Tables, RefuseWhatIsAmbiguousOrBroken) {
         {"t\tF\n1\t0\t5\n2\t1\t6\n", "more cells"},
         {"t in s F\n0 1\n1 2\n", "don't match"},
     };
-    for (const auto& [input, message] : cases) {
+    for (const auto& [input, message] : cases)
         EXPECT_THAT(refusal_of([&] { with_csv(input); }), HasSubstr(message)) << input;
-    }
     EXPECT_THAT(with_csv("t;F\n0;1\n1;1.234\n", ", decimal = \".\"")->graph.table(0).y,
                 ElementsAre(1000, 1234));
 }
@@ -158,9 +157,8 @@ TEST(Tables, AHeadersUnitIsNeverIgnored) {
         {"F (measured)", "F", "N", "column = \"F (measured)\""},
         {"F\nlbs", "F", "N", "is in lbs"},
     };
-    for (const auto& [heading, column, unit, message] : cases) {
+    for (const auto& [heading, column, unit, message] : cases)
         EXPECT_THAT(refusal_of([&] { with_heading(heading, column, unit); }), HasSubstr(message)) << heading;
-    }
 }
 
 TEST(Tables, AUnitAtTheEndOfANameGetsAWarning) {
@@ -183,9 +181,8 @@ TEST(Tables, AnotherUnitAboveTheHeaderGetsAWarning) {
             << above;
     }
     EXPECT_THAT(with_heading("kN\nF", "F", "")->warnings, ElementsAre(HasSubstr("write unit = \"kN\"")));
-    for (const std::string above : {"s,kN", "Test 3", "A,B", "run,1"}) {
+    for (const std::string above : {"s,kN", "Test 3", "A,B", "run,1"})
         EXPECT_THAT(with_csv(above + "\nt,F\n0,0\n1,2\n")->warnings, IsEmpty()) << above;
-    }
 }
 
 TEST(Tables, AHeaderThatAgreesPassesQuietly) {
@@ -264,9 +261,8 @@ TEST(Tables, AColumnsNumberReadsAFileWithOrWithoutAHeader) {
         {"t,F\ns,kN\n0,1\n1,2\n", "column 2 is in kN"},
         {"0\n1\n", "column 2 has no numbers: the table has 1 column"},
     };
-    for (const auto& [input, message] : cases) {
+    for (const auto& [input, message] : cases)
         EXPECT_THAT(refusal_of([&] { by_number(input); }), HasSubstr(message)) << input;
-    }
     for (const std::string column : {"0", "1.5", "true", "1e30"}) {
         EXPECT_THAT(
             refusal_of([&] { table_from("a.csv", "0\n1\n", ", column = 1", ", column = " + column); }),

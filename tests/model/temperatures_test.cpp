@@ -21,18 +21,16 @@ TEST(Temperatures, AreAbsoluteHoweverTheyAreSpelled) {
           "90[degC]", "80[°C] + 10[K]", "max(90[degC], -5[degC])"}) {
         EXPECT_DOUBLE_EQ(kelvins(text), 363.15) << text;
     }
-    for (const char* text : {"-40 degC", "-40 degF", "-40[degF]"}) {
+    for (const char* text : {"-40 degC", "-40 degF", "-40[degF]"})
         EXPECT_DOUBLE_EQ(kelvins(text), 233.15) << text;
-    }
     EXPECT_DOUBLE_EQ(kelvins("30[degC] - 20[degC]"), 10);
 }
 
 TEST(Temperatures, AreShownAsTheyWereWritten) {
     for (const char* text : {"degC", "degF"}) {
         const Unit unit = parse_unit(text);
-        for (const double value : {-40.0, 0.0, 0.1, 68.0, 98.6}) {
+        for (const double value : {-40.0, 0.0, 0.1, 68.0, 98.6})
             EXPECT_EQ(unit.shown(unit.in_si(value)), value) << text;
-        }
     }
     const auto model = load_text(room + "[state.U]\nstart = '32 degF'\nunit = 'degF'\nacceleration = 0");
     EXPECT_EQ(model->columns.back().unit.text, "K/s");
@@ -73,9 +71,8 @@ TEST(Temperatures, AreRefusedWhereADifferenceMayBeMeant) {
         {event + "['T += 5 K', 'T = T0', 'T = T - 5[K]', 'T = 30 degC']", "accepted"},
         {"[outputs]\na = { value = '(T + T0) / 2', unit = 'degC' }\nb = 'T - T0'", "accepted"},
     };
-    for (const auto& [input, message] : cases) {
+    for (const auto& [input, message] : cases)
         EXPECT_THAT(refusal(room + input), HasSubstr(message)) << input;
-    }
     const auto model = load_text(room);
     EXPECT_THAT(refusal_of([&] { parse_set(*model, "T0=0"); }), HasSubstr("write 0degC or 0K"));
     EXPECT_EQ(parse_set(*model, "T0=-5degC").at(0).value, 268.15);

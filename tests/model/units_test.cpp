@@ -52,9 +52,8 @@ TEST(Units, QuantitiesAreExactInSi) {
         {"1e3 m/s/s", 1000},
         {"2 * 3[km] - 1[m]", 5999},
     };
-    for (const auto& [text, expected] : cases) {
+    for (const auto& [text, expected] : cases)
         EXPECT_EQ(parameter(text), expected) << text;
-    }
     EXPECT_DOUBLE_EQ(parameter("60 mph"), parameter("88 ft/s"));
     EXPECT_DOUBLE_EQ(parameter("12 in"), parameter("1 ft"));
     EXPECT_DOUBLE_EQ(parameter("1 lbf"), parameter("1[lb] * 9.80665[m/s^2]"));
@@ -105,9 +104,8 @@ TEST(Units, MistakesSuggestTheSpelling) {
         {"[0, -9.81] m/s^2", "in brackets after each number"},
         {"1/m", "unknown name 'm'"},
     };
-    for (const auto& [input, message] : cases) {
+    for (const auto& [input, message] : cases)
         EXPECT_THAT(refusal_of([&] { parameter(input); }), HasSubstr(message)) << input;
-    }
 }
 
 TEST(Units, AnUnknownOneGetsNoHintOfAnotherKind) {
@@ -181,9 +179,8 @@ TEST(Units, APowerOfTenIsPartOfTheNumber) {
 
 TEST(Units, AdviceFitsTheMistake) {
     const auto said = [](const char* text) { return refusal_of([&] { parameter(text); }); };
-    for (const char* slip : {"9.81 m/s2", "1 sec", "1 J/kg K", "20 °C/s"}) {
+    for (const char* slip : {"9.81 m/s2", "1 sec", "1 J/kg K", "20 °C/s"})
         EXPECT_THAT(said(slip), testing::Not(HasSubstr("to multiply"))) << slip;
-    }
     EXPECT_THAT(said("2 t"), testing::AllOf(HasSubstr("'tonne'"), HasSubstr("write 2 * ...")));
     EXPECT_THAT(said("2 m + 1"), HasSubstr("as in 2[m]"));
     EXPECT_THAT(said("2*m"), HasSubstr("\"2 m\""));

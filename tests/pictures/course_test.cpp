@@ -79,9 +79,8 @@ TEST(Section, HasAPointAtEachSettledFiringOfItsEvent) {
     engine::Simulation run(engine::compile(model),
                            {.method = find_method("euler"), .duration = 4.5, .step = 0.25});
     while (run.step()) {
-        for (const engine::Firing& firing : run.take_firings()) {
+        for (const engine::Firing& firing : run.take_firings())
             plots.add_firing(0, firing.source, firing.t, firing.row);
-        }
         plots.add_row(0, run.steps(), run.time(), run.row());
     }
     const draw::Series series = plots.figure(0).series.at(0);

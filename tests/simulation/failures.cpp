@@ -92,9 +92,8 @@ TEST(Stages, OfRk4AreTheTextbookOnes) {
     const std::vector<Stage> stages = started(first_order("1", "y"), fixed("rk4", 2, 1)).next_stages();
     std::vector<std::pair<double, double>> seen;
     seen.reserve(stages.size());
-    for (const Stage& stage : stages) {
+    for (const Stage& stage : stages)
         seen.emplace_back(stage.t, stage.slope[0]);
-    }
     EXPECT_EQ(seen, (std::vector<std::pair<double, double>>{{0, 1}, {0.5, 1.5}, {0.5, 1.75}, {1, 2.75}}));
 }
 

@@ -93,9 +93,8 @@ TEST(StiffSwitches, ADiodeIsNotTakenForChatter) {
         const std::string text = first_order("0", "(i - y / 1e3) / 1e-5") +
                                  "[state.i]\nstart = 0\nrate = \"(10 * sin(100 * pi * t) - y - " + drop +
                                  ") / 1e-5\"\n";
-        for (const double rtol : {1e-6, 1e-8, 1e-10}) {
+        for (const double rtol : {1e-6, 1e-8, 1e-10})
             EXPECT_NEAR(end_of(text, controlled("rodas5p", 0.004, rtol)), expected, 100 * rtol) << drop;
-        }
     }
 }
 

@@ -40,9 +40,8 @@ inline std::vector<double> row_of(Simulation& run) {
 
 inline std::vector<double> firing_times(Simulation& run) {
     std::vector<double> times;
-    for (const Firing& firing : run.take_firings()) {
+    for (const Firing& firing : run.take_firings())
         times.push_back(firing.t);
-    }
     return times;
 }
 

@@ -18,9 +18,8 @@ namespace {
 /// Returns its display's name.
 std::string start_x_server() {
     std::array<int, 2> channel{};
-    if (pipe(channel.data()) != 0) {
+    if (pipe(channel.data()) != 0)
         throw std::runtime_error("can't make a pipe");
-    }
     const std::string descriptor = std::to_string(channel[1]);
     if (fork() == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -30,13 +29,11 @@ std::string start_x_server() {
     }
     close(channel[1]);
     std::string name = ":";
-    for (char digit = 0; read(channel[0], &digit, 1) == 1 && digit != '\n';) {
+    for (char digit = 0; read(channel[0], &digit, 1) == 1 && digit != '\n';)
         name += digit;
-    }
     close(channel[0]);
-    if (name == ":") {
+    if (name == ":")
         throw std::runtime_error("Xvfb did not start; is it installed?");
-    }
     return name;
 }
 
@@ -54,22 +51,19 @@ QStringList move_to(const QWidget& target, QPoint at) {
 } // namespace
 
 bool eventually(const std::function<bool()>& done) {
-    for (int round = 0; round < 3000 && !done(); ++round) {
+    for (int round = 0; round < 3000 && !done(); ++round)
         run_events_for(10);
-    }
     return done();
 }
 
 void xdotool(const QStringList& arguments) {
-    if (QProcess::execute("xdotool", arguments) != 0) {
+    if (QProcess::execute("xdotool", arguments) != 0)
         throw std::runtime_error("xdotool failed: " + arguments.join(u' ').toStdString());
-    }
 }
 
 void Desktop::SetUpTestSuite() {
-    if (QCoreApplication::instance() != nullptr) {
+    if (QCoreApplication::instance() != nullptr)
         return;
-    }
     qputenv("DISPLAY", start_x_server().c_str());
     qputenv("QT_QPA_PLATFORM", "xcb");
     qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:"); // nothing here may reach the developer's own desktop

@@ -25,9 +25,8 @@ public:
     template <class Widget = QWidget>
     Widget& widget(const QString& name) const {
         auto* found = window->findChild<Widget*>(name);
-        if (found == nullptr) {
+        if (found == nullptr)
             throw std::runtime_error("no widget is named " + name.toStdString());
-        }
         return *found;
     }
 

@@ -57,9 +57,8 @@ TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
             go_to(session, 300);
             go_to(session, 70);
             session.set_playing(true);
-            for (int frame = 0, asked = 0; !session.finished(); ++frame) {
+            for (int frame = 0, asked = 0; !session.finished(); ++frame)
                 session.advance(0.003 * (frame % 17), [&asked] { return ++asked % 3 != 0; });
-            }
             for (const MethodRun& run : session.world().runs()) {
                 const test::Json command =
                     test::run_stepwell("run " + name +
@@ -93,9 +92,8 @@ TEST(Session, ScrubbingFindsTheSameReadoutAndPlotsEachTickOnce) {
 TEST(Session, DrawsAtWallTimeTimesThePlayback) {
     Session session(example("orbit"));
     session.set_playing(true);
-    for (int frame = 0; frame < 150; ++frame) {
+    for (int frame = 0; frame < 150; ++frame)
         session.advance(1.0 / 144, endless_patience);
-    }
     const World& world = session.world();
     EXPECT_NEAR(world.time() - (1 - session.alpha()) * 10, 100 * 150 / 144.0, 1e-9);
     EXPECT_FALSE(session.reached_playback());
@@ -104,9 +102,8 @@ TEST(Session, DrawsAtWallTimeTimesThePlayback) {
 TEST(Session, ReportsThePlaybackThatItReallyReaches) {
     Session session(example("spring", {{{"playback", "1000"}}}));
     session.set_playing(true);
-    for (int frame = 0; frame < 40; ++frame) {
+    for (int frame = 0; frame < 40; ++frame)
         session.advance(0.02, [] { return false; }); // room for one tick of 0.1 s
-    }
     EXPECT_NEAR(session.reached_playback().value_or(0), 5, 1e-9);
 }
 
@@ -114,9 +111,8 @@ TEST(Session, SeveralStepsAreEachMeasuredAtTheirOwnTimes) {
     Session session(example("spring", {{{"step", "0.1,0.05"}}}));
     go_to(session, 200);
     const std::array largest{104.109125, 33.221313, 6.370906, 0.406550};
-    for (std::size_t run = 0; run < largest.size(); ++run) {
+    for (std::size_t run = 0; run < largest.size(); ++run)
         EXPECT_NEAR(session.world().runs().at(run).largest_error[0], largest.at(run), 1e-6);
-    }
 }
 
 TEST(Session, OneMethodFailsWhileTheOthersGoOn) {
@@ -210,9 +206,8 @@ TEST(Player, PlaybackClimbsAndDescendsOneLadderBetweenItsLimits) {
     }
     EXPECT_THAT(seen, testing::ElementsAre(5, 10, 5, 2, 1, 0.5));
     for (const bool faster : {true, false}) {
-        for (int i = 0; i < 30; ++i) {
+        for (int i = 0; i < 30; ++i)
             player.shift_playback(faster);
-        }
         EXPECT_EQ(player.setup().job.playback, faster ? 1e6 : 0.01);
     }
 }
@@ -239,9 +234,8 @@ TEST(Player, LoopsOnlyWhenAskedTo) {
         Player player(example("spring", {{{"duration", "1"}}}));
         player.loop = loop;
         player.play_or_pause();
-        for (int frame = 0; frame < 15; ++frame) {
+        for (int frame = 0; frame < 15; ++frame)
             player.advance(0.1, endless_patience);
-        }
         EXPECT_EQ(player.moving(), loop);
         EXPECT_EQ(player.session().world().ticks() < 10, loop);
     }

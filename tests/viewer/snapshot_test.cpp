@@ -93,9 +93,8 @@ TEST(Snapshot, UsersTextStaysText) {
     ASSERT_EQ(folder.run("view a.toml --snapshot a.svg").status, 0);
     QXmlStreamReader reader(QByteArray::fromStdString(folder.read("a.svg")));
     QString text;
-    while (!reader.atEnd()) {
+    while (!reader.atEnd())
         text += reader.readNext() == QXmlStreamReader::Characters ? reader.text().toString() : QString();
-    }
     EXPECT_FALSE(reader.hasError());
     EXPECT_THAT(text.toStdString(), HasSubstr("</svg> & <i>"));
 }

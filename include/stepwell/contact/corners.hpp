@@ -23,9 +23,8 @@ public:
         double first = never;
         for (int found = 0; found < 64; ++found) {
             const double corner = any_between(start, sample(smaller(first, to)));
-            if (corner == never) {
+            if (corner == never)
                 break;
-            }
             first = corner;
         }
         return first;
@@ -57,12 +56,10 @@ private:
             const Sample middle = sample((a.t + b.t) / 2);
             const double left = misfit(a, middle);
             const double right = misfit(middle, b);
-            if (!(left > 0 || right > 0)) {
+            if (!(left > 0 || right > 0))
                 return never;
-            }
-            if (middle.t == a.t || middle.t == b.t) {
+            if (middle.t == a.t || middle.t == b.t)
                 break;
-            }
             (left >= right ? b : a) = middle;
         }
         return a.t;

@@ -35,21 +35,19 @@ concept BallOptions =
 
 template <BallOptions B>
 BodyOptions options_of(const B& bodies, [[maybe_unused]] std::size_t ball) {
-    if constexpr (std::same_as<B, BodyOptions>) {
+    if constexpr (std::same_as<B, BodyOptions>)
         return bodies;
-    } else {
+    else
         return bodies(ball);
-    }
 }
 
 /// The caller's force on one ball.
 template <Vector V, class F>
 decltype(auto) force_on(F& function, [[maybe_unused]] std::size_t ball) {
-    if constexpr (std::invocable<F&, double, const V&, const V&, std::size_t>) {
+    if constexpr (std::invocable<F&, double, const V&, const V&, std::size_t>)
         return [&function, ball](double t, const V& x, const V& v) { return function(t, x, v, ball); };
-    } else {
+    else
         return (function);
-    }
 }
 
 /// Gives each ball that is awake its path without contacts. The outcome names one that is unusable.
@@ -59,9 +57,8 @@ Outcome launch_balls(F& function, Positions positions, Velocities velocities, co
     using W = std::array<double, width_of<V>>;
     for (std::size_t ball = 0; ball < balls.size(); ++ball) {
         const BodyOptions options = options_of(bodies, ball);
-        if (!usable(options)) {
+        if (!usable(options))
             return {.status = Status::bad_options, .t = tick.t, .index = ball};
-        }
         const auto at = static_cast<std::ptrdiff_t>(ball);
         Path start{converted<double>(refined<V>(positions[at], balls.body(ball).position)),
                    converted<double>(refined<V>(velocities[at], balls.body(ball).velocity)),
@@ -75,9 +72,8 @@ Outcome launch_balls(F& function, Positions positions, Velocities velocities, co
         W x = as_vector<W>(start.position);
         W v = as_vector<W>(start.velocity);
         step(M{}, force_in<V, W>(force), x, v, tick);
-        if (!detail::all_finite(x) || !detail::all_finite(v)) {
+        if (!detail::all_finite(x) || !detail::all_finite(v))
             return {.status = Status::non_finite, .t = tick.t, .index = ball};
-        }
         balls.set_ball(ball, start, {to_triple(x), to_triple(v)}, options);
     }
     return {};

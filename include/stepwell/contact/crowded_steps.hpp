@@ -79,9 +79,8 @@ public:
                             static_cast<double>(body.radius));
         }
         crowd_.surfaces.clear();
-        for (const Pair<S>& pair : world.pairs) {
+        for (const Pair<S>& pair : world.pairs)
             crowd_.add_surface(converted<double>(pair.surface));
-        }
     }
 
     /// The second. The bodies are where the method took them, and are moved, but no further than `limit`.
@@ -140,9 +139,8 @@ public:
             note_touching(world);
         }
         first_hit_ = next_hit_;
-        while (next_hit_ < crowd_.hits.size() && (ended || time_of(crowd_.hits[next_hit_]) <= now.t)) {
+        while (next_hit_ < crowd_.hits.size() && (ended || time_of(crowd_.hits[next_hit_]) <= now.t))
             ++next_hit_;
-        }
         return changed;
     }
 
@@ -190,21 +188,17 @@ private:
 
     /// A sleeper's `Body` keeps the acceleration that it fell asleep under, and an obstacle's its last start.
     void wake_the_disturbed(const World<S>& world) {
-        for (Among& among : world.amongs) {
-            if (std::exchange(among.was_enabled, among.enabled) != among.enabled) {
+        for (Among& among : world.amongs)
+            if (std::exchange(among.was_enabled, among.enabled) != among.enabled)
                 crowd_.wake_all();
-            }
-        }
         const auto is_still = [&](std::uint32_t index) {
             const Path& path = crowd_.movers[index].free;
             return crowd_.is_obstacle(index) && path.velocity == Point{} && path.acceleration == Point{} &&
                    path.position == crowd_.bodies[index].position;
         };
-        for (const Pair<S>& pair : world.pairs) {
-            if (!pair.swept || !is_still(pair.other)) {
+        for (const Pair<S>& pair : world.pairs)
+            if (!pair.swept || !is_still(pair.other))
                 crowd_.movers[pair.body].asleep = crowd_.movers[pair.other].asleep = false;
-            }
-        }
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             Mover& mover = crowd_.movers[index];
             const Point pull = crowd_.bodies[index].acceleration;
@@ -273,26 +267,21 @@ private:
     template <class Accelerate>
     void land(const World<S>& world, Accelerate& accelerate) {
         const auto read_forces = [&](double part, Point Forces::* into) {
-            if (!diverted_.empty()) {
+            if (!diverted_.empty())
                 accelerate(part);
-            }
-            for (Forces& forces : diverted_) {
+            for (Forces& forces : diverted_)
                 forces.*into = converted<double>(world.bodies[forces.body].acceleration);
-            }
         };
         const auto write = [&](Triple<S> Body<S>::* into, Point Body<double>::* from) {
-            for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
-                if (crowd_.movers[index].group != 0 || crowd_.movers[index].asleep) {
+            for (std::uint32_t index = 0; index < world.bodies.size(); ++index)
+                if (crowd_.movers[index].group != 0 || crowd_.movers[index].asleep)
                     world.bodies[index].*into = converted<S>(crowd_.bodies[index].*from);
-                }
-            }
         };
         diverted_.clear();
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
             crowd_.release(index, converted<double>(world.bodies[index].position));
-            if (crowd_.diverted(index)) {
+            if (crowd_.diverted(index))
                 diverted_.push_back({.body = index});
-            }
         }
         read_forces(1, &Forces::free);
         write(&Body<S>::position, &Body<double>::position);
@@ -300,36 +289,30 @@ private:
         erase_from(diverted_, [](const Forces& forces) { return forces.last == forces.free; });
         read_forces(0, &Forces::first);
         read_forces(0.5, &Forces::middle);
-        for (const Forces& forces : diverted_) {
+        for (const Forces& forces : diverted_)
             note_missing_work(crowd_, forces.body, forces.first, forces.middle, forces.last);
-        }
         pay_missing_work(crowd_);
-        if (!world.amongs.empty()) {
+        if (!world.amongs.empty())
             put_to_sleep();
-        }
         write(&Body<S>::velocity, &Body<double>::velocity);
     }
 
     void note_touching(const World<S>& world) const {
-        for (Among& among : world.amongs) {
+        for (Among& among : world.amongs)
             among.touching = false;
-        }
         for (std::uint32_t index = 0; index < crowd_.movers.size(); ++index) {
             const Mover& mover = crowd_.movers[index];
             for (const Recollection& entry :
                  std::span(crowd_.memories[index]).first(mover.asleep ? mover.memories : 0)) {
-                if (entry.source >= world.pairs.size()) {
+                if (entry.source >= world.pairs.size())
                     world.amongs[entry.source - world.pairs.size()].touching = true;
-                }
             }
         }
-        for (const Link& link : crowd_.links) {
-            if (link.touching && link.source >= world.pairs.size()) {
+        for (const Link& link : crowd_.links)
+            if (link.touching && link.source >= world.pairs.size())
                 world.amongs[link.source - world.pairs.size()].touching = true;
-            } else if (link.touching && world.pairs[link.source].enabled) {
+            else if (link.touching && world.pairs[link.source].enabled)
                 world.pairs[link.source].hold.mode = Mode::sliding;
-            }
-        }
     }
 
     /// True if the contact has come or gone.
@@ -344,11 +327,10 @@ private:
             hold.side = side_at(pair.surface, offset);
         }
         hold.feature = feature_at(pair.surface, offset, S{0});
-        if (!pair.enabled || (was_passing && overlaps(world, pair))) {
+        if (!pair.enabled || (was_passing && overlaps(world, pair)))
             hold.mode = Mode::passing;
-        } else if (was_passing || (now.cause == Cause::step_end && !crowd_.movers[pair.body].asleep)) {
+        else if (was_passing || (now.cause == Cause::step_end && !crowd_.movers[pair.body].asleep))
             hold.mode = Mode::apart;
-        }
         return was_passing != (hold.mode == Mode::passing);
     }
 

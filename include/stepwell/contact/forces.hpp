@@ -54,9 +54,8 @@ struct World {
 
     [[nodiscard]] bool holding() const {
         bool any = false;
-        for (const Pair<S>& pair : pairs) {
+        for (const Pair<S>& pair : pairs)
             any = any || pair.hold.touching();
-        }
         return any;
     }
 
@@ -72,9 +71,8 @@ struct World {
     /// The rounding error of the gap. Only the coordinates that the normal reads count.
     [[nodiscard]] S gap_noise(const Pair<S>& pair) const {
         const Surface<S>& surface = pair.surface;
-        if (surface.shape == Shape::sphere || pair.hold.feature != Feature::face) {
+        if (surface.shape == Shape::sphere || pair.hold.feature != Feature::face)
             return distance_noise(pair);
-        }
         return 2 * epsilon<S> * (dot(magnitudes(surface.normal), sizes(pair)) + surface.clearance);
     }
 
@@ -87,11 +85,9 @@ struct World {
     template <class Wanted>
     [[nodiscard]] std::span<const std::uint32_t> select(Wanted wanted) const {
         std::size_t count = 0;
-        for (std::uint32_t index = 0; index < pairs.size(); ++index) {
-            if (wanted(pairs[index])) {
+        for (std::uint32_t index = 0; index < pairs.size(); ++index)
+            if (wanted(pairs[index]))
                 rows[count++] = index;
-            }
-        }
         return rows.first(count);
     }
 
@@ -103,9 +99,8 @@ struct World {
     }
 
     void drop_remainders() const {
-        for (Body<S>& body : bodies) {
+        for (Body<S>& body : bodies)
             drop_remainder(body);
-        }
     }
 };
 
@@ -116,9 +111,8 @@ Triple<S> slip_direction(const Pair<S>& pair, Triple<S> velocity) {
     const Triple<S> held =
         pair.frame.radius > 0 ? unit(across(pair.hold.direction, normal), {}) : pair.hold.direction;
     const Triple<S> slip = across(velocity, normal);
-    if (!pair.hold.steered || length(slip) <= pair.noise.speed) {
+    if (!pair.hold.steered || length(slip) <= pair.noise.speed)
         return held;
-    }
     return (dot(slip, held) < 0 ? S{-1} : S{1}) * unit(slip, held);
 }
 
@@ -134,9 +128,8 @@ Row<S> force_row(const Pair<S>& pair, Triple<S> velocity) {
         row.grip = Grip::sliding;
         row.direction = slip_direction(pair, velocity);
     }
-    if (pair.hold.shared) {
+    if (pair.hold.shared)
         row.push = pair.force;
-    }
     return row;
 }
 
@@ -144,9 +137,8 @@ Row<S> force_row(const Pair<S>& pair, Triple<S> velocity) {
 template <class S>
 S apply_forces(const World<S>& world, Work& work) {
     const auto lasting = [&](Pair<S>& pair) {
-        if (!pair.hold.touching()) {
+        if (!pair.hold.touching())
             return false;
-        }
         pair.frame = frame_at(pair.surface, world.offset(pair), pair.hold.side, pair.hold.feature);
         pair.row = force_row(pair, world.velocity(pair));
         return true;
@@ -214,15 +206,13 @@ Guards<S> lasting_guards(const World<S>& world, const Pair<S>& pair, S residual)
 /// A pair's guards. If it is touching, `apply_forces` comes first and gives `residual`.
 template <class S>
 Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
-    if (!pair.swept) {
+    if (!pair.swept)
         return {};
-    }
     const Hold<S>& hold = pair.hold;
     const Triple<S> offset = world.offset(pair);
     const S noise = world.gap_noise(pair);
-    if (hold.mode == Mode::passing) {
+    if (hold.mode == Mode::passing)
         return {.edge = {(2 * pair.noise.gap) - world.nearest_frame(pair).distance, noise}};
-    }
     Guards<S> guards;
     if (pair.strikes < most_strikes && hold.touching()) {
         guards = lasting_guards(world, pair, residual);

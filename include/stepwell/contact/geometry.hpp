@@ -127,9 +127,8 @@ S beyond(const Surface<S>& wall, Triple<S> offset, Feature feature) {
 /// The face reaches `tolerance` past the ends. Other shapes are all face.
 template <class S>
 Feature feature_at(const Surface<S>& surface, Triple<S> offset, S tolerance) {
-    if (surface.shape != Shape::wall || beyond(surface, offset, Feature::face) <= tolerance) {
+    if (surface.shape != Shape::wall || beyond(surface, offset, Feature::face) <= tolerance)
         return Feature::face;
-    }
     return dot(surface.along, offset) < 0 ? Feature::from_end : Feature::to_end;
 }
 
@@ -170,13 +169,11 @@ Frame<S> nearest_frame_at(const Surface<S>& surface, Triple<S> offset) {
 /// the obstacle.
 template <class S>
 S sweep_value(const Surface<S>& surface, Triple<S> offset, S side, Feature feature, S allowance) {
-    if (surface.square() && feature != Feature::face) {
+    if (surface.square() && feature != Feature::face)
         return beyond(surface, offset, feature);
-    }
     const Frame<S> frame = frame_at(surface, offset, side, feature);
-    if (!is_curved(surface, feature)) {
+    if (!is_curved(surface, feature))
         return frame.gap + allowance;
-    }
     // (r^2 - R^2) / 2R is a parabola along a straight path, where the distance has a sharp dip.
     const S limit = surface.clearance - smaller(allowance, surface.clearance / 2);
     return (frame.radius - limit) * ((frame.radius + limit) / (2 * surface.clearance));

@@ -24,11 +24,10 @@ struct BodyIn {
     auto& of(X& x) const {
         // `select` may be written for non-const values only. Nothing is written through a const one.
         auto& part = std::invoke(select, const_cast<std::remove_const_t<X>&>(x));
-        if constexpr (std::is_const_v<X>) {
+        if constexpr (std::is_const_v<X>)
             return std::as_const(part);
-        } else {
+        else
             return part;
-        }
     }
 };
 
@@ -93,11 +92,10 @@ struct Never {
 
 template <class H>
 auto as_event(const H& handler) {
-    if constexpr (is_contact<H>) {
+    if constexpr (is_contact<H>)
         return Event<WatchKind::timed, Never, decltype(H::action)>{{}, handler.action};
-    } else {
+    else
         return handler;
-    }
 }
 
 } // namespace detail::contact

@@ -39,9 +39,8 @@ public:
     /// With a crowd no pair has guards, as every step is a crowded one.
     [[nodiscard]] std::size_t guard_count() const {
         if constexpr (capacity == unbounded) {
-            if (std::apply([&](const auto&... contact) { return (is_crowd(contact) || ...); }, contacts_)) {
+            if (std::apply([&](const auto&... contact) { return (is_crowd(contact) || ...); }, contacts_))
                 return 0;
-            }
         }
         return watches_per_pair * most_pairs;
     }
@@ -53,9 +52,8 @@ public:
         const std::size_t moving = bodies_.size();
         S skin = 0;
         visit([&]<class Contact>(const Contact& contact, const Entry& /*entry*/) {
-            if constexpr (AgainstObstacle<Contact>) {
+            if constexpr (AgainstObstacle<Contact>)
                 skin = larger(skin, skin_for(converted<S>(contact.against.detail_surface)));
-            }
         });
         visit([&](const auto& contact, Entry& entry) {
             entry.first_pair = pairs_.size();
@@ -117,12 +115,10 @@ public:
     void enable(Time t, const Y& y) {
         visit([&](auto& contact, const Entry& entry) {
             const bool enabled = detail::call_with_parts(contact.guard, t, y);
-            for (Pair<S>& pair : pairs_of(entry)) {
+            for (Pair<S>& pair : pairs_of(entry))
                 pair.enabled = enabled;
-            }
-            if (entry.among != none) {
+            if (entry.among != none)
                 amongs_[entry.among].enabled = enabled;
-            }
         });
     }
 
@@ -264,12 +260,10 @@ private:
 
     template <class Contact, class Visit>
     static void for_bodies_of(const Contact& contact, const Visit& visitor) {
-        for (const auto& body : contact.bodies) {
+        for (const auto& body : contact.bodies)
             visitor(body);
-        }
-        if constexpr (AgainstBody<Contact>) {
+        if constexpr (AgainstBody<Contact>)
             visitor(contact.against.body);
-        }
     }
 
     template <class Visit>
@@ -283,9 +277,8 @@ private:
     template <class Visit>
     void visit_flags(const Visit& visitor) {
         visit([&](auto& contact, [[maybe_unused]] const Entry& entry) {
-            if constexpr (!std::is_null_pointer_v<decltype(contact.flag)>) {
+            if constexpr (!std::is_null_pointer_v<decltype(contact.flag)>)
                 visitor(contact.flag, entry);
-            }
         });
     }
 
@@ -304,11 +297,10 @@ private:
 template <class X, class... Handlers>
 auto make_handler_pairs(bool fixed, const Handlers&... handlers) {
     const auto if_contact = []<class H>([[maybe_unused]] const H& handler) {
-        if constexpr (is_contact<H>) {
+        if constexpr (is_contact<H>)
             return std::tuple<H>{handler};
-        } else {
+        else
             return std::tuple<>{};
-        }
     };
     return [&]<class... Contacts>(std::tuple<Contacts...> contacts) {
         return HandlerPairs<X, Contacts...>{std::move(contacts), fixed};

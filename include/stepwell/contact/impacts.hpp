@@ -71,36 +71,29 @@ public:
         const Work end =
             work_ - larger(Work{1} << 16, work_ / 2) - (4 * std::ssize(closed_) * std::ssize(closed_));
         for (std::size_t rounds = 0; work_ > end; ++rounds) {
-            if (!strike_round(2000)) {
+            if (!strike_round(2000))
                 return true;
-            }
-            if (lossy_ ? rounds > 256 + (2 * closed_.size())
-                       : rounds < 4 * closed_.size() && back_at_start()) {
+            if (lossy_ ? rounds > 256 + (2 * closed_.size()) : rounds < 4 * closed_.size() && back_at_start())
                 break;
-            }
         }
         if (lossy_) {
-            for (const std::uint32_t index : closed_) {
+            for (const std::uint32_t index : closed_)
                 pairs_[index].row = {.grip = Grip::limited};
-            }
             solve_velocities(bodies_, pairs_, closed_, work_);
             return true;
         }
         for_bodies(bodies_, pairs_, closed_, [](Body<S>& body) { body.velocity = body.saved; });
-        for (const std::uint32_t index : closed_) {
+        for (const std::uint32_t index : closed_)
             pairs_[index].blow.restitution = pairs_[index].restitution;
-        }
         strike_together(closed_, 2000);
         return strike_rounds(16, 2000);
     }
 
     /// True if nothing approaches after at most so many rounds, of so many sweeps of the solver.
     bool strike_rounds(std::size_t rounds, int sweeps) {
-        for (; rounds > 0; --rounds) {
-            if (!strike_round(sweeps)) {
+        for (; rounds > 0; --rounds)
+            if (!strike_round(sweeps))
                 return true;
-            }
-        }
         return false;
     }
 
@@ -136,11 +129,9 @@ private:
     template <class Wanted>
     std::span<std::uint32_t> pick(std::span<std::uint32_t> rows, Wanted wanted) {
         std::size_t count = 0;
-        for (std::uint32_t& index : rows) {
-            if (wanted(pairs_[index])) {
+        for (std::uint32_t& index : rows)
+            if (wanted(pairs_[index]))
                 std::swap(rows[count++], index);
-            }
-        }
         return rows.first(count);
     }
 
@@ -157,33 +148,28 @@ private:
         for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { body.contacts = 0; });
         for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { ++body.contacts; });
         const auto coupled = pick(approaching, [&](const P& pair) { return crowding(pair) > 1; });
-        for (const std::uint32_t index : approaching.subspan(coupled.size())) {
+        for (const std::uint32_t index : approaching.subspan(coupled.size()))
             strike(bodies_, pairs_[index]);
-        }
-        if (!coupled.empty()) {
+        if (!coupled.empty())
             strike_together(coupled, sweeps);
-        }
         return !approaching.empty();
     }
 
     /// Poisson's law: the impulses that stop every approach, and then each again times its restitution.
     void strike_together(std::span<const std::uint32_t> rows, int sweeps) {
         for_bodies(bodies_, pairs_, rows, [](Body<S>& body) { body.result = body.velocity; });
-        for (const std::uint32_t index : rows) {
+        for (const std::uint32_t index : rows)
             pairs_[index].row = {};
-        }
-        if (!Solver<S, P>{bodies_, pairs_, rows}.solve(work_, sweeps)) {
+        if (!Solver<S, P>{bodies_, pairs_, rows}.solve(work_, sweeps))
             return;
-        }
         S lost = 0;
         for (const std::uint32_t index : rows) {
             const P& pair = pairs_[index];
             lost -= pair.shares.mass * pair.row.push.normal *
                     (separation(pair, &Body<S>::velocity) + separation(pair, &Body<S>::result)) / 2;
         }
-        if (!(lost > 0)) {
+        if (!(lost > 0))
             return;
-        }
         for_bodies(bodies_, pairs_, rows, [](Body<S>& body) { body.velocity = body.result; });
         const S scale = rebound_scale(rows, lost);
         for (const std::uint32_t index : rows) {
@@ -216,9 +202,8 @@ private:
             a += impulse * separation(pair, &Body<S>::result);
             b += impulse * separation(pair, &Body<S>::velocity);
         }
-        if (!(a > 0)) {
+        if (!(a > 0))
             return 0;
-        }
         const S root = std::sqrt(((b / a) * (b / a)) + (2 * lost / a)) - (b / a);
         return elastic ? root : smaller(root, S{1});
     }
@@ -233,9 +218,8 @@ private:
             pair.row.push.tangent =
                 at_most(slip / static_cast<S>(crowding(pair)), pair.friction * pair.row.push.normal);
         }
-        for (const std::uint32_t index : rows) {
+        for (const std::uint32_t index : rows)
             push_apart(bodies_, pairs_[index], pairs_[index].row.push.tangent, &Body<S>::velocity);
-        }
     }
 
     std::span<Body<S>> bodies_;

@@ -71,22 +71,19 @@ public:
     Watches watches() {
         Watches list;
         list.resize(events + pairs_.guard_count() + contact::step_watches);
-        for (std::size_t i = 0; i < events; ++i) {
+        for (std::size_t i = 0; i < events; ++i)
             list[i] = event_watches_[i];
-        }
         contact::declare_watches(std::span{list}.subspan(events));
         return list;
     }
 
     void read(Time t, const S& y, Watches& list) {
         Events::read(t, y, event_watches_);
-        for (std::size_t i = 0; i < events; ++i) {
+        for (std::size_t i = 0; i < events; ++i)
             list[i].value = event_watches_[i].value;
-        }
         load(t, y);
-        if (referee_.holding()) {
+        if (referee_.holding())
             load_accelerations(t, y);
-        }
         referee_.read(world(), std::span{list}.subspan(events, pairs_.guard_count()));
     }
 
@@ -99,12 +96,10 @@ public:
     Reaction react(Instant<Time> instant, const Watches& list, S& y) {
         Reaction reaction{.guards_moved = true};
         collide(instant, contact::cause_of(instant), y, reaction);
-        for (std::size_t i = 0; i < events; ++i) {
+        for (std::size_t i = 0; i < events; ++i)
             event_watches_[i].due = list[i].due;
-        }
-        if (fire(instant, y, reaction)) {
+        if (fire(instant, y, reaction))
             collide(instant, contact::Cause::edited, y, reaction);
-        }
         return reaction;
     }
 
@@ -190,12 +185,10 @@ private:
         const auto react = [&](contact::Cause now) { reaction.changed |= resolve(instant.t, now, y); };
         const Status status = referee_.settle(world(), cause, react, [&](std::uint32_t source) {
             constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
-            for (std::size_t i = 0, next = 0; i < events; ++i) {
+            for (std::size_t i = 0, next = 0; i < events; ++i)
                 event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
-            }
-            if (fire(instant, y, reaction)) {
+            if (fire(instant, y, reaction))
                 return contact::Effect::edit;
-            }
             return reaction.status == Status::stopped ? contact::Effect::stop : contact::Effect::nothing;
         });
         reaction.status = reaction.status == Status::running ? status : reaction.status;

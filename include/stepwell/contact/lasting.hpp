@@ -21,22 +21,18 @@ public:
     void settle() {
         for (Pair<S>& pair : world_.pairs) {
             pair.grazing = pair.closed && grazes(pair, &Body<S>::acceleration);
-            if (pair.grazing) {
+            if (pair.grazing)
                 pair.hold.mode = Mode::apart;
-            } else if (pair.closed) {
+            else if (pair.closed)
                 propose(pair);
-            }
         }
-        if (touching().empty()) {
+        if (touching().empty())
             return;
-        }
         find_forces();
-        while (take_in_pressed_grazes()) {
+        while (take_in_pressed_grazes())
             find_forces();
-        }
-        for (const std::uint32_t index : touching()) {
+        for (const std::uint32_t index : touching())
             decide(world_.pairs[index]);
-        }
         mark_shared();
     }
 
@@ -151,9 +147,8 @@ private:
     }
 
     void mark_shared() const {
-        for (Body<S>& body : world_.bodies) {
+        for (Body<S>& body : world_.bodies)
             body.contacts = 0;
-        }
         const auto rows = touching();
         for (const std::uint32_t index : rows) {
             ++world_.bodies[world_.pairs[index].body].contacts;

@@ -24,9 +24,8 @@ public:
         }
         body().weight = 1;
         body().radius = radius;
-        for (std::size_t slot = 0; slot < count_; ++slot) {
+        for (std::size_t slot = 0; slot < count_; ++slot)
             follow(slot, static_cast<std::uint32_t>(slot));
-        }
     }
 
     [[nodiscard]] World<S> world(Work* work) {
@@ -40,9 +39,8 @@ public:
     /// Puts the obstacles that move where they are at this time.
     void move_obstacles(S time) {
         time_ = time;
-        for (std::size_t slot = 0; top_speed_ > 0 && slot < count_; ++slot) {
+        for (std::size_t slot = 0; top_speed_ > 0 && slot < count_; ++slot)
             bodies_[2 + slot].position = time * bodies_[2 + slot].velocity;
-        }
     }
 
     /// How far the body may go in this much more time, and meet only what is followed.
@@ -64,34 +62,28 @@ public:
 
     /// Chooses the nearest obstacles. False if more touch the body than can be followed.
     bool gather() {
-        if (obstacles_.size() <= capacity) {
+        if (obstacles_.size() <= capacity)
             return true;
-        }
         const Nearest nearest = find_nearest();
-        for (std::size_t rank = 0; rank < capacity; ++rank) {
-            if (!is_followed(nearest[rank].obstacle)) {
+        for (std::size_t rank = 0; rank < capacity; ++rank)
+            if (!is_followed(nearest[rank].obstacle))
                 follow(spare_slot(nearest), nearest[rank].obstacle);
-            }
-        }
         memory_ = {}; // it describes the start of the tick only
         centre_ = body().position;
         gathered_at_ = time_;
         move_obstacles(time_);
         reach_ = nearest.back().distance * 7 / 8;
         closing_ = 0;
-        for (std::uint32_t obstacle = 0; top_speed_ > 0 && obstacle < obstacles_.size(); ++obstacle) {
-            if (const S speed = length(velocity(obstacle)); speed > closing_ && !is_followed(obstacle)) {
+        for (std::uint32_t obstacle = 0; top_speed_ > 0 && obstacle < obstacles_.size(); ++obstacle)
+            if (const S speed = length(velocity(obstacle)); speed > closing_ && !is_followed(obstacle))
                 closing_ = larger(closing_, speed - ((distance_to(obstacle) - reach_) / step_));
-            }
-        }
         return reach_ > 4 * (skin_ + (epsilon<S> * length(centre_)));
     }
 
     /// Turns negative before the body can reach an obstacle that isn't followed.
     [[nodiscard]] S room() {
-        if (obstacles_.size() <= capacity) {
+        if (obstacles_.size() <= capacity)
             return 1;
-        }
         const Triple<S> moved = body().position - centre_;
         return (reach_at(time_) * std::abs(reach_at(time_))) - dot(moved, moved);
     }
@@ -135,9 +127,8 @@ private:
         for (std::uint32_t obstacle = 0; obstacle < obstacles_.size(); ++obstacle) {
             const Candidate moving{distance_to(obstacle), obstacle};
             for (std::size_t rank = capacity + 1; rank-- > 0 && moving.distance < nearest[rank].distance;) {
-                if (rank < capacity) {
+                if (rank < capacity)
                     nearest[rank + 1] = nearest[rank];
-                }
                 nearest[rank] = moving;
             }
         }
@@ -146,21 +137,18 @@ private:
 
     [[nodiscard]] bool is_followed(std::uint32_t obstacle) const {
         bool found = false;
-        for (const std::uint32_t followed : followed_) {
+        for (const std::uint32_t followed : followed_)
             found = found || followed == obstacle;
-        }
         return found;
     }
 
     [[nodiscard]] std::size_t spare_slot(const Nearest& nearest) const {
         for (std::size_t slot = 0;; ++slot) {
             bool wanted = false;
-            for (std::size_t rank = 0; rank < capacity; ++rank) {
+            for (std::size_t rank = 0; rank < capacity; ++rank)
                 wanted = wanted || nearest[rank].obstacle == followed_[slot];
-            }
-            if (!wanted || slot + 1 == capacity) {
+            if (!wanted || slot + 1 == capacity)
                 return slot;
-            }
         }
     }
 

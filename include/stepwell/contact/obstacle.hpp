@@ -56,9 +56,8 @@ Triple<Wide<V>> widened(const V& vector) {
 /// True if that changed `vector`.
 template <Vector V>
 bool assign(V& vector, Triple<ScalarOf<V>> triple) {
-    if (to_triple(vector) == triple) {
+    if (to_triple(vector) == triple)
         return false;
-    }
     const std::array parts{triple.x, triple.y, triple.z};
     std::size_t axis = 0;
     detail::each([&](ScalarOf<V>& part) { part = parts[axis++]; }, vector);

@@ -84,9 +84,8 @@ public:
         Reaction reaction{.guards_moved = true};
         load(instant.t, y, y.second);
         near_->body().acceleration = {};
-        if (!referee_->crowded() && !near_->gather()) {
+        if (!referee_->crowded() && !near_->gather())
             return {.status = Status::too_many_contacts};
-        }
         pace_.cause = cause_of(instant);
         pace_.t = static_cast<double>(instant.t);
         const bool afresh = referee_->react(world(), pace_, [&] {
@@ -101,9 +100,8 @@ public:
         });
         if (referee_->crowded() && !instant.step_end) {
             load(instant.t, y, free_acceleration(instant.t, y));
-            if (!near_->gather()) {
+            if (!near_->gather())
                 return {.status = Status::too_many_contacts};
-            }
             part_end_ = instant.t + larger(near_->time_within_leeway(), pace_.step / most_parts);
         }
         return reaction;

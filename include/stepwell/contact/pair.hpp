@@ -165,9 +165,8 @@ struct Among {
 inline Among among_of(std::span<const std::uint32_t> bodies, std::size_t count, double restitution,
                       double friction) {
     Among among{std::vector<std::uint8_t>(count), restitution, friction};
-    for (const std::uint32_t body : bodies) {
+    for (const std::uint32_t body : bodies)
         among.members[body] = 1;
-    }
     return among;
 }
 

@@ -20,9 +20,8 @@ bool overlaps(const World<S>& world, const Pair<S>& pair) {
 /// How deep the body is in the obstacle; 0 outside it, or while the contact is off.
 template <class S>
 S penetration(const World<S>& world, const Pair<S>& pair) {
-    if (!pair.enabled || pair.hold.mode == Mode::passing) {
+    if (!pair.enabled || pair.hold.mode == Mode::passing)
         return 0;
-    }
     return larger(S{0}, -world.nearest_frame(pair).distance - pair.surface.skin);
 }
 
@@ -48,11 +47,10 @@ public:
         const bool by_an_end =
             std::exchange(hold.feature, feature) != Feature::face || feature != Feature::face;
         const bool on_it = surface.two_sided() && std::abs(dot(surface.normal, offset)) <= pair.noise.gap;
-        if (hold.side == 0) {
+        if (hold.side == 0)
             hold.side = on_it ? first_side(pair) : side_at(surface, offset);
-        } else if (by_an_end || (!on_it && (now_.cause == Cause::edited || hold.mode == Mode::passing))) {
+        else if (by_an_end || (!on_it && (now_.cause == Cause::edited || hold.mode == Mode::passing)))
             hold.side = side_at(surface, offset);
-        }
     }
 
     /// A body on a flat surface that `counts` can't meet what lies behind it. To rounding it would seem to,
@@ -64,9 +62,8 @@ public:
             [&](const Pair<S>& pair) { return pair.shares.other == 0 && counts(pair) && !curved(pair); });
         for (Pair<S>& pair : world_.pairs) {
             pair.hidden = false;
-            if (pair.shares.other > 0 || !pair.swept || !curved(pair)) {
+            if (pair.shares.other > 0 || !pair.swept || !curved(pair))
                 continue;
-            }
             for (const std::uint32_t index : flats) {
                 const Pair<S>& flat = world_.pairs[index];
                 pair.hidden = pair.hidden ||
@@ -80,9 +77,8 @@ public:
     void measure(Pair<S>& pair) const {
         Hold<S>& hold = pair.hold;
         pair.noise = noise_of(world_, pair, now_, stalls_);
-        if (!pair.closed || !pair.surface.square()) { // being moved out past an end doesn't cancel an impact
+        if (!pair.closed || !pair.surface.square()) // being moved out past an end doesn't cancel an impact
             locate(pair);
-        }
         pair.frame = frame_at(pair.surface, world_.offset(pair), hold.side, hold.feature);
         const bool off_the_end = pair.surface.square() && hold.feature != Feature::face;
         const bool drifted = hold.touching() && hold.feature == pair.before.feature && only_drifted(pair);
@@ -90,11 +86,10 @@ public:
         const bool inside =
             hold.mode == Mode::passing && pair.frame.gap < -pair.noise.gap && overlaps(world_, pair);
         pair.closed = within && pair.enabled && !inside;
-        if (within && !pair.closed) {
+        if (within && !pair.closed)
             hold.mode = Mode::passing;
-        } else if (!within || hold.mode == Mode::passing) {
+        else if (!within || hold.mode == Mode::passing)
             hold.mode = Mode::apart;
-        }
     }
 
     /// Measures every pair, and moves bodies out of surfaces, and back onto those that they rest on.
@@ -103,9 +98,8 @@ public:
             measure_all();
             bool needed = false;
             const auto rows = world_.select([&](Pair<S>& pair) {
-                if (!pair.closed) {
+                if (!pair.closed)
                     return false;
-                }
                 const bool held = pair.hold.touching();
                 const bool landed = exactly && round == 0 && held && !pair.before.touching();
                 const S error = held ? std::abs(pair.frame.gap) : -pair.frame.gap;
@@ -115,9 +109,8 @@ public:
                 pair.row = {.bias = pair.frame.gap, .may_pull = held, .tolerance = slack / 64};
                 return true;
             });
-            if (!needed || !displace(rows)) {
+            if (!needed || !displace(rows))
                 return;
-            }
         }
     }
 
@@ -125,9 +118,8 @@ public:
     void align_velocities() {
         bool needed = false;
         const auto rows = world_.select([&](Pair<S>& pair) {
-            if (!pair.hold.touching()) {
+            if (!pair.hold.touching())
                 return false;
-            }
             const bool stuck = pair.hold.mode == Mode::stuck;
             const S error = stuck ? length(world_.velocity(pair)) : std::abs(normal_speed(world_, pair));
             const S moving = world_.sum_of_lengths(pair, &Body<S>::velocity);
@@ -135,20 +127,17 @@ public:
             pair.row = {.may_pull = true, .grip = stuck ? Grip::unlimited : Grip::none};
             return true;
         });
-        if (needed) {
+        if (needed)
             solve_velocities(world_.bodies, world_.pairs, rows, *world_.work);
-        }
     }
 
     /// A method follows a curved surface only to its own accuracy.
     void undo_drift() {
-        for (Pair<S>& pair : world_.pairs) {
+        for (Pair<S>& pair : world_.pairs)
             release_if_jolted(pair);
-        }
         place(false);
-        if (now_.cause != Cause::edited) {
+        if (now_.cause != Cause::edited)
             align_velocities();
-        }
     }
 
 private:
@@ -161,9 +150,8 @@ private:
 
     /// Whether any gap at a lasting contact is the method's error, or rounding in the caller's obstacle.
     [[nodiscard]] bool only_drifted(const Pair<S>& pair) const {
-        if (now_.cause != Cause::edited) {
+        if (now_.cause != Cause::edited)
             return true;
-        }
         return pair.frame.gap <= static_cast<S>(now_.rounding) / epsilon<S> * world_.gap_noise(pair);
     }
 
@@ -177,18 +165,15 @@ private:
             const S normal = std::abs(dot(frame.normal, world_.velocity(pair)));
             const S speed = pair.hold.mode == Mode::stuck ? length(world_.velocity(pair)) : normal;
             const S gap = now_.cause == Cause::edited ? 0 : frame.gap - (64 * pair.noise.gap);
-            if (speed > drift || gap > drift * static_cast<S>(now_.step)) {
+            if (speed > drift || gap > drift * static_cast<S>(now_.step))
                 pair.hold.mode = Mode::apart;
-            }
         }
     }
 
     void measure_all() const {
-        for (Pair<S>& pair : world_.pairs) {
-            if (pair.swept) {
+        for (Pair<S>& pair : world_.pairs)
+            if (pair.swept)
                 measure(pair);
-            }
-        }
         hide([](const Pair<S>& flat) { return flat.closed; });
         for (Pair<S>& pair : world_.pairs) {
             if (pair.hidden && pair.closed) {
@@ -199,15 +184,12 @@ private:
     }
 
     bool displace(std::span<const std::uint32_t> rows) {
-        for (Body<S>& body : world_.bodies) {
+        for (Body<S>& body : world_.bodies)
             body.result = {};
-        }
-        if (!Solver<S>{world_.bodies, world_.pairs, rows}.solve(*world_.work)) {
+        if (!Solver<S>{world_.bodies, world_.pairs, rows}.solve(*world_.work))
             return false;
-        }
-        for (Body<S>& body : world_.bodies) {
+        for (Body<S>& body : world_.bodies)
             body.position = body.position + body.result;
-        }
         return true;
     }
 

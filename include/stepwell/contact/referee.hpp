@@ -77,13 +77,11 @@ public:
         const bool spent = started_ && work_ < 0;
         if (!started_) {
             origin_ = now.t;
-            if (!world.amongs.empty()) {
+            if (!world.amongs.empty())
                 give_up(now);
-            }
         }
-        if (now.cause != Cause::edited && std::exchange(step_ended_, now.cause == Cause::step_end)) {
+        if (now.cause != Cause::edited && std::exchange(step_ended_, now.cause == Cause::step_end))
             counted_ = false;
-        }
         now_ = now;
         earn(world, now);
         followed_ = crowded_ && now.fixed;
@@ -95,9 +93,8 @@ public:
             crowded_ = !world.amongs.empty() || now.cause != Cause::step_end || crowd_->simplified() ||
                        work_ < most_work(now);
             ended = crowded_ || resume(world, now, accelerate);
-            for (Pair<S>& pair : world.pairs) { // of the swept ones, the step has had its say
+            for (Pair<S>& pair : world.pairs) // of the swept ones, the step has had its say
                 pair.struck = !pair.swept && pair.blow.speed > 0;
-            }
         } else {
             ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run() && ended && !crowded_;
             changed =
@@ -141,9 +138,8 @@ public:
                 edited = edited || effect == Effect::edit;
                 count_step_if(effect != Effect::nothing && hit.time < now_.t);
             });
-            if (!edited || status_ != Status::running) {
+            if (!edited || status_ != Status::running)
                 return status_;
-            }
         }
         return Status::events_pile_up;
     }
@@ -165,9 +161,8 @@ public:
     template <std::invocable<double> Move, std::invocable<double> Accelerate>
     void finish_step(const World<S>& world, double end, Move move, Accelerate accelerate,
                      double limit = never) {
-        if (!crowd_->finish_step(world, now_, end, move, accelerate, limit)) {
+        if (!crowd_->finish_step(world, now_, end, move, accelerate, limit))
             status_ = Status::too_many_contacts;
-        }
     }
 
     void blend(const World<S>& world, double t) const { crowd_->blend(world, t); }
@@ -226,16 +221,14 @@ private:
         crowded_ = now.fixed;
         status_ = now.fixed ? Status::running : Status::crowded;
         work_ = 0;
-        if (!crowd_) {
+        if (!crowd_)
             crowd_.emplace(origin_);
-        }
         crowd_->restart();
     }
 
     void count_step_if(bool fell_back) {
-        if (fell_back && !std::exchange(counted_, true)) {
+        if (fell_back && !std::exchange(counted_, true))
             ++crowded_steps_;
-        }
     }
 
     /// Goes back to locating impacts.

@@ -12,9 +12,8 @@ namespace stepwell::detail::contact {
 template <class S>
 void reflect_overlaps(const World<S>& world) {
     for (Pair<S>& pair : world.pairs) {
-        if (pair.swept || !pair.enabled) {
+        if (pair.swept || !pair.enabled)
             continue;
-        }
         pair.frame = world.nearest_frame(pair);
         if (pair.frame.distance < 0 && normal_speed(world, pair) < 0) {
             pair.blow = {.speed = -normal_speed(world, pair), .restitution = pair.restitution};
@@ -36,25 +35,21 @@ public:
     bool run() {
         *world_.work -= 8 * std::ssize(world_.pairs);
         bool ended = true;
-        for (Pair<S>& pair : world_.pairs) {
+        for (Pair<S>& pair : world_.pairs)
             begin(pair);
-        }
-        if (now_.cause == Cause::step_end) {
+        if (now_.cause == Cause::step_end)
             reflect_overlaps(world_);
-        }
         if (anything_near()) {
             accelerate_();
             find_fired();
             placement_.undo_drift();
             find_pressing();
             ended = collide();
-            if (ended) {
+            if (ended)
                 LastingContacts<S, Accelerate>{world_, now_, placement_, accelerate_}.settle();
-            }
         }
-        for (Pair<S>& pair : world_.pairs) {
+        for (Pair<S>& pair : world_.pairs)
             finish(pair);
-        }
         placement_.hide([](const Pair<S>& flat) { return flat.hold.touching(); });
         return ended;
     }
@@ -66,9 +61,8 @@ private:
         pair.before = pair.hold;
         pair.blow = {};
         pair.fired = pair.closed = pair.grazing = false;
-        if (now_.cause == Cause::step_end && now_.t > pair.stopped_at) {
+        if (now_.cause == Cause::step_end && now_.t > pair.stopped_at)
             pair.bounces = pair.strikes = 0;
-        }
     }
 
     /// Most instants need no more than this, and no evaluation of the forces.
@@ -135,9 +129,8 @@ private:
     /// Sets the guards for what follows, each of them above zero.
     void finish(Pair<S>& pair) const {
         pair.struck = pair.blow.speed > 0;
-        if (!pair.swept) {
+        if (!pair.swept)
             return;
-        }
         if (pair.struck) {
             ++pair.bounces;
             pair.strikes = 0;
@@ -148,9 +141,8 @@ private:
             *world_.work -= fruitless_stop;
         }
         pair.noise = noise_of(world_, pair, now_, 0);
-        if (pair.hold.touching()) {
+        if (pair.hold.touching())
             return;
-        }
         placement_.locate(pair);
         Hold<S>& hold = pair.hold;
         hold = {.mode = hold.mode, .feature = hold.feature, .side = hold.side, .direction = {}};

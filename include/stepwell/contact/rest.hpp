@@ -19,9 +19,8 @@ public:
     }
     template <class S>
     void add(Triple<S> triple) {
-        for (const S part : {triple.x, triple.y, triple.z}) {
+        for (const S part : {triple.x, triple.y, triple.z})
             add(static_cast<double>(part));
-        }
     }
     template <Vector V>
     void add(const Obstacle<V>& obstacle) {
@@ -47,27 +46,23 @@ std::uint64_t rest_fingerprint(F& function, Triple<Wide<V>> position, Wide<V> ra
         return acceleration_at<V>(function, tick.t + (part * tick.dt), position, {});
     };
     const Triple<Wide<V>> acceleration = force(0);
-    if (!(force(0.5) == acceleration && force(1) == acceleration)) {
+    if (!(force(0.5) == acceleration && force(1) == acceleration))
         return 0;
-    }
     Fingerprint print;
     print.add(position);
     print.add(acceleration);
     print.add(static_cast<double>(radius));
-    for (const Remembered& entry : contacts.detail_entries) {
-        if (entry.touching() && entry.obstacle < obstacles.size()) {
+    for (const Remembered& entry : contacts.detail_entries)
+        if (entry.touching() && entry.obstacle < obstacles.size())
             print.add(obstacles[entry.obstacle]);
-        }
-    }
     for (const Obstacle<V>& obstacle : obstacles) {
         const auto& surface = obstacle.detail_surface;
         const Wide<V> travel = length(to_triple(obstacle.velocity)) * tick.dt;
         const Wide<V> gap =
             nearest_frame_at(grown<Wide<V>>(surface, radius, 0), position - surface.origin).distance;
         if (gap <= (2 * travel) + (radius / 1024)) {
-            if (travel > 0) {
+            if (travel > 0)
                 return 0;
-            }
             print.add(obstacle);
         }
     }

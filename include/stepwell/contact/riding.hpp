@@ -50,9 +50,8 @@ struct Rider {
 template <Vector V>
 Wide<V> bump_speed(const Obstacle<V>& obstacle, const V& velocity) {
     const auto& wall = obstacle.detail_surface;
-    if (wall.shape != Shape::wall) {
+    if (wall.shape != Shape::wall)
         return 0;
-    }
     const Wide<V> size = dot(magnitudes(wall.normal), magnitudes(wall.origin)) + wall.extent;
     const Wide<V> tilt = 4 * Wide<V>{epsilon<ScalarOf<V>>} * size / wall.extent;
     return smaller<Wide<V>>(tilt, 0.0625) * length(widened(velocity) - widened(obstacle.velocity));

@@ -31,9 +31,8 @@ concept Solvable = requires(P pair) {
 /// A result that the contacts cancel to rounding is zero, so that a body at rest keeps every bit.
 template <class S>
 void drop_remainder(Body<S>& body) {
-    if (body.load > 0 && length(body.result) <= solver_noise<S>() * body.load) {
+    if (body.load > 0 && length(body.result) <= solver_noise<S>() * body.load)
         body.result = {};
-    }
 }
 
 /// `at_most` with no branch, which in a pile would go either way at random.
@@ -69,12 +68,10 @@ public:
                 residual_ = 0;
                 break;
             }
-            if (!(residual_ * std::sqrt(epsilon<S>) <= given)) {
+            if (!(residual_ * std::sqrt(epsilon<S>) <= given))
                 return false;
-            }
-            if (sweeps < sweep_limit) {
+            if (sweeps < sweep_limit)
                 extrapolate(progress.squared <= previous ? progress.squared / previous : 0);
-            }
             previous = progress.squared;
         }
         return true;

@@ -36,16 +36,14 @@ struct ContactState {
     /// Whether the body rests or slides on anything, or on the obstacle at this place in the list.
     [[nodiscard]] bool touching() const {
         bool any = false;
-        for (const auto& entry : detail_entries) {
+        for (const auto& entry : detail_entries)
             any = any || entry.touching();
-        }
         return any;
     }
     [[nodiscard]] bool touching(std::size_t obstacle) const {
         bool any = false;
-        for (const auto& entry : detail_entries) {
+        for (const auto& entry : detail_entries)
             any = any || (entry.obstacle == obstacle && entry.touching());
-        }
         return any;
     }
 

@@ -36,9 +36,8 @@ template <class S>
 S power_of_four(std::uint32_t exponent) {
     // The cap keeps a rounding error, multiplied by this, well below the size that it is an error of.
     S power = 1;
-    for (; exponent > 0 && power * epsilon<S> < S{1} / 1024; --exponent) {
+    for (; exponent > 0 && power * epsilon<S> < S{1} / 1024; --exponent)
         power *= 4;
-    }
     return power;
 }
 
@@ -80,9 +79,8 @@ Noise<S> noise_of(const World<S>& world, const Pair<S>& pair, const StopContext&
     noise.edge = (world.distance_noise(pair) * power_of_four<S>(stalls)) +
                  (std::abs(dot(pair.surface.along, world.velocity(pair))) * moment);
     noise.sweep = noise.gap * widening;
-    if (pair.surface.shape == Shape::wall) {
+    if (pair.surface.shape == Shape::wall)
         noise.sweep = smaller(noise.sweep, pair.surface.clearance / 2); // any deeper, and a corner could leak
-    }
     noise.slip = noise.speed * widening;
     noise.force = widening;
     return noise;
@@ -115,12 +113,10 @@ template <class S>
 S resting_speed(const Pair<S>& pair, const StopContext& now) {
     const S per_step = pair.pressing * static_cast<S>(now.step);
     S speed = rounding_hop(pair);
-    if (now.flight != Flight::accurate) {
+    if (now.flight != Flight::accurate)
         speed = larger(speed, per_step);
-    }
-    if (now.fixed && pair.bounces > 64) {
+    if (now.fixed && pair.bounces > 64)
         speed = larger(speed, per_step / 128); // a patter, with 64 or more hops to a step
-    }
     return speed;
 }
 
@@ -129,9 +125,8 @@ S resting_speed(const Pair<S>& pair, const StopContext& now) {
 template <class S>
 S least_rebound(const Pair<S>& pair, const StopContext& now) {
     const S e = pair.restitution;
-    if (now.flight != Flight::gaining || e >= 1) {
+    if (now.flight != Flight::gaining || e >= 1)
         return resting_speed(pair, now);
-    }
     const S steps = smaller(1 + (S{1.25} * e / (1 - e)), S{32});
     return larger(resting_speed(pair, now), steps * pair.pressing * static_cast<S>(now.step));
 }

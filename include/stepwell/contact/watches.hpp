@@ -14,9 +14,8 @@ inline constexpr std::size_t step_watches = 2;
 template <class Time>
 void declare_watches(std::span<Watch<Time>> watches) {
     const std::size_t guards = watches.size() - step_watches;
-    for (std::size_t i = 0; i < guards; ++i) {
+    for (std::size_t i = 0; i < guards; ++i)
         watches[i].kind = i % watches_per_pair == 0 ? WatchKind::near_guard : WatchKind::far_guard;
-    }
     watches[guards].kind = WatchKind::timed;
     watches[guards].interrupts = true;
     watches[guards + 1].kind = WatchKind::each_step;
@@ -24,16 +23,14 @@ void declare_watches(std::span<Watch<Time>> watches) {
 
 template <class Time>
 Cause cause_of(const detail::Instant<Time>& instant) {
-    if (instant.start) {
+    if (instant.start)
         return Cause::edited;
-    }
     return instant.step_end ? Cause::step_end : Cause::guard;
 }
 
 constexpr Flight flight_of(const Table& table) {
-    if (table.order > 1) {
+    if (table.order > 1)
         return Flight::accurate;
-    }
     const bool gains =
         table.family == Family::runge_kutta || (table.family == Family::update && !table.symplectic);
     return gains ? Flight::gaining : Flight::coarse;
@@ -41,9 +38,8 @@ constexpr Flight flight_of(const Table& table) {
 
 /// The s for which the method keeps v^2 + 2 U - s (h a)^2 on a spring: its shadow energy.
 constexpr double shadow_of(const Table& table) {
-    if (table.order != 2 || (table.family != Family::nystrom && table.family != Family::splitting)) {
+    if (table.order != 2 || (table.family != Family::nystrom && table.family != Family::splitting))
         return table.shadow;
-    }
     return table.family == Family::nystrom && table.c[0] == 0 ? 0.25 : -0.25;
 }
 

@@ -11,11 +11,10 @@ namespace stepwell::detail {
 
 template <class V, class Condition>
 V either(const Condition& condition, const V& yes, const V& no) {
-    if constexpr (std::floating_point<V>) {
+    if constexpr (std::floating_point<V>)
         return condition ? yes : no;
-    } else {
+    else
         return select(condition, yes, no);
-    }
 }
 
 template <class V, class Function>
@@ -25,9 +24,8 @@ V in_each_lane(const V& x, const Function& function) {
     } else {
         std::array<double, V::size> lanes;
         x.store(lanes.data());
-        for (double& lane : lanes) {
+        for (double& lane : lanes)
             lane = function(lane);
-        }
         return V::load(lanes.data());
     }
 }
@@ -92,9 +90,8 @@ Decision<V, Time> decide(BasicController<V> controller, const V& squared_error, 
 /// The mean squared error from the sums over n scalars. DOP853 tempers its estimate with one of lower order.
 template <class V>
 V mean_squared_error(const V& sum, const std::type_identity_t<V>& low_sum, bool has_low, double n) {
-    if (!has_low) {
+    if (!has_low)
         return sum / n;
-    }
     return either<V>(sum == 0, 0, sum * sum / (n * (sum + 0.01 * low_sum)));
 }
 

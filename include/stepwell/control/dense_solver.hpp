@@ -41,9 +41,8 @@ public:
 
     /// sum + the sum over j of |J(i, j) y[j]|.
     [[nodiscard]] Real add_row_magnitude(Real sum, Eigen::Index i, const Vector& y) const {
-        for (Eigen::Index j = 0; j < y.size(); ++j) {
+        for (Eigen::Index j = 0; j < y.size(); ++j)
             sum += std::abs(jacobian(i, j) * y[j]);
-        }
         return sum;
     }
 
@@ -53,9 +52,8 @@ public:
     /// of the method, and would turn a growing mode's sign.
     [[nodiscard]] bool before_first_pole(Real shift) const {
         bool positive = lu_.swaps_are_even();
-        for (Eigen::Index i = 0; i < jacobian.rows(); ++i) {
+        for (Eigen::Index i = 0; i < jacobian.rows(); ++i)
             positive = positive == (lu_.pivot_is_positive(i) == (shift > 0));
-        }
         return positive;
     }
 

@@ -60,9 +60,8 @@ public:
 
     /// Checks the start, and fires what is due there.
     void start() {
-        if (!running() || !check_finite(within_)) {
+        if (!running() || !check_finite(within_))
             return;
-        }
         restart_watches();
         book_appointments(nudged(time_, -1));
         mark_appointments(time_);
@@ -88,9 +87,8 @@ public:
     [[nodiscard]] const S& state() const { return mid_step_ ? within_ : pacer_.start(); }
     [[nodiscard]] BasicOutcome<Time> outcome() const {
         BasicOutcome<Time> result{status_, time_, steps_, pacer_.rejected(), pacer_.evaluations(), index_};
-        if constexpr (requires { model_.crowded_steps(); }) {
+        if constexpr (requires { model_.crowded_steps(); })
             result.crowded_steps = model_.crowded_steps();
-        }
         return result;
     }
     Model& model() { return model_; }
@@ -103,9 +101,8 @@ public:
     void step() {
         for (const std::uint64_t before = steps_; steps_ == before && look_ahead();) {
             arrive();
-            if (interrupted()) {
+            if (interrupted())
                 return;
-            }
         }
     }
 
@@ -113,9 +110,8 @@ public:
     /// number.
     std::uint64_t plain_steps(std::uint64_t count) {
         const std::uint64_t before = steps_;
-        if (!options().fixed || !watches_.empty() || in_step_ || mid_step_) {
+        if (!options().fixed || !watches_.empty() || in_step_ || mid_step_)
             return 0;
-        }
         while (steps_ - before < count && running()) {
             const Status status = pacer_.fixed_step(model_, steps_, time_, pacer_.last_time());
             if (status != Status::ok) {
@@ -133,9 +129,8 @@ public:
     /// Moves on to `t`, past what fires there, unless the run ends or reaches `last_step` first.
     bool advance_to(Time t, std::uint64_t last_step = ~std::uint64_t{0}) {
         while (!same_instant(t, time_, options().from)) {
-            if (!is_before(time_, t) || steps_ >= last_step || !look_ahead()) {
+            if (!is_before(time_, t) || steps_ >= last_step || !look_ahead())
                 return false;
-            }
             if (is_before(t, stop_) && !same_instant(t, stop_, options().from)) {
                 pass_to(t);
                 pacer_.sample(model_, t, within_);
@@ -149,12 +144,10 @@ public:
 
     /// The state at `t`, between the last stop and the next.
     const S& state_at(Time t) {
-        if (t == pacer_.tick().end) {
+        if (t == pacer_.tick().end)
             return pacer_.end();
-        }
-        if (t == pacer_.tick().t) {
+        if (t == pacer_.tick().t)
             return pacer_.start();
-        }
         pacer_.interpolate(model_, t, probe_);
         return probe_;
     }
@@ -186,9 +179,8 @@ private:
 
     /// Whether the model wants a long step left for now.
     [[nodiscard]] bool interrupted() const {
-        if constexpr (requires { model_.interrupted(); }) {
+        if constexpr (requires { model_.interrupted(); })
             return extra_stops_ - stops_before_step_ > 1024 && model_.interrupted();
-        }
         return false;
     }
 
@@ -200,22 +192,18 @@ private:
 
     bool check_finite(const S& y) {
         const std::size_t found = detail::first_non_finite(y);
-        if (found != no_index) {
+        if (found != no_index)
             fail(Status::non_finite, found);
-        }
         return found == no_index;
     }
 
     /// Finds the next stop. False if the run is over.
     bool look_ahead() {
-        if (!running() || planned_) {
+        if (!running() || planned_)
             return running();
-        }
-        while (!in_step_) {
-            if (!make_step() && !running()) {
+        while (!in_step_)
+            if (!make_step() && !running())
                 return false;
-            }
-        }
         stop_ = pacer_.tick().end;
         if constexpr (!unwatched) {
             stop_ = next_appointment(stop_, false);
@@ -245,14 +233,12 @@ private:
         } while (status == Status::ok && narrow_rates_ && !options().fixed && !pacer_.leaping() &&
                  hides_feature());
         if (status != Status::ok) {
-            if (!fires_at_dead_end(status)) {
+            if (!fires_at_dead_end(status))
                 fail(status, pacer_.culprit());
-            }
             return false;
         }
-        if (searches_) {
+        if (searches_)
             search_.begin(watches_, time_, std::abs(pacer_.tick().dt));
-        }
         in_step_ = true;
         return true;
     }
@@ -260,17 +246,15 @@ private:
     Status step_towards(Time limit) {
         const auto step_to = [&](Time end) {
             if constexpr (requires(Stepper& stepper) { stepper.error(); }) {
-                if (!options().fixed) {
+                if (!options().fixed)
                     return pacer_.controlled_step(model_, steps_, time_, end, probe_);
-                }
             }
             return pacer_.fixed_step(model_, steps_, time_, end);
         };
-        if constexpr (requires { model_.step_within_walls(*this, limit, step_to); }) {
+        if constexpr (requires { model_.step_within_walls(*this, limit, step_to); })
             return model_.step_within_walls(*this, limit, step_to);
-        } else {
+        else
             return step_to(limit);
-        }
     }
 
     /// Drops the step in hand if a narrow feature of the rates could lie between its stages.
@@ -279,15 +263,13 @@ private:
         for (std::size_t n = 0; n < window_samples; ++n) {
             const Time t = tick.at(window_nodes[n]);
             model_.read(t, state_at(t), watches_);
-            for (Watch<Time>& watch : watches_) {
+            for (Watch<Time>& watch : watches_)
                 watch.samples[n] = watch.kind == WatchKind::narrow ? watch.value : watch.samples[n];
-            }
         }
         const auto [retake, longest] = narrows_.judge(watches_, std::abs(tick.dt), leap_length<Real>(time_));
         pacer_.cap_step(longest);
-        if (retake) {
+        if (retake)
             pacer_.retake();
-        }
         return retake;
     }
 
@@ -314,9 +296,8 @@ private:
     }
 
     void pass_to(Time t) {
-        if constexpr (requires { model_.passing(*this, t); }) {
+        if constexpr (requires { model_.passing(*this, t); })
             model_.passing(*this, t);
-        }
         time_ = t;
     }
 
@@ -330,9 +311,8 @@ private:
         if (mid_step_) {
             within_ = state_at(found);
             // A crossing stays on the path that it was found on.
-            if (found != pacer_.tick().t && is_appointment(found)) {
+            if (found != pacer_.tick().t && is_appointment(found))
                 pacer_.sample(model_, found, within_);
-            }
         }
         const bool step_end = at_end && (!options().fixed || time_ == pacer_.grid_time(steps_ + 1));
         if (at_end) {
@@ -342,15 +322,13 @@ private:
             stops_before_step_ = step_end ? extra_stops_ : stops_before_step_;
         }
         if constexpr (!unwatched) {
-            if (dead_end_.status != Status::running) {
+            if (dead_end_.status != Status::running)
                 fail(dead_end_.status, dead_end_.index);
-            } else {
+            else
                 react_if_due(step_end);
-            }
             // Stops between the steps count against the limit too, so that the work is bounded.
-            if (!step_end && ++extra_stops_ > options().max_steps && running()) {
+            if (!step_end && ++extra_stops_ > options().max_steps && running())
                 fail(Status::too_many_steps);
-            }
         }
         mid_step_ = mid_step_ && (in_step_ || !running());
         end_if_complete();
@@ -364,12 +342,10 @@ private:
             watch.due = watch.due || (step_end && watch.kind == WatchKind::each_step);
             any = any || watch.due;
         }
-        if (!any) {
+        if (!any)
             return;
-        }
-        if (!mid_step_) {
+        if (!mid_step_)
             within_ = pacer_.start();
-        }
         react({.t = time_, .step_end = step_end, .step = std::abs(pacer_.tick().dt)});
     }
 
@@ -389,9 +365,8 @@ private:
     /// this makes true. `StallCheck` ends a ring of them.
     void react(Instant<Time> instant) {
         react_once(instant);
-        while (running() && mark_conditions()) {
+        while (running() && mark_conditions())
             react_once({.t = instant.t, .step = instant.step});
-        }
     }
 
     /// A digest of what the step in hand rests on: the rates and triggers here, and the rates at its end.
@@ -410,9 +385,8 @@ private:
         probe_ = within_;
         if (searches_) {
             model_.read(time_, within_, watches_);
-            for (const Watch<Time>& watch : watches_) {
+            for (const Watch<Time>& watch : watches_)
                 add(watch.value);
-            }
         }
         return digest;
     }
@@ -432,9 +406,8 @@ private:
     void react_once(Instant<Time> instant) {
         probe_ = within_;
         const Reaction reaction = reaction_of_model(instant);
-        if (reaction.status != Status::running) {
+        if (reaction.status != Status::running)
             fail(reaction.status, reaction.index);
-        }
         if (reaction.changed && !detail::same_shape(probe_, within_)) {
             fail(Status::bad_options);
         } else if (reaction.changed && check_finite(probe_)) {
@@ -464,32 +437,27 @@ private:
     }
 
     void restart_watches(bool guards_only = false) {
-        if (searches_) {
+        if (searches_)
             model_.read(time_, within_, watches_);
-        }
         for (std::size_t i = 0; i < watches_.size(); ++i) {
             if (watches_[i].kind == WatchKind::narrow) {
                 watches_[i].samples[0] = watches_[i].value;
             } else if (watches_[i].has_value() && !(guards_only && watches_[i].is_trigger())) {
                 watches_[i].restart();
-                if (is_nan(watches_[i].value) && running()) {
+                if (is_nan(watches_[i].value) && running())
                     fail(Status::bad_trigger, i);
-                }
             }
         }
     }
 
     void note_change(Instant<Time> instant) {
-        for (const Watch<Time>& watch : watches_) {
-            if (watch.due && watch.kind != WatchKind::each_step) {
+        for (const Watch<Time>& watch : watches_)
+            if (watch.due && watch.kind != WatchKind::each_step)
                 pacer_.distrust_step();
-            }
-        }
         const auto [status, index] =
             stalls_.note_change(watches_, instant.t, instant.step, std::abs(options().to - options().from));
-        if (status != Status::running && running()) {
+        if (status != Status::running && running())
             fail(status, index);
-        }
     }
 
     void book_appointments([[maybe_unused]] Time after) {
@@ -503,9 +471,8 @@ private:
 
     [[nodiscard]] bool is_appointment(Time t) const {
         bool booked = false;
-        for (const Watch<Time>& watch : watches_) {
+        for (const Watch<Time>& watch : watches_)
             booked = booked || (watch.kind == WatchKind::timed && watch.appointment == t);
-        }
         return booked;
     }
 
@@ -530,9 +497,8 @@ private:
     }
 
     void end_if_complete() {
-        if (time_ == pacer_.last_time() && running()) {
+        if (time_ == pacer_.last_time() && running())
             status_ = Status::ok;
-        }
     }
 
     Status status_;

@@ -21,9 +21,8 @@ Time first_probe_end(Time t, Time to) {
 /// that has no size to speak of, or if the probe met a wall or left the model's domain.
 inline double bend_rate(double size, double rate, double change, double probe) {
     const double bend = std::abs(change / probe);
-    if (!is_finite(bend) || size <= epsilon<double> * std::abs(rate * probe)) {
+    if (!is_finite(bend) || size <= epsilon<double> * std::abs(rate * probe))
         return 0;
-    }
     return smaller(std::sqrt(bend / size), rate != 0 ? bend / std::abs(rate) : huge<double>);
 }
 

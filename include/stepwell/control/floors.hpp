@@ -92,11 +92,10 @@ public:
         const Real steep = steep_growth(trial.tick);
         Real shared = 0;
         const auto offer = [&](Real floor, Real power, Real before, Real after) {
-            if (floor > 0 && from_nothing(before, after)) {
+            if (floor > 0 && from_nothing(before, after))
                 shared = power > steep_power ? larger(shared, floor) : shared;
-            } else if (floor > 0 && shoots_up(before, after, steep)) {
+            else if (floor > 0 && shoots_up(before, after, steep))
                 shared = larger(shared, larger(floor, Real(0.1) * rtol * std::abs(before)));
-            }
         };
         detail::each(offer, floor_, power_, trial.before, trial.after);
         const auto take = [&](Real& out, Real floor, Real before, Real after) {
@@ -229,9 +228,8 @@ private:
     /// and an implicit method damps it.
     template <class System, class Stepper>
     void spread(System& system, Stepper& stepper, const Trial<S>& trial, Spare<S> spare) {
-        if (stepper.respond(noise_)) {
+        if (stepper.respond(noise_))
             return;
-        }
         const Real h = trial.tick.h;
         detail::each([h]<class L>(L& noise) { noise *= static_cast<L>(h); }, noise_);
         for (int round = 0; round < 2; ++round) {
@@ -310,9 +308,8 @@ public:
             young_.grow_up(step, tolerance.rtol);
             noise_.keep(step);
             active_ = young_.any() || noise_.any() || tolerance.rtol != given_rtol_;
-            if (!active_) {
+            if (!active_)
                 detail::copy_scalars(tolerance.atol, given_);
-            }
         }
     }
 

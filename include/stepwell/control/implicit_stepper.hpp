@@ -16,9 +16,8 @@ struct ImplicitStorage {
     Linearised<S, Solver> linear;
 
     void adopt(const S& y) {
-        for (S* state : {&work.stage, &time_rates, &error}) {
+        for (S* state : {&work.stage, &time_rates, &error})
             *state = y;
-        }
         work.k.fill(y);
         rates.fill(y);
         linear.adopt(y);
@@ -61,9 +60,8 @@ public:
                          const Tolerance<S>& tolerance) {
         tolerance_ = tolerance;
         system.sum(storage_.error, Real(1), weights_.template row<Role::e>(), stages());
-        if (!storage_.linear.before_first_pole(shift(tick))) {
+        if (!storage_.linear.before_first_pole(shift(tick)))
             return huge<double>;
-        }
         return tolerance.squares(storage_.error, from, to) *
                (1 / static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
     }
@@ -118,11 +116,10 @@ private:
         const std::uint64_t counted = evaluations();
         const Tick part = stride_between<Real>(tick.t, t);
         PlainPoint<S&> to{out};
-        if (std::abs(part.h) <= epsilon<Real> * epsilon<Real> * std::abs(tick.h)) {
+        if (std::abs(part.h) <= epsilon<Real> * epsilon<Real> * std::abs(tick.h))
             detail::copy_scalars(out, from); // the step's matrix would overflow
-        } else if (either_step(system, part, PlainPoint<const S&>{from}, to) != Status::ok) {
+        else if (either_step(system, part, PlainPoint<const S&>{from}, to) != Status::ok)
             detail::fill_with_nan(out);
-        }
         storage_.linear.evaluations = counted;
     }
 
@@ -130,9 +127,8 @@ private:
     /// polynomial within it. This checks one point of it against a shorter step.
     template <class System>
     bool polynomial_holds(System& system, const Tick& tick, const S& from, S& spare) {
-        if (tolerance_.rtol == 0) {
+        if (tolerance_.rtol == 0)
             return true;
-        }
         const Time t = tick.at(0.3);
         shorter_step(system, tick, from, t, spare);
         S& miss = storage_.error;
@@ -146,9 +142,8 @@ private:
     bool evaluate(System& system, Time t, const S& y, S& out) {
         system.rates(t, y, out);
         ++storage_.linear.evaluations;
-        if (detail::all_finite(out)) [[likely]] {
+        if (detail::all_finite(out)) [[likely]]
             return true;
-        }
         culprit_ = culprit_ == no_index ? detail::first_non_finite(out) : culprit_;
         return false;
     }
@@ -160,9 +155,8 @@ private:
         auto& [work, rates, time_rates, estimate, linear] = storage_;
         S& start_rates = rates[0];
         if (!linearised_) {
-            if (!evaluate(system, tick.t, from.y, start_rates)) {
+            if (!evaluate(system, tick.t, from.y, start_rates))
                 return Status::non_finite;
-            }
             linear.form(system, tick.t, from.y, start_rates, tick.h);
             linear.time_derivative(system, tick, from.y, start_rates, time_rates);
             linearised_ = detail::all_finite(time_rates);
@@ -186,12 +180,10 @@ private:
         });
         detail::move_point(system, whole, to, from, Real(1), weights_.template row<Role::b>(), stages());
         linear.evaluations += weights_.stages - 1;
-        if (detail::all_finite(to.y)) [[likely]] {
+        if (detail::all_finite(to.y)) [[likely]]
             return Status::ok;
-        }
-        for (std::size_t i = 1; i < weights_.stages && culprit_ == no_index; ++i) {
+        for (std::size_t i = 1; i < weights_.stages && culprit_ == no_index; ++i)
             culprit_ = detail::first_non_finite(rates[i]);
-        }
         return Status::non_finite;
     }
 
@@ -211,9 +203,8 @@ private:
             }
             detail::add_scaled(point, from.y, Real(1), z);
             if (!evaluate(system, t, point, storage_.rates[0])) {
-                if (iteration == 0 || detail::met_wall(system)) {
+                if (iteration == 0 || detail::met_wall(system))
                     return Status::non_finite;
-                }
                 // The iterate left the model's domain: go half as far.
                 detail::add_scaled(change, change, Real(-0.5), change);
                 detail::add_scaled(z, z, Real(-1), change);
@@ -222,14 +213,12 @@ private:
             if (progress.needs_jacobian) {
                 storage_.linear.form(system, t, point, storage_.rates[0], tick.h);
                 storage_.linear.factor(shift(tick));
-                if constexpr (requires { system.forget_wall(); }) {
+                if constexpr (requires { system.forget_wall(); })
                     system.forget_wall();
-                }
             }
             detail::add_scaled(change, storage_.rates[0], -shift(tick), z);
-            if (progress.slow && storage_.linear.within_rounding(change, point, shift(tick))) {
+            if (progress.slow && storage_.linear.within_rounding(change, point, shift(tick)))
                 break;
-            }
             storage_.linear.solve(change);
             detail::add_scaled(z, z, Real(1), change);
             progress.measure(change, from.y, z);

@@ -40,9 +40,8 @@ bool leap_by_euler(System& system, const Stride<Time, RealOf<S>>& tick, Time beh
     const RealOf<S> later = rate_at(tick.t + ((behind - tick.t) / 16));
     const bool steady = is_finite(later - earlier) && 2 * std::abs(later - earlier) <= std::abs(later);
     detail::add_scaled(spare.moved, y, tick.h, spare.rates);
-    if (steady && lands()) {
+    if (steady && lands())
         return true;
-    }
     bool emptied = false;
     const auto stop_at_zero = [&]<class L>(L& moved, L value) {
         if (value != 0 && (value < 0) != (moved < 0)) {

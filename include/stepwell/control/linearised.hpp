@@ -25,9 +25,8 @@ public:
         rates_ = y;
         if (!sized_ || point_.size() != n) {
             solver_.resize(n);
-            for (Vector* vector : {&right_, &solved_, &point_, &centre_}) {
+            for (Vector* vector : {&right_, &solved_, &point_, &centre_})
                 vector->setZero(n);
-            }
             sized_ = true;
         }
     }
@@ -36,9 +35,8 @@ public:
     template <class System>
     void form(System& system, Time t, const S& y, const S& f, Real h) {
         if constexpr (requires { system.jacobian(t, y, solver_.jacobian); }) {
-            if (!system.jacobian(t, y, solver_.jacobian)) {
+            if (!system.jacobian(t, y, solver_.jacobian))
                 differences(system, t, y, f, h);
-            }
         } else if constexpr (requires { system.function.jacobian; }) {
             solver_.jacobian.setZero();
             detail::call_with_parts(system.function.jacobian, t, y, solver_.jacobian);
@@ -51,16 +49,14 @@ public:
     template <class System>
     void time_derivative(System& system, const Stride<Time, Real>& tick, const S& y, const S& f, S& out) {
         if constexpr (requires { system.time_derivative(tick.t, y, out); }) {
-            if (system.time_derivative(tick.t, y, out)) {
+            if (system.time_derivative(tick.t, y, out))
                 return;
-            }
         }
         time_by_differences_ = true;
         const Time wanted = larger(std::abs(tick.dt) * Time(cube_root_epsilon), smallest_step<Real>(tick.t));
         const Time d = (tick.t + std::copysign(smaller(wanted, std::abs(tick.dt) / 2), tick.dt)) - tick.t;
-        if (!rates_change(system, tick.t + d, y, f, out)) {
+        if (!rates_change(system, tick.t + d, y, f, out))
             return;
-        }
         // (4 (f(t + d) - f) - (f(t + 2 d) - f)) / 2 d is of second order.
         rates_change(system, tick.t + 2 * d, y, f, rates_);
         detail::each([d]<class L>(L& one, L two) { one = (4 * one - two) / static_cast<L>(2 * d); }, out,
@@ -81,9 +77,8 @@ public:
         flatten(residual, right_);
         for (Eigen::Index i = 0; i < point_.size(); ++i) {
             const Real reach = solver_.add_row_magnitude(std::abs(shift * point_[i]), i, point_);
-            if (std::abs(right_[i]) > 8 * epsilon<Real> * reach) {
+            if (std::abs(right_[i]) > 8 * epsilon<Real> * reach)
                 return false;
-            }
         }
         return true;
     }
@@ -148,9 +143,8 @@ private:
         system.rates(t, moved_, rates_);
         ++evaluations;
         flatten(rates_, out);
-        if (detail::all_finite(rates_)) {
+        if (detail::all_finite(rates_))
             return taken;
-        }
         out = centre_;
         return 0;
     }

@@ -19,9 +19,8 @@ public:
     Finding judge(Watches& watches, Time length, Time shortest) {
         Time load = 0;
         for (Watch<Time>& watch : watches) {
-            if (watch.kind != WatchKind::narrow || !watch.interrupts) {
+            if (watch.kind != WatchKind::narrow || !watch.interrupts)
                 continue;
-            }
             const Time own = narrowness(watch.samples, watch.noise);
             if (own > 1 && length <= 2 * shortest) {
                 watch.interrupts = ++watch.unresolved < 64;
@@ -31,9 +30,8 @@ public:
             }
         }
         wary_ = wary_ || load > Time(negligible_narrowness);
-        if (!wary_) {
+        if (!wary_)
             return {};
-        }
         // Slow growth is what keeps a periodic feature from being mistaken for a smooth one.
         const Time factor =
             load > 1 ? larger(Time(0.6) / load, Time(0.1)) : Time(0.8) / larger(load, Time(0.25));

@@ -22,9 +22,8 @@ public:
     Pacer(Stepper stepper, const BasicOptions<Time>& options, S atol)
         : stepper_(std::move(stepper)), options_(options),
           tolerance_{std::move(atol), static_cast<Real>(options.rtol)}, last_time_(options.to) {
-        if (options.fixed && options.step > 0 && is_finite(options.to - options.from)) {
+        if (options.fixed && options.step > 0 && is_finite(options.to - options.from))
             grid_ = Grid<Time>(options.from, options.to, options.step);
-        }
     }
 
     [[nodiscard]] const BasicOptions<Time>& options() const { return options_; }
@@ -89,9 +88,8 @@ public:
         tick_ = stride_between<Real>(t, end);
         next_ = now_;
         detail::copy_scalars(next_.y, y);
-        if constexpr (Compensated) {
+        if constexpr (Compensated)
             detail::fill(next_.carry, 0.0F);
-        }
         stepper_.adopt(next_.y);
         leaping_ = fresh_ = distrusted_ = true;
     }
@@ -102,14 +100,12 @@ public:
         if constexpr (FixedSize<S>) {
             // Not as a block: a wide load stalls on the narrow stores just made.
             detail::copy_scalars(now_.y, next_.y);
-            if constexpr (Compensated) {
+            if constexpr (Compensated)
                 detail::copy_scalars(now_.carry, next_.carry);
-            }
         } else {
             std::ranges::swap(now_.y, next_.y);
-            if constexpr (Compensated) {
+            if constexpr (Compensated)
                 std::ranges::swap(now_.carry, next_.carry);
-            }
         }
     }
 
@@ -121,9 +117,8 @@ public:
         } else {
             stepper_.interpolate(system, tick_, now_.y, t, out);
         }
-        if constexpr (requires { system.amend_sample(t, out); }) {
+        if constexpr (requires { system.amend_sample(t, out); })
             system.amend_sample(t, out);
-        }
     }
 
     /// `interpolate` for a row, which must be as good as a step's end. An implicit method's always is.
@@ -149,11 +144,10 @@ public:
         }
         stepper_.begin(system, t, now_.y);
         const Status status = stepper_.attempt(system, tick_, now_, next_);
-        if (status != Status::ok) {
+        if (status != Status::ok)
             culprit_ = stepper_.culprit(next_.y);
-        } else if constexpr (requires { system.amend_step(t, now_.y, t, next_.y); }) {
+        else if constexpr (requires { system.amend_step(t, now_.y, t, next_.y); })
             system.amend_step(t, now_.y, tick_.end, next_.y);
-        }
         return status;
     }
 
@@ -161,15 +155,13 @@ public:
     /// the start: it holds rates for a while, but must keep the members that `fields` leaves out.
     template <class System>
     Status controlled_step(System& system, std::uint64_t steps, Time t, Time limit, S& spare) {
-        if (std::exchange(distrusted_, false) || h_ == 0) {
+        if (std::exchange(distrusted_, false) || h_ == 0)
             choose_first_step(system, t, spare);
-        } else if (!fresh_ && proves_stiff(system, steps, t, spare)) {
+        else if (!fresh_ && proves_stiff(system, steps, t, spare))
             return Status::stiff;
-        }
         const bool fresh = std::exchange(fresh_, false);
-        if constexpr (requires { system.jog(t, now_.y); }) {
+        if constexpr (requires { system.jog(t, now_.y); })
             system.jog(t, now_.y);
-        }
         stepper_.begin(system, t, now_.y);
         Status failure = Status::step_too_small;
         for (int rejections = 0;; ++rejections) {
@@ -186,14 +178,12 @@ public:
             const bool cut =
                 decision.accepted && tick_.end == limit && std::abs(decision.next) < std::abs(h_);
             h_ = cut ? h_ : decision.next;
-            if (decision.accepted) {
+            if (decision.accepted)
                 return Status::ok;
-            }
             ++rejected_;
             failure = blame(status, failure);
-            if (decision.hopeless) {
+            if (decision.hopeless)
                 return leaps(system, t, limit, fresh, spare) ? Status::ok : failure;
-            }
         }
     }
 
@@ -202,20 +192,16 @@ private:
     template <class System>
     std::pair<Status, double> judged_trial(System& system, int rejections, bool struggling) {
         const Status status = stepper_.attempt(system, tick_, now_, next_);
-        if (status != Status::ok) {
+        if (status != Status::ok)
             return {status, huge<double>};
-        }
         const Trial<S> trial{tick_, now_.y, next_.y, rejections, struggling};
-        if (floors_.due(trial)) [[unlikely]] {
+        if (floors_.due(trial)) [[unlikely]]
             evaluations_ += floors_.revise(system, stepper_, trial, span(), tolerance_);
-        }
         const double error = stepper_.squared_error(system, tick_, now_.y, next_.y, tolerance_of(system));
-        if (is_nan(error)) {
+        if (is_nan(error))
             return {Status::non_finite, huge<double>};
-        }
-        if (Controller::acceptable(error)) {
+        if (Controller::acceptable(error))
             floors_.accept(trial, tolerance_);
-        }
         return {status, error};
     }
 
@@ -233,9 +219,8 @@ private:
         const auto tick = trial_stride<Real>(t, std::copysign(length, limit - t), limit, length);
         const Time since_last = std::abs(t - std::exchange(last_leap_, t));
         quick_leaps_ = since_last <= 1024 * length ? quick_leaps_ + 1 : 0;
-        if (quick_leaps_ > 16) {
+        if (quick_leaps_ > 16)
             return false;
-        }
         const Time way_back = smaller(16 * length, std::abs(t - options_.from));
         const bool leapt =
             (fresh && crosses_thin_layer(system, tick, spare)) ||
@@ -264,9 +249,8 @@ private:
             const bool last = std::abs(h) >= std::abs(leap.dt - done);
             h = last ? leap.dt - done : h;
             tick_ = {leap.t, h, leap.t, static_cast<Real>(h)};
-            if (rejections == 0) {
+            if (rejections == 0)
                 stepper_.begin(system, leap.t, now_.y);
-            }
             const double error = judged_trial(system, rejections, rejections >= many_rejections).second;
             rejections = Controller::acceptable(error) ? 0 : rejections + 1;
             if (rejections == 0) {
@@ -309,9 +293,8 @@ private:
 
     template <class System>
     bool proves_stiff(System& system, std::uint64_t steps, Time t, S& spare) {
-        if (!stiffness_.due(stepper_.table(), steps, static_cast<double>((horizon(t) - t) / tick_.dt))) {
+        if (!stiffness_.due(stepper_.table(), steps, static_cast<double>((horizon(t) - t) / tick_.dt)))
             return false;
-        }
         evaluations_ += StiffnessCheck::evaluations;
         const bool stiff = stiffness_.confirms(stepper_.table(), system, t, tick_.dt, now_.y, tolerance_,
                                                {spare, next_.y, stepper_.error()});
@@ -328,9 +311,8 @@ private:
                 return Status::non_finite;
             }
         }
-        if (so_far != Status::non_finite) {
+        if (so_far != Status::non_finite)
             culprit_ = tolerance_.worst(stepper_.error(), now_.y).second;
-        }
         return so_far;
     }
 

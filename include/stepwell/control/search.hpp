@@ -52,15 +52,13 @@ public:
             const Time width = smaller(larger(memory.width, narrowest_), length);
             const Time end = width == length ? to : from + std::copysign(width, to - from);
             Times times{};
-            for (std::size_t n = 0; n < window_samples; ++n) {
+            for (std::size_t n = 0; n < window_samples; ++n)
                 times[n] = n + 1 == window_samples ? end : from + Time(window_nodes[n]) * (end - from);
-            }
             sample(watches, times, read);
             const auto [verdict, worst] = judge(watches, width <= narrowest_);
             const bool unresolved = verdict == Verdict::split && width <= narrowest_;
-            if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0)) {
+            if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0))
                 return {from, Status::bad_trigger, worst};
-            }
             const bool trusted =
                 verdict == Verdict::smooth || (verdict == Verdict::resolved && memory.proven);
             if (!trusted && width > narrowest_) {
@@ -70,9 +68,8 @@ public:
             const Time allowed = width * (verdict == Verdict::smooth ? 16 : 2);
             memory.width = memory.proven ? larger(memory.width, allowed) : allowed;
             memory.proven = true;
-            if (Result result{end}; stops_within(watches, times, read, result)) {
+            if (Result result{end}; stops_within(watches, times, read, result))
                 return result;
-            }
             from = end;
         }
         return stop_at(watches, to, 0);
@@ -95,9 +92,8 @@ private:
     static void sample(Watches& watches, const Times& times, const Read& read) {
         for (std::size_t n = 1; n < window_samples; ++n) {
             read(times[n]);
-            for (Watch<Time>& watch : watches) {
+            for (Watch<Time>& watch : watches)
                 watch.samples[n] = watch.value;
-            }
         }
     }
 
@@ -112,16 +108,14 @@ private:
                 worst = {Verdict::split, i};
                 watch.unsearchable += is_narrowest ? 1 : 0;
             }
-            if (!watch.has_value()) {
+            if (!watch.has_value())
                 continue;
-            }
             for (Time& g : watch.samples) {
                 g = bounded(g);
                 watch.scale = larger(watch.scale, std::abs(g));
             }
-            if (const Verdict verdict = judge_window(watch.samples, watch.noise); verdict < worst.first) {
+            if (const Verdict verdict = judge_window(watch.samples, watch.noise); verdict < worst.first)
                 worst = {verdict, i};
-            }
         }
         return worst;
     }
@@ -143,18 +137,16 @@ private:
                 return true;
             }
             for (std::size_t i = 0; i < watches.size(); ++i) {
-                if (watches[i].has_value()) {
+                if (watches[i].has_value())
                     watches[i].follow(watches[i].samples[n]);
-                }
                 if (watches[i].sinks_through()) {
                     result = {times[0], Status::events_pile_up, i};
                     return true;
                 }
             }
         }
-        for (Watch<Time>& watch : watches) {
+        for (Watch<Time>& watch : watches)
             watch.samples[0] = watch.samples.back();
-        }
         return false;
     }
 
@@ -166,9 +158,8 @@ private:
         std::size_t first = watches.size();
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
-            if (!watch.has_value() || !watch.crossed(watch.samples[n])) {
+            if (!watch.has_value() || !watch.crossed(watch.samples[n]))
                 continue;
-            }
             RootBracket<Time> bracket({times[n - 1], watch.excess(watch.samples[n - 1])},
                                       {times[n], watch.excess(watch.samples[n])}, origin_, epsilon<Real>);
             while (!bracket.done()) {
@@ -180,16 +171,14 @@ private:
                 first = i;
             }
         }
-        if (is_nan(best.after().value)) {
+        if (is_nan(best.after().value))
             return {best.before().t, Status::bad_trigger, first};
-        }
         Time t = watches[first].kind == WatchKind::near_guard ? best.before().t : best.after().t;
         // Within rounding of the search's end, a crossing is simultaneous with whatever is due there.
         t = watches[first].is_trigger() && std::abs(end_ - t) <= blur_at(t) ? end_ : t;
         read(t);
-        for (Watch<Time>& watch : watches) {
+        for (Watch<Time>& watch : watches)
             watch.samples[0] = bounded(watch.value);
-        }
         watches[first].due = true;
         windows_left_ = window_budget;
         return stop_at(watches, t, std::abs(best.after().value - best.before().value), first);

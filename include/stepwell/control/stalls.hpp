@@ -22,22 +22,19 @@ public:
         std::size_t stalled = no_index;
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
-            if (!watch.due || !watch.has_value()) {
+            if (!watch.due || !watch.has_value())
                 continue;
-            }
             watch.note_firing(t);
-            if (watch.piles_up()) {
+            if (watch.piles_up())
                 return {Status::events_pile_up, i};
-            }
             const bool never_left = watch.kind == WatchKind::far_guard && watch.never_left();
             stalled = gap <= no_time || (never_left && gap < Time(1e-6) * span) ? i : stalled;
         }
         stalls_ = stalled == no_index ? 0 : stalls_ + 1;
         // Contacts end their own series of bounces.
         const bool contact = stalls_ != 0 && watches[stalled].kind == WatchKind::near_guard;
-        if (stalls_ > (contact ? 100 * most_stalls : most_stalls)) {
+        if (stalls_ > (contact ? 100 * most_stalls : most_stalls))
             return {watches[stalled].is_event() ? Status::events_pile_up : Status::chatter, stalled};
-        }
         return {};
     }
 

@@ -23,9 +23,8 @@ struct DensePolynomial {
     template <std::floating_point Real>
     void evaluate(std::size_t rows, Real s, const S& y, S& out) const {
         detail::copy_scalars(out, terms[rows - 1]);
-        for (std::size_t r = rows - 1; r-- > 0;) {
+        for (std::size_t r = rows - 1; r-- > 0;)
             detail::add_scaled(out, terms[r], r % 2 == 0 ? 1 - s : s, out);
-        }
         detail::add_scaled(out, y, s, out);
     }
 };
@@ -33,9 +32,8 @@ struct DensePolynomial {
 /// Whether a stage has been refused for lying beyond a wall: see walls.hpp.
 template <class System>
 bool met_wall([[maybe_unused]] const System& system) {
-    if constexpr (requires { system.met_wall(); }) {
+    if constexpr (requires { system.met_wall(); })
         return system.met_wall();
-    }
     return false;
 }
 
@@ -54,11 +52,10 @@ flattened(const Work& work) {
 /// stays in registers only if they do.
 template <class Weights, class S, class Work>
 auto as_one_function(const Work& work) {
-    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slot_total > 4) {
+    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slot_total > 4)
         return detail::flattened(work);
-    } else {
+    else
         return work();
-    }
 }
 
 template <class Weights, class S>
@@ -80,9 +77,8 @@ public:
     void adopt(const S& y) {
         work_.stage = y;
         error_ = y;
-        for (std::size_t i = 0; i < weights_.dense_end; ++i) {
+        for (std::size_t i = 0; i < weights_.dense_end; ++i)
             work_.k[i] = y;
-        }
         detail::fit(saved_, y);
         reusable_ = false;
     }
@@ -92,9 +88,8 @@ public:
     void begin(System& system, Time t, const S& y) {
         // A contact can make a force read the velocity for part of a run.
         if constexpr (requires { system.choose_table(weights_); }) {
-            if (!reusable_ && system.choose_table(weights_)) {
+            if (!reusable_ && system.choose_table(weights_))
                 cost_ = chained_evaluations(table());
-            }
         }
         if (reusable_) {
             detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
@@ -170,24 +165,21 @@ public:
     /// The scalar that first stopped being finite in the last trial, before it spread to others.
     [[nodiscard]] std::size_t culprit(const S& to) const {
         std::size_t found = no_index;
-        for (std::size_t i = 0; found == no_index && i <= weights_.last; ++i) {
+        for (std::size_t i = 0; found == no_index && i <= weights_.last; ++i)
             found = detail::first_non_finite(work_.k[i]);
-        }
         return found == no_index ? detail::first_non_finite(to) : found;
     }
 
 private:
     template <class System>
     void shorter_step(System& system, const Tick& tick, const S& from, Time t, S& out) {
-        if (weights_.last_is_first) {
+        if (weights_.last_is_first)
             saved_ = work_.k[weights_.last];
-        }
         PlainPoint<S&> to{out};
         detail::explicit_step(weights_, system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from},
                               to, work_);
-        if (weights_.last_is_first) {
+        if (weights_.last_is_first)
             work_.k[weights_.last] = saved_;
-        }
     }
 
     Weights weights_;

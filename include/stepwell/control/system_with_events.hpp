@@ -27,9 +27,8 @@ void each_value(const Values& values, const Use& use) {
                       "stepwell: a trigger returns a number that passes zero, not a condition");
         use(values);
     } else {
-        for (const auto value : values) {
+        for (const auto value : values)
             use(value);
-        }
     }
 }
 
@@ -38,11 +37,10 @@ template <class Function, class S>
 consteval std::size_t value_count() {
     using Values = std::remove_cvref_t<decltype(detail::call_with_parts(
         std::declval<Function&>(), std::declval<const TimeOf<S>&>(), std::declval<const S&>()))>;
-    if constexpr (TupleLike<Values>) {
+    if constexpr (TupleLike<Values>)
         return std::tuple_size_v<Values>;
-    } else {
+    else
         return 1;
-    }
 }
 
 template <class H, class S>
@@ -89,9 +87,8 @@ public:
     void carry_on_from(const SystemWithEvents& earlier) {
         last_mark_ = earlier.last_mark_;
         visit([&](auto& handler, auto i) {
-            if constexpr (requires { handler.spent; }) {
+            if constexpr (requires { handler.spent; })
                 handler.spent = std::get<decltype(i)::value>(earlier.handlers_).spent;
-            }
         });
     }
 
@@ -129,18 +126,16 @@ public:
 
     template <class Y, class Out>
     STEPWELL_DETAIL_INLINE void rates(const Time& t, const Y& y, Out& out) {
-        if (const Time t_inside = on_near_side(t); admits(t_inside, y, out)) {
+        if (const Time t_inside = on_near_side(t); admits(t_inside, y, out))
             System::rates(t_inside, y, out);
-        }
     }
 
     template <class Y, class Out>
     STEPWELL_DETAIL_INLINE void force(const Time& t, const Y& y, Out& out) {
         const Time t_inside = on_near_side(t);
         if constexpr (walls != 0 && !System::reads_velocity) {
-            if (walls_.standing() && !admits(t_inside, walls_.filled_in(y), out)) {
+            if (walls_.standing() && !admits(t_inside, walls_.filled_in(y), out))
                 return;
-            }
         } else if (!admits(t_inside, y, out)) {
             return;
         }
@@ -174,9 +169,8 @@ public:
             const auto detour =
                 walls_.review(pacer.tick(), pacer.start(), status == Status::ok, std::abs(to_ - from_),
                               gaps_at, [&](Time at) -> const S& { return driver.state_at(at); });
-            if (!detour) {
+            if (!detour)
                 return status;
-            }
             pacer.retake();
             if (detour->across != nullptr) {
                 pacer.leap_to(t, detour->end, *detour->across);
@@ -205,14 +199,12 @@ public:
         Time next = to_ < from_ ? -huge<Time> : huge<Time>;
         visit([&]<class H>(H& handler, std::size_t i) {
             if constexpr (H::kind == WatchKind::timed) {
-                if (i != index || handler.spent) {
+                if (i != index || handler.spent)
                     return;
-                }
-                if constexpr (requires { handler.cause.function; }) {
+                if constexpr (requires { handler.cause.function; })
                     next = detail::first_beyond(std::array{asked_[i]}, after, to_ < from_);
-                } else {
+                else
                     next = handler.cause.next(from_, after, to_ < from_);
-                }
             }
         });
         return next;
@@ -221,9 +213,8 @@ public:
     /// Asks each `at(function)` for its time.
     void ask_times(Time t, const S& y) {
         visit([&](auto& handler, std::size_t i) {
-            if constexpr (requires { handler.cause.function; }) {
+            if constexpr (requires { handler.cause.function; })
                 asked_[i] = static_cast<Time>(detail::call_with_parts(handler.cause.function, t, y));
-            }
         });
     }
 
@@ -253,9 +244,8 @@ public:
     template <class Driver>
     void passing(Driver& driver, Time until) {
         visit([&](auto& handler, std::size_t /*i*/) {
-            if constexpr (requires { handler.passing(driver, until); }) {
+            if constexpr (requires { handler.passing(driver, until); })
                 handler.passing(driver, until);
-            }
         });
     }
 
@@ -314,9 +304,8 @@ private:
     [[nodiscard]] Time between_marks(const Table& table, Time step, Time t, Time limit) const {
         const auto overhang =
             static_cast<Time>(table.family == Family::splitting ? stage_overhang(table) : 0);
-        if (overhang == 0) {
+        if (overhang == 0)
             return limit;
-        }
         const Time way = to_ < from_ ? -1 : 1;
         const Time room = smaller(((way * t) - earliest_) / overhang, (latest_ - (way * t)) / (1 + overhang));
         const Time least = larger(std::sqrt(Time(epsilon<RealOf<S>>)) * step, leap_length<RealOf<S>>(t));

@@ -37,9 +37,8 @@ struct Tolerance {
         std::size_t i = 0;
         each_scaled(values, y, y, [&](Real scaled) {
             const auto size = static_cast<double>(std::abs(scaled));
-            if ((is_nan(size) || size > found.first) && !is_nan(found.first)) {
+            if ((is_nan(size) || size > found.first) && !is_nan(found.first))
                 found = {size, i};
-            }
             ++i;
         });
         return found;

@@ -32,9 +32,8 @@ public:
     /// Calls `visit(update, slots)` if a step has left values to keep.
     template <std::invocable<const Update&, std::vector<S>&> Visit>
     void if_kept(const Visit& visit) {
-        if (!fresh_) {
+        if (!fresh_)
             visit(update_, slots_);
-        }
     }
 
     /// Takes the sizes and the unlisted members of `y`, and forgets the kept values.
@@ -48,23 +47,20 @@ public:
 
     template <class System>
     void begin(System& /*system*/, Time /*t*/, const S& /*y*/) {
-        if (!fresh_) {
+        if (!fresh_)
             update_.pass_on(slots_);
-        }
     }
 
     template <class System, class Point>
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
         // A value from an earlier step means something only beside a step of the same length.
-        if (fresh_ || (tick.h != h_ && !update_.shortens())) {
+        if (fresh_ || (tick.h != h_ && !update_.shortens()))
             evaluations_ += update_.start(system, tick, from.y, slots_);
-        }
         evaluations_ += update_.step(system, tick, from, to, slots_);
         h_ = tick.h;
         fresh_ = sampled_ = false;
-        if (!update_.shortens()) {
+        if (!update_.shortens())
             end_ = to.y;
-        }
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
     }
 
@@ -73,26 +69,22 @@ public:
     void interpolate(System& system, const Tick& tick, const S& from, Time t, S& out) {
         const bool first = !std::exchange(sampled_, true);
         if (update_.shortens()) {
-            if (first) {
+            if (first)
                 spare_ = slots_;
-            }
             PlainPoint<S&> to{out};
             update_.step(system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from}, to, spare_);
             return;
         }
-        if (first) {
+        if (first)
             make_cubic(system, tick, from);
-        }
         cubic_.evaluate(3, static_cast<Real>((t - tick.t) / tick.dt), from, out);
     }
 
     /// The scalar that first stopped being finite in the last step, before it spread to others.
     [[nodiscard]] std::size_t culprit(const S& to) const {
-        for (const S& slot : slots_) {
-            if (const std::size_t found = detail::first_non_finite(slot); found != no_index) {
+        for (const S& slot : slots_)
+            if (const std::size_t found = detail::first_non_finite(slot); found != no_index)
                 return found;
-            }
-        }
         return detail::first_non_finite(to);
     }
 

@@ -52,9 +52,8 @@ public:
     /// Whether the point is beyond a wall, or was made from one that is: the caller's test might swallow NaN.
     template <class Y>
     bool block(Time t, const Y& y, const Gaps& gaps) {
-        if (!standing_ || !detail::all_finite(y)) {
+        if (!standing_ || !detail::all_finite(y))
             return standing_;
-        }
         const bool beyond = first_passed(gaps) != no_index;
         if (beyond && t != start_) { // an implicit method's differences at the start only probe
             detail::copy_scalars(beyond_, y);
@@ -89,9 +88,8 @@ public:
             search.begin(watches_, tick.t, std::abs(tick.dt));
             const auto found = search.find(watches_, tick.t, tick.end, [&](Time t) {
                 const Gaps gaps = gaps_at(t, state_at(t));
-                for (std::size_t i = 0; i < Count; ++i) {
+                for (std::size_t i = 0; i < Count; ++i)
                     watches_[i].value = gaps[i];
-                }
             });
             if (found.status != Status::ok || found.t == tick.end) {
                 search_.memory = found.status == Status::ok ? search.memory : search_.memory;
@@ -100,18 +98,16 @@ public:
             line_ = state_at(found.t);
             if (a_rounding_away(y, y, line_)) {
                 // The states within a step that starts beside a wall may round to its other side.
-                if (first_passed(gaps_at(tick.end, state_at(tick.end))) == no_index) {
+                if (first_passed(gaps_at(tick.end, state_at(tick.end))) == no_index)
                     return std::nullopt;
-                }
             } else if (std::abs(found.t - tick.t) > 4 * margin(tick.t)) {
                 return short_of(found.t - tick.t, tick);
             }
             return Detour{found.t, &line_};
         }
         if constexpr (Count != 0) {
-            if (met_ && tick.dt != 0) {
+            if (met_ && tick.dt != 0)
                 return approach(tick, y, span, gaps_at);
-            }
         }
         return std::nullopt;
     }
@@ -126,11 +122,9 @@ private:
     [[nodiscard]] Time margin(Time t) const { return 4 * epsilon<Time> * (std::abs(t) + longest_); }
 
     [[nodiscard]] std::size_t first_passed(const Gaps& gaps) const {
-        for (std::size_t i = 0; i < Count; ++i) {
-            if (side_of(gaps[i]) != sides_[i] && !is_nan(gaps[i]) && !down_[i]) {
+        for (std::size_t i = 0; i < Count; ++i)
+            if (side_of(gaps[i]) != sides_[i] && !is_nan(gaps[i]) && !down_[i])
                 return i;
-            }
-        }
         return no_index;
     }
 
@@ -183,9 +177,8 @@ private:
         const bool straight =
             !coasts_ && reach * std::abs(length) <= 16 * Time(epsilon<Real>) * longest_ * longest_;
         const bool can_leap = stage > 0 && (straight || a_rounding_away(y, stage_, line_));
-        if (reach > 4 * margin(tick.t) && !can_leap) {
+        if (reach > 4 * margin(tick.t) && !can_leap)
             return short_of(std::copysign(outside ? reach / std::abs(stage) : reach, tick.dt), tick);
-        }
         // A wall just behind is left along the same line, and the steps grow from there.
         const Time leap = stage < 0 ? 8 * margin(tick.t) : reach + margin(tick.t);
         const Time end = tick.t + std::copysign(smaller(leap, std::abs(length)), tick.dt);

@@ -49,9 +49,8 @@ std::array<Real, window_samples> chebyshev_terms(const std::array<Real, window_s
 /// shrink geometrically towards the feature. A zero of no width has nothing to be compared with.
 template <std::floating_point Real>
 Real narrowness(const std::array<Real, window_samples>& g, Real width) {
-    if (width < 0) { // it counts something, and may not change at all
+    if (width < 0) // it counts something, and may not change at all
         return g[0] == g[1] && g[0] == g[2] && g[0] == g[3] && g[0] == g[4] ? 0 : 2;
-    }
     const auto [c0, c1, c2, c3, c4] = chebyshev_terms(g);
     const Real load = (c1 + c2 + 4 * (c3 + c4)) / (Real(0.8) * (c0 + width));
     return is_finite(load) && (g[0] != 0 || width != 0) ? load : 0;
@@ -66,14 +65,12 @@ Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
     const auto [c0, c1, c2, c3, c4] = chebyshev_terms(g);
     const Real tail = larger<Real>((c3 + c4) - noise, 0);
     const Real variation = c1 + c2 + tail;
-    if (variation <= noise || variation <= Real(1e-3) * c0) {
+    if (variation <= noise || variation <= Real(1e-3) * c0)
         return Verdict::smooth;
-    }
     const bool clear = c0 > variation + 2 * tail;
     const bool monotone = c1 > 4 * c2 + 32 * tail;
-    if (!(clear || monotone) || !(tail <= Real(0.05) * variation)) {
+    if (!(clear || monotone) || !(tail <= Real(0.05) * variation))
         return Verdict::split;
-    }
     return tail <= Real(1e-3) * variation ? Verdict::smooth : Verdict::resolved;
 }
 
@@ -124,12 +121,10 @@ struct Watch {
 
     /// Whether `g` is past the root. NaN is, so that the search finds where it starts.
     [[nodiscard]] bool crossed(Time g) const {
-        if (is_nan(g)) {
+        if (is_nan(g))
             return true;
-        }
-        if (kind == WatchKind::becomes) {
+        if (kind == WatchKind::becomes)
             return (g < 0) != (side < 0);
-        }
         return is_trigger() ? armed() && (side > 0 ? g <= 0 : g >= 0) : g < -band;
     }
 
@@ -184,9 +179,8 @@ struct Watch {
     /// Once it has moved off zero after a firing: whether ever smaller bounces have just become too small
     /// to see, so that it would sink through.
     bool sinks_through() {
-        if (fired_from == 0 || side == 0) {
+        if (fired_from == 0 || side == 0)
             return false;
-        }
         const bool had_rebounded = std::exchange(rebounded, side == fired_from);
         fired_from = 0;
         return had_rebounded && !rebounded && last_gap < Time(0.01) * first_gap;

@@ -18,20 +18,16 @@ class Transposer {
 public:
     template <class P>
     static void load(const T* from, P& packed) {
-        for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {
-            for (std::size_t i = 0; i < N; ++i) {
+        for (std::size_t lane = 0; lane < Pack<T>::size; ++lane)
+            for (std::size_t i = 0; i < N; ++i)
                 set_lane(pack_at<T>(packed, i), lane, from[(lane * N) + i]);
-            }
-        }
     }
 
     template <class P>
     static void store(const P& packed, T* to) {
-        for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {
-            for (std::size_t i = 0; i < N; ++i) {
+        for (std::size_t lane = 0; lane < Pack<T>::size; ++lane)
+            for (std::size_t i = 0; i < N; ++i)
                 to[(lane * N) + i] = lane_of(pack_at<T>(packed, i), lane);
-            }
-        }
     }
 };
 
@@ -89,17 +85,15 @@ private:
     /// The member whose scalar `kind` lies in this lane of some register, for an odd N.
     static constexpr std::size_t member_at(std::size_t kind, std::size_t lane) {
         std::size_t member = 0;
-        while (((member * N) + kind) % width != lane) {
+        while (((member * N) + kind) % width != lane)
             ++member;
-        }
         return member;
     }
 
     /// Where a lane of output `row` comes from, counting lanes through all the inputs.
     static constexpr std::size_t source(bool to_lanes, std::size_t row, std::size_t lane) {
-        if (to_lanes) {
+        if (to_lanes)
             return ((by_blends ? member_at(row, lane) : lane) * N) + row;
-        }
         const std::size_t place = (row * width) + lane;
         return (place % N * width) + (by_blends ? lane : place / N);
     }
@@ -151,11 +145,10 @@ public:
 
     void load(Packed<Member>& packed) {
         const T* from = copy_.data();
-        if (is_direct()) [[likely]] {
+        if (is_direct()) [[likely]]
             from = address<const T>();
-        } else {
+        else
             copy_in();
-        }
         Transposer<T, scalars>::load(from, packed);
     }
 
@@ -163,19 +156,16 @@ public:
     void prefetch() const {
 #ifdef __GNUC__
         constexpr std::size_t cache_line = 64;
-        if constexpr (std::contiguous_iterator<Iterator>) {
-            for (std::size_t offset = 0; offset < sizeof(copy_); offset += cache_line) {
+        if constexpr (std::contiguous_iterator<Iterator>)
+            for (std::size_t offset = 0; offset < sizeof(copy_); offset += cache_line)
                 __builtin_prefetch(address<const char>() + offset, 1);
-            }
-        }
 #endif
     }
 
     void store(const Packed<Member>& packed) {
         Transposer<T, scalars>::store(packed, is_direct() ? address<T>() : copy_.data());
-        if (!is_direct()) [[unlikely]] {
+        if (!is_direct()) [[unlikely]]
             copy_out();
-        }
     }
 
 private:
@@ -185,11 +175,10 @@ private:
 
     template <class Scalar>
     [[nodiscard]] Scalar* address() const {
-        if constexpr (std::contiguous_iterator<Iterator>) {
+        if constexpr (std::contiguous_iterator<Iterator>)
             return reinterpret_cast<Scalar*>(std::to_address(first_));
-        } else {
+        else
             return nullptr;
-        }
     }
 
     void copy_in() {

@@ -41,19 +41,16 @@ public:
         prepare_waiting();
         function_.parameters = waiting_.function.parameters;
         now_.y = now_.carry = next_.y = work_.stage = waiting_.y;
-        for (std::size_t lane = 0; lane < L::size; ++lane) {
+        for (std::size_t lane = 0; lane < L::size; ++lane)
             admit(lane, all);
-        }
         while (busy_ > 0) {
             plan_trials();
             make_trials();
             const bool any_notable = judge_trials();
             keep_accepted();
-            for (std::size_t lane = 0; any_notable && lane < L::size; ++lane) {
-                if (notable_[lane] != 0) [[unlikely]] {
+            for (std::size_t lane = 0; any_notable && lane < L::size; ++lane)
+                if (notable_[lane] != 0) [[unlikely]]
                     attend(lane, all);
-                }
-            }
         }
     }
 
@@ -82,9 +79,8 @@ private:
         waiting_.rates = waiting_.y;
         System{{}, waiting_.function}.rates(P(options_.from), waiting_.y, waiting_.rates);
         waiting_.step.fill(options_.first_step);
-        if (options_.first_step == 0) {
+        if (options_.first_step == 0)
             choose_first_steps();
-        }
     }
 
     /// `first_step_length` for a whole block.
@@ -112,9 +108,8 @@ private:
         tenants_[lane] = {};
         t_[lane] = options_.to;
         while (next_member_ < MemberAccess::last(members_)) {
-            if (next_member_ == waiting_.first + L::size) {
+            if (next_member_ == waiting_.first + L::size)
                 prepare_waiting();
-            }
             const std::size_t member = next_member_++;
             const std::size_t seat = member - waiting_.first;
             const std::size_t culprit = detail::first_non_finite(detail::scalars_of(waiting_.y, seat));
@@ -130,9 +125,8 @@ private:
     }
 
     void start(std::size_t lane, std::size_t seat) {
-        for (State* state : {&now_.y, &next_.y, &work_.stage}) {
+        for (State* state : {&now_.y, &next_.y, &work_.stage})
             detail::copy_lane<Real>(*state, lane, waiting_.y, seat);
-        }
         detail::copy_lane<Real>(work_.k[0], lane, waiting_.rates, seat);
         detail::copy_lane<Real>(function_.parameters, lane, waiting_.function.parameters, seat);
         detail::each([lane](P& carry) { set_lane(carry, lane, Real{0}); }, now_.carry);
@@ -166,9 +160,8 @@ private:
     STEPWELL_DETAIL_PACK_KERNEL void make_trials() {
         System system{{}, function_};
         const auto tick = tick_;
-        if constexpr (!Weights::last_is_first) {
+        if constexpr (!Weights::last_is_first)
             detail::evaluate_start(Weights{}, system, tick.t, now_.y, work_.k[0]);
-        }
         detail::chained_step(Weights{}, system, tick, now_, next_, work_);
         detail::estimate_error(Weights{}, system, tick, work_, error_);
 
@@ -179,19 +172,16 @@ private:
             const P size = select(abs(before) < abs(after), abs(after), abs(before));
             const P weight = 1 / (floor + (tolerance_.rtol * size));
             sum += (error * weight) * (error * weight);
-            if constexpr (Weights::has_low_estimate) {
+            if constexpr (Weights::has_low_estimate)
                 low_sum += (low * weight) * (low * weight);
-            }
         };
         detail::each(add, error_, work_.stage, now_.y, next_.y);
         sum.store(squares_.data());
         low_sum.store(low_squares_.data());
         if constexpr (compiler_ignores_nan) {
-            for (std::size_t lane = 0; lane < L::size; ++lane) {
-                if (!is_finite(squares_[lane]) || !is_finite(low_squares_[lane])) {
+            for (std::size_t lane = 0; lane < L::size; ++lane)
+                if (!is_finite(squares_[lane]) || !is_finite(low_squares_[lane]))
                     squares_[lane] = low_squares_[lane] = Real(1e30);
-                }
-            }
         }
     }
 
@@ -234,9 +224,8 @@ private:
         const auto keep = [&](P& old, const P& fresh) { old = select(accepted, fresh, old); };
         detail::each(keep, now_.y, next_.y);
         detail::each(keep, now_.carry, next_.carry);
-        if constexpr (Weights::last_is_first) {
+        if constexpr (Weights::last_is_first)
             detail::each(keep, work_.k[0], work_.k[Weights::last]);
-        }
     }
 
     [[nodiscard]] std::uint64_t steps(std::size_t lane) const {
@@ -252,9 +241,8 @@ private:
 
     void attend(std::size_t lane, EnsembleOutcome& all) {
         Tenant& tenant = tenants_[lane];
-        if (tenant.member == no_index) {
+        if (tenant.member == no_index)
             return;
-        }
         if (verdicts_[lane] <= 0) {
             ++tenant.outcome.rejected;
             if (verdicts_[lane] == 0 && !tenant.streak.needs_floors(steps(lane), end_[lane] - t_[lane],
@@ -266,9 +254,8 @@ private:
         } else {
             Outcome& outcome = tenant.outcome;
             outcome.status = after_step(lane);
-            if (outcome.status == Status::running) {
+            if (outcome.status == Status::running)
                 return;
-            }
             constexpr std::uint64_t cost = chained_evaluations(table) + (Weights::last_is_first ? 0 : 1);
             outcome.t = t_[lane];
             outcome.steps = steps(lane);
@@ -282,12 +269,10 @@ private:
     }
 
     Status after_step(std::size_t lane) {
-        if (t_[lane] == options_.to) {
+        if (t_[lane] == options_.to)
             return Status::ok;
-        }
-        if (steps(lane) >= options_.max_steps) {
+        if (steps(lane) >= options_.max_steps)
             return Status::too_many_steps;
-        }
         book_look(lane);
         const double dt = lane_of(tick_.h, lane);
         const bool due = tenants_[lane].stiffness.due(table, steps(lane), (options_.to - t_[lane]) / dt);

@@ -14,9 +14,8 @@ STEPWELL_DETAIL_PACK_KERNEL void step_in_packs(F& f, const Ensemble& members, Ti
     const std::size_t last = MemberAccess::last(members);
     for (std::size_t first = MemberAccess::first(members); first < last; first += L::size) {
         const std::size_t count = smaller(L::size, last - first);
-        if (constexpr std::size_t ahead = 8 * L::size; first + ahead + L::size <= last) {
+        if (constexpr std::size_t ahead = 8 * L::size; first + ahead + L::size <= last)
             L::prefetch(members, first + ahead);
-        }
         typename L::State y;
         typename L::template Function<double> function{f};
         L::load(members, first, count, y, function.parameters);
@@ -48,16 +47,13 @@ public:
             // A scalar that isn't finite stays so, and one look at the end is enough.
             const Pack<Real> poison = detail::nan_unless_finite(y);
             bool any_failed = false;
-            for (std::size_t lane = 0; lane < count; ++lane) {
-                if (is_nan(lane_of(poison, lane))) {
+            for (std::size_t lane = 0; lane < count; ++lane)
+                if (is_nan(lane_of(poison, lane)))
                     any_failed = true;
-                } else {
+                else
                     detail::record(all, first + lane, outcome_after(grid_.count(), Status::ok));
-                }
-            }
-            if (any_failed) [[unlikely]] {
+            if (any_failed) [[unlikely]]
                 trace_failures(first, count, poison, y, all);
-            }
             L::store(members_, first, count, y);
         }
     }
@@ -73,11 +69,10 @@ private:
     /// Unless this is the first step, `work` must be as the one before left it.
     static void step(System& system, const Stride<double, Real>& tick, const State& y,
                      PlainPoint<State>& next, Work& work) {
-        if constexpr (Weights::last_is_first) {
+        if constexpr (Weights::last_is_first)
             work.k[0] = work.k[Weights::last];
-        } else if constexpr (Weights::starts_at_start) {
+        else if constexpr (Weights::starts_at_start)
             detail::evaluate_start(Weights{}, system, tick.t, y, work.k[0]);
-        }
         detail::chained_step(Weights{}, system, tick, PlainPoint<const State&>{y}, next, work);
     }
 
@@ -90,9 +85,8 @@ private:
         Work work;
         work.stage = y;
         detail::repeat(Index<0>{}, Index<Weights::last + 1>{}, [&](auto i) { work.k[i] = y; });
-        if (Weights::last_is_first && grid_.count() > 0) {
+        if (Weights::last_is_first && grid_.count() > 0)
             detail::evaluate_start(Weights{}, system, grid_.time(0), y, work.k[Weights::last]);
-        }
         // Only the last step can be shorter. With the length fixed, the inner loop scales no weights.
         for (std::uint64_t n = 0; n < grid_.count();) {
             auto tick = grid_.template stride<Real>(n);
@@ -100,9 +94,8 @@ private:
                 tick.t = grid_.time(n);
                 tick.end = grid_.time(n + 1);
                 step(system, tick, y, next, work);
-                if (!after(n, next.y, work)) {
+                if (!after(n, next.y, work))
                     return;
-                }
                 y = next.y;
             }
         }
@@ -120,11 +113,9 @@ private:
         State y;
         L::load(members_, first, count, y, function_.parameters);
         std::vector<std::size_t> open;
-        for (std::size_t lane = 0; lane < count; ++lane) {
-            if (is_nan(lane_of(poison, lane))) {
+        for (std::size_t lane = 0; lane < count; ++lane)
+            if (is_nan(lane_of(poison, lane)))
                 open.push_back(lane);
-            }
-        }
         const auto close = [&](std::size_t lane, std::uint64_t steps, std::size_t culprit) {
             Outcome outcome = outcome_after(steps, culprit == no_index ? Status::ok : Status::non_finite);
             outcome.index = culprit;
@@ -144,9 +135,8 @@ private:
             return !open.empty();
         });
         // The compiler may round the two runs differently, and this one got through.
-        for (const std::size_t lane : open) {
+        for (const std::size_t lane : open)
             close(lane, grid_.count(), no_index);
-        }
     }
 
     typename L::template Function<double> function_;

@@ -74,11 +74,10 @@ class PackFunction {
 
     // A generic lambda is never tried on plain types, where its body might not compile.
     static consteval std::size_t find_inputs() {
-        if constexpr (packed_inputs != 0) {
+        if constexpr (packed_inputs != 0)
             return packed_inputs;
-        } else {
+        else
             return count_inputs<Bound<F, Parameters>, double, Parts...>();
-        }
     }
 
 public:
@@ -92,9 +91,8 @@ public:
     Result operator()(const AnyTime& t, const Inputs&... in) const {
         Result result;
         if constexpr (packed_inputs == 0) {
-            for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {
+            for (std::size_t lane = 0; lane < Pack<T>::size; ++lane)
                 call_for_lane(result, lane, time_in(t, lane), std::index_sequence_for<Inputs...>{}, in...);
-            }
         } else if constexpr (is_two_parts<Result>) {
             const auto [acceleration, rates] = detail::bind_parameters(function, parameters)(t, in...);
             convert(result.first, acceleration);
@@ -116,17 +114,15 @@ private:
     static void convert(Out& out, const Returned& returned) {
         static_assert(std::is_convertible_v<Returned, Out>,
                       "stepwell: the function must return the type of the state that it is given");
-        if constexpr (std::is_convertible_v<Returned, Out>) {
+        if constexpr (std::is_convertible_v<Returned, Out>)
             out = returned;
-        }
     }
 
     template <class S>
     static S member_in([[maybe_unused]] const Packed<S>& packed, [[maybe_unused]] std::size_t lane) {
         S member;
-        if constexpr (!std::same_as<S, NoParameters>) {
+        if constexpr (!std::same_as<S, NoParameters>)
             detail::get_member<S>(packed, lane, member);
-        }
         return member;
     }
 

@@ -54,9 +54,8 @@ template <class T, class P>
 void copy_lane(P& to, std::size_t to_lane, const P& from, std::size_t from_lane) {
     if constexpr (!std::same_as<P, NoParameters>) {
         constexpr std::size_t packs = sizeof(P) / sizeof(Pack<T>); // NOLINT(bugprone-sizeof-expression)
-        for (std::size_t i = 0; i < packs; ++i) {
+        for (std::size_t i = 0; i < packs; ++i)
             set_lane(pack_at<T>(to, i), to_lane, lane_of(pack_at<T>(from, i), from_lane));
-        }
     }
 }
 
@@ -113,9 +112,8 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
     static void load(const Ensemble& members, std::size_t first, std::size_t count, State& y,
                      [[maybe_unused]] Packed<Parameters>& parameters) {
         zip(members, first, y, [&](auto from, auto& packed) { MemberBlock(from, count).load(packed); });
-        if constexpr (has_parameters) {
+        if constexpr (has_parameters)
             MemberBlock(MemberAccess::parameters(members, first), count).load(parameters);
-        }
     }
 
     static void prefetch(const Ensemble& members, std::size_t first) {
@@ -146,11 +144,10 @@ template <class F, class ParameterIterator, class... PartIterators, class Fn>
 void for_each_member(F& f, const Members<ParameterIterator, PartIterators...>& members, const Fn& fn) {
     for (std::size_t i = MemberAccess::first(members); i < MemberAccess::last(members); ++i) {
         MemberAccess::visit_parts(members, i, [&](auto... parts) {
-            if constexpr (std::same_as<ParameterIterator, NoParameters>) {
+            if constexpr (std::same_as<ParameterIterator, NoParameters>)
                 fn(i, f, *parts...);
-            } else {
+            else
                 fn(i, detail::bind_parameters(f, *MemberAccess::parameters(members, i)), *parts...);
-            }
         });
     }
 }

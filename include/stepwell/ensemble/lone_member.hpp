@@ -12,11 +12,10 @@ void copy_in_order(To& to, const From& from) {
     ScalarsOf<From> flat{};
     std::size_t i = 0;
     const auto read = [&]<class L>(const L& scalar) {
-        if constexpr (std::floating_point<L>) {
+        if constexpr (std::floating_point<L>)
             flat[i++] = scalar;
-        } else {
+        else
             flat[i++] = lane_of(scalar, 0);
-        }
     };
     detail::each(read, from);
     i = 0;
@@ -63,9 +62,8 @@ template <class Method, class L, class Function>
                                                       Model(System{{}, Packs{{}, function}, packed}, options),
                                                       y, options, atol);
     driver.start();
-    while (driver.running()) {
+    while (driver.running())
         driver.step();
-    }
     detail::copy_in_order(packed, driver.state());
     L::store_one(members, member, 0, packed);
     return driver.outcome();

@@ -42,15 +42,14 @@ struct Packing<std::array<S, N>> : PackedAs<std::array<Packed<S>, N>, LaneType<S
 /// A quaternion may name its components in another order than it stores them, and a view stores none.
 template <class V>
 consteval bool stores_components_in_order() {
-    if constexpr (!NamesComponents<V>) {
+    if constexpr (!NamesComponents<V>)
         return requires { requires std::same_as<typename V::PlainObject, V>; };
-    } else if constexpr (!std::is_standard_layout_v<V>) {
+    else if constexpr (!std::is_standard_layout_v<V>)
         return false;
-    } else if constexpr (dimension<V> == 2) {
+    else if constexpr (dimension<V> == 2)
         return offsetof(V, x) == 0;
-    } else {
+    else
         return offsetof(V, x) == 0 && offsetof(V, y) == sizeof(V::x) && offsetof(V, z) == 2 * sizeof(V::x);
-    }
 }
 
 template <class V>
@@ -81,17 +80,15 @@ template <class S>
 void put_member(Packed<S>& packed, std::size_t lane, const S& member) {
     std::array<LaneType<S>, scalars_in<S>> scalars;
     std::memcpy(scalars.data(), static_cast<const void*>(&member), sizeof(S));
-    for (std::size_t i = 0; i < scalars.size(); ++i) {
+    for (std::size_t i = 0; i < scalars.size(); ++i)
         set_lane(pack_at<LaneType<S>>(packed, i), lane, scalars[i]);
-    }
 }
 
 template <class S>
 void get_member(const Packed<S>& packed, std::size_t lane, S& member) {
     std::array<LaneType<S>, scalars_in<S>> scalars;
-    for (std::size_t i = 0; i < scalars.size(); ++i) {
+    for (std::size_t i = 0; i < scalars.size(); ++i)
         scalars[i] = lane_of(pack_at<LaneType<S>>(packed, i), lane);
-    }
     std::memcpy(static_cast<void*>(&member), scalars.data(), sizeof(S));
 }
 

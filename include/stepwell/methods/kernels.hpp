@@ -47,11 +47,10 @@ struct Scratch {
 template <class System, class Part, class To, class From, class Step, class Weights, class Term>
 STEPWELL_DETAIL_INLINE constexpr void move_point(System& system, const Part& part, To& to, const From& from,
                                                  const Step& h, const Weights& row, const Term& term) {
-    if constexpr (Carries<To>) {
+    if constexpr (Carries<To>)
         system.add_compensated(part(to.y), part(to.carry), part(from.y), part(from.carry), h, row, term);
-    } else {
+    else
         system.add(part(to.y), part(from.y), h, row, term);
-    }
 }
 
 inline constexpr auto whole = [](auto& y) -> auto& { return y; };
@@ -96,9 +95,8 @@ STEPWELL_DETAIL_INLINE constexpr void nystrom_step(const Weights& weights, Syste
     const auto mean = [&](std::size_t /*j*/) -> decltype(auto) { return system.velocity(work.stage); };
 
     detail::repeat(Index<0>{}, weights.stages, [&](auto i) STEPWELL_DETAIL_INLINE {
-        if (i == 0 && weights.starts_at_start) {
+        if (i == 0 && weights.starts_at_start)
             return;
-        }
         system.add(mean(0), system.velocity(from.y), tick.h, weights.template row<Role::mean_velocity>(i),
                    acceleration);
         system.add(position(work.stage), position(from.y), tick.h, weights.template row<Role::c>(i), mean);
@@ -110,9 +108,8 @@ STEPWELL_DETAIL_INLINE constexpr void nystrom_step(const Weights& weights, Syste
     });
     system.add(mean(0), system.velocity(from.y), tick.h, weights.template row<Role::b>(), acceleration);
     detail::move_point(system, position, to, from, tick.h, weights.template row<Role::one>(), mean);
-    if (weights.last_is_first) {
+    if (weights.last_is_first)
         system.force(tick.at(1.0), to.y, work.k[weights.last]);
-    }
     detail::move_point(system, kicked, to, from, tick.h, weights.template row<Role::b_velocity>(), kick);
 }
 
@@ -126,9 +123,8 @@ STEPWELL_DETAIL_INLINE constexpr void splitting_step(const Weights& weights, Sys
 
     const auto stage = [&](auto i, const auto& before) STEPWELL_DETAIL_INLINE {
         auto& k = work.k[i == 0 ? 0 : 1];
-        if (i != 0) {
+        if (i != 0)
             system.force(tick.at(weights.fraction(i)), to.y, k);
-        }
         // A first kick of zero still copies the velocity across.
         detail::move_point(system, kicked, to, before, tick.h, weights.template row<Role::kick>(i),
                            [&](std::size_t /*j*/) -> decltype(auto) { return kicked(k); });
@@ -158,19 +154,16 @@ template <class Weights, class System, class Tick, class From, class To, class W
 STEPWELL_DETAIL_INLINE constexpr void explicit_step(const Weights& weights, System& system, const Tick& tick,
                                                     const From& from, To& to, Work& work) {
     if constexpr (Weights::may_be(Family::runge_kutta)) {
-        if (weights.family == Family::runge_kutta) {
+        if (weights.family == Family::runge_kutta)
             detail::runge_kutta_step(weights, system, tick, from, to, work);
-        }
     }
     if constexpr (Weights::may_be(Family::nystrom)) {
-        if (weights.family == Family::nystrom) {
+        if (weights.family == Family::nystrom)
             detail::nystrom_step(weights, system, tick, from, to, work);
-        }
     }
     if constexpr (Weights::may_be(Family::splitting)) {
-        if (weights.family == Family::splitting) {
+        if (weights.family == Family::splitting)
             detail::splitting_step(weights, system, tick, from, to, work);
-        }
     }
 }
 
@@ -180,9 +173,8 @@ template <class Weights, class System, class Tick, class From, class To, class W
 STEPWELL_DETAIL_INLINE constexpr void chained_step(const Weights& weights, System& system, const Tick& tick,
                                                    const From& from, To& to, Work& work) {
     detail::explicit_step(weights, system, tick, from, to, work);
-    if (weights.family == Family::runge_kutta && weights.last_is_first) {
+    if (weights.family == Family::runge_kutta && weights.last_is_first)
         system.rates(tick.at(1.0), to.y, work.k[weights.last]);
-    }
 }
 
 /// The new point less the embedded one, after `chained_step`. DOP853's second estimate goes to `work.stage`.
@@ -204,9 +196,8 @@ STEPWELL_DETAIL_INLINE constexpr void estimate_error(const Weights& weights, Sys
     }
     const auto k = [&](std::size_t j) -> auto& { return work.k[j]; };
     system.sum(error, tick.h, weights.template row<Role::e>(), k);
-    if (weights.has_low_estimate) {
+    if (weights.has_low_estimate)
         system.sum(work.stage, tick.h, weights.template row<Role::e_low>(), k);
-    }
 }
 
 /// The evaluations that `chained_step` makes.

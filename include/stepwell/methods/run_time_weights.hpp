@@ -53,9 +53,8 @@ private:
         auto rows = std::make_shared<Rows>();
         for (std::size_t i = 0; i < most_stages; ++i) {
             rows->fractions[i] = static_cast<double>(stage_fraction(table, i));
-            for (std::size_t role = 0; role < role_count; ++role) {
+            for (std::size_t role = 0; role < role_count; ++role)
                 rows->terms[role][i] = terms_of<Real>(table, static_cast<Role>(role), i);
-            }
         }
         return rows;
     }

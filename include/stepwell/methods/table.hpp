@@ -69,14 +69,12 @@ inline constexpr std::size_t role_count = static_cast<std::size_t>(Role::one) + 
 /// Row `i` of the dense polynomial. A Runge-Kutta one starts with the cubic Hermite interpolant.
 constexpr Row dense_row(const Table& table, std::size_t i) {
     const std::size_t derived = table.family == Family::runge_kutta ? 3 : 1;
-    if (i >= derived) {
+    if (i >= derived)
         return i < table.dense_rows ? table.dense[i - derived] : Row{};
-    }
     Row row = table.b;
     if (i > 0 && i < table.dense_rows) {
-        for (long double& weight : row) {
+        for (long double& weight : row)
             weight *= i == 1 ? -1 : 2;
-        }
         row[0] += i == 1 ? 1 : -1;
         row[table.stages] -= i == 1 ? 0 : 1;
     }
@@ -101,9 +99,8 @@ constexpr Row dense_weights(const Table& table, Role role, std::size_t i) {
     case Role::mean_velocity: break;
     }
     Row row = table.a[i];
-    for (long double& weight : row) {
+    for (long double& weight : row)
         weight = weight == 0 ? 0 : weight / table.c[i];
-    }
     return row;
 }
 
@@ -130,16 +127,13 @@ constexpr Terms<Real> terms_of(const Table& table, Role role, std::size_t i) {
 
 /// The fraction of the step at which stage `i` is evaluated. A splitting's clock moves with its drifts.
 constexpr long double stage_fraction(const Table& table, std::size_t i) {
-    if (table.family != Family::splitting) {
+    if (table.family != Family::splitting)
         return table.c[i];
-    }
-    if (table.last_is_first && i + 1 == table.stages) {
+    if (table.last_is_first && i + 1 == table.stages)
         return 1;
-    }
     long double fraction = 0;
-    for (std::size_t j = 0; j < i; ++j) {
+    for (std::size_t j = 0; j < i; ++j)
         fraction += table.drift[j];
-    }
     return fraction;
 }
 
@@ -166,9 +160,8 @@ constexpr std::size_t looped_stages(const Table& table) {
 
 /// Where the evaluation at the new point is kept, if `last_is_first`.
 constexpr std::size_t last_slot(const Table& table) {
-    if (table.family == Family::splitting) {
+    if (table.family == Family::splitting)
         return 1;
-    }
     return table.stages - (table.family == Family::runge_kutta && table.last_is_first ? 0 : 1);
 }
 
@@ -189,9 +182,8 @@ STEPWELL_DETAIL_INLINE constexpr void repeat(Index<Begin> /*begin*/, Index<End> 
 
 template <class Body>
 STEPWELL_DETAIL_INLINE constexpr void repeat(std::size_t begin, std::size_t end, const Body& body) {
-    for (std::size_t i = begin; i < end; ++i) {
+    for (std::size_t i = begin; i < end; ++i)
         body(i);
-    }
 }
 
 template <const Table& Source, Role Which, std::size_t I>

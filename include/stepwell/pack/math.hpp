@@ -34,9 +34,8 @@ concept EitherPack = Numeric<A> && Numeric<B> && (is_pack<A> || is_pack<B>);
 /// `quick`, but for the lanes that are `hard`, which get the scalar function.
 template <class T, class Fn>
 [[nodiscard]] Pack<T> except_where(const Mask<T>& hard, const Pack<T>& quick, Fn scalar, const Pack<T>& x) {
-    if (any_lane(hard)) [[unlikely]] {
+    if (any_lane(hard)) [[unlikely]]
         return select(hard, by_lane(scalar, x), quick);
-    }
     return quick;
 }
 
@@ -154,9 +153,8 @@ template <class T, std::integral Exponent>
     Pack<T> result = 1;
     Pack<T> square = x;
     for (Exponent n = exponent; n != 0; n /= 2) {
-        if (n % 2 != 0) {
+        if (n % 2 != 0)
             result *= square;
-        }
         square *= square;
     }
     return exponent > 0 ? result : 1 / result;

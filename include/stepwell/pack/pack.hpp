@@ -223,9 +223,8 @@ template <class T>
 template <class Fn, class T, class... More>
 [[nodiscard]] Pack<T> by_lane(Fn fn, const Pack<T>& x, const More&... more) {
     T values[Pack<T>::size];
-    for (std::size_t lane = 0; lane < Pack<T>::size; ++lane) {
+    for (std::size_t lane = 0; lane < Pack<T>::size; ++lane)
         values[lane] = fn(lane_of(x, lane), lane_of(more, lane)...);
-    }
     return Pack<T>::load(values);
 }
 

@@ -37,16 +37,14 @@ template <int First, int Last, class T>
 [[nodiscard]] Pack<T> alternating_series(const Pack<T>& z) {
     constexpr double coefficient = [] {
         double factorial = 1;
-        for (int i = 2; i <= First; ++i) {
+        for (int i = 2; i <= First; ++i)
             factorial *= i;
-        }
         return 1 / factorial;
     }();
-    if constexpr (First == Last) {
+    if constexpr (First == Last)
         return coefficient;
-    } else {
+    else
         return coefficient - (z * alternating_series<First + 2, Last>(z));
-    }
 }
 
 /// sin(x + Shift pi/2).

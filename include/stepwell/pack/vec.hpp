@@ -47,17 +47,16 @@ concept AnyVectorLike = AnyVector<V> && (dimension<V> == dimension<W>);
 
 template <std::size_t I, class V>
 [[nodiscard]] constexpr decltype(auto) component(V& v) {
-    if constexpr (!NamesComponents<V>) {
+    if constexpr (!NamesComponents<V>)
         return v[I];
-    } else if constexpr (I == 0) {
+    else if constexpr (I == 0)
         return (v.x);
-    } else if constexpr (I == 1) {
+    else if constexpr (I == 1)
         return (v.y);
-    } else if constexpr (I == 2) {
+    else if constexpr (I == 2)
         return (v.z);
-    } else {
+    else
         return (v.w);
-    }
 }
 
 template <class V>
@@ -117,15 +116,14 @@ private:
     Vec(const V& other, std::index_sequence<I...> /*indices*/) : Vec(detail::component<I>(other)...) {}
 
     static auto& at(auto& v, std::size_t i) {
-        if constexpr (N == 2) {
+        if constexpr (N == 2)
             return i == 0 ? v.x : v.y;
-        } else if constexpr (N == 3) {
+        else if constexpr (N == 3)
             return i == 0 ? v.x : (i == 1 ? v.y : v.z);
-        } else if constexpr (N == 4) {
+        else if constexpr (N == 4)
             return i < 2 ? (i == 0 ? v.x : v.y) : (i == 2 ? v.z : v.w);
-        } else {
+        else
             return v.values[i];
-        }
     }
 };
 
@@ -233,13 +231,12 @@ template <detail::AnyVector V, detail::AnyVectorLike<V> W>
         const auto x = (component<1>(v) * component<2>(w)) - (component<2>(v) * component<1>(w));
         const auto y = (component<2>(v) * component<0>(w)) - (component<0>(v) * component<2>(w));
         using Scalar = std::remove_const_t<decltype(z)>;
-        if constexpr (detail::is_pack<Scalar>) {
+        if constexpr (detail::is_pack<Scalar>)
             return Vec<Scalar, 3>(x, y, z);
-        } else if constexpr (requires { typename V::PlainObject; }) {
+        else if constexpr (requires { typename V::PlainObject; })
             return typename V::PlainObject(x, y, z);
-        } else {
+        else
             return V{x, y, z};
-        }
     }
 }
 

@@ -58,15 +58,14 @@ inline constexpr bool fill_whole =
 /// How many of x, y, z, w there are, if they have one type and fill the whole struct; otherwise 0.
 template <class S>
 consteval std::size_t coordinate_count() {
-    if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z) + sizeof(s.w); }) {
+    if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z) + sizeof(s.w); })
         return fill_whole<S, decltype(S::x), decltype(S::y), decltype(S::z), decltype(S::w)> ? 4 : 0;
-    } else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z); }) {
+    else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y) + sizeof(s.z); })
         return fill_whole<S, decltype(S::x), decltype(S::y), decltype(S::z)> ? 3 : 0;
-    } else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y); }) {
+    else if constexpr (requires(S s) { sizeof(s.x) + sizeof(s.y); })
         return fill_whole<S, decltype(S::x), decltype(S::y)> ? 2 : 0;
-    } else {
+    else
         return 0;
-    }
 }
 
 enum class Layout : unsigned char {
@@ -83,23 +82,22 @@ enum class Layout : unsigned char {
 
 template <class S>
 consteval Layout layout_of() {
-    if constexpr (Leaf<S>) {
+    if constexpr (Leaf<S>)
         return Layout::leaf;
-    } else if constexpr (is_two_parts<S>) {
+    else if constexpr (is_two_parts<S>)
         return Layout::two_parts;
-    } else if constexpr (MemberFields<S> || FreeFields<S>) {
+    else if constexpr (MemberFields<S> || FreeFields<S>)
         return Layout::fields;
-    } else if constexpr (Indexed<S>) {
+    else if constexpr (Indexed<S>)
         return Layout::indexed;
-    } else if constexpr (coordinate_count<S>() != 0) {
+    else if constexpr (coordinate_count<S>() != 0)
         return Layout::coordinates;
-    } else if constexpr (GlmIndexed<S>) {
+    else if constexpr (GlmIndexed<S>)
         return Layout::glm;
-    } else if constexpr (std::is_bounded_array_v<S>) {
+    else if constexpr (std::is_bounded_array_v<S>)
         return Layout::array;
-    } else {
+    else
         return TupleLike<S> ? Layout::tuple : Layout::unknown;
-    }
 }
 
 template <class S>
@@ -108,28 +106,26 @@ inline constexpr Layout layout = layout_of<std::remove_cvref_t<S>>();
 /// The length of a sequence if its type fixes it; otherwise 0.
 template <class S>
 consteval std::size_t fixed_length() {
-    if constexpr (layout<S> == Layout::array) {
+    if constexpr (layout<S> == Layout::array)
         return std::extent_v<S>;
-    } else if constexpr (layout<S> == Layout::glm) {
+    else if constexpr (layout<S> == Layout::glm)
         return static_cast<std::size_t>(S::length());
-    } else if constexpr (TupleLike<S>) {
+    else if constexpr (TupleLike<S>)
         return std::tuple_size_v<S>;
-    } else if constexpr (requires { S::SizeAtCompileTime; }) {
+    else if constexpr (requires { S::SizeAtCompileTime; })
         return S::SizeAtCompileTime > 0 ? static_cast<std::size_t>(S::SizeAtCompileTime) : 0;
-    } else {
+    else
         return 0;
-    }
 }
 
 template <class S>
 STEPWELL_DETAIL_INLINE constexpr decltype(auto) element(S& sequence, std::size_t i) {
-    if constexpr (layout<S> == Layout::indexed) {
+    if constexpr (layout<S> == Layout::indexed)
         return sequence.data()[i];
-    } else if constexpr (layout<S> == Layout::glm) {
+    else if constexpr (layout<S> == Layout::glm)
         return sequence[static_cast<decltype(S::length())>(i)];
-    } else {
+    else
         return sequence[i];
-    }
 }
 
 /// A struct's or tuple's members, for `std::get`.
@@ -179,21 +175,18 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
     } else if constexpr (layout<S> == Layout::coordinates) {
         detail::each(visit, first.x, rest.x...);
         detail::each(visit, first.y, rest.y...);
-        if constexpr (coordinate_count<S>() > 2) {
+        if constexpr (coordinate_count<S>() > 2)
             detail::each(visit, first.z, rest.z...);
-        }
-        if constexpr (coordinate_count<S>() > 3) {
+        if constexpr (coordinate_count<S>() > 3)
             detail::each(visit, first.w, rest.w...);
-        }
     } else if constexpr (layout<S> == Layout::fields || layout<S> == Layout::tuple) {
         detail::each_member<0>(visit, detail::members(first), detail::members(rest)...);
     } else if constexpr (constexpr std::size_t length = fixed_length<S>();
                          length != 0 && length <= 4 && layout<S> == Layout::indexed) {
         detail::each_element<0, length>(visit, first.data(), rest.data()...);
     } else if constexpr (length != 0) {
-        for (std::size_t i = 0; i < length; ++i) {
+        for (std::size_t i = 0; i < length; ++i)
             detail::each(visit, detail::element(first, i), detail::element(rest, i)...);
-        }
     } else {
         auto size = static_cast<std::size_t>(first.size());
         if constexpr (requires { std::remove_cvref_t<Visit>::ends_with_shortest; }) {
@@ -201,9 +194,8 @@ STEPWELL_DETAIL_INLINE constexpr void each(Visit&& visit, First&& first, Rest&&.
                                                                   : size),
              ...);
         }
-        for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t i = 0; i < size; ++i)
             detail::each(visit, first.data()[i], rest.data()[i]...);
-        }
     }
 }
 

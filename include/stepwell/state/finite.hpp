@@ -33,20 +33,18 @@ inline constexpr std::uint64_t infinity_bits = 0x7ff0000000000000U;
 
 template <std::floating_point Real>
 bool is_finite(Real x) {
-    if constexpr (compiler_ignores_nan) {
+    if constexpr (compiler_ignores_nan)
         return detail::magnitude_bits(x) < infinity_bits;
-    } else {
+    else
         return std::isfinite(x);
-    }
 }
 
 template <std::floating_point Real>
 bool is_nan(Real x) {
-    if constexpr (compiler_ignores_nan) {
+    if constexpr (compiler_ignores_nan)
         return detail::magnitude_bits(x) > infinity_bits;
-    } else {
+    else
         return std::isnan(x);
-    }
 }
 
 } // namespace stepwell::detail

@@ -29,11 +29,10 @@ constexpr auto find_shape();
 
 template <class Tuple, std::size_t I = 0>
 constexpr auto find_tuple_shape() {
-    if constexpr (I + 1 < std::tuple_size_v<Tuple>) {
+    if constexpr (I + 1 < std::tuple_size_v<Tuple>)
         return join(find_shape<std::tuple_element_t<I, Tuple>>(), find_tuple_shape<Tuple, I + 1>());
-    } else {
+    else
         return find_shape<std::tuple_element_t<I, Tuple>>();
-    }
 }
 
 template <class Element, std::size_t Length>
@@ -69,11 +68,10 @@ constexpr auto find_shape() {
     } else if constexpr (layout<S> == Layout::fields) {
         // A tuple of copies would compile, and no step would ever move the state.
         using Members = decltype(detail::members(std::declval<S&>()));
-        if constexpr (holds_references<Members>) {
+        if constexpr (holds_references<Members>)
             return find_tuple_shape<Members>();
-        } else {
+        else
             return Invalid{};
-        }
     } else {
         return find_sequence_shape<decltype(detail::element(std::declval<S&>(), 0)), fixed_length<S>()>();
     }
@@ -120,14 +118,11 @@ constexpr bool same_shape([[maybe_unused]] const A& a, [[maybe_unused]] const B&
         }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(left)>>>{});
     } else if constexpr (layout<A> == Layout::indexed) {
         bool same = a.size() == b.size();
-        if constexpr (requires { a.rows() == b.rows(); }) {
+        if constexpr (requires { a.rows() == b.rows(); })
             same = same && a.rows() == b.rows();
-        }
-        if constexpr (!FixedSize<decltype(a.data()[0])>) {
-            for (std::size_t i = 0; same && i < static_cast<std::size_t>(a.size()); ++i) {
+        if constexpr (!FixedSize<decltype(a.data()[0])>)
+            for (std::size_t i = 0; same && i < static_cast<std::size_t>(a.size()); ++i)
                 same = detail::same_shape(a.data()[i], b.data()[i]);
-            }
-        }
         return same;
     } else {
         static_assert(FixedSize<A>, "stepwell: name the run-time-sized members of this state with `fields`");
@@ -148,9 +143,8 @@ STEPWELL_DETAIL_INLINE constexpr void copy_whole(To& to, const From& from) {
 /// Gives `to` the sizes of `like`; its values are then unspecified.
 template <class To, class From>
 constexpr void fit(To& to, const From& like) {
-    if (!detail::same_shape(to, like)) {
+    if (!detail::same_shape(to, like))
         detail::copy_whole(to, like);
-    }
 }
 
 template <class To, class From>

@@ -22,21 +22,19 @@ struct WeightedSum<Row, Step, std::index_sequence<N...>> {
     [[nodiscard]] STEPWELL_DETAIL_INLINE constexpr auto scaled() const {
         using Real = typename LaneOf<L>::type;
         constexpr auto weight = static_cast<Real>(Row::terms.weight[J]);
-        if constexpr (std::floating_point<Step>) {
+        if constexpr (std::floating_point<Step>)
             return static_cast<Real>(h) * weight;
-        } else {
+        else
             return h * weight;
-        }
     }
 
     template <class L, class... K>
     [[nodiscard]] STEPWELL_DETAIL_INLINE constexpr L of(const K&... k) const {
         using Real = typename LaneOf<L>::type;
-        if constexpr (sizeof...(N) == 0) {
+        if constexpr (sizeof...(N) == 0)
             return L(Real{0});
-        } else {
+        else
             return scaled<L, 0>() * (... + (ratio<Real, N> * k));
-        }
     }
 
     template <class L, class... K>

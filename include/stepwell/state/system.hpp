@@ -56,23 +56,21 @@ using Bundle = typename BundleOf<Parts...>::type;
 
 template <class First, class... Rest>
 constexpr Bundle<First&, Rest&...> bundle(First& first, Rest&... rest) {
-    if constexpr (sizeof...(Rest) == 0) {
+    if constexpr (sizeof...(Rest) == 0)
         return first;
-    } else {
+    else
         return {first, detail::bundle(rest...)};
-    }
 }
 
 /// A copy of the variable, or a tuple of the variables.
 template <class S>
 constexpr auto unbundle(const S& y) {
-    if constexpr (!is_two_parts<S>) {
+    if constexpr (!is_two_parts<S>)
         return y;
-    } else if constexpr (!is_two_parts<decltype(y.second)>) {
+    else if constexpr (!is_two_parts<decltype(y.second)>)
         return std::tuple(y.first, y.second);
-    } else {
+    else
         return std::tuple(y.first, y.second.first, y.second.second);
-    }
 }
 
 // The caller may take the time as a float, and may return a double for a float.
@@ -86,13 +84,12 @@ constexpr auto unbundle(const S& y) {
 /// Calls `f(t, parts of y..., more...)`.
 template <class F, class Time, class Y, class... More>
 STEPWELL_DETAIL_INLINE constexpr decltype(auto) call_with_parts(F& f, const Time& t, Y& y, More&... more) {
-    if constexpr (!is_two_parts<std::remove_const_t<Y>>) {
+    if constexpr (!is_two_parts<std::remove_const_t<Y>>)
         return f(t, y, more...);
-    } else if constexpr (!is_two_parts<decltype(y.second)>) {
+    else if constexpr (!is_two_parts<decltype(y.second)>)
         return f(t, y.first, y.second, more...);
-    } else {
+    else
         return f(t, y.first, y.second.first, y.second.second, more...);
-    }
 }
 
 template <class Out, class Result>
@@ -125,11 +122,10 @@ STEPWELL_DETAIL_INLINE constexpr void evaluate(F& f, const Time& t, const Y& y, 
         detail::evaluate(f.function, t, y, out);
     } else if constexpr (is_in_place<std::remove_const_t<F>>) {
         detail::fill(out, 0.0F);
-        if constexpr (is_two_parts<Out>) {
+        if constexpr (is_two_parts<Out>)
             detail::call_with_parts(f.function, t, y, out.first, out.second);
-        } else {
+        else
             detail::call_with_parts(f.function, t, y, out);
-        }
     } else if constexpr (is_two_parts<Out>) {
         auto [acceleration, rates] = detail::call_with_parts(f, t, y);
         detail::store(out.first, acceleration);
@@ -197,20 +193,18 @@ struct SecondOrder : UnrolledSums {
     static constexpr auto& position(auto& y) { return y.first; }
     static constexpr auto& kicked(auto& y) { return y.second; }
     static constexpr auto& velocity(auto& y) {
-        if constexpr (is_two_parts<decltype(y.second)>) {
+        if constexpr (is_two_parts<decltype(y.second)>)
             return y.second.first;
-        } else {
+        else
             return y.second;
-        }
     }
 
     template <class Time, class Y, class Out>
     STEPWELL_DETAIL_INLINE constexpr void force(const Time& t, const Y& y, Out& out) {
-        if constexpr (ReadsVelocity) {
+        if constexpr (ReadsVelocity)
             detail::evaluate(function, t, y, out.second);
-        } else {
+        else
             detail::evaluate(function, t, y.first, out.second);
-        }
     }
 
     template <class Time, class Y, class Out>
@@ -266,11 +260,10 @@ using SystemOf = typename SystemChoice<F, TimeOf<Bundle<Parts...>>, Parts...>::t
 /// Position and velocity must have the same sizes.
 template <class Y>
 constexpr bool parts_agree([[maybe_unused]] const Y& y) {
-    if constexpr (is_two_parts<Y>) {
+    if constexpr (is_two_parts<Y>)
         return detail::same_shape(y.first, SecondOrder<int, false>::velocity(y));
-    } else {
+    else
         return true;
-    }
 }
 
 } // namespace detail

@@ -28,12 +28,10 @@ public:
 
     void run(const Evaluator& evaluate) {
         while (true) {
-            if (play_round(evaluate)) {
+            if (play_round(evaluate))
                 continue;
-            }
-            if (least_cost() || allowance_ >= most_ || std::ranges::all_of(searches_, &Search::over)) {
+            if (least_cost() || allowance_ >= most_ || std::ranges::all_of(searches_, &Search::over))
                 return;
-            }
             allowance_ = std::min(4 * allowance_, most_);
         }
     }
@@ -49,11 +47,9 @@ public:
 
     [[nodiscard]] std::optional<double> least_cost() const {
         double least = unknown;
-        for (const Search& search : searches_) {
-            if (const std::optional<Rung> answer = search.answer()) {
+        for (const Search& search : searches_)
+            if (const std::optional<Rung> answer = search.answer())
                 lower_to(least, static_cast<double>(search.tried().at(*answer).evaluations));
-            }
-        }
         return std::isnan(least) ? std::nullopt : std::optional(least);
     }
 
@@ -85,13 +81,11 @@ private:
                 trials.push_back(std::move(trial));
             }
         }
-        if (trials.empty()) {
+        if (trials.empty())
             return false;
-        }
         std::vector<Verdict> verdicts = evaluate(trials, steps);
-        for (std::size_t i = 0; i < entries.size(); ++i) {
+        for (std::size_t i = 0; i < entries.size(); ++i)
             entries[i].search->record(entries[i].rung, std::move(verdicts[i]), entries[i].cut_off);
-        }
         return true;
     }
 
@@ -110,9 +104,8 @@ public:
 
     void answer(Advice& advice) {
         const std::uint64_t last = question_.plan.members() - 1;
-        for (const std::uint64_t member : std::set<std::uint64_t>{0, last / 2, last}) {
+        for (const std::uint64_t member : std::set<std::uint64_t>{0, last / 2, last})
             probes_.push_back(trials_.yardstick(member));
-        }
         advice.truth = probes_.front().truth;
         note_idle_events(advice);
 
@@ -124,24 +117,21 @@ public:
             advice.choices.push_back(choice_from(search, question_, model_, contest.allowance_of(search)));
             note_breaches(advice, search);
         }
-        if (question_.plan.members() > probes_.size()) {
+        if (question_.plan.members() > probes_.size())
             hold_to_all_members(advice, contest, allowance, most_evaluations(size));
-        }
         rank(advice, question_, model_);
         while (advice.best && !confirm(advice.choices[*advice.best])) {
             advice.best.reset();
             rank(advice, question_, model_);
         }
-        if (advice.best) {
+        if (advice.best)
             add_caveats(advice);
-        }
     }
 
 private:
     [[nodiscard]] double most_evaluations(double size) const {
-        if (question_.span.max_steps > 0) {
+        if (question_.span.max_steps > 0)
             return static_cast<double>(question_.span.max_steps);
-        }
         return (question_.ticks.empty() ? 8e6 : 1e6) / size;
     }
 
@@ -168,9 +158,8 @@ private:
     /// The longest that any probe runs; with a stop, a little more, so that no step ends just on it.
     [[nodiscard]] double span_length() const {
         double longest = 0;
-        for (const Yardstick& probe : probes_) {
+        for (const Yardstick& probe : probes_)
             raise_to(longest, 1.01 * std::abs(probe.truth.end - question_.span.start));
-        }
         return longest == 0 ? std::abs(question_.span.duration)
                             : std::min(longest, std::abs(question_.span.duration));
     }
@@ -180,9 +169,8 @@ private:
         double smallest = unknown;
         for (std::size_t g = 0; g < model_.groups.size(); ++g) {
             const double size = truth.extent.of(g).magnitude;
-            if (is_integrated(model_.groups[g]) && size > 1e3 * length(truth.own_error, model_.groups[g])) {
+            if (is_integrated(model_.groups[g]) && size > 1e3 * length(truth.own_error, model_.groups[g]))
                 lower_to(smallest, size);
-            }
         }
         return std::isnan(smallest) ? 1 : smallest;
     }
@@ -194,12 +182,10 @@ private:
             ladders.push_back(
                 Ladder::of_substeps(fixed_settings(question_.span, method, tick), span_length()));
         }
-        if (!ladders.empty()) {
+        if (!ladders.empty())
             return ladders;
-        }
-        if (!method->error_controlled() || question_.span.fixed) {
+        if (!method->error_controlled() || question_.span.fixed)
             return {Ladder::of_steps(fixed_settings(question_.span, method, 0), span_length())};
-        }
         engine::Settings settings = question_.span;
         settings.method = method;
         settings.step = 0;
@@ -210,17 +196,13 @@ private:
 
     [[nodiscard]] std::vector<Search> first_searches() const {
         std::vector<const MethodInfo*> methods = question_.methods;
-        for (const MethodInfo* method : model::all_methods(model_.methods)) {
-            if (question_.methods.empty() && (method->error_controlled() || !question_.rtol_is_given)) {
+        for (const MethodInfo* method : model::all_methods(model_.methods))
+            if (question_.methods.empty() && (method->error_controlled() || !question_.rtol_is_given))
                 methods.push_back(method);
-            }
-        }
         std::vector<Search> searches;
-        for (const MethodInfo* method : methods) {
-            for (const Ladder& ladder : ladders_of(method)) {
+        for (const MethodInfo* method : methods)
+            for (const Ladder& ladder : ladders_of(method))
                 searches.emplace_back(ladder);
-            }
-        }
         return searches;
     }
 
@@ -263,9 +245,8 @@ private:
         const Yardstick worst = trials_.yardstick(choice.verdict.worst_member);
         const Trial alone{choice.settings};
         choice.meets = trials_.on({&worst, 1}, {&alone, 1}).front().meets();
-        if (!choice.meets) {
+        if (!choice.meets)
             choice.reason = "missed the budget when run to confirm it";
-        }
         return choice.meets;
     }
 

@@ -20,9 +20,8 @@ double true_magnitude(const Bound& bound, const model::Model& model, const Truth
 }
 
 double limit_at(const Bound& bound, const engine::Firing& firing) {
-    if (!bound.relative) {
+    if (!bound.relative)
         return bound.value;
-    }
     return bound.value * (bound.slice ? length(firing.row, *bound.slice) : std::abs(firing.t));
 }
 
@@ -34,13 +33,11 @@ double doubt_at(const Bound& bound, const Reference::Firing& firing) {
 std::optional<std::pair<double, double>> shortfall(const Bound& bound, const model::Model& model,
                                                    const Truth& truth) {
     std::vector<std::pair<double, double>> needs;
-    if (bound.source) {
-        for (const Reference::Firing* firing : firings_of(*bound.source, truth)) {
+    if (bound.source)
+        for (const Reference::Firing* firing : firings_of(*bound.source, truth))
             needs.emplace_back(doubt_at(bound, *firing), limit_at(bound, firing->value));
-        }
-    } else {
+    else
         needs.emplace_back(length(truth.own_error, *bound.slice), limit_of(bound, model, truth));
-    }
     const auto found =
         std::ranges::find_if(needs, [](auto need) { return !(need.first <= reference_share * need.second); });
     return found == needs.end() ? std::nullopt : std::optional(*found);
@@ -64,9 +61,8 @@ double last_supported_time(const Budget& budget, const model::Model& model, cons
     for (const Bound& bound : budget) {
         for (const Reference::Firing* firing : firings_of(bound.source.value_or(SIZE_MAX), truth)) {
             const bool vague = doubt_at(bound, *firing) > reference_share * limit_at(bound, firing->value);
-            if (vague && (firing->value.t - last) * span.duration <= 0) {
+            if (vague && (firing->value.t - last) * span.duration <= 0)
                 last = span.start + (0.99 * (firing->value.t - span.start));
-            }
         }
     }
     return last == span.start ? last : span.start + round_down(last - span.start, 3);
@@ -74,9 +70,8 @@ double last_supported_time(const Budget& budget, const model::Model& model, cons
 
 void require_representable(const Budget& budget, const model::Model& model, const Truth& truth) {
     for (const Bound& bound : budget) {
-        if (bound.source || model.groups[model.columns[bound.slice->first].group].held) {
+        if (bound.source || model.groups[model.columns[bound.slice->first].group].held)
             continue;
-        }
         const double spacing = std::numeric_limits<float>::epsilon() * true_magnitude(bound, model, truth);
         if (limit_of(bound, model, truth) < spacing / 8) {
             throw NoAdvice(
@@ -88,9 +83,8 @@ void require_representable(const Budget& budget, const model::Model& model, cons
 }
 
 double share_of(double amount, double limit) {
-    if (amount == 0) {
+    if (amount == 0)
         return 0;
-    }
     return std::isnan(amount / limit) ? unbounded : amount / limit;
 }
 
@@ -133,9 +127,8 @@ ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Trut
     for (const Bound& bound : budget) {
         if (!bound.source) {
             slices.push_back(*bound.slice);
-            if (truth != nullptr) {
+            if (truth != nullptr)
                 limits.push_back(limit_of(bound, model, *truth));
-            }
         }
     }
     return {model, std::move(slices), std::move(limits)};
@@ -149,13 +142,11 @@ bool supports(const Truth& truth, const Budget& budget, const model::Model& mode
 
 void require_support(const Budget& budget, const model::Model& model, const Reference& reference,
                      const Truth& truth, const engine::Settings& span, const Pulse& pulse) {
-    if (truth.kind == ReferenceKind::none) {
+    if (truth.kind == ReferenceKind::none)
         throw NoAdvice("no advice is possible, as " + truth.notes.front());
-    }
     if (supports(truth, budget, model)) {
-        if (span.precision == engine::Precision::float32) {
+        if (span.precision == engine::Precision::float32)
             require_representable(budget, model, truth);
-        }
         return;
     }
     std::string why = truth.whole() ? "" : truth.notes.back();
@@ -168,9 +159,8 @@ void require_support(const Budget& budget, const model::Model& model, const Refe
     }
     why = "no advice is possible in double precision: " + why;
     const double until = last_supported_time(budget, model, reference, truth, span, pulse);
-    if (until == span.start) {
+    if (until == span.start)
         throw NoAdvice(why);
-    }
     throw NoAdvice(model::worded("{}. The budget can be shown to hold until {}: try <duration {:g}>", why,
                                  moment(model, until), until - span.start),
                    until);
@@ -193,9 +183,8 @@ void judge(Verdict& verdict, const Budget& budget, const model::Model& model, co
            const ErrorMeter& meter, std::span<const engine::Firing> firings) {
     const bool failed =
         verdict.status == engine::RunStatus::failed || verdict.status == engine::RunStatus::refused;
-    if (!failed) {
+    if (!failed)
         verdict.fault.clear();
-    }
     verdict.breach = meter.breach();
     verdict.errors.assign(budget.size(), {});
     std::size_t compared = 0;
@@ -213,9 +202,8 @@ void judge(Verdict& verdict, const Budget& budget, const model::Model& model, co
             verdict.worst_bound = i;
         }
     }
-    if (failed) {
+    if (failed)
         verdict.excess = unbounded;
-    }
 }
 
 } // namespace stepwell::analysis

@@ -20,9 +20,8 @@ Budget possible_bounds(const model::Model& model) {
     Budget values;
     for (const model::Group& group : model.groups) {
         values.push_back({.name = group.name, .slice = group, .unit = group.unit});
-        for (std::size_t i = group.first; group.width > 1 && i < group.first + group.width; ++i) {
+        for (std::size_t i = group.first; group.width > 1 && i < group.first + group.width; ++i)
             values.push_back({.name = model.columns[i].name, .slice = Slice(i, 1), .unit = group.unit});
-        }
     }
     Budget all = values;
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
@@ -46,9 +45,8 @@ Bound find_bound(const model::Model& model, std::string_view name) {
         std::vector<std::string_view> examples;
         for (const Bound& bound : all) {
             names.emplace_back(bound.name);
-            if (examples.size() < 12 && (!bound.source || !bound.slice)) {
+            if (examples.size() < 12 && (!bound.source || !bound.slice))
                 examples.emplace_back(bound.name);
-            }
         }
         const std::string hint = model::did_you_mean(name, names);
         throw model::InputError(model::worded(
@@ -78,9 +76,8 @@ Bound parse_bound(const model::Model& model, std::string_view text) {
         bound.value = bound.slice ? model::parse_value(model, size, bound.unit, what)
                                   : model::parse_time(model, size, what);
     }
-    if (!(bound.value > 0)) {
+    if (!(bound.value > 0))
         throw model::InputError(what + ": the bound must be greater than 0");
-    }
     return bound;
 }
 
@@ -94,9 +91,8 @@ Budget parse_budget(const model::Model& model, std::span<const std::string> boun
     Budget budget;
     for (const std::string& text : bounds) {
         Bound bound = parse_bound(model, text);
-        if (std::ranges::find(budget, bound.name, &Bound::name) != budget.end()) {
+        if (std::ranges::find(budget, bound.name, &Bound::name) != budget.end())
             throw model::InputError(model::worded("<within>: {} is bounded twice", bound.name));
-        }
         budget.push_back(std::move(bound));
     }
     return budget;

@@ -15,9 +15,8 @@ namespace {
 
 std::string rough(double value) {
     std::string digits = fmt::format("{:.0f}", round_down(value * 1.0001, 2));
-    for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) {
+    for (auto at = std::ssize(digits) - 3; at > 0; at -= 3)
         digits.insert(digits.begin() + at, ',');
-    }
     return value < 1e12 ? digits : fmt::format("{:.0e}", value);
 }
 
@@ -53,18 +52,14 @@ Rung nearest_miss(const Search& search) {
 
 std::string why_no_answer(const Search& search, const Question& question, double allowance) {
     const Verdict& nearest = search.tried().at(nearest_miss(search));
-    if (const std::optional<double> rung = search.extrapolated(); rung && !search.over()) {
+    if (const std::optional<double> rung = search.extrapolated(); rung && !search.over())
         return fmt::format("would need about {} evaluations, by extrapolation", rough(search.cost(*rung)));
-    }
-    if (!search.over()) {
+    if (!search.over())
         return fmt::format("no choice found within {} evaluations", rough(allowance));
-    }
-    if (std::ranges::any_of(search.tried(), [](const auto& each) { return each.second.meets(); })) {
+    if (std::ranges::any_of(search.tried(), [](const auto& each) { return each.second.meets(); }))
         return "meets the budget only by luck: finer choices miss it";
-    }
-    if (!nearest.fault.empty()) {
+    if (!nearest.fault.empty())
         return miss_text(nearest, question);
-    }
     const bool in_float = question.span.precision == engine::Precision::float32;
     return fmt::format("{}: at best {}",
                        in_float ? "rounding in float sets a floor" : "refining stops helping",
@@ -74,13 +69,11 @@ std::string why_no_answer(const Search& search, const Question& question, double
 /// What keeps the answer from being cheaper, if it isn't plain accuracy.
 std::string what_binds(const Search& search, Rung answer) {
     const auto at = search.tried().find(answer);
-    if (at == search.tried().begin() || search.ladder.by_tolerance()) {
+    if (at == search.tried().begin() || search.ladder.by_tolerance())
         return "";
-    }
     const Verdict& coarser = std::prev(at)->second;
-    if (std::any_of(search.tried().begin(), at, [](const auto& each) { return each.second.meets(); })) {
+    if (std::any_of(search.tried().begin(), at, [](const auto& each) { return each.second.meets(); }))
         return "a larger step passes, but only by luck";
-    }
     const bool cliff =
         coarser.status == engine::RunStatus::failed || (coarser.fault.empty() && coarser.excess > 30);
     return cliff && answer > 16 ? "a larger step is unstable" : "";
@@ -149,24 +142,21 @@ Choice choice_from(const Search& search, const Question& question, const model::
     Choice choice{
         .settings = ladder.settings(shown), .verdict = search.tried().at(shown), .meets = answer == shown};
     choice.verdict.evaluations = cost_of(choice.verdict, search, model);
-    if (choice.meets) {
+    if (choice.meets)
         choice.reason = what_binds(search, shown);
-    } else if (ladder.starts_at_given() || choice.verdict.status == engine::RunStatus::refused) {
+    else if (ladder.starts_at_given() || choice.verdict.status == engine::RunStatus::refused)
         choice.reason = miss_text(choice.verdict, question);
-    } else {
+    else
         choice.reason = why_no_answer(search, question, allowance);
-    }
     if (answer && ladder.starts_at_given() && !ladder.by_tolerance()) {
         choice.substeps = answer;
         choice.substep_evaluations = cost_of(search.tried().at(*answer), search, model);
     }
     choice.substeps_foreseen = search.over() ? std::nullopt : search.extrapolated();
     choice.most_substeps_tried = search.tried().rbegin()->first;
-    for (const auto& [rung, verdict] : search.tried()) {
-        if (verdict.whole() && std::isfinite(verdict.excess)) {
+    for (const auto& [rung, verdict] : search.tried())
+        if (verdict.whole() && std::isfinite(verdict.excess))
             choice.efforts.push_back({static_cast<double>(cost_of(verdict, search, model)), verdict.excess});
-        }
-    }
     return choice;
 }
 
@@ -182,19 +172,17 @@ void rank(Advice& advice, const Question& question, const model::Model& model) {
     }
     for (std::size_t i = 0; i < choices.size(); ++i) {
         Choice& choice = choices[i];
-        if (!choice.meets) {
+        if (!choice.meets)
             continue;
-        }
         const auto least = static_cast<double>(choices[i % ticks].verdict.evaluations);
         const double ratio = static_cast<double>(choice.verdict.evaluations) / least;
         std::string place = fmt::format("{} times the work", in_unit(ratio, {}, ratio < 1.1 ? 3 : 2));
-        if (!std::ranges::all_of(std::span(choices).subspan(i - (i % ticks), ticks), &Choice::meets)) {
+        if (!std::ranges::all_of(std::span(choices).subspan(i - (i % ticks), ticks), &Choice::meets))
             place = "meets the budget here, but not at every step given";
-        } else if (i < ticks) {
+        else if (i < ticks)
             place = choices.size() == ticks ? "meets the budget" : "the cheapest";
-        } else if (ratio == 1) {
+        else if (ratio == 1)
             place = "as cheap, but no more accurate";
-        }
         choice.reason = choice.reason.empty() ? place : fmt::format("{}; {}", place, choice.reason);
     }
 }

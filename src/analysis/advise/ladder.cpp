@@ -18,9 +18,8 @@ double tidy_step(double span, double count) {
     const double step = span / count;
     for (int digits = 1; digits < 16; ++digits) {
         const double rounded = round_up(step * (1 - 1e-15), digits);
-        if (rounded * count <= span + (0.01 * step)) {
+        if (rounded * count <= span + (0.01 * step))
             return rounded;
-        }
     }
     return step;
 }
@@ -54,31 +53,27 @@ engine::Settings Ladder::settings(Rung rung) const {
     } else if (kind_ == Kind::tolerances) {
         settings.rtol = round_down(1.000001 * std::pow(10.0, -n / rungs_a_decade), 2);
         const double loosest = std::ranges::max(base_.atol);
-        if (const double fitting = round_down(settings.rtol * scale_, 1); fitting < loosest) {
+        if (const double fitting = round_down(settings.rtol * scale_, 1); fitting < loosest)
             std::ranges::fill(settings.atol, std::min(fitting, std::abs(std::ranges::min(base_.atol))));
-        }
     }
     return settings;
 }
 
 double Ladder::steps(Rung rung) const {
-    if (by_tolerance()) {
+    if (by_tolerance())
         return 0;
-    }
     return static_cast<double>(rung) * (kind_ == Kind::steps ? 1 : std::ceil(scale_ / base_.step));
 }
 
 Rung Ladder::first() const {
-    if (starts_at_given()) {
+    if (starts_at_given())
         return 1;
-    }
     return by_tolerance() ? 24 : 32;
 }
 
 Rung Ladder::last() const {
-    if (kind_ == Kind::tolerances) {
+    if (kind_ == Kind::tolerances)
         return base_.precision == engine::Precision::float32 ? 36 : 84;
-    }
     return kind_ == Kind::one ? 1 : 1'000'000'000;
 }
 
@@ -104,18 +99,14 @@ Rung Ladder::last_witness(Rung rung) const {
 }
 
 std::vector<Rung> Ladder::witnesses(Rung rung, bool few) const {
-    if (rung == 1 && starts_at_given()) {
+    if (rung == 1 && starts_at_given())
         return {};
-    }
     std::vector<Rung> rungs{finer(rung, 1.25)};
-    if (!few) {
-        for (const double ratio : {1.0 + 1e-9, 1.03, 1.08, 1.15, 1.4, 1.65, 2.0}) {
+    if (!few)
+        for (const double ratio : {1.0 + 1e-9, 1.03, 1.08, 1.15, 1.4, 1.65, 2.0})
             rungs.push_back(finer(rung, ratio));
-        }
-    }
-    for (Rung each = rung + 1; !few && !by_tolerance() && each <= 8; ++each) {
+    for (Rung each = rung + 1; !few && !by_tolerance() && each <= 8; ++each)
         rungs.push_back(each); // one step and two can both be lucky
-    }
     std::ranges::sort(rungs);
     rungs.erase(std::unique(rungs.begin(), rungs.end()), rungs.end());
     return rungs;
@@ -123,9 +114,8 @@ std::vector<Rung> Ladder::witnesses(Rung rung, bool few) const {
 
 int evaluations_in_a_loop(const MethodInfo& method, const model::Model& model) {
     const bool reads_velocity = model.forces_read_velocity || model.first_order_count() > 0;
-    if (method.implicit) {
+    if (method.implicit)
         return 0;
-    }
     return std::max(method.evaluations_alone, reads_velocity ? method.evaluations_with_velocity : 0);
 }
 

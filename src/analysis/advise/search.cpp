@@ -32,14 +32,12 @@ Search Search::after(const Search& earlier) {
 
 /// The coarsest rung that passes with no failure among those up to twice as fine.
 std::optional<Rung> Search::candidate() const {
-    if (ladder.starts_at_given() && tried_.contains(1) && tried_.at(1).meets()) {
+    if (ladder.starts_at_given() && tried_.contains(1) && tried_.at(1).meets())
         return 1;
-    }
     for (auto at = tried_.begin(); at != tried_.end(); ++at) {
         const auto end = tried_.upper_bound(ladder.last_witness(at->first));
-        if (std::all_of(at, end, [](const auto& each) { return each.second.meets(); })) {
+        if (std::all_of(at, end, [](const auto& each) { return each.second.meets(); }))
             return at->first;
-        }
     }
     return std::nullopt;
 }
@@ -59,24 +57,21 @@ std::optional<Rung> Search::verified() const {
 bool Search::stalled() const {
     constexpr std::size_t tries = 3;
     constexpr std::uint64_t too_coarse = 16; // a breach within so few steps says nothing about a floor
-    if (tried_.size() <= tries) {
+    if (tried_.size() <= tries)
         return false;
-    }
     const auto recent = std::prev(tried_.end(), tries);
     double least = unbounded;
     std::optional<ErrorMeter::Breach> latest;
     const double duration = ladder.settings(1).duration;
     for (const auto& [rung, verdict] : std::ranges::subrange(tried_.begin(), recent)) {
         least = is_measured(verdict) ? std::min(least, verdict.excess) : least;
-        if (verdict.breach && (!latest || (verdict.breach->t - latest->t) / duration > 0)) {
+        if (verdict.breach && (!latest || (verdict.breach->t - latest->t) / duration > 0))
             latest = verdict.breach;
-        }
     }
     const auto improves = [&](const auto& each) {
         const Verdict& verdict = each.second;
-        if (verdict.status == engine::RunStatus::failed) {
+        if (verdict.status == engine::RunStatus::failed)
             return !ladder.by_tolerance(); // a smaller step may yet be stable
-        }
         const bool coarse = verdict.breach && verdict.breach->rows < too_coarse && !ladder.by_tolerance() &&
                             (!verdict.whole() || verdict.steps < 50'000);
         const bool holds_longer =
@@ -90,14 +85,12 @@ bool Search::stalled() const {
 }
 
 std::optional<double> Search::extrapolated() const {
-    if (tried_.size() < 2 || ladder.by_tolerance()) {
+    if (tried_.size() < 2 || ladder.by_tolerance())
         return std::nullopt;
-    }
     const auto& [top, fine] = *tried_.rbegin();
     const auto& [below, coarse] = *std::next(tried_.rbegin());
-    if (!is_measured(fine) || !is_measured(coarse) || fine.meets()) {
+    if (!is_measured(fine) || !is_measured(coarse) || fine.meets())
         return std::nullopt;
-    }
     const double order =
         std::log(coarse.excess / fine.excess) / std::log(ladder.steps(top) / ladder.steps(below));
     const bool as_claimed = std::abs(order / std::max(ladder.method().order, 1) - 1) < 0.15;
@@ -106,15 +99,13 @@ std::optional<double> Search::extrapolated() const {
 
 std::optional<Rung> Search::upward() const {
     const auto& [top, verdict] = *tried_.rbegin();
-    if (top == ladder.last() || verdict.status == engine::RunStatus::refused || stalled()) {
+    if (top == ladder.last() || verdict.status == engine::RunStatus::refused || stalled())
         return std::nullopt;
-    }
     // If the last two tries were near each other and still failed, theory is a poor guide here.
     const bool crawling = tried_.size() > 2 && top < ladder.finer(std::next(tried_.rbegin(), 2)->first, 1.5);
     const Rung least = ladder.finer(top, crawling ? 2 : 1.01);
-    if (!is_measured(verdict)) {
+    if (!is_measured(verdict))
         return ladder.finer(top, 4);
-    }
     const bool rose = tried_.size() > 1 && verdict.excess > 0.8 * std::next(tried_.rbegin())->second.excess &&
                       verdict.excess > 1.5;
     return nearest_rung(ladder.predict(top, verdict.excess), rose ? ladder.finer(top, 3) : least,
@@ -123,9 +114,8 @@ std::optional<Rung> Search::upward() const {
 
 std::optional<Rung> Search::downward(Rung passing) const {
     const auto at = tried_.find(passing);
-    if (passing <= lowest_ || tried_.size() >= patience) {
+    if (passing <= lowest_ || tried_.size() >= patience)
         return std::nullopt;
-    }
     const double guess = ladder.predict(passing, at->second.excess);
     if (at == tried_.begin()) {
         const Rung most = tried_.size() > 3 ? ladder.finer(passing, 0.7) : passing;
@@ -134,9 +124,8 @@ std::optional<Rung> Search::downward(Rung passing) const {
     }
     const auto& [failing, failed] = *std::prev(at);
     const double close_enough = thrifty_ || ladder.steps(passing) > 50'000 ? 0.01 : 0;
-    if (static_cast<double>(passing - failing - 1) <= close_enough * static_cast<double>(passing)) {
+    if (static_cast<double>(passing - failing - 1) <= close_enough * static_cast<double>(passing))
         return std::nullopt;
-    }
     const bool failure_is_nearer = is_measured(failed) && failed.excess * at->second.excess < 1;
     const double from_nearer = failure_is_nearer ? ladder.predict(failing, failed.excess) : guess;
     const bool trust_theory = from_nearer > static_cast<double>(failing) &&
@@ -147,26 +136,21 @@ std::optional<Rung> Search::downward(Rung passing) const {
 }
 
 std::vector<Rung> Search::next() const {
-    if (ladder.starts_at_given() && !tried_.contains(1)) {
+    if (ladder.starts_at_given() && !tried_.contains(1))
         return {1};
-    }
-    if (!tried_.contains(start_)) {
+    if (!tried_.contains(start_))
         return {start_};
-    }
-    if (tried_.size() >= 2 * patience) {
+    if (tried_.size() >= 2 * patience)
         return {};
-    }
     const std::optional<Rung> passing = candidate();
-    if (const std::optional<Rung> rung = passing ? downward(*passing) : upward()) {
+    if (const std::optional<Rung> rung = passing ? downward(*passing) : upward())
         return {tried_.rbegin()->first < assured_ ? std::min(*rung, assured_) : *rung};
-    }
     return passing ? untried_witnesses(*passing) : std::vector<Rung>{};
 }
 
 double Search::cost(double rung) const {
-    if (ladder.by_tolerance()) {
+    if (ladder.by_tolerance())
         return std::max(start_cost_, outgrew_);
-    }
     double a_step = std::max(ladder.method().evaluations, 1);
     if (!tried_.empty() && tried_.rbegin()->second.steps > 0) {
         const Verdict& finest = tried_.rbegin()->second;
@@ -177,9 +161,8 @@ double Search::cost(double rung) const {
 
 std::vector<Rung> Search::wanted(double allowance) const {
     std::vector<Rung> rungs = next();
-    if (rungs.empty() || (ladder.starts_at_given() && rungs.front() == 1)) {
+    if (rungs.empty() || (ladder.starts_at_given() && rungs.front() == 1))
         return rungs;
-    }
     // What has passed is seen through, unless a trial was cut off.
     const double aim = std::max(static_cast<double>(rungs.front()), extrapolated().value_or(0));
     const bool affordable =
@@ -190,11 +173,10 @@ std::vector<Rung> Search::wanted(double allowance) const {
 void Search::record(Rung rung, Verdict verdict, double allowance) {
     const bool cut_off = ladder.by_tolerance() && verdict.status == engine::RunStatus::failed &&
                          static_cast<double>(verdict.evaluations) >= allowance;
-    if (cut_off) {
+    if (cut_off)
         outgrew_ = allowance;
-    } else {
+    else
         tried_[rung] = std::move(verdict);
-    }
 }
 
 } // namespace stepwell::analysis

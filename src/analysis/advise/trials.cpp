@@ -72,12 +72,10 @@ Trials::Trials(const Problem& problem, const SweepPlan& plan, const engine::Sett
 }
 
 Reference Trials::reference_of(std::uint64_t member) const {
-    if (member >= references_.size()) {
+    if (member >= references_.size())
         return {problem_of(member), span_};
-    }
-    if (!references_[member]) {
+    if (!references_[member])
         references_[member].emplace(problem_of(member), span_);
-    }
     return *references_[member];
 }
 
@@ -94,9 +92,8 @@ Yardstick Trials::yardstick(std::uint64_t member) const {
     try {
         require_support(budget_, *problem.model, made.reference, made.truth, span_, pulse_);
     } catch (const NoAdvice& why) {
-        if (plan_.varied().empty()) {
+        if (plan_.varied().empty())
             throw;
-        }
         throw NoAdvice("with " + plan_.describe(member) + ", " + why.what(), why.holds_until);
     }
     return made;
@@ -137,13 +134,11 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
                                       std::size_t count) const {
     const model::Model& model = *problem_.model;
     std::vector<std::size_t> varied;
-    for (const Varied& each : plan_.varied()) {
+    for (const Varied& each : plan_.varied())
         varied.push_back(each.parameter);
-    }
     std::vector<double> values(count * varied.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t i = 0; i < values.size(); ++i)
         values[i] = plan_.value(i % varied.size(), first + (i / varied.size()));
-    }
     const std::vector<Replay> blank(count, Replay(meter_for(budget_, model, nullptr), model.columns.size()));
     std::vector<std::vector<Replay>> replays;
     for (const Trial& trial : trials) {
@@ -158,9 +153,8 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
         Reference reference = reference_of(first + i);
         Survey look(model, reference, span_, {}, {}, needs_magnitudes ? Survey::usual_intervals : 1);
         std::vector<ReferenceReader*> readers{&look};
-        for (std::vector<Replay>& trial : replays) {
+        for (std::vector<Replay>& trial : replays)
             readers.push_back(&trial[i]);
-        }
         play_reference(reference, span_, readers, {});
         const Truth truth = look.finish(reference);
         result.unsupported = supports(truth, budget_, model) ? std::nullopt : std::optional(first + i);
@@ -190,13 +184,11 @@ std::vector<Verdict> Trials::on_all(std::span<const Trial> trials, double steps,
                 const Yardstick closer = yardstick(*result.unsupported); // throws, with the whole reason
                 throw NoAdvice("the reference can't decide the budget with " + plan_.describe(closer.member));
             }
-            for (std::size_t k = 0; k < trials.size(); ++k) {
+            for (std::size_t k = 0; k < trials.size(); ++k)
                 verdicts[k].merge(result.verdicts[k]);
-            }
         }
-        if (pulse_) {
+        if (pulse_)
             pulse_(static_cast<double>(first) / static_cast<double>(plan_.members()));
-        }
     }
     return verdicts;
 }

@@ -17,11 +17,9 @@ double time_alone(const Problem& problem, const engine::Settings& settings, cons
     for (int attempt = 0; attempt < 5 && spent < 0.01; ++attempt) {
         engine::Simulation run = problem.start(settings);
         const auto begin = Clock::now();
-        while (run.step(4096) && run.status() == engine::RunStatus::running) {
-            if (pulse) {
+        while (run.step(4096) && run.status() == engine::RunStatus::running)
+            if (pulse)
                 pulse((run.time() - settings.start) / settings.duration);
-            }
-        }
         const double seconds = std::chrono::duration<double>(Clock::now() - begin).count();
         best = std::min(best, seconds);
         spent += seconds;
@@ -34,9 +32,8 @@ bool has_blown_up(const model::Model& model, const MeasuredRun& measured, const 
     double largest = 0;
     double largest_start = 0;
     for (std::size_t g = 0; g < model.groups.size(); ++g) {
-        if (!is_integrated(model.groups[g])) {
+        if (!is_integrated(model.groups[g]))
             continue;
-        }
         const Extent::Values own = measured.extent.of(g);
         const double true_size = truth.extent.of(g).magnitude;
         if (truth.whole() && true_size > 1e3 * length(truth.own_error, model.groups[g]) &&
@@ -71,15 +68,13 @@ Comparison compare(const Problem& problem, Reference reference, std::span<const 
 
     for (ComparedRun& each : result.runs) {
         const MeasuredRun& measured = each.measured;
-        if (measured.run.status() == engine::RunStatus::refused) {
+        if (measured.run.status() == engine::RunStatus::refused)
             continue;
-        }
         each.events = event_errors(model, measured.firings, result.truth);
         each.seconds = time_alone(problem, measured.settings, pulse);
         each.blew_up = has_blown_up(model, measured, result.truth);
-        if (each.blew_up) {
+        if (each.blew_up)
             each.explanation = explain_blow_up(problem, measured.settings);
-        }
     }
     return result;
 }

@@ -20,12 +20,10 @@ bool past_the_end(const engine::Settings& span, double t) {
 /// As `Reference::advance_to`, but it can be interrupted.
 bool reach(Reference& reference, const engine::Settings& span, double t, const Pulse& pulse) {
     while (!reference.advance_to(t, steps_between_pulses)) {
-        if (!reference.trusted() || past_the_end(span, t)) {
+        if (!reference.trusted() || past_the_end(span, t))
             return reference.advance_to(t);
-        }
-        if (pulse) {
+        if (pulse)
             pulse(fraction_of(span, reference.time()));
-        }
     }
     return true;
 }
@@ -34,14 +32,11 @@ double end_or_stop(const model::Model& model, Reference reference, const engine:
                    const Pulse& pulse) {
     const double end = span.start + span.duration;
     bool stops = false;
-    for (std::size_t source = 0; source < reference.firing_counts().size(); ++source) {
+    for (std::size_t source = 0; source < reference.firing_counts().size(); ++source)
         stops = stops || model.reaction(source).stop;
-    }
-    while (stops && reference.trusted() && !reference.stop_time() && !reference.advance_to(end, 64)) {
-        if (pulse) {
+    while (stops && reference.trusted() && !reference.stop_time() && !reference.advance_to(end, 64))
+        if (pulse)
             pulse(-1);
-        }
-    }
     return reference.stop_time().value_or(end);
 }
 
@@ -53,13 +48,11 @@ void play_reference(Reference& reference, const engine::Settings& span,
     using Waiting = std::pair<double, std::size_t>; // a time that rises as the run goes, and a reader
     std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> queue;
     const auto enqueue = [&](std::size_t index) {
-        if (const std::optional<double> t = readers[index]->next_time()) {
+        if (const std::optional<double> t = readers[index]->next_time())
             queue.emplace(*t * direction, index);
-        }
     };
-    for (std::size_t index = 0; index < readers.size(); ++index) {
+    for (std::size_t index = 0; index < readers.size(); ++index)
         enqueue(index);
-    }
     double at = unknown;
     bool known = false;
     for (std::uint64_t served = 0; !queue.empty(); ++served) {
@@ -72,9 +65,8 @@ void play_reference(Reference& reference, const engine::Settings& span,
         }
         readers[index]->see(reference, known);
         enqueue(index);
-        if (pulse && served % 256 == 0) {
+        if (pulse && served % 256 == 0)
             pulse(fraction_of(span, t));
-        }
     }
 }
 
@@ -95,9 +87,8 @@ void Extent::add(const model::Model& model, Row row) {
         raise_to(values.magnitude, std::abs(values.last));
         raise_to(values.drift, distance(row, first_row_, group));
     }
-    for (std::size_t column = 0; column < row.size(); ++column) {
+    for (std::size_t column = 0; column < row.size(); ++column)
         raise_to(magnitudes_[column], std::abs(row[column]));
-    }
 }
 
 void Extent::add_peaks(const model::Model& model, Row peaks) {
@@ -118,24 +109,21 @@ Survey::Survey(const model::Model& model, Reference& reference, const engine::Se
 }
 
 std::optional<double> Survey::next_time() const {
-    if (lost_ || index_ > intervals_) {
+    if (lost_ || index_ > intervals_)
         return std::nullopt;
-    }
     const double fraction = static_cast<double>(index_) / static_cast<double>(intervals_);
     return index_ == intervals_ ? truth_.end : start_ + ((truth_.end - start_) * fraction);
 }
 
 void Survey::see(const Reference& reference, bool known) {
     lost_ = !known;
-    if (lost_) {
+    if (lost_)
         return;
-    }
     truth_.extent.add(*model_, reference.row());
     truth_.extent.add_peaks(*model_, reference.peaks());
     std::ranges::copy(reference.own_error(), truth_.own_error.begin());
-    if (observer_) {
+    if (observer_)
         observer_(index_, *next_time(), reference);
-    }
     ++index_;
 }
 
@@ -143,9 +131,8 @@ Truth Survey::finish(Reference& reference) {
     truth_.kind = reference.kind();
     // At the very time of the stop, the confirming run may be just short of it.
     const bool stops = !lost_ && truth_.end != span_end_;
-    for (double past = 1e-12; stops && past < 1 && !reference.stop_time(); past *= 10) {
+    for (double past = 1e-12; stops && past < 1 && !reference.stop_time(); past *= 10)
         reference.advance_to(truth_.end + (past * (span_end_ - truth_.end)));
-    }
     truth_.description = reference.description();
     truth_.notes = reference.notes();
     truth_.trusted_until = lost_ ? reference.trusted_until() : std::nullopt;

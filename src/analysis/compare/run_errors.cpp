@@ -30,9 +30,8 @@ ErrorMeter::ErrorMeter(const model::Model& model)
 void ErrorMeter::add(double t, Row row, const Reference& reference, bool known) {
     if (!known) {
         lost_ = true;
-        for (Error& error : errors_) {
+        for (Error& error : errors_)
             error.last = unknown;
-        }
         return;
     }
     const Row truth = reference.row();
@@ -41,23 +40,19 @@ void ErrorMeter::add(double t, Row row, const Reference& reference, bool known) 
     for (std::size_t i = 0; i < slices_.size(); ++i) {
         double value = error_between(row, truth, slices_[i]);
         // An output may be undefined at the start, as a direction is from rest. Later, no bound on it holds.
-        if (rows_ != 0 && std::isnan(length(row, slices_[i]))) {
+        if (rows_ != 0 && std::isnan(length(row, slices_[i])))
             value = unbounded;
-        }
         if (jumps_ && value > errors_[i].largest && value > 2 * errors_[i].last) {
-            if (!across) {
+            if (!across)
                 across = reference.row_across_jump();
-            }
             value = across->empty() ? value : std::min(value, error_between(row, *across, slices_[i]));
         }
         note_error(errors_[i], value, length(doubt, slices_[i]));
-        if (!limits_.empty()) {
+        if (!limits_.empty())
             raise_to(excess_, value / limits_[i]);
-        }
     }
-    if (excess_ > 1 && !breach_) {
+    if (excess_ > 1 && !breach_)
         breach_ = {rows_ == 0 ? t : last_time_, rows_};
-    }
     last_time_ = t;
     ++rows_;
 }
@@ -75,41 +70,33 @@ void MeasuredRun::see(const Reference& reference, bool known) {
     take_firings();
     const Row row = run.row();
     meter.add(run.time(), row, reference, known);
-    if (keeps_extent) {
+    if (keeps_extent)
         extent.add(*model_, row);
-    }
-    if (observer) {
+    if (observer)
         observer(run, std::span(firings).subspan(seen), reference.row());
-    }
     done_ = meter.excess() > give_up_at || !run.step();
-    if (done_) {
+    if (done_)
         take_firings();
-    }
 }
 
 void MeasuredRun::take_firings() {
-    if (!model_->events.empty() || !model_->contacts.empty()) {
+    if (!model_->events.empty() || !model_->contacts.empty())
         std::ranges::move(run.take_firings(), std::back_inserter(firings));
-    }
 }
 
 std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings) {
     std::vector<const engine::Firing*> found;
-    for (const engine::Firing& firing : firings) {
-        if (firing.source == source) {
+    for (const engine::Firing& firing : firings)
+        if (firing.source == source)
             found.push_back(&firing);
-        }
-    }
     return found;
 }
 
 std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth) {
     std::vector<const Reference::Firing*> found;
-    for (const Reference::Firing& firing : truth.firings) {
-        if (firing.value.source == source) {
+    for (const Reference::Firing& firing : truth.firings)
+        if (firing.value.source == source)
             found.push_back(&firing);
-        }
-    }
     return found;
 }
 
@@ -117,9 +104,8 @@ std::vector<EventErrors> event_errors(const model::Model& model, std::span<const
                                       const Truth& truth) {
     std::vector<EventErrors> all;
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
-        if (source < model.events.size() && !model.events[source].log) {
+        if (source < model.events.size() && !model.events[source].log)
             continue;
-        }
         const auto own = firings_of(source, firings);
         const auto expected = firings_of(source, truth);
         EventErrors errors{.source = source,

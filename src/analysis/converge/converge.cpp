@@ -28,23 +28,19 @@ bool near_claim(double observed, int claimed) {
 std::optional<std::string> discontinuity_in(const model::Model& model) {
     std::vector<model::NodeId> rates;
     rates.reserve(model.integrated.size());
-    for (const model::Scalar& scalar : model.integrated) {
+    for (const model::Scalar& scalar : model.integrated)
         rates.push_back(scalar.rate);
-    }
     std::vector<bool> moves(model.graph.size());
     for (const model::NodeId id : model::reachable(model.graph, rates)) {
         const model::Node& node = model.graph[id];
         moves[id] = node.op == model::Op::time || node.op == model::Op::state ||
                     std::ranges::any_of(node.arguments(), [&](model::NodeId from) { return moves[from]; });
-        if (moves[id] && model.switches.contains(id)) {
+        if (moves[id] && model.switches.contains(id))
             return model.switches.at(id).text;
-        }
     }
-    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
-        if (makes_jump(model, source)) {
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source)
+        if (makes_jump(model, source))
             return model.reaction(source).name;
-        }
-    }
     return std::nullopt;
 }
 
@@ -67,16 +63,14 @@ public:
         engine::Simulation run = problem_.start(settings);
         while (run.status() == engine::RunStatus::running && run.step(4096)) {
             run.take_firings();
-            if (pulse_) {
+            if (pulse_)
                 pulse_(-1);
-            }
         }
         Level level{.settings = settings, .status = run.status(), .message = run.message()};
         level.errors.assign(problem_.model->groups.size(), unknown);
         level.step = settings.error_controlled() ? unknown : settings.step;
-        if (level.status == engine::RunStatus::refused) {
+        if (level.status == engine::RunStatus::refused)
             return level;
-        }
         level.steps = run.steps();
         level.evaluations = run.evaluations();
         if (level.status == engine::RunStatus::ok) {
@@ -94,9 +88,8 @@ private:
         for (std::size_t g = 0; g < groups.size(); ++g) {
             const double scale = truth_.extent.of(g).magnitude;
             const bool is_noise = scale <= 100 * length(truth_.own_error, groups[g]);
-            if (is_integrated(groups[g]) && !is_noise) {
+            if (is_integrated(groups[g]) && !is_noise)
                 sum += std::pow(size(groups[g]) / scale, 2);
-            }
         }
         return std::sqrt(sum);
     }
@@ -108,9 +101,8 @@ private:
         };
         const bool crossed = !across_jump_.empty() && norm_from(across_jump_) < norm_from(true_row_);
         const Row truth = crossed ? across_jump_ : true_row_;
-        for (std::size_t g = 0; g < level.errors.size(); ++g) {
+        for (std::size_t g = 0; g < level.errors.size(); ++g)
             level.errors[g] = distance(row, truth, problem_.model->groups[g]);
-        }
         level.norm = norm_from(truth);
         // Rounding errors add up like a random walk; in double, compensated sums keep them below that.
         const double walk = std::sqrt(static_cast<double>(level.steps));
@@ -136,9 +128,8 @@ std::optional<engine::Settings> refined(engine::Settings settings) {
         return settings;
     }
     settings.rtol = round_down(settings.rtol * 0.10001, 3);
-    for (double& atol : settings.atol) {
+    for (double& atol : settings.atol)
         atol /= 10;
-    }
     const double tightest = settings.precision == engine::Precision::float32 ? 1e-6 : 1e-13;
     return settings.rtol < tightest ? std::nullopt : std::optional(settings);
 }
@@ -146,14 +137,12 @@ std::optional<engine::Settings> refined(engine::Settings settings) {
 /// Rounding that the motion amplifies, or that is biased, shows as an error that is tiny yet stops falling.
 void raise_floor_where_stalled(std::vector<Level>& levels) {
     Level& last = levels.back();
-    if (levels.size() < 2 || last.settings.error_controlled()) {
+    if (levels.size() < 2 || last.settings.error_controlled())
         return;
-    }
     const Level& before = levels[levels.size() - 2];
     const double reach = last.settings.precision == engine::Precision::float32 ? 100 : 1000;
-    if (last.norm < reach * last.floor && last.norm > 0.75 * before.norm) {
+    if (last.norm < reach * last.floor && last.norm > 0.75 * before.norm)
         last.floor = std::max(last.floor, last.norm);
-    }
 }
 
 bool all_failed(const std::vector<Level>& levels) {
@@ -166,18 +155,14 @@ bool seen_enough(const MethodConvergence& result, const model::Model& model, boo
     const Level& last = levels.back();
     const auto at_floor = [](const Level& level) { return level.norm <= level.floor; };
     const double work = static_cast<double>(last.evaluations) * static_cast<double>(model.integrated.size());
-    if (levels.size() >= most_levels || (levels.size() >= 3 && work > longest_level)) {
+    if (levels.size() >= most_levels || (levels.size() >= 3 && work > longest_level))
         return true;
-    }
-    if (levels.size() >= 3 && at_floor(last) && at_floor(levels[levels.size() - 2])) {
+    if (levels.size() >= 3 && at_floor(last) && at_floor(levels[levels.size() - 2]))
         return true;
-    }
-    if (levels.size() >= 3 && last.settings.error_controlled() && all_failed(levels)) {
+    if (levels.size() >= 3 && last.settings.error_controlled() && all_failed(levels))
         return true;
-    }
-    if (levels.size() < fewest_levels || last.settings.error_controlled()) {
+    if (levels.size() < fewest_levels || last.settings.error_controlled())
         return false;
-    }
     const std::optional<OrderFit> fit = steady_order(levels);
     return !has_truth || model.depends_on_step() ||
            (fit && std::abs(fit->order - result.method->order) < 0.02 * result.method->order + 0.03);
@@ -194,9 +179,8 @@ MethodConvergence run_levels(const LevelRunner& runner, const model::Model& mode
         }
         result.levels.push_back(std::move(level));
         raise_floor_where_stalled(result.levels);
-        if (wanted ? result.levels.size() >= *wanted : seen_enough(result, model, has_truth)) {
+        if (wanted ? result.levels.size() >= *wanted : seen_enough(result, model, has_truth))
             break;
-        }
     }
     return result;
 }
@@ -207,9 +191,8 @@ void conclude(MethodConvergence& result, Finding finding, std::string explanatio
     result.explanation = std::move(explanation);
     if (fit) {
         result.observed_order = fit->order;
-        for (Level& level : std::span(result.levels).subspan(fit->first, fit->count)) {
+        for (Level& level : std::span(result.levels).subspan(fit->first, fit->count))
             level.fitted = true;
-        }
     }
 }
 
@@ -265,9 +248,8 @@ void judge_convergence(MethodConvergence& result, const model::Model& model, con
             result, Finding::not_asymptotic,
             model::worded("the method doesn't converge to the model at any step; see <command check>"));
     }
-    if (!fit) {
+    if (!fit)
         return judge_without_fit(result, model);
-    }
     const int claimed = model::claimed_order(*result.method);
     const std::optional<std::string> kink = discontinuity_in(model);
     if (controlled) {

@@ -119,13 +119,11 @@ std::optional<double> best_value(const Guess& guess, const Suspect& suspect, con
             length += (there[i] - here[i]) * (there[i] - here[i]);
             total += here[i] * here[i];
         }
-        if (!(length > 0)) {
+        if (!(length > 0))
             break;
-        }
         value -= nudge * along / length;
-        if (along * along / length < 0.01 * (1 + total)) { // no more is to be gained
+        if (along * along / length < 0.01 * (1 + total)) // no more is to be gained
             return total < 10 * static_cast<double>(here.size()) ? std::optional(value) : std::nullopt;
-        }
     }
     return std::nullopt;
 }
@@ -143,9 +141,8 @@ public:
     /// A few rows find the value, as a long run has false minima, and more of them refine it.
     void try_suspect(const Guess& guess, const Suspect& suspect) {
         std::optional<double> value = best_value(guess, suspect, evidence_, 5, suspect.usual);
-        for (std::size_t rows = 20; value && rows < 2000; rows *= 4) {
+        for (std::size_t rows = 20; value && rows < 2000; rows *= 4)
             value = best_value(guess, suspect, evidence_, rows, *value).value_or(*value);
-        }
         for (int digits = 1; value && digits <= least_digits(); ++digits) {
             const double round = suspect.unit.in_si(round_nearest(suspect.unit.shown(*value), digits));
             for (const double typed : {0.0, round}) {
@@ -192,9 +189,8 @@ public:
 
     void try_shifted_rows(Guess guess) {
         ++guess.grid.lead;
-        if (fits(guess)) {
+        if (fits(guess))
             found(guess, 0, "each row a step later than its time says: advance the time before you print");
-        }
         if (guess.grid.lead >= 2) {
             guess.grid.lead -= 2;
             if (fits(guess)) {
@@ -206,14 +202,11 @@ public:
 
     [[nodiscard]] std::optional<std::string> sentence() const {
         std::vector<std::string_view> changes;
-        for (const Cause& cause : causes_) {
-            if (cause.method == causes_[0].method && changes.size() < 3) {
+        for (const Cause& cause : causes_)
+            if (cause.method == causes_[0].method && changes.size() < 3)
                 changes.emplace_back(cause.words);
-            }
-        }
-        if (changes.empty()) {
+        if (changes.empty())
             return std::nullopt;
-        }
         return fmt::format("It would be {} with {}.", causes_[0].method->name,
                            fmt::join(changes, ", or with "));
     }
@@ -225,12 +218,10 @@ private:
     [[nodiscard]] int least_digits() const { return causes_.empty() ? most_digits : causes_[0].digits; }
 
     void found(const Guess& guess, int digits, std::string words) {
-        if (digits < least_digits()) {
+        if (digits < least_digits())
             causes_.clear();
-        }
-        if (digits <= least_digits()) {
+        if (digits <= least_digits())
             causes_.push_back({guess.method, digits, std::move(words)});
-        }
     }
 
     const Evidence& evidence_;
@@ -245,13 +236,11 @@ std::optional<std::string> likely_cause(std::span<const Guess> guesses, const Ev
     Inquiry inquiry(evidence, pulse);
     for (const Guess& guess : guesses) {
         pulse(-1);
-        if (inquiry.try_float(guess)) {
+        if (inquiry.try_float(guess))
             break;
-        }
         inquiry.try_shifted_rows(guess);
-        for (const Suspect& suspect : suspects_of(guess)) {
+        for (const Suspect& suspect : suspects_of(guess))
             inquiry.try_suspect(guess, suspect);
-        }
         inquiry.try_first_row(guess);
     }
     return inquiry.sentence();

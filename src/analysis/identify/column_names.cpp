@@ -25,13 +25,12 @@ Names names_of_position(const model::Model& model, const model::State& state, st
     const std::string axis = state.width == 1 ? "" : std::string(1, "xyz"[component]);
     Names names{squeezed(state.name) + axis};
     const bool only_body = state.kind == model::State::Kind::second_order && model.positions == state.width;
-    if (only_body && state.width == 1) {
+    if (only_body && state.width == 1)
         names.insert(names.end(), {"x", "y", "q", "pos", "position", "displacement", "height", "angle"});
-    } else if (only_body) {
+    else if (only_body)
         names.insert(names.end(), {axis, "p" + axis, "pos" + axis, axis + "pos", "position" + axis});
-    } else if (state.width > 1) { // x1 for r1.x, and xa for a.x
+    else if (state.width > 1) // x1 for r1.x, and xa for a.x
         names.insert(names.end(), {axis + squeezed(state.name.substr(1)), axis + squeezed(state.name)});
-    }
     return names;
 }
 
@@ -41,9 +40,8 @@ Names names_of_velocity(const model::Model& model, const Names& positions) {
         names.insert(names.end(), {x + "'", "v" + x, "vel" + x, "velocity" + x, x + "v", x + "vel",
                                    x + "velocity", x + "dot", "d" + x, "d" + x + "dt", x + "prime"});
     }
-    if (model.positions == 1) {
+    if (model.positions == 1)
         names.insert(names.end(), {"v", "vel", "velocity", "speed", "omega", "w"});
-    }
     return names;
 }
 
@@ -51,21 +49,18 @@ Names names_of_velocity(const model::Model& model, const Names& positions) {
 std::vector<std::pair<std::string, Meaning>> usual_names(const model::Model& model) {
     std::vector<std::pair<std::string, Meaning>> all;
     const auto add = [&](const Names& names, Meaning meaning) {
-        for (const std::string& name : names) {
+        for (const std::string& name : names)
             all.emplace_back(name, meaning);
-        }
     };
     add({"t", "time", "times", "seconds", "sec", "ts", "elapsed"}, {Kind::time});
-    for (std::size_t i = 0; i < model.integrated.size(); ++i) {
+    for (std::size_t i = 0; i < model.integrated.size(); ++i)
         add({squeezed(model.integrated[i].name)}, {Kind::scalar, i});
-    }
     for (const model::State& state : model.states) {
         for (std::size_t k = 0; k < state.width && state.kind != model::State::Kind::held; ++k) {
             const Names positions = names_of_position(model, state, k);
             add(positions, {Kind::scalar, state.first + k});
-            if (state.kind == model::State::Kind::second_order) {
+            if (state.kind == model::State::Kind::second_order)
                 add(names_of_velocity(model, positions), {Kind::scalar, state.first + k + model.positions});
-            }
         }
     }
     add({"step", "steps", "tick", "frame", "iteration", "iter", "n", "i"}, {Kind::step});
@@ -77,9 +72,8 @@ std::vector<std::pair<std::string, Meaning>> usual_names(const model::Model& mod
 std::vector<Meaning> meanings_of(const model::Model& model, std::span<const std::string> names) {
     std::vector<Meaning> meanings(names.size());
     Names open; // the names that are not yet understood, squeezed
-    for (const std::string& name : names) {
+    for (const std::string& name : names)
         open.push_back(model.find_column(name) ? "" : squeezed(name));
-    }
     const auto claim = [&](std::span<const std::string> among, const std::string& name, Meaning meaning) {
         const auto column = static_cast<std::size_t>(std::ranges::find(among, name) - among.begin());
         if (column < names.size() && std::ranges::find(meanings, meaning) == meanings.end()) {
@@ -87,20 +81,16 @@ std::vector<Meaning> meanings_of(const model::Model& model, std::span<const std:
             open[column].clear();
         }
     };
-    for (std::size_t i = 0; i < model.integrated.size(); ++i) {
+    for (std::size_t i = 0; i < model.integrated.size(); ++i)
         claim(names, model.integrated[i].name, {Kind::scalar, i});
-    }
     for (std::size_t i = 0; i < model.integrated.size(); ++i) {
         const model::Column& own = model.columns[model.integrated[i].column];
-        for (const model::Column& output : model.columns) { // such as v = "x'"
-            if (output.node == own.node && output.unit.text == own.unit.text) {
+        for (const model::Column& output : model.columns) // such as v = "x'"
+            if (output.node == own.node && output.unit.text == own.unit.text)
                 claim(names, output.name, {Kind::scalar, i});
-            }
-        }
     }
-    for (const auto& [name, meaning] : usual_names(model)) {
+    for (const auto& [name, meaning] : usual_names(model))
         claim(open, name, meaning);
-    }
     return meanings;
 }
 

@@ -33,18 +33,15 @@ public:
     /// Moves on to a row that is `steps` after the start. False if the run fails.
     bool predict(std::uint64_t steps, std::size_t row) {
         const std::uint64_t count = steps - std::exchange(steps_, steps);
-        if (count == 0 || estimate_.empty()) {
+        if (count == 0 || estimate_.empty())
             return !estimate_.empty();
-        }
         const Values from = estimate_;
         estimate_ = after(run_, from, count);
-        if (estimate_.empty()) {
+        if (estimate_.empty())
             return false;
-        }
         Values noise(estimate_.size());
-        if (!find_slopes(from, count) || !add_time_noise(from, count, row, noise)) {
+        if (!find_slopes(from, count) || !add_time_noise(from, count, row, noise))
             return false;
-        }
         add_rounding_noise(from, count, noise);
         spread(noise);
         return true;
@@ -60,18 +57,16 @@ public:
         // size.
         const double allowed = half + std::min(half, 1000 * sigma) + std::min(5 * sigma, column.peak / 100);
         const double miss = value - estimate_[i];
-        if (std::isnan(value) || !(std::abs(miss) <= allowed + (epsilon * std::abs(value)))) {
+        if (std::isnan(value) || !(std::abs(miss) <= allowed + (epsilon * std::abs(value))))
             return std::isnan(value);
-        }
         rounding_shows_ = rounding_shows_ || sigma > 2 * half;
         misfit_ += miss == 0 ? 0 : std::pow(miss / (column.peak + half), 2);
         const double total = variance + (half * half);
         const Values shared(&covariance_(i, 0), &covariance_(i, 0) + estimate_.size());
         for (std::size_t j = 0; j < shared.size() && total > 0; ++j) {
             estimate_[j] += shared[j] / total * miss;
-            for (std::size_t k = 0; k < shared.size(); ++k) {
+            for (std::size_t k = 0; k < shared.size(); ++k)
                 covariance_(j, k) -= shared[j] / total * shared[k];
-            }
         }
         return true;
     }
@@ -88,9 +83,8 @@ private:
     /// By a twin of the run for each value, which has its own events.
     bool find_slopes(const Values& from, std::uint64_t count) {
         slopes_.assign(estimate_.size(), Values(from.size()));
-        while (twins_.size() < estimate_.size()) {
+        while (twins_.size() < estimate_.size())
             twins_.emplace_back(guess_, most_steps_);
-        }
         for (std::size_t j = 0; j < twins_.size(); ++j) {
             if (j >= from.size()) { // there is no such kept value yet, but its twin must keep up
                 after(twins_[j], from, count);
@@ -102,12 +96,10 @@ private:
             Values nudged = from;
             nudged[j] += nudge;
             nudged = after(twins_[j], nudged, count);
-            if (nudged.empty()) {
+            if (nudged.empty())
                 return false;
-            }
-            for (std::size_t i = 0; i < std::min(nudged.size(), estimate_.size()); ++i) {
+            for (std::size_t i = 0; i < std::min(nudged.size(), estimate_.size()); ++i)
                 slopes_[i][j] = (nudged[i] - estimate_[i]) / nudge;
-            }
         }
         return true;
     }
@@ -115,9 +107,8 @@ private:
     /// A program that adds up its steps has a drifting time, and its forces read that.
     bool add_time_noise(const Values& from, std::uint64_t count, std::size_t row, Values& noise) {
         const double delay = 1e-4 * guess_.grid.step;
-        if (!late_twin_) {
+        if (!late_twin_)
             late_twin_.emplace(guess_, most_steps_, delay);
-        }
         const Values late = after(*late_twin_, from, count);
         const double span = guess_.grid.step * static_cast<double>(steps_);
         const double reach = std::abs(guess_.start_time) + span;
@@ -142,18 +133,16 @@ private:
         const double share = rounding_ * ((2 * std::sqrt(steps)) + (steps / 4));
         for (std::size_t i = 0; i < noise.size(); ++i) {
             double terms = std::abs(estimate_[i]);
-            for (std::size_t j = 0; j < from.size(); ++j) {
+            for (std::size_t j = 0; j < from.size(); ++j)
                 terms += std::abs(slopes_[i][j] * from[j]);
-            }
             noise[i] += share * terms / 2;
             noise[i] += i < from.size() ? 2 * guess_.grid.doubt * std::abs(estimate_[i] - from[i]) : 0;
         }
         // A program with no velocities may have none but the difference of two positions (Störmer's form).
         const std::size_t positions = guess_.problem.model->positions;
         const bool from_positions = guess_.method->symplectic && printout_.scalars.back().scalar < positions;
-        for (std::size_t i = 0; i < positions && from_positions; ++i) {
+        for (std::size_t i = 0; i < positions && from_positions; ++i)
             noise[positions + i] += share * std::abs(from[i]) / guess_.grid.step;
-        }
     }
 
     /// P = F P F' + Q
@@ -200,17 +189,15 @@ Fit fit_of(const Guess& guess, const Evidence& evidence, engine::Precision preci
         const auto exploded = [&](const PrintedScalar& column) {
             return std::abs(column.rows[row].value) > 1e100;
         };
-        if (row > 2 && std::ranges::any_of(columns, exploded)) { // its variance would soon overflow
+        if (row > 2 && std::ranges::any_of(columns, exploded)) // its variance would soon overflow
             break;
-        }
         if (!filter.predict(evidence.timeline.steps(guess.grid, row), row) ||
             !std::ranges::all_of(columns,
                                  [&](const PrintedScalar& column) { return filter.observe(column, row); })) {
             return {.rows = row};
         }
-        if (row % 64 == 1) {
+        if (row % 64 == 1)
             pulse(-1);
-        }
     }
     return {row, true, filter.rounding_shows(), filter.misfit()};
 }

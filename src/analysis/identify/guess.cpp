@@ -8,20 +8,17 @@ GuessedRun::GuessedRun(const Guess& guess, std::uint64_t most_steps, double dela
            .duration = guess.direction * guess.grid.step * static_cast<double>(most_steps + 1)},
           guess.method, guess.grid.step))),
       damping_(guess.damping), positions_(guess.problem.model->positions) {
-    if (!guess.start.empty()) {
+    if (!guess.start.empty())
         run_.set_memory(guess.start);
-    }
 }
 
 bool GuessedRun::advance(std::uint64_t steps) {
     const auto running = [this] { return run_.status() == engine::RunStatus::running; };
-    if (damping_.factor == 1) {
+    if (damping_.factor == 1)
         run_.step(steps);
-    } else {
-        for (; steps > 0 && running(); --steps) {
+    else
+        for (; steps > 0 && running(); --steps)
             damped_step();
-        }
-    }
     run_.take_firings();
     return running();
 }
@@ -29,20 +26,17 @@ bool GuessedRun::advance(std::uint64_t steps) {
 void GuessedRun::damped_step() {
     using When = TickDamping::When;
     const std::vector<double> before = run_.memory();
-    if (damping_.when != When::before_step) {
+    if (damping_.when != When::before_step)
         run_.step();
-    }
     std::vector<double> now = run_.memory();
     for (std::size_t i = 0; i < positions_; ++i) {
         now[positions_ + i] *= damping_.factor;
-        if (damping_.when == When::before_move) {
+        if (damping_.when == When::before_move)
             now[i] = before[i] + (damping_.factor * (now[i] - before[i]));
-        }
     }
     run_.set_memory(now);
-    if (damping_.when == When::before_step) {
+    if (damping_.when == When::before_step)
         run_.step();
-    }
 }
 
 } // namespace stepwell::analysis

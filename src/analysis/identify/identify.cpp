@@ -52,9 +52,8 @@ public:
 
     /// That of the first match, or else the likeliest.
     [[nodiscard]] std::optional<StepGrid> grid() const {
-        if (!matches_.empty()) {
+        if (!matches_.empty())
             return matches_.front().grid;
-        }
         return evidence_.timeline.likely.empty() ? std::nullopt
                                                  : std::optional(evidence_.timeline.likely.front());
     }
@@ -66,28 +65,23 @@ private:
 
     void put_expected_first(std::vector<Guess>& guesses) const {
         const auto expected = std::ranges::find(guesses, exercise_.expected, &Guess::method);
-        if (expected != guesses.end()) {
+        if (expected != guesses.end())
             std::rotate(guesses.begin(), expected, expected + 1);
-        }
     }
 
     /// What fits in double leaves no room for what would need float's rounding. More steps a row are tried
     /// even if an elaborate method fits, as that is how a plain one at a small step looks.
     void search() {
         for (const Precision precision : {Precision::float64, Precision::float32}) {
-            if (!matches_.empty() || (precision == Precision::float32 && !evidence_.printout.may_be_float)) {
+            if (!matches_.empty() || (precision == Precision::float32 && !evidence_.printout.may_be_float))
                 return;
-            }
             precision_ = precision;
-            for (const MethodInfo* method : exercise_.candidates) {
+            for (const MethodInfo* method : exercise_.candidates)
                 try_method(method, evidence_.timeline.likely, false);
-            }
             const bool step_is_plain = matches_.empty() && most_rows_ > 1000; // the fault is elsewhere
-            if (!step_is_plain && std::ranges::none_of(matches_, is_homemade, &Guess::method)) {
-                for (const MethodInfo* method : exercise_.candidates | std::views::filter(is_homemade)) {
+            if (!step_is_plain && std::ranges::none_of(matches_, is_homemade, &Guess::method))
+                for (const MethodInfo* method : exercise_.candidates | std::views::filter(is_homemade))
                     try_method(method, evidence_.timeline.possible, precision == Precision::float32);
-                }
-            }
         }
     }
 
@@ -95,17 +89,14 @@ private:
     void try_method(const MethodInfo* method, std::span<const StepGrid> grids, bool only_short_strides) {
         std::optional<double> misfit;
         for (const StepGrid& grid : grids) {
-            if (only_short_strides && grid.stride > longest_guessed_float_stride) {
+            if (only_short_strides && grid.stride > longest_guessed_float_stride)
                 break;
-            }
             const Fit fit = fit_of(guess(method, grid), evidence_, precision_, pulse_);
             most_rows_ = std::max(most_rows_, fit.rows);
-            if (misfit && !(fit.whole && fit.misfit < *misfit / 2)) {
+            if (misfit && !(fit.whole && fit.misfit < *misfit / 2))
                 break;
-            }
-            if (misfit) {
+            if (misfit)
                 matches_.pop_back();
-            }
             if (fit.whole) {
                 matches_.push_back(guess(method, grid));
                 misfit = fit.misfit;
@@ -119,12 +110,10 @@ private:
             findings.push_back(
                 fmt::format("You meant {}, but this is {}.", exercise_.expected->name, first.name));
         }
-        if (!first.about.empty() && (!as_expected || is_known_mistake(first))) {
+        if (!first.about.empty() && (!as_expected || is_known_mistake(first)))
             findings.push_back(std::string(first.about) + (first.about.ends_with('.') ? "" : "."));
-        }
-        if (const std::uint64_t stride = matches_.front().grid.stride; stride > 1) {
+        if (const std::uint64_t stride = matches_.front().grid.stride; stride > 1)
             findings.push_back(fmt::format("There are {} steps to a row.", stride));
-        }
         std::vector<const MethodInfo*> others;
         std::ranges::transform(std::span(matches_).subspan(1), std::back_inserter(others), &Guess::method);
         if (!others.empty()) {
@@ -143,11 +132,9 @@ private:
         findings.emplace_back("No method explains its rows.");
         std::vector<Guess> guesses;
         for (const StepGrid& grid : evidence_.timeline.likely) {
-            for (const MethodInfo* method : exercise_.candidates) {
-                if (is_homemade(method) || method == exercise_.expected) {
+            for (const MethodInfo* method : exercise_.candidates)
+                if (is_homemade(method) || method == exercise_.expected)
                     guesses.push_back(guess(method, grid));
-                }
-            }
         }
         put_expected_first(guesses);
         if (const std::optional<std::string> cause = likely_cause(guesses, evidence_, pulse_)) {
@@ -217,9 +204,8 @@ std::string Identified::message() const {
 }
 
 std::string_view Identified::precision_name() const {
-    if (!precision) {
+    if (!precision)
         return "";
-    }
     return *precision == Precision::float32 ? "float" : "double";
 }
 
@@ -237,16 +223,14 @@ Identified identify(Exercise exercise, std::string_view bytes, const Pulse& puls
     const std::vector<double> start =
         GuessedRun({exercise.problem, find_method("euler"), {1}, exercise.hints.start}, 1).memory();
     Evidence evidence{read_printout(*exercise.problem.model, bytes, exercise.columns, start)};
-    if (const std::vector<Printed>& times = evidence.printout.times; !times.empty()) {
+    if (const std::vector<Printed>& times = evidence.printout.times; !times.empty())
         exercise.hints.direction = times[1].value < times[0].value ? -1 : 1;
-    }
     evidence.timeline = timeline_of(evidence.printout, exercise.hints);
     Identified result;
     Judge judge(exercise, evidence, pulse);
     judge.judge(result);
-    if (const std::optional<StepGrid> grid = judge.grid()) {
+    if (const std::optional<StepGrid> grid = judge.grid())
         result.step = grid->step;
-    }
     result.times = times_of(evidence, judge.grid(), exercise.hints);
     std::ranges::copy(evidence.printout.notes, std::back_inserter(result.findings));
     std::ranges::copy(evidence.timeline.notes, std::back_inserter(result.findings));

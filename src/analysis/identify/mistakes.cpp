@@ -13,9 +13,8 @@ constexpr std::string_view origin = "a known mistake";
 
 model::OwnMethods methods_in(std::span<const embedded::File> files) {
     model::OwnMethods all;
-    for (const embedded::File& file : files) {
+    for (const embedded::File& file : files)
         std::ranges::copy(model::load_methods(file.bytes, std::string(origin), {}), std::back_inserter(all));
-    }
     return all;
 }
 

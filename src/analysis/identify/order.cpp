@@ -21,9 +21,8 @@ bool may_be_one_method(const Files& files) {
 /// Of the least-squares line.
 double slope(const std::vector<std::pair<double, double>>& points) {
     double mean = 0;
-    for (const auto& [x, y] : points) {
+    for (const auto& [x, y] : points)
         mean += x / static_cast<double>(points.size());
-    }
     double rise = 0;
     double run = 0;
     for (const auto& [x, y] : points) {
@@ -37,14 +36,11 @@ double slope(const std::vector<std::pair<double, double>>& points) {
 
 std::optional<double> observed_order(const model::Model& model, std::span<const Identified> files) {
     Files usable;
-    for (const Identified& file : files) {
-        if (file.step) {
+    for (const Identified& file : files)
+        if (file.step)
             usable.push_back(&file);
-        }
-    }
-    if (usable.empty() || !may_be_one_method(usable)) {
+    if (usable.empty() || !may_be_one_method(usable))
         return std::nullopt;
-    }
     const std::size_t group =
         model.columns[model.integrated[usable[0]->printout.scalars[0].scalar].column].group;
     std::erase_if(usable, [&](const Identified* file) { return file->errors[group].empty(); });
@@ -52,9 +48,8 @@ std::optional<double> observed_order(const model::Model& model, std::span<const 
         return std::abs(file->times[row] - usable[0]->times[0]);
     };
     double shared = unbounded;
-    for (const Identified* file : usable) {
+    for (const Identified* file : usable)
         shared = std::min(shared, elapsed(file, file->errors[group].size() - 1));
-    }
     std::vector<std::pair<double, double>> points;
     for (const Identified* file : usable) {
         const PrintedScalar& printed = file->printout.scalars[0];
@@ -65,9 +60,8 @@ std::optional<double> observed_order(const model::Model& model, std::span<const 
             error = std::max(error, file->errors[group][row]);
             noise = std::fmax(noise, printed.rows[row].half);
         }
-        if (error > 10 * noise) {
+        if (error > 10 * noise)
             points.emplace_back(std::log(file->step.value_or(1)), std::log(error));
-        }
     }
     const double order = slope(points);
     return std::isfinite(order) ? std::optional(order) : std::nullopt;

@@ -58,9 +58,8 @@ Header header_of(const model::Model& model, const Sheet& sheet, const std::vecto
             worded("With no header that names them, the columns were read as {}; <columns> names others.",
                    fmt::join(usual, ",")));
     }
-    if (std::ranges::any_of(columns | std::views::drop(width), [](Meaning m) { return m != Meaning{}; })) {
+    if (std::ranges::any_of(columns | std::views::drop(width), [](Meaning m) { return m != Meaning{}; }))
         throw InputError(worded("<columns> names {} columns, and it has {}", columns.size(), width));
-    }
     header.meanings.resize(width);
     header.units.resize(width);
     if (std::ranges::count(header.meanings, Kind::scalar, &Meaning::kind) == 0) {
@@ -160,16 +159,14 @@ void add_column(Printout& printout, Meaning meaning, std::vector<Printed> number
     for (Printed& number : numbers) {
         const Printed as_printed =
             std::exchange(number, {unit.in_si(number.value), number.half * unit.factor});
-        if (meaning.kind == Kind::scalar && shows_double(as_printed) && shows_double(number)) {
+        if (meaning.kind == Kind::scalar && shows_double(as_printed) && shows_double(number))
             printout.may_be_float = false;
-        }
         peak = std::fmax(peak, std::abs(number.value));
     }
-    if (meaning.kind == Kind::time) {
+    if (meaning.kind == Kind::time)
         printout.times = std::move(numbers);
-    } else {
+    else
         printout.scalars.push_back({meaning.scalar, std::move(numbers), peak});
-    }
 }
 
 } // namespace
@@ -180,11 +177,9 @@ Printout read_printout(const model::Model& model, std::string_view bytes, const 
     Printout printout{.lines = sheet.lines};
     const Header header = header_of(model, sheet, columns, printout.notes);
     std::vector<std::vector<Printed>> numbers(header.meanings.size());
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-        if (header.meanings[i].kind != Kind::nothing) {
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+        if (header.meanings[i].kind != Kind::nothing)
             numbers[i] = read_column(sheet, i);
-        }
-    }
     printout.lines.resize(finite_rows(numbers, sheet.rows.size()));
     if (printout.rows() < 3) {
         throw InputError(fmt::format("it takes 3 rows of finite numbers to tell a method, and it has {}",

@@ -38,18 +38,16 @@ Cells texts_of(const model::CsvRows& row) {
 /// '1' for each cell that is a number, or stands for one.
 std::string pattern_of(const Cells& row) {
     std::string pattern;
-    for (const std::string& cell : row) {
+    for (const std::string& cell : row)
         pattern += model::is_cell_number(cell) || (!cell.empty() && is_no_value(cell)) ? '1' : '0';
-    }
     return pattern.substr(0, pattern.rfind('1') + 1);
 }
 
 /// Of the rows that hold the most numbers between them.
 std::string usual_pattern(const std::vector<std::string>& patterns) {
     std::map<std::string_view, std::ptrdiff_t> numbers{{"", 0}};
-    for (const std::string& pattern : patterns) {
+    for (const std::string& pattern : patterns)
         numbers[pattern] += std::ranges::count(pattern, '1');
-    }
     return std::string(
         std::ranges::max_element(numbers, {}, [](const auto& entry) { return entry.second; })->first);
 }
@@ -57,9 +55,8 @@ std::string usual_pattern(const std::vector<std::string>& patterns) {
 } // namespace
 
 bool is_no_value(std::string_view cell) {
-    if (cell.empty() || model::is_digit(cell.back())) {
+    if (cell.empty() || model::is_digit(cell.back()))
         return cell.empty();
-    }
     const std::string word = model::lower_case(cell.substr(cell[0] == '-' || cell[0] == '+' ? 1 : 0));
     return word == "nan" || word == "inf" || word == "infinity" || word.starts_with("nan(") ||
            word.starts_with("1.#");
@@ -67,9 +64,8 @@ bool is_no_value(std::string_view cell) {
 
 Sheet read_sheet(std::string_view bytes) {
     const model::Source file("file", without_punctuation(model::decode(bytes)));
-    if (model::trim(file.text()).empty()) {
+    if (model::trim(file.text()).empty())
         throw model::InputError("it is empty");
-    }
     const model::CsvLayout layout = model::find_column(file, {.number = 1});
     Sheet all;
     std::vector<std::string> patterns;
@@ -79,9 +75,8 @@ Sheet read_sheet(std::string_view bytes) {
         all.lines.push_back(file.place_of(row.cells[0].offset).line);
     }
     const std::string usual = usual_pattern(patterns);
-    if (usual.empty()) {
+    if (usual.empty())
         throw model::InputError("it has no rows of numbers");
-    }
     const auto is_usual = [&](const std::string& pattern) { return pattern.starts_with(usual); };
     const auto first = static_cast<std::size_t>(std::ranges::find_if(patterns, is_usual) - patterns.begin());
     const auto end = static_cast<std::size_t>(
@@ -96,9 +91,8 @@ Sheet read_sheet(std::string_view bytes) {
     }
     model::DecimalEvidence evidence;
     for (std::size_t i = first; i < end; ++i) {
-        if (patterns[i].find('1') != usual.find('1')) { // a remark
+        if (patterns[i].find('1') != usual.find('1')) // a remark
             continue;
-        }
         if (layout.rows.delimiter() == ' ' && !is_usual(patterns[i])) {
             throw model::InputError(
                 fmt::format("line {} doesn't have the same columns as the others", all.lines[i]));

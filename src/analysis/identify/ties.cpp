@@ -29,11 +29,9 @@ struct Experiment {
         for (std::uint64_t step = 0; step < steps && one.advance(1) && two.advance(1); ++step) {
             const std::vector<double> a = one.memory();
             const std::vector<double> b = two.memory();
-            for (const auto& [i, least] : visible) {
-                if (std::abs(a[i] - b[i]) > least + (1e-5 * std::abs(a[i]))) {
+            for (const auto& [i, least] : visible)
+                if (std::abs(a[i] - b[i]) > least + (1e-5 * std::abs(a[i])))
                     return true;
-                }
-            }
         }
         return false;
     }
@@ -45,9 +43,8 @@ Experiment with_larger_step(Guess guess, double factor, const Evidence& evidence
     guess.grid.step *= factor;
     Experiment larger{"a step of " + interval(guess.grid.step), guess,
                       static_cast<std::uint64_t>(std::clamp(steps / factor, 10.0, 200.0))};
-    for (const PrintedScalar& column : evidence.printout.scalars) {
+    for (const PrintedScalar& column : evidence.printout.scalars)
         larger.visible.emplace_back(column.scalar, (10 * column.rows.back().half) + (1e-4 * column.peak));
-    }
     return larger;
 }
 
@@ -70,9 +67,8 @@ std::string some_names(std::span<const MethodInfo* const> methods, std::string_v
     const std::string rest = fmt::format("{} more", methods.size() - shown);
     std::vector<std::string_view> names(shown);
     std::ranges::transform(methods.first(shown), names.begin(), &MethodInfo::name);
-    if (shown < methods.size()) {
+    if (shown < methods.size())
         names.emplace_back(rest);
-    }
     return model::list_of(names, conjunction);
 }
 
@@ -81,9 +77,8 @@ std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> 
     static const Problem nonlinear = example("pendulum");
     static const Problem driven_and_damped = example("duffing");
     std::vector<Experiment> experiments;
-    for (const double factor : {2, 5, 10, 20, 50, 100, 1000, 10000}) {
+    for (const double factor : {2, 5, 10, 20, 50, 100, 1000, 10000})
         experiments.push_back(with_larger_step(guess, factor, evidence));
-    }
     experiments.push_back(on_example(nonlinear, guess.method, 0.2));
     experiments.push_back(on_example(driven_and_damped, guess.method, 0.2));
 
@@ -101,13 +96,11 @@ std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> 
                 most = settled;
                 best = &experiment;
             }
-            if (most.size() == left.size()) {
+            if (most.size() == left.size())
                 break;
-            }
         }
-        if (best == nullptr) {
+        if (best == nullptr)
             break;
-        }
         const bool all = most.size() == others.size() && most.size() > 1;
         parts.push_back(
             fmt::format("{} would tell it from {}", best->words, all ? "them all" : some_names(most, "and")));

@@ -49,12 +49,10 @@ Spacings spacings(std::span<const Printed> times, const Intervals& intervals, do
 std::optional<double> round_spacing(Spacings range, std::span<const double> steps) {
     const double middle = range.middle();
     std::vector<double> guesses;
-    for (const double step : steps) {
+    for (const double step : steps)
         guesses.push_back(step * std::round(middle / step));
-    }
-    for (int digits = 1; digits <= 3; ++digits) {
+    for (int digits = 1; digits <= 3; ++digits)
         guesses.insert(guesses.end(), {round_nearest(middle, digits), 1 / round_nearest(1 / middle, digits)});
-    }
     const auto found =
         std::ranges::find_if(guesses, [&](double guess) { return guess > 0 && range.has(guess); });
     return found != guesses.end() ? std::optional(*found) : std::nullopt;
@@ -64,18 +62,15 @@ std::optional<double> round_spacing(Spacings range, std::span<const double> step
 std::optional<StepGrid> even_spacing(std::span<const Printed> times, const Intervals& intervals,
                                      std::span<const double> steps) {
     constexpr double float_drift = 3e-8;
-    if (const Spacings exact = spacings(times, intervals, epsilon, false); exact.low <= exact.high) {
+    if (const Spacings exact = spacings(times, intervals, epsilon, false); exact.low <= exact.high)
         return StepGrid{round_spacing(exact, steps).value_or(exact.middle()), epsilon};
-    }
     std::optional<StepGrid> measured;
     for (const double drift : {100 * epsilon, float_drift, 10 * float_drift, 100 * float_drift}) {
         if (const Spacings range = spacings(times, intervals, drift); range.low <= range.high) {
-            if (const std::optional<double> round = round_spacing(range, steps)) {
+            if (const std::optional<double> round = round_spacing(range, steps))
                 return StepGrid{.step = *round};
-            }
-            if (measured && drift >= float_drift) {
+            if (measured && drift >= float_drift)
                 break;
-            }
             measured = measured.value_or(StepGrid{range.middle(), (range.high - range.low) / range.high});
         }
     }
@@ -100,9 +95,8 @@ Intervals multiples(std::span<const Printed> column, double unit) {
 
 double usual_gap(std::span<const Printed> column) {
     std::vector<double> gaps;
-    for (std::size_t row = 1; row < column.size(); ++row) {
+    for (std::size_t row = 1; row < column.size(); ++row)
         gaps.push_back(std::fmax(0.0, std::abs(column[row].value - column[row - 1].value)));
-    }
     std::ranges::sort(gaps);
     return gaps[gaps.size() / 2];
 }
@@ -115,16 +109,14 @@ void require_advance(const Printout& printout, std::span<const Printed> column, 
                                          what, printout.lines[row]));
         }
     }
-    if (column.front().value == column.back().value) {
+    if (column.front().value == column.back().value)
         throw InputError(fmt::format("the {} never changes", what));
-    }
 }
 
 /// The first row may be the start or come after a step, whether steps count from 0 or 1.
 Timeline without_times(const Printout& printout, const StepHints& hints) {
-    if (hints.steps.empty()) {
+    if (hints.steps.empty())
         throw InputError(worded("it has no column of times, so give the <step>"));
-    }
     const double step = hints.steps.front();
     Timeline timeline{.intervals = one_a_row(printout.rows()), .likely = {{step}, {.step = step, .lead = 1}}};
     if (!hints.given) {
@@ -132,19 +124,16 @@ Timeline without_times(const Printout& printout, const StepHints& hints) {
             worded("It has no times, so the scenario's step was assumed; <step> gives another."));
     }
     if (printout.step_numbers.empty()) {
-        for (const std::uint64_t stride : std::span(usual_strides).subspan(1)) {
-            for (const std::uint64_t lead : {std::uint64_t{0}, std::uint64_t{1}, stride}) {
+        for (const std::uint64_t stride : std::span(usual_strides).subspan(1))
+            for (const std::uint64_t lead : {std::uint64_t{0}, std::uint64_t{1}, stride})
                 timeline.possible.push_back({step, 0, lead, stride});
-            }
-        }
         return timeline;
     }
     require_advance(printout, printout.step_numbers, 1, "step number");
     timeline.intervals = multiples(printout.step_numbers, 1);
     const double first = printout.step_numbers[0].value;
-    if (first < 0 || printout.step_numbers.back().value > step_limit) {
+    if (first < 0 || printout.step_numbers.back().value > step_limit)
         throw InputError("its step numbers must be from 0 to 10,000,000");
-    }
     if (first > 0) {
         timeline.likely[0].lead = static_cast<std::uint64_t>(first);
         timeline.likely[1].lead = timeline.likely[0].lead - 1;
@@ -159,9 +148,8 @@ bool ends_off_grid(std::span<const Printed> times) {
         return std::abs(std::remainder(times[row].value - times[row - 1].value, usual));
     };
     double others = 0;
-    for (std::size_t row = 1; row + 1 < times.size(); ++row) {
+    for (std::size_t row = 1; row + 1 < times.size(); ++row)
         others = std::max(others, unevenness(row));
-    }
     return times.size() > 4 && unevenness(times.size() - 1) > (3 * others) + (1e-3 * usual);
 }
 
@@ -181,9 +169,8 @@ std::optional<StepGrid> find_intervals(const Printout& printout, const StepHints
 } // namespace
 
 Timeline timeline_of(const Printout& printout, const StepHints& hints) {
-    if (printout.times.empty()) {
+    if (printout.times.empty())
         return without_times(printout, hints);
-    }
     require_advance(printout, printout.times, hints.direction, "time");
     const Printed first = printout.times[0];
     const double delay = hints.direction * (first.value - hints.start);
@@ -197,9 +184,8 @@ Timeline timeline_of(const Printout& printout, const StepHints& hints) {
         timeline.notes.emplace_back("Its rows aren't evenly spaced in time, so it has no fixed step.");
         return timeline;
     }
-    if (timeline.intervals.size() < printout.rows()) {
+    if (timeline.intervals.size() < printout.rows())
         timeline.notes.emplace_back("Its last row is out of step with the others, and was not judged.");
-    }
     const auto offer = [&](std::vector<StepGrid>& grids, double stride, double most_lead) {
         const double step = spacing->step / std::round(stride);
         const double lead = std::max(0.0, std::round(delay / step));
@@ -212,23 +198,18 @@ Timeline timeline_of(const Printout& printout, const StepHints& hints) {
                              static_cast<std::uint64_t>(std::round(stride))});
         }
     };
-    if (hints.given) {
+    if (hints.given)
         offer(timeline.likely, spacing->step / hints.steps.front(), step_limit);
-    }
-    if (timeline.likely.empty() && !printout.step_numbers.empty()) {
+    if (timeline.likely.empty() && !printout.step_numbers.empty())
         offer(timeline.likely, usual_gap(printout.step_numbers), step_limit);
-    }
     if (timeline.likely.empty()) {
         offer(timeline.likely, 1, step_limit);
-        for (const double step : hints.steps) {
-            if (spacing->step / step < 10'001) {
+        for (const double step : hints.steps)
+            if (spacing->step / step < 10'001)
                 offer(timeline.likely, spacing->step / step, step_limit);
-            }
-        }
     }
-    for (const std::uint64_t stride : usual_strides) {
+    for (const std::uint64_t stride : usual_strides)
         offer(timeline.possible, static_cast<double>(stride), 10'000);
-    }
     if (timeline.likely.empty()) {
         timeline.notes.push_back(
             worded("Its first time isn't a whole number of rows after the start; <start> gives another."));

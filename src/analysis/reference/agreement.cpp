@@ -34,9 +34,8 @@ Agreement::Agreement(const model::Model& model, double start)
       groups_(model.groups.size(), {.agreed_until = start}) {}
 
 void Agreement::note_floors(std::span<const double> floors) {
-    for (std::size_t i = 0; i < floors.size(); ++i) {
+    for (std::size_t i = 0; i < floors.size(); ++i)
         raise_to(floor_[model_->integrated[i].column], floors[i]);
-    }
 }
 
 void Agreement::note(double t, Row main, Row check) {
@@ -44,9 +43,8 @@ void Agreement::note(double t, Row main, Row check) {
     const bool begins_batch = rows_++ % rows_a_batch == 0;
     for (std::size_t i = 0; i < main.size(); ++i) {
         Recent& recent = recent_[i][batch] = begins_batch ? Recent{} : recent_[i][batch];
-        if (!std::isfinite(main[i]) || !std::isfinite(check[i])) {
+        if (!std::isfinite(main[i]) || !std::isfinite(check[i]))
             continue;
-        }
         raise_to(magnitude_[i], std::abs(main[i]));
         last_change_[i] = std::abs(check[i] - std::exchange(last_[i], check[i]));
         lower_to(recent.low, check[i]);
@@ -68,9 +66,8 @@ void Agreement::note(double t, Row main, Row check) {
 
 void Agreement::note_whether_apart(std::size_t group, double t, bool apart) {
     History& history = groups_[group];
-    if (history.parted) {
+    if (history.parted)
         return;
-    }
     const double elapsed = std::abs(t - start_);
     if (std::exchange(history.apart, apart) && apart) {
         history.time_apart += std::abs(t - time_);

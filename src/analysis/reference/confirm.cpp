@@ -29,16 +29,13 @@ void widen(Bounded& number, const Bounded& other) {
 void each_number(Confirmation& one, const Confirmation& other, const auto& visit) {
     const auto visit_row = [&](BoundedRow& row, const BoundedRow& twin) {
         visit(row.t, twin.t);
-        for (std::size_t i = 0; i < row.columns.size(); ++i) {
+        for (std::size_t i = 0; i < row.columns.size(); ++i)
             visit(row.columns[i], twin.columns[i]);
-        }
     };
     visit_row(one.end, other.end);
-    for (std::size_t source = 0; source < one.firings.size(); ++source) {
-        for (std::size_t n = 0; n < std::min(one.firings[source].size(), other.firings[source].size()); ++n) {
+    for (std::size_t source = 0; source < one.firings.size(); ++source)
+        for (std::size_t n = 0; n < std::min(one.firings[source].size(), other.firings[source].size()); ++n)
             visit_row(one.firings[source][n], other.firings[source][n]);
-        }
-    }
 }
 
 /// Rounding can defeat a tight check where a looser one gets through. One that is hardly better than the run,
@@ -87,9 +84,8 @@ bool has_failed(const Confirmation& run) {
 
 /// The factor by which the tolerance should fall for this run's sake.
 double tightening_for(const Confirmation& run) {
-    if (has_failed(run)) {
+    if (has_failed(run))
         return run.check_got_past && !run.out_of_steps ? 1e3 : 1;
-    }
     return run.shortfall <= 1 || run.check_gave_out ? 1 : std::min(3 * run.shortfall, 1e5);
 }
 
@@ -116,17 +112,14 @@ Confirmed tighten(std::span<const RunToConfirm> runs, unsigned threads, const Pu
                                    .give_up_when_parted = rtol > tightest},
                                   own);
         });
-        if (!best.runs.empty() && !std::ranges::equal(found, best.runs, std::not_fn(is_setback))) {
+        if (!best.runs.empty() && !std::ranges::equal(found, best.runs, std::not_fn(is_setback)))
             return best;
-        }
         best = {rtol, std::move(found)};
         double factor = 1;
-        for (const Confirmation& run : best.runs) {
+        for (const Confirmation& run : best.runs)
             factor = std::max(factor, tightening_for(run));
-        }
-        if (factor == 1 || rtol <= tightest) {
+        if (factor == 1 || rtol <= tightest)
             return best;
-        }
         // Through its text, as a power of ten should be the one that a user would type.
         const double exponent = std::floor(std::log10(rtol / factor) + 1e-9);
         rtol = std::max(std::strtod(fmt::format("1e{}", exponent).c_str(), nullptr), tightest);
@@ -138,9 +131,8 @@ Confirmed tighten(std::span<const RunToConfirm> runs, unsigned threads, const Pu
 void bound_by_better_runs(Confirmation& loose, const RunToConfirm& run, const Pulse& pulse) {
     const bool could_be_better = run.settings.rtol > 1e-11 ||
                                  std::ranges::any_of(run.settings.atol, [](double atol) { return atol > 0; });
-    if (!loose.trusted_until || has_failed(loose) || loose.check_gave_out || !could_be_better) {
+    if (!loose.trusted_until || has_failed(loose) || loose.check_gave_out || !could_be_better)
         return;
-    }
     engine::Settings settings = controlled_settings(run.settings, nullptr, detail::default_rtol<double>);
     settings.atol.clear();
     const RunToConfirm better_run{run.problem, settings};

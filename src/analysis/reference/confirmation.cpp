@@ -65,9 +65,8 @@ public:
                 }
             };
             const auto catch_up = [&, cost = main_.evaluations()] {
-                for (const Sighting& sighting : behind) {
+                for (const Sighting& sighting : behind)
                     compare(sighting, cost, pulse);
-                }
             };
             if (before - begun < 10ms) {
                 catch_up();
@@ -102,9 +101,8 @@ private:
     bool move_check(double t, std::uint64_t main_cost, const Pulse& pulse) {
         while (!check_.advance_to(t, 256)) {
             take_check_firings();
-            if (!is_running(check_) || (t - check_.time()) * settings_.duration < 0) {
+            if (!is_running(check_) || (t - check_.time()) * settings_.duration < 0)
                 return false;
-            }
             // An `atol` spares the run the depths that the check follows.
             if (check_.evaluations() > (settings_.atol.empty() ? 2'000'000 : 30'000'000) + (30 * main_cost)) {
                 result_.check_gave_out = agreement_.parted_state() == nullptr;
@@ -119,37 +117,31 @@ private:
 
     static void keep_first(std::vector<engine::Firing> firings,
                            std::vector<std::vector<engine::Firing>>& kept) {
-        for (engine::Firing& firing : firings) {
-            if (kept[firing.source].size() < confirmed_firings) {
+        for (engine::Firing& firing : firings)
+            if (kept[firing.source].size() < confirmed_firings)
                 kept[firing.source].push_back(std::move(firing));
-            }
-        }
     }
 
     void take_check_firings() { keep_first(check_.take_firings(), check_fired_); }
 
     void compare(const Sighting& sighting, std::uint64_t main_cost, const Pulse& pulse) {
         keep_first(sighting.fired, fired_);
-        if (!following_ || gave_up() || !move_check(sighting.t, main_cost, pulse)) {
+        if (!following_ || gave_up() || !move_check(sighting.t, main_cost, pulse))
             return;
-        }
         agreement_.note_floors(sighting.floors);
         agreement_.note_floors(check_.floors());
         // Just after a firing the two may be on either side of a jump; but not twice running.
         const bool in_step = sighting.firings == total_firings(check_);
-        if (std::exchange(was_in_step_, in_step) == in_step || in_step) {
+        if (std::exchange(was_in_step_, in_step) == in_step || in_step)
             agreement_.note(sighting.t, sighting.row, check_.row());
-        }
         pair_firings();
         following_ = !every_state_has_parted();
     }
 
     [[nodiscard]] bool every_state_has_parted() const {
-        for (std::size_t g = 0; g < model_.groups.size(); ++g) {
-            if (is_integrated(model_.groups[g]) && !agreement_.has_parted(g)) {
+        for (std::size_t g = 0; g < model_.groups.size(); ++g)
+            if (is_integrated(model_.groups[g]) && !agreement_.has_parted(g))
                 return false;
-            }
-        }
         return agreement_.parted_state() != nullptr;
     }
 
@@ -181,9 +173,8 @@ private:
         for (std::size_t i = 0; i < main.size(); ++i) {
             const std::size_t group = model_.columns[i].group;
             Bounded& bounded = row.columns.emplace_back(Bounded{.value = main[i]});
-            if (!std::isfinite(main[i] - check[i]) || (!states_agree && agreement_.has_parted(group))) {
+            if (!std::isfinite(main[i] - check[i]) || (!states_agree && agreement_.has_parted(group)))
                 continue;
-            }
             const double size = agreement_.size(i, check[i]);
             const double recent = agreement_.recent_difference(i, size);
             // What rounding does to the two runs can all but cancel in their difference.
@@ -191,9 +182,8 @@ private:
                             std::min(agreement_.floor(i), 10 * recent) +
                             (2 * end_rounding * agreement_.speed(i));
             bounded.negligible = agreement_.is_negligible(i, std::abs(main[i]) + bounded.error);
-            if (!bounded.negligible && bounded.error > 0.5 * size) {
+            if (!bounded.negligible && bounded.error > 0.5 * size)
                 bounded.error = unknown;
-            }
         }
         if (t == check_t) {
             row.t.error = 4 * epsilon * std::abs(t);
@@ -206,9 +196,8 @@ private:
 
     /// Whether the check comes to the same end: the same stop, a little earlier or later, or the same time.
     bool check_ends_alike(const Pulse& pulse) {
-        if (!following_ || is_running(main_) || main_.status() == RunStatus::refused) {
+        if (!following_ || is_running(main_) || main_.status() == RunStatus::refused)
             return false;
-        }
         const double beyond = main_.time() + (0.01 * (main_.time() - settings_.start));
         if (main_.status() == RunStatus::failed) {
             const bool got_there = check_.status() != RunStatus::failed && check_.time() == main_.time();
@@ -235,9 +224,8 @@ private:
             const model::Column& column = model_.columns[i];
             Bounded& end = result_.end.columns[i];
             const double drift = std::abs(end.value - first_row_[i]);
-            if (!model_.groups[column.group].conserved || !end.is_bounded() || !(drift > end.error)) {
+            if (!model_.groups[column.group].conserved || !end.is_bounded() || !(drift > end.error))
                 continue;
-            }
             if (drift < 100 * end.error) {
                 barely_tighter_ = true;
                 result_.end = bound_row(main_.time(), main_.row(), check_time(), check_row_);
@@ -265,9 +253,8 @@ private:
                 agreement_.is_noise(i, std::abs(end.value) + end.error)) {
                 continue;
             }
-            if (!end.is_bounded()) {
+            if (!end.is_bounded())
                 return unbounded;
-            }
             const double size = agreement_.size(i, end.value);
             const bool on_an_edge =
                 size == std::abs(end.value) && right_digits(end.shown_in(model_.columns[i].unit), 10) < 6;
@@ -278,9 +265,8 @@ private:
 
     static BoundedRow unknown_row(double t, Row row) {
         BoundedRow unbounded_row{.t = {.value = t}};
-        for (const double value : row) {
+        for (const double value : row)
             unbounded_row.columns.push_back({.value = value});
-        }
         return unbounded_row;
     }
 
@@ -307,9 +293,8 @@ private:
             }
         }
         for (std::size_t source = 0; source < fired_.size(); ++source) {
-            for (std::size_t n = result_.firings[source].size(); n < fired_[source].size(); ++n) {
+            for (std::size_t n = result_.firings[source].size(); n < fired_[source].size(); ++n)
                 result_.firings[source].push_back(unknown_row(fired_[source][n].t, fired_[source][n].row));
-            }
             const std::uint64_t count = main_.firing_counts()[source];
             const bool alike = count == check_.firing_counts()[source] && !result_.trusted_until;
             result_.counts.push_back({.value = static_cast<double>(count), .error = alike ? 0 : unknown});

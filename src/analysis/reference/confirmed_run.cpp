@@ -45,9 +45,8 @@ bool has_failed(const engine::Simulation& run) {
 
 std::vector<double> differences(Row a, Row b) {
     std::vector<double> result(a.size());
-    for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t i = 0; i < a.size(); ++i)
         result[i] = (2 * std::abs(a[i] - b[i])) + (8 * epsilon * std::abs(a[i]));
-    }
     return result;
 }
 
@@ -59,11 +58,10 @@ ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& setti
       check_(start_recipe(problem, settings, stiff_ ? stiff_check : explicit_check)), time_(settings.start),
       agreement_(*problem.model, settings.start), own_error_(problem.model->columns.size()),
       unpaired_(problem.model->events.size() + problem.model->contacts.size()) {
-    if (has_failed(main_)) {
+    if (has_failed(main_))
         doubt_ = main_.message();
-    } else {
+    else
         compare();
-    }
 }
 
 std::string ConfirmedRun::description() const {
@@ -78,14 +76,12 @@ bool ConfirmedRun::advance_to(double t, std::uint64_t step_budget) {
     while (trusted() && (awaited_ || (t - main_.time()) * direction > 0)) {
         const double before = awaited_ ? unknown : main_.time();
         const Leg leg = move_both(t, step_budget);
-        if (leg == Leg::out_of_budget) {
+        if (leg == Leg::out_of_budget)
             return false;
-        }
         if (leg == Leg::done) {
             compare();
-            if (main_.time() == before) {
+            if (main_.time() == before)
                 break; // the driver takes times within rounding of each other for one
-            }
         } else if (!restart_as_stiff()) {
             doubt_ = "its run failed: " + (has_failed(main_) ? main_ : check_).message();
         }
@@ -101,38 +97,32 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
         budget -= std::min(budget, run.steps() - before);
         return arrived;
     };
-    if (budget == 0) {
+    if (budget == 0)
         return Leg::out_of_budget;
-    }
     if (!awaited_) {
-        if (!move(main_, t, steps_between_comparisons) && has_failed(main_)) {
+        if (!move(main_, t, steps_between_comparisons) && has_failed(main_))
             return Leg::failed;
-        }
         awaited_ = main_.time();
     }
-    if (!move(check_, *awaited_, UINT64_MAX)) {
+    if (!move(check_, *awaited_, UINT64_MAX))
         return check_.status() == engine::RunStatus::running ? Leg::out_of_budget : Leg::failed;
-    }
     awaited_.reset();
     return Leg::done;
 }
 
 bool ConfirmedRun::restart_as_stiff() {
-    if (stiff_ || !(has_failed(main_) ? main_ : check_).failed_as_stiff()) {
+    if (stiff_ || !(has_failed(main_) ? main_ : check_).failed_as_stiff())
         return false;
-    }
     engine::Simulation implicit = start_recipe(problem_, span_, stiff_main);
-    if (has_failed(implicit)) {
+    if (has_failed(implicit))
         return false;
-    }
     stiff_ = true;
     main_ = std::move(implicit);
     check_ = start_recipe(problem_, span_, stiff_check);
     awaited_.reset();
     agreement_ = Agreement(*problem_.model, span_.start);
-    for (Unpaired& source : unpaired_) {
+    for (Unpaired& source : unpaired_)
         source = {.to_skip = source.paired};
-    }
     return true;
 }
 
@@ -147,33 +137,27 @@ void ConfirmedRun::compare() {
         engine::Simulation main = main_;
         engine::Simulation check = check_;
         const double later = main_.time() + (1e-9 * span_.duration);
-        if (main.advance_to(later, 1000) && check.advance_to(later, 1000)) {
+        if (main.advance_to(later, 1000) && check.advance_to(later, 1000))
             agreement_.note(main_.time(), main.row(), check.row());
-        }
     }
     if (const model::Group* group = agreement_.parted_state()) {
         doubt_ = fmt::format(
             "two accurate runs part there, in {}, as they do with chaos or near a singularity", group->name);
         return;
     }
-    for (std::size_t i = 0; i < own_error_.size(); ++i) {
+    for (std::size_t i = 0; i < own_error_.size(); ++i)
         raise_to(own_error_[i], (2 * agreement_.difference()[i]) + (8 * epsilon * magnitude()[i]));
-    }
-    if ((main_.time() - time_) * span_.duration > 0) {
+    if ((main_.time() - time_) * span_.duration > 0)
         time_ = main_.time();
-    }
 }
 
 void ConfirmedRun::pair_firings() {
-    if (unpaired_.empty()) {
+    if (unpaired_.empty())
         return;
-    }
-    for (engine::Firing& firing : check_.take_firings()) {
+    for (engine::Firing& firing : check_.take_firings())
         unpaired_[firing.source].check.push_back(std::move(firing));
-    }
-    for (engine::Firing& firing : main_.take_firings()) {
+    for (engine::Firing& firing : main_.take_firings())
         unpaired_[firing.source].main.push_back(std::move(firing));
-    }
     for (Unpaired& source : unpaired_) {
         for (; !source.main.empty() && !source.check.empty();
              source.main.pop_front(), source.check.pop_front()) {

@@ -9,9 +9,8 @@ Bounded Bounded::shown_in(const model::Unit& unit) const {
 }
 
 int right_digits(const Bounded& number, int most) {
-    if (!number.is_bounded() || !std::isfinite(number.error)) {
+    if (!number.is_bounded() || !std::isfinite(number.error))
         return 0;
-    }
     const auto rounded = [](double value, int digits) { return fmt::format("{:.{}e}", value, digits - 1); };
     int digits = most;
     while (digits > 0 &&

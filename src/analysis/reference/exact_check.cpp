@@ -22,15 +22,13 @@ model::RowEvaluator formulas_and_slopes(const Problem& problem) {
     model::Model extended = *problem.model;
     std::vector<model::NodeId> nodes;
     nodes.reserve(2 * extended.integrated.size());
-    for (const model::Scalar& scalar : extended.integrated) {
+    for (const model::Scalar& scalar : extended.integrated)
         nodes.push_back(*extended.columns[scalar.column].exact);
-    }
     const model::NodeId time = extended.graph.input(model::Op::time);
     const std::vector<model::Partial> slopes = model::differentiate(extended.graph, nodes, {&time, 1});
     nodes.resize(2 * extended.integrated.size(), extended.graph.constant(0));
-    for (const model::Partial& slope : slopes) {
+    for (const model::Partial& slope : slopes)
         nodes[extended.integrated.size() + slope.row] = slope.node;
-    }
     return {extended, nodes, model::parameter_values(extended, problem.overrides)};
 }
 
@@ -69,9 +67,8 @@ public:
 
     std::optional<std::string> fault() {
         std::optional<std::string> found = fault_at_start();
-        for (std::size_t k = 0; !found && k < times_.size(); ++k) {
+        for (std::size_t k = 0; !found && k < times_.size(); ++k)
             found = fault_in_equations(times_[k]);
-        }
         return found || model_.switches.empty() ? found : fault_between_samples();
     }
 
@@ -81,9 +78,8 @@ private:
     }
 
     void widen(std::vector<double>& sizes, const std::vector<double>& scalars) const {
-        for (std::size_t i = 0; i < scalars.size(); ++i) {
+        for (std::size_t i = 0; i < scalars.size(); ++i)
             raise_to(sizes[column(i).group], std::isfinite(scalars[i]) ? std::abs(scalars[i]) : 0);
-        }
     }
 
     [[nodiscard]] std::string mismatch(std::size_t i, double t, double formula, double truth,
@@ -121,9 +117,8 @@ private:
             state[j] += 1e3 * epsilon * std::abs(kept);
             const std::vector<double> moved = run_.rates(t, state);
             state[j] = kept;
-            for (std::size_t i = 0; i < state.size(); ++i) {
+            for (std::size_t i = 0; i < state.size(); ++i)
                 noise[i] += std::abs(moved[i] - rates[i]);
-            }
         }
         return noise;
     }
@@ -136,12 +131,10 @@ private:
         for (std::size_t i = 0; i < values.size(); ++i) {
             const double residual = std::abs(slopes[i] - rates[i]);
             const double allowed = exact_tolerance * slope_sizes_[column(i).group];
-            if (residual <= allowed) {
+            if (residual <= allowed)
                 continue;
-            }
-            if (noise.empty()) {
+            if (noise.empty())
                 noise = rate_noise(t, values, rates);
-            }
             if (!(residual <= allowed + noise[i])) {
                 return fmt::format("it doesn't satisfy the equations: at {} it gives {}' = {:.12g}, but they "
                                    "give {:.12g}",
@@ -158,9 +151,8 @@ private:
         ConfirmedRun truth(problem_, settings_);
         times_.push_back(end_ - (1e-6 * (end_ - settings_.start)));
         for (const double t : times_) {
-            if (!truth.advance_to(t, steps_a_sample)) {
+            if (!truth.advance_to(t, steps_a_sample))
                 break;
-            }
             const std::vector<double> values = formulas_.values(t);
             for (std::size_t i = 0; i < values.size(); ++i) {
                 const std::size_t c = model_.integrated[i].column;

@@ -44,24 +44,19 @@ std::vector<NodeId> add_twins(model::Graph& graph, std::span<const NodeId> roots
 } // namespace
 
 Problem with_nudged_terms(const Problem& problem) {
-    if (!problem.model->contacts.empty()) {
+    if (!problem.model->contacts.empty())
         return problem;
-    }
     auto twin = std::make_shared<model::Model>(*problem.model);
     std::vector<NodeId> roots;
-    for (const model::Scalar& scalar : twin->integrated) {
+    for (const model::Scalar& scalar : twin->integrated)
         roots.push_back(scalar.rate);
-    }
-    for (const model::Column& column : twin->columns) {
+    for (const model::Column& column : twin->columns)
         roots.push_back(column.node);
-    }
     const std::vector<NodeId> twins = add_twins(twin->graph, roots);
-    for (model::Scalar& scalar : twin->integrated) {
+    for (model::Scalar& scalar : twin->integrated)
         scalar.rate = twins[scalar.rate];
-    }
-    for (model::Column& column : twin->columns) {
+    for (model::Column& column : twin->columns)
         column.node = twins[column.node];
-    }
     return {twin, engine::compile(twin), problem.overrides};
 }
 

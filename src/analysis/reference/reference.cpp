@@ -17,21 +17,18 @@ namespace {
 
 std::uint64_t jumps_in(const model::Model& model, std::span<const std::uint64_t> counts) {
     std::uint64_t jumps = 0;
-    for (std::size_t source = 0; source < counts.size(); ++source) {
+    for (std::size_t source = 0; source < counts.size(); ++source)
         jumps += makes_jump(model, source) ? counts[source] : 0;
-    }
     return jumps;
 }
 
 /// What the end-of-step test misses is the method's error, so the truth finds every impact.
 Problem with_swept_contacts(const Problem& problem) {
-    if (std::ranges::all_of(problem.model->contacts, &model::Contact::swept)) {
+    if (std::ranges::all_of(problem.model->contacts, &model::Contact::swept))
         return problem;
-    }
     auto swept = std::make_shared<model::Model>(*problem.model);
-    for (model::Contact& contact : swept->contacts) {
+    for (model::Contact& contact : swept->contacts)
         contact.swept = true;
-    }
     return {swept, engine::compile(swept), problem.overrides};
 }
 
@@ -39,25 +36,20 @@ Problem with_swept_contacts(const Problem& problem) {
 double end_of_smooth_motion(const Problem& problem, const engine::Settings& settings) {
     const model::Model& model = *problem.model;
     const double end = settings.start + settings.duration;
-    if (model.events.empty() && model.contacts.empty()) {
+    if (model.events.empty() && model.contacts.empty())
         return end;
-    }
     engine::Simulation run = problem.start(controlled_settings(settings, nullptr, 1e-9));
     double smooth_until = settings.start;
     for (int step = 0; step < 20'000 && jumps_in(model, run.firing_counts()) == 0; ++step) {
         smooth_until = run.time();
-        if (!run.step()) {
+        if (!run.step())
             return smooth_until;
-        }
     }
-    if (jumps_in(model, run.firing_counts()) == 0) {
+    if (jumps_in(model, run.firing_counts()) == 0)
         return end;
-    }
-    for (const engine::Firing& firing : run.take_firings()) {
-        if (makes_jump(model, firing.source) && (firing.t - smooth_until) * settings.duration > 0) {
+    for (const engine::Firing& firing : run.take_firings())
+        if (makes_jump(model, firing.source) && (firing.t - smooth_until) * settings.duration > 0)
             return smooth_until + (0.999 * (firing.t - smooth_until));
-        }
-    }
     return smooth_until;
 }
 
@@ -105,18 +97,15 @@ public:
     }
 
     [[nodiscard]] std::vector<double> row_across_jump() const {
-        if (blur_ == 0 || !run_ || !run_->trusted()) {
+        if (blur_ == 0 || !run_ || !run_->trusted())
             return {};
-        }
         const std::uint64_t jumps = jumps_in(*model_, run_->firing_counts());
-        if (jumps != jumps_before_) {
+        if (jumps != jumps_before_)
             return row_before_;
-        }
         engine::Simulation ahead = run_->snapshot();
         ahead.advance_to(time_ + blur_, 1000);
-        if (jumps_in(*model_, ahead.firing_counts()) == jumps) {
+        if (jumps_in(*model_, ahead.firing_counts()) == jumps)
             return {};
-        }
         const Row row = ahead.row();
         return {row.begin(), row.end()};
     }
@@ -130,9 +119,8 @@ public:
     }
 
     [[nodiscard]] std::string description() const {
-        if (kind_ != ReferenceKind::numerical) {
+        if (kind_ != ReferenceKind::numerical)
             return kind_ == ReferenceKind::exact ? "the exact solution" : "none";
-        }
         const std::string numerical = fmt::format("numerical ({})", run_->description());
         return was_exact_ ? "the exact solution until the state first jumps, then " + numerical : numerical;
     }
@@ -169,12 +157,10 @@ private:
         }
         was_exact_ = jumps_in(*model_, probe.firing_counts()) == 0 && exact_holds(problem, endless, settings);
         kind_ = was_exact_ ? ReferenceKind::exact : ReferenceKind::numerical;
-        if (was_exact_) {
+        if (was_exact_)
             formula_ = std::move(probe);
-        }
-        if (was_exact_ && counts_.empty()) {
+        if (was_exact_ && counts_.empty())
             return;
-        }
         engine::Settings span = settings;
         if (has_jumps(*model_)) {
             blur_ = 1e-12 * direction_ * std::max(std::abs(start_), std::abs(end_));
@@ -193,17 +179,15 @@ private:
             return false;
         }
         const auto fault = fault_in_exact(endless, settings, end_of_smooth_motion(problem, settings));
-        if (fault) {
+        if (fault)
             notes_.push_back("`exact` isn't used, as " + *fault);
-        }
         return !fault;
     }
 
     bool run_to(double t, std::uint64_t budget) {
         if (blur_ != 0 && (t - blur_ - run_->time()) * direction_ > 0) {
-            if (!move_run(t - blur_, budget)) {
+            if (!move_run(t - blur_, budget))
                 return false;
-            }
             const Row row = run_->row();
             row_before_.assign(row.begin(), row.end());
             jumps_before_ = jumps_in(*model_, run_->firing_counts());
@@ -213,9 +197,8 @@ private:
 
     bool move_run(double t, std::uint64_t budget) {
         const bool arrived = run_->advance_to(t, budget);
-        if (!counts_.empty()) {
+        if (!counts_.empty())
             note_firings();
-        }
         const bool may_jump_unseen = !run_->trusted() && blur_ != 0;
         if (kind_ == ReferenceKind::exact &&
             (may_jump_unseen || jumps_in(*model_, run_->firing_counts()) > 0 ||
@@ -227,9 +210,8 @@ private:
 
     /// A body can come to lean on an obstacle with no impact.
     bool left_formula(double t) {
-        if (model_->contacts.empty()) {
+        if (model_->contacts.empty())
             return false;
-        }
         const Row formula = formula_->exact_row(t);
         return std::ranges::any_of(model_->groups, [&](const model::Group& group) {
             return is_integrated(group) &&
@@ -239,20 +221,16 @@ private:
 
     void note_firings() {
         for (Firing& firing : run_->take_firings()) {
-            if (stop_time_) {
+            if (stop_time_)
                 return;
-            }
             const std::size_t source = firing.value.source;
-            if ((firing.value.t - end_) * direction_ > 0) {
+            if ((firing.value.t - end_) * direction_ > 0)
                 continue;
-            }
             ++counts_[source];
-            if (model_->reaction(source).stop) {
+            if (model_->reaction(source).stop)
                 stop_time_ = firing.value.t;
-            }
-            if (keep_firings_ || firing.value.t == start_) {
+            if (keep_firings_ || firing.value.t == start_)
                 firings_.push_back(std::move(firing));
-            }
         }
         for (std::size_t source = 0; source < model_->events.size() && !stop_time_; ++source) {
             const model::Event& event = model_->events[source];

@@ -44,22 +44,19 @@ SquareMatrix change_in_one_step(const MethodInfo& wanted, const CoupledBlock& bl
         Values v(p);
         Values w(n - (2 * p));
         const auto scalar = [&](std::size_t i) -> double& {
-            if (i < 2 * p) {
+            if (i < 2 * p)
                 return i < p ? x[i] : v[i - p];
-            }
             return w[i - (2 * p)];
         };
         scalar(column) = 1;
         for_each_method([&]<class Method>(Method method, const MethodInfo& info) {
             if constexpr (Method::second_order_only && Method::velocity_table.accepts_velocity) {
-                if (info.name == wanted.name) {
+                if (info.name == wanted.name)
                     step(method, rates, x, v, w, {0, h});
-                }
             }
         });
-        for (std::size_t row = 0; row < n; ++row) {
+        for (std::size_t row = 0; row < n; ++row)
             change(row, column) = scalar(row) - (row == column ? 1 : 0);
-        }
     }
     return change;
 }
@@ -113,15 +110,13 @@ StepLimit coupled_limit(const MethodInfo& method, std::span<const double> parame
         return growing_modes(method, parameters, block, h, tolerance, Vectors::no).size() > block.growing;
     };
     const auto unstable = [&](double h) { return unstable_by(h, tight); };
-    if (block.modes.empty() || ceiling == 0 || (std::isfinite(ceiling) && !unstable(ceiling))) {
+    if (block.modes.empty() || ceiling == 0 || (std::isfinite(ceiling) && !unstable(ceiling)))
         return {.step = unbounded};
-    }
     double stable = 0;
     double h = 1e-6 / block.fastest;
     while (!unstable(h)) {
-        if (h * block.fastest > 1e4) {
+        if (h * block.fastest > 1e4)
             return {.step = unbounded};
-        }
         stable = h;
         h *= h * block.fastest < 0.05 ? 4 : 1.15;
     }

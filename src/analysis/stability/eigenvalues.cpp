@@ -34,9 +34,8 @@ void balance(SquareMatrix& a) {
     bool changed = true;
     for (int sweep = 0; changed && sweep < 100; ++sweep) {
         changed = false;
-        for (std::size_t i = 0; i < a.size; ++i) {
+        for (std::size_t i = 0; i < a.size; ++i)
             changed = balance_variable(a, i) || changed;
-        }
     }
 }
 
@@ -48,16 +47,14 @@ std::size_t Eigenpair::largest_part() const {
 }
 
 std::vector<Eigenpair> eigenpairs(SquareMatrix matrix, Vectors vectors) {
-    if (!std::ranges::all_of(matrix.entries, [](double entry) { return std::isfinite(entry); })) {
+    if (!std::ranges::all_of(matrix.entries, [](double entry) { return std::isfinite(entry); }))
         return {};
-    }
     balance(matrix);
     const auto size = static_cast<Eigen::Index>(matrix.size);
     const Eigen::MatrixXd dense = Eigen::Map<Eigen::MatrixXd>(matrix.entries.data(), size, size).transpose();
     const Eigen::EigenSolver<Eigen::MatrixXd> solver(dense, vectors == Vectors::yes);
-    if (solver.info() != Eigen::Success) {
+    if (solver.info() != Eigen::Success)
         return {};
-    }
     const Eigen::MatrixXcd shapes =
         vectors == Vectors::yes ? solver.eigenvectors() : Eigen::MatrixXcd(0, size);
     std::vector<Eigenpair> pairs;

@@ -17,11 +17,9 @@ std::vector<std::vector<bool>> influences(std::span<const double> jacobian, std:
                                           std::size_t positions) {
     std::vector<std::vector<std::size_t>> reads(n);
     for (std::size_t i = 0; i < n; ++i) {
-        for (std::size_t j = 0; j < n; ++j) {
-            if (jacobian[(i * n) + j] != 0 || (j < positions && i == j + positions)) {
+        for (std::size_t j = 0; j < n; ++j)
+            if (jacobian[(i * n) + j] != 0 || (j < positions && i == j + positions))
                 reads[i].push_back(j);
-            }
-        }
     }
     std::vector<std::vector<bool>> reaches(n, std::vector<bool>(n));
     for (std::size_t i = 0; i < n; ++i) {
@@ -40,11 +38,9 @@ std::vector<std::vector<bool>> influences(std::span<const double> jacobian, std:
 bool is_undamped(const CoupledBlock& block) {
     const std::size_t p = block.positions;
     for (std::size_t i = p; i < 2 * p; ++i) {
-        for (std::size_t j = p; j < 2 * p; ++j) {
-            if (block.jacobian(i, j) != 0) {
+        for (std::size_t j = p; j < 2 * p; ++j)
+            if (block.jacobian(i, j) != 0)
                 return false;
-            }
-        }
     }
     return block.scalars.size() == 2 * p;
 }
@@ -53,25 +49,20 @@ bool is_undamped(const CoupledBlock& block) {
 void find_oscillators(CoupledBlock& block) {
     const std::size_t p = block.positions;
     SquareMatrix stiffness(p);
-    for (std::size_t i = 0; i < p; ++i) {
-        for (std::size_t j = 0; j < p; ++j) {
+    for (std::size_t i = 0; i < p; ++i)
+        for (std::size_t j = 0; j < p; ++j)
             stiffness(i, j) = block.jacobian(p + i, j);
-        }
-    }
     const std::vector<Eigenpair> pairs = eigenpairs(stiffness, Vectors::yes);
-    for (const Eigenpair& pair : pairs) {
+    for (const Eigenpair& pair : pairs)
         block.fastest = std::max(block.fastest, std::sqrt(std::abs(pair.value)));
-    }
     for (const Eigenpair& pair : pairs) {
         const double frequency = std::sqrt(std::abs(pair.value));
-        if (frequency <= negligible_rate * block.fastest) {
+        if (frequency <= negligible_rate * block.fastest)
             continue;
-        }
-        if (std::abs(pair.value.imag()) <= -1e-7 * pair.value.real()) {
+        if (std::abs(pair.value.imag()) <= -1e-7 * pair.value.real())
             block.modes.push_back({.rate = {0, frequency}, .scalar = block.scalars[pair.largest_part()]});
-        } else {
+        else
             ++block.growing;
-        }
     }
 }
 
@@ -89,9 +80,8 @@ bool moves_alike(const Eigenpair& a, const Eigenpair& b, std::size_t positions) 
 
 void find_modes(CoupledBlock& block) {
     const std::vector<Eigenpair> pairs = eigenpairs(block.jacobian, Vectors::yes);
-    for (const Eigenpair& pair : pairs) {
+    for (const Eigenpair& pair : pairs)
         block.fastest = std::max(block.fastest, std::abs(pair.value));
-    }
     const auto negligible = [&](const Eigenpair& pair) {
         return std::abs(pair.value) <= negligible_rate * block.fastest;
     };
@@ -100,18 +90,14 @@ void find_modes(CoupledBlock& block) {
     };
     block.growing = static_cast<std::size_t>(std::ranges::count_if(pairs, grows));
     for (const Eigenpair& pair : pairs) {
-        if (negligible(pair) || grows(pair) || pair.value.imag() < 0) {
+        if (negligible(pair) || grows(pair) || pair.value.imag() < 0)
             continue;
-        }
         Mode mode{.rate = pair.value, .scalar = block.scalars[pair.largest_part()]};
-        if (-pair.value.real() <= neutral_ratio * std::abs(pair.value)) {
+        if (-pair.value.real() <= neutral_ratio * std::abs(pair.value))
             mode.rate.real(0);
-        }
-        for (const Eigenpair& other : pairs) {
-            if (mode.rate.real() < 0 && grows(other) && moves_alike(pair, other, block.positions)) {
+        for (const Eigenpair& other : pairs)
+            if (mode.rate.real() < 0 && grows(other) && moves_alike(pair, other, block.positions))
                 mode.hidden_by = std::max(mode.hidden_by, other.value.real());
-            }
-        }
         block.modes.push_back(mode);
     }
 }
@@ -135,9 +121,8 @@ enum class Degree : std::uint8_t { constant, varying, linear, nonlinear };
 Degree degree_of(const model::Node& node, std::span<const Degree> degrees) {
     using model::Op;
     Degree most = Degree::constant;
-    for (const model::NodeId argument : node.arguments()) {
+    for (const model::NodeId argument : node.arguments())
         most = std::max(most, degrees[argument]);
-    }
     const auto is_constant = [&](std::size_t i) { return degrees[node.args[i]] == Degree::constant; };
     switch (node.op) {
     case Op::state: return Degree::linear;
@@ -164,9 +149,8 @@ std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span
     std::vector<bool> taken(n);
     std::vector<CoupledBlock> blocks;
     for (std::size_t first = 0; first < n; ++first) {
-        if (taken[first]) {
+        if (taken[first])
             continue;
-        }
         CoupledBlock block{.t = t};
         for (std::size_t i = first; i < n; ++i) {
             if (reaches[first][i] && reaches[i][first]) {
@@ -185,9 +169,8 @@ std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span
 
 bool is_linear_and_constant(const model::Model& model) {
     std::vector<Degree> degrees;
-    for (const model::Node& node : model.graph.nodes()) {
+    for (const model::Node& node : model.graph.nodes())
         degrees.push_back(degree_of(node, degrees));
-    }
     return !has_jumps(model) && std::ranges::all_of(model.integrated, [&](const model::Scalar& scalar) {
         return degrees[scalar.rate] != Degree::nonlinear;
     });
@@ -215,9 +198,8 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
     engine::Simulation scout = run;
     scout.step(result.exact ? 0 : most_steps);
     result.path_failed = scout.status() == engine::RunStatus::failed;
-    if (!result.exact && (result.path_failed || scout.status() == engine::RunStatus::running)) {
+    if (!result.exact && (result.path_failed || scout.status() == engine::RunStatus::running))
         result.cut_short_at = scout.time();
-    }
     const double cost = std::pow(static_cast<double>(model.integrated.size()), 3);
     const auto samples = static_cast<std::uint64_t>(std::clamp(1e6 / cost, 4.0, 256.0));
     const std::uint64_t stride = (scout.steps() / samples) + 1;
@@ -229,9 +211,8 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
                               std::back_inserter(result.blocks));
             previous = std::move(jacobian);
         }
-        if (pulse) {
+        if (pulse)
             pulse(-1);
-        }
     } while (run.steps() < scout.steps() && run.step(std::min(stride, scout.steps() - run.steps())));
     return result;
 }

@@ -26,18 +26,15 @@ double excess_growth(const MethodInfo& method, Complex z) {
         std::vector<double> memory(map.size);
         memory[column] = 1;
         run.set_memory(memory);
-        if (!run.step()) {
+        if (!run.step())
             return 1;
-        }
         memory = run.memory();
-        for (std::size_t row = 0; row < map.size; ++row) {
+        for (std::size_t row = 0; row < map.size; ++row)
             map(row, column) = memory[row];
-        }
     }
     double radius = 0;
-    for (const Eigenpair& pair : eigenpairs(map, Vectors::no)) {
+    for (const Eigenpair& pair : eigenpairs(map, Vectors::no))
         radius = std::max(radius, std::abs(pair.value));
-    }
     return std::min(radius - 1, 1.0);
 }
 
@@ -49,16 +46,14 @@ double undamped_reach(const MethodInfo& method) {
 
 /// How far the stable steps go from the origin, in the directions in which they end.
 double extent_of(const MethodInfo& method) {
-    if (!method.accepts_velocity) {
+    if (!method.accepts_velocity)
         return undamped_reach(method);
-    }
     double extent = 0;
     for (int sector = 0; sector < 8; ++sector) {
         const Complex direction = -std::polar(1.0, std::numbers::pi / 2 * sector / 7.1);
         double distance = 0.5;
-        while (distance < 30 && excess_growth(method, distance * direction) <= 0) {
+        while (distance < 30 && excess_growth(method, distance * direction) <= 0)
             distance *= 1.1;
-        }
         extent = std::max(extent, distance < 30 ? distance : 0);
     }
     return extent;
@@ -79,11 +74,9 @@ public:
 
     [[nodiscard]] std::vector<Outline> outlines() const {
         std::map<Edge, Edge> next;
-        for (int j = 1 - half_height; j < half_height - 1; ++j) {
-            for (int i = 0; i < width - 1; ++i) {
+        for (int j = 1 - half_height; j < half_height - 1; ++j)
+            for (int i = 0; i < width - 1; ++i)
                 link({{{i, j}, {i + 1, j}, {i + 1, j + 1}, {i, j + 1}}}, next);
-            }
-        }
         std::vector<Outline> all;
         while (!next.empty()) {
             Outline& outline = all.emplace_back();
@@ -116,9 +109,8 @@ private:
         for (std::size_t k = 0; k < 4; ++k) {
             if (stable(k) && !stable(k + 1)) {
                 std::size_t back = k + 2;
-                while (!stable(back)) {
+                while (!stable(back))
                     ++back;
-                }
                 next[{cell[k], cell[(k + 1) % 4]}] = {cell[back % 4], cell[(back - 1) % 4]};
             }
         }
@@ -133,9 +125,8 @@ private:
 Regions stability_regions(std::span<const MethodInfo* const> methods, double farthest_point,
                           const Pulse& pulse) {
     double extent = 0;
-    for (const MethodInfo* method : methods) {
+    for (const MethodInfo* method : methods)
         extent = std::max(extent, extent_of(*method));
-    }
     extent = extent == 0 ? 4 : extent; // an A-stable method's outline is in the right half
     Regions result{.reach = 1.15 * std::clamp(farthest_point, extent, 3 * extent)};
     for (const MethodInfo* method : methods) {

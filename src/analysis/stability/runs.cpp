@@ -19,9 +19,8 @@ std::uint64_t step_allowance(const model::Model& model, const MethodInfo& method
 
 double largest_integrated(const model::Model& model, Row row) {
     double largest = 0;
-    for (const model::Scalar& scalar : model.integrated) {
+    for (const model::Scalar& scalar : model.integrated)
         raise_to(largest, std::abs(row[scalar.column]));
-    }
     return largest;
 }
 
@@ -87,18 +86,15 @@ std::optional<Envelope> envelope_of(const Problem& problem, const engine::Settin
     while (run.status() != engine::RunStatus::refused) {
         extent.add(model, run.row());
         run.take_firings();
-        if (!run.step()) {
+        if (!run.step())
             break;
-        }
     }
-    if (run.status() != engine::RunStatus::ok && run.status() != engine::RunStatus::stopped) {
+    if (run.status() != engine::RunStatus::ok && run.status() != engine::RunStatus::stopped)
         return std::nullopt;
-    }
     Envelope envelope{span, {}};
     envelope.span.duration = run.time() - span.start;
-    for (std::size_t g = 0; g < model.groups.size(); ++g) {
+    for (std::size_t g = 0; g < model.groups.size(); ++g)
         envelope.sizes.push_back(is_integrated(model.groups[g]) ? extent.of(g).magnitude : 0);
-    }
     return envelope;
 }
 
@@ -109,16 +105,13 @@ std::optional<bool> stays_bounded(const Problem& problem, const Envelope& envelo
     engine::Simulation run = problem.start(fixed_settings(envelope.span, &method, step));
     for (; allowance > 0 && run.step(); --allowance) {
         const Row row = run.row();
-        for (std::size_t g = 0; g < model.groups.size(); ++g) {
-            if (envelope.sizes[g] > 0 && length(row, model.groups[g]) > 10 * envelope.sizes[g]) {
+        for (std::size_t g = 0; g < model.groups.size(); ++g)
+            if (envelope.sizes[g] > 0 && length(row, model.groups[g]) > 10 * envelope.sizes[g])
                 return false;
-            }
-        }
         run.take_firings();
     }
-    if (run.status() == engine::RunStatus::running || run.status() == engine::RunStatus::refused) {
+    if (run.status() == engine::RunStatus::running || run.status() == engine::RunStatus::refused)
         return std::nullopt;
-    }
     return run.status() != engine::RunStatus::failed;
 }
 
@@ -132,9 +125,8 @@ BoundedRuns search_bounded(const Problem& problem, const Envelope& envelope, con
     for (int in_a_row = 0; in_a_row < tries_an_octave; step *= std::exp2(-1.0 / tries_an_octave)) {
         const double tried = round_down(step, 3);
         const std::optional<bool> bounded = stays_bounded(problem, envelope, method, tried, allowance);
-        if (!bounded) {
+        if (!bounded)
             break;
-        }
         if (*bounded) {
             result.bounded_up_to = result.bounded_up_to.value_or(tried);
             ++in_a_row;
@@ -152,14 +144,12 @@ std::vector<Envelope> envelopes_of(const Problem& problem, const engine::Setting
         engine::Settings longer = span;
         longer.duration *= times;
         std::optional<Envelope> envelope = envelope_of(problem, longer);
-        if (!envelope || envelope->span.duration == 0) {
+        if (!envelope || envelope->span.duration == 0)
             break;
-        }
         const bool stopped = std::abs(envelope->span.duration) < 0.999 * std::abs(longer.duration);
         envelopes.push_back(std::move(*envelope));
-        if (stopped) {
+        if (stopped)
             break;
-        }
     }
     return envelopes;
 }
@@ -168,28 +158,23 @@ std::vector<Envelope> envelopes_of(const Problem& problem, const engine::Setting
 
 void check_with_runs(Stability& stability, const Problem& problem, const engine::Settings& span,
                      const Pulse& pulse) {
-    if (stability.fastest_rate == 0 || (stability.true_growth && !stability.estimate)) {
+    if (stability.fastest_rate == 0 || (stability.true_growth && !stability.estimate))
         return; // no step is large beside the motion, or any run must grow
-    }
     const Problem endless = without_stops(problem);
     const std::vector<Envelope> envelopes =
         stability.estimate ? envelopes_of(problem, span) : std::vector<Envelope>{};
     for (std::size_t i = 0; i < stability.methods.size(); ++i) {
         MethodStability& result = stability.methods[i];
-        if (result.refusal) {
+        if (result.refusal)
             continue;
-        }
-        if (!stability.estimate) {
+        if (!stability.estimate)
             confirm_limit(result, endless, span, stability.fastest_rate);
-        }
         const double from =
             std::max(std::isinf(result.max_step) ? 0 : 2 * result.max_step, 8 / stability.fastest_rate);
-        for (const Envelope& envelope : envelopes) {
+        for (const Envelope& envelope : envelopes)
             result.real_runs.push_back(search_bounded(problem, envelope, *result.method, from));
-        }
-        if (pulse) {
+        if (pulse)
             pulse(static_cast<double>(i + 1) / static_cast<double>(stability.methods.size()));
-        }
     }
 }
 

@@ -32,9 +32,8 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, const
             }
             result.max_step = limit.step;
         }
-        if (pulse) {
+        if (pulse)
             pulse(-1);
-        }
     }
     return result;
 }
@@ -61,16 +60,14 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
             fmt::format("the path was followed only to {}, {}", moment(model, *path.cut_short_at),
                         path.path_failed ? "where an accurate run fails" : "to save time"));
     }
-    if (has_jumps(model)) {
+    if (has_jumps(model))
         result.notes.emplace_back("the limits leave out what events and impacts do to the state");
-    }
     for (const MethodInfo* method : methods) {
         const engine::Settings one_step = fixed_settings({.start = span.start, .duration = 1}, method, 1);
-        if (auto refusal = engine::refusal(*problem.compiled, one_step, problem.overrides)) {
+        if (auto refusal = engine::refusal(*problem.compiled, one_step, problem.overrides))
             result.methods.push_back({.method = method, .refusal = std::move(refusal)});
-        } else {
+        else
             result.methods.push_back(limit_of(*method, problem, path, pulse));
-        }
     }
     return result;
 }
@@ -82,22 +79,19 @@ std::optional<std::string> explain_blow_up(const Problem& problem, const engine:
         return std::nullopt;
     }
     const Linearisation path = linearise(problem, settings, {});
-    if (path.path_failed) {
+    if (path.path_failed)
         return std::nullopt; // no step would have done
-    }
     const MethodStability limit = limit_of(*settings.method, problem, path, {});
     if (limit.max_step == 0) {
         return fmt::format(
             "this method is stable at no step on this model: it makes the undamped motion of {} grow",
             limit.limited_by);
     }
-    if (settings.step <= limit.max_step) {
+    if (settings.step <= limit.max_step)
         return std::nullopt;
-    }
     int digits = 3;
-    while (digits < 10 && interval(settings.step, digits) == interval(limit.max_step, digits)) {
+    while (digits < 10 && interval(settings.step, digits) == interval(limit.max_step, digits))
         ++digits;
-    }
     return fmt::format("a step of {}{} is above this method's {}limit of {}, set by {}",
                        interval(settings.step, digits),
                        settings.step < 1 ? " (" + frequency(settings.step, digits) + ")" : "",

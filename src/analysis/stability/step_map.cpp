@@ -32,9 +32,8 @@ std::vector<double> unit_step(const std::shared_ptr<const engine::CompiledModel>
     engine::Simulation run(system, fixed_settings({.duration = 1}, &method, 1), values);
     run.step();
     std::vector<double> state = run.state();
-    if (run.status() != engine::RunStatus::ok) {
+    if (run.status() != engine::RunStatus::ok)
         std::ranges::fill(state, unknown);
-    }
     return state;
 }
 
@@ -45,9 +44,8 @@ std::vector<double> unit_step(const std::shared_ptr<const engine::CompiledModel>
 Series first_order_series(const MethodInfo& method) {
     static const auto chain = [] {
         std::string text = "[state.y0]\nstart = 1\nrate = 0\n";
-        for (std::size_t k = 1; k < series_terms; ++k) {
+        for (std::size_t k = 1; k < series_terms; ++k)
             text += fmt::format("[state.y{}]\nstart = 0\nrate = 'y{}'\n", k, k - 1);
-        }
         return test_system(text);
     }();
     return unit_step(chain, method, 1, 0);
@@ -57,9 +55,8 @@ Series first_order_series(const MethodInfo& method) {
 std::array<Series, 2> oscillator_series(const MethodInfo& method, double x, double v) {
     static const auto chain = [] {
         std::string text = "[state.x0]\nstart = 'a'\nvelocity = 'b'\nacceleration = 0\n";
-        for (std::size_t k = 1; k < series_terms; ++k) {
+        for (std::size_t k = 1; k < series_terms; ++k)
             text += fmt::format("[state.x{}]\nstart = 0\nacceleration = '-x{}'\n", k, k - 1);
-        }
         return test_system(text);
     }();
     const std::vector<double> state = unit_step(chain, method, x, v);
@@ -77,9 +74,8 @@ double amplification(const MethodInfo& method, std::complex<double> z) {
 
 double value_at(const Series& series, double x) {
     double sum = 0;
-    for (std::size_t k = series.size(); k-- > 0;) {
+    for (std::size_t k = series.size(); k-- > 0;)
         sum = (sum * x) + series[k];
-    }
     return sum;
 }
 
@@ -93,12 +89,10 @@ public:
 
     [[nodiscard]] Series result() const {
         Series series(sums_.size());
-        for (std::size_t k = 0; k < series.size(); ++k) {
+        for (std::size_t k = 0; k < series.size(); ++k)
             series[k] = std::abs(sums_[k]) > 1e-11 * sizes_[k] ? sums_[k] : 0;
-        }
-        while (!series.empty() && series.back() == 0) {
+        while (!series.empty() && series.back() == 0)
             series.pop_back();
-        }
         return series;
     }
 
@@ -115,9 +109,8 @@ Series growth_series(const Series& r, int order, std::complex<double> direction)
         terms.push_back(coefficient * power);
         power *= direction;
     }
-    while (terms.back() == 0.0) {
+    while (terms.back() == 0.0)
         terms.pop_back();
-    }
     const auto exact_terms = static_cast<std::size_t>(order);
     CancellingSeries growth;
     double exact = 1;
@@ -125,11 +118,9 @@ Series growth_series(const Series& r, int order, std::complex<double> direction)
         exact *= 2 * direction.real() / static_cast<double>(k);
         growth.add(k, exact);
     }
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-        for (std::size_t j = i > exact_terms ? 0 : exact_terms + 1 - i; j < terms.size(); ++j) {
+    for (std::size_t i = 0; i < terms.size(); ++i)
+        for (std::size_t j = i > exact_terms ? 0 : exact_terms + 1 - i; j < terms.size(); ++j)
             growth.add(i + j, (terms[i] * std::conj(terms[j])).real());
-        }
-    }
     return growth.result();
 }
 
@@ -141,11 +132,9 @@ bool grows_from_the_start(const Series& growth) {
 
 /// The least s up to `end` at which `unstable` holds, looking every `spacing`, and closer near zero.
 double first_unstable(double end, double spacing, std::predicate<double> auto unstable) {
-    for (double stable = 0, s = 1e-12; stable < end; stable = s, s += std::min(s, spacing)) {
-        if (unstable(s)) {
+    for (double stable = 0, s = 1e-12; stable < end; stable = s, s += std::min(s, spacing))
+        if (unstable(s))
             return stable == 0 ? 0 : bisect_limit(stable, s, unstable);
-        }
-    }
     return unbounded;
 }
 
@@ -175,9 +164,8 @@ CoupledBlock block_of(const Mode& mode, const CoupledBlock& whole) {
 
 StepMap::StepMap(const MethodInfo& method, std::vector<double> parameters)
     : method_(&method), parameters_(std::move(parameters)) {
-    if (!has_series(method)) {
+    if (!has_series(method))
         return;
-    }
     if (method.second_order_only) {
         undamped_reach_ = oscillator_reach();
         return;
@@ -190,9 +178,8 @@ StepMap::StepMap(const MethodInfo& method, std::vector<double> parameters)
 double StepMap::explicit_reach(const Mode& mode, double ceiling) const {
     const double speed = std::abs(mode.rate);
     const Series growth = growth_series(series_, method_->order, mode.rate / speed);
-    if (mode.hidden_by == 0 && grows_from_the_start(growth)) {
+    if (mode.hidden_by == 0 && grows_from_the_start(growth))
         return 0;
-    }
     return first_unstable(std::min(ceiling, farthest_reach), 0.02, [&](double s) {
         return value_at(growth, s) > (mode.hidden_by == 0 ? 0 : std::expm1(2 * s * mode.hidden_by / speed));
     });
@@ -206,9 +193,8 @@ double StepMap::implicit_reach(const Mode& mode) {
     if (is_new) {
         const std::complex<double> direction(-std::sin(sectors * sector), std::cos(sectors * sector));
         const auto unstable = [&](double s) { return amplification(*method_, s * direction) > 1 + 1e-7; };
-        for (double s = 0.01; s < 1e5 && std::isinf(known->second); s *= 1.5) {
+        for (double s = 0.01; s < 1e5 && std::isinf(known->second); s *= 1.5)
             known->second = unstable(s) ? bisect_limit(s / 1.5, s, unstable) : unbounded;
-        }
     }
     return known->second;
 }
@@ -229,9 +215,8 @@ double StepMap::oscillator_reach() const {
         }
     }
     const Series growth = method_->symplectic ? Series{} : det_less_one.result();
-    if (grows_from_the_start(growth)) {
+    if (grows_from_the_start(growth))
         return 0;
-    }
     // Closely spaced, as a splitting has narrow unstable bands near multiples of pi.
     return first_unstable(farthest_reach, 1e-4, [&](double s) {
         const double excess = value_at(growth, s * s);
@@ -240,9 +225,8 @@ double StepMap::oscillator_reach() const {
 }
 
 StepLimit StepMap::limit_by_matrices(const CoupledBlock& block, double ceiling) const {
-    if (block.growing > 0 || (method_->second_order_only && !block.oscillators)) {
+    if (block.growing > 0 || (method_->second_order_only && !block.oscillators))
         return coupled_limit(*method_, parameters_, block, ceiling);
-    }
     std::vector<Mode> modes = block.modes;
     std::ranges::stable_sort(modes, std::greater{}, [](const Mode& mode) { return std::abs(mode.rate); });
     StepLimit least{.step = unbounded};
@@ -255,9 +239,8 @@ StepLimit StepMap::limit_by_matrices(const CoupledBlock& block, double ceiling) 
 }
 
 StepLimit StepMap::limit(const CoupledBlock& block, double ceiling) {
-    if (!has_series(*method_) || (method_->second_order_only && !block.oscillators)) {
+    if (!has_series(*method_) || (method_->second_order_only && !block.oscillators))
         return limit_by_matrices(block, ceiling);
-    }
     StepLimit least{.step = unbounded};
     double fastest = 0;
     for (const Mode& mode : block.modes) {

@@ -33,9 +33,8 @@ struct MemberRuns {
     }
 
     void add_to(ConfirmedMembers& known, std::vector<Confirmation> found) const {
-        for (std::size_t i = 0; i < found.size(); ++i) {
+        for (std::size_t i = 0; i < found.size(); ++i)
             known[members[i]] = std::move(found[i]);
-        }
     }
 };
 
@@ -75,25 +74,21 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
                                                 ConfirmedMembers known, unsigned threads,
                                                 const Pulse& pulse) {
     std::set<std::uint64_t> wanted = sample_of(sweep.plan);
-    for (const Statistics& field : tally.fields) {
-        if (field.defined()) {
+    for (const Statistics& field : tally.fields)
+        if (field.defined())
             wanted.insert({field.min_member(), field.max_member()});
-        }
-    }
     std::erase_if(wanted, [&](std::uint64_t member) { return known.contains(member); });
     const MemberRuns rest(sweep, wanted);
     rest.add_to(known, confirm(rest.runs, threads, pulse));
 
     std::map<std::uint64_t, std::vector<Bounded>> records;
-    for (const auto& [member, confirmation] : known) {
+    for (const auto& [member, confirmation] : known)
         records[member] = sweep.layout.bounded_record(confirmation);
-    }
     std::vector<BoundedStatistics> bounds(tally.fields.size());
     for (std::size_t i = 0; i < bounds.size(); ++i) {
         const Statistics& field = tally.fields[i];
-        if (!field.defined()) {
+        if (!field.defined())
             continue;
-        }
         const Bounded min = as_reported(field.min(), records.at(field.min_member())[i]);
         const Bounded max = as_reported(field.max(), records.at(field.max_member())[i]);
         double error = min.error + max.error;

@@ -21,12 +21,10 @@ std::vector<double> late_values(const Sweep& sweep, std::uint64_t member, const 
     for (bool running = true; running;) {
         running = run.step(1000) && run.status() == engine::RunStatus::running;
         for (const engine::Firing& firing : run.take_firings()) {
-            if (firing.source == choice.source && std::abs(firing.t - settings.start) >= choice.after) {
+            if (firing.source == choice.source && std::abs(firing.t - settings.start) >= choice.after)
                 values.push_back(firing.row[choice.column]);
-            }
-            if (values.size() > most_firings) {
+            if (values.size() > most_firings)
                 values.pop_front();
-            }
         }
     }
     return {run.status() == engine::RunStatus::failed ? values.end() : values.begin(), values.end()};

@@ -14,9 +14,8 @@ Ticks ticks_for(const Axis& axis, Range range, double room_in_labels) {
 
 double widest_label(const QPainter& painter, const Ticks& ticks) {
     double widest = 0;
-    for (const TickMark& mark : ticks.marks) {
+    for (const TickMark& mark : ticks.marks)
         widest = std::max(widest, text_width(painter, to_qt(mark.label)));
-    }
     return widest;
 }
 
@@ -91,12 +90,10 @@ void paint_axes(QPainter& painter, const Figure& figure, const Axes& axes, const
     const double thin = std::max(1.0, std::round(em / 22));
     painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setPen(QPen(faded_ink(figure, 0.12), thin));
-    for (const TickMark& mark : axes.x_ticks.marks) {
+    for (const TickMark& mark : axes.x_ticks.marks)
         painter.drawLine(QLineF(axes.x(mark.value), box.top(), axes.x(mark.value), box.bottom() + 0.25 * em));
-    }
-    for (const TickMark& mark : axes.y_ticks.marks) {
+    for (const TickMark& mark : axes.y_ticks.marks)
         painter.drawLine(QLineF(box.left() - 0.25 * em, axes.y(mark.value), box.right(), axes.y(mark.value)));
-    }
     painter.setPen(QPen(faded_ink(figure, 0.67), thin));
     painter.drawLine(box.topLeft(), box.bottomLeft());
     painter.drawLine(box.bottomLeft(), box.bottomRight());
@@ -108,9 +105,8 @@ void paint_axes(QPainter& painter, const Figure& figure, const Axes& axes, const
         const double x = std::min(axes.x(mark.value), area.right() - text_width(painter, label) / 2);
         draw_text(painter, {x, box.bottom() + 0.35 * em}, Qt::AlignHCenter | Qt::AlignTop, label);
     }
-    for (const TickMark& mark : axes.y_ticks.marks) {
+    for (const TickMark& mark : axes.y_ticks.marks)
         draw_text(painter, {box.left() - 0.45 * em, axes.y(mark.value)}, Qt::AlignRight, to_qt(mark.label));
-    }
     set_text_style(painter, em, text);
     draw_text(painter, {box.center().x(), box.bottom() + 2.15 * em}, Qt::AlignCenter,
               to_qt(axis_title(figure.x, axes.x_ticks.exponent)), box.width());

@@ -15,9 +15,8 @@ double bare_offset(double value, const Axis& axis, Range range, int pixels) {
 
 /// `at` counts from the bottom left corner.
 void set_bare_pixel(QImage& image, QPointF at, QRgb color) {
-    if (at.x() >= 0 && at.y() >= 0 && at.x() < image.width() && at.y() < image.height()) {
+    if (at.x() >= 0 && at.y() >= 0 && at.x() < image.width() && at.y() < image.height())
         image.setPixel(static_cast<int>(at.x()), image.height() - 1 - static_cast<int>(at.y()), color);
-    }
 }
 
 void set_bare_line(QImage& image, QLineF line, QRgb color) {
@@ -25,9 +24,8 @@ void set_bare_line(QImage& image, QLineF line, QRgb color) {
         const QPointF from(std::floor(part->x1()), std::floor(part->y1()));
         const QPointF across = QPointF(std::floor(part->x2()), std::floor(part->y2())) - from;
         const auto count = static_cast<int>(std::max({std::abs(across.x()), std::abs(across.y()), 1.0}));
-        for (int i = 0; i <= count; ++i) {
+        for (int i = 0; i <= count; ++i)
             set_bare_pixel(image, from + across * i / count + QPointF(0.5, 0.5), color);
-        }
     }
 }
 
@@ -44,9 +42,8 @@ QImage bare_image(const Figure& figure) {
             const QPointF at(bare_offset(point.x, figure.x, ranges.x, figure.width),
                              bare_offset(point.y, figure.y, ranges.y, figure.height));
             set_bare_pixel(image, at, color);
-            if (previous && series.shape != Shape::points) {
+            if (previous && series.shape != Shape::points)
                 set_bare_line(image, {*previous, at}, color);
-            }
             previous = at;
         }
     }

@@ -20,9 +20,8 @@ QString embedded_family() {
         const std::string_view bytes = embedded::fonts().front().bytes;
         const int id = QFontDatabase::addApplicationFontFromData(
             QByteArray::fromRawData(bytes.data(), static_cast<qsizetype>(bytes.size())));
-        if (id < 0) { // Qt would draw boxes and report success
+        if (id < 0) // Qt would draw boxes and report success
             throw std::runtime_error("Qt could not load the embedded font");
-        }
         return QFontDatabase::applicationFontFamilies(id).front();
     }();
     return family;
@@ -30,16 +29,14 @@ QString embedded_family() {
 
 QByteArray png_bytes(QSize size, const std::function<void(QPainter&)>& paint) {
     QImage image(size, QImage::Format_RGB32);
-    if (image.isNull()) {
+    if (image.isNull())
         throw std::runtime_error("there is not enough memory for the picture");
-    }
     QPainter painter(&image);
     paint(painter);
     painter.end();
     QBuffer buffer;
-    if (!image.save(&buffer, "PNG")) {
+    if (!image.save(&buffer, "PNG"))
         throw std::runtime_error("Qt could not encode the picture as PNG");
-    }
     return buffer.data();
 }
 
@@ -69,11 +66,9 @@ QByteArray svg_bytes(QSize size, const std::function<void(QPainter&)>& paint) {
 
 QString to_qt(std::string_view text) {
     QString line = QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-    for (QChar& letter : line) {
-        if (letter.category() == QChar::Other_Control || letter.isNonCharacter()) {
+    for (QChar& letter : line)
+        if (letter.category() == QChar::Other_Control || letter.isNonCharacter())
             letter = u' ';
-        }
-    }
     return line;
 }
 
@@ -101,18 +96,16 @@ void draw_text(QPainter& painter, QPointF at, Qt::Alignment anchor, const QStrin
         shown = metrics.elidedText(text, Qt::ElideRight, room);
         width = metrics.horizontalAdvance(shown);
     }
-    if (anchor.testFlag(Qt::AlignRight)) {
+    if (anchor.testFlag(Qt::AlignRight))
         at.rx() -= width;
-    } else if (anchor.testFlag(Qt::AlignHCenter)) {
+    else if (anchor.testFlag(Qt::AlignHCenter))
         at.rx() -= width / 2;
-    }
-    if (anchor.testFlag(Qt::AlignTop)) {
+    if (anchor.testFlag(Qt::AlignTop))
         at.ry() += metrics.ascent();
-    } else if (anchor.testFlag(Qt::AlignBottom)) {
+    else if (anchor.testFlag(Qt::AlignBottom))
         at.ry() -= metrics.descent();
-    } else {
+    else
         at.ry() += (metrics.ascent() - metrics.descent()) / 2;
-    }
     painter.drawText(at, shown);
 }
 

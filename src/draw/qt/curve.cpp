@@ -24,16 +24,13 @@ QPolygonF one_stroke_a_column(const QPolygonF& piece) {
             std::find_if(first, piece.end(), [&](QPointF p) { return std::floor(p.x()) != column; });
         const auto [top, bottom] =
             std::minmax_element(first, end, [](QPointF a, QPointF b) { return a.y() < b.y(); });
-        for (const auto kept : {first, std::min(top, bottom), std::max(top, bottom), end - 1}) {
-            if (fewer.empty() || (*kept - fewer.back()).manhattanLength() >= 1) {
+        for (const auto kept : {first, std::min(top, bottom), std::max(top, bottom), end - 1})
+            if (fewer.empty() || (*kept - fewer.back()).manhattanLength() >= 1)
                 fewer.push_back(*kept);
-            }
-        }
         first = end;
     }
-    if (fewer.back() != piece.back()) {
+    if (fewer.back() != piece.back())
         fewer.push_back(piece.back());
-    }
     return fewer;
 }
 
@@ -53,9 +50,8 @@ QPolygonF straightened(const QPolygonF& piece) {
     QPolygonF fewer{piece.front()};
     for (qsizetype from = 0; from + 1 < piece.size();) {
         qsizetype to = from + 1;
-        while (to + 1 < piece.size() && to - from < longest_run && hugs(from, to + 1)) {
+        while (to + 1 < piece.size() && to - from < longest_run && hugs(from, to + 1))
             ++to;
-        }
         fewer.push_back(piece[to]);
         from = to;
     }
@@ -79,9 +75,8 @@ QPen pen_of(Style style, double width, int alpha) {
 // precision.
 std::optional<QLineF> clipped(QLineF line, const QRectF& box) {
     std::array ends{line.p1(), line.p2()};
-    if (!is_finite(ends[1] - ends[0])) {
+    if (!is_finite(ends[1] - ends[0]))
         return std::nullopt;
-    }
     const auto keep_side = [&ends](QPointF normal, double limit) {
         const std::array beyond{QPointF::dotProduct(normal, ends[0]) - limit,
                                 QPointF::dotProduct(normal, ends[1]) - limit};
@@ -95,9 +90,8 @@ std::optional<QLineF> clipped(QLineF line, const QRectF& box) {
     const bool meets = keep_side({-1, 0}, -box.left()) && keep_side({1, 0}, box.right()) &&
                        keep_side({0, -1}, -box.top()) && keep_side({0, 1}, box.bottom());
     const QRectF generous = box.adjusted(-1, -1, 1, 1);
-    if (!meets || !is_inside(ends[0], generous) || !is_inside(ends[1], generous)) {
+    if (!meets || !is_inside(ends[0], generous) || !is_inside(ends[1], generous))
         return std::nullopt;
-    }
     return QLineF(ends[0], ends[1]);
 }
 
@@ -111,16 +105,14 @@ std::vector<QPolygonF> visible_pieces(std::span<const QPointF> points, const QRe
             continue;
         }
         const std::optional<QLineF> part = clipped({points[i - 1], points[i]}, box);
-        if (part && joined) {
+        if (part && joined)
             pieces.back().push_back(part->p2());
-        } else if (part) {
+        else if (part)
             pieces.push_back({part->p1(), part->p2()});
-        }
         joined = part && ends_inside;
     }
-    for (QPolygonF& piece : pieces) {
+    for (QPolygonF& piece : pieces)
         piece = straightened(one_stroke_a_column(piece));
-    }
     return pieces;
 }
 
@@ -167,9 +159,8 @@ void draw_diamond(QPainter& painter, QPointF at, double radius, Color color) {
 
 void draw_arrow(QPainter& painter, QLineF line, const QRectF& box, const QPen& pen, double head) {
     const std::optional<QLineF> part = clipped(line, box);
-    if (!part || part->length() < 1) {
+    if (!part || part->length() < 1)
         return;
-    }
     const QPointF tip = part->p2();
     const QPointF back = (part->p1() - tip) * std::min(1.0, head / part->length());
     const QPointF across(-back.y() * 0.4, back.x() * 0.4);

@@ -36,9 +36,8 @@ std::vector<std::size_t> nearest_cells(const std::vector<double>& centres, Range
     std::size_t index = 0;
     for (int pixel = 0; pixel < pixels; ++pixel) {
         const double value = std::lerp(range.low, range.high, (pixel + 0.5) / pixels);
-        while (index + 1 < centres.size() && centres[index + 1] - value < value - centres[index]) {
+        while (index + 1 < centres.size() && centres[index + 1] - value < value - centres[index])
             ++index;
-        }
         cells.push_back(index);
     }
     return cells;
@@ -46,9 +45,8 @@ std::vector<std::size_t> nearest_cells(const std::vector<double>& centres, Range
 
 void paint_key(QPainter& painter, const Axis& axis, Range range, const QRectF& bar, double em, Color text) {
     QImage ramp(1, 256, QImage::Format_RGB32);
-    for (int row = 0; row < ramp.height(); ++row) {
+    for (int row = 0; row < ramp.height(); ++row)
         ramp.setPixel(0, row, viridis(1 - row / 255.0));
-    }
     painter.drawImage(bar, ramp.scaled(bar.size().toSize()));
     const Ticks ticks = linear_ticks(range, static_cast<int>(bar.height() / (2.5 * em)));
     const Scale scale(range, false, bar.bottom(), bar.top());
@@ -67,9 +65,8 @@ void paint_key(QPainter& painter, const Axis& axis, Range range, const QRectF& b
 void paint_field(QPainter& painter, const Field& field, const Axes& axes, double em, Color text) {
     Figure values{.y = field.value, .series = {{}}};
     values.y.log = false;
-    for (const double cell : field.cells) {
+    for (const double cell : field.cells)
         values.series.front().points.push_back({0, cell});
-    }
     const Range range = ranges_of(values).y;
     const Scale fraction(range, false, 0, 1);
 

@@ -55,9 +55,8 @@ void paint_flat_grid(QPainter& painter, const Stage& stage) {
     }
     for (const TickMark& mark : rows.marks) {
         const double y = stage({0, upward.unit.in_si(mark.value), 0}).y();
-        if (y > box.top() + 1.7 * em && y < box.bottom() - 1.5 * em) {
+        if (y > box.top() + 1.7 * em && y < box.bottom() - 1.5 * em)
             draw_text(painter, {box.left() + 0.3 * em, y}, Qt::AlignLeft, to_qt(mark.label));
-        }
     }
     painter.setPen(to_qt(faint_ink));
     draw_text(painter, {x_title_left, box.bottom() - 0.2 * em}, Qt::AlignLeft | Qt::AlignBottom, x_title);
@@ -114,23 +113,19 @@ void paint_space_axis(QPainter& painter, const Stage& stage, std::size_t axis) {
     const Ticks ticks =
         scene_ticks(named, far.at(axis), near.at(axis), std::min(edge.length() / (2.5 * stage.em), 8.0));
     double widest = stage.em;
-    for (const TickMark& mark : ticks.marks) {
+    for (const TickMark& mark : ticks.marks)
         widest = std::max(widest, text_width(painter, to_qt(mark.label)));
-    }
     const QPointF past_ticks((widest / stage.em - 1) * outward.x(), 0);
     label(edge.center() + 2 * outward + past_ticks, scene_axis_title(named, ticks));
     for (const TickMark& mark : ticks.marks) {
         const double value = named.unit.in_si(mark.value);
-        for (const Position& outer : edges) {
+        for (const Position& outer : edges)
             draw_edge(painter, stage, at(far, value), at(outer, value), grid_line);
-        }
-        if (edge.length() > 4 * stage.em) {
+        if (edge.length() > 4 * stage.em)
             label(stage(at(labelled, value)) + 0.6 * outward, to_qt(mark.label));
-        }
     }
-    for (const Position& start : {far, edges[0], edges[1]}) {
+    for (const Position& start : {far, edges[0], edges[1]})
         draw_edge(painter, stage, start, at(start, near.at(axis)), {210, 210, 210});
-    }
 }
 
 } // namespace
@@ -141,9 +136,8 @@ void paint_grid(QPainter& painter, const Stage& stage) {
         return;
     }
     painter.setFont(font_of(0.75 * stage.em));
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
         paint_space_axis(painter, stage, axis);
-    }
 }
 
 } // namespace stepwell::draw

@@ -43,9 +43,8 @@ double paint_legend(QPainter& painter, std::span<const LegendEntry> entries, con
             }
             at = {area.left(), at.y() + row_height};
         }
-        if (entries[i].series != nullptr) {
+        if (entries[i].series != nullptr)
             paint_swatch(painter, *entries[i].series, at, em);
-        }
         painter.setPen(to_qt(text));
         draw_text(painter, at + QPointF(swatch, 0), Qt::AlignLeft, entries[i].text, area.width() - swatch);
         at.rx() += width + 1.2 * em;

@@ -24,9 +24,8 @@ bool is_beyond(Point point, const Figure& figure, const Ranges& ranges, double s
 
 std::vector<LegendEntry> legend_of(const Figure& figure, const Ranges& ranges) {
     std::vector<LegendEntry> entries;
-    if (!figure.note.empty()) {
+    if (!figure.note.empty())
         entries.push_back({.text = to_qt(figure.note)});
-    }
     for (const Series& series : figure.series) {
         if (!series.name.empty()) {
             const bool leaves =
@@ -41,9 +40,8 @@ std::vector<LegendEntry> legend_of(const Figure& figure, const Ranges& ranges) {
 
 /// An exploded oscillation would hatch the whole plot, so it ends once it is far outside.
 std::span<const Point> until_exploded(const Series& series, const Figure& figure, const Ranges& ranges) {
-    if (figure.x.log || figure.y.log || figure.y.range) {
+    if (figure.x.log || figure.y.log || figure.y.range)
         return series.points;
-    }
     const auto gone = std::ranges::find_if(series.points, [&](Point p) {
         return is_beyond({figure.x.range ? ranges.x.low : p.x, p.y}, figure, ranges, 2);
     });
@@ -56,9 +54,8 @@ void paint_bars(QPainter& painter, const Series& series, const Axes& axes) {
     for (const QPointF top : tops) {
         const QRectF bar(QPointF(top.x() - 0.46 * width, top.y()),
                          QPointF(top.x() + 0.46 * width, axes.box.bottom()));
-        if (std::isfinite(bar.width() + bar.height())) {
+        if (std::isfinite(bar.width() + bar.height()))
             painter.fillRect(bar & axes.box, to_qt(series.style.color));
-        }
     }
 }
 
@@ -67,9 +64,8 @@ void tint_region(QPainter& painter, const Series& series, const Axes& axes) {
     bool after_gap = true;
     for (const QPointF pixel : axes(series.points)) {
         const bool gap = !std::isfinite(pixel.x());
-        if (!gap) {
+        if (!gap)
             after_gap ? path.moveTo(pixel) : path.lineTo(pixel);
-        }
         after_gap = gap;
     }
     QColor tint = to_qt(series.style.color);
@@ -87,12 +83,10 @@ void paint_series(QPainter& painter, const Series& series, const Figure& figure,
     }
     const std::vector<QPointF> pixels = axes(until_exploded(series, figure, axes.ranges));
     const QRectF box = axes.box.adjusted(-0.5, -0.5, 0.5, 0.5);
-    if (series.shape == Shape::region) {
+    if (series.shape == Shape::region)
         tint_region(painter, series, axes);
-    }
-    if (series.shape != Shape::points) {
+    if (series.shape != Shape::points)
         draw_curve(painter, pixels, box, pen_of(series, em));
-    }
     if (series.shape == Shape::points || series.shape == Shape::line_and_points || pixels.size() == 1) {
         painter.setBrush(to_qt(series.style.color));
         const double small = pixels.size() > 10'000 ? 0.05 : 0.1;
@@ -105,9 +99,8 @@ void paint_guide(QPainter& painter, const Guide& guide, const Axes& axes, double
     const bool upright = guide.at == Guide::At::x;
     const QPointF start =
         upright ? QPointF(axes.x(guide.value), box.top()) : QPointF(box.left(), axes.y(guide.value));
-    if (!is_inside(start, box)) {
+    if (!is_inside(start, box))
         return;
-    }
     painter.setPen(pen_of({text, Dash::dashed}, std::max(1.0, em / 14), 190));
     painter.drawLine(start, upright ? QPointF(start.x(), box.bottom()) : QPointF(box.right(), start.y()));
     set_text_style(painter, 0.85 * em, text);
@@ -143,26 +136,20 @@ Axes paint_figure(QPainter& painter, const Figure& figure, const QRectF& area, d
     rest.setRight(rest.right() - (figure.field ? field_key_width * em : 0));
     Axes axes = lay_out_axes(painter, figure, ranges, rest, em);
     paint_axes(painter, figure, axes, rest, em);
-    if (figure.field) {
+    if (figure.field)
         paint_field(painter, *figure.field, axes, em, ink_of(figure));
-    }
     for (const bool references : {true, false}) {
-        for (const Series& series : figure.series) {
-            if (series.reference == references) {
+        for (const Series& series : figure.series)
+            if (series.reference == references)
                 paint_series(painter, series, figure, axes, em);
-            }
-        }
     }
     for (const Series& series : figure.series) {
-        for (const QPointF mark : axes(series.marks)) {
-            if (is_inside(mark, axes.box)) {
+        for (const QPointF mark : axes(series.marks))
+            if (is_inside(mark, axes.box))
                 draw_diamond(painter, mark, 0.3 * em, series.style.color);
-            }
-        }
     }
-    for (const Guide& guide : figure.guides) {
+    for (const Guide& guide : figure.guides)
         paint_guide(painter, guide, axes, em, ink_of(figure));
-    }
     painter.restore();
     return axes;
 }

@@ -12,14 +12,12 @@ namespace {
 
 /// Trails stream left or down, as on a strip chart. If there is room, the bodies move the other way.
 QPointF shift_for_streaming(const Scene& scene, const Bounds& bounds, const QRectF& frame) {
-    if (!scene.stream_axis()) {
+    if (!scene.stream_axis())
         return {};
-    }
     const Camera fitted(scene, bounds, {}, frame.width(), frame.height());
     const Point corner = fitted({fitted.bounds()[0].high, fitted.bounds()[1].high, 0});
-    if (scene.stream_axis() == 0) {
+    if (scene.stream_axis() == 0)
         return {std::clamp(0.38 * frame.width() - corner.x, 0.0, 0.25 * frame.width()), 0};
-    }
     return {0, -std::clamp(0.38 * frame.height() - std::abs(corner.y), 0.0, 0.25 * frame.height())};
 }
 
@@ -27,25 +25,21 @@ class ScenePainter {
 public:
     ScenePainter(QPainter& painter, const Stage& stage, double stream_time)
         : painter_(painter), stage_(stage) {
-        if (stage.scene.stream_axis() == 0) {
+        if (stage.scene.stream_axis() == 0)
             stream_.setX((stage.box.left() + 2 * stage.em - stage.middle.x()) / stream_time);
-        } else if (stage.scene.stream_axis() == 1) {
+        else if (stage.scene.stream_axis() == 1)
             stream_.setY((stage.box.bottom() - stage.em - stage.middle.y()) / stream_time);
-        }
     }
 
     /// `pose` is where the bodies are at `age`, if the trails lead there.
     void paint_trails(const Trails& trails, double age, const Pose* pose, Style style, double width) {
         for (std::size_t body = 0; body < trails.paths().size(); ++body) {
             std::vector<QPointF> pixels;
-            for (const Footprint& print : trails.paths()[body]) {
-                if (print.age <= age) {
+            for (const Footprint& print : trails.paths()[body])
+                if (print.age <= age)
                     pixels.push_back(pixel_of(print, age));
-                }
-            }
-            if (pose != nullptr && !pixels.empty()) {
+            if (pose != nullptr && !pixels.empty())
                 pixels.push_back(stage_(pose->bodies[body].at));
-            }
             paint_fading(pixels, {color_for(body, style), style.dash}, width);
         }
     }
@@ -185,9 +179,8 @@ void paint_scene(QPainter& painter, const Scene& scene, const Shot& shot, const 
     const QRectF frame =
         box.adjusted(std::min(1.5 * em, 0.1 * box.width()), std::min(1.6 * em, 0.1 * box.height()), -0.3 * em,
                      -std::min(em, 0.1 * box.height()));
-    if (frame.isEmpty()) {
+    if (frame.isEmpty())
         return;
-    }
     // The viewpoint counts from the middle of the box, and the camera from where the scene's middle is at
     // home.
     const QPointF home = frame.center() + shift_for_streaming(scene, shot.bounds, frame);
@@ -212,14 +205,11 @@ void paint_scene(QPainter& painter, const Scene& scene, const Shot& shot, const 
         parts.paint_links(actor.pose, shot.actors.size() > 1 ? lightened(actor.style.color, 0.3) : faint_ink);
         parts.paint_marks(actor);
     }
-    for (const Actor& actor : shot.actors) {
+    for (const Actor& actor : shot.actors)
         parts.paint_bodies(actor, &actor == &lead);
-    }
-    for (const Actor& actor : shot.actors) {
-        if (actor.truth) {
+    for (const Actor& actor : shot.actors)
+        if (actor.truth)
             parts.paint_rings(*actor.truth);
-        }
-    }
 }
 
 } // namespace stepwell::draw

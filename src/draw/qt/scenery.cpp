@@ -22,12 +22,10 @@ QPolygonF cut_to(QPolygonF polygon, const QRectF& box) {
             const QPointF to = polygon[(i + 1) % polygon.size()];
             const double from_beyond = QPointF::dotProduct(normal, from) - limit;
             const double to_beyond = QPointF::dotProduct(normal, to) - limit;
-            if (from_beyond <= 0) {
+            if (from_beyond <= 0)
                 kept.push_back(from);
-            }
-            if (from_beyond * to_beyond < 0) {
+            if (from_beyond * to_beyond < 0)
                 kept.push_back(from + (to - from) * (from_beyond / (from_beyond - to_beyond)));
-            }
         }
         polygon = kept;
     };
@@ -116,9 +114,8 @@ void draw_disc(QPainter& painter, const QRectF& box, QPointF centre, double radi
         painter.drawEllipse(centre, radius, radius);
         return;
     }
-    if (!is_inside(centre, box.adjusted(-radius, -radius, radius, radius)) || radius > 1e13) {
+    if (!is_inside(centre, box.adjusted(-radius, -radius, radius, radius)) || radius > 1e13)
         return;
-    }
     // The corners crowd towards the box, so that a planet's edge is still round from close by.
     constexpr int half_count = 80;
     const QPointF towards = box.center() - centre;
@@ -134,9 +131,8 @@ void draw_disc(QPainter& painter, const QRectF& box, QPointF centre, double radi
 }
 
 void paint_scenery(QPainter& painter, const Stage& stage, const Pose& pose) {
-    for (const Barrier& barrier : pose.barriers) {
+    for (const Barrier& barrier : pose.barriers)
         paint_barrier(painter, stage, barrier);
-    }
     for (std::size_t i = 0; i < pose.discs.size(); ++i) {
         const model::Scene::Ball& part = stage.scene.parts().discs[i];
         const Color color = part.color ? color_of(*part.color) : solid_fill;
@@ -161,9 +157,8 @@ void paint_scenery_labels(QPainter& painter, const Stage& stage, const Pose& pos
 }
 
 void draw_label(QPainter& painter, const Stage& stage, QPointF at, const QString& text) {
-    if (text.isEmpty()) {
+    if (text.isEmpty())
         return;
-    }
     QRectF room(0, 0, text_width(painter, text) + 0.2 * stage.em, 0.75 * stage.em);
     room.moveCenter(at);
     if (std::ranges::none_of(stage.labels, [&](const QRectF& taken) { return taken.intersects(room); })) {

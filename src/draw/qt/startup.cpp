@@ -18,9 +18,8 @@ struct {
 } startup_notes;
 
 void hear_startup_message(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-    if (startup_notes.cause.isEmpty() && !message.startsWith("QStandardPaths")) {
+    if (startup_notes.cause.isEmpty() && !message.startsWith("QStandardPaths"))
         startup_notes.cause = message.simplified();
-    }
     if (type == QtFatalMsg) {
         (void)std::fprintf(stderr, "error: %s (%s). %s\n", startup_notes.failure.c_str(),
                            qPrintable(startup_notes.cause), startup_notes.advice.c_str());
@@ -39,9 +38,8 @@ void start_qt(const std::function<void()>& create, std::string failure, std::str
 }
 
 void start_headless() {
-    if (QCoreApplication::instance() != nullptr) {
+    if (QCoreApplication::instance() != nullptr)
         return;
-    }
     qunsetenv("QT_QPA_PLATFORMTHEME"); // GTK's theme exits when it finds no display
     static std::array<std::string, 3> words{"stepwell", "-platform", "offscreen"};
     static std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};

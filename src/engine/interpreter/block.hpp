@@ -15,11 +15,10 @@ namespace stepwell::engine {
 
 template <std::floating_point T>
 const BlockKernels<T>& kernels_of(const InstructionSet& set) {
-    if constexpr (std::is_same_v<T, float>) {
+    if constexpr (std::is_same_v<T, float>)
         return set.float32;
-    } else {
+    else
         return set.float64;
-    }
 }
 
 /// Rows of lanes, zero at first. Each row starts on a cache line.

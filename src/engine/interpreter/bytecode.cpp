@@ -40,24 +40,19 @@ public:
         : graph_(graph), ids_(model::reachable(graph, outputs)), values_(ids_.size()),
           whole_state_(whole_state) {
         program_.registers += whole_state;
-        for (std::size_t i = 0; i < ids_.size(); ++i) {
+        for (std::size_t i = 0; i < ids_.size(); ++i)
             describe(i);
-        }
-        for (const NodeId output : outputs) {
+        for (const NodeId output : outputs)
             values_[position(output)].pinned = true;
-        }
-        for (Value& value : values_) {
+        for (Value& value : values_)
             fuse(value);
-        }
         emit(false, program_.setup);
         free_.clear(); // A block may point the body's registers elsewhere.
         emit(true, program_.body);
-        for (const NodeId output : outputs) {
+        for (const NodeId output : outputs)
             program_.outputs.push_back(values_[position(output)].home);
-        }
-        for (std::size_t i = 0; i < graph.table_count(); ++i) {
+        for (std::size_t i = 0; i < graph.table_count(); ++i)
             program_.tables.push_back(&graph.table(i));
-        }
     }
 
     Program take() { return std::move(program_); }
@@ -87,9 +82,8 @@ private:
         value.node = &node;
         value.code = static_cast<std::uint32_t>(node.op);
         const std::size_t arity = model::arity(node.op);
-        if (arity == 0) {
+        if (arity == 0)
             place_input(value);
-        }
         for (std::size_t k = 0; k < arity; ++k) {
             value.operands[k] = position(node.args[k]);
             value.varies = value.varies || values_[value.operands[k]].varies;
@@ -105,11 +99,10 @@ private:
         const model::Node& node = *value.node;
         value.pinned = true;
         value.varies = node.op == Op::time || node.op == Op::state;
-        if (node.op == Op::state && node.index < whole_state_) {
+        if (node.op == Op::state && node.index < whole_state_)
             value.home = Program::first_state + node.index;
-        } else {
+        else
             value.home = node.op == Op::time ? Program::time : new_register();
-        }
         const Program::Input input{.index = node.index, .to = value.home};
         switch (node.op) {
         case Op::time: program_.reads_time = true; break;
@@ -129,9 +122,8 @@ private:
     void fuse(Value& value) {
         for (std::size_t side = 0; side < 2; ++side) {
             std::optional<Outer> outer = as_outer(value.node->op, side);
-            if (!outer || !absorbable(values_[value.operands[side]])) {
+            if (!outer || !absorbable(values_[value.operands[side]]))
                 continue;
-            }
             Value& inner = values_[value.operands[side]];
             const std::size_t rest = value.operands[1 - side];
             inner.absorbed = true;
@@ -150,20 +142,17 @@ private:
 
     void emit(bool varying, std::vector<Instruction>& code) {
         for (Value& value : values_) {
-            if (value.varies != varying || value.absorbed || model::arity(value.node->op) == 0) {
+            if (value.varies != varying || value.absorbed || model::arity(value.node->op) == 0)
                 continue;
-            }
-            if (code.size() % (Program::run_length + 1) == Program::run_length) {
+            if (code.size() % (Program::run_length + 1) == Program::run_length)
                 code.emplace_back();
-            }
             Instruction next{.code = value.code,
                              .a = read(value.operands[0]),
                              .b = read(value.operands[1]),
                              .c = read(value.operands[2]),
                              .d = read(value.operands[3])};
-            if (model::reads_table(value.node->op)) {
+            if (model::reads_table(value.node->op))
                 next.d = value.node->index;
-            }
             next.result = value.home = value.pinned ? new_register() : spare_register();
             code.push_back(next);
         }
@@ -172,22 +161,19 @@ private:
 
     /// The operand's register, which its last reader frees.
     Register read(std::size_t operand) {
-        if (operand == unused) {
+        if (operand == unused)
             return 0;
-        }
         Value& value = values_[operand];
-        if (--value.readers == 0 && !value.pinned) {
+        if (--value.readers == 0 && !value.pinned)
             free_.push_back(value.home);
-        }
         return value.home;
     }
 
     Register new_register() { return static_cast<Register>(program_.registers++); }
 
     Register spare_register() {
-        if (free_.empty()) {
+        if (free_.empty())
             return new_register();
-        }
         const Register spare = free_.back();
         free_.pop_back();
         return spare;
@@ -230,26 +216,23 @@ void route_values(Program& program) {
     for (Instruction& at : program.body) {
         writer[at.result] = at.code == halt ? nullptr : &at;
         read[at.a] = read[at.b] = read[at.c] = true;
-        if (at.code >= first_fused) {
+        if (at.code >= first_fused)
             read[at.d] = true;
-        }
     }
     std::vector<std::optional<std::uint32_t>> state_index(program.registers);
     for (const Program::Input input : program.state) {
         state_index[input.to] = input.index;
-        if (read[input.to]) {
+        if (read[input.to])
             program.loaded.push_back(input);
-        }
     }
     for (std::uint32_t i = 0; i < program.outputs.size(); ++i) {
         const Register home = program.outputs[i];
-        if (state_index[home]) {
+        if (state_index[home])
             program.passed.push_back({.index = *state_index[home], .to = i});
-        } else if (Instruction* const at = std::exchange(writer[home], nullptr)) {
+        else if (Instruction* const at = std::exchange(writer[home], nullptr))
             at->output = i;
-        } else {
+        else
             program.gathered.push_back({.index = i, .to = home});
-        }
     }
 }
 

@@ -80,9 +80,8 @@ public:
     /// Writes `output_count()` values, which must not overlap `state`. That may be null if nothing reads it.
     [[gnu::always_inline]] void evaluate(double t, const T* state, T* outputs) {
         T* const registers = registers_.data();
-        for (const Program::Input input : program_->loaded) {
+        for (const Program::Input input : program_->loaded)
             registers[input.to] = state[input.index];
-        }
         run(t, state, outputs);
     }
 
@@ -108,12 +107,10 @@ private:
         registers[Program::time] = static_cast<T>(t);
         entry_(body_, registers, outputs, *this, 0, 0);
         if (copies_) {
-            for (const Program::Input input : program_->passed) {
+            for (const Program::Input input : program_->passed)
                 outputs[input.to] = state[input.index];
-            }
-            for (const Program::Input output : program_->gathered) {
+            for (const Program::Input output : program_->gathered)
                 outputs[output.index] = registers[output.to];
-            }
         }
     }
 

@@ -22,9 +22,8 @@ struct Interpreter<T>::Handlers {
 
     static T read_table(model::Op op, const Instruction& at, const T* r, Interpreter& self) {
         const double value = model::table_operation(*self.program_->tables[at.d], op, r[at.a], r[at.b]);
-        if (op == model::Op::table_value && std::isnan(value) && !std::isnan(r[at.a])) {
+        if (op == model::Op::table_value && std::isnan(value) && !std::isnan(r[at.a]))
             self.suspect_ = TableMiss{.table = at.d, .at = r[at.a], .t = r[Program::time]};
-        }
         return static_cast<T>(value);
     }
 
@@ -32,18 +31,15 @@ struct Interpreter<T>::Handlers {
     static void handle(const Instruction* at, T* r, T* outputs, Interpreter& self, T latest, T earlier) {
         if constexpr (computes<Code> || reads_table<Code>) {
             T result{};
-            if constexpr (computes<Code>) {
+            if constexpr (computes<Code>)
                 result = compute<Code, Shortcut>(*at, r, latest, earlier);
-            } else {
+            else
                 result = read_table(model::Op(Code), *at, r, self);
-            }
             r[at->result] = result;
-            if constexpr (Then != Ending::next) {
+            if constexpr (Then != Ending::next)
                 outputs[at->output] = result;
-            }
-            if constexpr (Then != Ending::output_and_halt) {
+            if constexpr (Then != Ending::output_and_halt)
                 handler_of(at[1])(at + 1, r, outputs, self, result, latest);
-            }
         }
     }
 
@@ -68,9 +64,8 @@ struct Interpreter<T>::Handlers {
     }
 
     static void run_all(const std::vector<Instruction>& code, T* outputs, Interpreter& self) {
-        for (std::size_t first = 0; first < code.size(); first += Program::run_length + 1) {
+        for (std::size_t first = 0; first < code.size(); first += Program::run_length + 1)
             handler_of(code[first])(&code[first], self.registers_.data(), outputs, self, 0, 0);
-        }
     }
 };
 
@@ -78,9 +73,8 @@ template <std::floating_point T>
 Interpreter<T>::Interpreter(std::shared_ptr<const Program> program)
     : program_(std::move(program)), body_(program_->body.data()),
       copies_(!program_->passed.empty() || !program_->gathered.empty()), registers_(program_->registers) {
-    for (const Program::Constant& constant : program_->constants) {
+    for (const Program::Constant& constant : program_->constants)
         registers_[constant.to] = static_cast<T>(constant.value);
-    }
 }
 
 template <std::floating_point T>
@@ -88,18 +82,15 @@ void Interpreter<T>::run_with_care(const Instruction* body, T* registers, T* out
                                    T /*latest*/, T /*earlier*/) {
     const Program& program = *self.program_;
     self.suspect_.reset();
-    if (std::exchange(self.stale_, false)) {
+    if (std::exchange(self.stale_, false))
         Handlers::run_all(program.setup, outputs, self);
-    }
     Handlers::run_all(program.body, outputs, self);
     // A miss in a branch that wasn't taken does no harm.
     const auto spoiled = [&](Register output) { return std::isnan(registers[output]); };
-    if (self.suspect_ && std::ranges::any_of(program.outputs, spoiled)) {
+    if (self.suspect_ && std::ranges::any_of(program.outputs, spoiled))
         self.miss_ = self.suspect_;
-    }
-    if (program.body.size() <= Program::run_length + 1 && program.tables.empty()) {
+    if (program.body.size() <= Program::run_length + 1 && program.tables.empty())
         self.entry_ = Handlers::handler_of(*body);
-    }
 }
 
 template class Interpreter<float>;

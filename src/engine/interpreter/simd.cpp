@@ -15,12 +15,10 @@ namespace {
 std::vector<const InstructionSet*> usable_sets() {
     std::vector<const InstructionSet*> sets;
 #if STEPWELL_X86_64
-    if (__builtin_cpu_supports("avx512f")) {
+    if (__builtin_cpu_supports("avx512f"))
         sets.push_back(&avx512_set);
-    }
-    if (__builtin_cpu_supports("avx2")) {
+    if (__builtin_cpu_supports("avx2"))
         sets.push_back(&avx2_set);
-    }
     sets.push_back(&sse2_set);
 #endif
     sets.push_back(&portable_set);
@@ -29,12 +27,10 @@ std::vector<const InstructionSet*> usable_sets() {
 
 const InstructionSet& choose_set() {
     const char* const wanted = std::getenv("STEPWELL_SIMD");
-    if (wanted == nullptr || *wanted == '\0') {
+    if (wanted == nullptr || *wanted == '\0')
         return *usable_sets().front();
-    }
-    if (const InstructionSet* set = find_instruction_set(wanted)) {
+    if (const InstructionSet* set = find_instruction_set(wanted))
         return *set;
-    }
     std::string names;
     for (const InstructionSet* set : usable_sets()) {
         names += names.empty() ? "" : ", ";
@@ -50,11 +46,9 @@ const InstructionSet* find_instruction_set(std::string_view name) {
     const auto same_letter = [](char typed, char lower) {
         return (typed >= 'A' && typed <= 'Z' ? typed - 'A' + 'a' : typed) == lower;
     };
-    for (const InstructionSet* set : usable_sets()) {
-        if (std::ranges::equal(name, std::string_view(set->name), same_letter)) {
+    for (const InstructionSet* set : usable_sets())
+        if (std::ranges::equal(name, std::string_view(set->name), same_letter))
             return set;
-        }
-    }
     return nullptr;
 }
 

@@ -107,9 +107,8 @@ private:
                                       {.quiet = quiet & (smooth | proven_), .smooth = smooth}, proven_,
                                       stepper_->lanes());
         proven_ |= quiet;
-        for (LaneTrigger& trigger : triggers_) {
+        for (LaneTrigger& trigger : triggers_)
             kernels.follow_triggers(trigger, quiet, stepper_->lanes());
-        }
         return quiet;
     }
 
@@ -133,9 +132,8 @@ private:
         }
         widths_[lane] = search.memory.width;
         proven_ |= search.memory.proven ? lane_bit(lane) : 0;
-        for (std::size_t i = 0; i < watches_.size(); ++i) {
+        for (std::size_t i = 0; i < watches_.size(); ++i)
             remember(watches_[i], i, lane);
-        }
     }
 
     Search resume(std::size_t lane) {
@@ -168,22 +166,18 @@ private:
     [[nodiscard]] std::size_t sample_at(std::size_t lane, double t) const {
         const double from = stepper_->strides().t[lane];
         const double end = stepper_->strides().end[lane];
-        if (t == end || t == from) {
+        if (t == end || t == from)
             return t == end ? last_sample : 0;
-        }
-        for (std::size_t n = 1; n < last_sample; ++n) {
-            if (t == from + (detail::window_nodes[n] * (end - from))) {
+        for (std::size_t n = 1; n < last_sample; ++n)
+            if (t == from + (detail::window_nodes[n] * (end - from)))
                 return n;
-            }
-        }
         return 0;
     }
 
     /// Fires what is due at time `t`, in the state at `root`, which is within rounding. True if one stops.
     bool react(std::size_t lane, double t, double root, const Chunk& chunk, LoneMember& member) {
-        if (std::ranges::none_of(watches_, &detail::Watch<double>::due)) {
+        if (std::ranges::none_of(watches_, &detail::Watch<double>::due))
             return false;
-        }
         ++stops_[lane];
         MemberResult& result = chunk.results[member.member];
         const std::vector<T>& y = probe_->state_at(root, {.first = 0, .count = state_.rows()});
@@ -204,9 +198,8 @@ private:
 
     bool allowed(std::size_t event, double t, const std::vector<T>& y) {
         T holds = 1;
-        if (const std::optional<ProgramId>& when = plan_->compiled().reactions[event].when) {
+        if (const std::optional<ProgramId>& when = plan_->compiled().reactions[event].when)
             probe_->evaluate(*when, t, y, &holds);
-        }
         return holds != 0;
     }
 
@@ -214,17 +207,15 @@ private:
     void log(std::size_t event, MemberResult& result, const MemberWatch& watch, LoneMember& member) const {
         FirstFiring& first = result.firings[event];
         ++first.count;
-        if (!events_[event].log) {
+        if (!events_[event].log)
             return;
-        }
         if (first.count == 1) {
             first.t = result.t;
             first.row = result.row;
         }
         ++member.firings_seen;
-        if (watch.on_firing) {
+        if (watch.on_firing)
             watch.on_firing(member.member, {.source = event, .t = result.t, .row = result.row});
-        }
     }
 
     LaneStrides<T> part_;

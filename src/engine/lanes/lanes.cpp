@@ -17,12 +17,10 @@ public:
         : launcher_(plan, width, set), stepper_(plan, width, set), pacer_(plan, stepper_),
           probe_(plan, stepper_, launcher_.inputs()), plan_(&plan),
           rounds_between_polls_(1 + (4096 / (plan.force->body.size() + plan.atol.size()))) {
-        if (!plan.scenario().events.empty()) {
+        if (!plan.scenario().events.empty())
             events_.emplace(plan, stepper_, probe_, set);
-        }
-        if (!plan.dynamics->narrows.empty()) {
+        if (!plan.dynamics->narrows.empty())
             narrows_.emplace(plan, stepper_, set);
-        }
     }
 
     bool run(const Chunk& chunk, std::vector<LoneMember>& alone) override {
@@ -32,9 +30,8 @@ public:
         next_member_ = 0;
         std::size_t idle_steps = 0;
         for (std::size_t round = 0; active_ != 0 || next_member_ < chunk.results.size(); ++round) {
-            if (round % rounds_between_polls_ == 0 && chunk.cancelled()) {
+            if (round % rounds_between_polls_ == 0 && chunk.cancelled())
                 return false;
-            }
             // A refill costs about two rounds, however few lanes it fills, so wait until as much is wasted.
             const LaneMask idle = pacer_.all() & ~active_;
             idle_steps += idle == 0 ? 0 : std::popcount(idle);
@@ -42,9 +39,8 @@ public:
                 refill(idle);
                 idle_steps = 0;
             }
-            if (active_ != 0) {
+            if (active_ != 0)
                 advance();
-            }
         }
         return true;
     }
@@ -63,12 +59,10 @@ private:
         LaneMask unfit = launcher_.prepare() & fresh;
         stepper_.adopt(fresh, launcher_.state(), launcher_.inputs());
         pacer_.start(fresh, active_);
-        if (narrows_) {
+        if (narrows_)
             narrows_->set_inputs(launcher_.inputs());
-        }
-        if (events_) {
+        if (events_)
             unfit |= events_->start(fresh, launcher_.inputs());
-        }
         active_ |= fresh;
         hand_over(unfit);
         show_rows(fresh & active_);
@@ -89,9 +83,8 @@ private:
         for_each_lane(events.stopped, [&](std::size_t lane) {
             MemberResult& result = finish(lane, RunStatus::stopped);
             result.steps -= (events.early & lane_bit(lane)) != 0 ? 1 : 0;
-            if (chunk_.watch->on_row) {
+            if (chunk_.watch->on_row)
                 chunk_.watch->on_row(members_[lane].member, result.t, result.row);
-            }
         });
         show_rows(round.accepted & active_);
         for_each_lane(round.at_end & active_, [&](std::size_t lane) {
@@ -151,9 +144,8 @@ private:
 } // namespace
 
 std::unique_ptr<Lanes> make_lanes(const LanePlan& plan, std::size_t width, const InstructionSet& set) {
-    if (plan.members.settings.precision == Precision::float32) {
+    if (plan.members.settings.precision == Precision::float32)
         return std::make_unique<LanesOf<float>>(plan, width, set);
-    }
     return std::make_unique<LanesOf<double>>(plan, width, set);
 }
 

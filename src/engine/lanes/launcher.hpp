@@ -16,18 +16,15 @@ public:
           starter_(plan.compiled().starts, lanes, set),
           inputs_{LaneRows<T>(parameters_.rows(), lanes), LaneRows<T>(plan.scenario().held.size(), lanes)},
           state_(plan.atol.size(), lanes) {
-        for (std::size_t i = 0; i < parameters_.rows(); ++i) {
+        for (std::size_t i = 0; i < parameters_.rows(); ++i)
             std::fill_n(parameters_[i], lanes, plan.parameters[i]);
-        }
-        for (const LanePlan::Derived& derived : plan.derived) {
+        for (const LanePlan::Derived& derived : plan.derived)
             derivers_.emplace_back(derived.program, lanes, set);
-        }
     }
 
     void assign(std::size_t lane, const double* values) {
-        for (const std::size_t parameter : plan_->members.varied) {
+        for (const std::size_t parameter : plan_->members.varied)
             parameters_[parameter][lane] = *values++;
-        }
     }
 
     /// Works everything out again, which changes nothing in lanes that weren't assigned. Gives the lanes that

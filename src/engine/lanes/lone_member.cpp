@@ -12,9 +12,8 @@ namespace {
 std::vector<Override> member_overrides(const MemberPlan& plan, const Chunk& chunk, std::size_t member) {
     std::vector<Override> overrides = plan.fixed;
     const double* value = chunk.values.data() + (member * plan.varied.size());
-    for (const std::size_t parameter : plan.varied) {
+    for (const std::size_t parameter : plan.varied)
         overrides.push_back({.parameter = parameter, .value = *value++});
-    }
     return overrides;
 }
 
@@ -42,14 +41,12 @@ public:
             result_.row.assign(model_.columns.size(), std::numeric_limits<double>::quiet_NaN());
             return !chunk_.cancelled();
         }
-        if (watch_.on_row && !show_steps()) {
+        if (watch_.on_row && !show_steps())
             return false;
-        }
         do {
             simulation_.step(batch_);
-            if (!poll()) {
+            if (!poll())
                 return false;
-            }
         } while (running());
         record();
         return true;
@@ -61,22 +58,19 @@ private:
     bool show_steps() {
         show_row();
         for (std::uint64_t count = 1; running(); ++count) {
-            if (simulation_.step()) {
+            if (simulation_.step())
                 show_row();
-            }
-            if (count % batch_ == 0 && !poll()) {
+            if (count % batch_ == 0 && !poll())
                 return false;
-            }
         }
         return true;
     }
 
     void show_row() {
-        if (member_.rows_seen > 0) {
+        if (member_.rows_seen > 0)
             --member_.rows_seen;
-        } else {
+        else
             watch_.on_row(member_.member, simulation_.time(), simulation_.row());
-        }
     }
 
     /// Takes the new firings. False if cancelled.
@@ -86,11 +80,10 @@ private:
                 first.t = firing.t;
                 first.row = firing.row;
             }
-            if (member_.firings_seen > 0) {
+            if (member_.firings_seen > 0)
                 --member_.firings_seen;
-            } else if (watch_.on_firing) {
+            else if (watch_.on_firing)
                 watch_.on_firing(member_.member, firing);
-            }
         }
         return !chunk_.cancelled();
     }
@@ -99,17 +92,15 @@ private:
         result_.status = simulation_.status();
         const bool failed = result_.status == RunStatus::failed;
         result_.t = failed ? simulation_.failure_time() : simulation_.time();
-        if (failed) {
+        if (failed)
             result_.message = simulation_.message();
-        }
         result_.steps = simulation_.steps();
         result_.rejected = simulation_.rejected();
         result_.evaluations = simulation_.evaluations();
         const std::span<const double> row = simulation_.row();
         result_.row.assign(row.begin(), row.end());
-        for (std::size_t source = 0; source < result_.firings.size(); ++source) {
+        for (std::size_t source = 0; source < result_.firings.size(); ++source)
             result_.firings[source].count = simulation_.firing_counts()[source];
-        }
     }
 
     const model::Model& model_;

@@ -55,13 +55,11 @@ bool MemberRunner::run(std::span<const double> values, std::span<MemberResult> r
                        const MemberWatch& watch) {
     const Chunk chunk{.values = values, .results = results, .watch = &watch};
     std::vector<LoneMember> alone;
-    if (!uses_lanes() || results.size() < fewest_in_lanes) {
-        for (std::size_t member = 0; member < results.size(); ++member) {
+    if (!uses_lanes() || results.size() < fewest_in_lanes)
+        for (std::size_t member = 0; member < results.size(); ++member)
             alone.push_back({.member = member});
-        }
-    } else if (!parts_->lanes_for(results.size()).run(chunk, alone)) {
+    else if (!parts_->lanes_for(results.size()).run(chunk, alone))
         return false;
-    }
     return std::ranges::all_of(alone,
                                [&](LoneMember member) { return run_alone(parts_->plan, chunk, member); });
 }

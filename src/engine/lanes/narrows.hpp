@@ -14,9 +14,8 @@ public:
         : narrows_(plan.dynamics->narrows), stepper_(&stepper),
           function_(plan.compiled().programs[plan.dynamics->narrow_values], stepper.lanes(), set),
           state_(plan.atol.size(), stepper.lanes()) {
-        for (LaneRows<T>& sample : samples_) {
+        for (LaneRows<T>& sample : samples_)
             sample = LaneRows<T>(narrows_.size(), stepper.lanes());
-        }
     }
 
     void set_inputs(const LaneInputs<T>& inputs) { inputs.give_to(function_); }

@@ -21,9 +21,8 @@ public:
         : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
           all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
           every_atol_given_(std::ranges::find(plan.atol, 0) == plan.atol.end()) {
-        if (options_.fixed) {
+        if (options_.fixed)
             grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
-        }
         control_.to = options_.to;
         control_.largest_step = options_.largest_step;
         control_.patience = plan.patience;
@@ -44,9 +43,8 @@ public:
             tallies_[lane] = {.first_round = round_};
             stepper_->strides().t[lane] = options_.from;
         });
-        if (!options_.fixed) {
+        if (!options_.fixed)
             choose_first_steps(fresh);
-        }
     }
 
     Round attempt(LaneMask active) { return options_.fixed ? fixed_step(active) : trial_step(active); }
@@ -73,9 +71,8 @@ public:
 
     /// As a Simulation counts them.
     [[nodiscard]] std::uint64_t evaluations(std::size_t lane) const {
-        if (const LaneUpdate<T>* update = stepper_->update()) {
+        if (const LaneUpdate<T>* update = stepper_->update())
             return update->program().start_evaluations + (trials(lane) * update->program().evaluations);
-        }
         const auto& weights = stepper_->weights();
         const std::uint64_t at_starts = weights.last_is_first ? 1 : steps(lane);
         return (trials(lane) * cost_) + (weights.starts_at_start ? at_starts : 0) +

@@ -33,19 +33,16 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings) {
 std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
     const model::Model& model = *members.model->model;
     std::vector<bool> changes(model.parameter_scalars.size());
-    for (const std::size_t parameter : members.varied) {
+    for (const std::size_t parameter : members.varied)
         changes.at(parameter) = true;
-    }
     std::vector<bool> replaced = changes;
-    for (const Override& one : members.fixed) {
+    for (const Override& one : members.fixed)
         replaced.at(one.parameter) = true;
-    }
     std::vector<LanePlan::Derived> derived;
     for (std::size_t i = 0; i < changes.size(); ++i) {
         const model::NodeId& definition = model.parameter_scalars[i].definition;
-        if (replaced[i] || model.graph.is_constant(definition)) {
+        if (replaced[i] || model.graph.is_constant(definition))
             continue;
-        }
         auto program = compile_program(model.graph, {&definition, 1});
         if (std::ranges::any_of(program->parameters,
                                 [&](Program::Input read) { return changes[read.index]; })) {
@@ -57,9 +54,8 @@ std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
 }
 
 RowRange rows_read(const Program& program) {
-    if (program.state.empty()) {
+    if (program.state.empty())
         return {.first = 0, .count = 1};
-    }
     const auto [low, high] = std::ranges::minmax(program.state, {}, &Program::Input::index);
     return {.first = low.index, .count = std::size_t{high.index} - low.index + 1};
 }
@@ -79,9 +75,8 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
     const CompiledModel& compiled = *members.model;
     const model::Model& model = *compiled.model;
     const Settings& settings = members.settings;
-    if (!suits_lanes(compiled, settings)) {
+    if (!suits_lanes(compiled, settings))
         return nullptr;
-    }
     LanePlan plan{
         .members = members,
         .method = &first_method(settings),

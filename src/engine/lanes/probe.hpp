@@ -69,9 +69,8 @@ public:
     const State& state_at(double t, RowRange wanted) {
         const LaneStrides<T>& all = block_->strides();
         const detail::Stride<double, T> tick{all.t[lane_], all.dt[lane_], all.end[lane_], all.h[lane_]};
-        if (t == tick.end || t == tick.t) {
+        if (t == tick.end || t == tick.t)
             return state_in(t == tick.end ? block_->end() : block_->start());
-        }
         if (block_->has_polynomial()) {
             block_->evaluate_polynomial(lane_, static_cast<T>((t - tick.t) / tick.dt), wanted,
                                         within_.data());

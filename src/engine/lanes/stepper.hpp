@@ -22,18 +22,16 @@ public:
         : system_(plan, lanes, set), weights_(weights_of<T>(*plan.method, plan.reads_velocity)),
           kernels_(&kernels_of<T>(set)), lanes_(lanes), rtol_(static_cast<T>(plan.options.rtol)) {
         const auto state = [&] { return LaneRows<T>(plan.atol.size(), lanes); };
-        for (LaneRows<T>* block : {&now_.y, &next_.y, &work_.stage, &error_, &spare_}) {
+        for (LaneRows<T>* block : {&now_.y, &next_.y, &work_.stage, &error_, &spare_})
             *block = state();
-        }
         if constexpr (compensated<T>) {
             now_.carry = state();
             next_.carry = state();
         }
         std::generate_n(work_.k.begin(), weights_.dense_end, state);
         std::generate_n(dense_.begin(), weights_.dense_rows, state);
-        if (const model::Update* update = model::update_of(*plan.method)) {
+        if (const model::Update* update = model::update_of(*plan.method))
             update_.emplace(*update, plan, lanes);
-        }
         for (const double atol : plan.atol) {
             given_atol_.push_back(static_cast<T>(atol));
             atol_.push_back(std::max(static_cast<T>(atol), std::numeric_limits<T>::min()));
@@ -53,16 +51,13 @@ public:
     /// Puts new members into these lanes.
     void adopt(LaneMask lanes, const LaneRows<T>& y, const LaneInputs<T>& inputs) {
         system_.set_inputs(inputs);
-        if (update_) {
+        if (update_)
             update_->adopt(lanes, inputs);
-        }
         for_each_lane(lanes, [&](std::size_t lane) {
             copy_lane(y, now_.y, lane);
-            if constexpr (compensated<T>) {
-                for (std::size_t row = 0; row < y.rows(); ++row) {
+            if constexpr (compensated<T>)
+                for (std::size_t row = 0; row < y.rows(); ++row)
                     now_.carry[row][lane] = 0;
-                }
-            }
         });
         reusable_ = false; // The other lanes get the same bits again.
     }
@@ -72,9 +67,8 @@ public:
         if (update_) {
             update_->attempt(system_, strides_, now_, next_);
         } else {
-            if (weights_.starts_at_start && !reusable_) {
+            if (weights_.starts_at_start && !reusable_)
                 detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
-            }
             detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
         }
         dense_made_ = {};
@@ -84,29 +78,24 @@ public:
     void measure_error(LaneControl<T>& control) {
         detail::estimate_error(weights_, system_, LaneTick<T>(strides_), work_, error_);
         kernels_->squares(control.squares, error_.data(), scaling(next_.y), lanes_);
-        if (weights_.has_low_estimate) {
+        if (weights_.has_low_estimate)
             kernels_->squares(control.low_squares, work_.stage.data(), scaling(next_.y), lanes_);
-        }
     }
 
     /// Moves every lane to the end of its stride, but for those that `stay`.
     void commit(LaneMask stay) {
         std::swap(now_, next_);
-        if (update_) { // at a fixed step, a lane that stays has failed
+        if (update_) // at a fixed step, a lane that stays has failed
             update_->commit();
-        }
         reusable_ = weights_.last_is_first;
-        if (reusable_) {
+        if (reusable_)
             std::swap(work_.k[0], work_.k[weights_.last]);
-        }
         for_each_lane(stay, [&](std::size_t lane) {
             copy_lane(next_.y, now_.y, lane);
-            if constexpr (compensated<T>) {
+            if constexpr (compensated<T>)
                 copy_lane(next_.carry, now_.carry, lane);
-            }
-            if (reusable_) {
+            if (reusable_)
                 copy_lane(work_.k[weights_.last], work_.k[0], lane);
-            }
             strides_.end[lane] = strides_.t[lane];
         });
         std::copy_n(strides_.end, lanes_, strides_.t);
@@ -152,9 +141,8 @@ public:
         }
         // The shorter step must not overwrite the evaluation that the next step starts from.
         const auto set_aside = [&] {
-            if (weights_.last_is_first) {
+            if (weights_.last_is_first)
                 std::swap(spare_, work_.k[weights_.last]);
-            }
         };
         set_aside();
         detail::PlainPoint<LaneRows<T>&> to{out};
@@ -166,9 +154,8 @@ public:
     void evaluate_polynomial(const T* s, RowRange wanted, LaneRows<T>& out) {
         make_polynomial(wanted);
         std::array<const T*, detail::most_dense_rows> terms{};
-        for (std::size_t r = 0; r < weights_.dense_rows; ++r) {
+        for (std::size_t r = 0; r < weights_.dense_rows; ++r)
             terms[r] = dense_[r][wanted.first];
-        }
         kernels_->polynomial({.out = out[wanted.first],
                               .base = now_.y[wanted.first],
                               .size = wanted.count * lanes_,
@@ -183,9 +170,8 @@ public:
         make_polynomial(wanted);
         for (std::size_t row = wanted.first; row < wanted.first + wanted.count; ++row) {
             T value = dense_[weights_.dense_rows - 1][row][lane];
-            for (std::size_t r = weights_.dense_rows - 1; r-- > 0;) {
+            for (std::size_t r = weights_.dense_rows - 1; r-- > 0;)
                 value = dense_[r][row][lane] + ((r % 2 == 0 ? 1 - s : s) * value);
-            }
             out[row] = now_.y[row][lane] + (s * value);
         }
     }
@@ -193,9 +179,8 @@ public:
 private:
     /// Within a step, a later range must hold the earlier ones or lie within them.
     void make_polynomial(RowRange wanted) {
-        if (wanted.count <= dense_made_.count) {
+        if (wanted.count <= dense_made_.count)
             return;
-        }
         const LaneTick<T> tick(strides_);
         if (dense_made_.count == 0) {
             detail::runge_kutta_stages(weights_, system_, tick, now_.y, work_, weights_.dense_begin,

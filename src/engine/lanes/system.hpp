@@ -14,9 +14,8 @@
 namespace stepwell::engine {
 
 inline void for_each_lane(LaneMask mask, const auto& visit) {
-    for (; mask != 0; mask &= mask - 1) {
+    for (; mask != 0; mask &= mask - 1)
         visit(static_cast<std::size_t>(std::countr_zero(mask)));
-    }
 }
 
 constexpr LaneMask lane_bit(std::size_t lane) {
@@ -37,17 +36,15 @@ struct LaneColumn {
 
 template <class From, class To>
 void copy_lane(const LaneRows<From>& from, LaneRows<To>& to, std::size_t lane) {
-    for (std::size_t row = 0; row < from.rows(); ++row) {
+    for (std::size_t row = 0; row < from.rows(); ++row)
         to[row][lane] = static_cast<To>(from[row][lane]);
-    }
 }
 
 template <class From, class To>
 void read_lane(const LaneRows<From>& from, std::size_t lane, std::vector<To>& values) {
     values.resize(from.rows());
-    for (std::size_t row = 0; row < from.rows(); ++row) {
+    for (std::size_t row = 0; row < from.rows(); ++row)
         values[row] = from[row][lane];
-    }
 }
 
 /// What the kernels take for a detail::Stride.
@@ -155,9 +152,8 @@ public:
 private:
     void run(BlockSum<T> job, const detail::Terms<T>& row, const auto& term) const {
         std::array<const T*, detail::most_stages> terms;
-        for (std::size_t n = 0; n < row.count; ++n) {
+        for (std::size_t n = 0; n < row.count; ++n)
             terms[n] = term(row.index[n]).data();
-        }
         job.count = row.count;
         job.weights = row.weight.data();
         job.terms = terms.data();

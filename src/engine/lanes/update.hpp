@@ -61,13 +61,11 @@ public:
     void shorter_step(std::size_t lane, System& system, const detail::Stride<double, T>& part,
                       const std::vector<T>& from, std::vector<T>& out, std::vector<std::vector<T>>& slots) {
         slots.resize(slots_.size(), from);
-        for (const model::UpdateLine& line : program_->start) {
+        for (const model::UpdateLine& line : program_->start)
             read_lane(slots_[model::slot_of(line.to)], lane, slots[model::slot_of(line.to)]);
-        }
         model::UpdateFactors<T>& factors = members_[lane];
-        if (factors.move_to(part.t, part.h)) {
+        if (factors.move_to(part.t, part.h))
             store_factors(lane);
-        }
         detail::PlainPoint<std::vector<T>&> to{out};
         model::run_lines<T>(program_->step, system, part, factors,
                             detail::PlainPoint<const std::vector<T>&>{from}, to, slots);
@@ -75,9 +73,8 @@ public:
 
 private:
     void store_factors(std::size_t lane) {
-        for (std::size_t i = 1; i < factors_.rows(); ++i) {
+        for (std::size_t i = 1; i < factors_.rows(); ++i)
             factors_[i][lane] = members_[lane](i);
-        }
     }
 
     void run_aside(std::span<const model::UpdateLine> lines, LaneSystem<T>& system,
@@ -89,11 +86,9 @@ private:
     template <class From, class To>
     void run(std::span<const model::UpdateLine> lines, LaneSystem<T>& system, const LaneStrides<T>& strides,
              const From& from, To& to, std::vector<LaneRows<T>>& slots) {
-        for (std::size_t lane = 0; !factors_known_ && lane < members_.size(); ++lane) {
-            if (members_[lane].move_to(strides.t[lane], strides.h[lane])) {
+        for (std::size_t lane = 0; !factors_known_ && lane < members_.size(); ++lane)
+            if (members_[lane].move_to(strides.t[lane], strides.h[lane]))
                 store_factors(lane);
-            }
-        }
         factors_known_ = !update_->reads_time && !update_->reads_step;
         const auto factor = [&](std::size_t i) -> const T* { return factors_[i]; };
         model::run_lines<T>(lines, system, LaneTick<T>(strides), factor, from, to, slots);

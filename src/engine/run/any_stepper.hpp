@@ -61,9 +61,8 @@ extern template class OpaqueImplicitStepper<double>;
 template <std::floating_point T>
 class AnyStepper {
     [[gnu::always_inline]] static auto in_use(auto& self, const auto& use) {
-        if (self.update_) {
+        if (self.update_)
             return use(*self.update_);
-        }
         return self.implicit_ ? use(self.implicit_) : use(self.explicit_);
     }
 
@@ -73,11 +72,10 @@ public:
 
     AnyStepper(const MethodInfo& method, bool reads_velocity, std::span<const double> parameters)
         : explicit_(weights_of<T>(method, reads_velocity)) {
-        if (method.implicit) {
+        if (method.implicit)
             go_implicit(weights_of<T>(method, reads_velocity));
-        } else if (const model::Update* update = model::update_of(method)) {
+        else if (const model::Update* update = model::update_of(method))
             update_.emplace(model::RunTimeUpdate<T>(*update, *method.detail_table, parameters));
-        }
     }
 
     void go_implicit(const detail::RunTimeWeights<T>& weights) {
@@ -95,9 +93,8 @@ public:
     }
     State& error() { return implicit_ ? implicit_.error() : explicit_.error(); }
     void adopt(const State& y) {
-        if (!std::exchange(keeps_through_adopt_, false)) {
+        if (!std::exchange(keeps_through_adopt_, false))
             in_use(*this, [&](auto& stepper) { stepper.adopt(y); });
-        }
     }
     /// The next new state leaves what the method keeps as it is.
     void keep_through_adopt() { keeps_through_adopt_ = true; }

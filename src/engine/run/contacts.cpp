@@ -33,9 +33,8 @@ template <class S>
 bool write_triple(Triple<S> triple, std::span<S> values, std::size_t first, std::size_t width) {
     const std::array<S, 3> parts{triple.x, triple.y, triple.z};
     const bool changed = !(read_triple<S>(values, first, width) == triple);
-    if (changed) {
+    if (changed)
         std::copy_n(parts.begin(), width, values.subspan(first).begin());
-    }
     return changed;
 }
 
@@ -57,9 +56,8 @@ contact::Surface<S> surface_of(const model::Model& model, const model::Contact& 
     const bool on_a_line = model.states[entry.bodies.front()].width == 1;
     const Triple<S> first = triple_of<S>(entry.first, value);
     const Triple<S> second = triple_of<S>(entry.second, value);
-    if (entry.obstacle == ObstacleKind::plane) {
+    if (entry.obstacle == ObstacleKind::plane)
         return contact::plane_surface(first, second, entry.two_sided);
-    }
     return entry.obstacle == ObstacleKind::wall ? contact::wall_surface(first, second)
                                                 : contact::sphere_surface(first, second.x, on_a_line);
 }
@@ -79,11 +77,9 @@ Contacts<S>::Contacts(const model::Model& model, std::span<const double> paramet
     const NodeValue value = parameter_reader(model, parameters);
     const std::vector<std::uint32_t> body_of = add_bodies(model, value);
     S skin = 0;
-    for (const model::Contact& entry : model.contacts) {
-        if (entry.obstacle == ObstacleKind::wall) {
+    for (const model::Contact& entry : model.contacts)
+        if (entry.obstacle == ObstacleKind::wall)
             skin = std::max(skin, contact::skin_for(surface_of<S>(model, entry, value)));
-        }
-    }
     std::vector<model::NodeId> paths;
     std::vector<std::size_t> among_owners;
     for (std::size_t index = 0; index < model.contacts.size(); ++index) {
@@ -132,9 +128,8 @@ std::vector<std::uint32_t> Contacts<S>::add_bodies(const model::Model& model, co
     };
     for (const model::Contact& entry : model.contacts) {
         std::ranges::for_each(entry.bodies, add);
-        if (entry.obstacle == ObstacleKind::body && !entry.among) {
+        if (entry.obstacle == ObstacleKind::body && !entry.among)
             add(entry.other);
-        }
     }
     return body_of;
 }
@@ -154,9 +149,8 @@ void Contacts<S>::add_pairs(const model::Model& model, std::size_t index, const 
     const model::Contact& entry = model.contacts[index];
     const std::size_t first = pairs_.size();
     if (entry.obstacle == ObstacleKind::body) {
-        for (const auto& [state, other] : entry.pairs()) {
+        for (const auto& [state, other] : entry.pairs())
             pairs_.push_back(pair_of(body_of[state], body_of[other]));
-        }
     } else {
         std::uint32_t carrier = contact::ground;
         if (!entry.path.empty()) {
@@ -203,9 +197,8 @@ void Contacts<S>::read_accelerations(std::span<const S> accelerations) {
 
 template <class S>
 void Contacts<S>::move_obstacles(double t) {
-    if (moving()) {
+    if (moving())
         paths_.evaluate(t, nullptr, path_values_.data());
-    }
     std::size_t first = 0;
     for (const auto& [index, width] : carriers_) {
         contact::Body<S>& body = bodies_[index];
@@ -231,12 +224,10 @@ bool Contacts<S>::write(std::span<S> state) const {
 
 template <class S>
 void Contacts<S>::enable(std::span<const std::uint8_t> enabled) {
-    for (std::size_t index = 0; index < pairs_.size(); ++index) {
+    for (std::size_t index = 0; index < pairs_.size(); ++index)
         pairs_[index].enabled = enabled[owners_[index]] != 0;
-    }
-    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+    for (std::size_t index = 0; index < amongs_.size(); ++index)
         amongs_[index].enabled = enabled[owners_[pairs_.size() + index]] != 0;
-    }
 }
 
 template <class S>
@@ -244,24 +235,20 @@ void Contacts<S>::summarise() {
     std::ranges::fill(touching_, 0);
     reading_velocity_.reset();
     for (std::size_t index = 0; index < pairs_.size(); ++index) {
-        if (pairs_[index].hold.touching()) {
+        if (pairs_[index].hold.touching())
             touching_[owners_[index]] = 1;
-        }
-        if (!reading_velocity_ && !crowded() && contact::reads_velocity(pairs_[index])) {
+        if (!reading_velocity_ && !crowded() && contact::reads_velocity(pairs_[index]))
             reading_velocity_ = owners_[index];
-        }
     }
-    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+    for (std::size_t index = 0; index < amongs_.size(); ++index)
         touching_[owners_[pairs_.size() + index]] = amongs_[index].touching ? 1 : 0;
-    }
 }
 
 template <class S>
 std::optional<std::string> Contacts<S>::overlap_refusal(const model::Model& model,
                                                         const contact::Pair<S>& pair, std::size_t owner) {
-    if (!pair.enabled || !contact::overlaps(world(), pair)) {
+    if (!pair.enabled || !contact::overlaps(world(), pair))
         return std::nullopt;
-    }
     const bool one_sided = pair.surface.shape == contact::Shape::plane;
     return fmt::format("{} starts inside {} of {}, by {:.6g}: move its start{}",
                        model.states[slots_[pair.body].state].name,
@@ -283,17 +270,14 @@ std::optional<std::string> Contacts<S>::start_refusal(const model::Model& model,
     read(t, state, {});
     enable(enabled);
     std::optional<std::string> refusal;
-    for (std::size_t index = 0; index < pairs_.size() && !refusal; ++index) {
+    for (std::size_t index = 0; index < pairs_.size() && !refusal; ++index)
         refusal = overlap_refusal(model, pairs_[index], owners_[index]);
-    }
     for (std::size_t index = 0; index < amongs_.size(); ++index) {
         const contact::Among& crowd = amongs_[index];
         for (std::uint32_t body = 1; body < slots_.size() && crowd.enabled; ++body) {
-            for (std::uint32_t other = 1; other < body && crowd.members[body] != 0 && !refusal; ++other) {
-                if (crowd.members[other] != 0) {
+            for (std::uint32_t other = 1; other < body && crowd.members[body] != 0 && !refusal; ++other)
+                if (crowd.members[other] != 0)
                     refusal = overlap_refusal(model, pair_of(body, other), owners_[pairs_.size() + index]);
-                }
-            }
         }
     }
     return refusal;
@@ -301,14 +285,11 @@ std::optional<std::string> Contacts<S>::start_refusal(const model::Model& model,
 
 template <class S>
 void Contacts<S>::measure_penetration() {
-    for (const contact::Pair<S>& pair : pairs_) {
+    for (const contact::Pair<S>& pair : pairs_)
         deepest_ = std::max(deepest_, contact::penetration(world(), pair));
-    }
-    for (const contact::Link& link : referee_.links()) {
-        if (link.source >= pairs_.size()) {
+    for (const contact::Link& link : referee_.links())
+        if (link.source >= pairs_.size())
             deepest_ = std::max(deepest_, contact::penetration(world(), pair_of(link.body, link.other)));
-        }
-    }
 }
 
 template <class S>
@@ -326,9 +307,8 @@ template <class S>
 bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state, const Host& host) {
     const std::span<const std::uint8_t> enabled = host.enabled();
     bool changed = false;
-    for (std::size_t index = 0; index < amongs_.size(); ++index) {
+    for (std::size_t index = 0; index < amongs_.size(); ++index)
         changed |= amongs_[index].enabled != (enabled[owners_[pairs_.size() + index]] != 0);
-    }
     read(instant.t, state, {});
     enable(enabled);
     const detail::Table& table = *instant.method->detail_table;
@@ -347,22 +327,19 @@ bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state, const
     });
     changed |= write(state);
     summarise();
-    if (instant.cause == ContactCause::step_end) {
+    if (instant.cause == ContactCause::step_end)
         measure_penetration();
-    }
     return changed || afresh;
 }
 
 template <class S>
 void Contacts<S>::constrain(double t, std::span<const S> state, std::span<S> accelerations) {
-    if (!holding()) {
+    if (!holding())
         return;
-    }
     read(t, state, accelerations);
     referee_.apply_to_rates(world());
-    for (std::size_t index = 1; index < slots_.size(); ++index) {
+    for (std::size_t index = 1; index < slots_.size(); ++index)
         write_triple(bodies_[index].result, accelerations, slots_[index].first, slots_[index].width);
-    }
 }
 
 template <class S>

@@ -84,11 +84,9 @@ struct RatesNearSwitch {
 
     /// At a kink two modes agree on the switch and part away from it. At a jump they differ as much in both.
     [[nodiscard]] bool meet(const RatesNearSwitch& other) const {
-        for (std::size_t i = 0; i < here.size(); ++i) {
-            if (!(2 * std::abs(here[i] - other.here[i]) <= std::abs(beside[i] - other.beside[i]))) {
+        for (std::size_t i = 0; i < here.size(); ++i)
+            if (!(2 * std::abs(here[i] - other.here[i]) <= std::abs(beside[i] - other.beside[i])))
                 return false;
-            }
-        }
         return true;
     }
 };

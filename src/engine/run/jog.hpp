@@ -58,9 +58,8 @@ public:
         now_.resize(y.size());
         before_.resize(y.size());
         rates(t, now_);
-        if (!first && !jumped_) {
+        if (!first && !jumped_)
             rates(time_, before_);
-        }
         const double rounding = detail::epsilon<double> * std::abs(t);
         for (std::size_t i = 0; i < y.size(); ++i) {
             Scalar& scalar = scalars_[i];
@@ -83,9 +82,8 @@ public:
     /// The largest, as a share of its scalar's largest magnitude.
     [[nodiscard]] double share() const {
         double most = 0;
-        for (const Scalar& scalar : scalars_) {
+        for (const Scalar& scalar : scalars_)
             most = scalar.peak > 0 ? std::fmax(most, (scalar.at_jumps + scalar.between) / scalar.peak) : most;
-        }
         return most;
     }
 

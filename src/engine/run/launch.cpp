@@ -14,9 +14,8 @@ namespace stepwell::engine {
 const MethodInfo& first_method(const Settings& settings) {
     static const MethodInfo& loose = *find_method("tsit5");
     static const MethodInfo& tight = *find_method("dop853");
-    if (settings.method != nullptr) {
+    if (settings.method != nullptr)
         return *settings.method;
-    }
     return settings.rtol < 1e-6 ? tight : loose;
 }
 
@@ -43,9 +42,8 @@ Options driver_options(const Settings& settings) {
 
 template <std::floating_point T>
 const detail::RunTimeWeights<T>& weights_of(const MethodInfo& method, bool reads_velocity) {
-    if (const model::OwnMethod* own = model::as_own(method)) {
+    if (const model::OwnMethod* own = model::as_own(method))
         return own->weights<T>();
-    }
     struct Slot {
         std::once_flag once;
         std::optional<detail::RunTimeWeights<T>> weights;

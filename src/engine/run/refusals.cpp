@@ -24,9 +24,8 @@ std::optional<std::string> control_refusal(const model::Model& model, const Sett
         }
     }
     const auto usable = [](double atol) { return std::isfinite(atol) && atol >= 0; };
-    if (!(settings.rtol > 0) || !std::ranges::all_of(settings.atol, usable)) {
+    if (!(settings.rtol > 0) || !std::ranges::all_of(settings.atol, usable))
         return "rtol must be positive, and atol zero or positive";
-    }
     return std::nullopt;
 }
 
@@ -36,9 +35,8 @@ std::optional<std::string> options_refusal(const Settings& settings) {
     Options options = driver_options(settings);
     const Status status = single ? detail::complete_options<float>(options, *method.detail_table)
                                  : detail::complete_options<double>(options, *method.detail_table);
-    if (status == Status::running) {
+    if (status == Status::running)
         return std::nullopt;
-    }
     if (status == Status::tolerance_too_small) {
         return model::worded("rtol {} is below what {} precision can give; use <rtol {}> or more",
                              settings.rtol, single ? "float" : "double",
@@ -54,9 +52,8 @@ std::optional<std::string> options_refusal(const Settings& settings) {
         return "the start, duration, tolerances and step limits must be finite, and none but the first two "
                "negative";
     }
-    if (settings.step == 0) {
+    if (settings.step == 0)
         return model::worded("{} needs a step: give <step>, or `step` under [run]", method.name);
-    }
     return fmt::format("a step of {} can't move the time near {}: it must be positive, and larger than the "
                        "time's rounding error",
                        settings.step, std::max(std::abs(options.from), std::abs(options.to)));
@@ -64,21 +61,17 @@ std::optional<std::string> options_refusal(const Settings& settings) {
 
 std::optional<std::string> start_refusal(const model::Model& model, const Settings& settings,
                                          const Launch& launch) {
-    for (std::size_t i = 0; i < launch.parameters.size(); ++i) {
-        if (std::isnan(launch.parameters[i])) {
+    for (std::size_t i = 0; i < launch.parameters.size(); ++i)
+        if (std::isnan(launch.parameters[i]))
             return fmt::format("the parameter {} is not a number", model.parameter_scalars[i].name);
-        }
-    }
     const bool single = settings.precision == Precision::float32;
     for (const auto& [scalars, values] :
          {std::tie(model.integrated, launch.state), std::tie(model.held, launch.held)}) {
         for (std::size_t i = 0; i < values.size(); ++i) {
-            if (!std::isfinite(values[i])) {
+            if (!std::isfinite(values[i]))
                 return fmt::format("the start of {} is not finite", scalars[i].name);
-            }
-            if (single && !std::isfinite(static_cast<float>(values[i]))) {
+            if (single && !std::isfinite(static_cast<float>(values[i])))
                 return fmt::format("the start of {} is too large for float precision", scalars[i].name);
-            }
         }
     }
     return std::nullopt;
@@ -89,9 +82,8 @@ std::optional<std::string> schedule_refusal(const CompiledModel& compiled, const
     const model::Model& model = *compiled.model;
     const Options options = driver_options(settings);
     for (std::size_t i = 0; i < model.events.size(); ++i) {
-        if (model.events[i].trigger != model::Event::Trigger::every) {
+        if (model.events[i].trigger != model::Event::Trigger::every)
             continue;
-        }
         Interpreter<double> times(compiled.reactions[i].times);
         times.set_parameters(launch.parameters);
         double interval = 0;
@@ -154,15 +146,12 @@ std::optional<std::string> method_refusal(const model::Model& model, const Metho
 }
 
 std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings) {
-    if (auto refused = method_refusal(model, first_method(settings))) {
+    if (auto refused = method_refusal(model, first_method(settings)))
         return refused;
-    }
-    if (auto refused = settings.error_controlled() ? control_refusal(model, settings) : std::nullopt) {
+    if (auto refused = settings.error_controlled() ? control_refusal(model, settings) : std::nullopt)
         return refused;
-    }
-    if (!model.contacts.empty() && settings.duration < 0) {
+    if (!model.contacts.empty() && settings.duration < 0)
         return "a model with contacts can't run backward: an impact can't be undone";
-    }
     if (settings.duration != 0 && settings.start + settings.duration == settings.start) {
         return fmt::format("a duration of {} is lost in the rounding of a start of {}; start nearer 0",
                            settings.duration, settings.start);
@@ -173,15 +162,12 @@ std::optional<std::string> settings_refusal(const model::Model& model, const Set
 std::optional<std::string> launch_refusal(const CompiledModel& compiled, const Settings& settings,
                                           const Launch& launch) {
     const model::Model& model = *compiled.model;
-    if (auto refused = settings_refusal(model, settings)) {
+    if (auto refused = settings_refusal(model, settings))
         return refused;
-    }
-    if (auto refused = start_refusal(model, settings, launch)) {
+    if (auto refused = start_refusal(model, settings, launch))
         return refused;
-    }
-    if (auto refused = schedule_refusal(compiled, settings, launch); refused || model.contacts.empty()) {
+    if (auto refused = schedule_refusal(compiled, settings, launch); refused || model.contacts.empty())
         return refused;
-    }
     return contact_refusal(model, parameter_reader(model, launch.parameters));
 }
 

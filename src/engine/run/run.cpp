@@ -20,9 +20,8 @@ public:
                   driver_options(settings),
                   settings.atol.empty() ? State(y.size())
                                         : State(settings.atol.begin(), settings.atol.end())) {
-        if (may_go_implicit()) {
+        if (may_go_implicit())
             driver_.pacer().stiffness().patience = automatic_patience;
-        }
         driver_.start();
         for (std::size_t i = 0; i < scenario().events.size(); ++i) {
             if (driver_.watches()[i].first_side == 0 &&
@@ -46,11 +45,9 @@ public:
     bool advance_to(double t, std::uint64_t step_budget) override {
         const std::uint64_t steps = driver_.outcome().steps;
         const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
-        for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots()) {
-            if (!changes_method() && (!driver_.running() || driver_.outcome().steps >= last_step)) {
+        for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots())
+            if (!changes_method() && (!driver_.running() || driver_.outcome().steps >= last_step))
                 return false;
-            }
-        }
         return true;
     }
 
@@ -65,9 +62,8 @@ public:
                                model::printable(scenario().reaction(model.stopper()).name),
                                time_text(scenario(), ended.t));
         }
-        if (ended || !model.failure().empty()) {
+        if (ended || !model.failure().empty())
             return model.failure();
-        }
         Failure failure{.status = ended.status, .t = failure_time()};
         if (ended.status >= Status::events_pile_up) {
             const bool narrow = driver_.watches()[ended.index].kind == detail::WatchKind::narrow;
@@ -76,9 +72,8 @@ public:
             failure.scalar = ended.index;
             failure.value = driver_.state()[ended.index];
         }
-        if (ended.status == Status::non_finite || ended.status == Status::bad_trigger) {
+        if (ended.status == Status::non_finite || ended.status == Status::bad_trigger)
             failure.table_miss = model.table_miss(ended.t, driver_.pacer().tick().end);
-        }
         return failure_message(scenario(), settings_, *method_, failure);
     }
 
@@ -137,9 +132,8 @@ public:
         std::vector<Stage> stages;
         DrivenRun ahead(*this);
         ahead.step(1);
-        if (ahead.driver_.time() == driver_.time()) {
+        if (ahead.driver_.time() == driver_.time())
             return stages;
-        }
         Equations<T> equations = static_cast<const Equations<T>&>(driver_.model());
         equations.record_into(stages);
         const model::Update* update = model::update_of(*method_);
@@ -149,9 +143,8 @@ public:
         const bool looks_back = update != nullptr && update->keeps && !update->shortens;
         DrivenRun here(looks_back ? *this : ahead);
         AnyStepper<T>& stepper = here.driver_.pacer().stepper();
-        if (!looks_back) {
+        if (!looks_back)
             stepper.adopt(from.y);
-        }
         stepper.begin(equations, driver_.time(), from.y);
         // Whether it works out doesn't matter: the stages are what is asked for.
         stepper.attempt(equations, detail::stride_between<T>(driver_.time(), ahead.driver_.time()), from, to);
@@ -181,9 +174,8 @@ public:
     [[nodiscard]] std::vector<double> floors() const override {
         const State& atol = driver_.pacer().tolerance().atol;
         std::vector<double> own(atol.begin(), atol.end());
-        for (std::size_t i = 0; i < settings_.atol.size(); ++i) {
+        for (std::size_t i = 0; i < settings_.atol.size(); ++i)
             own[i] = settings_.atol[i] > 0 ? 0 : own[i];
-        }
         return own;
     }
 
@@ -194,9 +186,8 @@ public:
         std::vector<double> matrix(n * n);
         driver_.model().each_partial(driver_.time(), driver_.state(),
                                      [&](std::size_t i, std::size_t j, T value) {
-                                         if (j < n) {
+                                         if (j < n)
                                              matrix[(i * n) + j] = value;
-                                         }
                                      });
         return matrix;
     }
@@ -211,11 +202,10 @@ private:
     [[nodiscard]] const model::Model& scenario() const { return *compiled_->model; }
 
     static PointOf<T> start_point(const State& y) {
-        if constexpr (compensated<T>) {
+        if constexpr (compensated<T>)
             return {y, State(y.size())};
-        } else {
+        else
             return {y};
-        }
     }
 
     [[nodiscard]] bool may_go_implicit() const {
@@ -225,9 +215,8 @@ private:
     /// Changes an automatic choice to rodas5p if the run has just proved stiff, and back for a stretch that
     /// isn't.
     bool changes_method() {
-        if (driver_.running() || driver_.outcome().status != Status::stiff || !may_go_implicit()) {
+        if (driver_.running() || driver_.outcome().status != Status::stiff || !may_go_implicit())
             return false;
-        }
         method_ = find_method("rodas5p");
         switched_at_ = switched_at_.value_or(driver_.time());
         AnyStepper<T>& stepper = driver_.pacer().stepper();
@@ -241,9 +230,8 @@ private:
     void look_at_roots() {
         if (driver_.running() && driver_.outcome().steps >= next_look_) {
             next_look_ = driver_.outcome().steps + 256;
-            if (driver_.model().band_roots(driver_.time(), driver_.state())) {
+            if (driver_.model().band_roots(driver_.time(), driver_.state()))
                 driver_.resume();
-            }
         }
     }
 
@@ -258,9 +246,8 @@ std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledM
     const std::vector<T> y(launch.state.begin(), launch.state.end());
     ScenarioSystem<T> model(*compiled, settings, launch);
     launch.refusal = model.start_refusal(y);
-    if (launch.refusal) {
+    if (launch.refusal)
         return std::make_unique<Simulation::Run>(std::move(compiled), settings, launch);
-    }
     return std::make_unique<DrivenRun<T>>(std::move(compiled), settings, launch, std::move(model), y);
 }
 

@@ -30,9 +30,8 @@ ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings&
     : Equations<T>(compiled, settings, launch), options_(driver_options(settings)),
       first_switch_(compiled.model->events.size()), first_contact_(first_switch_), times_(first_switch_),
       enabled_(compiled.model->contacts.size()), counts_(compiled.reactions.size()) {
-    for (const Switch& each : this->dynamics().switches) {
+    for (const Switch& each : this->dynamics().switches)
         first_contact_ += each.guard_count();
-    }
     hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
     for (std::size_t i = 0; i < times_.size(); ++i) {
         if (compiled.reactions[i].times) {
@@ -40,16 +39,14 @@ ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings&
             times_[i].set_parameters(launch.parameters);
         }
     }
-    if (!enabled_.empty()) {
+    if (!enabled_.empty())
         accelerations_.resize(compiled.model->positions);
-    }
 }
 
 template <std::floating_point T>
 std::optional<std::string> ScenarioSystem<T>::start_refusal(const State& y) {
-    if (enabled_.empty()) {
+    if (enabled_.empty())
         return std::nullopt;
-    }
     enable_contacts(options_.from, y);
     return this->mutable_contacts().start_refusal(scenario(), options_.from, y, enabled_);
 }
@@ -57,9 +54,8 @@ std::optional<std::string> ScenarioSystem<T>::start_refusal(const State& y) {
 template <std::floating_point T>
 auto ScenarioSystem<T>::watches() const -> Watches {
     Watches list;
-    for (const model::Event& event : scenario().events) {
+    for (const model::Event& event : scenario().events)
         list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
-    }
     list.resize(first_contact_, {.kind = WatchKind::far_guard});
     if (!enabled_.empty()) {
         list.resize(first_contact_ + this->contacts().guard_count() + detail::contact::step_watches);
@@ -82,21 +78,17 @@ template <std::floating_point T>
 void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
     if (first_switch_ != 0) {
         const std::span<const T> values = this->evaluate(this->compiled().triggers, t, y.data());
-        for (std::size_t i = 0; i < first_switch_; ++i) {
+        for (std::size_t i = 0; i < first_switch_; ++i)
             watches[i].value = spent(i) ? 1 : values[i];
-        }
     }
-    if (first_contact_ != first_switch_) {
+    if (first_contact_ != first_switch_)
         read_switches(t, y, watches);
-    }
-    if (this->contacts().guard_count() != 0) {
+    if (this->contacts().guard_count() != 0)
         read_contacts(t, y, watches);
-    }
     if (const std::size_t count = this->dynamics().narrows.size(); count != 0) {
         const std::span<const T> values = this->evaluate(this->dynamics().narrow_values, t, y.data());
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < count; ++i)
             watches[watches.size() - count + i].value = values[i];
-        }
     }
 }
 
@@ -121,29 +113,25 @@ void ScenarioSystem<T>::read_switches(double t, const State& y, Watches& watches
 
 template <std::floating_point T>
 void ScenarioSystem<T>::read_contacts(double t, const State& y, Watches& watches) {
-    if (this->contacts().holding()) {
+    if (this->contacts().holding())
         this->free_accelerations(t, y, accelerations_);
-    }
     this->mutable_contacts().guards(
         t, y, accelerations_, std::span(watches).subspan(first_contact_, this->contacts().guard_count()));
 }
 
 template <std::floating_point T>
 double ScenarioSystem<T>::next_time(std::size_t event, double after) {
-    if (event >= first_contact_) {
+    if (event >= first_contact_)
         return this->mutable_contacts().next_corner();
-    }
-    if (spent(event) || !this->compiled().reactions[event].times) {
+    if (spent(event) || !this->compiled().reactions[event].times)
         return std::numeric_limits<double>::quiet_NaN();
-    }
     Interpreter<double>& times = times_[event];
     times.set_held(this->held());
     listed_.resize(times.output_count());
     times.evaluate(options_.from, nullptr, listed_.data());
     const bool backward = options_.to < options_.from;
-    if (scenario().events[event].trigger == Trigger::every) {
+    if (scenario().events[event].trigger == Trigger::every)
         return detail::Periodic<double>{listed_.front()}.next(options_.from, after, backward);
-    }
     return detail::first_beyond(listed_, after, backward);
 }
 
@@ -160,24 +148,20 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
     }
     bool edited = false;
     for (std::size_t i = 0; i < first_switch_ && failure_.empty(); ++i) {
-        if (!watches[i].due || spent(i) || !allowed(i, instant.t, y)) {
+        if (!watches[i].due || spent(i) || !allowed(i, instant.t, y))
             continue;
-        }
         if (!scenario().events[i].set.empty()) {
             // Only now: an event that merely logs must not make the contacts alter the step.
-            if (!std::exchange(contacts_settled, true)) {
+            if (!std::exchange(contacts_settled, true))
                 resolve_contacts(ContactCause::guard, instant, y, reaction);
-            }
             edited = true;
         }
         fire(i, instant.t, y, reaction);
     }
-    if (edited && !enabled_.empty() && failure_.empty()) {
+    if (edited && !enabled_.empty() && failure_.empty())
         resolve_contacts(ContactCause::edited, instant, y, reaction);
-    }
-    if (instant.start || guard_due || reaction.changed) {
+    if (instant.start || guard_due || reaction.changed)
         follow_switches(instant, watches, y, reaction);
-    }
     return reaction;
 }
 
@@ -256,9 +240,8 @@ bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
 
 template <std::floating_point T>
 void ScenarioSystem<T>::enable_contacts(double t, const State& y) {
-    for (std::size_t i = 0; i < enabled_.size(); ++i) {
+    for (std::size_t i = 0; i < enabled_.size(); ++i)
         enabled_[i] = allowed(first_switch_ + i, t, y) ? 1 : 0;
-    }
 }
 
 template <std::floating_point T>
@@ -285,9 +268,8 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
             [&](std::size_t contact) {
                 fire(first_switch_ + contact, instant.t, y, reaction);
                 const model::Contact& entry = scenario().contacts[contact];
-                if (failure_.empty() && !entry.set.empty()) {
+                if (failure_.empty() && !entry.set.empty())
                     return ContactEffect::edit;
-                }
                 return entry.stop ? ContactEffect::stop : ContactEffect::nothing;
             }};
     const Status status = contacts.settle(
@@ -324,9 +306,8 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
             return;
         }
         std::ranges::copy(values, (assignment.held ? this->held() : y).data() + assignment.first);
-        if (assignment.held) {
+        if (assignment.held)
             this->publish();
-        }
         reaction.changed = true;
     }
     ++counts_[source];
@@ -350,9 +331,8 @@ void ScenarioSystem<T>::fail(std::string message, detail::Reaction& reaction) {
 
 template <std::floating_point T>
 std::string ScenarioSystem<T>::describe(std::size_t watch) const {
-    if (watch < first_switch_) {
+    if (watch < first_switch_)
         return model::printable(scenario().events[watch].name);
-    }
     if (watch >= first_contact_) {
         return model::printable(
             scenario().contacts[this->contacts().contact_of(watch - first_contact_)].name);
@@ -365,9 +345,8 @@ std::string ScenarioSystem<T>::describe(std::size_t watch) const {
             return fmt::format("the switch {} ({})", model::in_quotes(origin->second.text),
                                scenario().source.locate(origin->second.place));
         }
-        if (watch < end) {
+        if (watch < end)
             break;
-        }
     }
     return "a switch";
 }

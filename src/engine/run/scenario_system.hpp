@@ -38,9 +38,8 @@ public:
         }
     }
     void amend_sample(double t, State& y) {
-        if (this->contacts().crowded()) {
+        if (this->contacts().crowded())
             this->mutable_contacts().amend_sample(t, y);
-        }
     }
     [[nodiscard]] bool is_noisy() const { return this->contacts().holding(); }
     void allow_for_noise(T h, State& atol) const { this->contacts().allow_for_noise(h, atol); }

@@ -19,13 +19,12 @@ std::optional<std::string> refusal(const CompiledModel& model, const Settings& s
 Simulation::Simulation(std::shared_ptr<const CompiledModel> model, const Settings& settings,
                        std::span<const Override> overrides) {
     Launch launch = make_launch(*model, settings, overrides);
-    if (launch.refusal) {
+    if (launch.refusal)
         run_ = std::make_unique<Run>(std::move(model), settings, launch);
-    } else if (settings.precision == Precision::float32) {
+    else if (settings.precision == Precision::float32)
         run_ = make_driven_run<float>(std::move(model), settings, launch);
-    } else {
+    else
         run_ = make_driven_run<double>(std::move(model), settings, launch);
-    }
 }
 
 Simulation::Simulation(const Simulation& other) : run_(other.run_->clone()) {}
@@ -34,9 +33,8 @@ Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 Simulation::~Simulation() = default;
 
 Simulation& Simulation::operator=(const Simulation& other) {
-    if (this != &other) {
+    if (this != &other)
         run_ = other.run_->clone();
-    }
     return *this;
 }
 
@@ -62,9 +60,8 @@ std::span<const double> Simulation::exact_row(double t) {
 }
 
 RunStatus Simulation::status() const {
-    if (run_->refusal_) {
+    if (run_->refusal_)
         return RunStatus::refused;
-    }
     switch (run_->outcome().status) {
     case Status::running: return RunStatus::running;
     case Status::ok: return RunStatus::ok;

@@ -42,9 +42,8 @@ struct FlatSums {
         void operator()(std::size_t i, T increment) const { put(i, base[i] + increment); }
         void put(std::size_t i, T value) const {
             out[i] = value;
-            if (i >= positions) {
+            if (i >= positions)
                 rates[i - positions] = value;
-            }
         }
     };
     [[gnu::always_inline]] static void copy_and_pass(AddAndPass use, std::size_t size) {
@@ -88,9 +87,8 @@ private:
             return;
         }
         std::array<const T*, detail::most_stages> k;
-        for (std::size_t j = 0; j < row.count; ++j) {
+        for (std::size_t j = 0; j < row.count; ++j)
             k[j] = term(row.index[j]).data();
-        }
         forms<Use>(std::make_index_sequence<detail::most_stages + 1>{})[row.count](size, h, row, k.data(),
                                                                                    use);
     }

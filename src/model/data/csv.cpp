@@ -52,20 +52,16 @@ private:
     void check_units(CsvColumn& column) const {
         const auto report = [&](const CsvCell& cell, const std::optional<UnitDoubt>& doubt) {
             const std::string message = doubt ? fmt::format("column {} {}", label_, doubt->message) : "";
-            if (doubt && doubt->refused) {
+            if (doubt && doubt->refused)
                 fail(cell.offset, message);
-            }
-            if (doubt) {
+            if (doubt)
                 column.warnings.push_back(file_.describe(file_.place_of(cell.offset), "warning: " + message));
-            }
         };
         report(heading_, doubt_of_heading(heading_.text, request_.name, request_.unit));
         report(layout_.above, doubt_of_cell_above(layout_.above.text, request_.unit));
-        for (CsvRows rows = layout_.rows; rows.next();) {
-            if (const CsvCell cell = rows.cell(layout_.index); !is_passed_over(rows, cell)) {
+        for (CsvRows rows = layout_.rows; rows.next();)
+            if (const CsvCell cell = rows.cell(layout_.index); !is_passed_over(rows, cell))
                 return report(cell, doubt_of_unit_cell(cell.text, request_.unit));
-            }
-        }
     }
 
     /// A comment, a note, or the header again.
@@ -84,12 +80,10 @@ private:
                      "close it, or remove it");
             }
             const CsvCell cell = rows.cell(layout_.index);
-            if (is_passed_over(rows, cell) || (std::exchange(first, false) && is_unit_cell(cell.text))) {
+            if (is_passed_over(rows, cell) || (std::exchange(first, false) && is_unit_cell(cell.text)))
                 continue;
-            }
-            if (!layout_.fits(rows)) {
+            if (!layout_.fits(rows))
                 refuse_misfit(rows);
-            }
             visit(rows, cell);
         }
     }
@@ -118,9 +112,8 @@ private:
                      fmt::format("column {} has both decimal points and decimal commas: use one", label_));
             }
         });
-        if (own.mark() != 0) {
+        if (own.mark() != 0)
             return own.mark();
-        }
         DecimalEvidence all;
         for_each_cell([&](const CsvRows& rows, const CsvCell&) {
             std::ranges::for_each(rows.cells, [&](const CsvCell& cell) { all.add(cell.text); });

@@ -16,11 +16,9 @@ bool is_grouped(std::string_view whole, char decimal) {
         separator == decimal || std::string_view(".,' ").find(separator) == std::string_view::npos) {
         return false;
     }
-    for (std::size_t i = first; i < whole.size(); ++i) {
-        if ((i - first) % 4 == 0 ? whole[i] != separator : !is_digit(whole[i])) {
+    for (std::size_t i = first; i < whole.size(); ++i)
+        if ((i - first) % 4 == 0 ? whole[i] != separator : !is_digit(whole[i]))
             return false;
-        }
-    }
     return true;
 }
 
@@ -66,9 +64,8 @@ void DecimalEvidence::add(std::string_view cell) {
 }
 
 char DecimalEvidence::mark() const {
-    if (point_ == comma_) {
+    if (point_ == comma_)
         return 0;
-    }
     return point_ ? '.' : ',';
 }
 

@@ -26,9 +26,8 @@ bool CsvRows::next() {
         while (read_cell()) {
         }
         width = cells.size();
-        while (!cells.empty() && cells.back().text.empty()) {
+        while (!cells.empty() && cells.back().text.empty())
             cells.pop_back();
-        }
     }
     return !cells.empty();
 }
@@ -55,24 +54,20 @@ bool CsvRows::read_cell() {
     }
     const std::string plain = plain_text(cell.text);
     cell.text = trim(plain).substr(trim(plain).starts_with('\'') ? 1 : 0);
-    if (cells.size() < cell_limit) {
+    if (cells.size() < cell_limit)
         cells.push_back(std::move(cell));
-    }
     return at_ < text_.size() && text_[at_ - 1] != '\n';
 }
 
 /// A note may have several lines, but not lines with a number between delimiters.
 bool CsvRows::holds_rows(std::string_view cell) const {
-    if (cell.find('\n') == std::string_view::npos) {
+    if (cell.find('\n') == std::string_view::npos)
         return false;
-    }
     Splitter splitter = plain_;
     std::string piece;
-    for (const char* at = cell.data(); splitter(at, cell.data() + cell.size(), piece);) {
-        if (is_cell_number(trim(piece))) {
+    for (const char* at = cell.data(); splitter(at, cell.data() + cell.size(), piece);)
+        if (is_cell_number(trim(piece)))
             return cell.find_first_of(cell_ends(delimiter_).substr(1)) != std::string_view::npos;
-        }
-    }
     return false;
 }
 

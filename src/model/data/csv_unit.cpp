@@ -37,17 +37,13 @@ constexpr auto other_readings = std::to_array<std::pair<std::string_view, std::s
 class StatedUnit {
 public:
     explicit StatedUnit(std::string_view text) : text_(trim(text)) {
-        if (text_.size() > longest_stated_unit) {
+        if (text_.size() > longest_stated_unit)
             return;
-        }
-        if (const std::optional<Unit> unit = unit_if_any(respelled_unit(text_))) {
+        if (const std::optional<Unit> unit = unit_if_any(respelled_unit(text_)))
             readings_.push_back(*unit);
-        }
-        for (const auto& [spelling, unit] : other_readings) {
-            if (lower_case(text_) == spelling) {
+        for (const auto& [spelling, unit] : other_readings)
+            if (lower_case(text_) == spelling)
                 readings_.push_back(parse_unit(unit));
-            }
-        }
     }
 
     [[nodiscard]] bool known() const { return !readings_.empty(); }
@@ -96,9 +92,8 @@ std::optional<UnitDoubt> doubt_of_ending(std::string_view heading, const Unit& w
         std::string ending(heading.substr(at + 1));
         std::ranges::replace(ending, '_', '/');
         if (const StatedUnit stated(ending); stated.rivals(wanted)) {
-            if (stated.agrees(wanted)) {
+            if (stated.agrees(wanted))
                 break;
-            }
             return UnitDoubt{stated.conflict(wanted) + "; if that is no unit, rename the column", false};
         }
     }
@@ -123,21 +118,16 @@ std::optional<UnitDoubt> doubt_of_heading(std::string_view heading, std::string_
     const bool whole = is_whole_heading(heading, name);
     const bool bracketed = !last_brackets(heading).empty();
     StatedUnit stated(whole && !bracketed ? "" : split_heading(heading).second);
-    if (!stated.known() && bracketed) { // "F (raw) (kN)"
+    if (!stated.known() && bracketed) // "F (raw) (kN)"
         stated = StatedUnit(last_brackets(heading));
-    }
-    if (name.empty() && StatedUnit(heading).rivals(wanted)) { // the header's last row may be its units
+    if (name.empty() && StatedUnit(heading).rivals(wanted)) // the header's last row may be its units
         stated = StatedUnit(heading);
-    }
-    if (stated.agrees(wanted)) {
+    if (stated.agrees(wanted))
         return std::nullopt;
-    }
-    if (!wanted.text.empty() && (stated.rivals(wanted) || unit_if_any(stated.text()))) {
+    if (!wanted.text.empty() && (stated.rivals(wanted) || unit_if_any(stated.text())))
         return UnitDoubt{stated.conflict(wanted), stated.rivals(wanted) || !whole};
-    }
-    if (stated.text().empty() || whole || (name.empty() && !stated.known())) {
+    if (stated.text().empty() || whole || (name.empty() && !stated.known()))
         return doubt_of_ending(heading, wanted);
-    }
     const std::string doubt = stated.known()
                                   ? stated.conflict(wanted)
                                   : fmt::format("says {}, which is not a known unit: convert the numbers",
@@ -152,17 +142,15 @@ bool is_unit_cell(std::string_view cell) {
 
 std::optional<UnitDoubt> doubt_of_unit_cell(std::string_view cell, const Unit& wanted) {
     const StatedUnit stated(unit_in_cell(cell));
-    if (!is_unit_cell(cell) || stated.agrees(wanted)) {
+    if (!is_unit_cell(cell) || stated.agrees(wanted))
         return std::nullopt;
-    }
     return UnitDoubt{stated.conflict(wanted), !wanted.text.empty()};
 }
 
 std::optional<UnitDoubt> doubt_of_cell_above(std::string_view cell, const Unit& wanted) {
     const std::optional<UnitDoubt> doubt = doubt_of_unit_cell(cell, wanted);
-    if (!doubt || !(wanted.text.empty() || StatedUnit(unit_in_cell(cell)).rivals(wanted))) {
+    if (!doubt || !(wanted.text.empty() || StatedUnit(unit_in_cell(cell)).rivals(wanted)))
         return std::nullopt;
-    }
     return UnitDoubt{doubt->message + "; if that is no unit, remove it", false};
 }
 

@@ -9,19 +9,16 @@ std::array<CsvColumn, 2> read_motor_file(const Source& file) {
     constexpr std::size_t description_words =
         6; // name, diameter, length, delays and two masses; then the maker
     std::string text = file.text();
-    for (std::size_t at = text.find(';'); at != std::string::npos; at = text.find(';', at)) {
-        for (; at < text.size() && text[at] != '\n'; ++at) {
+    for (std::size_t at = text.find(';'); at != std::string::npos; at = text.find(';', at))
+        for (; at < text.size() && text[at] != '\n'; ++at)
             text[at] = ' ';
-        }
-    }
     std::array<CsvColumn, 2> curve;
     curve.fill({.values = {0}, .offsets = {0}});
     for (CsvRows rows(text, ' '); rows.next();) {
         const Place place = file.place_of(rows.cells[0].offset);
         if (rows.cells.size() >= description_words) {
-            if (curve[0].values.size() > 1) {
+            if (curve[0].values.size() > 1)
                 file.fail(place, "a second motor starts here: keep one in the file");
-            }
             continue;
         }
         for (std::size_t i = 0; i < curve.size(); ++i) {

@@ -24,11 +24,9 @@ public:
     static const std::vector<Entry>& entries() {
         static const std::vector<Entry> all = [] {
             std::vector<Entry> list = composed();
-            for (const Operation& each : all_operations) {
-                if (each.units != Operation::Units::unnamed) {
+            for (const Operation& each : all_operations)
+                if (each.units != Operation::Units::unnamed)
                     list.push_back({each.name, each.arity, &Builtins::single, {}, each.op});
-                }
-            }
             return list;
         }();
         return all;
@@ -71,9 +69,8 @@ public:
         : lowering_(lowering), graph_(lowering.graph_), call_(call), entry_(entry) {
         expect_arguments(call, entry.arguments > 0 ? entry.arguments
                                                    : std::max<std::size_t>(2, call.children.size()));
-        for (Syntax& child : call.children) {
+        for (Syntax& child : call.children)
             values_.push_back(entry.name == "if" ? lowering.visit(child) : lowering.number_operand(child));
-        }
     }
 
 private:
@@ -95,9 +92,8 @@ private:
     Value single() {
         using enum Operation::Units;
         const Operation::Units units = operation(entry_.op).units;
-        if (entry_.op == Op::abs && values_[0].shape.width > 1) {
+        if (entry_.op == Op::abs && values_[0].shape.width > 1)
             throw Mistake(call_.begin, "abs takes a scalar: for a vector's length write norm(...)");
-        }
         if (const std::optional<double> bare = values_[0].bare;
             units == angle && bare && std::abs(*bare) > 2 * std::numbers::pi) {
             lowering_.warn(
@@ -107,9 +103,8 @@ private:
                             entry_.name, *bare));
         }
         const Inferred given = alike();
-        for (std::size_t i = 0; i < values_.size() && (units == none || units == angle); ++i) {
+        for (std::size_t i = 0; i < values_.size() && (units == none || units == angle); ++i)
             lowering_.expect_dimension(values_[i], {}, call_.children[i], what());
-        }
         return {.nodes = {graph_.apply(entry_.op, node(0), node(values_.size() - 1))},
                 .dimension = units == kept   ? given
                              : units == root ? power(given, {1, 2})
@@ -138,9 +133,8 @@ private:
 
     Value extreme() {
         NodeId result = node(0);
-        for (std::size_t i = 1; i < values_.size(); ++i) {
+        for (std::size_t i = 1; i < values_.size(); ++i)
             result = entry_.name == "min" ? graph_.minimum(result, node(i)) : graph_.maximum(result, node(i));
-        }
         return {.nodes = {result}, .dimension = alike()};
     }
 
@@ -171,18 +165,16 @@ private:
     Value cross() {
         const Value& a = values_[0];
         const Value& b = values_[1];
-        if (a.shape.width == 1) {
+        if (a.shape.width == 1)
             throw Mistake(call_.begin, "cross takes two vectors");
-        }
         Lowering::expect_shape(b, a.shape, call_.children[1], what());
         const auto minor = [&](std::size_t i, std::size_t j) {
             lowering_.count(3, call_);
             const NodeId forward = graph_.multiply(a.nodes[i], b.nodes[j]);
             return graph_.subtract(forward, graph_.multiply(a.nodes[j], b.nodes[i]));
         };
-        if (a.shape.width == 2) {
+        if (a.shape.width == 2)
             return {.nodes = {minor(0, 1)}, .dimension = a.dimension * b.dimension};
-        }
         return {{minor(1, 2), minor(2, 0), minor(0, 1)}, a.shape, a.dimension * b.dimension};
     }
 
@@ -192,9 +184,8 @@ private:
         Lowering::expect_shape(values_[2], values_[1].shape, call_.children[2], "this branch");
         lowering_.join(values_[1], values_[2], call_.children[2], "this branch");
         Value result{.shape = values_[1].shape, .dimension = values_[1].dimension};
-        for (std::size_t i = 0; i < result.shape.width; ++i) {
+        for (std::size_t i = 0; i < result.shape.width; ++i)
             result.nodes[i] = graph_.select(node(0), values_[1].nodes[i], values_[2].nodes[i]);
-        }
         return result;
     }
 
@@ -207,9 +198,8 @@ private:
 
 std::vector<std::string_view> builtin_functions() {
     std::vector<std::string_view> names{"touching"};
-    for (const Builtins::Entry& entry : Builtins::entries()) {
+    for (const Builtins::Entry& entry : Builtins::entries())
         names.push_back(entry.name);
-    }
     return names;
 }
 
@@ -228,17 +218,15 @@ Value Lowering::call_builtin(Syntax& syntax) {
         expect_arguments(syntax, 1);
         Syntax& argument = syntax.children[0];
         const Name* contact = argument.kind == Syntax::Kind::name ? find(argument) : nullptr;
-        if (contact == nullptr || contact->symbol.kind != Symbol::Kind::contact) {
+        if (contact == nullptr || contact->symbol.kind != Symbol::Kind::contact)
             throw Mistake(argument.begin, "touching takes the name of a [[contact]]");
-        }
         expect_readable(syntax, reads::touching);
         argument.symbol = contact->symbol;
         return {.nodes = {graph_.input(Op::touching, contact->symbol.index)}, .shape = {.condition = true}};
     }
     const auto entry = std::ranges::find(Builtins::entries(), syntax.text, &Builtins::Entry::name);
-    if (entry == Builtins::entries().end()) {
+    if (entry == Builtins::entries().end())
         refuse_unknown(syntax);
-    }
     Builtins call(*this, syntax, *entry);
     const std::size_t first = graph_.size();
     Value result = (call.*entry->make)();

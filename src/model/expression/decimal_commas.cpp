@@ -43,21 +43,18 @@ void collect_commas(const Source& source, const Item& item, std::vector<Doubtful
     constexpr auto prose =
         std::to_array<std::string_view>({"title", "about", "name", "label", "file", "column"});
     if (std::ranges::find(prose, item.key) == prose.end()) {
-        if (const std::optional<DoubtfulComma> comma = doubtful_comma(item.text)) {
+        if (const std::optional<DoubtfulComma> comma = doubtful_comma(item.text))
             found.push_back({source_offsets(source, item)[comma->offset], comma->message});
-        }
     }
     std::vector<std::size_t> commas;
     for (const Item& entry : item.items) {
         const std::size_t before = source.text().find_last_not_of(" \t\n", entry.offset - 1);
-        if (item.kind == Item::Kind::array && before != std::string::npos && source.text()[before] == ',') {
+        if (item.kind == Item::Kind::array && before != std::string::npos && source.text()[before] == ',')
             commas.push_back(before);
-        }
         collect_commas(source, entry, found);
     }
-    if (const std::optional<DoubtfulComma> comma = doubt_in(source.text(), commas)) {
+    if (const std::optional<DoubtfulComma> comma = doubt_in(source.text(), commas))
         found.push_back(*comma);
-    }
 }
 
 } // namespace
@@ -71,9 +68,8 @@ std::optional<DoubtfulComma> doubtful_comma(std::string_view text) {
             const std::string_view before = text.substr(0, i);
             open.push_back({{}, text[i] == '(' && !before.ends_with("min") && !before.ends_with("max")});
         } else if ((text[i] == ')' || text[i] == ']') && open.size() > 1) {
-            if (std::optional<DoubtfulComma> comma = doubt_in(text, open.back().first, open.back().second)) {
+            if (std::optional<DoubtfulComma> comma = doubt_in(text, open.back().first, open.back().second))
                 return comma;
-            }
             open.pop_back();
         }
     }

@@ -15,19 +15,17 @@ public:
     Scanner(std::string_view text, std::size_t offset) : text_(text), position_(offset) {}
 
     Token scan() {
-        while (is_space(peek()) || is_invisible(peek())) {
+        while (is_space(peek()) || is_invisible(peek()))
             position_ += character_at(text_, position_).size;
-        }
         token_.begin = position_;
-        if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) {
+        if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1))))
             scan_number();
-        } else if (is_letter(peek())) {
+        else if (is_letter(peek()))
             scan_name();
-        } else if (from_superscript(peek()) != 0) {
+        else if (from_superscript(peek()) != 0)
             scan_superscript();
-        } else if (position_ < text_.size()) {
+        else if (position_ < text_.size())
             scan_symbol();
-        }
         token_.end = position_;
         return std::move(token_);
     }
@@ -35,9 +33,8 @@ public:
 private:
     [[nodiscard]] char32_t peek(int ahead = 0) const {
         std::size_t offset = position_;
-        for (; ahead > 0; --ahead) {
+        for (; ahead > 0; --ahead)
             offset += character_at(text_, offset).size;
-        }
         return plain_form(character_at(text_, offset).code);
     }
 
@@ -58,9 +55,8 @@ private:
 
     void convert() {
         const std::optional<double> value = to_number(token_.text);
-        if (!value) {
+        if (!value)
             throw Mistake(token_.begin, in_quotes(token_.text) + " is not a number that a double can hold");
-        }
         token_.value = *value;
     }
 
@@ -87,9 +83,8 @@ private:
             ascii = ascii && peek() < 0x80;
             take();
         }
-        if (!ascii) {
+        if (!ascii)
             token_.text = canonical_name(token_.text);
-        }
     }
 
     void scan_superscript() {
@@ -113,11 +108,9 @@ private:
             })) {
             take();
         }
-        for (const auto& [typed, plain] : spellings) {
-            if (token_.text == typed) {
+        for (const auto& [typed, plain] : spellings)
+            if (token_.text == typed)
                 token_.text = plain;
-            }
-        }
     }
 
     std::string_view text_;

@@ -17,9 +17,8 @@ constexpr std::size_t tree_depth_limit = 1700;
 std::optional<Rational> as_rational(double value) {
     for (std::int32_t denominator = 1; denominator <= 100 && std::abs(value) <= 100; ++denominator) {
         const double numerator = std::floor((value * denominator) + 0.5);
-        if (std::abs(numerator - (value * denominator)) < 1e-12) {
+        if (std::abs(numerator - (value * denominator)) < 1e-12)
             return Rational{static_cast<std::int32_t>(numerator), denominator};
-        }
     }
     return std::nullopt;
 }
@@ -67,12 +66,10 @@ Value Lowering::lower_time(Syntax& syntax, Use use, bool interval) {
         syntax = std::move(period);
         return {.nodes = {graph_.divide(graph_.constant(1), value.nodes[0])}};
     }
-    if (quantity && parse_unit(syntax.text).dimension.none()) {
+    if (quantity && parse_unit(syntax.text).dimension.none())
         throw Mistake(syntax.begin, fmt::format("{} is in {}, expected a time", use.what, syntax.text));
-    }
-    if (!dimension.none() || !graph_.is_constant(value.nodes[0])) {
+    if (!dimension.none() || !graph_.is_constant(value.nodes[0]))
         expect_dimension(value, time_dimension(), syntax, use.what);
-    }
     return value;
 }
 
@@ -118,18 +115,15 @@ void Lowering::count(std::size_t operations, const Syntax& syntax) {
 }
 
 void Lowering::note_switches(std::size_t first, const Syntax& syntax) {
-    for (auto id = static_cast<NodeId>(first); id < graph_.size(); ++id) {
-        if (is_switch(graph_[id])) {
+    for (auto id = static_cast<NodeId>(first); id < graph_.size(); ++id)
+        if (is_switch(graph_[id]))
             switches.push_back({id, syntax.begin, syntax.end});
-        }
-    }
 }
 
 Value Lowering::number_operand(Syntax& syntax) {
     Value value = visit(syntax);
-    if (value.shape.condition) {
+    if (value.shape.condition)
         throw Mistake(syntax.begin, "this is a condition, expected a number: write if(condition, 1, 0)");
-    }
     return value;
 }
 
@@ -153,13 +147,11 @@ Value Lowering::literal(const Syntax& syntax) {
         return value;
     }
     const auto [entry, added] = units_.try_emplace(syntax.text);
-    if (added) {
+    if (added)
         entry->second = parse_unit(syntax.text);
-    }
     const Unit& unit = entry->second;
-    if (!use_->time_setting || unit.dimension != Dimension::time()) {
+    if (!use_->time_setting || unit.dimension != Dimension::time())
         expect_allowed(unit, syntax.begin);
-    }
     value.dimension.known = has_units_ ? unit.dimension : Dimension{};
     value.in_degrees = unit.text == "deg";
     value.in_rpm = unit.text == "rpm";
@@ -170,12 +162,10 @@ Value Lowering::component(Syntax& syntax) {
     count(1, syntax);
     const Value whole = number_operand(syntax.children[0]);
     const auto index = static_cast<std::size_t>(syntax.text[0] - 'x');
-    if (whole.shape.width == 1) {
+    if (whole.shape.width == 1)
         throw Mistake(syntax.begin, fmt::format("this is a scalar, so it has no .{}", syntax.text));
-    }
-    if (index >= whole.shape.width) {
+    if (index >= whole.shape.width)
         throw Mistake(syntax.begin, "this is a vector of 2, so it has no .z");
-    }
     return {.nodes = {whole.nodes[index]}, .dimension = whole.dimension};
 }
 
@@ -199,12 +189,10 @@ Value Lowering::vector(Syntax& syntax) {
 Value Lowering::negation(Syntax& syntax) {
     Value value = number_operand(syntax.children[0]);
     count(value.shape.width, syntax);
-    for (std::size_t i = 0; i < value.shape.width && !value.zero; ++i) {
+    for (std::size_t i = 0; i < value.shape.width && !value.zero; ++i)
         value.nodes[i] = graph_.negate(value.nodes[i]);
-    }
-    if (value.bare) {
+    if (value.bare)
         value.bare = -*value.bare;
-    }
     return value;
 }
 
@@ -227,12 +215,10 @@ Value Lowering::product(Syntax& syntax) {
     Value result = number_operand(syntax.children[0]);
     for (Syntax& child : std::span(syntax.children).subspan(1)) {
         const Value factor = number_operand(child);
-        if (factor.shape.width > 1 && child.inverse) {
+        if (factor.shape.width > 1 && child.inverse)
             throw Mistake(child.begin, "can't divide by a vector: use its norm(...) or a component");
-        }
-        if (factor.shape.width > 1 && result.shape.width > 1) {
+        if (factor.shape.width > 1 && result.shape.width > 1)
             throw Mistake(child.begin, "can't multiply two vectors: write dot(a, b) or cross(a, b)");
-        }
         const auto left = result.nodes;
         const std::size_t left_width = result.shape.width;
         result.shape.width = std::max(left_width, factor.shape.width);
@@ -250,17 +236,15 @@ Value Lowering::product(Syntax& syntax) {
         warn(syntax.begin, "a speed written in rpm is already held in rad/s (60 rpm is 2 pi/s): leave out "
                            "the factor with pi, or write it in Hz");
     }
-    if (result.in_degrees && converts_degrees(syntax)) {
+    if (result.in_degrees && converts_degrees(syntax))
         warn(syntax.begin, "an angle written in deg is already held in radians: leave out pi/180");
-    }
     return {result.nodes, result.shape, std::move(result.dimension)};
 }
 
 Value Lowering::exponentiation(Syntax& syntax) {
     const Value base = number_operand(syntax.children[0]);
-    if (base.shape.width > 1) {
+    if (base.shape.width > 1)
         throw Mistake(syntax.begin, "can't raise a vector to a power: write dot(v, v) or norm(v)^n");
-    }
     const Value exponent = scalar_operand(syntax.children[1], "the exponent");
     expect_dimension(exponent, {}, syntax.children[1], "the exponent");
     count(1, syntax);
@@ -307,13 +291,11 @@ Value Lowering::comparison(Syntax& syntax) {
 Value Lowering::logic(Syntax& syntax) {
     Value result = condition_operand(syntax.children[0], "this");
     count(std::max<std::size_t>(1, syntax.children.size() - 1), syntax);
-    if (syntax.kind == Syntax::Kind::logical_not) {
+    if (syntax.kind == Syntax::Kind::logical_not)
         result.nodes[0] = graph_.apply(Op::logical_not, result.nodes[0]);
-    }
     const Op op = syntax.kind == Syntax::Kind::logical_and ? Op::logical_and : Op::logical_or;
-    for (Syntax& child : std::span(syntax.children).subspan(1)) {
+    for (Syntax& child : std::span(syntax.children).subspan(1))
         result.nodes[0] = graph_.apply(op, result.nodes[0], condition_operand(child, "this").nodes[0]);
-    }
     return result;
 }
 

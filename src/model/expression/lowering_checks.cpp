@@ -12,9 +12,8 @@ namespace stepwell::model {
 namespace {
 
 std::string shape_text(Shape shape) {
-    if (shape.condition) {
+    if (shape.condition)
         return "a condition";
-    }
     return shape.width == 1 ? "a scalar" : fmt::format("a vector of {}", shape.width);
 }
 
@@ -91,9 +90,8 @@ std::string Lowering::describe(const Inferred& dimension) {
 
 void Lowering::expect_dimension(const Value& value, const Inferred& dimension, const Syntax& syntax,
                                 std::string_view what) {
-    if (value.zero || inference.unify(value.dimension, dimension)) {
+    if (value.zero || inference.unify(value.dimension, dimension))
         return;
-    }
     const std::string expected = si_unit(inference.resolve(dimension).known).text;
     std::string message = fmt::format("{} {}, expected {}", what, describe(value.dimension),
                                       expected.empty() ? "no unit" : expected);
@@ -104,9 +102,8 @@ void Lowering::expect_dimension(const Value& value, const Inferred& dimension, c
     } else if (syntax.kind == Syntax::Kind::number && names.contains(syntax.text)) {
         message += fmt::format(": here {0} is a unit; to multiply by your {0}, write *", syntax.text);
     }
-    if (syntax.kind == Syntax::Kind::number && syntax.text == "g" && expected == "m/s^2") {
+    if (syntax.kind == Syntax::Kind::number && syntax.text == "g" && expected == "m/s^2")
         message += "; g is grams, and standard gravity is g0";
-    }
     throw Mistake(syntax.begin, message);
 }
 
@@ -144,28 +141,23 @@ void Lowering::refuse_unknown(const Syntax& syntax) const {
     const bool called = syntax.kind == Syntax::Kind::call;
     const std::string head =
         fmt::format("unknown {} {}", called ? "function" : "name", in_quotes(syntax.text));
-    if (is_builtin_function(syntax.text)) {
+    if (is_builtin_function(syntax.text))
         throw Mistake(syntax.begin, fmt::format("{0} is a function: write {0}(...)", syntax.text));
-    }
-    for (const auto& [foreign, ours] : foreign_names) {
-        if (syntax.text == foreign) {
+    for (const auto& [foreign, ours] : foreign_names)
+        if (syntax.text == foreign)
             throw Mistake(syntax.begin, fmt::format("{}: write {}", head, ours));
-        }
-    }
     std::vector<std::string_view> known =
         called ? builtin_functions() : std::vector<std::string_view>{"t", "pi"};
-    for (const auto& entry : names) {
+    for (const auto& entry : names)
         known.emplace_back(entry.first);
-    }
     std::ranges::sort(known);
     std::string hint = did_you_mean(syntax.text, known);
     for (std::size_t split = 1; hint.empty() && split < std::min<std::size_t>(syntax.text.size(), 64);
          ++split) {
         const std::string_view left = std::string_view(syntax.text).substr(0, split);
         const std::string_view right = std::string_view(syntax.text).substr(split);
-        if (std::ranges::binary_search(known, left) && std::ranges::binary_search(known, right)) {
+        if (std::ranges::binary_search(known, left) && std::ranges::binary_search(known, right))
             hint = fmt::format("; to multiply, write {} * {}", left, right);
-        }
     }
     if (hint.empty() && (syntax.text == "dt" || syntax.text == "step")) {
         hint = ": equations give rates, so they don't read the step";

@@ -14,9 +14,8 @@ const Name* Lowering::find(const Syntax& syntax) const {
 }
 
 Value Lowering::named(Syntax& syntax) {
-    if (syntax.symbol.kind == Symbol::Kind::argument) {
+    if (syntax.symbol.kind == Symbol::Kind::argument)
         return arguments_[syntax.symbol.index];
-    }
     if (const Name* name = find(syntax)) {
         const Symbol::Kind kind = name->symbol.kind;
         if (kind != Symbol::Kind::parameter && kind != Symbol::Kind::definition &&
@@ -35,9 +34,8 @@ Value Lowering::named(Syntax& syntax) {
         syntax.symbol = {Symbol::Kind::time};
         return {.nodes = {graph_.input(Op::time)}, .dimension = time_dimension()};
     }
-    if (!is_pi(syntax.text)) {
+    if (!is_pi(syntax.text))
         refuse_unknown(syntax);
-    }
     syntax.symbol = {Symbol::Kind::pi};
     return {.nodes = {graph_.constant(std::numbers::pi)}};
 }
@@ -49,9 +47,8 @@ Value Lowering::velocity(Syntax& syntax) {
             fmt::format("the argument {} has no velocity: pass that as another argument", syntax.text));
     }
     const Name* name = find(syntax);
-    if (name == nullptr) {
+    if (name == nullptr)
         refuse_unknown(syntax);
-    }
     expect_readable(syntax, name->reads);
     if (!name->velocity) {
         throw Mistake(syntax.begin,
@@ -84,9 +81,8 @@ Value Lowering::call_function(Syntax& syntax, const Name& function) {
     std::vector<Shape> shapes;
     for (Syntax& child : syntax.children) {
         Value& argument = arguments.emplace_back(visit(child));
-        if (std::exchange(argument.zero, false) && has_units_) {
+        if (std::exchange(argument.zero, false) && has_units_)
             argument.dimension = inference.fresh();
-        }
         shapes.push_back(argument.shape);
     }
     if (++calls_ > nesting_limit) {
@@ -94,9 +90,8 @@ Value Lowering::call_function(Syntax& syntax, const Name& function) {
                       fmt::format("functions call each other more than {} deep", nesting_limit));
     }
     const auto [instance, added] = instances_.try_emplace({&function, shapes}, functions.size());
-    if (added) {
+    if (added)
         functions.push_back({syntax.text, function.arguments, shapes, function.body, function.text});
-    }
     syntax.symbol = {Symbol::Kind::function, instance->second};
 
     const std::span<const Value> outer = std::exchange(arguments_, arguments);
@@ -107,9 +102,8 @@ Value Lowering::call_function(Syntax& syntax, const Name& function) {
         result.zero = false;
         return result;
     } catch (const Mistake& mistake) {
-        if (--calls_ > 0) {
+        if (--calls_ > 0)
             throw;
-        }
         throw Mistake(mistake.offset(),
                       fmt::format("{} (where {} calls {})", mistake.what(), use_->what, syntax.text));
     }

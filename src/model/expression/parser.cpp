@@ -52,31 +52,27 @@ public:
 
     Syntax whole() {
         Syntax syntax = disjunction();
-        if (token_.kind != Token::Kind::end) {
+        if (token_.kind != Token::Kind::end)
             unexpected("an operator");
-        }
         return syntax;
     }
 
     /// The target, and the assignment's operator.
     std::pair<Syntax, Token> target() {
         Syntax syntax = postfix();
-        if (!token_.is("=") && !token_.is("+=") && !token_.is("-=") && !token_.is("*=") && !token_.is("/=")) {
+        if (!token_.is("=") && !token_.is("+=") && !token_.is("-=") && !token_.is("*=") && !token_.is("/="))
             throw Mistake(token_.begin, "expected an assignment, such as x' = -0.8 * x'");
-        }
         return {std::move(syntax), token_};
     }
 
     std::vector<std::string> signature() {
         std::vector<std::string> names{word()};
         expect("(");
-        while (!token_.is(")") && (names.size() == 1 || accept(","))) {
+        while (!token_.is(")") && (names.size() == 1 || accept(",")))
             names.push_back(word());
-        }
         expect(")");
-        if (token_.kind != Token::Kind::end) {
+        if (token_.kind != Token::Kind::end)
             unexpected("nothing more");
-        }
         return names;
     }
 
@@ -85,22 +81,19 @@ private:
 
     bool accept(std::string_view symbol) {
         const bool found = token_.is(symbol);
-        if (found) {
+        if (found)
             advance();
-        }
         return found;
     }
 
     void expect(std::string_view symbol) {
-        if (!accept(symbol)) {
+        if (!accept(symbol))
             unexpected(in_quotes(symbol));
-        }
     }
 
     std::string word() {
-        if (token_.kind != Token::Kind::name || is_operator_word(token_)) {
+        if (token_.kind != Token::Kind::name || is_operator_word(token_))
             unexpected("a name");
-        }
         advance();
         return previous_.text;
     }
@@ -114,16 +107,14 @@ private:
         }
         std::string message =
             fmt::format("missing operator before {}: to multiply, write *", in_quotes(token_.text));
-        if (token_.kind == Token::Kind::name && (after_number || previous_.is("]"))) {
+        if (token_.kind == Token::Kind::name && (after_number || previous_.is("]")))
             message += "; in an expression a unit goes in brackets after each number, as in 9.81[m/s^2]";
-        }
         return message;
     }
 
     [[noreturn]] void unexpected(std::string_view wanted) const {
-        if (token_.kind == Token::Kind::end) {
+        if (token_.kind == Token::Kind::end)
             throw Mistake(token_.begin, fmt::format("expected {}, but the text ends", wanted));
-        }
         const bool after_value = previous_.kind != Token::Kind::end && !is_operator_word(previous_) &&
                                  (previous_.kind != Token::Kind::symbol || previous_.is(")") ||
                                   previous_.is("]") || previous_.is("'"));
@@ -173,9 +164,8 @@ private:
         if (token_.is(direct) || token_.is(inverse)) {
             wrap(syntax, kind);
             while (accept(direct) || accept(inverse)) {
-                if (++operations_ > operation_limit) {
+                if (++operations_ > operation_limit)
                     throw Mistake(previous_.begin, "the expression has more than a million operations");
-                }
                 const bool inverted = !previous_.is(direct);
                 syntax.children.push_back((this->*operand)());
                 syntax.children.back().inverse = inverted;
@@ -217,16 +207,14 @@ private:
             syntax.children.push_back(sum());
             close(syntax);
         }
-        if (is_comparison(token_)) {
+        if (is_comparison(token_))
             throw Mistake(token_.begin, "comparisons don't chain: write a < b and b < c");
-        }
         return syntax;
     }
 
     Syntax unary() {
-        if (accept("+")) {
+        if (accept("+"))
             return nested(&ExpressionParser::unary);
-        }
         return token_.is("-") ? prefixed(Kind::negate, &ExpressionParser::unary) : power();
     }
 
@@ -247,9 +235,8 @@ private:
     Syntax postfix() {
         Syntax syntax = primary();
         if (accept(".")) {
-            if (!token_.is("x") && !token_.is("y") && !token_.is("z")) {
+            if (!token_.is("x") && !token_.is("y") && !token_.is("z"))
                 throw Mistake(token_.begin, "expected a component: .x, .y or .z");
-            }
             wrap(syntax, Kind::component);
             syntax.text = word();
             close(syntax);
@@ -258,21 +245,18 @@ private:
     }
 
     Syntax primary() {
-        if (token_.kind == Token::Kind::number) {
+        if (token_.kind == Token::Kind::number)
             return number_with_unit();
-        }
-        if (token_.kind == Token::Kind::name && !is_operator_word(token_)) {
+        if (token_.kind == Token::Kind::name && !is_operator_word(token_))
             return named();
-        }
         Syntax syntax = open(Kind::vector);
         if (accept("[")) {
             list(syntax, "]");
         } else if (accept("(")) {
             const std::uint32_t begin = syntax.begin;
             syntax = nested(&ExpressionParser::disjunction);
-            if (token_.is(",") && !is_digit(character_at(text_, token_.end).code)) {
+            if (token_.is(",") && !is_digit(character_at(text_, token_.end).code))
                 throw Mistake(begin, "a vector goes in square brackets: [a, b]");
-            }
             expect(")");
             syntax.begin = begin;
         } else {
@@ -283,9 +267,8 @@ private:
     }
 
     void list(Syntax& syntax, std::string_view closer) {
-        while (!token_.is(closer) && (syntax.children.empty() || accept(","))) {
+        while (!token_.is(closer) && (syntax.children.empty() || accept(",")))
             syntax.children.push_back(nested(&ExpressionParser::disjunction));
-        }
         expect(closer);
     }
 
@@ -303,9 +286,8 @@ private:
             attach_unit(syntax, "deg", previous_.begin);
         } else if (accept("[")) {
             const std::size_t begin = previous_.end;
-            while (!token_.is("]") && token_.kind != Token::Kind::end) {
+            while (!token_.is("]") && token_.kind != Token::Kind::end)
                 advance();
-            }
             expect("]");
             attach_unit(syntax, text_.substr(begin, previous_.begin - begin), begin);
         }
@@ -341,9 +323,8 @@ private:
 } // namespace
 
 Syntax parse_formula(std::string_view text) {
-    if (std::optional<Syntax> quantity = parse_quantity(text)) {
+    if (std::optional<Syntax> quantity = parse_quantity(text))
         return std::move(*quantity);
-    }
     Syntax formula = ExpressionParser(text).whole();
     fold_temperatures(formula);
     return formula;
@@ -353,9 +334,8 @@ ParsedAssignment parse_assignment(std::string_view text) {
     auto [target, operation] = ExpressionParser(text).target();
     // Blanks in place of the target keep the offsets.
     Syntax value = parse_formula(std::string(operation.end, ' ').append(text.substr(operation.end)));
-    if (operation.is("=")) {
+    if (operation.is("="))
         return {std::move(target), std::move(value)};
-    }
     value.inverse = operation.is("-=") || operation.is("/=");
     Syntax combined{.kind =
                         operation.is("+=") || operation.is("-=") ? Syntax::Kind::sum : Syntax::Kind::product,

@@ -33,9 +33,8 @@ bool has_unit(const Syntax& syntax);
 template <class Tree, class Visit>
 void for_each_node(Tree& syntax, const Visit& visit) {
     visit(syntax);
-    for (auto& child : syntax.children) {
+    for (auto& child : syntax.children)
         for_each_node(child, visit);
-    }
 }
 
 } // namespace stepwell::model

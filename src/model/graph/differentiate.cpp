@@ -65,17 +65,13 @@ public:
     Differentiator(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> inputs)
         : graph_(graph) {
         const std::vector<NodeId> order = reachable(graph, outputs);
-        for (const NodeId id : order) {
-            for (const NodeId argument : graph[id].arguments()) {
+        for (const NodeId id : order)
+            for (const NodeId argument : graph[id].arguments())
                 ++readers_[argument];
-            }
-        }
-        for (const NodeId id : outputs) {
+        for (const NodeId id : outputs)
             ++readers_[id];
-        }
-        for (std::size_t column = 0; column < inputs.size(); ++column) {
+        for (std::size_t column = 0; column < inputs.size(); ++column)
             gradients_[inputs[column]][column] = graph.constant(1);
-        }
         for (const NodeId id : order) {
             if (arity(graph[id].op) > 0) {
                 Gradient gradient = graph[id].op == Op::select ? choose(id) : chain(id);
@@ -98,28 +94,22 @@ private:
             Gradient term = take(node.args[i]);
             const std::optional<Term> slope =
                 term.empty() ? std::nullopt : Slope{&graph_, node, {&graph_, id}}.derivative(i == 0);
-            if (!slope) {
+            if (!slope)
                 continue;
-            }
-            if (!graph_.is_constant(slope->id, 1)) {
-                for (auto& [column, derivative] : term) {
+            if (!graph_.is_constant(slope->id, 1))
+                for (auto& [column, derivative] : term)
                     derivative = graph_.multiply(slope->id, derivative);
-                }
-            }
             accumulate(sum, std::move(term));
         }
         return sum;
     }
 
     void accumulate(Gradient& sum, Gradient term) {
-        if (sum.size() < term.size()) {
+        if (sum.size() < term.size())
             std::swap(sum, term);
-        }
-        for (const auto& [column, derivative] : term) {
-            if (const auto [entry, added] = sum.emplace(column, derivative); !added) {
+        for (const auto& [column, derivative] : term)
+            if (const auto [entry, added] = sum.emplace(column, derivative); !added)
                 entry->second = graph_.add(entry->second, derivative);
-            }
-        }
     }
 
     Gradient choose(NodeId id) {
@@ -127,12 +117,10 @@ private:
         const NodeId zero = graph_.constant(0);
         Gradient result = take(a);
         Gradient other = take(b);
-        for (const auto& entry : other) {
+        for (const auto& entry : other)
             result.emplace(entry.first, zero);
-        }
-        for (auto& [column, derivative] : result) {
+        for (auto& [column, derivative] : result)
             derivative = graph_.select(condition, derivative, other.emplace(column, zero).first->second);
-        }
         return result;
     }
 
@@ -148,11 +136,9 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
     Differentiator differentiator(graph, outputs, inputs);
     std::vector<Partial> partials;
     for (std::size_t row = 0; row < outputs.size(); ++row) {
-        for (const auto& [column, node] : differentiator.take(outputs[row])) {
-            if (!graph.is_constant(node, 0)) {
+        for (const auto& [column, node] : differentiator.take(outputs[row]))
+            if (!graph.is_constant(node, 0))
                 partials.push_back({row, column, node});
-            }
-        }
     }
     return partials;
 }

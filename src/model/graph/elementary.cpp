@@ -50,9 +50,8 @@ float by_sleef(Op op, float a, float b) {
 template <class T>
 T over_whole_range(Op op, T a, T b) {
     const T value = by_sleef(op, a, b);
-    if (!overflows_early(op) || std::isfinite(value) || !(op == Op::acosh ? a > 1 : std::isfinite(a))) {
+    if (!overflows_early(op) || std::isfinite(value) || !(op == Op::acosh ? a > 1 : std::isfinite(a)))
         return value;
-    }
     const double size = std::abs(double{a});
     const double root = by_sleef(Op::exp, size / 2, 0.0);
     const double far =

@@ -34,17 +34,14 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots)
     std::unordered_set<NodeId> seen;
     std::vector<NodeId> found;
     const auto visit = [&](std::span<const NodeId> ids) {
-        for (const NodeId id : ids) {
-            if (seen.insert(id).second) {
+        for (const NodeId id : ids)
+            if (seen.insert(id).second)
                 found.push_back(id);
-            }
-        }
     };
     visit(roots);
     std::size_t visited = 0;
-    while (visited < found.size()) {
+    while (visited < found.size())
         visit(graph[found[visited++]].arguments());
-    }
     std::ranges::sort(found);
     return found;
 }

@@ -37,9 +37,8 @@ bool is_modest_power_of_two(double value) {
 }
 
 NodeId whole_power(Graph& graph, NodeId base, unsigned count) {
-    if (count == 0) {
+    if (count == 0)
         return graph.constant(1);
-    }
     const NodeId half = whole_power(graph, base, count / 2);
     const NodeId square = graph.multiply(half, half);
     return count % 2 == 0 ? square : graph.multiply(square, base);
@@ -50,23 +49,20 @@ NodeId whole_power(Graph& graph, NodeId base, unsigned count) {
 std::size_t Graph::slot_of(const Node& node) const {
     const std::size_t mask = slots_.size() - 1;
     std::size_t slot = hash_of(node) & mask;
-    while (slots_[slot] != empty_slot && !same_node(nodes_[slots_[slot]], node)) {
+    while (slots_[slot] != empty_slot && !same_node(nodes_[slots_[slot]], node))
         slot = (slot + 1) & mask;
-    }
     return slot;
 }
 
 void Graph::grow_slots() {
     slots_.assign(std::max<std::size_t>(64, 2 * slots_.size()), empty_slot);
-    for (NodeId id = 0; id < nodes_.size(); ++id) {
+    for (NodeId id = 0; id < nodes_.size(); ++id)
         slots_[slot_of(nodes_[id])] = id;
-    }
 }
 
 NodeId Graph::intern(const Node& node) {
-    if (2 * nodes_.size() >= slots_.size()) {
+    if (2 * nodes_.size() >= slots_.size())
         grow_slots();
-    }
     NodeId& slot = slots_[slot_of(node)];
     if (slot == empty_slot) {
         slot = static_cast<NodeId>(nodes_.size());
@@ -86,16 +82,14 @@ NodeId Graph::input(Op op, std::size_t index) {
 NodeId Graph::make(Node node) {
     const std::size_t count = arity(node.op);
     std::fill(node.args.begin() + static_cast<std::ptrdiff_t>(count), node.args.end(), 0);
-    if (count == 0) {
+    if (count == 0)
         return intern(node);
-    }
     if (std::ranges::all_of(node.arguments(), [&](NodeId id) { return is_constant(id); })) {
         const auto [a, b, c] = node.args;
         return constant(compute(*this, node, nodes_[a].value, nodes_[b].value, nodes_[c].value));
     }
-    if (commutes(node.op) && node.args[1] < node.args[0]) {
+    if (commutes(node.op) && node.args[1] < node.args[0])
         std::swap(node.args[0], node.args[1]);
-    }
     const std::optional<NodeId> simpler = simplify(node);
     return simpler ? *simpler : intern(node);
 }
@@ -111,16 +105,13 @@ std::optional<NodeId> Graph::simplify(const Node& node) {
     case Op::divide: return simplify_product(node);
     case Op::logical_and:
     case Op::logical_or:
-        for (const auto& [known, other] : {std::pair(a, b), std::pair(b, a)}) {
-            if (is_constant(known)) {
+        for (const auto& [known, other] : {std::pair(a, b), std::pair(b, a)})
+            if (is_constant(known))
                 return (nodes_[known].value != 0) == (node.op == Op::logical_and) ? other : known;
-            }
-        }
         return std::nullopt;
     case Op::select:
-        if (is_constant(a)) {
+        if (is_constant(a))
             return nodes_[a].value != 0 ? b : c;
-        }
         return b == c ? std::optional(b) : std::nullopt;
     default: return std::nullopt;
     }
@@ -128,30 +119,24 @@ std::optional<NodeId> Graph::simplify(const Node& node) {
 
 std::optional<NodeId> Graph::simplify_sum(const Node& node) {
     const auto [a, b, unused] = node.args;
-    if (is_constant(b, 0)) {
+    if (is_constant(b, 0))
         return a;
-    }
-    if (nodes_[b].op == Op::negate) {
+    if (nodes_[b].op == Op::negate)
         return apply(node.op == Op::add ? Op::subtract : Op::add, a, nodes_[b].args[0]);
-    }
-    if (node.op == Op::add && is_constant(a, 0)) {
+    if (node.op == Op::add && is_constant(a, 0))
         return b;
-    }
-    if (node.op == Op::add && nodes_[a].op == Op::negate) {
+    if (node.op == Op::add && nodes_[a].op == Op::negate)
         return subtract(b, nodes_[a].args[0]);
-    }
     return std::nullopt;
 }
 
 /// An earlier node that differs from this one in sign at most, or else this one.
 NodeId Graph::unsigned_twin(NodeId id) const {
     const Node& node = nodes_[id];
-    if (node.op == Op::negate) {
+    if (node.op == Op::negate)
         return node.args[0];
-    }
-    if (node.op == Op::subtract) {
+    if (node.op == Op::subtract)
         return std::min(id, slots_[slot_of({.op = Op::subtract, .args = {node.args[1], node.args[0], 0}})]);
-    }
     return id;
 }
 
@@ -162,17 +147,14 @@ std::optional<NodeId> Graph::simplify_product(const Node& node) {
         return exact ? std::optional(multiply(a, constant(1 / nodes_[b].value))) : std::nullopt;
     }
     for (const auto& [factor, other] : {std::pair(a, b), std::pair(b, a)}) {
-        if (is_constant(factor, 1)) {
+        if (is_constant(factor, 1))
             return other;
-        }
-        if (is_constant(factor, -1)) {
+        if (is_constant(factor, -1))
             return negate(other);
-        }
     }
     // (p - q)^2 is (q - p)^2, so two bodies share one distance.
-    if (const NodeId twin = unsigned_twin(a); a == b && twin != a) {
+    if (const NodeId twin = unsigned_twin(a); a == b && twin != a)
         return multiply(twin, twin);
-    }
     return std::nullopt;
 }
 
@@ -184,9 +166,8 @@ constexpr std::string_view power_in_cpp = R"(Real power(Real a, Real b) {
 })";
 
 NodeId Graph::power(NodeId base, NodeId exponent) {
-    if (is_constant(exponent, 1.0 / 3)) {
+    if (is_constant(exponent, 1.0 / 3))
         return apply(Op::cbrt, base);
-    }
     if (!is_constant(exponent)) { // should it turn out to be 1/3, the root is the real one too
         const auto at_most = [&](NodeId a, NodeId b) {
             return make({.op = Op::less_equal, .index = Node::no_switch, .args = {a, b}});
@@ -198,17 +179,15 @@ NodeId Graph::power(NodeId base, NodeId exponent) {
         return multiply(sign, apply(Op::pow, multiply(sign, base), exponent));
     }
     const double halves = 2 * std::abs(nodes_[exponent].value);
-    if (!(halves <= 32) || halves != std::floor(halves)) {
+    if (!(halves <= 32) || halves != std::floor(halves))
         return apply(Op::pow, base, exponent);
-    }
     const auto count = static_cast<unsigned>(halves);
     // An odd power of a length is a power of its square times itself: one rounding and one wait fewer.
     const bool odd_power_of_root = nodes_[base].op == Op::sqrt && count % 4 == 2;
     NodeId result = odd_power_of_root ? multiply(whole_power(*this, nodes_[base].args[0], count / 4), base)
                                       : whole_power(*this, base, count / 2);
-    if (count % 2 == 1) {
+    if (count % 2 == 1)
         result = multiply(result, apply(Op::sqrt, base));
-    }
     return nodes_[exponent].value < 0 ? divide(constant(1), result) : result;
 }
 
@@ -254,9 +233,8 @@ NodeId Graph::level_of(NodeId condition) {
 
 NodeId Graph::dot(std::span<const NodeId> a, std::span<const NodeId> b) {
     NodeId sum = multiply(a[0], b[0]);
-    for (std::size_t i = 1; i < a.size(); ++i) {
+    for (std::size_t i = 1; i < a.size(); ++i)
         sum = add(sum, multiply(a[i], b[i]));
-    }
     return sum;
 }
 

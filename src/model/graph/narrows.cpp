@@ -65,9 +65,8 @@ private:
             const NodeId exponent = node.args[1];
             own = raised(a, graph_.is_constant(exponent) ? graph_[exponent].value : 4);
         }
-        if (own.pole > steepest_plain_pole && motion_[own.divisor] != Motion::exponential) {
+        if (own.pole > steepest_plain_pole && motion_[own.divisor] != Motion::exponential)
             add({own.divisor, 0});
-        }
     }
 
     [[nodiscard]] Motion motion_of(const Node& node) const {
@@ -77,12 +76,10 @@ private:
             most = std::max(most, motion_[argument]);
             moving += motion_[argument] != Motion::none ? 1 : 0;
         }
-        if (moving == 0) {
+        if (moving == 0)
             return most;
-        }
-        if (operation(node.op).course == Course::explodes) {
+        if (operation(node.op).course == Course::explodes)
             return Motion::exponential;
-        }
         const bool scales = is_sum(node) || node.op == Op::negate ||
                             (node.op == Op::multiply && moving == 1) ||
                             (node.op == Op::divide && motion_[node.args[1]] == Motion::none);
@@ -105,9 +102,8 @@ private:
 
     void visit_power(NodeId base, NodeId exponent) {
         const bool known = graph_.is_constant(exponent);
-        if (!known || graph_[exponent].value < 0) {
+        if (!known || graph_[exponent].value < 0)
             search_divisor(base);
-        }
         if (motion_[exponent] != Motion::none) {
             add({graph_.multiply(exponent, graph_.apply(Op::log, base)), argument_width});
         } else if (!known || std::abs(graph_[exponent].value) > 16) {
@@ -122,21 +118,18 @@ private:
         for (std::vector<NodeId> open{divisor}; !open.empty();) {
             const NodeId id = open.back();
             open.pop_back();
-            if (motion_[id] == Motion::linear && id != divisor) { // a power of it, or a product with it
+            if (motion_[id] == Motion::linear && id != divisor) // a power of it, or a product with it
                 add({id, 0});
-            }
-            if (motion_[id] < Motion::curved || searched_[id]) {
+            if (motion_[id] < Motion::curved || searched_[id])
                 continue;
-            }
             searched_[id] = true;
             const Node node = graph_[id];
-            if (node.op == Op::multiply || node.op == Op::select) {
+            if (node.op == Op::multiply || node.op == Op::select)
                 open.insert(open.end(), node.arguments().end() - 2, node.arguments().end());
-            } else if (!is_sum(node)) {
+            else if (!is_sum(node))
                 open.push_back(node.args[0]);
-            } else if (motion_[id] == Motion::curved && has_fixed_term(id)) {
+            else if (motion_[id] == Motion::curved && has_fixed_term(id))
                 add({id, 0});
-            }
         }
     }
 
@@ -146,20 +139,17 @@ private:
         std::set<NodeId> open{sum};
         while (!open.empty()) {
             const NodeId id = open.extract(std::prev(open.end())).value();
-            if (motion_[id] == Motion::none) {
+            if (motion_[id] == Motion::none)
                 return true;
-            }
-            if (is_sum(graph_[id])) {
+            if (is_sum(graph_[id]))
                 open.insert({graph_[id].args[0], graph_[id].args[1]});
-            }
         }
         return false;
     }
 
     void add(Narrow narrow) {
-        if (added_.insert({narrow.node, narrow.width}).second) {
+        if (added_.insert({narrow.node, narrow.width}).second)
             found_.push_back(narrow);
-        }
     }
 
     Graph& graph_;

@@ -10,9 +10,8 @@ namespace {
 
 /// upper - lower, with their rounding error added so that noise alone never flips a switch.
 Switch::Margin difference(double upper, double lower, double noise) {
-    if (std::isnan(upper - lower)) {
+    if (std::isnan(upper - lower))
         return {.value = 1}; // in a branch that isn't taken, or about to fail the run anyway
-    }
     const double allowed = std::isfinite(noise) ? noise : 0;
     return {.value = (upper - lower) + allowed, .noise = allowed};
 }
@@ -39,9 +38,8 @@ NodeId rounding_of(Graph& graph, NodeId id, int depth = 3) {
 /// The node that `original` becomes once its arguments are `locked`.
 Node on_locked_arguments(const Node& original, const std::vector<NodeId>& locked) {
     Node node = original;
-    for (std::size_t i = 0; i < arity(node.op); ++i) {
+    for (std::size_t i = 0; i < arity(node.op); ++i)
         node.args[i] = locked[node.args[i]];
-    }
     return node;
 }
 
@@ -85,19 +83,16 @@ NodeId add_switch(Graph& graph, NodeId origin, const Node& node, LockedNodes& re
 /// Comparisons of what a root's `abs` holds, such as those of its `sign`, share its band.
 void share_bands(Graph& graph, LockedNodes& locked) {
     std::map<NodeId, std::size_t> roots;
-    for (std::size_t i = 0; i < locked.switches.size(); ++i) {
-        if (locked.switches[i].root) {
+    for (std::size_t i = 0; i < locked.switches.size(); ++i)
+        if (locked.switches[i].root)
             roots[locked.operands[3 * i]] = i;
-        }
-    }
     for (std::size_t i = 0; i < locked.switches.size() && !roots.empty(); ++i) {
         const NodeId a = locked.operands[3 * i];
         const NodeId b = locked.operands[(3 * i) + 1];
         for (const NodeId gap : {graph.subtract(a, b), graph.subtract(b, a)}) {
             Switch& each = locked.switches[i];
-            if (roots.contains(gap) && each.kind == Switch::Kind::less && !each.root) {
+            if (roots.contains(gap) && each.kind == Switch::Kind::less && !each.root)
                 each.root = roots[gap];
-            }
         }
     }
 }
@@ -113,9 +108,8 @@ bool is_switch(const Node& node) {
 
 NodeId gap_of(Graph& graph, NodeId id) {
     const auto [a, b, unused] = graph[id].args;
-    if (graph[id].op == Op::floor) {
+    if (graph[id].op == Op::floor)
         return graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a));
-    }
     return arity(graph[id].op) == 2 ? graph.subtract(a, b) : a;
 }
 
@@ -128,9 +122,8 @@ Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b
     case Kind::table: break;
     }
     const auto segment = static_cast<std::size_t>(mode);
-    if (which == 0) {
+    if (which == 0)
         return segment == 0 ? endless : difference(a, table->x[segment - 1], noise);
-    }
     return segment == table->x.size() ? endless : difference(table->x[segment], a, noise);
 }
 
@@ -156,9 +149,8 @@ LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {
         }
     }
     share_bands(graph, result);
-    for (const NodeId root : roots) {
+    for (const NodeId root : roots)
         result.roots.push_back(locked[root]);
-    }
     return result;
 }
 

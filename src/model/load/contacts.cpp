@@ -21,9 +21,8 @@ public:
     void read() {
         const Item& bodies = fields_.one_of({"body", "among"}, "a contact");
         contact_.among = bodies.key == "among";
-        for (const Item& item : fields_.list(bodies.key)) {
+        for (const Item& item : fields_.list(bodies.key))
             contact_.bodies.push_back(body(item));
-        }
         if (contact_.bodies.size() < (contact_.among ? 2 : 1)) {
             throw Mistake(bodies.offset, contact_.among ? "'among' needs at least two states"
                                                         : "'body' needs at least one state");
@@ -31,24 +30,21 @@ public:
         const Item& obstacle = contact_.among
                                    ? fields_.one_of({"among", "plane", "wall", "sphere", "with"}, "a contact")
                                    : fields_.one_of({"plane", "wall", "sphere", "with"}, "a contact");
-        if (obstacle.key == "plane") {
+        if (obstacle.key == "plane")
             read_plane(*fields_.section("plane"));
-        } else if (const Item* two_sided = fields_.find("two_sided")) {
+        else if (const Item* two_sided = fields_.find("two_sided"))
             throw Mistake(two_sided->key_offset, "'two_sided' is for a plane");
-        } else if (obstacle.key == "wall") {
+        else if (obstacle.key == "wall")
             read_wall(*fields_.section("wall"));
-        } else if (obstacle.key == "sphere") {
+        else if (obstacle.key == "sphere")
             read_sphere(*fields_.section("sphere"));
-        } else {
+        else
             read_pair(obstacle);
-        }
         contact_.restitution = amount(fields_["restitution"], {});
-        if (loader_.value_of(contact_.restitution.node()) > 1) {
+        if (loader_.value_of(contact_.restitution.node()) > 1)
             throw Mistake(fields_["restitution"].offset, "restitution must be between 0 and 1");
-        }
-        if (const Item* friction = fields_.find("friction")) {
+        if (const Item* friction = fields_.find("friction"))
             contact_.friction = amount(*friction, {});
-        }
         contact_.swept = fields_.choice("detection") == 0;
         read_guard(loader_, fields_, contact_);
     }
@@ -69,9 +65,8 @@ private:
                             found == loader_.lowering.names.end() ? did_you_mean(name, known) : ""));
         }
         const std::size_t index = found->second.symbol.index;
-        if (!seen_.insert(index).second) {
+        if (!seen_.insert(index).second)
             throw Mistake(item.offset, fmt::format("{} is in this contact twice", in_quotes(name)));
-        }
         if (!contact_.bodies.empty() && (states[index].width != first_body().width ||
                                          states[index].unit.dimension != first_body().unit.dimension)) {
             throw Mistake(
@@ -86,9 +81,8 @@ private:
                      Reads allowed = reads::parameters) {
         const Use use{"'" + item.key + "'", allowed};
         Expression expression = loader_.typed(loader_.parse(item), use, width, dimension);
-        if (!reads_time(expression)) {
+        if (!reads_time(expression))
             loader_.expect_finite(expression, use.what);
-        }
         return expression;
     }
 
@@ -106,9 +100,8 @@ private:
     std::vector<NodeId> rates_of(const std::vector<NodeId>& nodes) {
         Graph& graph = loader_.model.graph;
         std::vector<NodeId> rates(nodes.size(), graph.constant(0));
-        for (const Partial& partial : differentiate(graph, nodes, std::array{graph.input(Op::time)})) {
+        for (const Partial& partial : differentiate(graph, nodes, std::array{graph.input(Op::time)}))
             rates[partial.row] = partial.node;
-        }
         return rates;
     }
 
@@ -117,9 +110,8 @@ private:
         contact_.first = point(item);
         if (reads_time(contact_.first)) {
             const std::vector<NodeId> velocity = rates_of(contact_.first.nodes);
-            for (const std::vector<NodeId>& part : {contact_.first.nodes, velocity, rates_of(velocity)}) {
+            for (const std::vector<NodeId>& part : {contact_.first.nodes, velocity, rates_of(velocity)})
                 contact_.path.insert(contact_.path.end(), part.begin(), part.end());
-            }
         }
     }
 
@@ -148,9 +140,8 @@ private:
 
     Expression amount(const Item& item, const Dimension& dimension) {
         Expression expression = value(item, 1, {dimension});
-        if (loader_.value_of(expression.node()) < 0) {
+        if (loader_.value_of(expression.node()) < 0)
             throw Mistake(item.offset, item.key + " can't be negative");
-        }
         return expression;
     }
 
@@ -178,9 +169,8 @@ private:
                           "a wall may move, but not turn or stretch: write 'from' and 'to' as "
                           "fixed points plus one expression of t");
         }
-        if (value_at(contact_.first, 0) == value_at(contact_.second, 0)) {
+        if (value_at(contact_.first, 0) == value_at(contact_.second, 0))
             throw Mistake(wall["to"].offset, "the wall has no length: 'from' and 'to' are the same point");
-        }
     }
 
     void read_sphere(const Fields& sphere) {
@@ -193,13 +183,11 @@ private:
     void read_pair(const Item& key) {
         contact_.obstacle = Contact::Obstacle::body;
         std::vector<std::size_t> all = contact_.bodies;
-        if (!contact_.among) {
+        if (!contact_.among)
             all.push_back(contact_.other = body(key));
-        }
         const std::vector<State>& states = loader_.model.states;
-        if (std::ranges::none_of(all, [&](std::size_t index) { return states[index].mass.has_value(); })) {
+        if (std::ranges::none_of(all, [&](std::size_t index) { return states[index].mass.has_value(); }))
             return;
-        }
         for (const std::size_t index : all) {
             if (!states[index].mass) {
                 loader_.lowering.warn(key.offset,
@@ -220,21 +208,18 @@ private:
 std::vector<std::pair<std::size_t, std::size_t>> Contact::pairs() const {
     std::vector<std::pair<std::size_t, std::size_t>> all;
     for (std::size_t i = 0; i < bodies.size(); ++i) {
-        if (!among) {
+        if (!among)
             all.emplace_back(bodies[i], other);
-        }
-        for (std::size_t j = i + 1; among && j < bodies.size(); ++j) {
+        for (std::size_t j = i + 1; among && j < bodies.size(); ++j)
             all.emplace_back(bodies[i], bodies[j]);
-        }
     }
     return all;
 }
 
 void load_contacts(Loader& loader) {
     const std::vector<Fields> sections = loader.file.sections("contact");
-    for (std::size_t i = 0; i < sections.size(); ++i) {
+    for (std::size_t i = 0; i < sections.size(); ++i)
         ContactReader(loader, sections[i], loader.model.contacts[i]).read();
-    }
 }
 
 } // namespace stepwell::model

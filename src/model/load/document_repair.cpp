@@ -72,9 +72,8 @@ private:
                 i = after(i);
             } else if (triple ? is_triple(i, quote) && !is_triple(after(i), quote) : plain(i) == quote) {
                 const bool closes = triple || could_end_a_string(i);
-                if (static_cast<char32_t>(text_[i]) == quote || (closes && !straight)) {
+                if (static_cast<char32_t>(text_[i]) == quote || (closes && !straight))
                     return i;
-                }
                 curly = closes ? std::min(curly, i) : curly;
             }
         }
@@ -112,28 +111,22 @@ std::string explain_entry(std::string_view key, std::string_view value) {
     const auto is_bare = [](char c) {
         return c > 0 && (is_letter(c) || is_digit(c) || c == '-' || c == '.');
     };
-    if (!std::ranges::all_of(key, is_bare) && key.find('"') == std::string_view::npos) {
+    if (!std::ranges::all_of(key, is_bare) && key.find('"') == std::string_view::npos)
         return fmt::format(R"(TOML wants this key in quotes: write "{}")", key);
-    }
-    if (value.find('\\') != std::string_view::npos) {
+    if (value.find('\\') != std::string_view::npos)
         return "a backslash in a string starts an escape: write / in paths";
-    }
-    if (const std::optional<double> number = to_number(value)) {
+    if (const std::optional<double> number = to_number(value))
         return fmt::format("TOML doesn't take this spelling of the number: write {} = {:#}", key, *number);
-    }
-    if (const std::string word = lower_case(value); word == "true" || word == "false") {
+    if (const std::string word = lower_case(value); word == "true" || word == "false")
         return "write true or false, in lower case";
-    }
-    if (value.empty() || value.starts_with('"') || value.starts_with('\'')) {
+    if (value.empty() || value.starts_with('"') || value.starts_with('\''))
         return value.empty() ? "a value is missing" : "a string goes in one pair of double quotes";
-    }
     if (value.starts_with('[') || value.starts_with('{')) {
         return "a list needs commas between its items, quotes around quantities and expressions, and numbers "
                "like 0.5 (not .5 or 0,5)";
     }
-    if (value.find(',') != std::string_view::npos && to_number(value.substr(0, value.find(',')))) {
+    if (value.find(',') != std::string_view::npos && to_number(value.substr(0, value.find(','))))
         return "a comma in a number: write a decimal point (0.5), and no thousands separator (1000)";
-    }
     return fmt::format(R"(a quantity, an expression or a word needs quotes: write {} = "{}")", key, value);
 }
 
@@ -147,17 +140,16 @@ std::string explain_toml_error(const Source& source, Place place, std::string_vi
     const std::string_view line = trim(source.line(place.line).substr(0, source.line(place.line).find(" #")));
     const std::size_t equals = line.find('=');
     std::string cause = "expected key = value, a [section] or a # comment";
-    if (complaint.find("cannot redefine") != std::string_view::npos) {
+    if (complaint.find("cannot redefine") != std::string_view::npos)
         cause = "this is defined twice: remove or rename one, or write a section that repeats as [[event]]";
-    } else if (line.size() > 200) {
+    else if (line.size() > 200)
         cause = "not valid TOML";
-    } else if (equals != std::string_view::npos) {
+    else if (equals != std::string_view::npos)
         cause = explain_entry(trim(line.substr(0, equals)), trim(line.substr(equals + 1)));
-    } else if (line.starts_with("```")) {
+    else if (line.starts_with("```"))
         cause = "this line is Markdown: remove it, and the one that ends the block";
-    } else if (line.starts_with('[')) {
+    else if (line.starts_with('['))
         cause = R"(a section starts [name], with quotes around other than English letters: [state."θ"])";
-    }
     return fmt::format("{} ({})", cause, complaint);
 }
 

@@ -44,13 +44,11 @@ std::optional<Color> read_color(const Fields& fields, std::string_view key) {
 
 std::optional<Range> read_range(Loader& loader, const Fields& fields, const std::string& key,
                                 const Unit& unit, Measure measure = Measure::value) {
-    if (fields.find(key) == nullptr) {
+    if (fields.find(key) == nullptr)
         return std::nullopt;
-    }
     const std::span<const Item> ends = fields.list(key);
-    if (ends.size() != 2) {
+    if (ends.size() != 2)
         throw Mistake(fields[key].offset, key + " is written [low, high]");
-    }
     return loader.range(ends[0], ends[1], unit, key, measure);
 }
 
@@ -71,12 +69,10 @@ struct Shown {
 class PlotReader {
 public:
     explicit PlotReader(Loader& loader) : loader_(loader), model_(loader.model) {
-        for (std::size_t i = 0; i < model_.groups.size(); ++i) {
+        for (std::size_t i = 0; i < model_.groups.size(); ++i)
             groups_.emplace(model_.groups[i].name, i);
-        }
-        for (const Column& column : model_.columns) {
+        for (const Column& column : model_.columns)
             columns_.emplace(column.name, &column);
-        }
     }
 
     Plot read(const Fields& fields) {
@@ -84,17 +80,14 @@ public:
                   .title = fields.text("title"),
                   .kind = static_cast<Plot::Kind>(fields.choice("kind"))};
         std::vector<Shown> shown;
-        for (const Item& item : fields.list("show")) {
+        for (const Item& item : fields.list("show"))
             shown.push_back(show(item));
-        }
-        if (shown.empty()) {
+        if (shown.empty())
             shown.push_back(group(default_group(plot.kind), fields.item().offset));
-        }
-        if (plot.kind == Plot::Kind::phase || plot.kind == Plot::Kind::section) {
+        if (plot.kind == Plot::Kind::phase || plot.kind == Plot::Kind::section)
             plot.curves.push_back(phase(shown));
-        } else {
+        else
             std::ranges::for_each(shown, [&](const Shown& entry) { add_curves(plot, entry); });
-        }
         read_style(fields, plot);
         read_section(fields, plot);
         return plot;
@@ -111,9 +104,8 @@ private:
         }
         std::string key = text; // plots called ω and Ω differ
         std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(key.data(), key.data() + key.size());
-        if (!names_.insert(key).second) {
+        if (!names_.insert(key).second)
             throw Mistake(item.offset, fmt::format("two plots are called {}: rename one", in_quotes(text)));
-        }
         return text;
     }
 
@@ -127,20 +119,17 @@ private:
     [[nodiscard]] Shown group(std::size_t index, std::size_t offset) const {
         const Group& whole = model_.groups[index];
         Shown shown{whole.name, {}, whole.unit, index, offset};
-        for (const Column& column : std::span(model_.columns).subspan(whole.first, whole.width)) {
+        for (const Column& column : std::span(model_.columns).subspan(whole.first, whole.width))
             shown.nodes.push_back(column.node);
-        }
         return shown;
     }
 
     Shown show(const Item& item) {
         const std::string text = typed_name(text_of(item));
-        if (const auto found = groups_.find(text); found != groups_.end()) {
+        if (const auto found = groups_.find(text); found != groups_.end())
             return group(found->second, item.offset);
-        }
-        if (const auto found = columns_.find(text); found != columns_.end()) {
+        if (const auto found = columns_.find(text); found != columns_.end())
             return {text, {found->second->node}, found->second->unit, std::nullopt, item.offset};
-        }
         auto [expression, value] = loader_.check(item, {"'show'", drawable});
         Lowering::expect_shape(value, {value.shape.width}, expression.syntax, "'show'");
         return {text, std::move(expression.nodes),
@@ -151,9 +140,8 @@ private:
     [[nodiscard]] Curve phase(std::vector<Shown> shown) const {
         const Shown first = shown.front();
         const auto velocity = groups_.find(first.label + "'");
-        if (shown.size() == 1 && velocity != groups_.end()) {
+        if (shown.size() == 1 && velocity != groups_.end())
             shown.push_back(group(velocity->second, first.offset));
-        }
         if (shown.size() != 2 || first.nodes.size() != 1 || shown[1].nodes.size() != 1) {
             throw Mistake(
                 first.offset,
@@ -195,19 +183,16 @@ private:
 
     static std::array<int, 2> size(const Fields& fields) {
         const std::span<const Item> sides = fields.list("size");
-        if (sides.size() != 2 || !is_whole_in(sides[0], 1, INFINITY) || !is_whole_in(sides[1], 1, INFINITY)) {
+        if (sides.size() != 2 || !is_whole_in(sides[0], 1, INFINITY) || !is_whole_in(sides[1], 1, INFINITY))
             throw Mistake(fields["size"].offset, "size is written [width, height], in whole pixels");
-        }
-        if (sides[0].number * sides[1].number > 64e6) {
+        if (sides[0].number * sides[1].number > 64e6)
             throw Mistake(fields["size"].offset, "the picture is larger than the limit of 64 million pixels");
-        }
         return {static_cast<int>(sides[0].number), static_cast<int>(sides[1].number)};
     }
 
     void read_style(const Fields& fields, Plot& plot) {
-        if (fields.find("size") != nullptr) {
+        if (fields.find("size") != nullptr)
             plot.size = size(fields);
-        }
         const Curve& first = plot.curves.front();
         plot.x_range = read_range(loader_, fields, "x_range",
                                   first.x.label == "t" && !model_.has_units ? parse_unit("s") : first.x.unit);
@@ -219,9 +204,8 @@ private:
             throw Mistake(fields["y_range"].offset,
                           "a logarithmic axis needs a range above 0; or write log = false");
         }
-        for (const Item& item : fields.list("colors")) {
+        for (const Item& item : fields.list("colors"))
             plot.colors.push_back(read_color(item));
-        }
         plot.background = read_color(fields, "background");
         plot.points = fields.flag("points");
         plot.frame = fields.flag("frame", true);
@@ -235,9 +219,8 @@ private:
         const Item* event = fields.find("event");
         const Item* after = fields.find("after");
         if (plot.kind != Plot::Kind::section) {
-            if (const Item* stray = event != nullptr ? event : after) {
+            if (const Item* stray = event != nullptr ? event : after)
                 throw Mistake(stray->key_offset, R"(this key is for a plot of kind = "section")");
-            }
             return;
         }
         std::vector<std::string_view> logged;
@@ -256,9 +239,8 @@ private:
                           fmt::format("no event with log = true, or contact, is called {}{}",
                                       in_quotes(event->text), did_you_mean(event->text, logged)));
         }
-        if (after != nullptr) {
+        if (after != nullptr)
             plot.after = loader_.time(*after, {"'after'", reads::parameters}, false).node();
-        }
         plot.points = true;
     }
 
@@ -278,12 +260,10 @@ public:
             scene_.bodies.push_back(ball(body));
             scene_.bodies.back().trail = body.flag("trail", true);
         }
-        for (const Fields& disc : fields.sections("disc")) {
+        for (const Fields& disc : fields.sections("disc"))
             scene_.discs.push_back(ball(disc));
-        }
-        for (const Fields& rod : fields.sections("rod")) {
+        for (const Fields& rod : fields.sections("rod"))
             scene_.rods.push_back({point(rod["from"]), point(rod["to"]), read_color(rod, "color")});
-        }
         for (const Fields& spring : fields.sections("spring")) {
             scene_.springs.push_back(
                 {point(spring["from"]), point(spring["to"]), read_color(spring, "color")});
@@ -300,9 +280,8 @@ private:
     /// That of the first state with the scene's dimension.
     Unit unit() {
         const std::vector<State>& states = loader_.model.states;
-        if (!loader_.lowering.inference.resolve(dimension_).unknowns.empty()) {
+        if (!loader_.lowering.inference.resolve(dimension_).unknowns.empty())
             return states.front().unit;
-        }
         const Dimension dimension = loader_.lowering.inference.without_unknowns(dimension_);
         const auto state =
             std::ranges::find_if(states, [&](const State& s) { return s.unit.dimension == dimension; });
@@ -322,9 +301,8 @@ private:
     Scene::Ball ball(const Fields& fields) {
         Scene::Ball ball{
             .at = point(fields["at"]), .color = read_color(fields, "color"), .label = fields.text("label")};
-        if (const Item* radius = fields.find("radius")) {
+        if (const Item* radius = fields.find("radius"))
             ball.radius = loader_.typed(loader_.parse(*radius), {"'radius'", drawable}, 1, dimension_).node();
-        }
         return ball;
     }
 
@@ -337,15 +315,13 @@ private:
 
 void load_plots(Loader& loader) {
     PlotReader reader(loader);
-    for (const Fields& fields : loader.file.sections("plot")) {
+    for (const Fields& fields : loader.file.sections("plot"))
         loader.model.plots.push_back(reader.read(fields));
-    }
 }
 
 void load_scene(Loader& loader) {
-    if (const std::optional<Fields> fields = loader.file.section("scene")) {
+    if (const std::optional<Fields> fields = loader.file.section("scene"))
         loader.model.scene = SceneReader(loader).read(*fields);
-    }
 }
 
 } // namespace stepwell::model

@@ -65,10 +65,8 @@ bool steps_a_state(const Model& model, const Event& event, const Assignment& lin
     for (const NodeId id :
          reachable(model.graph, std::span(value.args).subspan(first_is_target ? 1 : 0, 1))) {
         const Node& node = model.graph[id];
-        if (!line.held && line.first < model.positions &&
-            is_input(node, false, line.first + model.positions)) {
+        if (!line.held && line.first < model.positions && is_input(node, false, line.first + model.positions))
             return true;
-        }
         reads_moving = reads_moving || (node.op == Op::state &&
                                         !model.graph.is_constant(model.integrated[node.index].rate, 0));
         reads_changed = reads_changed || std::ranges::any_of(event.set, [&](const Assignment& other) {
@@ -80,9 +78,8 @@ bool steps_a_state(const Model& model, const Event& event, const Assignment& lin
 
 void warn_if_a_method(Loader& loader, const Event& event) {
     constexpr std::size_t most_lines = 100; // the search is quadratic
-    if (event.set.size() > most_lines) {
+    if (event.set.size() > most_lines)
         return;
-    }
     const auto line = std::ranges::find_if(
         event.set, [&](const Assignment& each) { return steps_a_state(loader.model, event, each); });
     if (line != event.set.end()) {
@@ -104,9 +101,8 @@ void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& re
         reaction.stop = fields.flag("stop");
         reaction.place = loader.model.source.place_of(fields.item().offset);
         for (const Item& line : fields.list("set")) {
-            if (section == "event" && fields.flag("each_step")) {
+            if (section == "event" && fields.flag("each_step"))
                 expect_no_step(loader, line);
-            }
             reaction.set.push_back(read_assignment(loader, line));
         }
     }
@@ -144,22 +140,19 @@ std::vector<Expression> read_times(Loader& loader, const Fields& fields) {
     std::vector<Expression> times;
     for (const Item& item : fields.list("at")) {
         times.push_back(loader.time(item, {"'at'", reads::parameters | reads::held}, false));
-        if (loader.model.graph.is_constant(times.back().node())) {
+        if (loader.model.graph.is_constant(times.back().node()))
             loader.expect_finite(times.back(), "'at'");
-        }
     }
-    if (times.empty()) {
+    if (times.empty())
         throw Mistake(fields["at"].offset, "'at' needs at least one time");
-    }
     return times;
 }
 
 Expression read_period(Loader& loader, const Item& item) {
     Expression interval = loader.time(item, {"'every'", reads::parameters}, true);
     loader.expect_finite(interval, "'every'");
-    if (loader.value_of(interval.node()) <= 0) {
+    if (loader.value_of(interval.node()) <= 0)
         throw Mistake(item.offset, "'every' must be positive");
-    }
     return interval;
 }
 

@@ -21,9 +21,8 @@ void set_exact_states(Model& model) {
         }
     }
     const NodeId time = model.graph.input(Op::time);
-    for (const Partial& partial : differentiate(model.graph, positions, {&time, 1})) {
+    for (const Partial& partial : differentiate(model.graph, positions, {&time, 1}))
         velocities[partial.row]->exact = partial.node;
-    }
 }
 
 /// Each node of the outputs, with the exact states put in, if it has them all.
@@ -32,10 +31,8 @@ std::unordered_map<NodeId, NodeId> substitute_exact(Model& model, std::span<cons
     for (const NodeId id : reachable(model.graph, outputs)) {
         Node node = model.graph[id];
         if (node.op == Op::state) {
-            if (const std::optional<NodeId> known =
-                    model.columns[model.integrated[node.index].column].exact) {
+            if (const std::optional<NodeId> known = model.columns[model.integrated[node.index].column].exact)
                 exact[id] = *known;
-            }
         } else if (node.op != Op::held && node.op != Op::touching &&
                    std::ranges::all_of(node.arguments(),
                                        [&](NodeId argument) { return exact.contains(argument); })) {
@@ -50,20 +47,17 @@ std::unordered_map<NodeId, NodeId> substitute_exact(Model& model, std::span<cons
 } // namespace
 
 void derive_exact_columns(Model& model) {
-    if (std::ranges::none_of(model.states, [](const State& state) { return state.exact.has_value(); })) {
+    if (std::ranges::none_of(model.states, [](const State& state) { return state.exact.has_value(); }))
         return;
-    }
     set_exact_states(model);
     const std::span<Column> outputs =
         std::span(model.columns).subspan(model.integrated.size() + model.held.size());
     std::vector<NodeId> nodes(outputs.size());
     std::ranges::transform(outputs, nodes.begin(), &Column::node);
     const auto exact = substitute_exact(model, nodes);
-    for (Column& column : outputs) {
-        if (const auto found = exact.find(column.node); found != exact.end()) {
+    for (Column& column : outputs)
+        if (const auto found = exact.find(column.node); found != exact.end())
             column.exact = found->second;
-        }
-    }
 }
 
 } // namespace stepwell::model

@@ -18,11 +18,9 @@ bool has_key(const Section& section, std::string_view key) {
 
 /// The title of the first section that has this key.
 std::string_view home_of(std::string_view key) {
-    for (const Key& outer : file_section().keys) {
-        if (outer.section != nullptr && has_key(*outer.section, key)) {
+    for (const Key& outer : file_section().keys)
+        if (outer.section != nullptr && has_key(*outer.section, key))
             return outer.section->title;
-        }
-    }
     return has_key(file_section(), key) ? file_section().title : "";
 }
 
@@ -49,9 +47,8 @@ constexpr auto key_synonyms = std::to_array<std::pair<std::string_view, std::str
 } // namespace
 
 const std::string& text_of(const Item& item) {
-    if (item.kind != Item::Kind::text) {
+    if (item.kind != Item::Kind::text)
         throw Mistake(item.offset, fmt::format("{} must be text in quotes", in_quotes(item.key)));
-    }
     return item.text;
 }
 
@@ -62,32 +59,25 @@ Fields::Fields(const Item& table, const Section& section) : table_(&table), sect
                                   in_quotes(table.key), section.title, section.keys.front().name));
     }
     for (const Item& entry : table.items) {
-        if (!has_key(section, entry.key)) {
+        if (!has_key(section, entry.key))
             refuse_unknown(entry);
-        }
-        if (find(entry.key) != &entry) {
+        if (find(entry.key) != &entry)
             throw Mistake(entry.key_offset, in_quotes(entry.key) + " is defined twice");
-        }
     }
-    for (const Key& key : section.keys) {
-        if (key.required && find(key.name) == nullptr) {
+    for (const Key& key : section.keys)
+        if (key.required && find(key.name) == nullptr)
             throw Mistake(table.offset, fmt::format("{} needs '{}': {}", section.title, key.name, key.about));
-        }
-    }
 }
 
 void Fields::refuse_unknown(const Item& entry) const {
     std::vector<std::string_view> known(section_->keys.size());
     std::ranges::transform(section_->keys, known.begin(), &Key::name);
     std::string hint = did_you_mean(entry.key, known);
-    for (const auto& [theirs, ours] : key_synonyms) {
-        if (entry.key == theirs && has_key(*section_, ours)) {
+    for (const auto& [theirs, ours] : key_synonyms)
+        if (entry.key == theirs && has_key(*section_, ours))
             hint = fmt::format("; did you mean '{}'?", ours);
-        }
-    }
-    if (const std::string_view home = home_of(entry.key); hint.empty() && !home.empty()) {
+    if (const std::string_view home = home_of(entry.key); hint.empty() && !home.empty())
         hint = fmt::format("; it belongs in {}", home);
-    }
     throw Mistake(entry.key_offset,
                   fmt::format("unknown key {} in {}{}", in_quotes(entry.key), section_->title,
                               hint.empty() ? "; expected " + list_of(known) : hint));
@@ -129,9 +119,8 @@ const Item& Fields::one_of(const std::vector<std::string_view>& keys, std::strin
         }
         chosen = &entry;
     }
-    if (chosen == nullptr) {
+    if (chosen == nullptr)
         throw Mistake(table_->offset, fmt::format("{} needs one of {}", what, list_of(keys)));
-    }
     return *chosen;
 }
 
@@ -142,17 +131,15 @@ std::string Fields::text(std::string_view key) const {
 
 bool Fields::flag(std::string_view key, bool otherwise) const {
     const Item* item = find(key);
-    if (item != nullptr && item->kind != Item::Kind::flag) {
+    if (item != nullptr && item->kind != Item::Kind::flag)
         throw Mistake(item->offset, fmt::format("'{}' must be true or false, without quotes", key));
-    }
     return item != nullptr ? item->flag : otherwise;
 }
 
 std::size_t Fields::choice(std::string_view key) const {
     const Item* item = find(key);
-    if (item == nullptr) {
+    if (item == nullptr)
         return 0;
-    }
     const std::vector<std::string_view>& choices = declared(key).choices;
     const auto found = std::ranges::find(choices, keyword_form(text_of(*item)));
     if (found == choices.end()) {
@@ -166,18 +153,16 @@ std::size_t Fields::choice(std::string_view key) const {
 
 std::span<const Item> Fields::list(std::string_view key) const {
     const Item* item = find(key);
-    if (item == nullptr) {
+    if (item == nullptr)
         return {};
-    }
     return item->kind == Item::Kind::array ? std::span<const Item>(item->items)
                                            : std::span<const Item>(item, 1);
 }
 
 std::span<const Item> Fields::entries(std::string_view key) const {
     const Item* item = find(key);
-    if (item == nullptr) {
+    if (item == nullptr)
         return {};
-    }
     if (item->kind != Item::Kind::table) {
         const bool named = declared(key).type == Key::Type::named_sections;
         throw Mistake(item->key_offset,

@@ -29,12 +29,10 @@ void warn_of_rpm_beside_hertz(Loader& loader) {
         rpm = !rpm && unit.text == "rpm" ? value.syntax.begin : rpm;
         hertz = hertz || unit.text.ends_with("Hz");
     };
-    for (const Parameter& parameter : loader.model.parameters) {
+    for (const Parameter& parameter : loader.model.parameters)
         note(parameter.unit, parameter.value);
-    }
-    for (const Definition& definition : loader.model.definitions) {
+    for (const Definition& definition : loader.model.definitions)
         note(definition.unit, definition.value);
-    }
     if (rpm && hertz) {
         loader.lowering.warn(*rpm, "this file uses both rpm and Hz: 60 rpm is 2 pi/s and 1 Hz is 1/s, so "
                                    "multiply or divide by 2*pi between them");
@@ -66,9 +64,8 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
         const std::string name = printable(model.source.name());
         throw OnlyMethods(worded("{} has only methods: name a scenario, and add <method {}>", name, name));
     }
-    if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit) {
+    if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit)
         refuse_scalar_count(states[scalar_limit]);
-    }
     model.title = trim(file.text("title")).empty() ? model.name : file.text("title");
     model.about = trim(file.text("about"));
 
@@ -90,17 +87,15 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     check_temperature_sums(model);
     warn_of_bare_times(loader);
     warn_of_rpm_beside_hertz(loader);
-    for (const DoubtfulComma& comma : doubtful_commas(model.source, root)) {
+    for (const DoubtfulComma& comma : doubtful_commas(model.source, root))
         loader.lowering.warn(comma.offset, comma.message);
-    }
     keep_findings(loader);
 }
 
 std::string read_table_file(const std::filesystem::path& path) {
     std::error_code ignored;
-    if (std::filesystem::is_other(path, ignored)) { // a pipe could wait for ever
+    if (std::filesystem::is_other(path, ignored)) // a pipe could wait for ever
         throw InputError(fmt::format("cannot read {}: it is not an ordinary file", printable(path.string())));
-    }
     return read_file(path, table_limit_mib);
 }
 
@@ -108,9 +103,8 @@ std::string read_table_file(const std::filesystem::path& path) {
 
 void check_format(const Item& root) {
     const auto format = std::ranges::find(root.items, "format", &Item::key);
-    if (format == root.items.end() || (format->kind == Item::Kind::number && format->number == 1)) {
+    if (format == root.items.end() || (format->kind == Item::Kind::number && format->number == 1))
         return;
-    }
     if (format->kind == Item::Kind::number && format->number >= 2) {
         throw Mistake(format->offset, fmt::format("this file is in format {}, but this version of stepwell "
                                                   "reads only format 1: it needs a newer one",
@@ -158,12 +152,10 @@ std::shared_ptr<const Model> load_example(std::string_view name) {
 }
 
 std::shared_ptr<const Model> load_scenario(std::string_view scenario) {
-    if (scenario == "-") {
+    if (scenario == "-")
         return load_text(read_stream(std::cin, "standard input", scenario_limit_mib), "stdin");
-    }
-    if (scenario.find_first_of("/.") != std::string_view::npos) {
+    if (scenario.find_first_of("/.") != std::string_view::npos)
         return load_file(scenario);
-    }
     const std::filesystem::path local = fmt::format("{}.toml", scenario);
     std::error_code ignored;
     return std::filesystem::exists(std::filesystem::symlink_status(local, ignored)) ? load_file(local)
@@ -173,9 +165,8 @@ std::shared_ptr<const Model> load_scenario(std::string_view scenario) {
 std::span<const Example> examples() {
     static const std::vector<Example> all = [] {
         std::vector<Example> found;
-        for (const auto& [name, bytes] : embedded::scenarios()) {
+        for (const auto& [name, bytes] : embedded::scenarios())
             found.push_back({name.substr(0, name.rfind('.')), bytes});
-        }
         std::ranges::sort(found, {}, &Example::name);
         return found;
     }();

@@ -13,9 +13,8 @@ namespace stepwell::model {
 namespace {
 
 Syntax number_syntax(const Source& source, const Item& item) {
-    if (!std::isfinite(item.number)) {
+    if (!std::isfinite(item.number))
         throw Mistake(item.offset, fmt::format("{} must be a finite number", in_quotes(item.key)));
-    }
     const std::size_t end =
         std::min(source.text().find_first_of(" \t\n,]}#", item.offset), source.text().size());
     return {.value = item.number,
@@ -42,15 +41,13 @@ std::string component_name(const std::string& name, std::size_t width, std::size
 }
 
 Unit written_unit(const Syntax& syntax, const Dimension& dimension) {
-    if (is_absolute_temperature(syntax)) {
+    if (is_absolute_temperature(syntax))
         return parse_unit(syntax.text);
-    }
     std::optional<Unit> written;
     for_each_node(syntax, [&](const Syntax& node) {
         if (node.kind == Syntax::Kind::number && !node.text.empty() && (!written || written->factor == 1)) {
-            if (Unit unit = parse_unit(node.text); unit.dimension == dimension && unit.offset == 0) {
+            if (Unit unit = parse_unit(node.text); unit.dimension == dimension && unit.offset == 0)
                 written = std::move(unit);
-            }
         }
     });
     // The degrees of sin(30[deg]) are not the unit of its result.
@@ -61,13 +58,11 @@ Unit written_unit(const Syntax& syntax, const Dimension& dimension) {
 
 std::string Loader::text_between(std::size_t begin, std::size_t end, std::size_t longest) const {
     const std::string& text = model.source.text();
-    if (end - begin <= longest) {
+    if (end - begin <= longest)
         return text.substr(begin, end - begin);
-    }
     end = begin + longest;
-    while (end > begin && (text[end] & 0xC0) == 0x80) {
+    while (end > begin && (text[end] & 0xC0) == 0x80)
         --end;
-    }
     return text.substr(begin, end - begin) + "...";
 }
 
@@ -91,9 +86,8 @@ Loader::parse_string(const Item& item,
 }
 
 Syntax Loader::parse(const Item& item) const {
-    if (item.kind == Item::Kind::number) {
+    if (item.kind == Item::Kind::number)
         return number_syntax(model.source, item);
-    }
     if (item.kind == Item::Kind::text) {
         return std::move(parse_string(item, [](std::string_view text) {
                              std::vector<Syntax> trees;
@@ -109,9 +103,8 @@ Syntax Loader::parse(const Item& item) const {
     }
     const auto begin = static_cast<std::uint32_t>(item.offset);
     Syntax vector{.kind = Syntax::Kind::vector, .begin = begin, .end = begin};
-    for (const Item& entry : item.items) {
+    for (const Item& entry : item.items)
         vector.end = vector.children.emplace_back(parse(entry)).end;
-    }
     return vector;
 }
 
@@ -143,9 +136,8 @@ Expression Loader::time(const Item& item, const Use& use, bool interval) {
 
 double Loader::constant(const Item& item, const Unit& unit, const std::string& what, Measure measure) {
     Syntax syntax = parse(item);
-    if (measure == Measure::difference) {
+    if (measure == Measure::difference)
         read_as_difference(syntax);
-    }
     const auto [expression, value] =
         check(std::move(syntax), {what, reads::nothing, unit.dimension == Dimension::time()});
     Lowering::expect_shape(value, {}, expression.syntax, what);
@@ -165,9 +157,8 @@ double Loader::constant(const Item& item, const Unit& unit, const std::string& w
 Range Loader::range(const Item& low, const Item& high, const Unit& unit, const std::string& what,
                     Measure measure) {
     const Range range{constant(low, unit, what, measure), constant(high, unit, what, measure)};
-    if (!(range.low < range.high) || !std::isfinite(range.high - range.low)) {
+    if (!(range.low < range.high) || !std::isfinite(range.high - range.low))
         throw Mistake(high.offset, what + " must go from a lower number to a higher one");
-    }
     return range;
 }
 
@@ -185,13 +176,12 @@ double Loader::value_of(NodeId node) {
     while (values_.size() <= node) {
         const Node& next = model.graph[static_cast<NodeId>(values_.size())];
         const auto [a, b, c] = next.args;
-        if (next.op == Op::parameter) {
+        if (next.op == Op::parameter)
             values_.push_back(model.parameter_scalars[next.index].value);
-        } else if (arity(next.op) == 0) {
+        else if (arity(next.op) == 0)
             values_.push_back(next.op == Op::constant ? next.value : NAN);
-        } else {
+        else
             values_.push_back(compute(model.graph, next, values_[a], values_[b], values_[c]));
-        }
     }
     return values_[node];
 }

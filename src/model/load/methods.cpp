@@ -33,23 +33,20 @@ void expect_method_name(const Item& section, const OwnMethods& earlier) {
                       fmt::format("{} already names {}: choose another, such as my-{}", in_quotes(name),
                                   as_own(*taken) != nullptr ? "a method above" : "a built-in method", name));
     }
-    if (earlier.size() == most_methods) {
+    if (earlier.size() == most_methods)
         throw Mistake(section.key_offset, fmt::format("a file may have at most {} methods", most_methods));
-    }
 }
 
 std::string canonical_text(const Item& item) {
     std::string text = fmt::format("{}={}{}[", item.key, item.text, item.number);
-    for (const Item& inner : item.items) {
+    for (const Item& inner : item.items)
         text += inner.key == "description" || inner.key == "order" ? "" : canonical_text(inner);
-    }
     return text + "]";
 }
 
 std::span<const Item> items_of(const Item& list, std::string_view example) {
-    if (list.kind != Item::Kind::array) {
+    if (list.kind != Item::Kind::array)
         throw Mistake(list.offset, fmt::format("expected a list, as in {}", example));
-    }
     return list.items;
 }
 
@@ -97,9 +94,8 @@ std::vector<std::vector<double>> read_stages(Loader& loader, const Item& a) {
 Butcher read_butcher(Loader& loader, const Fields& fields) {
     Butcher butcher{.a = read_stages(loader, fields["a"])};
     const auto read = [&](const Item* item) {
-        if (item == nullptr) {
+        if (item == nullptr)
             return std::vector<double>{};
-        }
         std::vector<double> row = read_row(loader, *item, item->key + R"( = [0, "1/2"])");
         if (row.size() != butcher.a.size()) {
             throw Mistake(item->offset, fmt::format("'{}' needs an entry for each row of 'a': {}, not {}",
@@ -157,9 +153,8 @@ MethodInfo define_by_lines(const Loader& loader, const Fields& fields, const Mod
 }
 
 std::optional<int> read_claim(const Item* order) {
-    if (order == nullptr) {
+    if (order == nullptr)
         return std::nullopt;
-    }
     if (order->kind != Item::Kind::number || !(order->number >= 1 && order->number <= 20) ||
         order->number != std::floor(order->number)) {
         throw Mistake(order->offset, "order must be a whole number from 1 to 20, without quotes");
@@ -200,18 +195,15 @@ OwnMethods load_methods(std::string_view bytes, const std::string& name, const M
     try {
         holder.source = Source(name, with_plain_punctuation(holder.source.text()));
         const Item root = parse_document(holder.source);
-        for (const Item& entry : root.items) {
-            if (entry.key != "method" && entry.key != "format") {
+        for (const Item& entry : root.items)
+            if (entry.key != "method" && entry.key != "format")
                 throw Mistake(entry.key_offset, "a file of methods has only [method.NAME] sections");
-            }
-        }
         check_format(root);
         const Fields file(root, file_section());
         Loader loader(holder, file);
         OwnMethods methods = read_own_methods(loader, scenario, name);
-        if (methods.empty()) {
+        if (methods.empty())
             throw Mistake(0, "this file has no [method.NAME] section");
-        }
         return methods;
     } catch (const Mistake& mistake) {
         holder.source.fail(holder.source.place_of(mistake.offset()), mistake.what());

@@ -163,36 +163,31 @@ void Loader::declare_names() {
     model.has_units = finds_units();
     model.time_unit = model.has_units ? parse_unit("s") : Unit{};
     lowering.set_has_units(model.has_units);
-    for (Name* name : formula_order_) {
+    for (Name* name : formula_order_)
         find_needs(*name);
-    }
-    for (Name* name : formula_order_) {
+    for (Name* name : formula_order_)
         trace(*name);
-    }
 }
 
 void Loader::find_needs(Name& name) {
     std::vector<Name*>& needs = formulas_.at(&name).needs;
     for_each_node(name.body, [&](const Syntax& node) {
-        if (!refers(node)) {
+        if (!refers(node))
             return;
-        }
-        if (const auto found = lowering.names.find(node.text); found != lowering.names.end()) {
+        if (const auto found = lowering.names.find(node.text); found != lowering.names.end())
             needs.push_back(&found->second);
-        } else if (node.text == "t") {
+        else if (node.text == "t")
             name.reads |= reads::time;
-        } else if (!is_pi(node.text) && !is_builtin_function(node.text)) {
+        else if (!is_pi(node.text) && !is_builtin_function(node.text))
             lowering.refuse_unknown(node);
-        }
     });
 }
 
 void Loader::refuse_circle(const std::vector<std::pair<Name*, std::size_t>>& path, const Name& again) {
     const auto first = std::ranges::find_if(path, [&](const auto& step) { return step.first == &again; });
     std::string circle;
-    for (auto step = first; step != path.end() && step - first < 10; ++step) {
+    for (auto step = first; step != path.end() && step - first < 10; ++step)
         circle += formulas_.at(step->first).name + (step - first == 9 ? " -> ... -> " : " -> ");
-    }
     const std::string& name = formulas_.at(&again).name;
     throw Mistake(again.offset,
                   fmt::format("{} is defined in a circle ({}{}): give one of these a value of its own",
@@ -242,26 +237,23 @@ void Loader::prepare(Name& name) {
         return found != formulas_.end() && found->second.progress != Progress::lowered &&
                (states_placed || (need->reads & ~reads::parameters) == 0);
     };
-    if (!is_due(&name)) {
+    if (!is_due(&name))
         return;
-    }
     std::vector<std::pair<Name*, std::size_t>> path{{&name, 0}};
     while (!path.empty()) {
         Name& current = *path.back().first;
         Formula& formula = formulas_.at(&current);
         if (const std::size_t next = path.back().second++; next < formula.needs.size()) {
-            if (is_due(formula.needs[next])) {
+            if (is_due(formula.needs[next]))
                 path.emplace_back(formula.needs[next], 0);
-            }
             continue;
         }
         formula.progress = Progress::lowered;
         path.pop_back();
-        if (current.symbol.kind == Symbol::Kind::parameter) {
+        if (current.symbol.kind == Symbol::Kind::parameter)
             lower_parameter(current, formula);
-        } else if (current.symbol.kind == Symbol::Kind::definition) {
+        else if (current.symbol.kind == Symbol::Kind::definition)
             lower_definition(current, formula);
-        }
     }
 }
 
@@ -310,15 +302,13 @@ void Loader::finish_parameters() {
                 range((*details)["min"], (*details)["max"], parameter.unit, "the slider of " + entry.key);
         }
     }
-    for (const Parameter& parameter : model.parameters) {
+    for (const Parameter& parameter : model.parameters)
         warn_of_unit_named_like_a_number(*this, parameter);
-    }
 }
 
 void Loader::finish_definitions() {
-    for (Name* name : formula_order_) {
+    for (Name* name : formula_order_)
         prepare(*name);
-    }
     for (Definition& definition : model.definitions) {
         definition.unit =
             si_unit(lowering.inference.without_unknowns(lowering.names.at(definition.name).value.dimension));

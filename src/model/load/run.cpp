@@ -41,18 +41,16 @@ void read_methods(const Fields& run, Model& model) {
             throw InputError(fmt::format("unknown method {}{}", in_quotes(word),
                                          hint.empty() ? worded("; `<command methods>` lists them") : hint));
         }
-        if (std::ranges::find(methods, method->name) != methods.end()) {
+        if (std::ranges::find(methods, method->name) != methods.end())
             throw InputError(fmt::format("{} is listed twice", method->name));
-        }
         methods.emplace_back(method->name);
     });
 }
 
 void read_columns(const Fields& run, Model& model) {
     std::unordered_set<std::string_view> known;
-    for (const Column& column : model.columns) {
+    for (const Column& column : model.columns)
         known.insert({column.name, model.groups[column.group].name});
-    }
     for_each_word(run, "columns", [&](const std::string& word) {
         const std::string name = typed_name(word);
         const bool compared = name.ends_with(".reference") || name.ends_with(".error");
@@ -91,9 +89,8 @@ void read_run_times(Loader& loader, const Fields& run) {
                                : std::nullopt;
     };
     RunTimes& times = loader.model.run_times;
-    for (const Item& item : run.list("step")) {
+    for (const Item& item : run.list("step"))
         times.steps.push_back(loader.time(item, {"step", reads::parameters}, true));
-    }
     times.duration = read("duration", false);
     times.start = read("start", false);
     times.every = read("every", true);
@@ -104,18 +101,16 @@ void read_run_times(Loader& loader, const Fields& run) {
 double read_positive(Loader& loader, const Fields& run, const std::string& key, double otherwise) {
     const Item* item = run.find(key);
     const double value = item != nullptr ? loader.constant(*item, {}, key) : otherwise;
-    if (item != nullptr && value <= 0) {
+    if (item != nullptr && value <= 0)
         throw Mistake(item->offset, key + " must be positive");
-    }
     return value;
 }
 
 void read_rtol(Loader& loader, const Fields& fields) {
     RunDefaults& run = loader.model.run;
     const Item* item = fields.find("rtol");
-    if (item == nullptr) {
+    if (item == nullptr)
         return;
-    }
     run.rtol = read_positive(loader, fields, "rtol", 0);
     const bool controlled =
         run.methods.empty() || (!run.fixed && std::ranges::any_of(run.methods, [&](const std::string& name) {
@@ -141,12 +136,10 @@ void warn_of_long_intervals(Loader& loader) {
                             what, value, length));
         }
     };
-    for (const Expression& step : model.run_times.steps) {
+    for (const Expression& step : model.run_times.steps)
         check(step, "the step");
-    }
-    if (model.run_times.every) {
+    if (model.run_times.every)
         check(*model.run_times.every, "the interval between rows");
-    }
 }
 
 /// Fills in the time settings, given a way to compute a node.
@@ -165,9 +158,8 @@ void compute_times(const Model& model, RunDefaults& run, const std::function<dou
     };
     const RunTimes& times = model.run_times;
     run.steps.clear();
-    for (const Expression& step : times.steps) {
+    for (const Expression& step : times.steps)
         run.steps.push_back(value_of(step, "step", true));
-    }
     run.duration = optional(times.duration, "duration", false);
     run.start = optional(times.start, "start", false).value_or(0);
     run.every = optional(times.every, "every", true);
@@ -188,9 +180,8 @@ RunDefaults run_defaults(const Model& model, std::span<const Override> overrides
 
 void load_run(Loader& loader) {
     const std::optional<Fields> fields = loader.file.section("run");
-    if (!fields) {
+    if (!fields)
         return;
-    }
     RunDefaults& run = loader.model.run;
     read_methods(*fields, loader.model);
     read_columns(*fields, loader.model);
@@ -202,9 +193,8 @@ void load_run(Loader& loader) {
     run.fixed = fields->flag("fixed");
     run.confirm = fields->flag("confirm", true);
     read_rtol(loader, *fields);
-    if (const Item* atol = fields->find("atol")) {
+    if (const Item* atol = fields->find("atol"))
         read_atol(loader, *atol);
-    }
 }
 
 } // namespace stepwell::model

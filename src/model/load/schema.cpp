@@ -12,9 +12,8 @@ std::string schema_of(const Section& section, const std::string& indent);
 /// The key list's own words need no escapes.
 std::string json_strings(const std::vector<std::string_view>& words) {
     std::string list;
-    for (const std::string_view word : words) {
+    for (const std::string_view word : words)
         list += fmt::format(R"({}"{}")", list.empty() ? "" : ", ", word);
-    }
     return "[" + list + "]";
 }
 
@@ -55,9 +54,8 @@ std::string schema_of(const Section& section, const std::string& indent) {
         properties +=
             fmt::format(R"({}{}  "{}": {{"description": "{}", {}}})", properties.empty() ? "\n" : ",\n",
                         indent, key.name, key.about, schema_of(key, indent + "  "));
-        if (key.required) {
+        if (key.required)
             required.push_back(key.name);
-        }
     }
     return fmt::format(
         R"("type": "object", "additionalProperties": false, "required": {}, "properties": {{{}{}{}}})",

@@ -15,12 +15,10 @@ State::Kind kind_of_state(const Fields& fields, const std::string& name) {
         throw Mistake(velocity->key_offset,
                       "'velocity' is the velocity at the start, so it goes with 'acceleration'");
     }
-    if (const Item* exact = fields.find("exact"); exact != nullptr && key == "held") {
+    if (const Item* exact = fields.find("exact"); exact != nullptr && key == "held")
         throw Mistake(exact->key_offset, "a held state has no equation, so it has no 'exact'");
-    }
-    if (key == "held") {
+    if (key == "held")
         return State::Kind::held;
-    }
     return key == "rate" ? State::Kind::first_order : State::Kind::second_order;
 }
 
@@ -59,16 +57,14 @@ void place_scalars(Model& model, const std::vector<Fields>& sections) {
         std::size_t& count = counts[static_cast<std::size_t>(state.kind)];
         state.first = count;
         count += state.width;
-        if ((2 * counts[0]) + counts[1] + counts[2] > scalar_limit) {
+        if ((2 * counts[0]) + counts[1] + counts[2] > scalar_limit)
             refuse_scalar_count(sections[i].item());
-        }
     }
     model.positions = counts[0];
     model.integrated.resize((2 * counts[0]) + counts[1]);
     model.held.resize(counts[2]);
-    for (State& state : model.states) {
+    for (State& state : model.states)
         state.first += state.kind == State::Kind::first_order ? 2 * model.positions : 0;
-    }
 }
 
 void name_inputs(Loader& loader, const State& state) {
@@ -81,9 +77,8 @@ void name_inputs(Loader& loader, const State& state) {
     for (std::size_t i = 0; i < state.width; ++i) {
         name.value.nodes[i] =
             graph.input(state.kind == State::Kind::held ? Op::held : Op::state, state.first + i);
-        if (name.velocity) {
+        if (name.velocity)
             name.velocity->nodes[i] = graph.input(Op::state, state.first + loader.model.positions + i);
-        }
     }
 }
 
@@ -93,9 +88,8 @@ std::optional<double> bare_number(const Loader& loader, const Syntax& syntax, bo
         const std::optional<double> number = bare_number(loader, syntax.children[0], named);
         return number ? std::optional(-*number) : std::nullopt;
     }
-    if (named && syntax.symbol.kind == Symbol::Kind::parameter) {
+    if (named && syntax.symbol.kind == Symbol::Kind::parameter)
         return loader.lowering.names.at(syntax.text).value.bare;
-    }
     return syntax.kind == Syntax::Kind::number && syntax.text.empty() ? std::optional(syntax.value)
                                                                       : std::nullopt;
 }
@@ -118,9 +112,8 @@ void warn_of_bare_angular_rate(Loader& loader, const State& state, const std::op
 const Syntax* two_faced_quantity(const Loader& loader, const Syntax& syntax, bool acceleration) {
     using Kind = Syntax::Kind;
     const auto is_factor = [&](const Syntax& child) { return !bare_number(loader, child, false); };
-    if (syntax.kind == Kind::number) {
+    if (syntax.kind == Kind::number)
         return syntax.text.starts_with("ms^-") || (acceleration && syntax.text == "g") ? &syntax : nullptr;
-    }
     if (const auto name = loader.lowering.names.find(syntax.text);
         syntax.kind == Kind::name && name != loader.lowering.names.end() &&
         name->second.symbol.kind == Symbol::Kind::parameter) {
@@ -129,11 +122,9 @@ const Syntax* two_faced_quantity(const Loader& loader, const Syntax& syntax, boo
     }
     if (syntax.kind == Kind::negate || syntax.kind == Kind::vector || syntax.kind == Kind::sum ||
         (syntax.kind == Kind::product && std::ranges::count_if(syntax.children, is_factor) == 1)) {
-        for (const Syntax& child : syntax.children) {
-            if (const Syntax* found = two_faced_quantity(loader, child, acceleration)) {
+        for (const Syntax& child : syntax.children)
+            if (const Syntax* found = two_faced_quantity(loader, child, acceleration))
                 return found;
-            }
-        }
     }
     return nullptr;
 }
@@ -143,9 +134,8 @@ void refuse_two_readings(Loader& loader, const Item& item, const Use& use, const
     const auto is_open = [&] { return !loader.lowering.inference.resolve(dimension).unknowns.empty(); };
     const Syntax syntax = is_open() ? loader.parse(item) : Syntax{};
     const Syntax* quantity = two_faced_quantity(loader, syntax, item.key == "acceleration");
-    if (quantity == nullptr) {
+    if (quantity == nullptr)
         return;
-    }
     loader.check(syntax, use); // its other terms may settle the dimension
     if (is_open()) {
         throw Mistake(
@@ -196,9 +186,8 @@ void fill_scalars(Model& model, const State& state) {
 
 bool forces_read_velocity(const Model& model) {
     std::vector<NodeId> forces;
-    for (std::size_t i = model.positions; i < 2 * model.positions; ++i) {
+    for (std::size_t i = model.positions; i < 2 * model.positions; ++i)
         forces.push_back(model.integrated[i].rate);
-    }
     return std::ranges::any_of(reachable(model.graph, forces), [&](NodeId id) {
         const Node& node = model.graph[id];
         return node.op == Op::state && node.index >= model.positions && node.index < 2 * model.positions;
@@ -239,9 +228,8 @@ void add_group(Model& model, Group group, std::span<const NodeId> nodes) {
 void read_body(Loader& loader, const Fields& fields, State& state) {
     for (const std::string key : {"radius", "mass"}) {
         const Item* item = fields.find(key);
-        if (item == nullptr) {
+        if (item == nullptr)
             continue;
-        }
         if (state.kind != State::Kind::second_order) {
             throw Mistake(item->key_offset,
                           fmt::format("'{}' is for contacts, so it goes with 'acceleration'", key));
@@ -256,10 +244,8 @@ void read_body(Loader& loader, const Fields& fields, State& state) {
                                              expression.syntax, use.what);
         }
         loader.expect_finite(expression, use.what);
-        if (const double number = loader.value_of(expression.node());
-            number < 0 || (is_mass && number == 0)) {
+        if (const double number = loader.value_of(expression.node()); number < 0 || (is_mass && number == 0))
             throw Mistake(item->offset, use.what + (is_mass ? " must be positive" : " can't be negative"));
-        }
         (is_mass ? state.mass : state.radius) = std::move(expression);
     }
 }
@@ -305,9 +291,8 @@ void load_states(Loader& loader) {
         read_start(loader, fields, state);
     }
     place_scalars(model, sections);
-    for (const State& state : model.states) {
+    for (const State& state : model.states)
         name_inputs(loader, state);
-    }
     loader.states_placed = true;
     for (std::size_t i = 0; i < sections.size(); ++i) {
         read_equation(loader, sections[i], model.states[i]);
@@ -323,9 +308,8 @@ void finish_states(Loader& loader) {
         State& state = model.states[i];
         Name& name = loader.lowering.names.at(state.name);
         name.value.dimension = {loader.lowering.inference.without_unknowns(name.value.dimension)};
-        if (state.unit.text.empty()) {
+        if (state.unit.text.empty())
             state.unit = si_unit(name.value.dimension.known);
-        }
         add_group(
             model,
             {.name = state.name, .owner = i, .unit = state.unit, .held = state.kind == State::Kind::held},

@@ -89,9 +89,8 @@ public:
         const bool burns_out = y.motor && table.y.back() == 0 && fields.find("outside") == nullptr;
         table.outside = burns_out ? LookupTable::Outside::zero
                                   : static_cast<LookupTable::Outside>(fields.choice("outside"));
-        if (const Item* unit = fields.section("x")->find("unit")) {
+        if (const Item* unit = fields.section("x")->find("unit"))
             table.x_unit = loader_.unit(*unit);
-        }
         move_end_jumps_inside(table);
         Name& entry = loader_.lowering.names.at(table.name);
         entry.table_x = x.dimension;
@@ -103,9 +102,8 @@ private:
     TableAxis axis(const Fields& fields) {
         const Item* unit_item = fields.find("unit");
         const Unit unit = unit_item != nullptr ? loader_.unit(*unit_item) : Unit{};
-        if (fields.one_of({"values", "file"}, "a table's " + fields.item().key).key == "values") {
+        if (fields.one_of({"values", "file"}, "a table's " + fields.item().key).key == "values")
             return inline_axis(fields, unit);
-        }
         const Item* column = fields.find("column");
         const bool motor = lower_case(fields.text("file")).ends_with(".eng") &&
                            (column == nullptr || column->kind == Item::Kind::number);
@@ -170,23 +168,19 @@ private:
         TableAxis axis{.dimension = unit.dimension, .source = &file(fields["file"])};
         axis.numbers = read_csv_column(*axis.source, request);
         std::vector<std::string>& warnings = loader_.model.warnings;
-        for (const std::string& warning : axis.numbers.warnings) {
-            if (warnings.size() < warning_limit && std::ranges::find(warnings, warning) == warnings.end()) {
+        for (const std::string& warning : axis.numbers.warnings)
+            if (warnings.size() < warning_limit && std::ranges::find(warnings, warning) == warnings.end())
                 warnings.push_back(warning);
-            }
-        }
-        if (!unit.is_si()) {
+        if (!unit.is_si())
             convert_to_si(axis.numbers.values, unit.text);
-        }
         expect_in_range(axis);
         return axis;
     }
 
     const Source& file(const Item& item) {
         std::string name = text_of(item);
-        if (name.find_first_of("\b\t\n\f\r") != std::string::npos) {
+        if (name.find_first_of("\b\t\n\f\r") != std::string::npos)
             throw Mistake(item.offset, "a backslash in a string starts an escape: write / in paths");
-        }
         std::ranges::replace(name, '\\', '/'); // as Windows writes paths
         const std::filesystem::path path = (folder_ / name).lexically_normal();
         const auto [entry, added] = files_.try_emplace(path.string());
@@ -211,9 +205,8 @@ private:
 
 void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read) {
     TableReader reader(loader, folder, read);
-    for (const Fields& fields : loader.file.sections("table")) {
+    for (const Fields& fields : loader.file.sections("table"))
         reader.add(fields);
-    }
 }
 
 } // namespace stepwell::model

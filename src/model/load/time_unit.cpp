@@ -13,9 +13,8 @@ void load_time_unit(Loader& loader) {
     const std::optional<Fields> run = loader.file.section("run");
     const Item* item = run ? run->find("time_unit") : nullptr;
     model.shown_time = item != nullptr ? loader.unit(*item) : model.time_unit;
-    if (item != nullptr && model.shown_time.dimension != Dimension::time()) {
+    if (item != nullptr && model.shown_time.dimension != Dimension::time())
         throw Mistake(item->offset, R"(time_unit must be a unit of time, such as "ms" or "year")");
-    }
 }
 
 void warn_of_bare_times(Loader& loader) {
@@ -30,16 +29,12 @@ void warn_of_bare_times(Loader& loader) {
         }
     };
     std::ranges::for_each(model.run_times.steps, check);
-    for (const auto* time : {&model.run_times.duration, &model.run_times.start, &model.run_times.every}) {
-        if (*time) {
+    for (const auto* time : {&model.run_times.duration, &model.run_times.start, &model.run_times.every})
+        if (*time)
             check(**time);
-        }
-    }
-    for (const Event& event : model.events) {
-        if (event.trigger == Event::Trigger::at || event.trigger == Event::Trigger::every) {
+    for (const Event& event : model.events)
+        if (event.trigger == Event::Trigger::at || event.trigger == Event::Trigger::every)
             std::ranges::for_each(event.values, check);
-        }
-    }
 }
 
 } // namespace stepwell::model

@@ -35,9 +35,8 @@ std::vector<Syntax> parse_statements(std::string_view text) {
     for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
         end = std::min(text.find_first_of(";\n", begin), text.size());
         if (const std::string_view line = text.substr(begin, end - begin); !trim(line).empty()) {
-            if (sides.size() > 2 * most_update_lines) {
+            if (sides.size() > 2 * most_update_lines)
                 break; // refused by the caller
-            }
             auto [target, value] = parse_assignment(std::string(begin, ' ').append(line));
             sides.push_back(std::move(target));
             sides.push_back(std::move(value));
@@ -84,9 +83,8 @@ void choose_form(Statements& all, std::size_t offset) {
         throw Mistake(y->target.begin,
                       "a method uses either x, v and a(t, x, v), or y and f(t, y), not both");
     }
-    if (!all.second_order && y == nullptr) {
+    if (!all.second_order && y == nullptr)
         throw Mistake(offset, "these lines never change the state: assign x and v, or y");
-    }
     if (all.second_order && (x == nullptr || v == nullptr)) {
         throw Mistake(offset, x == nullptr ? "these lines never change x: add one such as x += h*v"
                                            : "these lines never change v, which results and events read: add "
@@ -98,9 +96,8 @@ Statements read_statements(const Loader& loader, const Fields& fields) {
     Statements all;
     const auto add = [&](std::vector<Statement>& list, Syntax target, Syntax value) {
         expect_assignable(target);
-        if (all.keep.size() + all.update.size() >= most_update_lines) {
+        if (all.keep.size() + all.update.size() >= most_update_lines)
             throw Mistake(target.begin, fmt::format("a method may have at most {} lines", most_update_lines));
-        }
         list.push_back({std::move(target), std::move(value)});
     };
     if (const Item* keep = fields.find("keep"); keep != nullptr && keep->kind != Item::Kind::table) {
@@ -118,9 +115,8 @@ Statements read_statements(const Loader& loader, const Fields& fields) {
     }
     for (const Item& item : fields.list("update")) {
         std::vector<Syntax> sides = loader.parse_string(item, parse_statements);
-        for (std::size_t i = 0; i < sides.size(); i += 2) {
+        for (std::size_t i = 0; i < sides.size(); i += 2)
             add(all.update, std::move(sides[i]), std::move(sides[i + 1]));
-        }
     }
     choose_form(all, fields["update"].offset);
     return all;
@@ -136,16 +132,14 @@ public:
             Value value{.shape = {parameter.width},
                         .dimension = scenario.has_units ? Inferred{parameter.unit.dimension}
                                                         : lowering_.inference.fresh()};
-            for (std::size_t i = 0; i < parameter.width; ++i) {
+            for (std::size_t i = 0; i < parameter.width; ++i)
                 value.nodes[i] = update.graph.input(Op::parameter, parameter.first + i);
-            }
             name_number(parameter.name, value);
         }
         name_number("h", {.nodes = {update.graph.input(Op::state)}, .dimension = seconds_to(1)});
         states_[all.second_order ? "x" : "y"] = {operand_of(start_slot, false), {}};
-        if (all.second_order) {
+        if (all.second_order)
             states_["v"] = {operand_of(start_slot, true), seconds_to(-1)};
-        }
     }
 
     UpdateProgram read() {
@@ -158,12 +152,10 @@ public:
             });
         }
         builder_.begin_step();
-        for (Statement line : all_.update) {
+        for (Statement line : all_.update)
             on_line(line, [&] { assign(line); });
-        }
-        for (std::size_t i = 0; i < kept.size(); ++i) {
+        for (std::size_t i = 0; i < kept.size(); ++i)
             kept[i].next = states_[all_.keep[i].target.text].operand;
-        }
         return builder_.finish(kept);
     }
 
@@ -215,20 +207,16 @@ private:
     }
 
     [[nodiscard]] std::string hint_for(const std::string& name) const {
-        if (name == "dt" || name == "step") {
+        if (name == "dt" || name == "step")
             return "; the step is h";
-        }
-        if (all_.assignment_of(name) != nullptr) {
+        if (all_.assignment_of(name) != nullptr)
             return "; it has no value yet: for the one from the step before, give it a first value in `keep`";
-        }
         std::vector<std::string_view> known;
         known.reserve(states_.size() + lowering_.names.size());
-        for (const auto& entry : states_) {
+        for (const auto& entry : states_)
             known.emplace_back(entry.first);
-        }
-        for (const auto& entry : lowering_.names) {
+        for (const auto& entry : lowering_.names)
             known.emplace_back(entry.first);
-        }
         std::ranges::sort(known);
         const std::string near = name.size() > 1 ? did_you_mean(name, known) : "";
         return !near.empty()
@@ -239,12 +227,10 @@ private:
 
     void expect_known(const Syntax& node) const {
         const std::string& name = node.text;
-        if (node.kind == Syntax::Kind::call && (name == "a" || name == "f") && !is_evaluation(node)) {
+        if (node.kind == Syntax::Kind::call && (name == "a" || name == "f") && !is_evaluation(node))
             throw Mistake(node.begin, "a method uses either x, v and a(t, x, v), or y and f(t, y), not both");
-        }
-        if (node.kind == Syntax::Kind::number && name == "h" && source_.text()[node.end - 1] != ']') {
+        if (node.kind == Syntax::Kind::number && name == "h" && source_.text()[node.end - 1] != ']')
             throw Mistake(node.begin, "here h would be read as hours: for the step, write a * before it");
-        }
         if (node.kind == Syntax::Kind::velocity) {
             throw Mistake(node.begin,
                           fmt::format("a method has no {}': it reads {}", name, all_.vocabulary()));
@@ -290,9 +276,8 @@ private:
     }
 
     static StateSum negated(StateSum value) {
-        for (Term& term : value.terms) {
+        for (Term& term : value.terms)
             term.coefficient.weight = -term.coefficient.weight;
-        }
         return value;
     }
 
@@ -301,9 +286,8 @@ private:
         for (Syntax& child : std::span(syntax.children).subspan(1)) {
             const StateSum part{terms_like(child, total.dimension, "this term"), {}};
             std::ranges::copy((child.inverse ? negated(part) : part).terms, std::back_inserter(total.terms));
-            if (total.terms.size() > most_update_lines) {
+            if (total.terms.size() > most_update_lines)
                 throw Mistake(child.begin, fmt::format("a sum may have at most {} terms", most_update_lines));
-            }
         }
         return total;
     }
@@ -311,17 +295,14 @@ private:
     StateSum product(Syntax& syntax) {
         const auto scaled =
             std::ranges::find_if(syntax.children, [&](const Syntax& s) { return reads_state(s); });
-        if (scaled->inverse) {
+        if (scaled->inverse)
             refuse_nonlinear(*scaled);
-        }
         StateSum result = state_sum(*scaled, "this");
         for (Syntax& child : syntax.children) {
-            if (&child == &*scaled) {
+            if (&child == &*scaled)
                 continue;
-            }
-            if (reads_state(child)) {
+            if (reads_state(child))
                 refuse_nonlinear(child);
-            }
             const Value factor = scalar(child, "this factor");
             builder_.scale(result.terms, factor.nodes[0], child.inverse);
             result.dimension = lowering_.inference.resolve(
@@ -352,29 +333,25 @@ private:
     std::string describe(const Inferred& dimension) {
         const Dimension known = lowering_.inference.resolve(dimension).known;
         const std::string base = all_.second_order ? "a position" : "a state";
-        if (known == seconds_to(-1).known) {
+        if (known == seconds_to(-1).known)
             return all_.second_order ? "a velocity" : "a rate";
-        }
-        if (known == seconds_to(-2).known && all_.second_order) {
+        if (known == seconds_to(-2).known && all_.second_order)
             return "an acceleration";
-        }
         return known.none() ? base : base + " times " + si_unit(known).text;
     }
 
     Terms terms_like(Syntax& syntax, const Inferred& dimension, std::string_view what) {
         StateSum value = state_sum(syntax, what);
-        if (lowering_.inference.unify(value.dimension, dimension)) {
+        if (lowering_.inference.unify(value.dimension, dimension))
             return std::move(value.terms);
-        }
         const Dimension missing = lowering_.inference.resolve(dimension / value.dimension).known;
         std::string_view hint;
-        if (missing == seconds_to(1).known) {
+        if (missing == seconds_to(1).known)
             hint = ": multiply it by h";
-        } else if (missing == seconds_to(2).known) {
+        else if (missing == seconds_to(2).known)
             hint = ": multiply it by h^2";
-        } else if (missing == seconds_to(-1).known) {
+        else if (missing == seconds_to(-1).known)
             hint = ": it has one h too many, or a number in it needs its unit, as in 0.1[1/s]";
-        }
         throw Mistake(syntax.begin, fmt::format("{} is {}, expected {}{}", what, describe(value.dimension),
                                                 describe(dimension), hint));
     }
@@ -401,9 +378,8 @@ Update read_update(const Loader& loader, const Fields& fields, const Model& scen
         update.texts.push_back(line.target.text + " = " +
                                loader.text_between(line.value.begin, line.value.end));
     }
-    for (const Statement& line : all.update) {
+    for (const Statement& line : all.update)
         update.texts.push_back(loader.text_between(line.target.begin, line.value.end));
-    }
     try {
         update.with_velocity = UpdateReader(update, all, loader.model.source, scenario, true).read();
         update.plain = UpdateReader(update, all, loader.model.source, scenario, false).read();

@@ -25,9 +25,8 @@ public:
     OptionValue(std::string_view text, std::string_view what, Measure measure = Measure::value)
         : text_(text), what_(what) {
         guarded([&] { syntax_ = parse_formula(text); });
-        if (measure == Measure::difference) {
+        if (measure == Measure::difference)
             read_as_difference(syntax_);
-        }
     }
 
     /// In seconds. It may read the model's parameters.
@@ -45,9 +44,8 @@ public:
             const auto named = node.kind == Syntax::Kind::name
                                    ? std::ranges::find(model.parameters, node.text, &Parameter::name)
                                    : model.parameters.end();
-            for (std::size_t i = 0; named != model.parameters.end() && i < named->width; ++i) {
+            for (std::size_t i = 0; named != model.parameters.end() && i < named->width; ++i)
                 scalars.push_back(named->first + i);
-            }
         });
         return scalars;
     }
@@ -56,9 +54,8 @@ public:
     std::vector<double> for_parameter(const Parameter& parameter, std::size_t width, const Model& model,
                                       std::span<const Override> overrides) {
         reads_parameters_ = !scalars_read(model).empty();
-        if (!reads_parameters_) {
+        if (!reads_parameters_)
             return for_parameter(parameter, width);
-        }
         declare_parameters(model, overrides);
         return numbers(width, parameter.unit.dimension);
     }
@@ -81,14 +78,12 @@ public:
         guarded([&] {
             value_ = lowering_.lower(syntax_, {"it", reads::parameters});
             Lowering::expect_shape(value_, {width}, syntax_, "it");
-            if (has_unit(syntax_) || reads_parameters_) {
+            if (has_unit(syntax_) || reads_parameters_)
                 lowering_.expect_dimension(value_, {dimension}, syntax_, "it");
-            }
         });
         std::vector<double> result(width);
-        for (std::size_t i = 0; i < width; ++i) {
+        for (std::size_t i = 0; i < width; ++i)
             result[i] = finite(i);
-        }
         return result;
     }
 
@@ -131,9 +126,8 @@ private:
         const std::vector<double> values = parameter_values(model, overrides);
         for (const Parameter& parameter : model.parameters) {
             Value value{.shape = {parameter.width}, .dimension = {parameter.unit.dimension}};
-            for (std::size_t i = 0; i < parameter.width; ++i) {
+            for (std::size_t i = 0; i < parameter.width; ++i)
                 value.nodes[i] = graph_.constant(values[parameter.first + i]);
-            }
             lowering_.names[parameter.name] = {
                 .symbol = {Symbol::Kind::parameter}, .reads = reads::parameters, .value = value};
         }
@@ -150,9 +144,8 @@ private:
 
     [[nodiscard]] double finite(std::size_t component) const {
         const double number = graph_[value_.nodes[component]].value;
-        if (!std::isfinite(number)) {
+        if (!std::isfinite(number))
             fail("expected a finite number");
-        }
         return number;
     }
 
@@ -168,9 +161,8 @@ private:
 /// "NAME=VALUE".
 std::pair<std::string, std::string_view> split_at_equals(std::string_view text, std::string_view what) {
     const std::size_t equals = text.find('=');
-    if (equals == std::string_view::npos) {
+    if (equals == std::string_view::npos)
         throw InputError(fmt::format("{} {}: expected NAME=VALUE", what, in_quotes(text)));
-    }
     return {typed_name(text.substr(0, equals)), text.substr(equals + 1)};
 }
 
@@ -198,17 +190,13 @@ Setting read_setting(const Model& model, std::string_view assignment, std::span<
 
     const OptionValue value(text, setting.what);
     setting.reads.resize(model.parameter_scalars.size());
-    for (const std::size_t scalar : value.scalars_read(model)) {
+    for (const std::size_t scalar : value.scalars_read(model))
         setting.reads[scalar] = true;
-    }
     for (std::size_t i = setting.reads.size(); i-- > 0;) { // a definition reads only earlier scalars
         const std::span definition(&model.parameter_scalars[i].definition, 1);
-        for (const NodeId id :
-             setting.reads[i] ? reachable(model.graph, definition) : std::vector<NodeId>()) {
-            if (model.graph[id].op == Op::parameter) {
+        for (const NodeId id : setting.reads[i] ? reachable(model.graph, definition) : std::vector<NodeId>())
+            if (model.graph[id].op == Op::parameter)
                 setting.reads[model.graph[id].index] = true;
-            }
-        }
     }
     for (const auto [scalar, first_value] : varied) {
         if (setting.reads[scalar]) {
@@ -233,9 +221,8 @@ std::vector<std::string> split_list(std::string_view text, std::string_view what
                      static_cast<int>(text[i] == ')' || text[i] == ']');
             continue;
         }
-        if (items.emplace_back(trim(text.substr(begin, i - begin))).empty()) {
+        if (items.emplace_back(trim(text.substr(begin, i - begin))).empty())
             throw InputError(fmt::format("{} {}: an item of the list is empty", what, in_quotes(text)));
-        }
         begin = i + 1;
     }
     return items;
@@ -262,9 +249,8 @@ double parse_interval(const Model& model, std::string_view text, std::string_vie
 }
 
 double parse_value(const Model& model, std::string_view text, const Unit& unit, std::string_view what) {
-    if (&unit == &model.time_unit) {
+    if (&unit == &model.time_unit)
         return parse_time(model, text, what);
-    }
     // A file of plain numbers still shows an angle's velocity in deg/s.
     const bool shown_only = !model.has_units && !unit.text.empty();
     return OptionValue(text, what, Measure::difference)
@@ -277,15 +263,13 @@ std::size_t find_parameter(const Model& model, std::string_view name, std::strin
     const std::string wanted = typed_name(name);
     std::vector<std::string_view> known;
     for (const ParameterScalar& scalar : model.parameter_scalars) {
-        if (scalar.name == wanted) {
+        if (scalar.name == wanted)
             return known.size();
-        }
         known.push_back(scalar.name);
     }
     std::string hint = did_you_mean(wanted, known);
-    if (std::ranges::find(model.parameters, wanted, &Parameter::name) != model.parameters.end()) {
+    if (std::ranges::find(model.parameters, wanted, &Parameter::name) != model.parameters.end())
         throw InputError(fmt::format("{0}: {1} is a vector: name a component, such as {1}.x", what, wanted));
-    }
     if (model.find_group(wanted) || model.find_column(wanted)) {
         hint = "; to change a state's start, write it with a parameter";
     } else if (hint.empty()) {
@@ -306,9 +290,8 @@ double parse_parameter_value(const Model& model, std::size_t scalar, std::string
 std::vector<Override> parse_sets(const Model& model, std::span<const std::string> assignments,
                                  std::span<const Override> varied) {
     std::vector<Setting> settings;
-    for (const std::string& assignment : assignments) {
+    for (const std::string& assignment : assignments)
         settings.push_back(read_setting(model, assignment, varied));
-    }
     // Each is computed once those that it reads are, so their order doesn't matter.
     std::vector<Override> overrides;
     while (!settings.empty()) {
@@ -319,14 +302,12 @@ std::vector<Override> parse_sets(const Model& model, std::span<const std::string
         });
         const Setting& next = ready != settings.end() ? *ready : settings.front();
         OptionValue value(next.text, next.what);
-        if (ready == settings.end()) {
+        if (ready == settings.end())
             value.fail(worded("the values of <set> read each other in a circle"));
-        }
         const Parameter& owner = model.parameters[model.parameter_scalars[next.first].owner];
         std::size_t scalar = next.first;
-        for (const double number : value.for_parameter(owner, next.width, model, overrides)) {
+        for (const double number : value.for_parameter(owner, next.width, model, overrides))
             overrides.push_back({scalar++, number});
-        }
         settings.erase(ready);
     }
     return overrides;

@@ -34,9 +34,8 @@ Stages times_of(const Butcher& butcher) {
 
 Stages times_a(const Butcher& butcher, const Stages& values) {
     Stages result;
-    for (const Stages& row : butcher.a) {
+    for (const Stages& row : butcher.a)
         result.push_back(std::inner_product(row.begin(), row.end(), values.begin(), 0.0));
-    }
     return result;
 }
 
@@ -65,9 +64,8 @@ public:
                 }
                 tree.values = times_a(butcher_, tree.values);
             }
-            if (order == 1 && time_apart_) {
+            if (order == 1 && time_apart_)
                 branches_.push_back({.values = butcher_.c, .is_time = true});
-            }
             branches_.insert(branches_.end(), trees.begin(), trees.end());
         }
         return {order_ceiling, ""};
@@ -84,9 +82,8 @@ private:
 
     /// Every way to add branches of `left` nodes in all, from number `first` on.
     void grow(const Tree& tree, int left, std::size_t first, std::vector<Tree>& found) const {
-        if (left == 0) {
+        if (left == 0)
             found.push_back(tree);
-        }
         for (std::size_t i = first; i < branches_.size() && branches_[i].order <= left; ++i) {
             Tree larger = tree;
             larger.density *= branches_[i].density;
@@ -124,19 +121,16 @@ private:
 /// How far along the negative axis |R(z)| stays within 1, where R(z) = 1 + sum z^(n+1) b a^n 1.
 double real_stability_limit(const Butcher& butcher) {
     Stages series;
-    for (Stages values(butcher.b.size(), 1); series.size() < values.size();
-         values = times_a(butcher, values)) {
+    for (Stages values(butcher.b.size(), 1); series.size() < values.size(); values = times_a(butcher, values))
         series.push_back(std::inner_product(values.begin(), values.end(), butcher.b.begin(), 0.0));
-    }
     constexpr double spacing = 0.01;
     const auto stable = [&](double z) {
         const auto horner = [&](double sum, double term) { return (sum + term) * z; };
         return std::abs(1 + std::accumulate(series.rbegin(), series.rend(), 0.0, horner)) <= 1;
     };
     int steps = 1;
-    while (steps < 100'000 && stable(-spacing * (steps + 1))) {
+    while (steps < 100'000 && stable(-spacing * (steps + 1)))
         ++steps;
-    }
     return spacing * steps;
 }
 
@@ -150,12 +144,10 @@ detail::Table table_of(const Butcher& butcher, int order, int embedded_order) {
     detail::Table table{.order = order, .stages = butcher.b.size()};
     std::ranges::copy(times_of(butcher), table.c.begin());
     std::ranges::copy(butcher.b, table.b.begin());
-    for (std::size_t i = 0; i < table.stages; ++i) {
+    for (std::size_t i = 0; i < table.stages; ++i)
         std::ranges::copy(butcher.a[i], table.a[i].begin());
-    }
-    if (butcher.b_embedded.empty()) {
+    if (butcher.b_embedded.empty())
         return table;
-    }
     std::ranges::transform(butcher.b, butcher.b_embedded, table.e.begin(), std::minus{});
     table.error_power = std::min(order, embedded_order) + 1;
     table.stability_limit = real_stability_limit(butcher);

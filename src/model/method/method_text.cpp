@@ -25,11 +25,9 @@ constexpr std::string_view leapfrog_lines = R"*(update = ["x += h/2 * v",
 
 /// The denominator, if a small fraction rounds to this.
 std::optional<double> denominator_of(double value) {
-    for (int denominator = 1; denominator <= 12; ++denominator) {
-        if (std::round(value * denominator) / denominator == value) {
+    for (int denominator = 1; denominator <= 12; ++denominator)
+        if (std::round(value * denominator) / denominator == value)
             return denominator;
-        }
-    }
     return std::nullopt;
 }
 
@@ -47,9 +45,8 @@ std::string row_text(const detail::Row& row, std::size_t count) {
 
 std::string butcher_text(const detail::Table& table) {
     std::vector<std::string> rows(table.stages);
-    for (std::size_t i = 0; i < table.stages; ++i) {
+    for (std::size_t i = 0; i < table.stages; ++i)
         rows[i] = row_text(table.a[i], i);
-    }
     return fmt::format("a = [{}]\nb = {}\n", fmt::join(rows, ",\n     "), row_text(table.b, table.stages));
 }
 
@@ -70,18 +67,16 @@ std::string splitting_text(const detail::Table& table) {
                 fmt::format("\"v {}= {} * a(t{}, x, v)\"", sign_of(kick), times_h(kick),
                             wait == 0 ? "" : fmt::format(" {} {}", sign_of(wait), times_h(wait))));
         }
-        if (const long double drift = table.drift[i]; drift != 0) {
+        if (const long double drift = table.drift[i]; drift != 0)
             lines.push_back(fmt::format("\"x {}= {} * v\"", sign_of(drift), times_h(drift)));
-        }
     }
     return fmt::format("update = [{}]\n", fmt::join(lines, ",\n          "));
 }
 
 std::string steps_text(const MethodInfo& method) {
     const detail::Table& table = *method.detail_table;
-    if (method.name == "verlet" || method.name == "leapfrog") {
+    if (method.name == "verlet" || method.name == "leapfrog")
         return std::string(method.name == "verlet" ? verlet_lines : leapfrog_lines);
-    }
     return table.family == detail::Family::splitting ? splitting_text(table) : butcher_text(table);
 }
 

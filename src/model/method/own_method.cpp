@@ -18,9 +18,8 @@ OwnMethod::OwnMethod(MethodDefinition definition, const MethodInfo& traits)
 
 const Update* update_of(const MethodInfo& method) {
     const OwnMethod* own = as_own(method);
-    if (own == nullptr) {
+    if (own == nullptr)
         return nullptr;
-    }
     const std::optional<Update>& update = own->definition().update;
     return update ? &*update : nullptr;
 }
@@ -33,29 +32,24 @@ int claimed_order(const MethodInfo& method) {
 std::vector<const MethodInfo*> all_methods(const OwnMethods& own) {
     std::vector<const MethodInfo*> all;
     all.reserve(own.size() + catalogue.size());
-    for (const auto& method : own) {
+    for (const auto& method : own)
         all.push_back(method.get());
-    }
-    for (const MethodInfo& method : catalogue) {
+    for (const MethodInfo& method : catalogue)
         all.push_back(&method);
-    }
     return all;
 }
 
 const MethodInfo* find_method(std::string_view name, const OwnMethods& own) {
-    for (const auto& method : own) {
-        if (keyword_form(method->name) == keyword_form(name)) {
+    for (const auto& method : own)
+        if (keyword_form(method->name) == keyword_form(name))
             return method.get();
-        }
-    }
     return stepwell::find_method(name);
 }
 
 std::string method_hint(std::string_view name, const OwnMethods& own) {
     std::vector<std::string_view> names;
-    for (const MethodInfo* method : all_methods(own)) {
+    for (const MethodInfo* method : all_methods(own))
         names.push_back(method->name);
-    }
     return did_you_mean(name, names);
 }
 

@@ -22,9 +22,8 @@ public:
     /// From first values of what is kept.
     TrialState after(int steps, double t, double h, TrialState y) {
         run(program_.start, t, h, y);
-        for (int n = 0; n < steps; ++n) {
+        for (int n = 0; n < steps; ++n)
             y = step(t + (n * h), h, y);
-        }
         return y;
     }
 
@@ -53,9 +52,8 @@ public:
                     const detail::Terms<double>& row, const auto& term) {
         for (std::size_t i = 0; i < out.size(); ++i) {
             double total = 0;
-            for (std::size_t j = 0; j < row.count; ++j) {
+            for (std::size_t j = 0; j < row.count; ++j)
                 total += row.weight[j] * term(row.index[j])[i];
-            }
             out[i] = (base.empty() ? 0 : base[i]) + (h * total);
         }
     }
@@ -108,9 +106,8 @@ TrialSystem driven_springs(double drag) {
 
 double distance(const TrialState& a, const TrialState& b) {
     double squares = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t i = 0; i < a.size(); ++i)
         squares += (a[i] - b[i]) * (a[i] - b[i]);
-    }
     return std::sqrt(squares);
 }
 
@@ -123,9 +120,8 @@ double observed_order(Trial trial) {
     for (int steps = 4; steps <= 512; steps *= 2) {
         const double error = distance(trial.after(steps, start, length / steps, driven_path(start)),
                                       driven_path(start + length));
-        if (error < 1e-13) {
+        if (error < 1e-13)
             break;
-        }
         order = std::log2(std::exchange(before, error) / error);
     }
     return std::isfinite(order) && order > 0 ? order : 0;
@@ -188,9 +184,8 @@ bool can_shorten(const Update& update, std::span<const double> parameters) {
         return line->kind == UpdateLine::Kind::evaluate && line->factor == 0 && line->fraction == 1;
     };
     std::vector<double> others(parameters.begin(), parameters.end());
-    for (double& value : others) {
+    for (double& value : others)
         value = (0.83 * value) + 0.07;
-    }
     Trial trial(update, others, free_springs(), true);
     return std::ranges::all_of(program.kept, is_from_the_end) &&
            distance(trial.after(1, 0.3, 1e-30, map_start()), map_start()) < 1e-12;
@@ -214,14 +209,12 @@ std::vector<std::vector<double>> step_matrix(const Update& update, std::span<con
         TrialState y(columns.size());
         y[j] = 1;
         std::size_t i = system.size;
-        for (double* scalar : trial.kept(update.second_order)) {
+        for (double* scalar : trial.kept(update.second_order))
             *scalar = y[i++];
-        }
         y.resize(system.size);
         columns[j] = trial.step(t, h, y);
-        for (const double* scalar : trial.kept(update.second_order)) {
+        for (const double* scalar : trial.kept(update.second_order))
             columns[j].push_back(*scalar);
-        }
     }
     return columns;
 }

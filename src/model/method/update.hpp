@@ -79,9 +79,8 @@ struct UpdateProgram {
 
     template <class State>
     void pass_on(std::vector<State>& slots) const {
-        for (const Kept& value : kept) {
+        for (const Kept& value : kept)
             std::swap(slots[slot_of(value.now)], slots[slot_of(value.next)]);
-        }
     }
 };
 
@@ -116,11 +115,9 @@ struct Update {
     void compute_factors(double t, double h, std::span<double> values) const;
     /// Puts `parameter(i)` in `values` wherever a factor reads that parameter.
     void set_parameters(const auto& parameter, std::span<double> values) const {
-        for (const NodeId id : order) {
-            if (graph[id].op == Op::parameter) {
+        for (const NodeId id : order)
+            if (graph[id].op == Op::parameter)
                 values[id] = parameter(graph[id].index);
-            }
-        }
     }
 };
 

@@ -60,11 +60,9 @@ void drop_broken_compensation(std::vector<UpdateLine>& lines, Operand state) {
     const auto replaces = [&](const UpdateLine& line) {
         return line.to == state && line.kind != LineKind::move;
     };
-    if (std::ranges::any_of(lines, replaces)) {
-        for (UpdateLine& line : lines) {
+    if (std::ranges::any_of(lines, replaces))
+        for (UpdateLine& line : lines)
             line.kind = line.to == state && line.kind == LineKind::move ? LineKind::add : line.kind;
-        }
-    }
 }
 
 } // namespace
@@ -105,9 +103,8 @@ auto UpdateBuilder::analyse(NodeId id) -> Number {
         const bool swapped = node.op == Op::add && numbers_[node.args[1]].fraction;
         const std::optional<double> before = numbers_[node.args[swapped ? 1 : 0]].fraction;
         const Coefficient wait = numbers_[node.args[swapped ? 0 : 1]].coefficient;
-        if (before && wait.power == 1 && !wait.rest) {
+        if (before && wait.power == 1 && !wait.rest)
             return {opaque.coefficient, *before + (node.op == Op::add ? wait.weight : -wait.weight)};
-        }
         return opaque;
     }
     default: return opaque;
@@ -128,17 +125,15 @@ void UpdateBuilder::scale(Terms& terms, NodeId number, bool divide) {
     const Coefficient by = number_of(number).coefficient;
     for (Term& term : terms) {
         term.coefficient = product(term.coefficient, by, divide);
-        if (!std::isfinite(term.coefficient.weight)) {
+        if (!std::isfinite(term.coefficient.weight))
             throw InputError("this makes a coefficient that is not finite");
-        }
     }
 }
 
 std::size_t UpdateBuilder::factor_of(NodeId node) {
     const auto index = std::ranges::find(update_.factors, node) - update_.factors.begin();
-    if (index == std::ssize(update_.factors)) {
+    if (index == std::ssize(update_.factors))
         update_.factors.push_back(node);
-    }
     return static_cast<std::size_t>(index);
 }
 
@@ -151,9 +146,8 @@ std::size_t UpdateBuilder::factor_of(const Coefficient& coefficient) {
 }
 
 void UpdateBuilder::push(UpdateLine line) {
-    if (program_.start.size() + program_.step.size() >= most_update_lines) {
+    if (program_.start.size() + program_.step.size() >= most_update_lines)
         throw InputError(fmt::format("a method may make at most {} sums and evaluations", most_update_lines));
-    }
     line.origin = origin_;
     lines_->push_back(line);
 }
@@ -190,9 +184,8 @@ void UpdateBuilder::write(Operand to, Terms terms, std::optional<Operand> state)
     if (!others.empty() && has_base) {
         const auto power_of = [](const Term& term) { return term.coefficient.power; };
         const int least = power_of(std::ranges::min(terms, {}, power_of));
-        for (Term& term : terms) {
+        for (Term& term : terms)
             term.coefficient.power -= least;
-        }
         group = {{write_fresh(terms), {.power = least}}};
     } else if (!others.empty()) {
         line.from = write_fresh(others);
@@ -210,15 +203,13 @@ Operand UpdateBuilder::evaluate(NodeId time, const Terms& x, const std::optional
     if (!at || is_second_side(*at) || (needs_v && lone_operand(*v) != operand_of(slot_of(*at), true))) {
         at = operand_of(stage_slot, false);
         write(*at, x);
-        if (needs_v) {
+        if (needs_v)
             write(operand_of(stage_slot, true), *v);
-        }
     }
     const std::optional<double> fraction = number_of(time).fraction;
     // Index 0 means "by the fraction", so a time of just h gets an entry of its own.
-    if (!fraction) {
+    if (!fraction)
         update_.factors.push_back(time);
-    }
     const Operand to = fresh_operand(v.has_value());
     push({.kind = LineKind::evaluate,
           .part = v ? UpdateLine::Part::kicked : UpdateLine::Part::whole,
@@ -257,15 +248,12 @@ void UpdateBuilder::drop_unused(std::vector<UpdateLine>& lines, std::vector<bool
             continue;
         }
         needed[line.to] = false;
-        if (line.kind != LineKind::sum) {
+        if (line.kind != LineKind::sum)
             needed[line.from] = true;
-        }
-        if (is_evaluation(line) && update_.second_order && reads_velocity_) {
+        if (is_evaluation(line) && update_.second_order && reads_velocity_)
             needed[line.from + 1] = true;
-        }
-        for (std::size_t j = 0; j < line.terms<double>().count; ++j) {
+        for (std::size_t j = 0; j < line.terms<double>().count; ++j)
             needed[line.terms<double>().index[j]] = true;
-        }
     }
 }
 
@@ -286,9 +274,8 @@ void UpdateBuilder::reuse_last_evaluation() {
 
 UpdateProgram UpdateBuilder::finish(const std::vector<UpdateProgram::Kept>& kept) {
     for (auto [now, next] : kept) {
-        if (next == now) {
+        if (next == now)
             continue;
-        }
         // Passing it on swaps two slots, so it needs one to itself.
         if (slot_of(next) < first_step_slot_ || is_second_side(next) != is_second_side(now) ||
             std::ranges::count(program_.kept, next, &UpdateProgram::Kept::next) != 0) {
@@ -303,13 +290,11 @@ UpdateProgram UpdateBuilder::finish(const std::vector<UpdateProgram::Kept>& kept
         results[operand_of(end_slot, second_side)] = true;
         drop_broken_compensation(program_.step, operand_of(end_slot, second_side));
     }
-    for (const UpdateProgram::Kept& value : program_.kept) {
+    for (const UpdateProgram::Kept& value : program_.kept)
         results[value.next] = true;
-    }
     drop_unused(program_.step, results);
-    if (kept.empty() && update_.second_order && !reads_velocity_) {
+    if (kept.empty() && update_.second_order && !reads_velocity_)
         reuse_last_evaluation();
-    }
     program_.start_evaluations =
         static_cast<std::size_t>(std::ranges::count_if(program_.start, is_evaluation));
     program_.evaluations = static_cast<std::size_t>(std::ranges::count_if(program_.step, is_evaluation));

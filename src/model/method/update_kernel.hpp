@@ -9,9 +9,8 @@ namespace stepwell::model {
 
 /// How many of a state's `size` scalars a line writes.
 constexpr std::size_t part_size(UpdateLine::Part part, std::size_t size, std::size_t second_side) {
-    if (part == UpdateLine::Part::whole) {
+    if (part == UpdateLine::Part::whole)
         return size;
-    }
     return part == UpdateLine::Part::kicked ? size - second_side : second_side;
 }
 
@@ -77,9 +76,8 @@ public:
 
     /// True if they had to be worked out again.
     bool move_to(double t, T h) {
-        if (known_ && !update_->reads_time && (h == h_ || !update_->reads_step)) [[likely]] {
+        if (known_ && !update_->reads_time && (h == h_ || !update_->reads_step)) [[likely]]
             return false;
-        }
         update_->compute_factors(static_cast<T>(t), h, values_);
         h_ = h;
         known_ = true;

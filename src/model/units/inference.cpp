@@ -11,13 +11,11 @@ Inferred operator*(Inferred a, const Inferred& b) {
     for (const auto& [unknown, exponent] : b.unknowns) {
         Rational& sum = a.unknowns[unknown];
         sum = sum + exponent;
-        if (sum.numerator == 0) {
+        if (sum.numerator == 0)
             a.unknowns.erase(unknown);
-        }
     }
-    if (a.unknowns.size() > 64) {
+    if (a.unknowns.size() > 64)
         throw InputError("too many states here start at 0 with no dimension yet: give them a 'unit'");
-    }
     return a;
 }
 
@@ -27,11 +25,9 @@ Inferred operator/(const Inferred& a, const Inferred& b) {
 
 Inferred power(const Inferred& base, Rational exponent) {
     Inferred result{power(base.known, exponent)};
-    for (const auto& [unknown, old] : base.unknowns) {
-        if (exponent.numerator != 0) {
+    for (const auto& [unknown, old] : base.unknowns)
+        if (exponent.numerator != 0)
             result.unknowns[unknown] = old * exponent;
-        }
-    }
     return result;
 }
 
@@ -71,22 +67,18 @@ void Inference::update_solution(std::size_t unknown) {
 }
 
 Inferred Inference::resolve(const Inferred& dimension) {
-    for (const auto& term : dimension.unknowns) {
-        if (solutions_[term.first]) {
+    for (const auto& term : dimension.unknowns)
+        if (solutions_[term.first])
             update_solution(term.first);
-        }
-    }
     return substitute(dimension);
 }
 
 bool Inference::unify(const Inferred& a, const Inferred& b) {
-    if (a.unknowns.empty() && b.unknowns.empty()) {
+    if (a.unknowns.empty() && b.unknowns.empty())
         return a.known == b.known;
-    }
     Inferred ratio = resolve(a / b);
-    if (ratio.unknowns.empty()) {
+    if (ratio.unknowns.empty())
         return ratio.known.none();
-    }
     const auto [unknown, exponent] = *ratio.unknowns.rbegin();
     ratio.unknowns.erase(unknown);
     solutions_[unknown] = power(ratio, reciprocal(exponent) * Rational{-1, 1});
@@ -95,9 +87,8 @@ bool Inference::unify(const Inferred& a, const Inferred& b) {
 
 Dimension Inference::without_unknowns(const Inferred& dimension) {
     const Inferred resolved = resolve(dimension);
-    for (const auto& term : resolved.unknowns) {
+    for (const auto& term : resolved.unknowns)
         solutions_[term.first] = Inferred{};
-    }
     return resolved.known;
 }
 

@@ -28,9 +28,8 @@ void extend_number(std::string_view text, Token& number) {
         Token exponent = token_at(text, operand.end);
         std::string sign;
         const bool raised = exponent.is("^");
-        if (raised) {
+        if (raised)
             exponent = token_at(text, exponent.end);
-        }
         if (raised && (exponent.is("-") || exponent.is("+"))) {
             sign = exponent.text;
             exponent = token_at(text, exponent.end);
@@ -45,9 +44,8 @@ void extend_number(std::string_view text, Token& number) {
 
 /// Whether a wrong unit is a slip such as "m/s2" or "sec", rather than the rest of an expression.
 bool is_meant_as_unit(std::string_view text) {
-    if (text.size() > 40 || text.find_first_of("*+") != std::string_view::npos) {
+    if (text.size() > 40 || text.find_first_of("*+") != std::string_view::npos)
         return false;
-    }
     std::string product = respelled_unit(text);
     std::ranges::replace(product, '/', ' ');
     return text.find("°") != std::string_view::npos || text.find("deg") != std::string_view::npos ||
@@ -64,26 +62,22 @@ void attach_unit(Syntax& number, std::string_view unit, std::size_t offset) {
     } catch (const InputError& error) {
         throw Mistake(offset, error.what());
     }
-    if (!std::isfinite(number.value)) {
+    if (!std::isfinite(number.value))
         throw Mistake(number.begin, "this quantity is not a finite number in SI units");
-    }
 }
 
 std::optional<Syntax> parse_quantity(std::string_view text) {
     const Token first = token_at(text, 0);
     Token number = first.is("-") || first.is("+") ? token_at(text, first.end) : first;
-    if (number.kind != Token::Kind::number) {
+    if (number.kind != Token::Kind::number)
         return std::nullopt;
-    }
     extend_number(text, number);
     const Token unit = token_at(text, number.end);
     const auto after = [&] { return token_at(text, unit.end); };
     const bool per = unit.is("1") && after().is("/");
     const bool percent = unit.is("%") && (after().kind == Token::Kind::end || after().is("/"));
-    if (unit.kind != Token::Kind::name && !unit.is("°") && !unit.is("℃") && !unit.is("℉") && !per &&
-        !percent) {
+    if (unit.kind != Token::Kind::name && !unit.is("°") && !unit.is("℃") && !unit.is("℉") && !per && !percent)
         return std::nullopt;
-    }
     Syntax quantity{.value = first.is("-") ? -number.value : number.value,
                     .begin = static_cast<std::uint32_t>(first.begin),
                     .end = static_cast<std::uint32_t>(text.size())};
@@ -93,9 +87,8 @@ std::optional<Syntax> parse_quantity(std::string_view text) {
     try {
         attach_unit(quantity, symbols, unit.begin);
     } catch (const Mistake& mistake) {
-        if (is_meant_as_unit(symbols)) {
+        if (is_meant_as_unit(symbols))
             throw;
-        }
         throw Mistake(
             mistake.offset(),
             fmt::format(

@@ -32,12 +32,10 @@ public:
                 subtracts = subtracts || term.inverse;
             }
         }
-        if (net > 1) {
+        if (net > 1)
             throw Mistake(syntax.begin, absolute_not_change);
-        }
-        if (net == 1) {
+        if (net == 1)
             return Sum::absolute;
-        }
         return subtracts ? Sum::difference : Sum::unknown;
     }
 
@@ -97,12 +95,10 @@ void check_temperature_sums(const Model& model) {
         const Parameter& parameter = model.parameters[scalar.owner];
         sums.add(parameter.name, parameter.value.syntax, parameter.unit);
     }
-    for (const State& state : model.states) {
+    for (const State& state : model.states)
         sums.add(state.name, state.start.syntax, state.unit);
-    }
-    for (const Definition& definition : model.definitions) {
+    for (const Definition& definition : model.definitions)
         sums.add(definition.name, definition.value.syntax, definition.unit);
-    }
     for (std::size_t i = 0; i < model.events.size() + model.contacts.size(); ++i) {
         for (const Assignment& assignment : model.reaction(i).set) {
             const Syntax& value = assignment.value.syntax;

@@ -109,9 +109,8 @@ struct Scale {
 };
 
 double shift_decimal(double number, int decade) {
-    if (decade == 0 || !std::isfinite(number)) {
+    if (decade == 0 || !std::isfinite(number))
         return number;
-    }
     std::array<char, 32> digits{};
     char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::scientific).ptr;
     char* mark = std::find(digits.begin(), end, 'e');
@@ -134,9 +133,8 @@ std::optional<Scale> find_symbol(std::string_view word) {
         if (word.starts_with(prefix)) {
             const auto* unit =
                 std::ranges::find(unit_symbols, word.substr(prefix.size()), &UnitSymbol::symbol);
-            if (unit != unit_symbols.end() && unit->prefixed) {
+            if (unit != unit_symbols.end() && unit->prefixed)
                 return scale_of(*unit, decade);
-            }
         }
     }
     return std::nullopt;
@@ -150,11 +148,9 @@ std::optional<Scale> find_symbol(std::string_view word) {
     }
     // Only what the word surely stands for: the symbol nearest in spelling is mostly of another kind.
     std::string_view meant = word == "t" ? "tonne" : symbol_meant(word);
-    for (const UnitSymbol& unit : unit_symbols) {
-        if (meant.empty() && word.size() > 1 && lower_case(word) == lower_case(unit.symbol)) {
+    for (const UnitSymbol& unit : unit_symbols)
+        if (meant.empty() && word.size() > 1 && lower_case(word) == lower_case(unit.symbol))
             meant = unit.symbol;
-        }
-    }
     meant = lower_case(word) == "fps" ? "Hz' or 'ft/s" : meant;
     const std::string hint = meant.empty() ? "" : fmt::format("; did you mean '{}'?", meant);
     throw InputError(fmt::format("unknown unit {}{}", in_quotes(word), hint));
@@ -164,9 +160,8 @@ Scale raise(const Scale& base, Rational exponent) {
     const double real = static_cast<double>(exponent.numerator) / exponent.denominator;
     const Dimension dimension = power(base.dimension, exponent);
     const double decade = base.decade * real;
-    if (decade == std::floor(decade) && std::abs(decade) < 1000) {
+    if (decade == std::floor(decade) && std::abs(decade) < 1000)
         return {elementary(Op::pow, base.factor, real), static_cast<int>(decade), dimension};
-    }
     return {elementary(Op::pow, shift_decimal(base.factor, base.decade), real), 0, dimension};
 }
 
@@ -190,15 +185,14 @@ std::string plain_unit(std::string_view typed) {
     for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
         const char32_t code = character_at(text, i).code;
         const char digit = from_superscript(code);
-        if (digit != 0) {
+        if (digit != 0)
             plain += raised ? std::string{digit} : std::string{'^', digit};
-        } else if (code == U'°' || code == U'º') {
+        else if (code == U'°' || code == U'º')
             plain += "deg";
-        } else if (code == U'℃' || code == U'℉') {
+        else if (code == U'℃' || code == U'℉')
             plain += code == U'℃' ? "degC" : "degF";
-        } else {
+        else
             append_utf8(plain, is_space(code) ? ' ' : code);
-        }
         raised = digit != 0;
     }
     return with_temperatures_joined(trim(plain));
@@ -212,12 +206,10 @@ public:
 
     Scale whole() {
         const Scale scale = unit(0);
-        if (peek() != 0 || position_ < text_.size()) {
+        if (peek() != 0 || position_ < text_.size())
             fail("unexpected " + in_quotes(text_.substr(position_)));
-        }
-        if (!std::isnormal(shift_decimal(scale.factor, scale.decade))) {
+        if (!std::isnormal(shift_decimal(scale.factor, scale.decade)))
             fail("it is too large or too small");
-        }
         return scale;
     }
 
@@ -227,9 +219,8 @@ private:
     }
 
     char32_t peek() {
-        while (character_at(text_, position_).code == ' ') {
+        while (character_at(text_, position_).code == ' ')
             ++position_;
-        }
         return character_at(text_, position_).code;
     }
 
@@ -245,30 +236,26 @@ private:
         bool divided = false;
         while (true) {
             const bool divides = accept("/");
-            if (!divides && !accept("*") && !is_letter(peek()) && peek() != '(' && peek() != '%') {
+            if (!divides && !accept("*") && !is_letter(peek()) && peek() != '(' && peek() != '%')
                 return scale;
-            }
-            if (divided && !divides) {
+            if (divided && !divides)
                 fail("a product after '/' needs parentheses, as in J/(kg K)");
-            }
             divided = divided || divides;
             const Scale next = factor(depth);
             scale = divides ? Scale{scale.factor / next.factor, scale.decade - next.decade,
                                     scale.dimension / next.dimension}
                             : Scale{scale.factor * next.factor, scale.decade + next.decade,
                                     scale.dimension * next.dimension};
-            if (std::abs(scale.decade) > 1000) {
+            if (std::abs(scale.decade) > 1000)
                 fail("it is too large or too small");
-            }
         }
     }
 
     Scale factor(int depth) {
         Scale scale;
         if (accept("(")) {
-            if (depth >= 200) {
+            if (depth >= 200)
                 fail("it is nested more than 200 deep");
-            }
             scale = unit(depth + 1);
             close();
         } else if (!accept("1")) {
@@ -278,64 +265,54 @@ private:
     }
 
     void close() {
-        if (!accept(")")) {
+        if (!accept(")"))
             fail("expected ')'");
-        }
     }
 
     Scale symbol() {
-        if (accept("%")) {
+        if (accept("%"))
             return *find_symbol("%");
-        }
-        if (!is_letter(peek())) {
+        if (!is_letter(peek()))
             fail("expected a unit's symbol, such as m or s");
-        }
         const std::size_t begin = position_;
-        while (is_letter(character_at(text_, position_).code)) {
+        while (is_letter(character_at(text_, position_).code))
             position_ += character_at(text_, position_).size;
-        }
         position_ += text_.substr(begin).starts_with("g0") ? 1 : 0;
         const std::string_view word = text_.substr(begin, position_ - begin);
         const std::optional<Scale> scale = find_symbol(word);
-        if (!scale) {
+        if (!scale)
             refuse_symbol(word);
-        }
-        if (const char32_t next = character_at(text_, position_).code; is_digit(next)) {
+        if (const char32_t next = character_at(text_, position_).code; is_digit(next))
             fail(fmt::format("a power needs '^', as in {}^{}", word, static_cast<char>(next)));
-        }
         return *scale;
     }
 
     Rational exponent() {
-        if (!accept("(")) {
+        if (!accept("("))
             return decimal();
-        }
         Rational value = decimal();
-        if (accept("/")) {
+        if (accept("/"))
             value = value * reciprocal(decimal());
-        }
         close();
         return value;
     }
 
     Rational decimal() {
         const int sign = accept("-") ? -1 : 1;
-        if (!is_digit(peek())) {
+        if (!is_digit(peek()))
             fail("expected a power, such as 2, -1 or (1/2)");
-        }
         Rational value{0, 1};
         bool fraction = false;
         for (; position_ < text_.size(); ++position_) {
             const char c = text_[position_];
-            if (c == '.' && !fraction) {
+            if (c == '.' && !fraction)
                 fraction = true;
-            } else if (!is_digit(c)) {
+            else if (!is_digit(c))
                 break;
-            } else if (std::max(value.numerator, value.denominator) > 1000) {
+            else if (std::max(value.numerator, value.denominator) > 1000)
                 fail("the power has too many digits");
-            } else {
+            else
                 value = {(10 * value.numerator) + (c - '0'), value.denominator * (fraction ? 10 : 1)};
-            }
         }
         return value * Rational{sign, 1};
     }
@@ -362,9 +339,8 @@ void convert_to_si(std::span<double> numbers, std::string_view text) {
         return;
     }
     const Scale scale = UnitParser(plain_unit(text)).whole();
-    for (double& number : numbers) {
+    for (double& number : numbers)
         number = shift_decimal(number, scale.decade) * scale.factor;
-    }
 }
 
 } // namespace stepwell::model

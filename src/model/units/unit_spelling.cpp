@@ -40,11 +40,9 @@ std::optional<Unit> unit_if_any(std::string_view text) {
 
 std::string_view symbol_meant(std::string_view word) {
     const std::string lower = lower_case(word);
-    for (const auto& [spelled, symbol] : unit_words) {
-        if ((lower == spelled && word != "n") || lower == std::string(spelled) + "s") {
+    for (const auto& [spelled, symbol] : unit_words)
+        if ((lower == spelled && word != "n") || lower == std::string(spelled) + "s")
             return symbol;
-        }
-    }
     const auto* found = std::ranges::find(caseless_symbols, lower, lower_case);
     return found != caseless_symbols.end() ? *found : "";
 }

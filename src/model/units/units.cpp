@@ -18,16 +18,14 @@ Rational in_lowest_terms(std::int64_t numerator, std::int64_t denominator) {
     const std::int64_t divisor = std::gcd(numerator, denominator) * (denominator < 0 ? -1 : 1);
     numerator /= divisor;
     denominator /= divisor;
-    if (std::max(std::abs(numerator), denominator) > 10000) {
+    if (std::max(std::abs(numerator), denominator) > 10000)
         throw InputError("a unit is raised to a power that is too large or too fine");
-    }
     return {static_cast<std::int32_t>(numerator), static_cast<std::int32_t>(denominator)};
 }
 
 std::string with_power(std::string_view symbol, Rational exponent) {
-    if (exponent.denominator != 1) {
+    if (exponent.denominator != 1)
         return fmt::format("{}^({}/{})", symbol, exponent.numerator, exponent.denominator);
-    }
     return exponent.numerator == 1 ? std::string(symbol) : fmt::format("{}^{}", symbol, exponent.numerator);
 }
 
@@ -42,9 +40,8 @@ std::string in_base_units(const Dimension& dimension) {
             side += (side.empty() ? "" : " ") + with_power(symbols[i], {std::abs(numerator), denominator});
         }
     }
-    if (below.empty()) {
+    if (below.empty())
         return above;
-    }
     const bool product = below.find(' ') != std::string::npos;
     return (above.empty() ? "1" : above) + (product ? "/(" + below + ")" : "/" + below);
 }
@@ -63,9 +60,8 @@ Rational operator*(Rational a, Rational b) {
 }
 
 Rational reciprocal(Rational a) {
-    if (a.numerator == 0) {
+    if (a.numerator == 0)
         throw InputError("a unit's power is divided by zero");
-    }
     return in_lowest_terms(a.denominator, a.numerator);
 }
 
@@ -77,11 +73,9 @@ Dimension Dimension::time() {
 
 Dimension operator*(const Dimension& a, const Dimension& b) {
     Dimension product = a;
-    for (std::size_t i = 0; i < product.powers.size(); ++i) {
-        if (b.powers[i].numerator != 0) {
+    for (std::size_t i = 0; i < product.powers.size(); ++i)
+        if (b.powers[i].numerator != 0)
             product.powers[i] = a.powers[i] + b.powers[i];
-        }
-    }
     return product;
 }
 
@@ -91,11 +85,9 @@ Dimension operator/(const Dimension& a, const Dimension& b) {
 
 Dimension power(const Dimension& base, Rational exponent) {
     Dimension result = base;
-    for (Rational& entry : result.powers) {
-        if (entry.numerator != 0) {
+    for (Rational& entry : result.powers)
+        if (entry.numerator != 0)
             entry = entry * exponent;
-        }
-    }
     return result;
 }
 

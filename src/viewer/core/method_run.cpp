@@ -12,9 +12,8 @@ MethodRun::MethodRun(const analysis::Problem& problem, const engine::Settings& h
       largest_error(problem.model->groups.size(), std::numeric_limits<double>::quiet_NaN()), trails(scene) {}
 
 std::string_view MethodRun::method_name() const {
-    if (settings.method != nullptr) {
+    if (settings.method != nullptr)
         return settings.method->name;
-    }
     return simulation.status() == engine::RunStatus::refused ? "automatic" : simulation.method().name;
 }
 
@@ -36,17 +35,15 @@ void MethodRun::commit(const model::Model& model) {
         first_row = now.row;
         before = now;
     }
-    if (now.truth.empty()) {
+    if (now.truth.empty())
         return;
-    }
     for (std::size_t group = 0; group < model.groups.size(); ++group) {
         largest_error[group] =
             std::fmax(largest_error[group], draw::distance_in(model.groups[group], now.row, now.truth));
     }
     const model::Group& lead = model.groups[draw::leading_group(model)];
-    for (const double value : std::span(now.truth).subspan(lead.first, lead.width)) {
+    for (const double value : std::span(now.truth).subspan(lead.first, lead.width))
         largest_truth = std::fmax(largest_truth, std::abs(value));
-    }
 }
 
 } // namespace stepwell::viewer

@@ -78,13 +78,11 @@ void Player::open_file(const std::filesystem::path& path) {
 }
 
 void Player::reload_if_saved() {
-    if (!watch_.poll()) {
+    if (!watch_.poll())
         return;
-    }
     if (file_.empty()) {
-        if (setup().model().built_in) { // with a file of methods
+        if (setup().model().built_in) // with a file of methods
             open([this] { return setup().reloaded(model::load_example(setup().model().name)); }, false);
-        }
     } else if (file_is_shown_) {
         open([this] { return setup().reloaded(model::load_file(file_)); }, false);
     } else {
@@ -102,9 +100,8 @@ bool Player::advance(double frame_seconds, const Patience& patience) {
 
 void Player::play_or_pause() {
     const bool play = !moving();
-    if (play && session_->finished()) {
+    if (play && session_->finished())
         session_->restart();
-    }
     session_->set_playing(play);
 }
 
@@ -121,9 +118,8 @@ void Player::skip(double fraction) {
 void Player::shift_playback(bool faster) {
     const double present = setup().job.playback;
     double next = draw::round_up(faster ? present * 1.01 : present / 2.6);
-    if (const double nearer = draw::round_up(next * 1.01); !faster && nearer < present * 0.99) {
+    if (const double nearer = draw::round_up(next * 1.01); !faster && nearer < present * 0.99)
         next = nearer;
-    }
     session_->set_playback(next);
 }
 
@@ -136,12 +132,10 @@ void Player::set_steps(double first) {
 
 Choices Player::shown() const {
     Choices choices = setup().in_force();
-    if (look.overlay) {
+    if (look.overlay)
         choices.set("overlay", "true");
-    }
-    if (!session_->playing() && session_->goal() > 0) {
+    if (!session_->playing() && session_->goal() > 0)
         choices.set("at", fmt::format("{:.15g}", session_->world().time_of(session_->goal())));
-    }
     return choices;
 }
 

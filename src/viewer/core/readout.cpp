@@ -19,13 +19,11 @@ constexpr std::string_view unknown = "–";
 /// A steady width, so that it can be read while it changes.
 std::string steady_quantity(double value, std::string_view unit) {
     const double size = std::abs(value);
-    if (std::isnan(value)) {
+    if (std::isnan(value))
         return std::string(unknown);
-    }
     int decimals = size >= 1e4 ? 0 : 2;
-    if (size > 0 && size < 0.1) {
+    if (size > 0 && size < 0.1)
         decimals = 4;
-    }
     const bool plain = value == 0 || (size >= 1e-3 && size < 1e7);
     const std::string digits = plain ? fmt::format("{:.{}f}", value, decimals) : fmt::format("{:.2e}", value);
     return unit.empty() ? digits : fmt::format("{} {}", digits, unit);
@@ -37,9 +35,8 @@ double length_in(const model::Group& group, std::span<const double> row) {
 
 /// As a percentage of its first value, or if that is 0 in its own unit.
 std::string drift_text(const model::Group& group, const MethodRun& run) {
-    if (run.now.row.empty()) {
+    if (run.now.row.empty())
         return std::string(unknown);
-    }
     const double first = length_in(group, run.first_row);
     const double change = group.width == 1 ? run.now.row[group.first] - run.first_row[group.first]
                                            : draw::distance_in(group, run.now.row, run.first_row);
@@ -85,9 +82,8 @@ std::string setting_text(const Setup& setup, const MethodRun& run) {
 }
 
 std::string ring_text(const Session& session, const MethodRun& run) {
-    if (!run.now.truth.empty()) {
+    if (!run.now.truth.empty())
         return run.now.truth_kind == analysis::ReferenceKind::exact ? "exact" : "numerical reference";
-    }
     const std::optional<double> until = session.world().reference_of(run).trusted_until();
     return until ? "no reference after " + time_text(session, *until) : "no reference";
 }
@@ -128,9 +124,8 @@ std::string time_text(const Session& session, double t) {
     const bool on_whole_tick = tick >= 1 && t == std::round(t);
     const int decimals =
         on_whole_tick ? 0 : std::max(2, static_cast<int>(std::ceil(-std::log10(tick) - 1e-9)));
-    if (decimals > 6 || std::abs(t) >= 1e9) {
+    if (decimals > 6 || std::abs(t) >= 1e9)
         return report::quantity(t, unit);
-    }
     return fmt::format("{:.{}f}{}{}", t, decimals, unit.empty() ? "" : " ", unit);
 }
 
@@ -145,11 +140,9 @@ Readout readout_of(const Session& session, const MethodRun& run, std::size_t gro
         readout.readings.begin(),
         {"time", run.now.row.empty() ? std::string(unknown) : time_text(session, run.now.t)});
     std::size_t drifts = 0;
-    for (const model::Group& output : model.groups) {
-        if (output.conserved && drifts++ < most_drifts) {
+    for (const model::Group& output : model.groups)
+        if (output.conserved && drifts++ < most_drifts)
             readout.readings.push_back({"drift of " + output.name, drift_text(output, run)});
-        }
-    }
     readout.readings.push_back({"evaluations", report::count(run.now.evaluations)});
     describe_status(readout, session, run);
     return readout;
@@ -157,9 +150,8 @@ Readout readout_of(const Session& session, const MethodRun& run, std::size_t gro
 
 std::string text_of(const Readout& readout) {
     std::string text = fmt::format("{} ({})", readout.method, readout.setting);
-    for (const Reading& reading : readout.readings) {
+    for (const Reading& reading : readout.readings)
         text += fmt::format("; {}: {}", reading.label, reading.value);
-    }
     text += (readout.has_ring ? "; ring: " : "; ") + readout.ring;
     return readout.status.empty() ? text : text + "; " + readout.status;
 }

@@ -35,16 +35,14 @@ bool Session::advance(double frame_seconds, const Patience& patience) {
         }
         return true;
     }
-    if (!playing_ || finished()) {
+    if (!playing_ || finished())
         return false;
-    }
     const double earlier = world_.time();
     const double dropped = clock_.dropped();
     (void)clock_.advance(frame_seconds);
     behind_ = !work_towards(static_cast<std::int64_t>(drawn_ticks()) + 1, patience);
-    if (behind_) {
+    if (behind_)
         set_clock_to_world();
-    }
     measure_pace(frame_seconds, std::abs(world_.time() - earlier), !behind_ && clock_.dropped() == dropped);
     return true;
 }
@@ -52,22 +50,19 @@ bool Session::advance(double frame_seconds, const Patience& patience) {
 bool Session::work_towards(std::int64_t tick, const Patience& patience) {
     const auto arrived = [&] { return world_.ticks() >= tick || world_.ended(); };
     while (!arrived()) {
-        if (!world_.tick(patience, world_.ticks() == furthest_ ? &plots_ : nullptr)) {
+        if (!world_.tick(patience, world_.ticks() == furthest_ ? &plots_ : nullptr))
             return false;
-        }
         furthest_ = std::max(furthest_, world_.ticks());
         keep_checkpoint();
-        if (!patience()) {
+        if (!patience())
             break;
-        }
     }
     return arrived();
 }
 
 void Session::keep_checkpoint() {
-    if (world_.ticks() != checkpoints_.back().ticks() + checkpoint_spacing_) {
+    if (world_.ticks() != checkpoints_.back().ticks() + checkpoint_spacing_)
         return;
-    }
     checkpoints_.push_back(world_);
     if (checkpoints_.size() > most_checkpoints) {
         checkpoint_spacing_ *= 2;
@@ -118,9 +113,8 @@ void Session::seek(std::int64_t tick) {
     // The plots need every tick once, so none that they lack may be jumped over.
     const auto index = static_cast<std::size_t>(std::min(*goal_, furthest_) / checkpoint_spacing_);
     const World& nearest = checkpoints_[std::min(index, checkpoints_.size() - 1)];
-    if (*goal_ < world_.ticks() || nearest.ticks() > world_.ticks()) {
+    if (*goal_ < world_.ticks() || nearest.ticks() > world_.ticks())
         world_ = nearest;
-    }
 }
 
 void Session::restart() {
@@ -149,9 +143,8 @@ std::int64_t Session::span_in_ticks() const {
 }
 
 double Session::alpha() const {
-    if (!playing_ || behind_ || goal_) {
+    if (!playing_ || behind_ || goal_)
         return 1;
-    }
     return std::min(1.0, drawn_ticks() - static_cast<double>(world_.ticks() - 1));
 }
 

@@ -20,13 +20,11 @@ double round_fraction_of(double duration) {
 /// In the file's unit if that reads back to the same bits, else in SI.
 std::string parameter_text(const model::Model& model, std::size_t scalar, double value) {
     const model::Unit& unit = model.parameters[model.parameter_scalars[scalar].owner].unit;
-    if (unit.text.empty()) {
+    if (unit.text.empty())
         return model::format_number(value);
-    }
     std::string own = fmt::format("{:.15g} {}", unit.shown(value), unit.text);
-    if (model::parse_parameter_value(model, scalar, own, "set") == value) {
+    if (model::parse_parameter_value(model, scalar, own, "set") == value)
         return own;
-    }
     return model::format_number(value) + " " +
            (unit.dimension.none() ? "rad" : model::si_unit(unit.dimension).text);
 }
@@ -34,13 +32,11 @@ std::string parameter_text(const model::Model& model, std::size_t scalar, double
 } // namespace
 
 Setup::Setup(api::Job resolved) : job(std::move(resolved)) {
-    if (job.choices.has("playback")) {
+    if (job.choices.has("playback"))
         check_playback(job.playback, model::setting("playback"));
-    }
     job.playback = std::clamp(job.playback, slowest_playback, fastest_playback);
-    if (job.steps.empty()) {
+    if (job.steps.empty())
         job.steps.push_back(round_fraction_of(job.settings.duration));
-    }
     if (const std::size_t count = job.runs().size(); count > most_runs) {
         throw model::InputError(
             fmt::format("these methods and steps make {} panes; at most {} fit", count, most_runs));
@@ -68,9 +64,8 @@ Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
     }
     Choices kept = job.choices.without({"set"}).under(parameter_choices(*edited, values));
     const auto yield = [&](std::string_view name, auto model::RunDefaults::* setting) {
-        if (model().run.*setting != edited->run.*setting) {
+        if (model().run.*setting != edited->run.*setting)
             kept = kept.without({name});
-        }
     };
     yield("method", &model::RunDefaults::methods);
     yield("step", &model::RunDefaults::steps);
@@ -87,12 +82,10 @@ Setup Setup::reloaded(const std::shared_ptr<const model::Model>& edited) const {
 
 Choices Setup::in_force() const {
     Choices all;
-    if (!job.methods.empty()) {
+    if (!job.methods.empty())
         all.set("method", method_list(job.methods));
-    }
-    if (uses_step()) {
+    if (uses_step())
         all.set("step", fmt::format("{}", fmt::join(job.steps, ",")));
-    }
     all = all.under(job.choices.without({"method", "step"}));
     return std::ranges::any_of(job.runs(), &engine::Settings::error_controlled)
                ? all
@@ -110,16 +103,14 @@ Choices parameter_choices(const model::Model& model, std::span<const model::Over
 
 std::string method_list(std::span<const MethodInfo* const> methods) {
     std::string names;
-    for (const MethodInfo* method : methods) {
+    for (const MethodInfo* method : methods)
         names += fmt::format("{}{}", names.empty() ? "" : ",", api::method_word(*method));
-    }
     return names;
 }
 
 void check_playback(double playback, std::string_view what) {
-    if (!(playback >= slowest_playback && playback <= fastest_playback)) {
+    if (!(playback >= slowest_playback && playback <= fastest_playback))
         throw model::InputError(fmt::format("{} must be from 0.01 to 1000000, not {}", what, playback));
-    }
 }
 
 std::filesystem::path scenario_file(const model::Model& model) {

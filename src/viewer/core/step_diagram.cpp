@@ -21,9 +21,8 @@ std::vector<draw::Point> rk4_curve(engine::Simulation& run, std::size_t scalar, 
     std::vector<draw::Point> curve{{start, state[scalar]}};
     for (int i = 0; i < curve_pieces * substeps; ++i) {
         stepwell::step(stepwell::rk4, rates, state, {start + i * dt, dt});
-        if ((i + 1) % substeps == 0) {
+        if ((i + 1) % substeps == 0)
             curve.push_back({start + (i + 1) * dt, state[scalar]});
-        }
     }
     return curve;
 }
@@ -37,9 +36,8 @@ std::vector<draw::Point> true_curve(engine::Simulation& run, std::size_t scalar,
          substeps *= 4) {
         std::vector<draw::Point> fine = rk4_curve(run, scalar, length, substeps);
         draw::Extent extent;
-        for (const draw::Point point : fine) {
+        for (const draw::Point point : fine)
             extent.include(point.y);
-        }
         const double tolerance = 1e-3 * extent.span() + 1e-14 * extent.magnitude();
         if (std::ranges::equal(coarse, fine, [&](draw::Point a, draw::Point b) {
                 return std::abs(a.y - b.y) <= tolerance;
@@ -53,26 +51,20 @@ std::vector<draw::Point> true_curve(engine::Simulation& run, std::size_t scalar,
 
 /// Applies `change` to every value, given its time.
 void change_values(StepDiagram& diagram, const auto& change) {
-    for (draw::Series& series : diagram.figure.series) {
-        for (draw::Point& point : series.points) {
+    for (draw::Series& series : diagram.figure.series)
+        for (draw::Point& point : series.points)
             point.y = change(point);
-        }
-    }
-    for (StageSlope& stage : diagram.stages) {
+    for (StageSlope& stage : diagram.stages)
         stage.at.y = change(stage.at);
-    }
 }
 
 draw::Extent values_of(const StepDiagram& diagram) {
     draw::Extent extent;
-    for (const draw::Series& series : diagram.figure.series) {
-        for (const draw::Point point : series.points) {
+    for (const draw::Series& series : diagram.figure.series)
+        for (const draw::Point point : series.points)
             extent.include(point.y);
-        }
-    }
-    for (const StageSlope& stage : diagram.stages) {
+    for (const StageSlope& stage : diagram.stages)
         extent.include(stage.at.y);
-    }
     return extent;
 }
 
@@ -82,9 +74,8 @@ void subtract_first_slope_if_it_hides_all(StepDiagram& diagram, draw::Point star
     const draw::Extent plain = values_of(diagram);
     const double bend = values_of(bent).span();
     if (bend < 0.08 * plain.span() && bend > 1e-11 * plain.magnitude()) {
-        for (StageSlope& stage : bent.stages) {
+        for (StageSlope& stage : bent.stages)
             stage.slope -= slope;
-        }
         bent.figure.y.name += " above the dashed line";
         diagram = std::move(bent);
     }
@@ -94,17 +85,14 @@ void subtract_first_slope_if_it_hides_all(StepDiagram& diagram, draw::Point star
 
 std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const MethodRun& shown,
                                                 std::size_t scalar, bool magnify) {
-    if (!shown.running() || scalar >= model.integrated.size()) {
+    if (!shown.running() || scalar >= model.integrated.size())
         return std::nullopt;
-    }
     engine::Simulation run = shown.simulation;
-    if (shown.settings.error_controlled() && run.time() != shown.settings.start) {
+    if (shown.settings.error_controlled() && run.time() != shown.settings.start)
         run.step(); // a tick falls inside one of its steps
-    }
     engine::Simulation after = run;
-    if (!after.step()) {
+    if (!after.step())
         return std::nullopt;
-    }
     const std::size_t index = model.integrated[scalar].column;
     const model::Column& column = model.columns[index];
     const draw::Point start{run.time(), run.row()[index]};
@@ -126,9 +114,8 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
                               .style = {shown.style.color},
                               .shape = draw::Shape::points,
                               .points = {landing}}};
-    for (const engine::Stage& stage : run.next_stages()) {
+    for (const engine::Stage& stage : run.next_stages())
         diagram.stages.push_back({{stage.t, stage.row[index]}, stage.slope[index] / column.unit.factor});
-    }
     change_values(diagram, [&column](draw::Point point) { return column.unit.shown(point.y); });
     if (magnify) {
         subtract_first_slope_if_it_hides_all(diagram, {start.x, column.unit.shown(start.y)},
@@ -136,14 +123,12 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     }
 
     draw::Extent times{std::min(start.x, landing.x), std::max(start.x, landing.x)};
-    for (const StageSlope& stage : diagram.stages) {
+    for (const StageSlope& stage : diagram.stages)
         times.include(stage.at.x);
-    }
     const draw::Extent values = values_of(diagram);
     diagram.figure.x.range = {times.low - 0.15 * times.span(), times.high + 0.25 * times.span()};
-    if (values.span() > 1e-13 * values.magnitude()) {
+    if (values.span() > 1e-13 * values.magnitude())
         diagram.figure.y.range = {values.low - 0.25 * values.span(), values.high + 0.25 * values.span()};
-    }
     return diagram;
 }
 

@@ -26,17 +26,15 @@ TickGrid::TickGrid(const Setup& setup) {
 }
 
 double TickGrid::units_at(std::int64_t tick) const {
-    if (!growing_ || tick < ticks_a_doubling) {
+    if (!growing_ || tick < ticks_a_doubling)
         return static_cast<double>(tick);
-    }
     return std::ldexp(static_cast<double>(ticks_a_doubling + tick % ticks_a_doubling),
                       static_cast<int>(tick / ticks_a_doubling) - 1);
 }
 
 double TickGrid::ticks_in(double units) const {
-    if (!growing_ || units < ticks_a_doubling) {
+    if (!growing_ || units < ticks_a_doubling)
         return units;
-    }
     const int doublings = std::ilogb(units / ticks_a_doubling);
     return static_cast<double>(ticks_a_doubling * doublings) + std::ldexp(units, -doublings);
 }

@@ -14,11 +14,9 @@ constexpr double tick_slack = 1e-9; // 0.3 / 0.1 is a little under 3
 
 /// Calls `advance_to` in small pieces until it succeeds or `can_go_on` no longer holds.
 bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patience& patience) {
-    while (can_go_on() && !mover.advance_to(t, steps_between_questions)) {
-        if (can_go_on() && !patience()) {
+    while (can_go_on() && !mover.advance_to(t, steps_between_questions))
+        if (can_go_on() && !patience())
             return false;
-        }
-    }
     return true;
 }
 
@@ -59,13 +57,11 @@ void World::add_runs() {
 void World::start_recording(draw::RunPlots& plots) const {
     for (const MethodRun& run : runs_) {
         const std::size_t index = plots.add_run(run.method_name(), run.label, setup_->job.overrides);
-        if (!run.now.row.empty()) {
+        if (!run.now.row.empty())
             plots.add_row(index, 0, run.now.t, run.now.row, run.now.truth);
-        }
     }
-    if (const Moment* latest = latest_truth()) {
+    if (const Moment* latest = latest_truth())
         plots.add_reference_row(latest->t, latest->truth);
-    }
 }
 
 double World::time_of(std::int64_t tick) const {
@@ -81,9 +77,8 @@ double World::age_of(double t) const {
 
 bool World::tick(const Patience& patience, draw::RunPlots* plots) {
     const auto advance = [&](MethodRun& run) { return advance_run(run, ticks_ + 1, patience); };
-    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience)) {
+    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience))
         return false;
-    }
     time_ = time_of(++ticks_);
     commit(plots);
     return true;
@@ -93,23 +88,20 @@ bool World::move_between_ticks(double t, const Patience& patience) {
     const auto advance = [&](MethodRun& run) {
         return advance_patiently(run.simulation, t, [&run] { return run.running(); }, patience);
     };
-    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience)) {
+    if (!std::ranges::all_of(runs_, advance) || !find_truths(patience))
         return false;
-    }
     time_ = t;
     commit(nullptr);
     return true;
 }
 
 bool World::advance_run(MethodRun& run, std::int64_t tick, const Patience& patience) const {
-    if (run.settings.error_controlled()) {
+    if (run.settings.error_controlled())
         return advance_patiently(run.simulation, time_of(tick), [&run] { return run.running(); }, patience);
-    }
     const double due =
         tick >= grid_.last() ? HUGE_VAL : static_cast<double>(tick) * (grid_.unit() / run.settings.step);
-    while (run.running() && static_cast<double>(run.simulation.steps() + 1) <= due + tick_slack) {
+    while (run.running() && static_cast<double>(run.simulation.steps() + 1) <= due + tick_slack)
         run.simulation.step();
-    }
     return true;
 }
 
@@ -120,9 +112,8 @@ bool World::find_truths(const Patience& patience) {
     };
     for (;;) {
         MethodRun& run = *std::ranges::min_element(runs_, {}, wait);
-        if (wait(run) == HUGE_VAL) {
+        if (wait(run) == HUGE_VAL)
             return true;
-        }
         analysis::Reference& reference = references_[run.reference];
         const double t = run.simulation.time();
         const bool passed = age_of(reference.time()) > age_of(t);
@@ -142,37 +133,31 @@ bool World::find_truths(const Patience& patience) {
 void World::commit(draw::RunPlots* plots) {
     for (std::size_t index = 0; index < runs_.size(); ++index) {
         MethodRun& run = runs_[index];
-        if (!run.has_next_truth) {
+        if (!run.has_next_truth)
             continue;
-        }
         take_firings(run, plots);
         run.commit(setup_->model());
         if (run.settings.method == nullptr) { // it takes the colour of the method now in use
             run.style = draw::method_style(run.method_name());
-            if (plots != nullptr) {
+            if (plots != nullptr)
                 plots->rename_run(index, run.method_name(), run.label);
-            }
         }
-        if (plots != nullptr) {
+        if (plots != nullptr)
             plots->add_row(index, run.now.steps, run.now.t, run.now.row, run.now.truth);
-        }
     }
-    if (const Moment* latest = latest_truth(); latest != nullptr && plots != nullptr) {
+    if (const Moment* latest = latest_truth(); latest != nullptr && plots != nullptr)
         plots->add_reference_row(latest->t, latest->truth);
-    }
     ended_ = ticks_ >= grid_.last() || std::ranges::none_of(runs_, &MethodRun::running);
-    if (ticks_ % trail_stride_ == 0 || ended_) {
+    if (ticks_ % trail_stride_ == 0 || ended_)
         leave_footprints();
-    }
 }
 
 /// The moment whose truth is furthest on, unless that is past the true motion's own stop.
 const Moment* World::latest_truth() const {
     const analysis::Reference& reference = references_.front();
     const std::optional<double> stop = reference.stop_time();
-    if (stop && age_of(reference.time()) > age_of(*stop) + grid_.length_of(ticks_)) {
+    if (stop && age_of(reference.time()) > age_of(*stop) + grid_.length_of(ticks_))
         return nullptr;
-    }
     const auto found = std::ranges::find_if(runs_, [&](const MethodRun& run) {
         return run.reference == 0 && !run.now.truth.empty() && run.now.t == reference.time();
     });

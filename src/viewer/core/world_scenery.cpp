@@ -13,9 +13,8 @@ namespace {
 /// most.
 std::size_t marked_body(const model::Model& model, const draw::Scene& scene, const engine::Firing& firing,
                         std::span<const double> earlier_row) {
-    if (firing.source < model.events.size()) {
+    if (firing.source < model.events.size())
         return 0;
-    }
     const std::vector<std::size_t>& states = model.contacts[firing.source - model.events.size()].bodies;
     const std::size_t struck = *std::ranges::max_element(states, {}, [&](std::size_t state) {
         const std::size_t velocity = model.integrated[model.positions + model.states[state].first].column;
@@ -29,19 +28,16 @@ std::size_t marked_body(const model::Model& model, const draw::Scene& scene, con
 }
 
 void widen(draw::Bounds& bounds, const draw::Bounds& other) {
-    for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
+    for (std::size_t axis = 0; axis < bounds.size(); ++axis)
         bounds.at(axis).include(other.at(axis));
-    }
 }
 
 /// How far the pose's furthest body is from a point, along any one axis.
 double reach_of(const draw::Pose& pose, const draw::Position& from) {
     double reach = 0;
-    for (const draw::Ball& body : pose.bodies) {
-        for (const double gap : draw::moved(body.at, -1, from)) {
+    for (const draw::Ball& body : pose.bodies)
+        for (const double gap : draw::moved(body.at, -1, from))
             reach = std::isnan(gap) ? HUGE_VAL : std::max(reach, std::abs(gap));
-        }
-    }
     return reach;
 }
 
@@ -51,9 +47,8 @@ bool stays_near(const draw::Pose& pose, const draw::Bounds& motion, bool stretch
         for (std::size_t axis = 0; axis < motion.size(); ++axis) {
             const draw::Extent& side = motion.at(axis);
             const double room = 0.45 * (stretched ? side.span() : draw::size_of(motion));
-            if (!(body.at.at(axis) >= side.low - room && body.at.at(axis) <= side.high + room)) {
+            if (!(body.at.at(axis) >= side.low - room && body.at.at(axis) <= side.high + room))
                 return false;
-            }
         }
         return true;
     });
@@ -96,26 +91,21 @@ void World::survey() {
             }
         }
         std::ranges::sort(motions, {}, draw::size_of);
-        for (const draw::Bounds& motion : motions) {
-            if (draw::size_of(motion) < 5 * draw::size_of(motions.front())) { // or it has exploded
+        for (const draw::Bounds& motion : motions)
+            if (draw::size_of(motion) < 5 * draw::size_of(motions.front())) // or it has exploded
                 widen(motion_, motion);
-            }
-        }
     }
     scenery_ = motion_;
-    if (const auto run = std::ranges::find_if(runs_, &MethodRun::has_moved); run != runs_.end()) {
+    if (const auto run = std::ranges::find_if(runs_, &MethodRun::has_moved); run != runs_.end())
         scene_->include_scenery(scenery_, scene_->pose(settings.start, run->simulation.row()));
-    }
 }
 
 draw::Bounds World::bounds(std::span<const MethodRun> shown) const {
     draw::Bounds all = scenery_;
     widen(all, motion_);
-    for (const MethodRun& run : runs_) {
-        if (!run.has_strayed || (shown.size() == 1 && &run == shown.data())) {
+    for (const MethodRun& run : runs_)
+        if (!run.has_strayed || (shown.size() == 1 && &run == shown.data()))
             widen(all, run.near_bounds);
-        }
-    }
     return all;
 }
 
@@ -161,13 +151,11 @@ void World::leave_footprints() {
         });
         draw::include(motion_, tamest->second);
     }
-    for (const auto& [run, pose] : poses) {
-        if (stays_near(pose, motion_, scene_->stretched())) {
+    for (const auto& [run, pose] : poses)
+        if (stays_near(pose, motion_, scene_->stretched()))
             draw::include(run->near_bounds, pose);
-        } else {
+        else
             run->has_strayed = true;
-        }
-    }
 }
 
 } // namespace stepwell::viewer

@@ -31,9 +31,8 @@ void Slider::mousePressEvent(QMouseEvent* event) {
     if (event->button() == Qt::LeftButton) {
         const int handle = style()->pixelMetric(QStyle::PM_SliderLength, nullptr, this);
         const int grip = QStyle::sliderPositionFromValue(0, maximum(), value(), width() - handle);
-        if (const int offset = event->pos().x() - handle / 2; std::abs(offset - grip) >= handle / 2) {
+        if (const int offset = event->pos().x() - handle / 2; std::abs(offset - grip) >= handle / 2)
             setValue(QStyle::sliderValueFromPosition(0, maximum(), offset, width() - handle));
-        }
     }
     QSlider::mousePressEvent(event);
 }
@@ -58,9 +57,8 @@ Field::Field(const QString& name, std::function<void(const std::string&)> accept
 
 void Field::show_value(double value) {
     const QString shown = QString::fromStdString(report::number(value));
-    if (!isModified() && shown != text()) {
+    if (!isModified() && shown != text())
         setText(shown);
-    }
 }
 
 Dial::Dial(const QString& name, const QString& unit, std::optional<draw::Range> range, bool log,
@@ -84,9 +82,8 @@ Dial::Dial(const QString& name, const QString& unit, std::optional<draw::Range> 
 
 // Rounded to about a two-hundredth of the range, or to two digits, so that one can land on 45 or 0.05.
 double Dial::value_at(int position) const {
-    if (position == 0 || position == dial_positions) {
+    if (position == 0 || position == dial_positions)
         return position == 0 ? range_.low : range_.high;
-    }
     const double fraction = static_cast<double>(position) / dial_positions;
     const double value = log_ ? range_.low * std::pow(range_.high / range_.low, fraction)
                               : std::lerp(range_.low, range_.high, fraction);

@@ -32,9 +32,8 @@ bool may_have_display() {
 } // namespace
 
 int run_window(Setup setup, const Opening& opening) {
-    if (!may_have_display()) {
+    if (!may_have_display())
         throw model::InputError(std::string("there is no display to open a window on. ") + without_a_display);
-    }
     std::string program = "stepwell";
     std::array<char*, 2> arguments{program.data(), nullptr};
     int count = 1;

@@ -133,16 +133,14 @@ void Window::ask_and_open() {
 void Window::ask_and_save_picture() {
     const model::Model& model = player_.setup().model();
     const std::filesystem::path path = ask_for_new_file(this, model.name, {"PNG (*.png)", "SVG (*.svg)"});
-    if (path.empty()) {
+    if (path.empty())
         return;
-    }
     const QRect panes(0, 0, panes_->parentWidget()->width(), panes_->height() + 40);
     const QRect plots(0, panes.height(), panes.width(), show_plots_ ? plots_->height() : 0);
     const auto paint = [&](QPainter& painter) {
         paint_titled_panes(painter, player_.session(), player_.look, panes);
-        if (show_plots_) {
+        if (show_plots_)
             plots_->paint_plots(painter, plots);
-        }
     };
     player_.attempt([&] {
         report::check_output(path, model);
@@ -153,14 +151,12 @@ void Window::ask_and_save_picture() {
 
 void Window::ask_and_save_csv(std::size_t run) {
     const std::vector<MethodRun>& runs = player_.session().world().runs();
-    if (run >= runs.size()) {
+    if (run >= runs.size())
         return; // the file was reloaded while the menu was open
-    }
     const std::string name = player_.setup().model().name + "_" + std::string(runs[run].method_name());
     const std::filesystem::path path = ask_for_new_file(this, name, {"CSV (*.csv)"});
-    if (path.empty()) {
+    if (path.empty())
         return;
-    }
     constexpr int whole = 1000;
     QProgressDialog progress("Writing the rows…", "Cancel", 0, whole, this);
     progress.setWindowModality(Qt::WindowModal);
@@ -168,9 +164,8 @@ void Window::ask_and_save_csv(std::size_t run) {
     player_.attempt([&] {
         save_csv(player_.setup(), runs[run].settings, path, [&progress](double fraction) {
             progress.setValue(static_cast<int>(fraction * (whole - 1)));
-            if (progress.isVisible()) {
+            if (progress.isVisible())
                 QApplication::processEvents();
-            }
             return !progress.wasCanceled();
         });
     });

@@ -20,9 +20,8 @@ PaneArea::PaneArea(Player& player) : Panel(player) {
 }
 
 void PaneArea::refresh(const Changes& changes) {
-    if (changes.picture) {
+    if (changes.picture)
         update();
-    }
 }
 
 void PaneArea::paintEvent(QPaintEvent* /*event*/) {
@@ -30,18 +29,16 @@ void PaneArea::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     stages_ = paint_panes(painter, session, player_.look, rect());
     QStringList lines;
-    for (const MethodRun& run : session.world().runs()) {
+    for (const MethodRun& run : session.world().runs())
         lines.push_back(draw::to_qt(text_of(readout_of(session, run, player_.look.error_group))));
-    }
     setAccessibleDescription(lines.join(u'\n'));
 }
 
 QRectF PaneArea::stage_at(QPointF point) const {
     const auto found =
         std::ranges::find_if(stages_, [point](const QRectF& stage) { return stage.contains(point); });
-    if (found != stages_.end()) {
+    if (found != stages_.end())
         return *found;
-    }
     return stages_.empty() || stages_.front().isEmpty() ? rect() : stages_.front();
 }
 

@@ -25,9 +25,8 @@ std::vector<QRectF> pane_grid(std::size_t count, const QRectF& area) {
         return std::min(cell_for(columns).width(), cell_for(columns).height());
     };
     std::size_t best = 1;
-    for (std::size_t columns = 2; columns <= count; ++columns) {
+    for (std::size_t columns = 2; columns <= count; ++columns)
         best = merit(columns) >= merit(best) ? columns : best;
-    }
     const QSizeF cell = cell_for(best);
     std::vector<QRectF> panes;
     for (std::size_t i = 0; i < count; ++i) {
@@ -57,9 +56,8 @@ draw::Actor actor_of(const Session& session, const MethodRun& run, double alpha)
                       .age = world.age_of(t),
                       .pose = pose_between(run.before.row, run.now.row),
                       .trails = &run.trails};
-    if (!run.now.truth.empty()) {
+    if (!run.now.truth.empty())
         actor.truth = pose_between(run.before.truth, run.now.truth);
-    }
     return actor;
 }
 
@@ -74,9 +72,8 @@ QRectF paint_pane(QPainter& painter, const Session& session, const Look& look,
     std::vector<Readout> readouts;
     for (const MethodRun& run : runs) {
         readouts.push_back(readout_of(session, run, look.error_group));
-        if (!run.now.row.empty()) {
+        if (!run.now.row.empty())
             shot.actors.push_back(actor_of(session, run, look.between_ticks ? session.alpha() : 1));
-        }
     }
     painter.save();
     painter.setClipRect(pane);
@@ -85,9 +82,8 @@ QRectF paint_pane(QPainter& painter, const Session& session, const Look& look,
     QRectF stage = pane;
     stage.setTop(runs.size() > 1 ? paint_readout_table(painter, runs, readouts, pane, em)
                                  : paint_readout(painter, runs.front(), readouts.front(), pane, em));
-    if (!shot.actors.empty()) {
+    if (!shot.actors.empty())
         draw::paint_scene(painter, session.scene(), shot, stage, em);
-    }
     paint_notes(painter, runs, readouts, stage, em);
     painter.restore();
     return stage;
@@ -100,9 +96,8 @@ std::vector<QRectF> paint_panes(QPainter& painter, const Session& session, const
     const std::span<const MethodRun> runs = session.world().runs();
     painter.fillRect(area, draw::to_qt(gutter_color));
     std::vector<QRectF> panes = pane_grid(look.overlay ? 1 : runs.size(), area);
-    for (std::size_t i = 0; i < panes.size(); ++i) {
+    for (std::size_t i = 0; i < panes.size(); ++i)
         panes[i] = paint_pane(painter, session, look, look.overlay ? runs : runs.subspan(i, 1), panes[i]);
-    }
     return panes;
 }
 

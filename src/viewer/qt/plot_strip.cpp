@@ -25,18 +25,15 @@ draw::Figure live_figure(const Session& session, std::size_t index) {
             plot.curves.size() > 1 && &series < figure.series.data() + plot.curves.size();
         series.name = names_a_curve ? plot.curves[series.quantity].label : "";
     }
-    if (!draw::is_over_time(plot)) {
+    if (!draw::is_over_time(plot))
         return figure;
-    }
     const model::Unit& unit = session.setup().model().shown_time;
     const double start = world.time_of(0);
     const double end = world.time_of(session.span_in_ticks());
-    if (!figure.x.range && !figure.x.log && world.age_of(end) <= 120 * session.setup().model().run.playback) {
+    if (!figure.x.range && !figure.x.log && world.age_of(end) <= 120 * session.setup().model().run.playback)
         figure.x.range = {unit.shown(std::min(start, end)), unit.shown(std::max(start, end))};
-    }
-    if (world.ticks() < session.furthest_tick()) {
+    if (world.ticks() < session.furthest_tick())
         figure.guides.push_back({.at = draw::Guide::At::x, .value = unit.shown(world.time())});
-    }
     return figure;
 }
 
@@ -118,12 +115,10 @@ PlotStrip::PlotStrip(Player& player) : Panel(player) {
 void PlotStrip::offer_plots() {
     const std::span<const model::Plot> plots = player_.session().plots().plots();
     QStringList names;
-    for (const model::Plot& plot : plots) {
+    for (const model::Plot& plot : plots)
         names.push_back(draw::to_qt(plot.name));
-    }
-    if (std::exchange(names_, names) == names) {
+    if (std::exchange(names_, names) == names)
         return;
-    }
     const std::vector<std::size_t> order = preferred_order(plots, player_.setup().model());
     for (std::size_t i = 0; i < slots_.size(); ++i) {
         QComboBox& choice = *slots_[i]->choice;
@@ -138,15 +133,13 @@ void PlotStrip::offer_plots() {
 void PlotStrip::resizeEvent(QResizeEvent* /*event*/) {
     constexpr int narrowest = 220;
     const int fitting = std::max(1, std::min(width() / narrowest, static_cast<int>(names_.size())));
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
+    for (std::size_t i = 0; i < slots_.size(); ++i)
         slots_[i]->setVisible(static_cast<int>(i) < fitting);
-    }
 }
 
 void PlotStrip::refresh(const Changes& changes) {
-    if (changes.choices) {
+    if (changes.choices)
         offer_plots();
-    }
     stale_ = changes.picture ? slots_.size() : stale_;
     if (stale_ > 0) {
         --stale_;

@@ -31,9 +31,8 @@ double method_ems(const Readout& readout) {
 void paint_whole(QPainter& painter, QPointF at, Qt::Alignment anchor, const std::string& text, double size,
                  draw::Color ink, double room) {
     draw::set_text_style(painter, size, ink);
-    while (draw::text_width(painter, to_qt(text)) > room && size > 5) {
+    while (draw::text_width(painter, to_qt(text)) > room && size > 5)
         painter.setFont(draw::font_of(--size));
-    }
     draw::draw_text(painter, at, anchor, to_qt(text), room);
 }
 
@@ -58,12 +57,10 @@ QStringList wrapped(const QPainter& painter, const QString& text, double room, q
     QStringList lines{QString()};
     for (const QString& word : text.split(u' ', Qt::SkipEmptyParts)) {
         const QString longer = lines.back().isEmpty() ? word : lines.back() + u' ' + word;
-        if (lines.back().isEmpty() || lines.size() >= most_lines ||
-            draw::text_width(painter, longer) <= room) {
+        if (lines.back().isEmpty() || lines.size() >= most_lines || draw::text_width(painter, longer) <= room)
             lines.back() = longer;
-        } else {
+        else
             lines.push_back(word);
-        }
     }
     return lines;
 }
@@ -93,9 +90,8 @@ double paint_readout(QPainter& painter, const MethodRun& run, const Readout& rea
     const std::size_t count = readout.readings.size();
     const double label_size = std::max(0.7 * em, 9.0);
     double widest = 5.7 * em;
-    for (const Reading& reading : readout.readings) {
+    for (const Reading& reading : readout.readings)
         widest = std::max(widest, ems_of(reading.label, label_size) + 0.5 * em);
-    }
     const std::size_t fitting =
         std::max<std::size_t>(1, static_cast<std::size_t>(std::max(room, 0.0) / widest));
     const std::size_t rows = (count + fitting - 1) / fitting;
@@ -122,13 +118,11 @@ double paint_readout_table(QPainter& painter, std::span<const MethodRun> runs,
     const std::vector<Reading>& heads = readouts.front().readings;
     const auto rows = static_cast<double>(runs.size() + 1);
     double name_ems = 0;
-    for (const Readout& readout : readouts) {
+    for (const Readout& readout : readouts)
         name_ems = std::max(name_ems, 0.6 + method_ems(readout));
-    }
     std::vector<double> edges{name_ems}; // of the columns, in ems
-    for (const Reading& head : heads) {
+    for (const Reading& head : heads)
         edges.push_back(edges.back() + std::max(7.0, 1 + ems_of(head.label, 0.75)));
-    }
     const double ems_across = edges.back();
     em = std::min({em, pane.width() / ems_across, pane.height() / (2.6 * rows)});
     const double unit = pane.width() / ems_across;

@@ -20,9 +20,8 @@ constexpr std::size_t most_error_choices = 500;
 /// The file's `min` and `max`, or else from 0 to about twice the value.
 draw::Range slider_range(const model::Parameter& parameter, double value) {
     const model::Unit& unit = parameter.unit;
-    if (parameter.slider) {
+    if (parameter.slider)
         return {unit.shown(parameter.slider->low), unit.shown(parameter.slider->high)};
-    }
     value = unit.shown(value);
     const double size = std::abs(value);
     const double reach = size > 1e-290 && size < 1e290 ? draw::round_up(1.5 * size) : 1;
@@ -76,9 +75,8 @@ void Sidebar::build() {
     QLabel* title = wrapping_label(draw::to_qt(model.title), "title");
     title->setFont(draw::font_of(1.3 * font().pixelSize()));
     column->addWidget(title);
-    if (!model.about.empty()) {
+    if (!model.about.empty())
         column->addWidget(wrapping_label(draw::to_qt(model.about).simplified(), "about"));
-    }
     notes_ = wrapping_label({}, "notes");
     notes_->setStyleSheet("background: #fff4d6; color: #222; padding: 4px");
     notes_->hide();
@@ -145,15 +143,13 @@ void Sidebar::add_run_settings(QVBoxLayout& column) {
     error_of->setObjectName("error in");
     error_of->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     const std::span<const model::Group> groups = setup.model().groups;
-    for (const model::Group& group : groups.first(std::min(groups.size(), most_error_choices))) {
+    for (const model::Group& group : groups.first(std::min(groups.size(), most_error_choices)))
         error_of->addItem("read out " + draw::to_qt(group.name));
-    }
     error_of->setCurrentIndex(static_cast<int>(player_.look.error_group));
     connect(error_of, &QComboBox::activated, this,
             [this](int index) { player_.look.error_group = static_cast<std::size_t>(index); });
-    for (QWidget* control : std::initializer_list<QWidget*>{step_, duration_, single_precision_, error_of}) {
+    for (QWidget* control : std::initializer_list<QWidget*>{step_, duration_, single_precision_, error_of})
         column.addWidget(control);
-    }
 }
 
 void Sidebar::add_methods(QVBoxLayout& column) {
@@ -187,12 +183,10 @@ void Sidebar::add_methods(QVBoxLayout& column) {
 void Sidebar::toggle_method(const MethodInfo* method) {
     player_.choose([&](Choices& choices) {
         std::vector<const MethodInfo*> methods = player_.setup().job.methods;
-        if (std::erase(methods, method) == 0) {
+        if (std::erase(methods, method) == 0)
             methods.push_back(method);
-        }
-        if (methods.empty()) {
+        if (methods.empty())
             throw model::InputError("That is the only method: add another before removing it.");
-        }
         choices.set("method", method_list(methods));
     });
 }
@@ -201,9 +195,8 @@ void Sidebar::show_choices() {
     const Setup& setup = player_.setup();
     const model::Model& model = setup.model();
     const std::vector<double> values = model::parameter_values(model, setup.job.overrides);
-    for (const auto& [scalar, dial] : parameters_) {
+    for (const auto& [scalar, dial] : parameters_)
         dial->show_value(model.parameters[model.parameter_scalars[scalar].owner].unit.shown(values[scalar]));
-    }
     step_->show_value(setup.job.steps.front());
     step_->setEnabled(setup.uses_step());
     duration_->show_value(setup.job.settings.duration);
@@ -222,24 +215,20 @@ void Sidebar::show_notes() {
     for (const std::vector<std::string>& some :
          {player_.setup().model().warnings, world.reference_of(world.runs().front()).notes(),
           world.runs().front().simulation.warnings()}) {
-        for (const std::string_view note : some) {
+        for (const std::string_view note : some)
             notes.push_back(draw::to_qt(note.substr(0, note.find('\n'))));
-        }
     }
     notes_->setText(notes.mid(0, 5).join(u'\n'));
     notes_->setHidden(notes.empty());
 }
 
 void Sidebar::refresh(const Changes& changes) {
-    if (changes.model) {
+    if (changes.model)
         build();
-    }
-    if (changes.choices) {
+    if (changes.choices)
         show_choices();
-    }
-    if (changes.picture) {
+    if (changes.picture)
         show_notes();
-    }
 }
 
 } // namespace stepwell::viewer

@@ -20,9 +20,8 @@ void paint_stages(QPainter& painter, const StepDiagram& diagram, const draw::Axe
     for (std::size_t i = 0; i < diagram.stages.size(); ++i) {
         const auto& [at, slope] = diagram.stages[i];
         QLineF arrow(axes(at), axes({at.x + diagram.length, at.y + slope * diagram.length}));
-        if (!draw::is_inside(arrow.p1(), axes.box)) {
+        if (!draw::is_inside(arrow.p1(), axes.box))
             continue;
-        }
         arrow.setLength(std::min(0.2 * arrow.length(), 4.5 * em));
         draw::draw_arrow(painter, arrow, axes.box, draw::pen_of({color}, 0.13 * em), 0.6 * em);
         painter.setPen(draw::pen_of({color}, 0.12 * em));
@@ -33,9 +32,8 @@ void paint_stages(QPainter& painter, const StepDiagram& diagram, const draw::Axe
             diagram.stages, [&](const StageSlope& other) { return other.at.x == at.x && other.at.y > at.y; });
         QRectF label(0, 0, 2 * em, em);
         label.moveCenter(arrow.p1() + QPointF(0, highest ? -1.2 * em : 1.2 * em));
-        while (std::ranges::any_of(labels, [&](const QRectF& other) { return other.intersects(label); })) {
+        while (std::ranges::any_of(labels, [&](const QRectF& other) { return other.intersects(label); }))
             label.translate(0, 1.2 * em);
-        }
         labels.push_back(label);
         draw::set_text_style(painter, em, draw::ink);
         draw::draw_text(painter, label.center(), Qt::AlignCenter, QString("k%1").arg(i + 1));
@@ -44,14 +42,11 @@ void paint_stages(QPainter& painter, const StepDiagram& diagram, const draw::Axe
 
 QString diagram_in_words(const StepDiagram& diagram) {
     QStringList parts;
-    for (std::size_t i = 0; i < diagram.stages.size(); ++i) {
+    for (std::size_t i = 0; i < diagram.stages.size(); ++i)
         parts.push_back(QString("k%1: %2").arg(i + 1).arg(diagram.stages[i].slope));
-    }
-    for (const draw::Series& series : diagram.figure.series) {
-        if (!series.points.empty()) {
+    for (const draw::Series& series : diagram.figure.series)
+        if (!series.points.empty())
             parts.push_back(draw::to_qt(series.name) + ": " + QString::number(series.points.back().y));
-        }
-    }
     return parts.join("; ");
 }
 
@@ -86,16 +81,14 @@ void StepPanel::offer_choices(const Changes& changes) {
     const model::Model& model = player_.setup().model();
     const QString chosen = changes.model ? QString() : run_->currentText();
     run_->clear();
-    for (const MethodRun& run : player_.session().world().runs()) {
+    for (const MethodRun& run : player_.session().world().runs())
         run_->addItem(draw::to_qt(run.label));
-    }
     const int found = run_->findText(chosen);
     run_->setCurrentIndex(found >= 0 ? found : run_->count() - 1);
     if (changes.model) {
         scalar_->clear();
-        for (const model::Scalar& scalar : model.integrated) {
+        for (const model::Scalar& scalar : model.integrated)
             scalar_->addItem(draw::to_qt(scalar.name));
-        }
         scalar_->setCurrentIndex(model.groups[draw::leading_group(model)].width > 1 ? 1
                                                                                     : 0); // a vector's height
     }
@@ -112,13 +105,11 @@ void StepPanel::redraw() {
 }
 
 void StepPanel::refresh(const Changes& changes) {
-    if (changes.choices) {
+    if (changes.choices)
         offer_choices(changes);
-    }
     stale_ = stale_ || changes.picture;
-    if (stale_ && isVisible() && !player_.session().seeking()) {
+    if (stale_ && isVisible() && !player_.session().seeking())
         redraw();
-    }
 }
 
 void StepPanel::paintEvent(QPaintEvent* /*event*/) {

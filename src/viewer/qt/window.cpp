@@ -110,9 +110,8 @@ void Window::with_frames_held(const std::function<void()>& action) {
     const bool was_running = timer_.isActive();
     timer_.stop();
     action();
-    if (was_running) {
+    if (was_running)
         start_frames();
-    }
 }
 
 void Window::frame(double seconds) {
@@ -144,9 +143,8 @@ void Window::follow_player(bool moved) {
     sidebar_->setHidden(!show_sidebar_);
     plots_->setHidden(!show_plots_);
     step_panel_->setHidden(session.playing() || !show_step_panel_);
-    for (Panel* panel : panels_) {
+    for (Panel* panel : panels_)
         panel->refresh(changes);
-    }
 }
 
 } // namespace stepwell::viewer

@@ -52,9 +52,8 @@ public:
     [[nodiscard]] std::size_t capacity() const override { return workers_->capacity(); }
     [[nodiscard]] std::size_t threads() const override { return threads_; }
     void start(MemberRange members) override {
-        if (members.first / numbers_a_sweep != current_) {
+        if (members.first / numbers_a_sweep != current_)
             turn_to(members.first / numbers_a_sweep);
-        }
         workers_->start({members.first % numbers_a_sweep, members.count});
     }
     std::optional<Chunk> take(std::chrono::microseconds longest_wait) override {
@@ -97,9 +96,8 @@ void print_digest(const analysis::Sweep& sweep, OneSweep workers) {
     std::string rows;
     const auto fold = [&](const Chunk& chunk) {
         rows += chunk.text;
-        for (std::size_t i = 0; i < chunk.members.count; ++i) {
+        for (std::size_t i = 0; i < chunk.members.count; ++i)
             tally.add(std::span(chunk.records).subspan(i * sweep.layout.width(), sweep.layout.width()));
-        }
     };
     analysis::run_chunks(sweep, workers, 0, fold, [] { return true; });
     fmt::print("{} {} {} {:x}\n", sweep.problem.model->name, sweep.settings.method->name,
@@ -120,7 +118,6 @@ int main(int count, char** arguments) {
     }
     const auto all = cluster.lead(std::move(local), 1);
     fmt::print(stderr, "{} threads\n", all->threads());
-    for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    for (std::size_t i = 0; i < sweeps.size(); ++i)
         print_digest(sweeps[i], OneSweep(*all, i));
-    }
 }

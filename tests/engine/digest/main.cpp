@@ -19,9 +19,8 @@ std::uint64_t digest_of(std::span<const engine::MemberResult> results) {
     std::uint64_t digest = 0;
     for (engine::MemberResult result : results) {
         result.message.clear(); // wording may change
-        for (const char letter : engine::spelled(result)) {
+        for (const char letter : engine::spelled(result))
             digest = (digest * 31) + static_cast<unsigned char>(letter);
-        }
     }
     return digest;
 }
@@ -47,7 +46,6 @@ void print_run(const engine::ExampleRun& run, bool alone) {
 
 int main(int count, char** arguments) {
     fmt::print(stderr, "{}", engine::instruction_set());
-    for (const engine::ExampleRun& run : engine::example_runs(count > 1 ? std::stoi(arguments[1]) : 1)) {
+    for (const engine::ExampleRun& run : engine::example_runs(count > 1 ? std::stoi(arguments[1]) : 1))
         print_run(run, count > 2);
-    }
 }

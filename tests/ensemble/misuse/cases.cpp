@@ -11,9 +11,8 @@ void misuse(std::vector<double>& x, std::vector<double>& v, Tick tick) {
 #if CASE == 1 // stepwell::select
         return y < 0 ? y : -y;
 #elif CASE == 2 // stepwell::select
-        if (y > 0 && y != 1) {
+        if (y > 0 && y != 1)
             return -y;
-        }
         return y;
 #elif CASE == 3 // stepwell::max
         return std::max(y, -y);

@@ -18,9 +18,8 @@ template <class Real>
 void play(auto method, auto acceleration, std::string_view name) {
     Real x = 1.5;
     Real v = 0.25;
-    for (int tick = 0; tick < 2000; ++tick) {
+    for (int tick = 0; tick < 2000; ++tick)
         stepwell::step(method, acceleration, x, v, {tick / 240.0, 1 / 240.0});
-    }
     std::printf("%.*s %a %a\n", static_cast<int>(name.size()), name.data(), double{x}, double{v});
 }
 
@@ -28,9 +27,8 @@ void play(auto method, auto acceleration, std::string_view name) {
 
 int main() {
     stepwell::for_each_method([]<class M>(M method, const stepwell::MethodInfo& info) {
-        if constexpr (!M::implicit) {
+        if constexpr (!M::implicit)
             play<float>(method, well<float>, info.name);
-        }
     });
     const auto dragged = [](double t, double x, double v) { return well(t, x) - 0.01 * v; };
     play<double>(stepwell::verlet, dragged, "verlet with drag");

@@ -22,22 +22,18 @@ public:
         begin(from);
         EnergyAudit<Capacity> audit(records);
         displace(from);
-        if (confined) {
+        if (confined)
             confine();
-        }
         keep_out_of_obstacles();
         const bool jammed = keep_apart();
         keep_closed_touches();
         audit.note_pushes();
-        for (const std::uint32_t body : records.members) {
+        for (const std::uint32_t body : records.members)
             records.bodies[body].saved = records.bodies[body].result;
-        }
         collide();
-        if (jammed) { // or else a body that is held back would keep its speed
-            for (const std::uint32_t body : records.members) {
+        if (jammed) // or else a body that is held back would keep its speed
+            for (const std::uint32_t body : records.members)
                 records.bodies[body].velocity = 0.5 * records.bodies[body].velocity;
-            }
-        }
         audit.note_pushes();
         audit.enforce(deep_);
         move();
@@ -63,9 +59,8 @@ private:
         const double radius = all_->bodies[link.body].radius;
         const double size =
             all_->is_obstacle(link.other) ? radius : smaller(radius, all_->bodies[link.other].radius);
-        if (size > 0) {
+        if (size > 0)
             return size;
-        }
         // For a point, a little of the slower one's reach.
         const double reach = all_->movers[link.body].reach;
         const double other = all_->movers[link.other].reach;
@@ -79,9 +74,8 @@ private:
 
     bool solve(int limit) {
         if constexpr (Capacity == unbounded) {
-            if (all_->rows.size() >= LargeSolve::least_rows) {
+            if (all_->rows.size() >= LargeSolve::least_rows)
                 return large_.run(*all_, limit);
-            }
         }
         return Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit);
     }
@@ -98,13 +92,11 @@ private:
             Link& link = all_->links[index];
             if (all_->is_obstacle(link.other)) {
                 all_->move_to(link.other, from);
-                if (at_obstacles_.empty() || at_obstacles_[at_obstacles_.size() - 1] != link.body) {
+                if (at_obstacles_.empty() || at_obstacles_[at_obstacles_.size() - 1] != link.body)
                     at_obstacles_.push_back(link.body);
-                }
             }
-            if (from > 0) {
+            if (from > 0)
                 link.frame = all_->frame_of(link, all_->relative_at(link, from).position);
-            }
             link.in_solve = false;
             deep_ = deep_ || is_deep(link);
         }
@@ -117,14 +109,11 @@ private:
     }
 
     void start_from_free_shifts(double from) {
-        for (const std::uint32_t body : all_->members) {
+        for (const std::uint32_t body : all_->members)
             all_->bodies[body].result = shift_of(body, from);
-        }
-        for (const std::uint32_t index : all_->member_links) {
-            if (const std::uint32_t other = all_->links[index].other; all_->is_obstacle(other)) {
+        for (const std::uint32_t index : all_->member_links)
+            if (const std::uint32_t other = all_->links[index].other; all_->is_obstacle(other))
                 all_->bodies[other].result = shift_of(other, from);
-            }
-        }
     }
 
     /// Takes in the links that the displacements as they stand would close, or nearly. True if one would
@@ -138,9 +127,8 @@ private:
         const std::size_t strand = (count + strands - 1) / strands;
         for (std::size_t turn = 0; turn < strands * strand; ++turn) {
             const std::size_t place = strands == 1 ? turn : ((turn % strands) * strand) + (turn / strands);
-            if (place >= count || all_->links[all_->member_links[place]].in_solve) {
+            if (place >= count || all_->links[all_->member_links[place]].in_solve)
                 continue;
-            }
             const std::uint32_t index = all_->member_links[place];
             Link& link = all_->links[index];
             const double gap = gap_after(link);
@@ -159,9 +147,8 @@ private:
 
     [[nodiscard]] Push<double> recalled(const Link& link, std::size_t which, double scale) const {
         const Recollection* last = all_->recall(link);
-        if (last == nullptr) {
+        if (last == nullptr)
             return {};
-        }
         const Push<float>& force = last->forces[which];
         return scale *
                Push<double>{force.normal, across(converted<double>(force.tangent), link.frame.normal)};
@@ -171,9 +158,8 @@ private:
     /// for.
     [[nodiscard]] double recovery() const {
         double spare = 0;
-        for (const std::uint32_t body : all_->members) {
+        for (const std::uint32_t body : all_->members)
             spare += all_->movers[body].spare;
-        }
         double cost = 0;
         for (const Touch& touch : all_->touches) {
             cost += 2 * touch.shares.mass * touch.row.push.normal / (span_ * span_) *
@@ -206,9 +192,8 @@ private:
                 }
                 touch.row.tolerance = tolerance(touch, from);
             }
-            if (attempt > 0) {
+            if (attempt > 0)
                 start_from_free_shifts(from);
-            }
             if (!solve(limit)) {
                 start_from_free_shifts(from);
                 return;
@@ -218,9 +203,8 @@ private:
                     return gap_after(touch) < smaller(touch.frame.gap, 0.0) -
                                                   (tolerable_overlap * size_of(all_->links[touch.link]));
                 });
-            if (!add_touches() && !sunk) {
+            if (!add_touches() && !sunk)
                 return;
-            }
             limit += sunk ? limit / 2 : 0;
         }
     }
@@ -251,9 +235,8 @@ private:
             Point& shift = all_->bodies[index].result;
             const auto for_obstacles = [&](auto visit) {
                 all_->for_links(index, [&](std::uint32_t /*index*/, const Link& link) {
-                    if (link.in_solve && all_->is_obstacle(link.other)) {
+                    if (link.in_solve && all_->is_obstacle(link.other))
                         visit(link);
-                    }
                 });
             };
             bool moved = true;
@@ -290,23 +273,20 @@ private:
                 // One that has sunk far may creep on, so that a solve that falls short doesn't halt the rest.
                 const double least = std::clamp(link.frame.gap - (size / 256), -0.9 * deepest_overlap * size,
                                                 -0.8 * deepest_overlap * size);
-                if (!is_deep(link)) {
+                if (!is_deep(link))
                     part = smaller(part, part_until(link, smaller(least, link.frame.gap)));
-                }
             }
         }
-        if (part == 1) {
+        if (part == 1)
             return false;
-        }
         for (const std::uint32_t index : all_->members) {
             const Body<double>& body = all_->bodies[index];
             drift = drift + (body.result / body.weight);
             mass += 1 / body.weight;
         }
         drift = anchored ? Point{} : drift / mass;
-        for (const std::uint32_t index : all_->members) {
+        for (const std::uint32_t index : all_->members)
             all_->bodies[index].result = drift + (part * (all_->bodies[index].result - drift));
-        }
         keep_out_of_obstacles();
         return anchored && part < 0.5;
     }
@@ -315,9 +295,8 @@ private:
         all_->rows.clear();
         for (std::uint32_t index = 0; index < all_->touches.size(); ++index) {
             const Touch& touch = all_->touches[index];
-            if (touch.row.push.normal > 0 || gap_after(touch) <= 16 * touch.row.tolerance) {
+            if (touch.row.push.normal > 0 || gap_after(touch) <= 16 * touch.row.tolerance)
                 all_->rows.push_back(index);
-            }
         }
     }
 
@@ -335,9 +314,8 @@ private:
     /// Impacts, for a few rounds; then the step's forces; then the impulses that leave nothing approaching.
     void collide() {
         displacing_.clear();
-        for (Touch& touch : all_->touches) {
+        for (Touch& touch : all_->touches)
             displacing_.push_back(touch.row.push);
-        }
         for (const std::uint32_t index : all_->rows) {
             Touch& touch = all_->touches[index];
             // What the forces add in a step is no impact, but is for the lasting contact to bear.
@@ -372,12 +350,10 @@ private:
             kick(all_->bodies[body]);
             all_->movers[body].memories = 0;
         }
-        if (!solve(sweeps())) {
+        if (!solve(sweeps()))
             return;
-        }
-        for (const std::uint32_t body : all_->members) {
+        for (const std::uint32_t body : all_->members)
             all_->bodies[body].velocity = all_->bodies[body].result;
-        }
         const auto force = [](const Push<double>& push, double scale) {
             return converted<float>((1 / scale) * push);
         };

@@ -30,9 +30,8 @@ public:
     template <Vector V>
     void begin(std::size_t count, const Material& material, std::span<const Obstacle<V>> obstacles,
                double step, double rounding, double shadow) {
-        if (count != count_ || !(material == material_)) {
+        if (count != count_ || !(material == material_))
             crowd_.wake_all();
-        }
         if (count != count_) {
             crowd_.resize(1 + smaller(count, count_));
             crowd_.links.reserve(8 * count);
@@ -54,9 +53,8 @@ public:
             set_obstacle(index, {converted<double>(obstacle.detail_surface), obstacle.material,
                                  converted<double>(to_triple(obstacle.velocity))});
         }
-        for (; barriers_.size() > obstacles.size(); barriers_.pop_back()) {
+        for (; barriers_.size() > obstacles.size(); barriers_.pop_back())
             wake_near(barriers_.back());
-        }
         sort_obstacles();
     }
 
@@ -65,9 +63,8 @@ public:
     bool sleeps(std::size_t ball, const Path& now, const BodyOptions& options, Pull pull) {
         Mover& mover = crowd_.movers[ball + 1];
         const Body<double>& body = crowd_.bodies[ball + 1];
-        if (!mover.asleep) {
+        if (!mover.asleep)
             return false;
-        }
         if (!(now.position == body.position) || options.radius != radii_[ball]) {
             disturbed_ = true; // others may have been resting on it
         } else if (now.velocity == Point{} && 1 / options.mass == body.weight &&
@@ -84,9 +81,8 @@ public:
         Mover& mover = crowd_.movers[ball + 1];
         const Body<double>& body = crowd_.bodies[ball + 1];
         mover.carried = false;
-        if (!mover.touching || jolted_.empty()) {
+        if (!mover.touching || jolted_.empty())
             return;
-        }
         Rider<double> rider{start.position, start.velocity, crowd_.step * mover.free.acceleration,
                             crowd_.step, crowd_.rounding};
         const double closed =
@@ -118,15 +114,12 @@ public:
 
     /// False if too many balls are within reach of each other.
     bool run() {
-        if (std::exchange(disturbed_, false)) {
+        if (std::exchange(disturbed_, false))
             crowd_.wake_all();
-        }
-        if (!crowd_.run([&] { search(); })) {
+        if (!crowd_.run([&] { search(); }))
             return false;
-        }
-        for (std::uint32_t ball = 0; ball < count_; ++ball) {
+        for (std::uint32_t ball = 0; ball < count_; ++ball)
             crowd_.release(ball + 1, ends_[ball].position);
-        }
         return true;
     }
 
@@ -136,9 +129,8 @@ public:
     void land(std::size_t ball, Pull pull) {
         Mover& mover = crowd_.movers[ball + 1];
         Body<double>& body = crowd_.bodies[ball + 1];
-        if (mover.asleep) {
+        if (mover.asleep)
             return;
-        }
         if (mover.group == 0) {
             body.position = ends_[ball].position;
             body.velocity = ends_[ball].velocity;
@@ -216,9 +208,8 @@ private:
         } else if (!(barrier == barriers_[index]) || !(barrier.velocity == Point{})) {
             const Barrier& old = barriers_[index];
             jumps_[index] = jump_between(old, barrier);
-            if (!(old.velocity == barrier.velocity)) {
+            if (!(old.velocity == barrier.velocity))
                 jolted_.push_back({index, old.surface.origin + (last_step_ * old.velocity)});
-            }
             wake_near(std::exchange(barriers_[index], barrier));
             wake_near(barrier);
         }
@@ -276,9 +267,8 @@ private:
             feature_at(surface, offset, 0.0) != Feature::face) {
             return 0;
         }
-        if (jump != 0) {
+        if (jump != 0)
             return jump < 0 ? -1 : 1;
-        }
         const double speed = dot(surface.normal, path.velocity - barrier.velocity);
         return (speed != 0 ? speed : -dot(surface.normal, path.acceleration)) < 0 ? -1 : 1;
     }
@@ -291,9 +281,8 @@ private:
                     dot(flat.surface.normal, crowd_.movers[body].free.position - flat.surface.origin);
                 const double reach = crowd_.bodies[body].radius + crowd_.movers[body].reach +
                                      crowd_.movers[carriers_[index]].reach;
-                if (height <= flat.surface.clearance + reach) {
+                if (height <= flat.surface.clearance + reach)
                     propose_obstacle(body, index);
-                }
             }
             tree_.find(box, [&](std::uint32_t item) { propose_obstacle(body, bounded_[item]); });
         };

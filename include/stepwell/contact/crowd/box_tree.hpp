@@ -36,14 +36,12 @@ public:
     void fit(std::size_t count, BoxOf box_of) {
         if (items_.size() != count) {
             items_.resize(count);
-            for (std::uint32_t i = 0; i < count; ++i) {
+            for (std::uint32_t i = 0; i < count; ++i)
                 items_[i].index = i;
-            }
             nodes_.clear();
         }
-        for (Item& item : items_) {
+        for (Item& item : items_)
             item.box = box_of(item.index);
-        }
         if (count != 0 && (nodes_.empty() || refit() > 1.25 * built_size_)) {
             nodes_.clear();
             nodes_.reserve(count);
@@ -61,11 +59,9 @@ public:
                 at = node.next;
                 continue;
             }
-            for (std::uint32_t i = node.first; i < node.end; ++i) {
-                if (items_[i].box.meets(box)) {
+            for (std::uint32_t i = node.first; i < node.end; ++i)
+                if (items_[i].box.meets(box))
                     visit(items_[i].index);
-                }
-            }
             ++at;
         }
     }
@@ -73,13 +69,11 @@ public:
     /// Calls `visit(i, j)` once for each two items whose boxes meet. It is quicker than a `find` for each.
     template <std::invocable<std::uint32_t, std::uint32_t> Visit>
     void find_pairs(Visit visit) const {
-        for (std::uint32_t at = 0; at < nodes_.size(); ++at) {
-            if (is_leaf(at)) {
+        for (std::uint32_t at = 0; at < nodes_.size(); ++at)
+            if (is_leaf(at))
                 pairs_of_leaves(nodes_[at], nodes_[at], visit);
-            } else {
+            else
                 pairs_between(at + 1, nodes_[at + 1].next, visit);
-            }
-        }
     }
 
 private:
@@ -101,12 +95,10 @@ private:
 
     template <class Visit>
     void pairs_between(std::uint32_t a, std::uint32_t b, Visit& visit) const {
-        if (!nodes_[a].box.meets(nodes_[b].box)) {
+        if (!nodes_[a].box.meets(nodes_[b].box))
             return;
-        }
-        if (nodes_[a].next - a < nodes_[b].next - b) {
+        if (nodes_[a].next - a < nodes_[b].next - b)
             std::swap(a, b);
-        }
         if (is_leaf(a)) {
             pairs_of_leaves(nodes_[a], nodes_[b], visit);
         } else {
@@ -132,9 +124,8 @@ private:
                 count += items_[i].box.meets(items_[j].box) ? 1U : 0U;
             }
         }
-        for (const auto& [i, j] : std::span(found).first(count)) {
+        for (const auto& [i, j] : std::span(found).first(count))
             visit(i, j);
-        }
     }
 
     /// Halves the items along the axis in which their centres spread most. No two compare equal, so the tree
@@ -175,9 +166,8 @@ private:
             Node& node = nodes_[at];
             node.box =
                 !is_leaf(at) ? nodes_[at + 1].box + nodes_[nodes_[at + 1].next].box : items_[node.first].box;
-            for (std::uint32_t i = node.first + 1; i < node.end; ++i) {
+            for (std::uint32_t i = node.first + 1; i < node.end; ++i)
                 node.box = node.box + items_[i].box;
-            }
             const Point size = node.box.high - node.box.low;
             total += size.x + size.y + size.z;
         }
@@ -204,18 +194,16 @@ public:
             tree_.fit(count, [&](std::uint32_t ball) { return box_of(ball + 1); });
             growth_ = 0;
         } else {
-            for (const std::uint32_t body : crowd.searchers()) {
+            for (const std::uint32_t body : crowd.searchers())
                 growth_ = larger(growth_, crowd.movers[body].reach);
-            }
         }
         const auto meet_in_order = [&](std::uint32_t a, std::uint32_t b) {
             const bool in_order = std::pair(crowd.bodies[a].radius, a) < std::pair(crowd.bodies[b].radius, b);
             meet(in_order ? a : b, in_order ? b : a);
         };
         if (crowd.first_search() && crowd.searchers().size() == count) {
-            for (std::uint32_t body = 1; body <= count; ++body) {
+            for (std::uint32_t body = 1; body <= count; ++body)
                 each(body, box_of(body));
-            }
             tree_.find_pairs([&](std::uint32_t a, std::uint32_t b) { meet_in_order(a + 1, b + 1); });
             return;
         }
@@ -225,9 +213,8 @@ public:
             crowd.movers[body].visit = crowd.visit;
             each(body, box_of(body));
             tree_.find(box_of(body, growth_), [&](std::uint32_t ball) {
-                if (crowd.movers[ball + 1].visit != crowd.visit) {
+                if (crowd.movers[ball + 1].visit != crowd.visit)
                     meet_in_order(body, ball + 1);
-                }
             });
         }
     }

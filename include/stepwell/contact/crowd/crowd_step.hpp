@@ -53,9 +53,8 @@ public:
     void propose(Link link) {
         const double reach = movers[link.body].reach + movers[link.other].reach;
         link.frame = start_frame(link);
-        if (link.frame.gap > reach || (round_ > 0 && is_linked(link))) {
+        if (link.frame.gap > reach || (round_ > 0 && is_linked(link)))
             return;
-        }
         if (links.size() >= most_links()) {
             overfull_ = true;
             return;
@@ -82,9 +81,8 @@ public:
         for (std::uint32_t body = 0; good && limit != never && body < movers.size(); ++body) {
             if (!this->is_obstacle(body) && movers[body].strayed > limit) {
                 good = solve_groups(search, limit);
-                if (movers[body].group == 0) {
+                if (movers[body].group == 0)
                     solve_group(body, true);
-                }
             }
         }
         return good;
@@ -93,9 +91,8 @@ public:
     /// Leaves to the method a body that met nothing, if there is room for it at the method's `end`.
     void release(std::uint32_t index, Point end) {
         Mover& mover = movers[index];
-        if (mover.group == 0 || mover.deflected) {
+        if (mover.group == 0 || mover.deflected)
             return;
-        }
         const double shift = length(end - bodies[index].position);
         bool clear = mover.strayed + shift <= mover.reach;
         this->for_links(index, [&](std::uint32_t /*index*/, const Link& link) {
@@ -106,9 +103,8 @@ public:
     }
 
     void wake_all() {
-        for (Mover& mover : movers) {
+        for (Mover& mover : movers)
             mover.calm_steps = std::exchange(mover.asleep, false) ? 0 : mover.calm_steps;
-        }
     }
 
     /// Whether some group of the last step was solved all at once.
@@ -123,19 +119,15 @@ private:
         for (round_ = 0; !searchers_.empty(); ++round_) {
             const std::size_t known = links.size();
             search();
-            if (overfull_) {
+            if (overfull_)
                 return false;
-            }
-            for (const std::uint32_t body : searchers_) {
+            for (const std::uint32_t body : searchers_)
                 movers[body].searching = false;
-            }
             searchers_.clear();
             const bool last = round_ + 1 == most_rounds || limit != never;
-            for (std::size_t index = known; index < links.size(); ++index) {
-                if (movers[links[index].body].pending) {
+            for (std::size_t index = known; index < links.size(); ++index)
+                if (movers[links[index].body].pending)
                     solve_group(links[index].body, last);
-                }
-            }
         }
         finish();
         return true;
@@ -166,9 +158,8 @@ private:
                 continue;
             }
             mover.reach = smaller((1.125 * mover.reach) + (bodies[index].radius / 16), limit);
-            if (!mover.asleep) {
+            if (!mover.asleep)
                 search_from(index);
-            }
         }
     }
 
@@ -179,9 +170,8 @@ private:
     }
 
     void wake(std::uint32_t body) {
-        if (std::exchange(movers[body].asleep, false)) {
+        if (std::exchange(movers[body].asleep, false))
             search_from(body);
-        }
     }
 
     bool is_linked(const Link& wanted) {
@@ -245,18 +235,16 @@ private:
                 this->move_to(body, reached);
                 mover.memories = 0;
             }
-            if (mover.support != none) {
+            if (mover.support != none)
                 links[mover.support].touching = true;
-            }
             if (mover.strayed > mover.reach && !last) {
                 mover.reach = 1.5 * mover.strayed;
                 search_from(body);
             }
             calm = calm && is_calm(body, reached == this->step ? 0 : 1e-3);
         }
-        for (const std::uint32_t body : this->members) {
+        for (const std::uint32_t body : this->members)
             movers[body].calm_steps = calm ? smaller<std::uint8_t>(movers[body].calm_steps, 254) + 1 : 0;
-        }
     }
 
     /// Whether contacts have cancelled all but this `part` of what the forces would do in a step.

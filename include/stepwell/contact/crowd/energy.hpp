@@ -34,12 +34,10 @@ public:
         const double work = work_on(everyone);
         excess_ = kinetic(everyone, {}) - first_ - (forced ? larger(work, 0.0) : work);
         const double lost = driven_ || lossless_ ? never : larger(-excess_, 0.0);
-        for (const std::uint32_t index : all_.members) {
+        for (const std::uint32_t index : all_.members)
             all_.movers[index].spare = lost / static_cast<double>(all_.members.size());
-        }
-        if (driven_ || !pushed_ || (excess_ <= 0 && (forced || !lossless_))) {
+        if (driven_ || !pushed_ || (excess_ <= 0 && (forced || !lossless_)))
             return;
-        }
         if (anchored_ && !lossless_ && !forced) {
             // A solve that falls short makes a pile quiver, which a ball that rolls over it is not to pay
             // for.
@@ -52,9 +50,8 @@ public:
             slow(quivers, {});
         }
         slow(everyone, anchored_ ? Point{} : mean_velocity());
-        if (anchored_ && !forced) {
+        if (anchored_ && !forced)
             lower(everyone);
-        }
     }
 
 private:
@@ -62,11 +59,9 @@ private:
 
     template <class Chosen, class Visit>
     void for_each(Chosen chosen, Visit visit) const {
-        for (const std::uint32_t index : all_.members) {
-            if (chosen(all_.bodies[index])) {
+        for (const std::uint32_t index : all_.members)
+            if (chosen(all_.bodies[index]))
                 visit(all_.bodies[index]);
-            }
-        }
     }
 
     template <class Chosen>
@@ -115,11 +110,9 @@ private:
             fall += dot(body.acceleration, body.acceleration) * all_.step * all_.step / (2 * body.weight);
         });
         const auto scale = static_cast<float>(fall / (fall + (climb / 2)));
-        for (const std::uint32_t index : all_.members) {
-            for (Recollection& entry : std::span(all_.memories[index]).first(all_.movers[index].memories)) {
+        for (const std::uint32_t index : all_.members)
+            for (Recollection& entry : std::span(all_.memories[index]).first(all_.movers[index].memories))
                 entry.forces[0] = scale * entry.forces[0];
-            }
-        }
     }
 
     /// The same from their velocities about `drift`. A shortfall is given to them.

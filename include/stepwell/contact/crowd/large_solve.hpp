@@ -18,21 +18,18 @@ public:
     bool run(Records<unbounded>& all, int sweeps) {
         // Any units would do in double, but the squares of a float soon leave its range.
         double unit = 0;
-        for (const std::uint32_t index : all.members) {
+        for (const std::uint32_t index : all.members)
             unit = larger(unit, dot(all.bodies[index].result, all.bodies[index].result));
-        }
         unit = unit > 0 ? std::sqrt(unit) : all.bodies[all.members[0]].radius;
         const float given = load(all, 1 / unit);
         float weight = 0;
         float previous = 0;
         for (; sweeps > 0; --sweeps) {
             const float squared = sweep(weight);
-            if (!(std::sqrt(squared * epsilon<float>) <= given)) {
+            if (!(std::sqrt(squared * epsilon<float>) <= given))
                 return false;
-            }
-            if (squared == 0) {
+            if (squared == 0)
                 break;
-            }
             weight = squared <= previous ? squared / previous : 0;
             previous = squared;
         }
@@ -64,9 +61,8 @@ private:
         return {parts[0][lane], parts[1][lane], parts[2][lane]};
     }
     static Four plus(Four sum, float factor, Four term) {
-        for (std::size_t part = 0; part < 4; ++part) {
+        for (std::size_t part = 0; part < 4; ++part)
             sum[part] += factor * term[part];
-        }
         return sum;
     }
 
@@ -82,12 +78,10 @@ private:
         const auto count = static_cast<std::uint32_t>(batches_.size());
         std::uint32_t at =
             larger(larger(free_from_[touch.body], free_from_[touch.other]), larger(count, 256U) - 256U);
-        while (at < count && batches_[at].count == width) {
+        while (at < count && batches_[at].count == width)
             ++at;
-        }
-        if (at == count) {
+        if (at == count)
             batches_.emplace_back();
-        }
         free_from_[touch.body] = at + 1;
         free_from_[touch.other] = touch.shares.other > 0 ? at + 1 : 0;
         return at;
@@ -96,9 +90,8 @@ private:
     /// Applies each row's starting push, and returns the size of what was given.
     float load(const Records<unbounded>& all, double scale) {
         results_.clear();
-        for (const Body<double>& body : all.bodies) {
+        for (const Body<double>& body : all.bodies)
             results_.push_back(four(scale * body.result));
-        }
         free_from_.assign(results_.size(), 0);
         batches_.clear();
         places_.clear();
@@ -136,11 +129,9 @@ private:
             all.touches[all.rows[row]].row.push =
                 unit * converted<double>(Push<float>{push[3][lane], triple(push, lane)});
         }
-        for (const std::uint32_t body : all.members) {
-            if (const Four& result = results_[body]; free_from_[body] != 0) {
+        for (const std::uint32_t body : all.members)
+            if (const Four& result = results_[body]; free_from_[body] != 0)
                 all.bodies[body].result = unit * Point{result[0], result[1], result[2]};
-            }
-        }
     }
 
     /// Goes on along the trend by `weight`, and then sweeps. Gives the sum of the squares of the changes.
@@ -154,9 +145,8 @@ private:
             }
         }
         Lanes<float> squares{};
-        for (Batch& batch : batches_) {
+        for (Batch& batch : batches_)
             sweep(batch, weight, squares);
-        }
         return std::accumulate(squares.begin(), squares.end(), 0.0F);
     }
 
@@ -169,9 +159,8 @@ private:
             }
         }
         Lanes<Four> vectors;
-        for (std::size_t lane = 0; lane < width; ++lane) {
+        for (std::size_t lane = 0; lane < width; ++lane)
             vectors[lane] = plus(results_[batch.body[lane]], -1, results_[batch.other[lane]]);
-        }
         for (std::size_t lane = 0; lane < width; ++lane) {
             const Triple<float> relative{vectors[lane][0], vectors[lane][1], vectors[lane][2]};
             const Triple<float> normal = triple(batch.normal, lane);
@@ -192,9 +181,8 @@ private:
             squares[lane] += dot(vector, vector);
             vectors[lane] = {vector.x, vector.y, vector.z, change.normal};
         }
-        for (std::size_t lane = 0; lane < width; ++lane) {
+        for (std::size_t lane = 0; lane < width; ++lane)
             apply(batch, lane, vectors[lane]);
-        }
     }
 
     std::vector<Batch> batches_;

@@ -17,9 +17,8 @@ public:
     void pop_back() { --size_; }
     void clear() { size_ = 0; }
     void resize(std::size_t size) {
-        for (; size_ < size; ++size_) {
+        for (; size_ < size; ++size_)
             items_[size_] = T{};
-        }
         size_ = size;
     }
 

@@ -49,23 +49,19 @@ void pay_group(Records<Capacity>& all, std::span<const std::uint32_t> group) {
     if (!anchored && owed != 0 && squares > 0) {
         // The limit keeps bodies that have stuck together from being parted along their rounding errors.
         const double scale = std::sqrt(std::clamp(1 + (owed / squares), 0.0, 4.0));
-        for (const std::uint32_t index : group) {
+        for (const std::uint32_t index : group)
             all.bodies[index].velocity = drift + (scale * (all.bodies[index].velocity - drift));
-        }
     }
 }
 
 template <std::size_t Capacity>
 void pay_missing_work(Records<Capacity>& all) {
-    if (std::ranges::all_of(all.movers, [](const Mover& mover) { return mover.owed == 0; })) {
+    if (std::ranges::all_of(all.movers, [](const Mover& mover) { return mover.owed == 0; }))
         return;
-    }
     all.members.clear();
-    for (std::uint32_t index = 0; index < all.movers.size(); ++index) {
-        if (all.diverted(index)) {
+    for (std::uint32_t index = 0; index < all.movers.size(); ++index)
+        if (all.diverted(index))
             all.members.push_back(index);
-        }
-    }
     const auto group_of = [&](std::uint32_t index) { return all.movers[index].group; };
     std::span<std::uint32_t> rest{all.members};
     std::ranges::sort(rest, {}, [&](std::uint32_t index) { return std::pair(group_of(index), index); });

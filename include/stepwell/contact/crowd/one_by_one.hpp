@@ -13,9 +13,8 @@ namespace stepwell::detail::contact {
 /// The first time after 0 at which gap + speed t + acceleration t^2 / 2 falls to 0.
 inline double time_to_close(double gap, double speed, double acceleration) {
     const double square = (speed * speed) - (2 * acceleration * gap);
-    if (speed < 0) {
+    if (speed < 0)
         return square < 0 ? never : 2 * gap / (std::sqrt(square) - speed);
-    }
     return acceleration < 0 ? (std::sqrt(square) + speed) / -acceleration : never;
 }
 
@@ -26,19 +25,16 @@ public:
     double run(Records<Capacity>& records) {
         all_ = &records;
         queue_.clear();
-        for (const std::uint32_t index : records.member_links) {
-            if (!schedule(index, 0)) {
+        for (const std::uint32_t index : records.member_links)
+            if (!schedule(index, 0))
                 return 0;
-            }
-        }
         work_ = (Work{1} << 18) + (256 * std::ssize(records.member_links));
         while (!queue_.empty()) {
             std::pop_heap(queue_.begin(), queue_.end());
             const Entry next = queue_[queue_.size() - 1];
             queue_.pop_back();
-            if (records.links[next.link].due == next.time && (work_ < 0 || !meet(next.link, next.time))) {
+            if (records.links[next.link].due == next.time && (work_ < 0 || !meet(next.link, next.time)))
                 return next.time;
-            }
         }
         return records.step;
     }
@@ -94,16 +90,14 @@ private:
             const Frame<double> frame = all_->frame_of(link, path.position);
             const double speed = dot(frame.normal, path.velocity);
             const double acceleration = dot(frame.normal, path.acceleration);
-            if (frame.gap > floor.gap) {
+            if (frame.gap > floor.gap)
                 wait += time_to_close(frame.gap, speed, acceleration);
-            } else if (speed < -2 * floor.speed || pressed(frame, path, floor)) {
+            else if (speed < -2 * floor.speed || pressed(frame, path, floor))
                 break;
-            } else {
+            else
                 wait += acceleration < -floor.acceleration ? time_to_close(0, speed, acceleration) : never;
-            }
-            if (!(now + wait <= all_->step)) {
+            if (!(now + wait <= all_->step))
                 return never;
-            }
         }
         return now + wait;
     }
@@ -118,16 +112,14 @@ private:
     /// False if the link is no case for this class.
     bool schedule(std::uint32_t index, double now) {
         Link& link = all_->links[index];
-        if (now == 0 && link.frame.gap < -all_->slop(link)) {
+        if (now == 0 && link.frame.gap < -all_->slop(link))
             return false;
-        }
         const double due =
             all_->movers[link.body].support == index ? next_stop(link, now) : next_contact(link, now);
         link.due = never;
         if (due <= all_->step) {
-            if (queue_.size() >= 2 * all_->member_links.size()) {
+            if (queue_.size() >= 2 * all_->member_links.size())
                 drop_stale_entries();
-            }
             link.due = due;
             queue_.push_back({due, index});
             std::push_heap(queue_.begin(), queue_.end());
@@ -137,19 +129,16 @@ private:
 
     void drop_stale_entries() {
         queue_.clear();
-        for (const std::uint32_t index : all_->member_links) {
-            if (all_->links[index].due <= all_->step) {
+        for (const std::uint32_t index : all_->member_links)
+            if (all_->links[index].due <= all_->step)
                 queue_.push_back({all_->links[index].due, index});
-            }
-        }
         std::make_heap(queue_.begin(), queue_.end());
     }
 
     void join(std::uint32_t body, double now) {
         all_->move_to(body, now);
-        if (!all_->is_obstacle(body) && std::exchange(all_->movers[body].visit, all_->visit) != all_->visit) {
+        if (!all_->is_obstacle(body) && std::exchange(all_->movers[body].visit, all_->visit) != all_->visit)
             cluster_.push_back(body);
-        }
     }
 
     /// Finds the bodies that closed links join to this one, and makes those links the touches.
@@ -160,9 +149,8 @@ private:
         join(all_->links[first].body, now);
         for (std::size_t next = 0; next < cluster_.size(); ++next) {
             all_->for_links(cluster_[next], [&](std::uint32_t index, Link& link) {
-                if (std::exchange(link.visit, all_->visit) == all_->visit) {
+                if (std::exchange(link.visit, all_->visit) == all_->visit)
                     return;
-                }
                 --work_;
                 const Path path = all_->relative_at(link, now);
                 const Floor floor = floor_of(link);
@@ -244,9 +232,8 @@ private:
         const bool ended = Impacts<double, Touch>{all_->bodies, all_->touches, all_->rows, work_}.resolve();
         all_->note_hits(now);
         work_ -= all_->links[first].restitution < 1 && now > 0 ? lossy_impact : 16;
-        if (!ended || !choose_supports(now)) {
+        if (!ended || !choose_supports(now))
             return false;
-        }
         ++all_->visit;
         bool good = true;
         for (const std::uint32_t body : cluster_) {

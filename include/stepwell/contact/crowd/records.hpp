@@ -198,9 +198,8 @@ struct Records {
     [[nodiscard]] double magnitude(const Link& link) const {
         Point sizes =
             magnitudes(movers[link.body].free.position) + magnitudes(movers[link.other].free.position);
-        if (link.surface != none) {
+        if (link.surface != none)
             sizes = sizes + magnitudes(surfaces[link.surface].origin);
-        }
         return sizes.x + sizes.y + sizes.z + link.clearance + movers[link.body].reach;
     }
 
@@ -256,18 +255,15 @@ struct Records {
 
     /// Null if the link bore no force in the last step.
     [[nodiscard]] const Recollection* recall(const Link& link) const {
-        for (const Recollection& entry : std::span(memories[link.body]).first(movers[link.body].memories)) {
-            if (entry.other == link.other && entry.source == link.source) {
+        for (const Recollection& entry : std::span(memories[link.body]).first(movers[link.body].memories))
+            if (entry.other == link.other && entry.source == link.source)
                 return &entry;
-            }
-        }
         return nullptr;
     }
 
     void remember(const Link& link, const std::array<Push<float>, 2>& forces) {
-        if (std::uint8_t& count = movers[link.body].memories; count < memories[link.body].size()) {
+        if (std::uint8_t& count = movers[link.body].memories; count < memories[link.body].size())
             memories[link.body][count++] = {link.other, link.source, forces};
-        }
     }
 };
 

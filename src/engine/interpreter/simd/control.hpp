@@ -15,9 +15,8 @@ struct ControlOver {
 
     static void fill_strides(LaneStrides<T>& __restrict strides,
                              const detail::Stride<double, T>& __restrict stride, std::size_t lanes) {
-        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i)
             put(strides, i, stride);
-        }
     }
 
     [[gnu::flatten]] static void plan_trials(LaneStrides<T>& __restrict strides,

@@ -50,9 +50,8 @@ class KernelsOver {
                          std::size_t count, T* const* rows, std::size_t lanes,
                          const model::LookupTable* const* tables) {
         static constexpr decltype(&handle<0>) handlers[] = {&handle<Code>...};
-        for (const Instruction* at = code; at != code + count; ++at) {
+        for (const Instruction* at = code; at != code + count; ++at)
             handlers[at->code](*at, rows, lanes, tables);
-        }
     }
 
     static void interpret(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes,

@@ -13,9 +13,8 @@ struct PortableMath {
     using Vector [[gnu::vector_size(16)]] = T;
 
     static Vector each_lane(Vector a, auto function) {
-        for (std::size_t i = 0; i < sizeof(Vector) / sizeof(T); ++i) {
+        for (std::size_t i = 0; i < sizeof(Vector) / sizeof(T); ++i)
             a[i] = function(i);
-        }
         return a;
     }
     static Vector sqrt(Vector a) {
@@ -29,9 +28,8 @@ struct PortableMath {
     }
     static unsigned nan_lanes(Vector a) {
         unsigned mask = 0;
-        for (std::size_t i = 0; i < sizeof(Vector) / sizeof(T); ++i) {
+        for (std::size_t i = 0; i < sizeof(Vector) / sizeof(T); ++i)
             mask |= std::isnan(a[i]) ? 1U << i : 0U;
-        }
         return mask;
     }
     template <model::Op Which>

@@ -34,9 +34,8 @@ public:
         LaneMask mask = 0;
         for (std::size_t lane = 0; lane < lanes; lane += width) {
             V zero{};
-            for (std::size_t i = lane; i < size; i += lanes) {
+            for (std::size_t i = lane; i < size; i += lanes)
                 zero += load(values + i) * T{0};
-            }
             mask |= LaneMask{Math::nan_lanes(zero)} << lane;
         }
         return mask;
@@ -62,9 +61,8 @@ public:
             const V rest = 1 - s;
             for (std::size_t i = lane; i < job.size; i += lanes) {
                 V value = load(job.terms[job.count - 1] + i);
-                for (std::size_t r = job.count - 1; r-- > 0;) {
+                for (std::size_t r = job.count - 1; r-- > 0;)
                     value = load(job.terms[r] + i) + ((r % 2 == 0 ? rest : s) * value);
-                }
                 store(job.out + i, load(job.base + i) + (s * value));
             }
         }
@@ -98,21 +96,18 @@ private:
                                                       const BlockSum<T>& job, std::size_t lanes, auto use) {
         const std::size_t size = job.size;
         if constexpr (sizeof...(J) == 0) {
-            for (std::size_t i = 0; i < size; i += width) {
+            for (std::size_t i = 0; i < size; i += width)
                 use(i, V{});
-            }
         } else {
             const T* const terms[] = {job.terms[J]...};
             const T weights[] = {job.weights[J]...};
             const T* const h = job.h;
             for (std::size_t row = 0; row < size; row += lanes) {
-                for (std::size_t lane = 0; lane < lanes; lane += width) {
-                    if constexpr (sizeof...(J) == 1) {
+                for (std::size_t lane = 0; lane < lanes; lane += width)
+                    if constexpr (sizeof...(J) == 1)
                         use(row + lane, (load(h + lane) * weights[0]) * load(terms[0] + row + lane));
-                    } else {
+                    else
                         use(row + lane, load(h + lane) * (... + (weights[J] * load(terms[J] + row + lane))));
-                    }
-                }
             }
         }
     }
