@@ -75,8 +75,15 @@ public:
 
     /// Goes on to the end.
     BasicOutcome<Time> finish() {
-        while (driver_.running())
-            driver_.step();
+        const auto steps = [this] {
+            while (driver_.running())
+                driver_.step();
+        };
+        // A small state's plain steps are so cheap that a call in each would show.
+        if constexpr (sizeof...(Handlers) == 0 && M::table.error_power == 0 && !M::implicit && small_state<S>)
+            detail::flattened(steps);
+        else
+            steps();
         return outcome();
     }
 

@@ -17,7 +17,7 @@ struct BasicOptions {
     double rtol = 0;                ///< 0: 1e-8, or 1e-5 for a float state
     double atol = 0;                ///< 0: each variable is held to its own size
     Time first_step = 0;            ///< 0: automatic
-    Time largest_step = 0;          ///< 0: a fiftieth of the span
+    Time largest_step = 0;          ///< 0: a twentieth of the span
     bool fixed = false;
     std::uint64_t max_steps = 0; ///< 0: 10^9 fixed steps, or 10^7 under error control
 };

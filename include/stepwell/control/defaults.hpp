@@ -23,7 +23,7 @@ Status complete_options(BasicOptions<Time>& options, const Table& table) {
     if (options.largest_step == 0) {
         // Nothing else makes a step look at a pulse in the midst of a quiet stretch.
         const Time least = 64 * smallest_step<Real>(larger(std::abs(options.from), std::abs(options.to)));
-        options.largest_step = larger(std::abs(options.to - options.from) / 50, least);
+        options.largest_step = larger(std::abs(options.to - options.from) / 20, least);
     }
     if (options.max_steps == 0)
         options.max_steps = options.fixed ? 1'000'000'000 : 10'000'000;

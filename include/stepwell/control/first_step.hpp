@@ -29,7 +29,7 @@ inline double bend_rate(double size, double rate, double change, double probe) {
 /// The step that meets `rtol` if the error is (h * quickest)^error_power. With no bend to go by it is short,
 /// as an error estimate can be blind to a step that is far too long.
 inline double first_length(double quickest, double span, double rtol, int error_power) {
-    const double share = 0.5 * rough_exp2(rough_log2(rtol) / error_power);
+    const double share = 0.25 * rough_exp2(rough_log2(rtol) / error_power);
     return quickest == 0 ? 1e-3 * span : smaller(share / quickest, 0.01 * span);
 }
 

@@ -262,8 +262,8 @@ public:
     /// Sets the tolerances that the trial is to be judged by, in a run of length `span`. Gives the
     /// evaluations that it made.
     template <class System, class Stepper>
-    std::uint64_t revise(System& system, Stepper& stepper, const Trial<S>& trial, Time span,
-                         Tolerance<S>& tolerance) {
+    [[gnu::noinline]] std::uint64_t revise(System& system, Stepper& stepper, const Trial<S>& trial, Time span,
+                                           Tolerance<S>& tolerance) {
         if (!prepared_) {
             prepare(tolerance.atol, trial.before);
             given_rtol_ = tolerance.rtol;

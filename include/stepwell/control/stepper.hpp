@@ -37,6 +37,9 @@ bool met_wall([[maybe_unused]] const System& system) {
     return false;
 }
 
+template <class S>
+inline constexpr bool small_state = FixedSize<S> && ShapeOf<S>::count <= 8;
+
 // A small state's stages are one chain of dependent operations, which GCC's packing into vectors only
 // lengthens.
 template <class Work>
@@ -52,7 +55,7 @@ flattened(const Work& work) {
 /// stays in registers only if they do.
 template <class Weights, class S, class Work>
 auto as_one_function(const Work& work) {
-    if constexpr (FixedSize<S> && ShapeOf<S>::count <= 8 && Weights::slot_total > 4)
+    if constexpr (small_state<S> && Weights::slot_total > 4)
         return detail::flattened(work);
     else
         return work();
