@@ -43,6 +43,13 @@ TEST_F(MethodFile, ConvergesAtItsOrder) {
     EXPECT_THAT(found["methods"][1]["message"].text(), HasSubstr("doesn't converge"));
 }
 
+TEST_F(MethodFile, ConvergesInWholeStepsIfItKeepsValues) {
+    const Json found =
+        sandbox_.run("converge spring --duration 1.03 --method all.toml:stormer --json").json()["methods"][0];
+    EXPECT_DOUBLE_EQ(found["levels"][0]["step"].number(), 1.03 / 11);
+    EXPECT_NEAR(found["observed_order"].number(), 2, 0.1);
+}
+
 TEST_F(MethodFile, IsAdvisedWithAStepThatItCanRun) {
     const Result advice = sandbox_.run("advise spring --within x=1% --method all.toml:stormer");
     ASSERT_THAT(advice.out, HasSubstr("stepwell export spring"));

@@ -168,6 +168,15 @@ bool seen_enough(const MethodConvergence& result, const model::Model& model, boo
            (fit && std::abs(fit->order - result.method->order) < 0.02 * result.method->order + 0.03);
 }
 
+/// A shorter last step would start a `keep` method afresh, with an error that falls unevenly.
+engine::Settings with_whole_steps_if_needed(engine::Settings settings, double duration) {
+    settings.duration = duration;
+    const model::Update* update = model::update_of(*settings.method);
+    if (update != nullptr && update->keeps && !engine::has_whole_steps(settings))
+        settings.step = std::abs(duration) / std::ceil(std::abs(duration) / settings.step);
+    return settings;
+}
+
 MethodConvergence run_levels(const LevelRunner& runner, const model::Model& model, engine::Settings first,
                              std::optional<std::size_t> wanted, bool has_truth) {
     MethodConvergence result{.method = first.method};
@@ -333,7 +342,8 @@ Convergence converge(const Problem& problem, std::span<const engine::Settings> f
     const LevelRunner runner(problem, reference, shortened, span.start, result.final_time, pulse);
 
     for (const engine::Settings& first : first_levels) {
-        MethodConvergence method = run_levels(runner, model, first, levels, has_truth);
+        MethodConvergence method =
+            run_levels(runner, model, with_whole_steps_if_needed(first, span.duration), levels, has_truth);
         if (method.levels.empty()) {
             method.finding = Finding::refused;
         } else if (all_failed(method.levels)) {
