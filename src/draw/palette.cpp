@@ -86,6 +86,16 @@ Style method_style(std::string_view method, std::size_t variant) {
             static_cast<Dash>((static_cast<std::size_t>(own.dash) + variant) % dash_count)};
 }
 
+Style apart_from(std::span<const Style> taken, Style style) {
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(own_colors, style.color) - own_colors.begin());
+    for (std::size_t i = 0; i < own_colors.size() && place < own_colors.size(); ++i)
+        if (const Color color = own_colors.at((place + i) % own_colors.size());
+            std::ranges::count(taken, color, &Style::color) == 0)
+            return {color, style.dash};
+    return style;
+}
+
 Style nth_style(std::size_t index) {
     return {hues.at(index % hues.size()), static_cast<Dash>(index / hues.size() % dash_count)};
 }

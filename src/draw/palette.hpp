@@ -5,6 +5,7 @@
 #include "model/drawing.hpp"
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 namespace stepwell::draw {
@@ -13,6 +14,9 @@ namespace stepwell::draw {
 Style method_style(std::string_view method);
 /// For the `variant`th run of one method (another step, another parameter); 0 is `method_style`.
 Style method_style(std::string_view method, std::size_t variant);
+/// `style`, unless it is that of a user's method and another has `taken` its colour: then the next that is
+/// free.
+Style apart_from(std::span<const Style> taken, Style style);
 /// For series that aren't methods.
 Style nth_style(std::size_t index);
 

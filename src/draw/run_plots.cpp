@@ -215,9 +215,12 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
                               std::span<const model::Override> overrides) {
     Recording& all = *recording_;
     const auto variant = static_cast<std::size_t>(std::ranges::count(all.runs, method, &RecordedRun::method));
+    std::vector<Style> taken; // by the methods that came before this one
+    for (auto run = all.runs.begin(); run != all.runs.end() && run->method != method; ++run)
+        taken.push_back(run->style);
     all.runs.push_back({std::string(method),
                         label.empty() ? std::string(method) : std::move(label),
-                        method_style(method, variant),
+                        apart_from(taken, method_style(method, variant)),
                         {*all.model, all.plots, overrides, all.capacity},
                         variant});
     if (all.runs.size() == 1 && !overrides.empty())
@@ -227,8 +230,9 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
 
 void RunPlots::rename_run(std::size_t run, std::string_view method, std::string label) {
     RecordedRun& renamed = recording_->runs[run];
+    if (renamed.method != method)
+        renamed.style = method_style(method, renamed.variant);
     renamed.method = method;
-    renamed.style = method_style(method, renamed.variant);
     renamed.label = std::move(label);
 }
 

@@ -116,6 +116,13 @@ TEST(Palette, EveryMethodHasAColourOfItsOwn) {
     }
 }
 
+TEST(Palette, OwnMethodsInOnePictureDiffer) {
+    const std::array taken{method_style("mine"), method_style("rk4")};
+    ASSERT_EQ(method_style("ralston").color, taken[0].color);
+    EXPECT_NE(apart_from(taken, method_style("ralston")).color, taken[0].color);
+    EXPECT_EQ(apart_from(taken, taken[1]), taken[1]);
+}
+
 TEST(SweepPlot, JoinsAListInOrderButNeverAcrossAFailure) {
     SweepPlot plot({.name = "range"}, {{.name = "angle"}}, false);
     for (const double angle : {60.0, 30.0, 45.0})

@@ -13,6 +13,15 @@
 #include <set>
 
 namespace stepwell::report {
+namespace {
+
+draw::Style style_in(const draw::Figure& figure, const MethodInfo& method) {
+    std::vector<draw::Style> taken(figure.series.size());
+    std::ranges::transform(figure.series, taken.begin(), &draw::Series::style);
+    return draw::apart_from(taken, draw::method_style(method.name));
+}
+
+} // namespace
 
 draw::Figure work_precision_figure(const api::AdviseResult& found) {
     constexpr std::size_t most_methods = 8; // more can't be told apart
@@ -30,7 +39,7 @@ draw::Figure work_precision_figure(const api::AdviseResult& found) {
          i += ticks) {
         const analysis::Choice& choice = found.advice.choices[i];
         draw::Series series{.name = std::string(choice.settings.method->name),
-                            .style = draw::method_style(choice.settings.method->name),
+                            .style = style_in(figure, *choice.settings.method),
                             .shape = draw::Shape::line_and_points};
         for (const analysis::Effort& effort : choice.efforts)
             if (effort.excess < 1e6) // beyond that it has blown up
@@ -49,7 +58,7 @@ draw::Figure convergence_figure(const api::ConvergeResult& result) {
                         .y = {.name = "relative error of the whole state", .log = true}};
     for (const analysis::MethodConvergence& method : result.methods) {
         draw::Series series{.name = std::string(method.method->name),
-                            .style = draw::method_style(method.method->name),
+                            .style = style_in(figure, *method.method),
                             .shape = draw::Shape::line_and_points};
         if (method.observed_order)
             series.name += fmt::format(" (order {:.2f})", *method.observed_order);
@@ -92,7 +101,7 @@ draw::Figure stability_figure(const api::StabilityResult& result, const api::Hos
                         .height = 1000};
     for (const analysis::Region& region : regions) {
         draw::Series& series = figure.series.emplace_back(
-            std::string(region.method->name), draw::method_style(region.method->name), draw::Shape::region);
+            std::string(region.method->name), style_in(figure, *region.method), draw::Shape::region);
         for (const analysis::Outline& outline : region.outlines) {
             for (const std::complex<double> z : outline)
                 series.points.push_back({z.real(), z.imag()});

@@ -44,9 +44,14 @@ void World::add_runs() {
     for (const engine::Settings& settings : setup_->job.runs()) {
         const auto variant = std::ranges::count(runs_, settings.method,
                                                 [](const MethodRun& other) { return other.settings.method; });
+        std::vector<draw::Style> taken; // by the methods that came before this one
+        for (auto other = runs_.begin(); other != runs_.end() && other->settings.method != settings.method;
+             ++other)
+            taken.push_back(other->style);
         MethodRun& run = runs_.emplace_back(setup_->job, settings, *scene_);
         run.label = settings.method != nullptr ? run.method_name() : "automatic";
-        run.style = draw::method_style(run.method_name(), static_cast<std::size_t>(variant));
+        run.style =
+            draw::apart_from(taken, draw::method_style(run.method_name(), static_cast<std::size_t>(variant)));
         if (!settings.error_controlled() && steps.size() > 1) {
             run.label += " at " + report::quantity(settings.step, setup_->model().time_unit.text);
             run.reference = static_cast<std::size_t>(std::ranges::find(steps, settings.step) - steps.begin());
