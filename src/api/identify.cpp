@@ -1,6 +1,7 @@
 #include "api/identify.hpp"
 
 #include "analysis/identify/mistakes.hpp"
+#include "api/method_words.hpp"
 #include "engine/run/refusals.hpp"
 
 #include <algorithm>
@@ -21,7 +22,14 @@ std::vector<const MethodInfo*> candidates_for(const model::Model& model) {
     return all;
 }
 
-const MethodInfo* expected_method(const std::string& typed, const model::Model& model) {
+const MethodInfo* expected_method(std::string typed, const model::Model& model) {
+    if (names_a_method_file(typed)) {
+        const std::vector<const MethodInfo*> named = methods_named(typed, model, "expect");
+        if (named.size() > 1)
+            throw InputError(worded("<expect>: that file has {} methods; choose one, as in <expect {}>",
+                                    named.size(), method_word(*named.front())));
+        typed = named.front()->name;
+    }
     model::OwnMethods own = model.methods;
     std::ranges::copy(analysis::known_mistakes(model), std::back_inserter(own));
     const MethodInfo* method = model::find_method(typed, own);

@@ -32,20 +32,25 @@ model::OwnMethods methods_in(const std::string& file, const model::Model& model)
 
 } // namespace
 
+bool names_a_method_file(const std::string& word) {
+    return !split_word(word).file.empty();
+}
+
 std::shared_ptr<const model::Model> with_method_files(std::shared_ptr<const model::Model> model,
                                                       const Choices& choices) {
-    if (!choices.has("method"))
+    const std::string option = choices.has("expect") ? "expect" : "method";
+    if (!choices.has(option))
         return model;
-    for (const std::string& word : model::split_list(*choices.value("method"), model::setting("method"))) {
+    for (const std::string& word : model::split_list(*choices.value(option), model::setting(option))) {
         const std::string file = split_word(word).file;
         if (file.empty() || !methods_in(file, *model).empty())
             continue;
         auto larger = std::make_shared<model::Model>(*model);
         for (const auto& method : model::load_method_file(file, *model)) {
             if (model::find_method(method->name, model->methods) != nullptr)
-                throw InputError(worded("<method>: {} has a method named {}, and so has the scenario or an "
+                throw InputError(worded("{}: {} has a method named {}, and so has the scenario or an "
                                         "earlier file: rename one",
-                                        model::printable(file), method->name));
+                                        model::setting(option), model::printable(file), method->name));
             larger->methods.push_back(method);
         }
         larger->files.emplace_back(file);
@@ -54,7 +59,8 @@ std::shared_ptr<const model::Model> with_method_files(std::shared_ptr<const mode
     return model;
 }
 
-std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model) {
+std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model,
+                                             const std::string& option) {
     const auto [file, name] = split_word(word);
     const model::OwnMethods own = file.empty() ? model.methods : methods_in(file, model);
     std::vector<const MethodInfo*> found = model::all_methods(own);
@@ -64,8 +70,9 @@ std::vector<const MethodInfo*> methods_named(const std::string& word, const mode
     }
     const MethodInfo* method = model::find_method(name, own);
     if (method == nullptr || (!file.empty() && model::as_own(*method) == nullptr))
-        throw InputError(worded("<method>: there is no method {}{}{}\nSee: <command methods>",
-                                model::in_quotes(name), file.empty() ? "" : " in " + model::printable(file),
+        throw InputError(worded("{}: there is no method {}{}{}\nSee: <command methods>",
+                                model::setting(option), model::in_quotes(name),
+                                file.empty() ? "" : " in " + model::printable(file),
                                 model::method_hint(name, own)));
     return {method};
 }

@@ -10,7 +10,9 @@ std::shared_ptr<const model::Model> with_method_files(std::shared_ptr<const mode
                                                       const Choices& choices);
 
 /// One or more, of the catalogue or of a model from `with_method_files`. Throws `InputError`.
-std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model);
+std::vector<const MethodInfo*> methods_named(const std::string& word, const model::Model& model,
+                                             const std::string& option = "method");
+bool names_a_method_file(const std::string& word);
 
 /// Throws `InputError` if there is none.
 const MethodInfo& built_in_method(const std::string& name);

@@ -69,7 +69,8 @@ Command identify_command() {
                       .repeatable = true}},
         .options = shared_options(
             {"start", "set", "threads", "json"},
-            {{"expect", "METHOD", "exit with 1 unless every file matches this method"},
+            {{"expect", "METHOD",
+              "exit with 1 unless every file matches this method, or that of a FILE.toml"},
              {"columns", "A,B", "name the files' columns by position, such as \"t,x,_,x'\"; _ skips one"},
              {"step", "TIME", "the program's step, for files with no times or a row every nth step"},
              {"output", "FILE", "write a row for each file as CSV; - is standard output, with no summary",

@@ -183,6 +183,13 @@ TEST_F(Identify, ReadsFilesAsProgramsPrintThem) {
         {"sed '$a 2.05,3'", ""},
         {"sed '$a 2.049,3,4'", ""},
         {"sed -E '1d; s/(.*),(.*),(.*)/t=\\1, x=\\2, v=\\3/'", ""},
+        {"sed -E '1d; s/(.*),(.*),(.*)/t=\\1s x=\\2px v=\\3px\\/s/'", ""},
+        {"sed -E '1d; 20,$s/,.*/,nan,-nan(ind)/; s/(.*),(.*),(.*)/t=\\1, x=\\2, v=\\3/'", ""},
+        {"sed -E '1d; s/(.*),(.*),(.*)/(\\1, np.float64(\\2), np.float64(\\3))/'", ""},
+        {R"(sed -E '1d; s/(.*),(.*),(.*)/{"t": \1, "v": \3, "x": \2}/')", ""},
+        {"sed 1d | awk '{ print NR - 1 \",\" $0 }'", ""},
+        {"sed 1d | cut -d, -f2- | awk '{ print NR - 1 \",\" $0 }'", "--step 0.05"},
+        {"sed 1d | cut -d, -f2-", "--step 0.05"},
         {"sed -E '1d; s/(.*),(.*),(.*)/\\3 7 \\2 \\1/'", "--columns \"x',_,x,t\""},
         {"cut -d, -f2-", "--step 0.05"},
         {"sed 2d | cut -d, -f2-", "--step 50ms"},
@@ -198,6 +205,72 @@ TEST_F(Identify, TakesRadiansWhereTheScenarioHasDegrees) {
     box_.write("driven.toml", "[state.theta]\nstart = '57.29577951308232 deg'\nvelocity = '0.5 rad/s'\n"
                               "acceleration = '(cos(2[1/s]*t) - 3*sin(theta)) * 1[1/s^2]'\n");
     EXPECT_THAT(matches_of(identified("driven heun double 0.1 50")), ElementsAre("heun"));
+}
+
+TEST_F(Identify, TakesDegreesBesideRadiansASecond) {
+    const Result result = box_.shell(
+        R"(awk 'BEGIN { pi = atan2(0, -1); x = pi / 3; print "t,theta,omega"; for (i = 0; i < 50; ++i) { )"
+        R"(printf "%f,%f,%f\n", i / 20, x * 180 / pi, v; v -= 9.81 * sin(x) / 20; x += v / 20 } }')"
+        " | stepwell identify pendulum - --json");
+    EXPECT_THAT(matches_of(result.json()["files"][0]), ElementsAre("semi-implicit-euler"));
+}
+
+TEST_F(Identify, SaysWhenTheFirstRowIsNotTheStart) {
+    box_.write("km.csv", "t,x,y\n0,7000,0\n10,7000,75.46\n20,6999.19,150.92\n30,6997.56,226.37\n");
+    EXPECT_THAT(box_.run("identify orbit km.csv --json").json()["files"][0]["message"].text(),
+                HasSubstr("first row has r.x = 7000 m"));
+}
+
+TEST_F(Identify, FindsStatesThatAreUpdatedOneByOne) {
+    const auto message = [&](const std::string& x_then, const std::string& z_then) {
+        const Result result = box_.shell(
+            R"(awk 'BEGIN { x = -8; y = 8; z = 27; print "t,x,y,z"; for (i = 0; i < 300; ++i) { print i / 100, x, y, z; )" +
+            x_then + "; y += (x * (28 - z) - y) / 100; " + z_then +
+            " } }' | tr ' ' , | stepwell identify lorenz - --json");
+        EXPECT_THAT(matches_of(result.json()["files"][0]), IsEmpty());
+        return result.json()["files"][0]["message"].text();
+    };
+    const std::string x = "x += (y - x) / 10";
+    const std::string z = "z += (x * y - 8 / 3 * z) / 100";
+    EXPECT_THAT(message(x, z), HasSubstr("euler with the states updated one by one from x"));
+    EXPECT_THAT(message(z, x), HasSubstr("one by one from z"));
+}
+
+TEST_F(Identify, ExplainsABounceThatIsTestedAfterTheStep) {
+    box_.shell(
+        R"(awk 'BEGIN { y = 5; print "t,y,v"; for (i = 0; i < 200; ++i) { printf "%f,%f,%f\n", i / 60, y, v; )"
+        R"(v -= 10 / 60; y += v / 60; if (y < 0) { y = 0; v *= -0.8 } } }' > ball.csv)");
+    const Json located = box_.run("identify bouncing-ball ball.csv --json").json()["files"][0];
+    EXPECT_THAT(matches_of(located), IsEmpty());
+    EXPECT_THAT(located["message"].text(), HasSubstr("semi-implicit-euler until bounce fires, at line 62"));
+    box_.write("ball.toml", "[state.y]\nstart = 5\nacceleration = '-10'\n"
+                            "[[event]]\neach_step = true\nwhen = 'y < 0'\nset = ['y = 0', \"y' *= -0.8\"]\n");
+    EXPECT_EQ(box_.run("identify ball.toml ball.csv --expect semi-implicit-euler").status, 0);
+}
+
+TEST_F(Identify, DoesNotPassAFormulaForAMethodAtTheGivenStep) {
+    box_.shell(
+        R"(awk 'BEGIN { print "t,x"; for (i = 0; i < 100; ++i) printf "%f,%f\n", i / 20, 80 * cos(sqrt(40) * i / 20) }' > formula.csv)");
+    const Result result = box_.run("identify spring formula.csv --expect rk4 --step 0.05 --json");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.json()["files"][0]["message"].text(), HasSubstr("the true motion"));
+}
+
+TEST_F(Identify, ExpectsTheMethodOfAFile) {
+    box_.write("own.toml", "[method.ralston]\na = [[], ['2/3']]\nb = ['1/4', '3/4']\n");
+    box_.run("run pendulum --method own.toml -o own.csv");
+    box_.run("run pendulum --method heun -o heun.csv");
+    EXPECT_EQ(box_.run("identify pendulum own.csv --expect own.toml").status, 0);
+    EXPECT_EQ(box_.run("identify pendulum heun.csv --expect own.toml:ralston").status, 1);
+    EXPECT_THAT(box_.run("identify pendulum own.csv --expect own.toml:other").err,
+                HasSubstr("--expect: there is no method"));
+}
+
+TEST_F(Identify, OffersNoTieBreakerThatWouldFail) {
+    // With no times, the one method's positions are the other's a step later, at any step.
+    const Json file = identified("spring semi-implicit-euler double 0.1 50 | sed 1d | cut -d, -f2");
+    EXPECT_THAT(matches_of(file), Contains("semi-implicit-euler-position-first"));
+    EXPECT_THAT(file["message"].text(), testing::Not(HasSubstr("Running a step of")));
 }
 
 TEST_F(Identify, KnowsTheScenariosOwnMethodsAndVectors) {
@@ -244,6 +317,15 @@ TEST_F(Identify, GradesEveryFileWhateverTheOthersAre) {
     EXPECT_THAT(grades.cell(1, "message"), HasSubstr("You meant euler, but this is semi-implicit-euler"));
     EXPECT_THAT(grades.cell(3, "message"), HasSubstr("line 3"));
 }
+
+#if STEPWELL_QT
+TEST_F(Identify, OneLongFileDoesNotSqueezeThePlot) {
+    student("short.csv", "spring verlet double 0.1 70");
+    student("long.csv", "spring verlet double 0.1 3000");
+    ASSERT_EQ(box_.run("identify spring short.csv short.csv long.csv --plot all.svg").status, 0);
+    EXPECT_THAT(box_.read("all.svg"), HasSubstr(">7</text")); // the last tick of the time
+}
+#endif
 
 TEST_F(Identify, RefusesBadOptionsAndKeepsItsInputs) {
     student("a.csv", "spring euler double 0.01 10");

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace stepwell::analysis {
@@ -36,7 +37,7 @@ Values start_of(const Guess& guess) {
     return start;
 }
 
-std::vector<Suspect> suspects_of(const Guess& plain) {
+std::vector<Suspect> suspects_of(const Guess& plain, const Printout& printout) {
     using When = TickDamping::When;
     const model::Model& model = *plain.problem.model;
     std::vector<Suspect> all;
@@ -62,8 +63,8 @@ std::vector<Suspect> suspects_of(const Guess& plain) {
                            guess.problem.overrides.push_back({i, value});
                        }});
     }
-    all.push_back({"a step of ", ", whatever its times say", model.time_unit, plain.grid.step,
-                   [](Guess& guess, double step) { guess.grid.step = step; }});
+    all.push_back({"a step of ", printout.times.empty() ? "" : ", whatever its times say", model.time_unit,
+                   plain.grid.step, [](Guess& guess, double step) { guess.grid.step = step; }});
     const Values start = start_of(plain);
     for (std::size_t i = 0; i < start.size(); ++i) {
         const model::Unit& unit = model.columns[model.integrated[i].column].unit;
@@ -200,6 +201,22 @@ public:
         }
     }
 
+    /// As in `x += h * f(x, y); y += h * g(x, y)`, from the first state or from the last.
+    void try_turns(Guess guess) {
+        const model::Model& model = *guess.problem.model;
+        if (guess.method != find_method("euler") || model.positions > 0 || has_jumps(model))
+            return;
+        guess.turns.resize(model.integrated.size());
+        std::iota(guess.turns.begin(), guess.turns.end(), std::size_t{0});
+        for (int pass = 0; pass < 2; ++pass, std::ranges::reverse(guess.turns))
+            if (fits(guess))
+                return found(
+                    guess, 0,
+                    fmt::format("the states updated one by one from {}, so that later rates read new values: "
+                                "compute every rate before you change any state",
+                                model.integrated[guess.turns[0]].name));
+    }
+
     [[nodiscard]] std::optional<std::string> sentence() const {
         std::vector<std::string_view> changes;
         for (const Cause& cause : causes_)
@@ -239,11 +256,42 @@ std::optional<std::string> likely_cause(std::span<const Guess> guesses, const Ev
         if (inquiry.try_float(guess))
             break;
         inquiry.try_shifted_rows(guess);
-        for (const Suspect& suspect : suspects_of(guess))
+        inquiry.try_turns(guess);
+        for (const Suspect& suspect : suspects_of(guess, evidence.printout))
             inquiry.try_suspect(guess, suspect);
         inquiry.try_first_row(guess);
     }
     return inquiry.sentence();
+}
+
+std::optional<std::string> jump_before(const Guess& guess, const Evidence& evidence, std::size_t row) {
+    const model::Model& model = *guess.problem.model;
+    const std::uint64_t before = evidence.timeline.steps(guess.grid, row - 1);
+    const std::uint64_t after = evidence.timeline.steps(guess.grid, row);
+    GuessedRun run(guess, after);
+    run.advance(before);
+    const std::vector<std::uint64_t> counts(run.firing_counts().begin(), run.firing_counts().end());
+    run.advance(after - before);
+    for (std::size_t source = 0; source < counts.size(); ++source)
+        if (makes_jump(model, source) && run.firing_counts()[source] > counts[source])
+            return model.reaction(source).name;
+    return std::nullopt;
+}
+
+std::optional<std::string> other_start(const Guess& guess, const Evidence& evidence) {
+    const model::Model& model = *guess.problem.model;
+    const Values start = start_of(guess);
+    for (const PrintedScalar& column : evidence.printout.scalars) {
+        const model::Scalar& scalar = model.integrated[column.scalar];
+        const model::Unit& unit = model.columns[scalar.column].unit;
+        if (const auto [value, half] = column.rows[0];
+            guess.grid.lead == 0 && std::abs(value - start[column.scalar]) > half + (1e-5 * std::abs(value)))
+            return fmt::format(
+                "Its first row has {} = {}, and the scenario starts at {}. If it is in another "
+                "unit, name that in the header, in brackets.",
+                scalar.name, value_in(value, unit), value_in(start[column.scalar], unit));
+    }
+    return std::nullopt;
 }
 
 } // namespace stepwell::analysis

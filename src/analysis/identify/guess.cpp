@@ -7,20 +7,31 @@ GuessedRun::GuessedRun(const Guess& guess, std::uint64_t most_steps, double dela
           {.start = guess.start_time + delay,
            .duration = guess.direction * guess.grid.step * static_cast<double>(most_steps + 1)},
           guess.method, guess.grid.step))),
-      damping_(guess.damping), positions_(guess.problem.model->positions) {
+      damping_(guess.damping), turns_(guess.turns), step_(guess.direction * guess.grid.step),
+      positions_(guess.problem.model->positions) {
     if (!guess.start.empty())
         run_.set_memory(guess.start);
 }
 
 bool GuessedRun::advance(std::uint64_t steps) {
     const auto running = [this] { return run_.status() == engine::RunStatus::running; };
-    if (damping_.factor == 1)
+    if (damping_.factor == 1 && turns_.empty())
         run_.step(steps);
     else
         for (; steps > 0 && running(); --steps)
-            damped_step();
+            turns_.empty() ? damped_step() : step_in_turns();
     run_.take_firings();
     return running();
+}
+
+/// Euler's step.
+void GuessedRun::step_in_turns() {
+    const double from = run_.time();
+    std::vector<double> state = run_.state();
+    run_.step();
+    for (const std::size_t i : turns_)
+        state[i] += step_ * run_.rates(from, state)[i];
+    run_.set_memory(state);
 }
 
 void GuessedRun::damped_step() {

@@ -23,6 +23,8 @@ struct Guess {
     std::vector<double> start;        ///< empty: the scenario's
     std::vector<double> start_doubts; ///< empty: none
     TickDamping damping;
+    /// If not empty, Euler updates the scalars in this order, each from the new values of those before it.
+    std::vector<std::size_t> turns;
 };
 
 /// A run in double, whose memory (see `engine::Simulation`) can be replaced between steps.
@@ -36,12 +38,16 @@ public:
     void set_memory(std::span<const double> values) { run_.set_memory(values); }
     /// False if the run was refused or has failed.
     bool advance(std::uint64_t steps);
+    [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return run_.firing_counts(); }
 
 private:
     void damped_step();
+    void step_in_turns();
 
     engine::Simulation run_;
     TickDamping damping_;
+    std::vector<std::size_t> turns_;
+    double step_;
     std::size_t positions_;
 };
 

@@ -27,13 +27,47 @@ bool is_homemade(const MethodInfo* method) {
     return model::as_own(*method) != nullptr || (!method->error_controlled() && method->evaluations <= 4);
 }
 
+std::vector<double> times_of(const Evidence& evidence, const std::optional<StepGrid>& grid,
+                             const StepHints& hints) {
+    std::vector<double> times;
+    times.reserve(evidence.printout.rows());
+    for (std::size_t row = 0; row < evidence.printout.rows(); ++row) {
+        times.push_back(grid && row < evidence.timeline.intervals.size()
+                            ? hints.start + (hints.direction * grid->step *
+                                             static_cast<double>(evidence.timeline.steps(*grid, row)))
+                            : evidence.printout.times[row].value);
+    }
+    return times;
+}
+
 class Judge {
 public:
-    Judge(const Exercise& exercise, const Evidence& evidence, const Pulse& pulse)
-        : exercise_(exercise), evidence_(evidence), pulse_(pulse) {}
-
-    void judge(Identified& result) {
+    Judge(Exercise exercise, Printout printout, const Pulse& pulse)
+        : exercise_(std::move(exercise)), evidence_{std::move(printout)}, pulse_(pulse) {
+        if (const std::vector<Printed>& times = evidence_.printout.times; !times.empty())
+            exercise_.hints.direction = times[1].value < times[0].value ? -1 : 1;
+        evidence_.timeline = timeline_of(evidence_.printout, exercise_.hints);
         search();
+    }
+
+    [[nodiscard]] bool has_match() const { return !matches_.empty(); }
+
+    /// All but the errors.
+    Identified verdict() && {
+        Identified result;
+        judge(result);
+        if (const std::optional<StepGrid> found = grid())
+            result.step = found->step;
+        result.times = times_of(evidence_, grid(), exercise_.hints);
+        std::ranges::copy(evidence_.printout.notes, std::back_inserter(result.findings));
+        std::ranges::copy(evidence_.timeline.notes, std::back_inserter(result.findings));
+        std::erase(result.findings, "");
+        result.printout = std::move(evidence_.printout);
+        return result;
+    }
+
+private:
+    void judge(Identified& result) {
         if (matches_.empty()) {
             result.status = Identified::Status::unmatched;
             return explain_failure(result.findings);
@@ -58,7 +92,6 @@ public:
                                                  : std::optional(evidence_.timeline.likely.front());
     }
 
-private:
     [[nodiscard]] Guess guess(const MethodInfo* method, const StepGrid& grid) const {
         return {exercise_.problem, method, grid, exercise_.hints.start, exercise_.hints.direction};
     }
@@ -92,7 +125,10 @@ private:
             if (only_short_strides && grid.stride > longest_guessed_float_stride)
                 break;
             const Fit fit = fit_of(guess(method, grid), evidence_, precision_, pulse_);
-            most_rows_ = std::max(most_rows_, fit.rows);
+            if (fit.rows > most_rows_) {
+                most_rows_ = fit.rows;
+                nearest_ = guess(method, grid);
+            }
             if (misfit && !(fit.whole && fit.misfit < *misfit / 2))
                 break;
             if (misfit)
@@ -117,9 +153,13 @@ private:
         std::vector<const MethodInfo*> others;
         std::ranges::transform(std::span(matches_).subspan(1), std::back_inserter(others), &Guess::method);
         if (!others.empty()) {
-            findings.push_back(
-                fmt::format("The file can't tell {} from {}.", first.name, some_names(others, "or")));
-            findings.push_back(tie_breakers(matches_.front(), others, evidence_));
+            findings.push_back(fmt::format(
+                "The file can't tell {} from {}{}.", first.name,
+                !std::ranges::all_of(others, [](const MethodInfo* other) { return is_known_mistake(*other); })
+                    ? ""
+                    : "the known mistake ",
+                some_names(others, "or")));
+            findings.push_back(tie_breakers(matches_.front(), std::span(matches_).subspan(1), evidence_));
         }
         if (std::ranges::any_of(
                 matches_, [&](const Guess& match) { return match.grid.step != matches_[0].grid.step; })) {
@@ -139,35 +179,58 @@ private:
         put_expected_first(guesses);
         if (const std::optional<std::string> cause = likely_cause(guesses, evidence_, pulse_)) {
             findings.push_back(*cause);
-        } else if (most_rows_ >= 5) {
-            findings.push_back(
-                fmt::format("One explains those before line {}, so look at what the program does there.",
-                            evidence_.printout.lines[most_rows_]));
+        } else if (nearest_ && most_rows_ >= 5) {
+            findings.push_back(where_the_rows_part(*nearest_));
         } else if (!guesses.empty()) {
             findings.emplace_back(
                 "Nor does another value of one parameter, another start, or damping at each step.");
+            findings.push_back(other_start(guesses.front(), evidence_).value_or(""));
         }
     }
 
-    const Exercise& exercise_;
-    const Evidence& evidence_;
+    [[nodiscard]] std::string where_the_rows_part(const Guess& nearest) const {
+        const std::uint32_t line = evidence_.printout.lines[most_rows_];
+        if (const std::optional<std::string> jump = jump_before(nearest, evidence_, most_rows_))
+            return fmt::format(
+                "They fit {} until {} fires, at line {}. A program that tests for that after the "
+                "step matches only a scenario that does too, with an each_step event.",
+                nearest.method->name, jump->empty() ? "an event" : *jump, line);
+        return fmt::format("One explains those before line {}, so look at what the program does there.",
+                           line);
+    }
+
+    Exercise exercise_;
+    Evidence evidence_;
     const Pulse& pulse_;
     std::vector<Guess> matches_;
     Precision precision_ = Precision::float64;
     std::size_t most_rows_ = 0;
+    std::optional<Guess> nearest_; ///< the first that explains `most_rows_`
 };
 
-std::vector<double> times_of(const Evidence& evidence, const std::optional<StepGrid>& grid,
-                             const StepHints& hints) {
-    std::vector<double> times;
-    times.reserve(evidence.printout.rows());
-    for (std::size_t row = 0; row < evidence.printout.rows(); ++row) {
-        times.push_back(grid && row < evidence.timeline.intervals.size()
-                            ? hints.start + (hints.direction * grid->step *
-                                             static_cast<double>(evidence.timeline.steps(*grid, row)))
-                            : evidence.printout.times[row].value);
+/// The first reading that a method explains, or else the likeliest.
+Judge best_reading(const Exercise& exercise, const Sheet& sheet, const Pulse& pulse) {
+    const model::Model& model = *exercise.problem.model;
+    const std::vector<double> start =
+        GuessedRun({exercise.problem, find_method("euler"), {1}, exercise.hints.start}, 1).memory();
+    std::optional<Judge> likeliest;
+    std::string fault;
+    for (const Reading& reading : readings_of(model, sheet, exercise.columns)) {
+        const bool is_first = !likeliest && fault.empty();
+        try {
+            Judge judge(exercise, read_printout(model, sheet, reading, start), pulse);
+            if (judge.has_match())
+                return judge;
+            if (is_first)
+                likeliest.emplace(std::move(judge));
+        } catch (const model::InputError& error) {
+            if (is_first)
+                fault = error.what() + (reading.notes.empty() ? "" : ". " + reading.notes.front());
+        }
     }
-    return times;
+    if (!likeliest)
+        throw model::InputError(fault);
+    return std::move(*likeliest);
 }
 
 void measure_errors(const Exercise& exercise, Identified& result, const Pulse& pulse) {
@@ -176,6 +239,7 @@ void measure_errors(const Exercise& exercise, Identified& result, const Pulse& p
     const double end = result.times.back();
     Reference truth(exercise.problem, {.start = start, .duration = end - start});
     result.errors.resize(model.groups.size());
+    bool is_the_truth = true;
     for (std::size_t row = 0; row < result.times.size(); ++row) {
         const double t = std::clamp(result.times[row], std::min(start, end), std::max(start, end));
         for (bool reached = false; !reached; pulse(-1)) {
@@ -193,8 +257,14 @@ void measure_errors(const Exercise& exercise, Identified& result, const Pulse& p
             errors.resize(row + 1);
             const double error = printed.rows[row].value - truth.row()[column];
             errors[row] = std::isnan(error) ? errors[row] : std::hypot(errors[row], error);
+            is_the_truth =
+                is_the_truth && !(std::abs(error) > printed.rows[row].half + (1e-11 * printed.peak));
         }
     }
+    if (is_the_truth)
+        result.findings.insert(
+            result.findings.begin(),
+            "Its rows are the true motion to every printed digit, so they could also come from a formula.");
 }
 
 } // namespace
@@ -219,23 +289,8 @@ std::string_view name_of(Identified::Status status) {
     return names.at(static_cast<std::size_t>(status));
 }
 
-Identified identify(Exercise exercise, std::string_view bytes, const Pulse& pulse) {
-    const std::vector<double> start =
-        GuessedRun({exercise.problem, find_method("euler"), {1}, exercise.hints.start}, 1).memory();
-    Evidence evidence{read_printout(*exercise.problem.model, bytes, exercise.columns, start)};
-    if (const std::vector<Printed>& times = evidence.printout.times; !times.empty())
-        exercise.hints.direction = times[1].value < times[0].value ? -1 : 1;
-    evidence.timeline = timeline_of(evidence.printout, exercise.hints);
-    Identified result;
-    Judge judge(exercise, evidence, pulse);
-    judge.judge(result);
-    if (const std::optional<StepGrid> grid = judge.grid())
-        result.step = grid->step;
-    result.times = times_of(evidence, judge.grid(), exercise.hints);
-    std::ranges::copy(evidence.printout.notes, std::back_inserter(result.findings));
-    std::ranges::copy(evidence.timeline.notes, std::back_inserter(result.findings));
-    std::erase(result.findings, "");
-    result.printout = std::move(evidence.printout);
+Identified identify(const Exercise& exercise, std::string_view bytes, const Pulse& pulse) {
+    Identified result = best_reading(exercise, read_sheet(bytes), pulse).verdict();
     measure_errors(exercise, result, pulse);
     return result;
 }

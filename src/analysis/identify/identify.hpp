@@ -40,7 +40,7 @@ struct Identified {
 std::string_view name_of(Identified::Status status);
 
 /// Throws `model::InputError` if the file can't be read.
-Identified identify(Exercise exercise, std::string_view bytes, const Pulse& pulse);
+Identified identify(const Exercise& exercise, std::string_view bytes, const Pulse& pulse);
 
 /// The slope of log error against log step over the time that the files share, if they may all be of one
 /// method.

@@ -1,6 +1,5 @@
 #include "analysis/identify/printout.hpp"
 
-#include "analysis/identify/sheet.hpp"
 #include "analysis/rows.hpp"
 #include "model/data/csv_layout.hpp"
 #include "model/data/csv_number.hpp"
@@ -20,53 +19,44 @@ using Kind = Meaning::Kind;
 using model::InputError;
 using model::worded;
 
-struct Header {
-    std::vector<Meaning> meanings;
-    std::vector<std::string> units; ///< as in "x (cm)"
-};
-
-std::size_t understood(const Header& header) {
-    return header.meanings.size() - std::ranges::count(header.meanings, Meaning{});
+std::size_t understood(const Reading& reading) {
+    return reading.meanings.size() - std::ranges::count(reading.meanings, Meaning{});
 }
 
-Header best_header(const model::Model& model, const Sheet& sheet) {
-    Header best;
+Reading best_header(const model::Model& model, const Sheet& sheet) {
+    Reading best;
     for (const Sheet::Cells& row : sheet.headers) {
-        Header header;
+        Reading reading;
         std::vector<std::string> names;
         for (const std::string& cell : row) {
             const auto [name, unit] = model::split_heading(cell);
             names.emplace_back(model::trim(name));
-            header.units.emplace_back(model::trim(unit));
+            reading.units.emplace_back(model::trim(unit));
         }
-        header.meanings = meanings_of(model, names);
+        reading.meanings = meanings_of(model, names);
         const bool fits = row.size() >= sheet.rows[0].size(); // a title may have a name among its words
-        best = fits && understood(header) > understood(best) ? header : best;
+        best = fits && understood(reading) > understood(best) ? reading : best;
     }
     return best;
 }
 
-Header header_of(const model::Model& model, const Sheet& sheet, const std::vector<Meaning>& columns,
-                 std::vector<std::string>& notes) {
-    const std::size_t width = sheet.rows[0].size();
-    Header header = columns.empty() ? best_header(model, sheet) : Header{columns};
-    std::vector<std::string> usual = usual_columns(model);
-    if (understood(header) == 0 && width > 1) {
-        usual.resize(std::min(usual.size(), width));
-        header.meanings = meanings_of(model, usual);
-        notes.push_back(
-            worded("With no header that names them, the columns were read as {}; <columns> names others.",
-                   fmt::join(usual, ",")));
+/// The states, after the time, the step's number, both or neither.
+std::vector<Reading> readings_without_header(const model::Model& model, std::size_t width) {
+    const Sheet::Cells usual = usual_columns(model);
+    std::vector<Reading> readings;
+    for (Sheet::Cells names :
+         {Sheet::Cells{"t"}, Sheet::Cells{"step", "t"}, Sheet::Cells{"step"}, Sheet::Cells{}}) {
+        if (names.size() >= width)
+            continue;
+        names.insert(names.end(), usual.begin() + 1, usual.end());
+        names.resize(std::min(names.size(), width));
+        readings.push_back(
+            {.meanings = meanings_of(model, names),
+             .notes = {worded(
+                 "With no header that names them, the columns were read as {}; <columns> names others.",
+                 fmt::join(names, ","))}});
     }
-    if (std::ranges::any_of(columns | std::views::drop(width), [](Meaning m) { return m != Meaning{}; }))
-        throw InputError(worded("<columns> names {} columns, and it has {}", columns.size(), width));
-    header.meanings.resize(width);
-    header.units.resize(width);
-    if (std::ranges::count(header.meanings, Kind::scalar, &Meaning::kind) == 0) {
-        throw InputError(worded("no column is named like a state: name them in order, as in <columns> \"{}\"",
-                                fmt::join(usual, ",")));
-    }
-    return header;
+    return readings;
 }
 
 /// A column has a fixed number of decimals or of digits, less any zeros at the end. So its finest decimal and
@@ -112,12 +102,18 @@ const model::Unit& unit_of(const model::Model& model, Meaning meaning) {
                                       : model.columns[model.integrated[meaning.scalar].column].unit;
 }
 
+bool is_velocity(const model::Model& model, Meaning meaning) {
+    return meaning.kind == Kind::scalar && meaning.scalar >= model.positions &&
+           meaning.scalar < 2 * model.positions;
+}
+
 /// A pendulum that the scenario starts at 30 deg is printed as 0.5236 by most programs.
-bool is_in_si(const model::Model& model, const Header& header,
+bool is_in_si(const model::Model& model, const Reading& reading,
               const std::vector<std::vector<Printed>>& columns, std::span<const double> start) {
     double lead = 0;
     for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (const Meaning meaning = header.meanings[i]; meaning.kind == Kind::scalar) {
+        if (const Meaning meaning = reading.meanings[i];
+            meaning.kind == Kind::scalar && !(reading.si_velocities && is_velocity(model, meaning))) {
             const auto misfit = [&](double si) {
                 return std::abs(std::log(std::abs(si / start[meaning.scalar])));
             };
@@ -171,14 +167,40 @@ void add_column(Printout& printout, Meaning meaning, std::vector<Printed> number
 
 } // namespace
 
-Printout read_printout(const model::Model& model, std::string_view bytes, const std::vector<Meaning>& columns,
+std::vector<Reading> readings_of(const model::Model& model, const Sheet& sheet,
+                                 const std::vector<Meaning>& columns) {
+    const std::size_t width = sheet.rows[0].size();
+    if (std::ranges::any_of(columns | std::views::drop(width), [](Meaning m) { return m != Meaning{}; }))
+        throw InputError(worded("<columns> names {} columns, and it has {}", columns.size(), width));
+    const Reading named = columns.empty() ? best_header(model, sheet) : Reading{columns};
+    std::vector<Reading> readings;
+    for (Reading reading :
+         understood(named) > 0 ? std::vector{named} : readings_without_header(model, width)) {
+        reading.meanings.resize(width);
+        reading.units.resize(width);
+        if (std::ranges::count(reading.meanings, Kind::scalar, &Meaning::kind) == 0)
+            throw InputError(
+                worded("no column is named like a state: name them in order, as in <columns> \"{}\"",
+                       fmt::join(usual_columns(model), ",")));
+        readings.push_back(reading);
+        // Many programs turn only the angle into degrees, and a start at rest doesn't show it.
+        if (std::ranges::any_of(reading.meanings, [&](Meaning meaning) {
+                return is_velocity(model, meaning) && unit_of(model, meaning).factor != 1;
+            })) {
+            reading.si_velocities = true;
+            reading.notes.emplace_back("Its velocities were read in SI units.");
+            readings.push_back(reading);
+        }
+    }
+    return readings;
+}
+
+Printout read_printout(const model::Model& model, const Sheet& sheet, const Reading& reading,
                        std::span<const double> start) {
-    const Sheet sheet = read_sheet(bytes);
-    Printout printout{.lines = sheet.lines};
-    const Header header = header_of(model, sheet, columns, printout.notes);
-    std::vector<std::vector<Printed>> numbers(header.meanings.size());
+    Printout printout{.lines = sheet.lines, .notes = reading.notes};
+    std::vector<std::vector<Printed>> numbers(reading.meanings.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
-        if (header.meanings[i].kind != Kind::nothing)
+        if (reading.meanings[i].kind != Kind::nothing)
             numbers[i] = read_column(sheet, i);
     printout.lines.resize(finite_rows(numbers, sheet.rows.size()));
     if (printout.rows() < 3) {
@@ -189,12 +211,13 @@ Printout read_printout(const model::Model& model, std::string_view bytes, const 
         printout.notes.push_back(
             fmt::format("From line {} on, the rows aren't finite.", sheet.lines[printout.rows()]));
     }
-    const bool in_si = is_in_si(model, header, numbers, start);
+    const bool in_si = is_in_si(model, reading, numbers, start);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        if (const Meaning meaning = header.meanings[i]; meaning.kind != Kind::nothing) {
+        if (const Meaning meaning = reading.meanings[i]; meaning.kind != Kind::nothing) {
             const model::Unit& own = unit_of(model, meaning);
+            const bool si = in_si || (reading.si_velocities && is_velocity(model, meaning));
             add_column(printout, meaning, std::move(numbers[i]),
-                       stated_unit(header.units[i], own).value_or(in_si ? model::Unit{} : own));
+                       stated_unit(reading.units[i], own).value_or(si ? model::Unit{} : own));
         }
     }
     std::ranges::sort(printout.scalars, {}, &PrintedScalar::scalar);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/identify/column_names.hpp"
+#include "analysis/identify/sheet.hpp"
 
 namespace stepwell::analysis {
 
@@ -28,9 +29,21 @@ struct Printout {
     [[nodiscard]] std::size_t rows() const { return lines.size(); }
 };
 
-/// `columns`, if given, replace the header. `start` is the model's state there, which tells whether the
-/// numbers are in the scenario's units or in SI. Throws `model::InputError`.
-Printout read_printout(const model::Model& model, std::string_view bytes, const std::vector<Meaning>& columns,
+/// What a sheet's columns may be.
+struct Reading {
+    std::vector<Meaning> meanings;
+    std::vector<std::string> units; ///< as in "x (cm)"
+    bool si_velocities = false;     ///< whatever the positions are in
+    std::vector<std::string> notes;
+};
+
+/// At least one, the likeliest first. `columns`, if given, replace the header. Throws `model::InputError`.
+std::vector<Reading> readings_of(const model::Model& model, const Sheet& sheet,
+                                 const std::vector<Meaning>& columns);
+
+/// `start` is the model's state there, which tells whether the numbers are in the scenario's units or in SI.
+/// Throws `model::InputError`.
+Printout read_printout(const model::Model& model, const Sheet& sheet, const Reading& reading,
                        std::span<const double> start);
 
 } // namespace stepwell::analysis

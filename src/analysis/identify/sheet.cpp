@@ -15,18 +15,36 @@ namespace {
 
 using Cells = Sheet::Cells;
 
-/// Turns rows such as "t=0.1, x=2" and "(0.1, 2)" into words between blanks.
-std::string without_punctuation(std::string text) {
-    constexpr std::string_view marks = "=:()[]";
-    const std::size_t middle = text.rfind('\n', text.size() * 2 / 3) + 1;
-    const std::string_view line = std::string_view(text).substr(middle, text.find('\n', middle) - middle);
-    const bool marked = line.find_first_of("=:[") != std::string_view::npos || line.starts_with('(');
-    if (marked && line.find_first_of("#\"") == std::string_view::npos &&
-        line.find("nan") == std::string_view::npos) {
-        std::ranges::replace_if(
-            text, [&](char c) { return c == ',' || marks.find(c) != std::string_view::npos; }, ' ');
+/// "0.5s" becomes "0.5 s".
+std::string with_units_apart(std::string_view text) {
+    std::string apart;
+    while (!text.empty()) {
+        const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+        const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n", start));
+        const std::size_t unit = std::min(word.find_first_not_of("0123456789+-.eE", start), word.size());
+        const bool joined =
+            unit < word.size() && word[unit] != '#' && model::to_number(word.substr(start, unit - start));
+        apart.append(word.substr(0, unit)).append(joined ? " " : "").append(word.substr(unit));
+        text.remove_prefix(word.size());
     }
-    return text;
+    return apart;
+}
+
+/// Turns rows such as "t=0.1s, x=2", "(0.1, np.float64(2))" and {"t": 0.1, "x": 2} into words between blanks.
+std::string without_punctuation(std::string text) {
+    const std::size_t middle = text.rfind('\n', text.size() * 2 / 3) + 1;
+    const std::string line = text.substr(middle, text.find('\n', middle) - middle);
+    std::string marks = ",=:()[]{}";
+    if (line.starts_with("{\"") || line.starts_with("{'"))
+        marks += line[1];
+    else if ((line.find_first_of("=:[") == std::string::npos && !line.starts_with('(')) ||
+             line.find_first_of("#\"") != std::string::npos)
+        return text;
+    for (const std::string_view wrapper : {"np.float64", "np.float32", "(ind)"})
+        for (std::size_t at = text.find(wrapper); at != std::string::npos; at = text.find(wrapper, at))
+            text.replace(at, wrapper.size(), wrapper.size(), ' ');
+    std::ranges::replace_if(text, [&](char c) { return marks.find(c) != std::string::npos; }, ' ');
+    return with_units_apart(text);
 }
 
 Cells texts_of(const model::CsvRows& row) {

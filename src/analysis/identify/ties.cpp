@@ -12,6 +12,17 @@
 namespace stepwell::analysis {
 namespace {
 
+struct Rival {
+    const MethodInfo* method = nullptr;
+    int lead = 0; ///< 1 if its rows are a step later than the guess's, -1 if earlier
+};
+
+Rival rival_of(const Guess& guess, const Guess& other) {
+    const bool alike = other.grid.step == guess.grid.step;
+    return {other.method, static_cast<int>(alike && other.grid.lead == guess.grid.lead + 1) -
+                              static_cast<int>(alike && other.grid.lead + 1 == guess.grid.lead)};
+}
+
 /// A run that the program could be asked to make instead.
 struct Experiment {
     std::string words;
@@ -21,11 +32,13 @@ struct Experiment {
         visible; ///< scalars, each with the least difference that shows
 
     /// Whether the two differ before either has grown out of all proportion.
-    [[nodiscard]] bool separates(const MethodInfo* other) const {
+    [[nodiscard]] bool separates(const Rival& other) const {
         Guess rival = guess;
-        rival.method = other;
-        GuessedRun one(guess, steps);
-        GuessedRun two(rival, steps);
+        rival.method = other.method;
+        GuessedRun one(guess, steps + 1);
+        GuessedRun two(rival, steps + 1);
+        if (other.lead != 0)
+            (other.lead > 0 ? two : one).advance(1);
         for (std::uint64_t step = 0; step < steps && one.advance(1) && two.advance(1); ++step) {
             const std::vector<double> a = one.memory();
             const std::vector<double> b = two.memory();
@@ -72,8 +85,7 @@ std::string some_names(std::span<const MethodInfo* const> methods, std::string_v
     return model::list_of(names, conjunction);
 }
 
-std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> others,
-                         const Evidence& evidence) {
+std::string tie_breakers(const Guess& guess, std::span<const Guess> others, const Evidence& evidence) {
     static const Problem nonlinear = example("pendulum");
     static const Problem driven_and_damped = example("duffing");
     std::vector<Experiment> experiments;
@@ -83,15 +95,17 @@ std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> 
     experiments.push_back(on_example(driven_and_damped, guess.method, 0.2));
 
     // Each round takes the first of the experiments that settle the most.
-    std::vector<const MethodInfo*> left(others.begin(), others.end());
+    std::vector<Rival> left(others.size());
+    std::ranges::transform(others, left.begin(), [&](const Guess& other) { return rival_of(guess, other); });
     std::vector<std::string> parts;
     while (!left.empty()) {
         std::vector<const MethodInfo*> most;
         const Experiment* best = nullptr;
         for (const Experiment& experiment : experiments) {
             std::vector<const MethodInfo*> settled;
-            std::ranges::copy_if(left, std::back_inserter(settled),
-                                 [&](auto* other) { return experiment.separates(other); });
+            for (const Rival& other : left)
+                if (experiment.separates(other))
+                    settled.push_back(other.method);
             if (settled.size() > most.size()) {
                 most = settled;
                 best = &experiment;
@@ -104,7 +118,7 @@ std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> 
         const bool all = most.size() == others.size() && most.size() > 1;
         parts.push_back(
             fmt::format("{} would tell it from {}", best->words, all ? "them all" : some_names(most, "and")));
-        std::erase_if(left, [&](auto* other) { return std::ranges::count(most, other) > 0; });
+        std::erase_if(left, [&](const Rival& other) { return std::ranges::count(most, other.method) > 0; });
     }
     return parts.empty() ? "" : fmt::format("Running {}.", fmt::join(parts, "; "));
 }

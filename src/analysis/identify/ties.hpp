@@ -10,7 +10,6 @@ std::string some_names(std::span<const MethodInfo* const> methods, std::string_v
 
 /// A sentence on which larger step, or else which built-in example, would set `guess` apart from each of
 /// `others`.
-std::string tie_breakers(const Guess& guess, std::span<const MethodInfo* const> others,
-                         const Evidence& evidence);
+std::string tie_breakers(const Guess& guess, std::span<const Guess> others, const Evidence& evidence);
 
 } // namespace stepwell::analysis

@@ -198,8 +198,11 @@ Timeline timeline_of(const Printout& printout, const StepHints& hints) {
                              static_cast<std::uint64_t>(std::round(stride))});
         }
     };
-    if (hints.given)
+    if (hints.given) {
         offer(timeline.likely, spacing->step / hints.steps.front(), step_limit);
+        if (!timeline.likely.empty())
+            return timeline;
+    }
     if (timeline.likely.empty() && !printout.step_numbers.empty())
         offer(timeline.likely, usual_gap(printout.step_numbers), step_limit);
     if (timeline.likely.empty()) {

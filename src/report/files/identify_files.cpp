@@ -107,7 +107,7 @@ draw::Figure identify_figure(const api::IdentifyResult& result, const std::strin
                         .x = {.name = "t", .unit = model.shown_time.text},
                         .y = {.name = column.name, .unit = column.unit.text}};
     std::vector<std::string> legend;
-    double duration = 0;
+    std::vector<double> spans;
     for (std::size_t i = 0; i < result.files.size(); ++i) {
         const Identified& file = result.files[i];
         const auto printed =
@@ -118,8 +118,18 @@ draw::Figure identify_figure(const api::IdentifyResult& result, const std::strin
         for (std::size_t row = 0; row < file.times.size(); ++row)
             trace.add({model.shown_time.shown(file.times[row]), column.unit.shown(printed->rows[row].value)});
         figure.series.emplace_back(styled_series(result, i, legend)).points = trace.points();
-        duration = std::ranges::max(duration, file.times.back() - result.job.settings.start, {},
-                                    [](double span) { return std::abs(span); });
+        spans.push_back(file.times.back() - result.job.settings.start);
+    }
+    double duration = 0;
+    if (!spans.empty()) { // one very long file mustn't squeeze the rest
+        std::ranges::sort(spans, {}, [](double span) { return std::abs(span); });
+        const double usual = spans[spans.size() / 2];
+        duration = std::abs(spans.back()) > 3 * std::abs(usual) ? usual : spans.back();
+        if (duration != spans.back()) {
+            const double from = model.shown_time.shown(result.job.settings.start);
+            const double to = model.shown_time.shown(result.job.settings.start + duration);
+            figure.x.range = {{std::min(from, to), std::max(from, to)}};
+        }
     }
     figure.series.push_back(truth_series(result.job, model.integrated[scalar].column, duration, host));
     return figure;
