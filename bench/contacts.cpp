@@ -86,6 +86,8 @@ void race_pile(int count, float friction, double target) {
     // Piles are chaotic, so only their heights can agree.
     require_agreement("the pile's height", std::array{mean_height(ours) / mean_height(theirs)},
                       std::array{1.0}, 0.2);
+    if (overlaps[1] > Pile::radius)
+        throw std::runtime_error("one of Box2D's balls left the box or sank into another");
     if (overlaps[0] > overlaps[1])
         throw std::runtime_error("the balls overlap more than Box2D's");
     times[0].name = fmt::format("overlap {:.2g}", overlaps[0]);

@@ -21,11 +21,12 @@ Centres box2d_pile(const Pile& pile) {
 
     const b2BodyDef fixed;
     b2Body* box = world.CreateBody(&fixed);
-    const std::array<b2Vec2, 4> corners{{{0, 1000}, {0, 0}, {pile.width, 0}, {pile.width, 1000}}};
-    for (std::size_t side = 0; side < 3; ++side) {
-        b2EdgeShape edge;
-        edge.SetTwoSided(corners[side], corners[side + 1]);
-        fixture.shape = &edge;
+    // The sides are thick, as a pile can squeeze a ball through an edge.
+    constexpr float half = 100;
+    for (const b2Vec2 centre : {b2Vec2{-half, 0}, b2Vec2{0, -half}, b2Vec2{pile.width + half, 0}}) {
+        b2PolygonShape side;
+        side.SetAsBox(half, half, centre, 0);
+        fixture.shape = &side;
         box->CreateFixture(&fixture);
     }
 
