@@ -276,6 +276,20 @@ TEST(Crowd, APileSleepsUntilSomethingChanges) {
     EXPECT_GT(pit.x[10].y, asleep.x[9].y);
 }
 
+TEST(Crowd, ABallFallsWhenOneThatWasAwakeGoesFromUnderIt) {
+    Flat pit;
+    pit.gravity = {0, -10};
+    pit.obstacles = {plane(glm::dvec2{0, 0}, {0, 1})};
+    pit.add({0, 0.5}, {0, 0}, {0.5});
+    pit.add({0, 1.5}, {0, 0}, {0.5});
+    ASSERT_TRUE(pit.run(100));
+    pit.bodies[0].mass = 2; // which wakes it
+    ASSERT_TRUE(pit.run(5));
+    pit.x[0].x = 5;
+    ASSERT_TRUE(pit.run(15));
+    EXPECT_NEAR(pit.x[1].y, 1.5 - (5 * 0.25 * 0.25), 1e-6);
+}
+
 TEST(Crowd, AReplayHasTheSameBitsAndASteadyStateAllocatesNothing) {
     auto pit = pile_of<glm::vec2>(60, {0.5, 0.1});
     ASSERT_TRUE(pit.run(20));

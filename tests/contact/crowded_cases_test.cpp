@@ -75,15 +75,6 @@ engine::Simulation simulation_of(const BallBox& box, const Stepping& stepping, d
              .fixed = stepping.step > 0}};
 }
 
-/// How much the energy rises in the box's next step, if that is made in so many parts.
-double rise_in_parts(BallBox box, int parts) {
-    const double before = box.energy();
-    auto run = simulation_of(box, {"verlet", box.step / parts}, box.step);
-    run.step(static_cast<std::uint64_t>(parts));
-    read_balls(box, run);
-    return run.status() == engine::RunStatus::ok ? box.energy() - before : HUGE_VAL;
-}
-
 void check_scenario_box(std::uint64_t seed) {
     Dice dice{seed};
     BallBox box(dice, 1 + (seed % 3), 200);
@@ -92,22 +83,15 @@ void check_scenario_box(std::uint64_t seed) {
     auto run =
         simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
     ASSERT_EQ(run.message(), "");
-    const double first = box.energy();
     const bool can_slide = box.width > 1 && box.balls.size() > 1 && box.balls.size() <= 24;
     bool is_crowded = false;
     box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
-        const BallBox before = box;
         const std::uint64_t crowded = run.crowded_steps();
         run.step();
         read_balls(box, run);
-        // Until a step is crowded throughout, a ball slides on another to the method's own accuracy. An error
-        // that isn't slight must be of second order.
+        // Until a step is crowded throughout, a ball slides on another to the method's own accuracy.
         const bool was_crowded = std::exchange(is_crowded, run.crowded_steps() != crowded);
-        const bool slides = can_slide && !(was_crowded && is_crowded);
-        const double rise = box.energy() - before.energy();
-        box.method_error = slides ? 1e-4 : 0;
-        if (slides && rise > 1e-4 * first && rise_in_parts(before, 4) < rise / 12)
-            box.method_error = rise / first;
+        box.method_error = can_slide && !(was_crowded && is_crowded) ? 1e-4 : 0;
         return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
     });
 }
@@ -115,7 +99,24 @@ void check_scenario_box(std::uint64_t seed) {
 TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
     for (std::uint64_t seed = 0; seed < box_count(48); ++seed)
         check_scenario_box(seed);
-    check_scenario_box(578); // a heavy ball squeezes a light one out from under it
+}
+
+TEST(CrowdedScenario, SlidingOnABallErrsInEnergyAtTheOrderOfTheMethod) {
+    // From the third step to the twelfth, a heavy ball squeezes a light one out from under it.
+    const auto rise = [](std::string_view method, std::uint64_t parts) {
+        Dice dice{578};
+        BallBox box(dice, 3, 200);
+        auto run = simulation_of(box, {method, box.step / static_cast<double>(parts)}, 100);
+        std::vector<double> energies;
+        for (int n = 0; n < 12; ++n) {
+            run.step(parts);
+            read_balls(box, run);
+            energies.push_back(box.energy());
+        }
+        return (*std::max_element(energies.begin() + 1, energies.end()) / energies[1]) - 1;
+    };
+    EXPECT_NEAR(rise("verlet", 2) / rise("verlet", 4), 4, 0.5);
+    EXPECT_LT(rise("rk4", 1), 1e-8);
 }
 
 BallBox ten_balls() {
@@ -429,6 +430,43 @@ TEST(CrowdedScenario, AStackSleepsUntilSomethingChanges) {
     EXPECT_NEAR(run_with("b = [5, 0.5]").last("a.y"), 1.5 - fall, 1e-6);
     EXPECT_NEAR(run_with("g = -10", "point = [0, 'if(t > 3, -9, 0)']").last("a.y"), 1.5 - fall, 1e-6);
     EXPECT_NEAR(run_with("g = -10", "point = [0, 0]", "t < 3").last("a.y"), 1.5 - fall, 1e-6);
+}
+
+TEST(CrowdedScenario, ASlightForceMovesAStackThatSlept) {
+    std::string text = in_a_crowd(R"toml(
+        state.a = { start = [0, 1.5], acceleration = ["0.001 * max(t - 2, 0)", -10], radius = 0.5 }
+        state.b = { start = [0, 0.5], acceleration = ["0.001 * max(t - 2, 0)", -10], radius = 0.5 }
+        [[contact]]
+        body = ["a", "b"]
+        plane = { point = [0, 0], normal = [0, 1] }
+        restitution = 0)toml");
+    text.insert(text.find("'a', 'b0'"), "'b', ");
+    const ScenarioRun run{text, {"rk4", 1.0 / 64}, 5};
+    EXPECT_NEAR((run.last("a'.x") + run.last("b'.x")) / 2, 0.001 * 3 * 3 / 2, 1e-6);
+}
+
+TEST(CrowdedScenario, AnEventWithinAStepFindsABallOnItsTruePath) {
+    // The ball lands at t = 0.51, at 5.1.
+    for (const std::string_view trigger :
+         {"rises = 'a.x - 0.505'", "rises = 'a.x - 0.512'", "rises = \"a'.y\""}) {
+        const ScenarioRun run{in_a_crowd(fmt::format(R"toml(
+            state.a = {{ start = [0, 1.8005], velocity = [1, 0], acceleration = [0, -10], radius = 0.5 }}
+            state.n = {{ start = 0, held = true }}
+            event = [{{ {}, set = "n = n + 1" }}]
+            [[contact]]
+            body = "a"
+            plane = {{ point = [0, 0], normal = [0, 1] }}
+            restitution = 1)toml",
+                                                     trigger)),
+                              {"verlet", 0.02},
+                              1};
+        ASSERT_TRUE(run.ok()) << trigger;
+        EXPECT_EQ(run.last("n"), 1) << trigger;
+        EXPECT_EQ(run.firings.size(), 2U) << trigger;
+        EXPECT_NEAR(run.last("a'.y"), 0.2, 1e-10) << trigger;
+        EXPECT_NEAR(run.last("a.y"), 1.8005 - (5 * 0.02 * 0.02), 1e-10) << trigger;
+        EXPECT_THAT(run.simulation.warnings(), testing::ElementsAre(HasSubstr("logged at the step's end")));
+    }
 }
 
 TEST(CrowdedScenario, MistakesAreNamed) {

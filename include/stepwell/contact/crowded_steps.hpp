@@ -92,6 +92,7 @@ public:
         end_ = end;
         crowd_.step = end - start_;
         crowd_.shadow = now.shadow;
+        crowd_.traced = true;
         find_free_paths(world, now, move);
         wake_the_disturbed(world);
         first_hit_ = next_hit_ = 0;
@@ -108,19 +109,14 @@ public:
     }
 
     /// The bodies are where the method has them at `t`, within a crowded step. Those that a contact deflected
-    /// are put on the straight line between the step's ends.
+    /// are put on their legs, as an event may cut the step there.
     void blend(const World<S>& world, double t) const {
-        const double part = (t - start_) / crowd_.step;
-        for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
-            const Path& from = crowd_.movers[index].free;
-            const Body<double>& to = crowd_.bodies[index];
-            if (crowd_.movers[index].deflected || crowd_.movers[index].asleep) {
-                world.bodies[index].position =
-                    converted<S>(from.position + (part * (to.position - from.position)));
-                world.bodies[index].velocity =
-                    converted<S>(from.velocity + (part * (to.velocity - from.velocity)));
-            }
-        }
+        for (std::uint32_t index = 0; index < world.bodies.size(); ++index)
+            if (const Mover& mover = crowd_.movers[index]; mover.deflected || mover.asleep)
+                put_on(world, {index, mover.group, 0, mover.free, mover.asleep || !crowd_.traced}, t);
+        for (const Leg& leg : crowd_.legs)
+            if (crowd_.traced && leg.group == crowd_.movers[leg.body].group && start_ + leg.time <= t)
+                put_on(world, leg, t);
     }
 
     /// Brings the holds and the `hits` up to a stop. True if the step must start afresh.
@@ -157,6 +153,19 @@ private:
     static Path path_of(const Body<S>& body) {
         return {converted<double>(body.position), converted<double>(body.velocity),
                 converted<double>(body.acceleration)};
+    }
+
+    void put_on(const World<S>& world, const Leg& leg, double t) const {
+        const double time = t - start_ - leg.time;
+        Path now = leg.path.after(time);
+        if (leg.straight) {
+            const double part = time / (crowd_.step - leg.time);
+            const Body<double>& end = crowd_.bodies[leg.body];
+            now.position = leg.path.position + (part * (end.position - leg.path.position));
+            now.velocity = leg.path.velocity + (part * (end.velocity - leg.path.velocity));
+        }
+        world.bodies[leg.body].position = converted<S>(now.position);
+        world.bodies[leg.body].velocity = converted<S>(now.velocity);
     }
 
     /// A corner this near to a step's end counts as at it.
@@ -196,15 +205,24 @@ private:
             return crowd_.is_obstacle(index) && path.velocity == Point{} && path.acceleration == Point{} &&
                    path.position == crowd_.bodies[index].position;
         };
-        for (const Pair<S>& pair : world.pairs)
-            if (!pair.swept || !is_still(pair.other))
-                crowd_.movers[pair.body].asleep = crowd_.movers[pair.other].asleep = false;
+        const auto disturb = [&](std::uint32_t index) {
+            crowd_.movers[index].asleep = false;
+            crowd_.movers[index].calm_steps = 0;
+        };
+        for (const Pair<S>& pair : world.pairs) {
+            if (!pair.swept || !is_still(pair.other)) {
+                disturb(pair.body);
+                disturb(pair.other);
+            }
+        }
         for (std::uint32_t index = 0; index < world.bodies.size(); ++index) {
-            Mover& mover = crowd_.movers[index];
+            const Path& path = crowd_.movers[index].free;
             const Point pull = crowd_.bodies[index].acceleration;
-            mover.asleep =
-                mover.asleep && mover.free.velocity == Point{} &&
-                length(mover.free.acceleration - pull) <= larger(1e-10, 4 * crowd_.rounding) * length(pull);
+            if (crowd_.movers[index].asleep &&
+                (!(path.velocity == Point{}) ||
+                 length(path.acceleration - pull) > larger(1e-10, 4 * crowd_.rounding) * length(pull))) {
+                disturb(index);
+            }
         }
     }
 

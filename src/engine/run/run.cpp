@@ -45,9 +45,12 @@ public:
     bool advance_to(double t, std::uint64_t step_budget) override {
         const std::uint64_t steps = driver_.outcome().steps;
         const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
-        for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots())
-            if (!changes_method() && (!driver_.running() || driver_.outcome().steps >= last_step))
+        for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots()) {
+            const std::uint64_t made = driver_.outcome().steps;
+            const bool paused_to_look = driver_.running() && made >= next_look_ && made < last_step;
+            if (!changes_method() && !paused_to_look)
                 return false;
+        }
         return true;
     }
 
@@ -116,6 +119,12 @@ public:
                 "in {} of {} steps the bodies were too many or too crowded to stop at each impact, so "
                 "impacts were logged at the step's end and any piles solved all at once",
                 crowded, outcome().steps));
+        } else if (driver_.model().contacts().crowded() &&
+                   std::ranges::any_of(firing_counts().subspan(scenario().events.size()),
+                                       [](std::uint64_t count) { return count != 0; })) {
+            found.emplace_back(
+                "the bodies were too many to stop at each impact, so impacts happened at their "
+                "true times but were logged at the step's end");
         }
         return found;
     }

@@ -83,6 +83,7 @@ private:
     void begin(double from) {
         for (const std::uint32_t body : all_->members) {
             all_->move_to(body, from);
+            all_->note_leg(body, true);
             all_->bodies[body].acceleration = all_->movers[body].free.acceleration;
             all_->movers[body].support = none;
         }

@@ -144,6 +144,7 @@ private:
     void begin(double limit) {
         links.clear();
         this->hits.clear();
+        this->legs.clear();
         searchers_.clear();
         this->group = this->visit = 0;
         simplified_ = overfull_ = false;
@@ -229,6 +230,7 @@ private:
             simplified_ = true;
         }
         bool calm = true;
+        std::uint8_t calm_steps = 254; // the least, so that the group sleeps as one
         for (const std::uint32_t body : this->members) {
             Mover& mover = movers[body];
             if (reached == this->step) {
@@ -242,9 +244,10 @@ private:
                 search_from(body);
             }
             calm = calm && is_calm(body, reached == this->step ? 0 : 1e-3);
+            calm_steps = smaller(calm_steps, mover.calm_steps);
         }
         for (const std::uint32_t body : this->members)
-            movers[body].calm_steps = calm ? smaller<std::uint8_t>(movers[body].calm_steps, 254) + 1 : 0;
+            movers[body].calm_steps = calm ? calm_steps + 1 : 0;
     }
 
     /// Whether contacts have cancelled all but this `part` of what the forces would do in a step.

@@ -237,6 +237,7 @@ private:
         ++all_->visit;
         bool good = true;
         for (const std::uint32_t body : cluster_) {
+            all_->note_leg(body, false);
             all_->for_links(body, [&](std::uint32_t index, Link& link) {
                 good =
                     good && (std::exchange(link.visit, all_->visit) == all_->visit || schedule(index, now));

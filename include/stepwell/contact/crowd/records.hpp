@@ -105,6 +105,15 @@ struct Hit {
     double speed = 0;
 };
 
+/// A body's path from some time in the step, until its next leg.
+struct Leg {
+    std::uint32_t body = 0;
+    std::uint32_t group = 0;
+    double time = 0;
+    Path path;
+    bool straight = false; ///< only its start and the step's end are known
+};
+
 /// With a bounded capacity, that is the most links.
 template <std::size_t Capacity>
 struct Records {
@@ -120,6 +129,8 @@ struct Records {
     List<Surface<double>, Capacity> surfaces; ///< of no thickness: links have the clearance
     List<Link, Capacity> links;
     List<Hit, most_hits> hits;
+    List<Leg, most_hits> legs; ///< in order of time within a group
+    bool traced = false;       ///< the `legs` are wanted, and none is missing
 
     // The group that is being solved: bodies that links join, but not by way of an obstacle.
     std::uint32_t group = 0;
@@ -250,6 +261,15 @@ struct Records {
                 hits.push_back({time, touch.link, group, static_cast<std::uint32_t>(hits.size()),
                                 bodies[touch.body].position, touch.frame.normal, touch.blow.speed});
             }
+        }
+    }
+
+    /// Notes that the body goes on from where it has got to.
+    void note_leg(std::uint32_t body, bool straight) {
+        traced = traced && (Capacity == unbounded || legs.size() < most_hits);
+        if (traced) {
+            const double since = movers[body].since;
+            legs.push_back({body, group, since, path_at(body, since), straight});
         }
     }
 
