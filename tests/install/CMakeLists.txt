@@ -27,3 +27,7 @@ endforeach()
 add_test(NAME install.packages_script COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_packages_script"
     "${PROJECT_SOURCE_DIR}/scripts/packages")
 set_tests_properties(install.packages_script PROPERTIES LABELS install)
+
+add_test(NAME install.conda_notices COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_conda_notices"
+    "${PROJECT_SOURCE_DIR}/packaging/notices.cmake")
+set_tests_properties(install.conda_notices PROPERTIES LABELS install)

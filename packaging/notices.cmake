@@ -1,0 +1,18 @@
+# These header-only libraries end up inside the command, so their notices travel with it.
+set(debian_packages libcli11-dev libeigen3-dev libxsimd-dev nlohmann-json3-dev)
+set(conda_packages cli11 eigen xsimd nlohmann_json)
+foreach(debian conda IN ZIP_LISTS debian_packages conda_packages)
+    set(notices "/usr/share/doc/${debian}/copyright")
+    # Conda leaves a package's notices where it unpacked it.
+    file(GLOB record "${CLI11_DIR}/../../../conda-meta/${conda}-[0-9]*.json")
+    if(record)
+        file(READ "${record}" json)
+        string(JSON unpacked GET "${json}" extracted_package_dir)
+        file(GLOB_RECURSE notices "${unpacked}/info/licenses/*")
+    endif()
+    if(notices AND (record OR EXISTS "${notices}"))
+        install(FILES ${notices} DESTINATION "${CMAKE_INSTALL_DOCDIR}/third-party/${conda}")
+    else()
+        message(WARNING "The licence of ${conda} wasn't found: add it to any copy of stepwell that you pass on.")
+    endif()
+endforeach()
