@@ -58,7 +58,6 @@ public:
     /// `run = snapshot` rolls back.
     Integrator& operator=(Integrator other) noexcept {
         remake(driver_, other.driver_);
-        crowded_before_ = other.crowded_before_;
         return *this;
     }
 
@@ -88,11 +87,7 @@ public:
     }
 
     [[nodiscard]] Time time() const { return driver_.time(); }
-    BasicOutcome<Time> outcome() const {
-        BasicOutcome<Time> result = driver_.outcome();
-        result.crowded_steps += crowded_before_;
-        return result;
-    }
+    BasicOutcome<Time> outcome() const { return driver_.outcome(); }
 
     /// The variable, or a tuple of the variables: `auto [x, v] = run.state()`.
     [[nodiscard]] auto state() const { return detail::unbundle(driver_.state()); }
@@ -116,7 +111,6 @@ public:
             return;
         }
         model.carry_on_from(driver_.model());
-        crowded_before_ = outcome().crowded_steps;
         remake(driver_.model(), model);
         driver_.set_state(y);
     }
@@ -158,7 +152,6 @@ private:
     }
 
     Driver<decltype(make_stepper<M, System, S>()), Model> driver_;
-    std::uint64_t crowded_before_ = 0; ///< the last `set_functions`
 };
 
 template <AnyMethod M, class F, class... Parts, Handler... Handlers>

@@ -54,17 +54,7 @@ public:
         : run_(library::begin(p, length, listener)), listener_(std::make_shared<const Listener>(listener)) {{}}
 
     /// Completes one step, the last included. False if the run was over, or fails: `outcome` says why.
-    bool tick() {{
-        // A contact that lets go may first take steps of a mere rounding, which an edit would start afresh.
-        const double from = time();
-        while (run_.step()) {{
-            if (std::abs(time() - from) > 1e-13 * std::abs(from) ||
-                outcome().status != stepwell::Status::running) {{
-                return true;
-            }}
-        }}
-        return false;
-    }}
+    bool tick() {{ return run_.step(); }}
     /// Moves on to `t`, without altering the steps. False if the run ends first.
     bool advance_to(double t) {{ return run_.advance_to(t); }}
 

@@ -112,6 +112,15 @@ TEST(Integrator, GoesOnWithoutEndAndWithOtherFunctions) {
     }
 }
 
+TEST(Integrator, AnEditAfterEveryStepDoesNotShortenTheStepsTowardsTheEnd) {
+    auto run = stepwell::integrator(stepwell::dopri5, Rate{decay}, 1.0, {.to = 1, .rtol = 1e-4});
+    while (run.step())
+        run.set_state(run.state());
+    EXPECT_EQ(run.outcome().status, stepwell::Status::ok);
+    EXPECT_LE(run.outcome().steps, 110); // a first step is a hundredth of the span
+    EXPECT_NEAR(run.state(), std::exp(-1), 1e-9);
+}
+
 TEST(Integrator, AllocatesNothingOnceUnderWay) {
     using Vector = std::vector<double>;
     const auto fade =

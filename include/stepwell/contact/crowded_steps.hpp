@@ -38,6 +38,8 @@ public:
     }
     [[nodiscard]] double time_of(const Hit& hit) const { return start_ + hit.time; }
 
+    void wake_all() { crowd_.wake_all(); }
+
     /// Forgets the last step.
     void restart() {
         end_ = never;

@@ -64,6 +64,24 @@ public:
         return good;
     }
 
+    /// Takes over what each pair keeps from one instant to the next.
+    void carry_on_from(const HandlerPairs& earlier) {
+        for (std::size_t i = 0; i < smaller(pairs_.size(), earlier.pairs_.size()); ++i) {
+            Pair<S>& pair = pairs_[i];
+            const Pair<S>& was = earlier.pairs_[i];
+            if (pair.swept && pair.surface.shape == was.surface.shape) {
+                pair.hold = was.hold;
+                pair.force = was.force;
+                pair.noise = was.noise;
+                pair.bounces = was.bounces;
+                pair.strikes = was.strikes;
+                pair.stopped_at = was.stopped_at;
+            }
+        }
+        for (std::size_t i = 0; i < smaller(amongs_.size(), earlier.amongs_.size()); ++i)
+            amongs_[i].touching = earlier.amongs_[i].touching;
+    }
+
     [[nodiscard]] World<S> world(Work* work) { return {bodies_, pairs_, rows_, work, amongs_}; }
     [[nodiscard]] bool spatial() const { return spatial_; }
 

@@ -51,6 +51,16 @@ public:
         return good;
     }
 
+    void carry_on_from(const SystemWithEvents& earlier) {
+        Events::carry_on_from(earlier);
+        pairs_.carry_on_from(earlier.pairs_);
+        pace_.step = earlier.pace_.step;
+        pace_.flight = earlier.pace_.flight;
+        pace_.shadow = earlier.pace_.shadow;
+        referee_ = earlier.referee_;
+        referee_.wake_all(); // what they rested on may have moved
+    }
+
     template <class Y, class Out>
     void force(const Time& t, const Y& y, Out& out) {
         Events::force(t, y, out);

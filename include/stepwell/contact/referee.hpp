@@ -156,6 +156,11 @@ public:
         return corner == never ? std::numeric_limits<double>::quiet_NaN() : corner;
     }
 
+    void wake_all() {
+        if (crowd_)
+            crowd_->wake_all();
+    }
+
     void begin_step(const World<S>& world, double start) { crowd_->begin_step(world, start); }
 
     template <std::invocable<double> Move, std::invocable<double> Accelerate>

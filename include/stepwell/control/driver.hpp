@@ -158,7 +158,7 @@ public:
             fail(Status::bad_options);
         } else if (check_finite(y)) {
             within_ = y;
-            pacer_.distrust_step();
+            pacer_.distrust_step_after_edit();
             take_state();
             for (Watch<Time>& watch : watches_) {
                 watch.due = false;

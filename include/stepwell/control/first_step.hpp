@@ -47,16 +47,17 @@ double quickest_bend(const S& y, const S& rates, const S& change, double probe,
     return quickest;
 }
 
+/// The probe stays short of `to`. `span` is as for `first_length`.
 template <class System, class Time, class S>
-Time first_step_length(System& system, Time t, Time to, const S& y, const Tolerance<S>& tolerance,
+Time first_step_length(System& system, Time t, Time to, Time span, const S& y, const Tolerance<S>& tolerance,
                        int error_power, Spare<S> spare) {
     const Time end = first_probe_end<RealOf<S>>(t, to);
     const auto probe = static_cast<double>(end - t);
     system.rates(t, y, spare.rates);
     detail::change_of_rates(system, end, y, probe, spare.rates, spare);
-    return static_cast<Time>(first_length(
-        detail::quickest_bend(y, spare.rates, spare.change, probe, tolerance),
-        static_cast<double>(std::abs(to - t)), static_cast<double>(tolerance.rtol), error_power));
+    return static_cast<Time>(
+        first_length(detail::quickest_bend(y, spare.rates, spare.change, probe, tolerance),
+                     static_cast<double>(span), static_cast<double>(tolerance.rtol), error_power));
 }
 
 } // namespace stepwell::detail

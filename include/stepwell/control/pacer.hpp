@@ -73,6 +73,10 @@ public:
     /// that is far too long. The next step is then no longer than a first one would be.
     void distrust_step() { distrusted_ = true; }
 
+    /// The same for the caller's edit, whose bound is a share of the whole span. Edits may follow every step,
+    /// and shares of what is left would never add up to it.
+    void distrust_step_after_edit() { distrusted_ = edited_ = true; }
+
     /// Drops the step in hand, which counts as rejected.
     void retake() {
         stepper_.adopt(now_.y);
@@ -280,9 +284,10 @@ private:
     template <class System>
     void choose_first_step(System& system, Time t, S& spare) {
         Time length = h_ == 0 ? options_.first_step : 0;
+        const Time ahead = std::exchange(edited_, false) ? span() : std::abs(horizon(t) - t);
         if (length == 0) {
             length =
-                detail::first_step_length(system, t, horizon(t), now_.y, tolerance_,
+                detail::first_step_length(system, t, horizon(t), ahead, now_.y, tolerance_,
                                           stepper_.table().error_power, {spare, next_.y, stepper_.error()});
             evaluations_ += first_step_evaluations;
             spare = now_.y;
@@ -331,6 +336,7 @@ private:
     Time h_ = 0;        ///< the next trial's signed length; 0 before the first
     bool fresh_ = true; ///< no step has been made from the state that was set
     bool distrusted_ = false;
+    bool edited_ = false;
     bool leaping_ = false;
     int quick_leaps_ = 0;
     Time last_leap_ = 0;

@@ -83,8 +83,10 @@ public:
         return good;
     }
 
-    /// Takes over what the system that this replaces knew of the past.
+    /// Takes over what the system that this replaces knew of the past. Walls that forgot their quick
+    /// crossings would never be let down.
     void carry_on_from(const SystemWithEvents& earlier) {
+        walls_ = earlier.walls_;
         last_mark_ = earlier.last_mark_;
         visit([&](auto& handler, auto i) {
             if constexpr (requires { handler.spent; })
