@@ -73,7 +73,7 @@ void carry(Rider<S>& rider, S radius, std::span<const Obstacle<V>> obstacles, co
     const auto& entries = contacts.detail_entries;
     if (std::ranges::any_of(entries, carries)) {
         rider.kick = rider.step * pull();
-        rider.settle([&] {
+        rider.follow_all([&] {
             return std::ranges::count_if(entries, [&](const Remembered& entry) {
                        return carries(entry) && follow(entry);
                    }) != 0;

@@ -18,7 +18,7 @@ public:
         : world_(world), now_(now), placement_(placement), accelerate_(accelerate) {}
 
     /// Sets the hold and the force of each closed pair.
-    void settle() {
+    void decide_holds() {
         for (Pair<S>& pair : world_.pairs) {
             pair.grazing = pair.closed && grazes(pair, &Body<S>::acceleration);
             if (pair.grazing)

@@ -129,7 +129,7 @@ public:
     /// The order of things at a stop. `react(cause)` calls this class's, and then `act(source)` follows each
     /// impact and gives its `Effect`. An edit may bring on more. Gives `running`, or a failure.
     template <std::invocable<Cause> React, std::invocable<std::uint32_t> Act>
-    Status settle(const World<S>& world, Cause cause, React react, Act act) {
+    Status handle_stop(const World<S>& world, Cause cause, React react, Act act) {
         for (int round = 0; round < 1000; ++round, cause = Cause::edited) {
             react(cause);
             bool edited = false;

@@ -46,7 +46,7 @@ public:
             find_pressing();
             ended = collide();
             if (ended)
-                LastingContacts<S, Accelerate>{world_, now_, placement_, accelerate_}.settle();
+                LastingContacts<S, Accelerate>{world_, now_, placement_, accelerate_}.decide_holds();
         }
         for (Pair<S>& pair : world_.pairs)
             finish(pair);

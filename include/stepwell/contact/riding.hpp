@@ -38,7 +38,7 @@ struct Rider {
 
     /// `follow_each()` calls `follow` for each obstacle. In a corner each undoes a part of the others.
     template <std::predicate FollowEach>
-    static void settle(FollowEach follow_each) {
+    static void follow_all(FollowEach follow_each) {
         for (int pass = 0; pass < 32 && follow_each(); ++pass) {
         }
     }

@@ -293,13 +293,13 @@ void Contacts<S>::measure_penetration() {
 }
 
 template <class S>
-Status Contacts<S>::settle(const ContactInstant& instant, std::span<S> state, const Host& host) {
+Status Contacts<S>::handle_stop(const ContactInstant& instant, std::span<S> state, const Host& host) {
     auto react_to = [&, now = instant](ContactCause cause) mutable {
         now.cause = cause;
         host.reacted(react(now, state, host));
     };
-    return referee_.settle(world(), instant.cause, react_to,
-                           [&](std::uint32_t source) { return host.act(owners_[source]); });
+    return referee_.handle_stop(world(), instant.cause, react_to,
+                                [&](std::uint32_t source) { return host.act(owners_[source]); });
 }
 
 /// True if the state or the rates changed. The guards may have changed even if not.

@@ -25,7 +25,7 @@ namespace stepwell::engine {
 using ContactCause = detail::contact::Cause;
 using ContactEffect = detail::contact::Effect;
 
-/// When `Contacts::settle` is called, and how the run steps.
+/// When `Contacts::handle_stop` is called, and how the run steps.
 struct ContactInstant {
     ContactCause cause = ContactCause::edited;
     double t = 0;
@@ -71,7 +71,7 @@ public:
     /// Call it at the start and after anything else sets the state or a held value (`edited`), wherever the
     /// driver stops inside a step (`guard`), and at each step's end, before that instant's events.
     /// Gives `running`, or why the contacts can't go on.
-    Status settle(const ContactInstant& instant, std::span<S> state, const Host& host);
+    Status handle_stop(const ContactInstant& instant, std::span<S> state, const Host& host);
     /// What `touching(NAME)` reads. It is up to date whenever `accelerate` is called.
     [[nodiscard]] std::span<const std::uint8_t> touching() const { return touching_; }
     [[nodiscard]] double deepest_penetration() const { return static_cast<double>(deepest_); }

@@ -272,7 +272,7 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
                     return ContactEffect::edit;
                 return entry.stop ? ContactEffect::stop : ContactEffect::nothing;
             }};
-    const Status status = contacts.settle(
+    const Status status = contacts.handle_stop(
         {cause, instant.t, options_.fixed ? options_.step : instant.step, options_.fixed, &this->method()}, y,
         host);
     if (status == Status::events_pile_up) {

@@ -95,7 +95,7 @@ public:
                    rider.follow(surface, side_at(surface, offset), barrier.velocity,
                                 barrier.material.friction);
         };
-        rider.settle([&] {
+        rider.follow_all([&] {
             const bool moved = std::count_if(jolted_.begin(), jolted_.end(), follow) != 0;
             mover.carried = mover.carried || moved;
             return moved;
