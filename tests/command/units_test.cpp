@@ -53,6 +53,11 @@ TEST(ShownUnits, ErrorsAndBoundsHaveNoOffset) {
                 DoubleNear(0.375, 0.125));
 }
 
+TEST(ShownUnits, InTheSpanOfABudget) {
+    EXPECT_THAT(run_stepwell("advise", tea, "--method rk4 --within T=1K").out,
+                HasSubstr("from t = 0 min for 10 min"));
+}
+
 TEST(ShownUnits, InASweep) {
     const CsvFile grid = run_stepwell("sweep", tea, "--vary room=0degC..20degC:3 -o -").csv();
     EXPECT_THAT(grid.column("room"), ElementsAre(0, 10, 20));

@@ -34,7 +34,8 @@ std::string budget_text(const api::AdviseResult& found) {
         bounds.push_back(fmt::format("{} within {}", bound.name, bound.size_text()));
     return fmt::format(
         "Budget: {}, from {} for {}, in {}{}.", fmt::join(bounds, ", "),
-        analysis::moment(model, question.span.start), quantity(question.span.duration, model.time_unit.text),
+        analysis::moment(model, question.span.start),
+        analysis::in_unit(question.span.duration, model.shown_time, 6),
         question.span.precision == engine::Precision::float32 ? "float" : "double",
         question.plan.varied().empty() ? "" : ", for each of " + counted(question.plan.members(), "member"));
 }
