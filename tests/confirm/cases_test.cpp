@@ -425,6 +425,15 @@ TEST(Becomes, FiresByMotionByASetAndAtTheStart) {
     }
 }
 
+TEST(Becomes, RefusesAnEqualityThatMotionWouldPass) {
+    const auto event = [](const std::string& condition) {
+        return first_order("1", 0) + "[[event]]\nname = 'cold'\nbecomes = '" + condition + "'\n";
+    };
+    EXPECT_THAT(run_stepwell("run", event("t > 1 and 2 * y == 3"), "--duration 5").err, HasSubstr("crosses"));
+    EXPECT_THAT(firing_times(event("floor(y) == 3"), "--duration 5"),
+                testing::ElementsAre(testing::DoubleNear(3, 1e-9)));
+}
+
 TEST(Becomes, ARingOfThemFailsByName) {
     const Result result =
         run_stepwell("run",

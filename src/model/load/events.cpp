@@ -1,5 +1,6 @@
 // [[event]], and what contacts share with it.
 #include "model/expression/parser.hpp"
+#include "model/graph/switches.hpp"
 #include "model/load/loader.hpp"
 #include "model/text.hpp"
 
@@ -125,12 +126,28 @@ Expression read_crossing(Loader& loader, const Item& item) {
     return std::move(expression);
 }
 
+/// Whether the condition asks that a number which moves smoothly should equal another.
+bool waits_for_equality(const Graph& graph, NodeId condition) {
+    const Node& node = graph[condition];
+    if (node.op == Op::logical_and || node.op == Op::logical_or)
+        return waits_for_equality(graph, node.args[0]) || waits_for_equality(graph, node.args[1]);
+    if (node.op != Op::equal)
+        return false;
+    const std::vector<NodeId> read = reachable(graph, node.arguments());
+    return std::ranges::any_of(read, [&](NodeId id) { return graph[id].op == Op::state; }) &&
+           std::ranges::none_of(read, [&](NodeId id) { return is_switch(graph[id]); });
+}
+
 Expression read_condition(Loader& loader, const Item& item) {
     auto [expression, value] = loader.check(item, {"'becomes'"});
     if (!value.shape.condition) {
         throw Mistake(
             expression.syntax.begin,
             R"('becomes' takes a condition, such as "y < 2"; for a number that passes zero, use falls)");
+    }
+    if (waits_for_equality(loader.model.graph, expression.node())) {
+        throw Mistake(expression.syntax.begin,
+                      "a moving value can pass a number and never equal it: use >= or <=, or crosses");
     }
     expression.nodes = {loader.model.graph.level_of(expression.node())};
     return std::move(expression);
