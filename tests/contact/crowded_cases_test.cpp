@@ -445,6 +445,25 @@ TEST(CrowdedScenario, ASlightForceMovesAStackThatSlept) {
     EXPECT_NEAR((run.last("a'.x") + run.last("b'.x")) / 2, 0.001 * 3 * 3 / 2, 1e-6);
 }
 
+TEST(CrowdedScenario, OtherStatesReadABallOnItsTruePath) {
+    // The ball lands at t = 0.51, and stays.
+    for (const std::string_view method : {"verlet", "rk4"}) {
+        const ScenarioRun run{in_a_crowd(R"toml(
+            state.a = { start = [0, 1.8005], acceleration = [0, -10], radius = 0.5 }
+            state.fallen = { start = 0, rate = "-a'.y" }
+            state.area = { start = 0, rate = "a.y" }
+            [[contact]]
+            body = "a"
+            plane = { point = [0, 0], normal = [0, 1] }
+            restitution = 0)toml"),
+                              {method, 0.02},
+                              10};
+        EXPECT_NEAR(run.last("fallen"), 1.3005, 1e-9) << method;
+        // The trapezoidal rule's error in the fall is h^2 a t / 12.
+        EXPECT_NEAR(run.last("area"), 5 + (1.3005 * 0.51 * 2 / 3), 2e-4) << method;
+    }
+}
+
 TEST(CrowdedScenario, AnEventWithinAStepFindsABallOnItsTruePath) {
     // The ball lands at t = 0.51, at 5.1.
     for (const std::string_view trigger :

@@ -1,6 +1,7 @@
 // The driver's Model for `integrate` when some of the handlers are contacts.
 #pragma once
 
+#include <stepwell/contact/bystanders.hpp>
 #include <stepwell/contact/handler_pairs.hpp>
 #include <stepwell/contact/watches.hpp>
 #include <stepwell/control/system_with_events.hpp>
@@ -113,11 +114,12 @@ public:
         return reaction;
     }
 
-    void amend_step(Time t, const S& start, Time end, S& y) {
+    void amend_step(Time t, const S& start, Time end, S& y, int order) {
         if (referee_.crowded()) {
             load(t, start);
             referee_.begin_step(world(), static_cast<double>(t));
             load(end, y);
+            bystanders_.begin_step(y, [this](S& state) { store(state); });
             referee_.finish_step(world(), static_cast<double>(end), obstacle_mover(), [&](double part) {
                 store(y);
                 between_ = y;
@@ -125,6 +127,7 @@ public:
                 load_accelerations(end + ((1 - part) * (t - end)), between_);
             });
             store(y);
+            bystanders_.finish_step(static_cast<System&>(*this), order, t, start, end, y);
         }
     }
 
@@ -228,6 +231,7 @@ private:
     typename Events::Watches event_watches_;
     S free_{};    ///< the rates without contact forces
     S between_{}; ///< a state within a crowded step
+    contact::Bystanders<S> bystanders_;
     contact::StopContext pace_;
     contact::Referee<ScalarOf<X>, Pairs::capacity> referee_;
     Time from_;

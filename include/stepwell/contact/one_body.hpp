@@ -107,7 +107,7 @@ public:
         return reaction;
     }
 
-    void amend_step(Time t, const Y& start, Time end, Y& y) {
+    void amend_step(Time t, const Y& start, Time end, Y& y, int /*order*/) {
         if (referee_->crowded()) {
             load(t, start, start.second);
             referee_->begin_step(world(), static_cast<double>(t));

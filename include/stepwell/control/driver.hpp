@@ -12,8 +12,8 @@
 //                               the start too, and after the caller sets the state, to choose its modes.
 // It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way; the
 // walls of control/walls.hpp; and `acts_unseen`, if its actions can change the rates without saying so.
-// With `amend_step(t, start, end, y)` and `amend_sample(t, y)` it may correct a fixed step's end, and the
-// states within that step.
+// With `amend_step(t, start, end, y, order)` and `amend_sample(t, y)` it may correct a fixed step's end, and
+// the states within that step.
 #pragma once
 
 #include <stepwell/control/narrows.hpp>

@@ -150,8 +150,8 @@ public:
         const Status status = stepper_.attempt(system, tick_, now_, next_);
         if (status != Status::ok)
             culprit_ = stepper_.culprit(next_.y);
-        else if constexpr (requires { system.amend_step(t, now_.y, t, next_.y); })
-            system.amend_step(t, now_.y, tick_.end, next_.y);
+        else if constexpr (requires { system.amend_step(t, now_.y, t, next_.y, 0); })
+            system.amend_step(t, now_.y, tick_.end, next_.y, table().order);
         return status;
     }
 

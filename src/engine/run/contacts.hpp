@@ -94,6 +94,8 @@ public:
     void amend_step(double t, const std::vector<S>& start, double end, std::vector<S>& state,
                     const Accelerate& accelerate);
     void amend_sample(double t, std::span<S> state);
+    /// Sets just the bodies' scalars. True if any changed.
+    bool write(std::span<S> state) const;
     /// Where the next such step must end; NaN if anywhere will do.
     double next_corner();
     [[nodiscard]] std::uint64_t crowded_steps() const { return referee_.crowded_steps(); }
@@ -139,7 +141,6 @@ private:
     void move_obstacles(double t);
     void read_accelerations(std::span<const S> accelerations);
     void read(double t, std::span<const S> state, std::span<const S> accelerations);
-    bool write(std::span<S> state) const;
     void enable(std::span<const std::uint8_t> enabled);
     void summarise();
     void measure_penetration();

@@ -5,6 +5,7 @@
 #include "engine/run/hysteresis.hpp"
 #include "engine/run/interrupt.hpp"
 
+#include <stepwell/contact/bystanders.hpp>
 #include <stepwell/control/driver.hpp>
 
 #include <string>
@@ -29,12 +30,14 @@ public:
     void read(double t, const State& y, Watches& watches);
     double next_time(std::size_t event, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
-    void amend_step(double t, const State& start, double end, State& y) {
+    void amend_step(double t, const State& start, double end, State& y, int order) {
         if (this->contacts().crowded()) {
+            bystanders_.begin_step(y, [this](State& state) { this->mutable_contacts().write(state); });
             this->mutable_contacts().amend_step(t, start, end, y,
                                                 [&](double at, std::span<const T> state, std::span<T> out) {
                                                     this->free_accelerations(at, state, out);
                                                 });
+            bystanders_.finish_step(*this, order, t, start, end, y);
         }
     }
     void amend_sample(double t, State& y) {
@@ -79,6 +82,7 @@ private:
     Options options_;
     std::size_t first_switch_ = 0;
     std::size_t first_contact_ = 0;
+    detail::contact::Bystanders<State> bystanders_;
     Hysteresis hysteresis_;
     std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
     std::vector<Interpreter<double>> times_; ///< one for each event
