@@ -12,7 +12,7 @@ namespace stepwell::cli {
 inline std::string flag(std::string_view name, std::string_view value) {
     if (name == "command")
         return "stepwell " + std::string(value);
-    const std::string option = name == "output" ? "-o" : "--" + std::string(name);
+    std::string option = name == "output" ? "-o" : "--" + std::string(name);
     if (value.empty() || value == "true")
         return option;
     return option + (value == "false" || value.starts_with('-') ? '=' : ' ') + std::string(value);

@@ -158,6 +158,7 @@ private:
                                                   name, against, reaction, ending));
         };
         std::vector<std::string> names;
+        names.reserve(contact.bodies.size());
         for (const std::size_t moving : contact.bodies)
             names.push_back(body(moving));
         if (contact.obstacle == model::Contact::Obstacle::body && !contact.among) {

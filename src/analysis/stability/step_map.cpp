@@ -228,7 +228,7 @@ StepLimit StepMap::limit_by_matrices(const CoupledBlock& block, double ceiling) 
     if (block.growing > 0 || (method_->second_order_only && !block.oscillators))
         return coupled_limit(*method_, parameters_, block, ceiling);
     std::vector<Mode> modes = block.modes;
-    std::ranges::stable_sort(modes, std::greater{}, [](const Mode& mode) { return std::abs(mode.rate); });
+    std::ranges::sort(modes, std::greater{}, [](const Mode& mode) { return std::abs(mode.rate); });
     StepLimit least{.step = unbounded};
     for (const Mode& mode : modes) {
         const StepLimit own =
