@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr auto double_well = [](auto /*t*/, auto x) { return x - x * x * x; };
+constexpr auto double_well = [](const auto& /*t*/, const auto& x) { return x - x * x * x; };
 
 template <class Real>
 void print(std::string_view name, const char* how, Real x, Real v, std::uint64_t evaluations) {
