@@ -22,7 +22,7 @@ struct OwnMethod {{
 
     static constexpr stepwell::detail::Table traits{{.family = stepwell::detail::Family::update, .order = {order}, .symplectic = {symplectic}, .shadow = {shadow}}};
     static constexpr const stepwell::detail::Table& table() {{ return traits; }}
-    static constexpr std::size_t slots() {{ return {slots}; }}
+    static constexpr std::size_t slot_count() {{ return {slots}; }}
     static constexpr bool shortens() {{ return {shortens}; }}
 
     /// out = h * (w[0] * the first term + ...)

@@ -23,6 +23,12 @@ inline constexpr Work cost_of_a_reading = 16;
 /// What the action that follows an impact did.
 enum class Effect : std::uint8_t { nothing, stop, edit };
 
+// GCC bug 80635: a false alarm on moving an empty std::optional.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 /// A `Capacity` other than `unbounded` is the most pairs, and nothing is then allocated.
 template <class S, std::size_t Capacity>
 class Referee {
@@ -258,5 +264,9 @@ private:
     double origin_ = 0;
     std::optional<CrowdedSteps<S, Capacity>> crowd_;
 };
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 } // namespace stepwell::detail::contact

@@ -1,6 +1,7 @@
 // What the driver needs of a fixed-step method that is written as update lines.
 //
-// An Update has its `table()`, of Family::update, and works in `slots()` states, which it indexes as `k`:
+// An Update has its `table()`, of Family::update, and works in `slot_count()` states, which it indexes as
+// `k`:
 //   start(system, tick, y, k)         gives the values that it keeps their first values
 //   step(system, tick, from, to, k)   leaves those as they are, and their next values in other slots
 //   pass_on(k)                        makes the next values the kept ones
@@ -38,7 +39,7 @@ public:
 
     /// Takes the sizes and the unlisted members of `y`, and forgets the kept values.
     void adopt(const S& y) {
-        slots_.assign(update_.slots(), y);
+        slots_.assign(update_.slot_count(), y);
         fresh_ = true;
     }
 
@@ -139,7 +140,7 @@ struct UpdateMethod {
         PlainPoint<S> from{};
         detail::copy_whole(from.y, detail::bundle(parts...));
         PlainPoint<S> to = from;
-        std::array<S, Update::slots()> k;
+        std::array<S, Update::slot_count()> k;
         k.fill(from.y);
         update.start(system, stride, from.y, k);
         update.step(system, stride, from, to, k);

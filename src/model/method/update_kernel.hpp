@@ -107,7 +107,7 @@ public:
     }
 
     [[nodiscard]] const detail::Table& table() const { return *table_; }
-    [[nodiscard]] std::size_t slots() const { return update_->slots; }
+    [[nodiscard]] std::size_t slot_count() const { return update_->slots; }
     [[nodiscard]] bool shortens() const { return update_->shortens; }
     void pass_on(std::vector<State>& slots) const { program_->pass_on(slots); }
 
