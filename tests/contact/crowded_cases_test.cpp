@@ -459,8 +459,9 @@ TEST(CrowdedScenario, OtherStatesReadABallOnItsTruePath) {
                               {method, 0.02},
                               10};
         EXPECT_NEAR(run.last("fallen"), 1.3005, 1e-9) << method;
-        // The trapezoidal rule's error in the fall is h^2 a t / 12.
-        EXPECT_NEAR(run.last("area"), 5 + (1.3005 * 0.51 * 2 / 3), 2e-4) << method;
+        // Verlet has the trapezoidal rule, and each step starts as a fall: an error of h^2 a t / 12.
+        const double rule_error = method == "verlet" ? 0.02 * 0.02 * -10 * 10 / 12 : 0;
+        EXPECT_NEAR(run.last("area"), 5 + (1.3005 * 0.51 * 2 / 3) + rule_error, 2e-4) << method;
     }
 }
 

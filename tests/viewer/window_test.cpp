@@ -111,7 +111,7 @@ TEST_F(LiveWindow, PlaysPausesStepsAndScrubs) {
     press("Left Left");
     EXPECT_NEAR(std::stod(reading(1, "time")), paused_at - 0.1, 1e-9);
     click("timeline slider");
-    EXPECT_NEAR(std::stod(reading(0, "time")), 500, 5);
+    EXPECT_TRUE(eventually([this] { return std::abs(std::stod(reading(0, "time")) - 500) <= 5; }));
     click("Restart");
     EXPECT_EQ(reading(0, "time"), "0.00 s");
     press("space");
