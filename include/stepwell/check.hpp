@@ -69,6 +69,8 @@ double observed_order(const Update& update, F& function, double duration, const 
         const double before = std::exchange(order, coarser > 0 ? std::log2(coarser / error) : order);
         if (steps >= 256 && resolved && (exact || std::abs(order - before) < 0.005))
             break;
+        if (steps == most_steps && !(std::abs(order - before) < 0.1)) // still on the move
+            order = std::numeric_limits<double>::quiet_NaN();
         coarser = measured && resolved ? error : 0;
     }
     return exact ? std::numeric_limits<double>::infinity() : order;

@@ -63,6 +63,19 @@ TYPED_TEST(MeasureOrder, TellsExactFromWrongFromBroken) {
     EXPECT_TRUE(std::isnan(measure_order(falling(NAN), gravity, T{10}, T{0}, 1)));
 }
 
+TEST(MeasureOrderOf, ALongDurationGivesTheOrderOrNone) {
+    const auto long_spring = [](double /*t*/, double x) { return -40 * x; };
+    const auto semi_implicit = [&](double& x, double& v, double t, double h) {
+        v += h * long_spring(t, x);
+        x += h * v;
+    };
+    for (const double duration : {2.0, 20.0, 200.0, 2000.0}) {
+        const double order = stepwell::measure_order(semi_implicit, long_spring, 1.0, 0.0, duration);
+        EXPECT_TRUE(std::abs(order - 1) < 0.15 || (duration > 2 && std::isnan(order)))
+            << duration << ": " << order;
+    }
+}
+
 TEST(MeasureOrderOf, AFirstOrderEquation) {
     const auto rates = [](double t, double y) { return t - (y * y); };
     const auto frozen_time = [&](double& y, double t, double h) {
