@@ -60,6 +60,6 @@ if(TARGET bench_command AND TARGET stepwell_command)
     add_dependencies(bench_command stepwell_command)
 endif()
 
-if(TARGET stepwell_viewer)
+if(STEPWELL_QT)
     stepwell_add_benchmark(viewer stepwell_viewer)
 endif()

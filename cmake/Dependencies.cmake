@@ -15,7 +15,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_path(STEPWELL_BOOST_HEADERS boost/token_functions.hpp REQUIRED DOC "Boost's headers, for its tokenizer")
 
 if(STEPWELL_QT)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets)
     find_file(STEPWELL_FONT DejaVuSans.ttf REQUIRED
         HINTS "$ENV{CONDA_PREFIX}/fonts"
         PATHS /usr/share/fonts /usr/local/share/fonts

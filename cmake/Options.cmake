@@ -1,4 +1,4 @@
-option(STEPWELL_QT "Build plots and the viewer, which need Qt 6" ON)
+option(STEPWELL_QT "Build PNG output and the viewer's window, which need Qt 6" ON)
 option(STEPWELL_MPI "Spread sweeps over MPI ranks" OFF)
 option(BUILD_TESTING "Build the tests and examples" ON)
 option(STEPWELL_BENCHMARKS "Add the target `bench`" OFF)

@@ -45,7 +45,6 @@ Outputs checked_outputs(const Arguments& arguments, const model::Model& model) {
     if (outputs.csv)
         report::check_output(*outputs.csv, model);
     if (outputs.plot) {
-        draw::require_available();
         draw::format_of(*outputs.plot);
         report::check_output(*outputs.plot, model);
     }

@@ -1,16 +1,15 @@
 // stepwell view: the live viewer, or one picture of it.
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "draw/plot_choice.hpp"
 #include "draw/render.hpp"
 #include "model/error.hpp"
-
-#if STEPWELL_QT
-#include "draw/plot_choice.hpp"
 #include "model/load/values.hpp"
 #include "platform/files.hpp"
 #include "report/format.hpp"
 #include "report/output_checks.hpp"
 #include "report/text.hpp"
+#include "viewer/core/paint/panes.hpp"
 #include "viewer/core/readout.hpp"
 #include "viewer/launch.hpp"
 
@@ -18,12 +17,9 @@
 
 #include <algorithm>
 #include <cmath>
-#endif
 
 namespace stepwell::cli {
 namespace {
-
-#if STEPWELL_QT
 
 void read_size(viewer::Opening& opening, const std::string& text) {
     const std::size_t cross = text.find_first_of("xX");
@@ -67,11 +63,15 @@ int write_snapshot(viewer::Setup setup, const viewer::Opening& opening, const st
     };
     if (!session.finish_at(at, patience))
         throw api::Cancelled{};
-    platform::write_file(path, viewer::snapshot(session, opening, format));
     const api::Job& job = session.setup().job;
+    const viewer::Look look{.overlay = opening.overlay, .error_group = draw::leading_group(*job.model)};
+    platform::write_file(path, draw::render(opening.width, opening.height, format, [&](draw::Canvas& canvas) {
+                             viewer::paint_titled_panes(canvas, session, look,
+                                                        {0, 0, 1.0 * opening.width, 1.0 * opening.height});
+                         }));
     std::string summary = report::heading(job) + "\n";
     for (const viewer::MethodRun& run : world.runs())
-        summary += viewer::text_of(viewer::readout_of(session, run, draw::leading_group(*job.model))) + "\n";
+        summary += viewer::text_of(viewer::readout_of(session, run, look.error_group)) + "\n";
     print(summary);
     for (const std::string& remark : world.reference_of(world.runs().front()).notes())
         note(remark);
@@ -92,18 +92,16 @@ int view_scenario(const Arguments& arguments) {
         setup = with_room_for(*opening.at, setup);
     }
     setup.job.require_a_start(setup.job.runs());
-    return picture ? write_snapshot(std::move(setup), opening, *picture, host)
-                   : viewer::run_window(std::move(setup), opening);
-}
-
+    if (picture)
+        return write_snapshot(std::move(setup), opening, *picture, host);
+#if STEPWELL_QT
+    return viewer::run_window(std::move(setup), opening);
 #else
-
-int view_scenario(const Arguments& /*arguments*/) {
-    draw::require_available();
-    return exit_bad_input;
-}
-
+    throw model::InputError(
+        "this stepwell was built without Qt, so it has no window. Add --snapshot FILE.svg, or "
+        "install Qt 6 (Debian: qt6-base-dev) and build it again");
 #endif
+}
 
 } // namespace
 

@@ -1,5 +1,7 @@
-// A plot as plain data. Nothing here knows Qt, so any layer can describe one.
+// A plot as plain data.
 #pragma once
+
+#include "draw/geometry.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +15,7 @@ struct Color {
     std::uint8_t red = 0;
     std::uint8_t green = 0;
     std::uint8_t blue = 0;
+    std::uint8_t alpha = 255;
 
     friend bool operator==(const Color&, const Color&) = default;
 };
@@ -24,14 +27,6 @@ struct Style {
     Dash dash = Dash::solid;
 
     friend bool operator==(const Style&, const Style&) = default;
-};
-
-/// In the axes' units. A point that isn't finite (or, on a log axis, positive) leaves a gap.
-struct Point {
-    double x = 0;
-    double y = 0;
-
-    friend bool operator==(const Point&, const Point&) = default;
 };
 
 struct Range {
@@ -46,8 +41,10 @@ struct Series {
     std::string name{}; ///< in the legend, unless empty
     Style style{};
     Shape shape = Shape::line;
-    std::vector<Point> points{}; ///< for bars: the centres, evenly spaced, and the heights
-    std::vector<Point> marks{};  ///< events, drawn as diamonds
+    /// In the axes' units. One that isn't finite (or, on a log axis, positive) leaves a gap. For bars: the
+    /// centres, evenly spaced, and the heights.
+    std::vector<Point> points{};
+    std::vector<Point> marks{}; ///< events, drawn as diamonds
     /// The truth: drawn wide and under the others, and an automatic range is judged against it.
     bool reference = false;
     /// Series with the same number show the same thing, so one far beyond the others has exploded.

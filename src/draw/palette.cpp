@@ -60,11 +60,15 @@ constexpr auto own_colors = std::to_array<Color>({{170, 0, 17},
 
 } // namespace
 
-Color lightened(Color color, double fraction) {
-    const auto mix = [fraction](std::uint8_t level) {
-        return static_cast<std::uint8_t>(level + (255 - level) * fraction);
+Color mixed(Color from, Color to, double fraction) {
+    const auto mix = [fraction](std::uint8_t a, std::uint8_t b) {
+        return static_cast<std::uint8_t>(a + (b - a) * fraction);
     };
-    return {mix(color.red), mix(color.green), mix(color.blue)};
+    return {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
+}
+
+Color lightened(Color color, double fraction) {
+    return mixed(color, {255, 255, 255}, fraction);
 }
 
 Style method_style(std::string_view method) {

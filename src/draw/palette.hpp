@@ -23,6 +23,12 @@ Style nth_style(std::size_t index);
 /// Mixed with this fraction of white.
 Color lightened(Color color, double fraction);
 
+inline Color with_alpha(Color color, std::uint8_t alpha) {
+    return {color.red, color.green, color.blue, alpha};
+}
+/// This fraction of the way from one to the other.
+Color mixed(Color from, Color to, double fraction);
+
 inline Color color_of(model::Color color) {
     return {color.red, color.green, color.blue};
 }

@@ -1,2 +1,6 @@
-# What is shown, and when, is plain C++ in core/. Only qt/ has pixels and widgets.
-stepwell_add_module(viewer OPTIMISE 0 LINK stepwell_report Qt6::Widgets)
+# What is shown, and how it is painted, is plain C++ in core/. Only qt/ has widgets.
+if(STEPWELL_QT)
+    stepwell_add_module(viewer OPTIMISE 0 LINK stepwell_report Qt6::Widgets)
+else()
+    stepwell_add_module(viewer OPTIMISE 0 EXCLUDE ^qt/ LINK stepwell_report)
+endif()

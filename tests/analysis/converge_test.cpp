@@ -99,8 +99,8 @@ TEST(Converge, SaysWhenEveryLevelFails) {
 
 TEST(Converge, DrawsItsPlot) {
     const Sandbox box;
-    EXPECT_EQ(box.run("converge spring --plot order.svg").status, STEPWELL_QT ? 0 : 2);
-    EXPECT_TRUE(!STEPWELL_QT || contains(box.read("order.svg"), "rk4 (order 4.0"));
+    EXPECT_EQ(box.run("converge spring --plot order.svg").status, 0);
+    EXPECT_TRUE(contains(box.read("order.svg"), "rk4 (order 4.0"));
 }
 
 } // namespace

@@ -15,7 +15,7 @@ RULES = [
     (rf"#include <({SYSTEM})>", "a system header", ("platform/",)),
     (r"#include <Q", "Qt", ("draw/qt/", "viewer/qt/")),
     (r"#include <nlohmann", "nlohmann_json", ("report/json/",)),
-    (r'#include "(cli|\w+/qt)/', "a face's header", (*FACES, "draw/qt/")),
+    (r'#include "(cli|\w+/qt)/', "a face's header", (*FACES, "draw/qt/", "draw/render.cpp")),
     (r"std::c(out|err|log)\b|\bf?printf\(|fmt::print|write_(output|error)\(", "printing", (*FACES, "platform/", "draw/qt/")),
     (r'^[^"]*"([^"]*"[^"]*")*([^"]*[ (`])?--[a-z]', "a flag", FACES),
 ]

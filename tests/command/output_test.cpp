@@ -68,7 +68,7 @@ TEST(Output, AnyLocaleGivesTheSameBytes) {
         GTEST_SKIP() << "localedef can't make a German locale: install the package `locales`";
     const std::string german = "LOCPATH=$PWD LC_ALL=de_DE ";
     ASSERT_EQ(sandbox.shell(german + "env printf %.1f 1").out, "1,0");
-    const std::string plot = STEPWELL_QT ? " --plot p.svg && cat p.svg" : "";
+    const std::string plot = " --plot p.svg && cat p.svg";
     for (const std::string& line :
          {"stepwell run spring --step 0.25 -o -" + plot, "stepwell run projectile" + plot,
           "stepwell sweep spring --vary k=1.5..2.5:3 --json" + plot})

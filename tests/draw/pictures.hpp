@@ -1,7 +1,7 @@
 // Rendered figures as pixels.
 #pragma once
 
-#include "draw/qt/canvas.hpp"
+#include "draw/qt/qt_canvas.hpp"
 #include "draw/render.hpp"
 
 #include <QImage>

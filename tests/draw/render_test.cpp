@@ -1,7 +1,9 @@
 // Figures as PNG and SVG files.
+#include "draw/paint/curve.hpp"
+#include "draw/paint/paint_figure.hpp"
 #include "draw/palette.hpp"
 #include "draw/pictures.hpp"
-#include "draw/qt/curve.hpp"
+#include "draw/png_url.hpp"
 #include "model/error.hpp"
 
 #include <gmock/gmock.h>
@@ -77,11 +79,42 @@ TEST(Render, UsersTextStaysTextInSvg) {
                                     .series = {{.name = "<b>&amp;", .points = {{0, 0}, {1, 1}}}}},
                                    Format::svg);
     const QStringList texts = texts_in(svg);
-    EXPECT_THAT(texts.join("").toStdString(),
-                testing::HasSubstr(title)); // Qt cuts text where the script changes
+    EXPECT_TRUE(texts.contains(QString::fromStdString(title)));
     EXPECT_TRUE(texts.contains("a z (<m>)"));
     EXPECT_TRUE(texts.contains("<b>&amp;"));
     EXPECT_THAT(svg, testing::HasSubstr("DejaVu Sans, Verdana, sans-serif"));
+}
+
+TEST(Render, QtReadsTheImagesThatSvgHolds) {
+    Image image{301, 9};
+    for (int i = 0; i < image.width * image.height; ++i) { // noise, runs, and rows that repeat
+        const auto level = static_cast<std::uint8_t>(i < 400 ? i * i : std::min(i / 290, 5) * 40);
+        image.pixels.push_back(
+            {level, static_cast<std::uint8_t>(255 - level), 7, static_cast<std::uint8_t>(level | 1)});
+    }
+    const std::string url = png_url(image);
+    const QImage read =
+        QImage::fromData(QByteArray::fromBase64(url.substr(url.find(',') + 1).c_str()), "PNG");
+    ASSERT_EQ(read.size(), QSize(301, 9));
+    for (int i = 0; i < image.width * image.height; ++i)
+        ASSERT_EQ(read.pixel(i % 301, i / 301), to_qt(image.pixels[i]).rgba()) << i;
+}
+
+TEST(Render, TheDarkThemeKeepsHuesAndAFiguresOwnBackground) {
+    const auto dark_picture = [](const Figure& figure) {
+        return QImage::fromData(QByteArray::fromStdString(render(320, 200, Format::png, [&](Canvas& canvas) {
+            canvas.theme = Theme::dark;
+            paint_figure(canvas, figure, {0, 0, 320, 200}, 20);
+        })));
+    };
+    const Style style = method_style("rk4");
+    const QImage image = dark_picture({.series = {{.style = style, .points = {{0, 0}, {1, 0}}}}});
+    EXPECT_LT(image.pixelColor(0, 0).lightness(), 40);
+    const Color shown = themed(style.color, Theme::dark);
+    EXPECT_GT(patch_of(image, shown).pixels, 100);
+    EXPECT_GT(to_qt(shown).lightness(), 128);
+    EXPECT_NEAR(to_qt(shown).hue(), to_qt(style.color).hue(), 3);
+    EXPECT_EQ(dark_picture({.background = paper}).pixel(0, 0), qRgb(255, 255, 255));
 }
 
 TEST(Render, AnSvgHasItsSizeInPixels) {
@@ -130,22 +163,22 @@ TEST(Render, RefusesAnUnknownFormatAndAHugePicture) {
 }
 
 TEST(Curve, IsReducedToItsPixelsWithoutLosingASpike) {
-    std::vector<QPointF> points;
+    std::vector<Point> points;
     points.reserve(100'000);
     for (int i = 0; i < 100'000; ++i)
-        points.emplace_back(i / 1000.0, i == 54'321 ? 3 : 50 + i % 5);
-    const std::vector<QPolygonF> pieces = visible_pieces(points, {0, 0, 100, 100});
+        points.push_back({i / 1000.0, i == 54'321 ? 3.0 : 50 + i % 5});
+    const std::vector<std::vector<Point>> pieces = visible_pieces(points, {0, 0, 100, 100});
     ASSERT_EQ(pieces.size(), 1U);
-    EXPECT_LE(pieces[0].size(), 400);
-    EXPECT_EQ(pieces[0].boundingRect().top(), 3);
+    EXPECT_LE(pieces[0].size(), 400U);
+    EXPECT_EQ(std::ranges::min(pieces[0], {}, &Point::y).y, 3);
 }
 
 TEST(Curve, IsCutWhereItLeavesTheBoxAndAtAGap) {
-    const std::vector<QPointF> points{{5, 5}, {5, 1e200}, {NAN, 0}, {-10, 2}, {20, 8}};
-    const std::vector<QPolygonF> pieces = visible_pieces(points, {0, 0, 10, 10});
+    const std::vector<Point> points{{5, 5}, {5, 1e200}, {NAN, 0}, {-10, 2}, {20, 8}};
+    const std::vector<std::vector<Point>> pieces = visible_pieces(points, {0, 0, 10, 10});
     ASSERT_EQ(pieces.size(), 2U);
-    EXPECT_EQ(pieces[0], (QPolygonF{QPointF(5, 5), QPointF(5, 10)}));
-    EXPECT_EQ(pieces[1], (QPolygonF{QPointF(0, 4), QPointF(10, 6)}));
+    EXPECT_EQ(pieces[0], (std::vector<Point>{{5, 5}, {5, 10}}));
+    EXPECT_EQ(pieces[1], (std::vector<Point>{{0, 4}, {10, 6}}));
 }
 
 } // namespace

@@ -65,16 +65,24 @@ void Player::open(const std::function<Setup()>& load, bool is_new) {
     ++choice_edition_;
 }
 
+void Player::open_new(const Loader& load) {
+    open([&load] { return Setup(load(), {}); }, true);
+}
+
+void Player::open_edited(const Loader& load) {
+    open([&] { return setup().reloaded(load()); }, false);
+}
+
 void Player::open_example(std::string_view name) {
     file_.clear();
-    open([name] { return Setup(model::load_example(name), {}); }, true);
+    open_new([name] { return model::load_example(name); });
 }
 
 void Player::open_file(const std::filesystem::path& path) {
     file_ = path;
     file_is_shown_ = false;
     watch_ = FileWatch({path});
-    open([&path] { return Setup(model::load_file(path), {}); }, true);
+    open_new([&path] { return model::load_file(path); });
 }
 
 void Player::reload_if_saved() {
@@ -82,11 +90,11 @@ void Player::reload_if_saved() {
         return;
     if (file_.empty()) {
         if (setup().model().built_in) // with a file of methods
-            open([this] { return setup().reloaded(model::load_example(setup().model().name)); }, false);
+            open_edited([this] { return model::load_example(setup().model().name); });
     } else if (file_is_shown_) {
-        open([this] { return setup().reloaded(model::load_file(file_)); }, false);
+        open_edited([this] { return model::load_file(file_); });
     } else {
-        open([this] { return Setup(model::load_file(file_), {}); }, true);
+        open_new([this] { return model::load_file(file_); });
     }
 }
 

@@ -25,12 +25,17 @@ struct Look {
 /// Bad input never gets past it: the last good session stays, and `problem` says what was wrong.
 class Player {
 public:
+    using Loader = std::function<std::shared_ptr<const model::Model>()>;
+
     explicit Player(Setup setup);
 
     /// Restarts every run with the changed choices. `change` may throw `model::InputError`.
     void choose(const std::function<void(Choices&)>& change);
     void open_example(std::string_view name);
     void open_file(const std::filesystem::path& path);
+    /// Another scenario, or the same after an edit, from a face that holds the text. `load` may throw.
+    void open_new(const Loader& load);
+    void open_edited(const Loader& load);
     /// Call a few times a second.
     void reload_if_saved();
     /// Runs `action`, and makes what it throws the `problem`.

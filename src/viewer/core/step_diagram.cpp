@@ -1,10 +1,14 @@
 #include "viewer/core/step_diagram.hpp"
 
 #include "draw/palette.hpp"
+#include "draw/plot_choice.hpp"
 #include "draw/ranges.hpp"
 #include "model/model.hpp"
 
 #include <stepwell/step.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -130,6 +134,20 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     if (values.span() > 1e-13 * values.magnitude())
         diagram.figure.y.range = {values.low - 0.25 * values.span(), values.high + 0.25 * values.span()};
     return diagram;
+}
+
+std::size_t first_scalar_to_show(const model::Model& model) {
+    return model.groups[draw::leading_group(model)].width > 1 ? 1 : 0;
+}
+
+std::string text_of(const StepDiagram& diagram) {
+    std::vector<std::string> parts;
+    for (const StageSlope& stage : diagram.stages)
+        parts.push_back(fmt::format("k{}: {:g}", parts.size() + 1, stage.slope));
+    for (const draw::Series& series : diagram.figure.series)
+        if (!series.points.empty())
+            parts.push_back(fmt::format("{}: {:g}", series.name, series.points.back().y));
+    return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 } // namespace stepwell::viewer

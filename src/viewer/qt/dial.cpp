@@ -1,7 +1,6 @@
 #include "viewer/qt/dial.hpp"
 
-#include "draw/qt/axes.hpp"
-#include "draw/ticks.hpp"
+#include "draw/qt/qt_canvas.hpp"
 #include "report/format.hpp"
 #include "viewer/qt/panel.hpp"
 
@@ -9,7 +8,6 @@
 #include <QMouseEvent>
 #include <QStyle>
 
-#include <algorithm>
 #include <cmath>
 
 namespace stepwell::viewer {
@@ -61,42 +59,33 @@ void Field::show_value(double value) {
         setText(shown);
 }
 
-Dial::Dial(const QString& name, const QString& unit, std::optional<draw::Range> range, bool log,
-           const std::function<void(const std::string&)>& accept)
-    : range_(range.value_or(draw::Range{})), log_(log), field_(new Field(name, accept)) {
+Dial::Dial(Player& player, Control control) : control_(std::move(control)) {
+    const auto accept = [this, &player](const std::string& typed) { set_control(player, control_, typed); };
+    const QString name = draw::to_qt(control_.name);
+    field_ = new Field(name, accept);
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setVerticalSpacing(1);
-    QLabel* label = plain_label(unit.isEmpty() ? name : name + " (" + unit + ")");
+    QLabel* label =
+        plain_label(control_.unit.empty() ? name : name + " (" + draw::to_qt(control_.unit) + ")");
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     grid->addWidget(label, 0, 0);
     grid->addWidget(field_, 0, 1);
     grid->setColumnStretch(0, 1);
-    if (range) {
+    if (control_.range) {
         slider_ = new Slider(name, dial_positions);
         grid->addWidget(slider_, 1, 0, 1, 2);
         connect(slider_, &QSlider::valueChanged, this,
-                [this, accept](int position) { accept(report::number(value_at(position), 12)); });
+                [this, accept](int position) { accept(control_.text_at(1.0 * position / dial_positions)); });
     }
 }
 
-// Rounded to about a two-hundredth of the range, or to two digits, so that one can land on 45 or 0.05.
-double Dial::value_at(int position) const {
-    if (position == 0 || position == dial_positions)
-        return position == 0 ? range_.low : range_.high;
-    const double fraction = static_cast<double>(position) / dial_positions;
-    const double value = log_ ? range_.low * std::pow(range_.high / range_.low, fraction)
-                              : std::lerp(range_.low, range_.high, fraction);
-    const double grain = draw::round_up(log_ ? value / 60 : (range_.high - range_.low) / 300);
-    return std::clamp(std::round(value / grain) * grain + 0.0, range_.low, range_.high);
-}
-
-void Dial::show_value(double value) {
-    field_->show_value(value);
-    if (slider_ != nullptr && !slider_->isSliderDown() && std::isfinite(value)) {
+void Dial::follow(const Control& present) {
+    setEnabled(present.enabled);
+    field_->show_value(present.value);
+    if (slider_ != nullptr && !slider_->isSliderDown() && std::isfinite(present.value)) {
         const QSignalBlocker quiet(slider_);
-        slider_->setValue(
-            qRound(draw::Scale(range_, log_, 0, dial_positions)(std::clamp(value, range_.low, range_.high))));
+        slider_->setValue(qRound(dial_positions * control_.fraction_at(present.value)));
     }
 }
 

@@ -1,14 +1,13 @@
 // A number's name, field and slider.
 #pragma once
 
-#include "draw/figure.hpp"
+#include "viewer/core/controls.hpp"
 
 #include <QLineEdit>
 #include <QSlider>
 #include <QWidget>
 
 #include <functional>
-#include <optional>
 #include <string>
 
 namespace stepwell::viewer {
@@ -33,18 +32,13 @@ public:
 
 class Dial : public QWidget {
 public:
-    /// `accept` gets what was typed, or the slider's value as a round number. Without a `range` there is no
-    /// slider.
-    Dial(const QString& name, const QString& unit, std::optional<draw::Range> range, bool log,
-         const std::function<void(const std::string&)>& accept);
+    Dial(Player& player, Control control);
 
-    void show_value(double value);
+    /// The same control, after the choices have changed.
+    void follow(const Control& present);
 
 private:
-    [[nodiscard]] double value_at(int position) const;
-
-    draw::Range range_;
-    bool log_;
+    Control control_;
     Field* field_;
     Slider* slider_ = nullptr;
 };

@@ -1,9 +1,6 @@
 #include "viewer/launch.hpp"
 
-#include "draw/plot_choice.hpp"
-#include "draw/qt/canvas.hpp"
 #include "draw/qt/startup.hpp"
-#include "viewer/qt/panes.hpp"
 #include "viewer/qt/window.hpp"
 
 #include <QApplication>
@@ -47,13 +44,6 @@ int run_window(Setup setup, const Opening& opening) {
     window.show();
     window.start_frames();
     return QApplication::exec();
-}
-
-std::string snapshot(const Session& session, const Opening& opening, draw::Format format) {
-    const Look look{.overlay = opening.overlay, .error_group = draw::leading_group(session.setup().model())};
-    const QRect area(0, 0, opening.width, opening.height);
-    return draw::paint_file(area.size(), format,
-                            [&](QPainter& painter) { paint_titled_panes(painter, session, look, area); });
 }
 
 } // namespace stepwell::viewer

@@ -1,11 +1,13 @@
 // The window's menus, which also hold all its keys.
 #include "cli/shell_line.hpp"
-#include "draw/qt/canvas.hpp"
+#include "draw/qt/qt_canvas.hpp"
+#include "draw/render.hpp"
 #include "model/load/load.hpp"
 #include "platform/files.hpp"
 #include "report/output_checks.hpp"
+#include "viewer/core/controls.hpp"
+#include "viewer/core/paint/panes.hpp"
 #include "viewer/core/save_csv.hpp"
-#include "viewer/qt/panes.hpp"
 #include "viewer/qt/window.hpp"
 
 #include <QApplication>
@@ -100,8 +102,7 @@ void Window::add_play_menu() {
     add_action(menu, "Double the step", {"D"},
                [this] { player_.set_steps(player_.setup().job.steps.front() * 2); });
     add_action(menu, "Float or double", {"F"}, [this] {
-        const bool single = player_.setup().job.settings.precision == engine::Precision::float32;
-        player_.choose([single](Choices& choices) { choices.set("precision", single ? "double" : "float"); });
+        set_single_precision(player_, player_.setup().job.settings.precision != engine::Precision::float32);
     });
 }
 
@@ -135,17 +136,17 @@ void Window::ask_and_save_picture() {
     const std::filesystem::path path = ask_for_new_file(this, model.name, {"PNG (*.png)", "SVG (*.svg)"});
     if (path.empty())
         return;
-    const QRect panes(0, 0, panes_->parentWidget()->width(), panes_->height() + 40);
-    const QRect plots(0, panes.height(), panes.width(), show_plots_ ? plots_->height() : 0);
-    const auto paint = [&](QPainter& painter) {
-        paint_titled_panes(painter, player_.session(), player_.look, panes);
+    const int width = panes_->parentWidget()->width();
+    const int height = panes_->height() + 40 + (show_plots_ ? plots_->height() : 0);
+    const draw::Rect panes{0, 0, 1.0 * width, panes_->height() + 40.0};
+    const auto paint = [&](draw::Canvas& canvas) {
+        paint_titled_panes(canvas, player_.session(), player_.look, panes);
         if (show_plots_)
-            plots_->paint_plots(painter, plots);
+            plots_->paint_plots(canvas, {0, panes.bottom, panes.right, 1.0 * height});
     };
     player_.attempt([&] {
         report::check_output(path, model);
-        platform::write_file(path, draw::paint_file({panes.width(), plots.top() + plots.height()},
-                                                    draw::format_of(path.string()), paint));
+        platform::write_file(path, draw::render(width, height, draw::format_of(path.string()), paint));
     });
 }
 

@@ -21,9 +21,7 @@ protected:
     void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
-    [[nodiscard]] QRectF stage_at(QPointF point) const;
-
-    std::vector<QRectF> stages_;
+    std::vector<draw::Rect> stages_;
     QPointF dragged_from_;
 };
 

@@ -1,9 +1,8 @@
 // The live plots under the panes.
 #pragma once
 
+#include "draw/canvas.hpp"
 #include "viewer/qt/panel.hpp"
-
-#include <QPainter>
 
 #include <vector>
 
@@ -15,7 +14,7 @@ public:
     void refresh(const Changes& changes) override;
 
     /// The plots that are shown, side by side in `area`.
-    void paint_plots(QPainter& painter, const QRectF& area) const;
+    void paint_plots(draw::Canvas& canvas, const draw::Rect& area) const;
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

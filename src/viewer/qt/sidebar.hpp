@@ -10,7 +10,6 @@
 #include <QScrollArea>
 #include <QVBoxLayout>
 
-#include <utility>
 #include <vector>
 
 namespace stepwell::viewer {
@@ -22,17 +21,13 @@ public:
 
 private:
     void build();
-    void add_parameters(QVBoxLayout& column);
     void add_run_settings(QVBoxLayout& column);
     void add_methods(QVBoxLayout& column);
-    void toggle_method(const MethodInfo* method);
     void show_choices();
     void show_notes();
 
     QScrollArea* scroll_;
-    std::vector<std::pair<std::size_t, Dial*>> parameters_; ///< by scalar
-    Dial* step_ = nullptr;
-    Dial* duration_ = nullptr;
+    std::vector<Dial*> dials_; ///< as `controls_of` lists them
     QCheckBox* single_precision_ = nullptr;
     QListWidget* methods_ = nullptr;
     QLabel* notes_ = nullptr;

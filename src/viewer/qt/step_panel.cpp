@@ -1,56 +1,11 @@
 #include "viewer/qt/step_panel.hpp"
 
-#include "draw/plot_choice.hpp"
-#include "draw/qt/canvas.hpp"
-#include "draw/qt/curve.hpp"
-#include "draw/qt/paint_figure.hpp"
+#include "draw/qt/qt_canvas.hpp"
+#include "viewer/core/paint/next_step.hpp"
 
 #include <QGridLayout>
 
-#include <algorithm>
-
 namespace stepwell::viewer {
-namespace {
-
-/// Each stage is a point and an arrow along its slope. A label moves down until it is clear of the others.
-void paint_stages(QPainter& painter, const StepDiagram& diagram, const draw::Axes& axes, double em) {
-    const draw::Color color = diagram.figure.series.back().style.color;
-    std::vector<QRectF> labels;
-    painter.setRenderHint(QPainter::Antialiasing);
-    for (std::size_t i = 0; i < diagram.stages.size(); ++i) {
-        const auto& [at, slope] = diagram.stages[i];
-        QLineF arrow(axes(at), axes({at.x + diagram.length, at.y + slope * diagram.length}));
-        if (!draw::is_inside(arrow.p1(), axes.box))
-            continue;
-        arrow.setLength(std::min(0.2 * arrow.length(), 4.5 * em));
-        draw::draw_arrow(painter, arrow, axes.box, draw::pen_of({color}, 0.13 * em), 0.6 * em);
-        painter.setPen(draw::pen_of({color}, 0.12 * em));
-        painter.setBrush(Qt::NoBrush);
-        painter.drawEllipse(arrow.p1(), 0.3 * em, 0.3 * em);
-
-        const bool highest = std::ranges::none_of(
-            diagram.stages, [&](const StageSlope& other) { return other.at.x == at.x && other.at.y > at.y; });
-        QRectF label(0, 0, 2 * em, em);
-        label.moveCenter(arrow.p1() + QPointF(0, highest ? -1.2 * em : 1.2 * em));
-        while (std::ranges::any_of(labels, [&](const QRectF& other) { return other.intersects(label); }))
-            label.translate(0, 1.2 * em);
-        labels.push_back(label);
-        draw::set_text_style(painter, em, draw::ink);
-        draw::draw_text(painter, label.center(), Qt::AlignCenter, QString("k%1").arg(i + 1));
-    }
-}
-
-QString diagram_in_words(const StepDiagram& diagram) {
-    QStringList parts;
-    for (std::size_t i = 0; i < diagram.stages.size(); ++i)
-        parts.push_back(QString("k%1: %2").arg(i + 1).arg(diagram.stages[i].slope));
-    for (const draw::Series& series : diagram.figure.series)
-        if (!series.points.empty())
-            parts.push_back(draw::to_qt(series.name) + ": " + QString::number(series.points.back().y));
-    return parts.join("; ");
-}
-
-} // namespace
 
 StepPanel::StepPanel(Player& player)
     : Panel(player), run_(new QComboBox), scalar_(new QComboBox),
@@ -89,8 +44,7 @@ void StepPanel::offer_choices(const Changes& changes) {
         scalar_->clear();
         for (const model::Scalar& scalar : model.integrated)
             scalar_->addItem(draw::to_qt(scalar.name));
-        scalar_->setCurrentIndex(model.groups[draw::leading_group(model)].width > 1 ? 1
-                                                                                    : 0); // a vector's height
+        scalar_->setCurrentIndex(static_cast<int>(first_scalar_to_show(model)));
     }
 }
 
@@ -99,7 +53,7 @@ void StepPanel::redraw() {
         player_.session().world().runs().at(static_cast<std::size_t>(run_->currentIndex()));
     diagram_ = diagram_of_next_step(player_.setup().model(), run,
                                     static_cast<std::size_t>(scalar_->currentIndex()), magnify_->isChecked());
-    setAccessibleDescription(diagram_ ? diagram_in_words(*diagram_) : QString());
+    setAccessibleDescription(diagram_ ? draw::to_qt(text_of(*diagram_)) : QString());
     stale_ = false;
     update();
 }
@@ -113,16 +67,9 @@ void StepPanel::refresh(const Changes& changes) {
 }
 
 void StepPanel::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    const QRectF area(QPointF(0, run_->geometry().bottom() + 6), QPointF(width(), magnify_->y() - 4));
-    const double em = std::clamp(std::min(area.width() / 28, area.height() / 24), 10.0, 26.0);
-    if (diagram_) {
-        paint_stages(painter, *diagram_, draw::paint_figure(painter, diagram_->figure, area, em), em);
-        return;
-    }
-    painter.fillRect(area, draw::to_qt(draw::paper));
-    draw::set_text_style(painter, em, draw::faint_ink);
-    draw::draw_text(painter, area.center(), Qt::AlignCenter, "This run has no next step.");
+    draw::QtCanvas canvas(*this);
+    paint_next_step(canvas, diagram_,
+                    canvas.area().inset(0, run_->geometry().bottom() + 6, 0, height() - magnify_->y() + 4));
 }
 
 } // namespace stepwell::viewer

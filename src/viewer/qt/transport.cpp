@@ -1,31 +1,20 @@
 #include "viewer/qt/transport.hpp"
 
-#include "draw/qt/canvas.hpp"
-#include "model/load/values.hpp"
-#include "report/format.hpp"
+#include "draw/qt/qt_canvas.hpp"
+#include "viewer/core/controls.hpp"
 #include "viewer/core/readout.hpp"
-
-#include <cmath>
 
 namespace stepwell::viewer {
 namespace {
 
 constexpr int timeline_positions = 10000;
 
-void type_playback(Player& player, const std::string& typed) {
-    player.attempt([&] {
-        const double playback = model::parse_number(typed, "playback");
-        check_playback(playback, "playback");
-        player.session().set_playback(playback);
-    });
-}
-
 } // namespace
 
 Transport::Transport(Player& player)
     : Panel(player), row_(new QHBoxLayout(this)), timeline_(new Slider("timeline", timeline_positions)),
       time_(plain_label()),
-      playback_(new Field("playback", [&player](const std::string& typed) { type_playback(player, typed); })),
+      playback_(new Field("playback", [&player](const std::string& typed) { set_playback(player, typed); })),
       reached_(plain_label()) {
     row_->setContentsMargins(6, 4, 6, 4);
     row_->setSpacing(4);
@@ -34,12 +23,8 @@ Transport::Transport(Player& player)
     play_->setFixedWidth(play_->sizeHint().width());
     add_button("Step", "One tick on (Right; Left goes back)", [this] { player_.step(1); });
     row_->addWidget(timeline_, 1);
-    connect(timeline_, &QSlider::valueChanged, this, [this](int position) {
-        Session& session = player_.session();
-        session.set_playing(false);
-        session.seek(
-            std::llround(static_cast<double>(session.span_in_ticks()) * position / timeline_positions));
-    });
+    connect(timeline_, &QSlider::valueChanged, this,
+            [this](int position) { scrub(player_.session(), 1.0 * position / timeline_positions); });
     // A fixed width, or each new time would lay the whole window out again.
     time_->setFixedSize(fontMetrics().horizontalAdvance("0000000.00 year"), fontMetrics().height());
     time_->setAlignment(Qt::AlignCenter);
@@ -72,19 +57,12 @@ void Transport::refresh(const Changes& /*changes*/) {
     play_->setText(player_.moving() ? "Pause" : "Play");
     if (!timeline_->isSliderDown()) {
         const QSignalBlocker quiet(timeline_);
-        timeline_->setValue(
-            qRound(timeline_positions * std::min(1.0, static_cast<double>(session.goal()) /
-                                                          static_cast<double>(session.span_in_ticks()))));
+        timeline_->setValue(qRound(timeline_positions * timeline_fraction(session)));
     }
     time_->setText(draw::to_qt(time_text(session, session.world().time())));
     playback_->show_value(session.setup().job.playback);
-    const std::optional<double> reached = player_.moving() ? session.reached_playback() : std::nullopt;
-    reached_->setVisible(reached.has_value());
-    if (reached) {
-        const std::string rate = *reached >= 100 ? report::count(static_cast<std::uint64_t>(*reached))
-                                                 : report::number(*reached, 2);
-        reached_->setText("reaching ×" + draw::to_qt(rate));
-    }
+    reached_->setText(draw::to_qt(pace_text(player_)));
+    reached_->setHidden(reached_->text().isEmpty());
 }
 
 } // namespace stepwell::viewer

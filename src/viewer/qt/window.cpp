@@ -1,6 +1,6 @@
 #include "viewer/qt/window.hpp"
 
-#include "draw/qt/canvas.hpp"
+#include "draw/qt/qt_canvas.hpp"
 #include "report/format.hpp"
 #include "viewer/qt/pane_area.hpp"
 #include "viewer/qt/sidebar.hpp"
