@@ -143,12 +143,13 @@ analysis::SweepPlan read_plan(const Choices& choices, const model::Model& model,
         varied.push_back(analysis::parse_varied(model, text));
     const bool sampled = std::ranges::any_of(varied, &analysis::Varied::sampled);
     if (sampled && !choices.has("members"))
-        throw InputError(worded("uniform and normal need the number of samples, such as <members 1000>"));
+        throw InputError(
+            worded("lognormal, uniform and normal need the number of samples, such as <members 1000>"));
     if (!sampled && choices.has("members"))
         throw InputError(worded("<members> counts the samples of <vary> \"NAME=uniform(LO,HI)\" or "
                                 "\"NAME=normal(MEAN,SD)\"; a grid or a list has its own count"));
     if (!sampled && choices.has("seed"))
-        host.warn(worded("<seed> has no effect: nothing is drawn from uniform or normal"));
+        host.warn(worded("<seed> has no effect: nothing is drawn from uniform, normal or lognormal"));
     return {std::move(varied), choices.count("members").value_or(1),
             parse_count(choices.value("seed").value_or("0"), setting("seed"))};
 }

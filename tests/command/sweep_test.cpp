@@ -57,6 +57,42 @@ TEST(Sweep, StatisticsKeepASmallSpreadAroundALargeMean) {
     EXPECT_EQ(y["min_at"]["a"].number(), 1);
 }
 
+TEST(Sweep, PercentilesInterpolateBetweenMembers) {
+    const Json y = sweep_sum("--vary a=40,10,20,30,0 --json").json()["final"]["y"];
+    EXPECT_DOUBLE_EQ(y["p05"].number(), 2);
+    EXPECT_EQ(y["p50"].number(), 20);
+    EXPECT_DOUBLE_EQ(y["p95"].number(), 38);
+    EXPECT_EQ(y["binning_error"]["p95"].number(), 0);
+    EXPECT_THAT(sweep_sum("--vary a=40,10,20,30,0").out,
+                testing::ContainsRegex("p05 +p50 +p95\n.* 2 +20 +38\n"));
+}
+
+TEST(Sweep, BoundedAndLogNormalDrawsHaveTheirPercentilesOnAnyThreads) {
+    const std::string options = "--vary 'a=lognormal(3, 2)' --members 2e4 --json --threads ";
+    const Result skewed = sweep_sum(options + "1");
+    EXPECT_EQ(skewed.out, sweep_sum(options + "3").out);
+    constexpr double z95 = 1.6448536269514722;
+    for (const auto& [name, z] : {std::pair{"p05", -z95}, {"p50", 0.0}, {"p95", z95}})
+        EXPECT_NEAR(std::log2(skewed.json()["final"]["y"][name].number() / 3), z, 0.06); // four sd
+
+    const Json half = sweep_sum("--vary 'a=normal(5, 2, 5, inf)' --members 2e4 --json").json()["final"]["y"];
+    EXPECT_GT(half["min"].number(), 5);
+    EXPECT_NEAR(half["p50"].number(), 5 + (2 * 0.6744897501960817), 0.05);
+    EXPECT_EQ(sweep_sum("--vary 'a=normal(5,0,4,6)' --members 3 --json").json()["final"]["y"]["max"].number(),
+              5);
+}
+
+TEST(Sweep, DistributionsThatMakeNoSenseAreRefused) {
+    for (const auto& [text, cause] : {std::pair{"normal(1,2,3)", "or four"},
+                                      {"normal(1,2,3,3)", "less than HIGH"},
+                                      {"normal(1,0.01,3,4)", "40 SD"},
+                                      {"lognormal(0,2)", "MEDIAN must be positive"},
+                                      {"lognormal(1,0.2)", "FACTOR must be 1 or more"},
+                                      {"lognormal(1)", "two values"}}) {
+        expect_refused(sweep_sum(fmt::format("--vary 'a={}' --members 5", text)), cause);
+    }
+}
+
 TEST(Sweep, SamplesHaveTheirDistributionsAndAreIndependent) {
     constexpr double members = 40000;
     const CsvFile rows =

@@ -98,7 +98,13 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
         }
         const double size = std::max(std::abs(field.min()), std::abs(field.max()));
         const bool negligible = error <= 1e-3 * size || (min.negligible && max.negligible);
-        bounds[i] = {{field.mean(), error, negligible}, {field.sd(), error, negligible}, min, max};
+        bounds[i] = {{field.mean(), error, negligible},
+                     {field.sd(), error, negligible},
+                     min,
+                     max,
+                     field.percentiles()};
+        for (Bounded& percentile : bounds[i].percentiles)
+            percentile = {percentile.value, percentile.error + error, negligible};
     }
     return bounds;
 }

@@ -21,10 +21,11 @@ struct BoundedStatistics {
     Bounded sd;
     Bounded min;
     Bounded max;
+    Percentiles percentiles;
 };
 
 /// One for each field. It confirms the sample and the least and greatest members, but for those already
-/// `known`. The mean and deviation are given the largest error among them.
+/// `known`. The other statistics are given the largest error among them.
 std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepTally& tally,
                                                 ConfirmedMembers known, unsigned threads, const Pulse& pulse);
 

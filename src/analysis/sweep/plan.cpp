@@ -1,40 +1,21 @@
 #include "analysis/sweep/plan.hpp"
 
+#include "analysis/sweep/draws.hpp"
 #include "model/error.hpp"
 #include "model/graph/elementary.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 namespace stepwell::analysis {
 namespace {
 
 constexpr std::uint64_t most_members = std::uint64_t{1} << 53U;
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood 2014, with Stafford's constants).
-std::uint64_t mix_bits(std::uint64_t z) {
-    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
-    return z ^ (z >> 31U);
-}
-
-/// Number `counter` of a stream, strictly between 0 and 1.
-double unit_sample(std::uint64_t stream, std::uint64_t counter) {
-    const std::uint64_t bits = mix_bits(stream + ((counter + 1) * 0x9E3779B97F4A7C15U));
-    return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52;
-}
-
-/// Box and Muller's transform.
-double normal_sample(std::uint64_t stream, std::uint64_t member) {
-    const double radius = std::sqrt(-2 * model::elementary(model::Op::log, unit_sample(stream, 2 * member)));
-    const double angle = 2 * std::numbers::pi * unit_sample(stream, (2 * member) + 1);
-    return radius * model::elementary(model::Op::cos, angle);
-}
 
 /// What was typed for this value, if it was a short number in this unit: dividing may miss it by a rounding.
 double as_typed(double si, const model::Unit& unit) {
@@ -66,7 +47,7 @@ SweepPlan::SweepPlan(std::vector<Varied> varied, std::uint64_t samples, std::uin
         axes_[i].stream = mix_bits(mix_bits(seed) ^ hash_text(varied_[i].name));
         for (const double si : varied_[i].values)
             axes_[i].shown.push_back(as_typed(si, varied_[i].scale));
-        if (varied_[i].kind == Varied::Kind::normal) // the standard deviation is a difference
+        if (varied_[i].has_sd()) // the standard deviation is a difference
             axes_[i].shown[1] = as_typed(varied_[i].values[1], {.factor = varied_[i].scale.factor});
         members_ = multiplied(members_, varied_[i].points);
     }
@@ -84,6 +65,17 @@ double SweepPlan::shown(std::size_t which, std::uint64_t member) const {
     case Varied::Kind::list: return axis.shown[point(which, member)];
     case Varied::Kind::uniform: return a + ((b - a) * unit_sample(axis.stream, member));
     case Varied::Kind::normal: return a + (b * normal_sample(axis.stream, member));
+    case Varied::Kind::truncated_normal: {
+        const double sd = axis.shown[1];
+        const double low = axis.shown[2];
+        const double z = sd == 0 ? 0 : truncated_sample(axis.stream, member, (low - a) / sd, (b - a) / sd);
+        return std::clamp(a + (sd * z), low, b);
+    }
+    case Varied::Kind::lognormal: {
+        const std::vector<double>& given = varied_[which].values;
+        const double growth = model::elementary(model::Op::pow, given[1], normal_sample(axis.stream, member));
+        return varied_[which].scale.shown(given[0] * growth);
+    }
     case Varied::Kind::grid: break;
     }
     const auto i = static_cast<double>(point(which, member));

@@ -14,20 +14,22 @@ namespace stepwell::analysis {
 
 /// One varied parameter. Values are in SI units.
 struct Varied {
-    enum class Kind : std::uint8_t { grid, list, uniform, normal };
+    /// Resume files hash these numbers.
+    enum class Kind : std::uint8_t { grid, list, uniform, normal, truncated_normal, lognormal };
 
     std::string name;
     std::size_t parameter = 0; ///< as in `engine::Override`
     std::string unit;          ///< to show it in
     model::Unit scale;         ///< the size and the zero of `unit`
     Kind kind = Kind::list;
-    std::vector<double> values; ///< the list; or the two ends; or the mean and standard deviation
+    std::vector<double> values; ///< the list, a grid's ends, or a distribution's arguments
     std::uint64_t points = 1;   ///< of a grid or list
 
-    [[nodiscard]] bool sampled() const { return kind == Kind::uniform || kind == Kind::normal; }
+    [[nodiscard]] bool sampled() const { return kind >= Kind::uniform; }
+    [[nodiscard]] bool has_sd() const { return kind == Kind::normal || kind == Kind::truncated_normal; }
 };
 
-/// NAME=LO..HI:N, NAME=A,B,C, NAME=uniform(LO,HI) or NAME=normal(MEAN,SD). Throws `model::InputError`.
+/// NAME=LO..HI:N, NAME=A,B,C, or a distribution such as NAME=normal(MEAN,SD). Throws `model::InputError`.
 Varied parse_varied(const model::Model& model, std::string_view text);
 
 /// 64-bit FNV-1a, the same on every machine.

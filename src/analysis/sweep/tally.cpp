@@ -5,6 +5,14 @@
 #include <limits>
 
 namespace stepwell::analysis {
+namespace {
+
+/// A wide record's fields share about 25 MB.
+std::size_t bins_a_field(const SweepLayout& layout) {
+    return std::clamp<std::size_t>(640'000 / layout.width(), 4, 10'000);
+}
+
+} // namespace
 
 void Statistics::add(double value, std::uint64_t member) {
     if (count_ == 0 || value < min_) {
@@ -21,6 +29,8 @@ void Statistics::add(double value, std::uint64_t member) {
         first_not_finite_ = first_not_finite_.value_or(member);
         saw_nan_ = saw_nan_ || std::isnan(value);
     }
+    if (!saw_nan_)
+        histogram_.add(value);
 
     // Welford's update, which keeps a small spread around a large mean.
     const double scaled = value * scale_;
@@ -49,7 +59,8 @@ double Statistics::if_defined(double value) const {
 }
 
 SweepTally::SweepTally(const SweepLayout& layout)
-    : blocks(layout.blocks()), fired(blocks.size()), fields(layout.width()) {}
+    : blocks(layout.blocks()), fired(blocks.size()),
+      fields(layout.width(), Statistics(bins_a_field(layout))) {}
 
 void SweepTally::add(std::span<const double> record) {
     const std::uint64_t member = members++;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/sweep/layout.hpp"
+#include "analysis/sweep/percentiles.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -13,6 +14,8 @@ namespace stepwell::analysis {
 /// Of one field. Everything is NaN with no members, or if any member's value is NaN.
 class Statistics {
 public:
+    explicit Statistics(std::size_t most_bins) : histogram_(most_bins) {}
+
     void add(double value, std::uint64_t member);
 
     [[nodiscard]] std::uint64_t count() const { return count_; }
@@ -22,6 +25,9 @@ public:
     [[nodiscard]] double mean() const { return if_defined(mean_ / scale_); }
     /// The sample standard deviation, which divides by n - 1; 0 for one member.
     [[nodiscard]] double sd() const;
+    [[nodiscard]] Percentiles percentiles() const {
+        return defined() ? histogram_.percentiles() : Percentiles{};
+    }
     /// The first members to reach them.
     [[nodiscard]] std::uint64_t min_member() const { return min_member_; }
     [[nodiscard]] std::uint64_t max_member() const { return max_member_; }
@@ -32,6 +38,7 @@ private:
     [[nodiscard]] double if_defined(double value) const;
     void fit_scale();
 
+    Histogram histogram_;
     std::uint64_t count_ = 0;
     double scale_ = 1; ///< a power of two that the next two are held at, so that squares stay in range
     double mean_ = 0;

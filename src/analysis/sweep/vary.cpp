@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 namespace stepwell::analysis {
@@ -37,6 +39,8 @@ public:
             read_uniform(*ends);
         else if (const auto moments = call_arguments(text, "normal"))
             read_normal(*moments);
+        else if (const auto spread = call_arguments(text, "lognormal"))
+            read_lognormal(*spread);
         else if (text.find("..") != std::string_view::npos)
             read_grid(text);
         else if (text.find(':') != std::string_view::npos)
@@ -52,7 +56,7 @@ private:
     }
 
     void read_value(std::string_view text) {
-        const bool spread = varied_.kind == Varied::Kind::normal && !varied_.values.empty();
+        const bool spread = varied_.has_sd() && varied_.values.size() == 1;
         varied_.values.push_back(
             model::parse_parameter_value(model_, varied_.parameter, text, what_,
                                          spread ? model::Measure::difference : model::Measure::value));
@@ -70,10 +74,42 @@ private:
             fail("uniform(LO,HI) takes two values, the lower first");
     }
 
-    void read_normal(std::string_view moments) {
-        varied_.kind = Varied::Kind::normal;
-        if (read_list(moments) != 2 || varied_.values[1] < 0)
-            fail("normal(MEAN,SD) takes two values, and SD can't be negative");
+    void read_normal(std::string_view arguments) {
+        const std::vector<std::string> items = model::split_list(arguments, what_);
+        if (items.size() != 2 && items.size() != 4)
+            fail("normal(MEAN,SD) takes two values, or four as normal(MEAN,SD,LOW,HIGH)");
+        varied_.kind = items.size() == 2 ? Varied::Kind::normal : Varied::Kind::truncated_normal;
+        for (const std::string& item : items) {
+            constexpr double endless = std::numeric_limits<double>::infinity();
+            if (varied_.values.size() >= 2 && (item == "inf" || item == "-inf"))
+                varied_.values.push_back(item == "inf" ? endless : -endless);
+            else
+                read_value(item);
+        }
+        if (varied_.values[1] < 0)
+            fail("in normal(MEAN,SD), SD can't be negative");
+        if (items.size() == 4)
+            check_truncation(varied_.values[0], varied_.values[1], varied_.values[2], varied_.values[3]);
+    }
+
+    void check_truncation(double mean, double sd, double low, double high) const {
+        if (low >= high)
+            fail("in normal(MEAN,SD,LOW,HIGH), LOW must be less than HIGH");
+        if (std::max(low - mean, mean - high) > 40 * sd)
+            fail("in normal(MEAN,SD,LOW,HIGH), all of LOW to HIGH is more than 40 SD from MEAN");
+    }
+
+    void read_lognormal(std::string_view arguments) {
+        const std::vector<std::string> items = model::split_list(arguments, what_);
+        if (items.size() != 2)
+            fail("lognormal(MEDIAN,FACTOR) takes two values");
+        varied_.kind = Varied::Kind::lognormal;
+        read_value(items[0]);
+        varied_.values.push_back(model::parse_number(items[1], what_));
+        if (varied_.values[0] <= 0)
+            fail("in lognormal(MEDIAN,FACTOR), MEDIAN must be positive");
+        if (varied_.values[1] < 1)
+            fail("in lognormal(MEDIAN,FACTOR), FACTOR must be 1 or more: 1.2 is a spread of about 20%");
     }
 
     void read_grid(std::string_view text) {
@@ -106,9 +142,10 @@ private:
 Varied parse_varied(const model::Model& model, std::string_view text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string_view::npos)
-        throw model::InputError(model::worded("<vary {}>: expected NAME=LO..HI:N, NAME=A,B,C, "
-                                              "NAME=uniform(LO,HI) or NAME=normal(MEAN,SD)",
-                                              model::in_quotes(text)));
+        throw model::InputError(
+            model::worded("<vary {}>: expected NAME=LO..HI:N, NAME=A,B,C, "
+                          "NAME=uniform(LO,HI), NAME=normal(MEAN,SD) or NAME=lognormal(MEDIAN,FACTOR)",
+                          model::in_quotes(text)));
     return VaryReader(model, model::trim(text.substr(0, equals))).read(model::trim(text.substr(equals + 1)));
 }
 

@@ -11,6 +11,13 @@ Json numbered_member_json(const analysis::SweepPlan& plan, std::uint64_t member)
     return values;
 }
 
+Json percentiles_json(const analysis::Percentiles& percentiles, double analysis::Bounded::* part) {
+    Json json = Json::object();
+    for (std::size_t i = 0; i < percentiles.size(); ++i)
+        append(json, std::string(analysis::reported_percentiles.at(i).name), percentiles.at(i).*part);
+    return json;
+}
+
 Json statistics_json(const analysis::SweepPlan& plan, const analysis::Statistics& field,
                      const analysis::BoundedStatistics* bounds) {
     Json json{{"min", field.min()},
@@ -19,11 +26,16 @@ Json statistics_json(const analysis::SweepPlan& plan, const analysis::Statistics
               {"sd", field.sd()},
               {"min_at", field.defined() ? numbered_member_json(plan, field.min_member()) : Json()},
               {"max_at", field.defined() ? numbered_member_json(plan, field.max_member()) : Json()}};
-    if (bounds != nullptr)
+    const analysis::Percentiles percentiles = field.percentiles();
+    json.update(percentiles_json(percentiles, &analysis::Bounded::value));
+    json["binning_error"] = percentiles_json(percentiles, &analysis::Bounded::error);
+    if (bounds != nullptr) {
         json["error"] = {{"min", bounds->min.error},
                          {"max", bounds->max.error},
                          {"mean", bounds->mean.error},
                          {"sd", bounds->sd.error}};
+        json["error"].update(percentiles_json(bounds->percentiles, &analysis::Bounded::error));
+    }
     return json;
 }
 

@@ -20,25 +20,34 @@ std::string varied_values(const SweepPlan& plan, std::uint64_t member) {
     return fmt::to_string(fmt::join(values, ", "));
 }
 
+/// With no error but that of the percentiles' bins.
+analysis::BoundedStatistics as_computed(const Statistics& field) {
+    analysis::BoundedStatistics all{
+        {field.mean(), 0}, {field.sd(), 0}, {field.min(), 0}, {field.max(), 0}, field.percentiles()};
+    for (analysis::Bounded& percentile : all.percentiles)
+        percentile.negligible = true;
+    return all;
+}
+
 void add_block_rows(TextTable& table, const analysis::Sweep& sweep, const analysis::SweepTally& tally,
                     SweepBounds bounds, const SweepBlock& block) {
     constexpr std::size_t most_rows = 24;
     const std::size_t end = block.first + std::min(block.width, most_rows);
     for (std::size_t i = block.first_tallied(); i < end; ++i) {
         const Statistics& field = tally.fields[i];
-        const auto [mean, sd, min, max] = bounds.empty() || !field.defined()
-                                              ? analysis::BoundedStatistics{{field.mean(), 0},
-                                                                            {field.sd(), 0},
-                                                                            {field.min(), 0},
-                                                                            {field.max(), 0}}
-                                              : bounds[i];
+        if (field.count() == 0)
+            continue;
+        const auto [mean, sd, min, max, percentiles] =
+            bounds.empty() || !field.defined() ? as_computed(field) : bounds[i];
         const bool spread = min.value + min.error < max.value - max.error;
-        if (field.count() > 0)
-            table.add_row({sweep.layout.fields()[i].name, sweep.layout.fields()[i].unit,
-                           right_digits_text(mean, 6), right_digits_text(sd, 3), right_digits_text(min, 6),
-                           spread ? varied_values(sweep.plan, field.min_member()) : "",
-                           right_digits_text(max, 6),
-                           spread ? varied_values(sweep.plan, field.max_member()) : ""});
+        std::vector<std::string> cells{
+            sweep.layout.fields()[i].name, sweep.layout.fields()[i].unit,
+            right_digits_text(mean, 6),    right_digits_text(sd, 3),
+            right_digits_text(min, 6),     spread ? varied_values(sweep.plan, field.min_member()) : "",
+            right_digits_text(max, 6),     spread ? varied_values(sweep.plan, field.max_member()) : ""};
+        for (const analysis::Bounded& percentile : percentiles)
+            cells.push_back(right_digits_text(percentile, 4));
+        table.add_row(std::move(cells));
     }
     if (block.width > most_rows)
         table.add_remark(
@@ -52,14 +61,17 @@ std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTal
     const std::string where = fmt::format("at {}", fmt::join(names, ", "));
     const bool any_unit = std::ranges::any_of(std::span(sweep.layout.fields()).subspan(tally.blocks[0].first),
                                               [](const auto& field) { return !field.unit.empty(); });
-    TextTable table({{""},
-                     {any_unit ? "unit" : ""},
-                     {"mean", Align::right},
-                     {"sd", Align::right},
-                     {"min", Align::right},
-                     {where},
-                     {"max", Align::right},
-                     {where}});
+    std::vector<Heading> headings{{""},
+                                  {any_unit ? "unit" : ""},
+                                  {"mean", Align::right},
+                                  {"sd", Align::right},
+                                  {"min", Align::right},
+                                  {where},
+                                  {"max", Align::right},
+                                  {where}};
+    for (const analysis::Percentile& percentile : analysis::reported_percentiles)
+        headings.push_back({std::string(percentile.name), Align::right});
+    TextTable table(std::move(headings));
     for (std::size_t b = 0; b < tally.blocks.size(); ++b) {
         const SweepBlock& block = tally.blocks[b];
         if (b > 0) {
