@@ -34,7 +34,6 @@ struct BallBox {
     double step = 0;
     bool thin = false; ///< its sides are walls or sheets, not half-spaces
     std::vector<BoxedBall> balls;
-    double method_error = 0; ///< in the last tick's energy, relative to the first
 
     /// The balls start in the cells of a grid. In a snug box they fill their cells exactly.
     BallBox(Dice& dice, std::size_t dimensions, double most_balls)
@@ -113,7 +112,7 @@ struct BallBox {
             ASSERT_TRUE(tick(n)) << "tick " << n;
             ASSERT_LE(escape(), rounding * (size[0] + size[1] + size[2])) << "tick " << n;
             ASSERT_LE(overlap(), 0.51) << "tick " << n;
-            ASSERT_LE(energy(), last + ((rounding + method_error) * first)) << "tick " << n;
+            ASSERT_LE(energy(), last + (rounding * first)) << "tick " << n;
             last = energy();
         }
         if (restitution == 1 && friction == 0)

@@ -83,15 +83,9 @@ void check_scenario_box(std::uint64_t seed) {
     auto run =
         simulation_of(box, {"verlet", box.step, single ? in_float.precision : at_60_hz.precision}, 100);
     ASSERT_EQ(run.message(), "");
-    const bool can_slide = box.width > 1 && box.balls.size() > 1 && box.balls.size() <= 24;
-    bool is_crowded = false;
     box.check(40, single ? 1e-5 : 1e-9, [&](int /*tick*/) {
-        const std::uint64_t crowded = run.crowded_steps();
         run.step();
         read_balls(box, run);
-        // Until a step is crowded throughout, a ball slides on another to the method's own accuracy.
-        const bool was_crowded = std::exchange(is_crowded, run.crowded_steps() != crowded);
-        box.method_error = can_slide && !(was_crowded && is_crowded) ? 1e-4 : 0;
         return testing::AssertionResult(run.status() == engine::RunStatus::running) << run.message();
     });
 }
@@ -101,22 +95,46 @@ TEST(CrowdedScenario, NoBallLeavesABoxAndTheEnergyNeverRises) {
         check_scenario_box(seed);
 }
 
-TEST(CrowdedScenario, SlidingOnABallErrsInEnergyAtTheOrderOfTheMethod) {
-    // From the third step to the twelfth, a heavy ball squeezes a light one out from under it.
-    const auto rise = [](std::string_view method, std::uint64_t parts) {
-        Dice dice{578};
-        BallBox box(dice, 3, 200);
-        auto run = simulation_of(box, {method, box.step / static_cast<double>(parts)}, 100);
-        std::vector<double> energies;
-        for (int n = 0; n < 12; ++n) {
-            run.step(parts);
-            read_balls(box, run);
-            energies.push_back(box.energy());
-        }
-        return (*std::max_element(energies.begin() + 1, energies.end()) / energies[1]) - 1;
-    };
-    EXPECT_NEAR(rise("verlet", 2) / rise("verlet", 4), 4, 0.5);
-    EXPECT_LT(rise("rk4", 1), 1e-8);
+TEST(SlidingOnABall, AddsNoEnergyWhenAHeavyBallSqueezesOutALightOne) {
+    check_scenario_box(578);
+}
+
+TEST(SlidingOnABall, KeepsTheEnergyAndTheMomentumAlongASmoothFloor) {
+    for (const std::string_view method : {"verlet", "heun", "rk4"}) {
+        const ScenarioRun run{R"toml(
+            state.a = { start = [0, 0.5], velocity = [3, 0], acceleration = [0, -10], radius = 0.5, mass = 1 }
+            state.b = { start = [0.28, 1.46], velocity = [3, 0], acceleration = [0, -10], radius = 0.5, mass = 9 }
+            outputs.energy = "(dot(a', a') + 9 * dot(b', b')) / 2 + 90 * b.y"
+            outputs.momentum = "a'.x + 9 * b'.x"
+            contact = [{ body = "a", plane = { point = [0, 0], normal = [0, 1] }, restitution = 0 },
+                       { body = "a", with = "b", restitution = 0 }])toml",
+                              {method, 0.025},
+                              0.3};
+        ASSERT_TRUE(run.ok()) << method;
+        EXPECT_THAT(run.column("energy"), Each(DoubleNear(45 + (90 * 1.46), 1e-11))) << method;
+        EXPECT_THAT(run.column("momentum"), Each(DoubleNear(30, 1e-12))) << method;
+    }
+}
+
+TEST(SlidingOnABall, KeepsTheMethodsOrderUnderAForceThatVaries) {
+    // The force holds the point to the ball, and drives it round to the angle t + sin(t).
+    const std::string text = R"toml(
+        [state.r]
+        start = [1, 0]
+        velocity = [0, 2]
+        acceleration = "-9 * r - sin(t) * [-r.y, r.x]"
+        [[contact]]
+        body = "r"
+        sphere = { center = [0, 0], radius = 1 }
+        restitution = 0)toml";
+    for (const auto& [method, order] : {std::pair{"verlet", 2}, std::pair{"rk4", 4}}) {
+        const auto error = [&, name = method](double step) {
+            const ScenarioRun run{text, {name, step}, 4};
+            return std::hypot(run.last("r.x") - std::cos(4 + std::sin(4)),
+                              run.last("r.y") - std::sin(4 + std::sin(4)));
+        };
+        EXPECT_NEAR(std::log2(error(1.0 / 64) / error(1.0 / 128)), order, 0.2) << method;
+    }
 }
 
 BallBox ten_balls() {

@@ -65,6 +65,7 @@ public:
             return;
         }
         work_ -= cost_of_a_reading + std::ssize(world.pairs);
+        sliding_.observe(world);
         const S residual = holding_ ? apply_forces(world, work_) : 0;
         std::size_t next = 0;
         for (const Pair<S>& pair : world.pairs) {
@@ -102,7 +103,7 @@ public:
             for (Pair<S>& pair : world.pairs) // of the swept ones, the step has had its say
                 pair.struck = !pair.swept && pair.blow.speed > 0;
         } else {
-            ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run() && ended && !crowded_;
+            ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run(sliding_) && ended && !crowded_;
             changed =
                 std::ranges::any_of(world.pairs, [](const Pair<S>& pair) { return forces_changed(pair); });
         }
@@ -246,11 +247,12 @@ private:
     template <class Accelerate>
     bool resume(const World<S>& world, StopContext now, Accelerate& accelerate) {
         now.cause = Cause::edited;
-        return Resolver<S, Accelerate>{world, now, history_, accelerate}.run();
+        return Resolver<S, Accelerate>{world, now, history_, accelerate}.run(sliding_);
     }
 
     StopContext now_; ///< of the last `react`
     History history_;
+    SlidingWork<S, Capacity> sliding_;
     Work work_ = 0;
     Work most_at_a_fixed_step_ = Work{1} << 21;
     Status status_ = Status::running;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/contact/lasting.hpp>
+#include <stepwell/contact/sliding_work.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -32,7 +33,8 @@ public:
 
     /// Changes positions, velocities and holds. Each pair then has its hold `before`, and its `blow`. False
     /// if the impacts had no end.
-    bool run() {
+    template <std::size_t Capacity>
+    bool run(SlidingWork<S, Capacity>& sliding) {
         *world_.work -= 8 * std::ssize(world_.pairs);
         bool ended = true;
         for (Pair<S>& pair : world_.pairs)
@@ -43,6 +45,7 @@ public:
             accelerate_();
             find_fired();
             placement_.undo_drift();
+            sliding.take_back(world_, now_);
             find_pressing();
             ended = collide();
             if (ended)
@@ -51,6 +54,7 @@ public:
         for (Pair<S>& pair : world_.pairs)
             finish(pair);
         placement_.hide([](const Pair<S>& flat) { return flat.hold.touching(); });
+        sliding.begin(world_, now_);
         return ended;
     }
 

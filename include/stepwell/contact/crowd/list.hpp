@@ -39,6 +39,11 @@ private:
 /// As a capacity.
 inline constexpr std::size_t unbounded = 0;
 
+/// The most bodies, with the ground, that so many contacts have.
+constexpr std::size_t bodies_of(std::size_t capacity) {
+    return capacity == unbounded ? unbounded : (2 * capacity) + 1;
+}
+
 template <class T, std::size_t Capacity>
 using List = std::conditional_t<Capacity == unbounded, std::vector<T>, BoundedList<T, Capacity>>;
 

@@ -117,7 +117,7 @@ struct Leg {
 /// With a bounded capacity, that is the most links.
 template <std::size_t Capacity>
 struct Records {
-    static constexpr std::size_t most_bodies = Capacity == unbounded ? unbounded : (2 * Capacity) + 1;
+    static constexpr std::size_t most_bodies = bodies_of(Capacity);
     static constexpr std::size_t most_hits = Capacity == unbounded ? unbounded : 128 + (4 * Capacity);
 
     double step = 0;
