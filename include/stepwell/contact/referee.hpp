@@ -103,7 +103,8 @@ public:
             for (Pair<S>& pair : world.pairs) // of the swept ones, the step has had its say
                 pair.struck = !pair.swept && pair.blow.speed > 0;
         } else {
-            ended = Resolver<S, Accelerate>{world, now, history_, accelerate}.run(sliding_) && ended && !crowded_;
+            ended =
+                Resolver<S, Accelerate>{world, now, history_, accelerate}.run(sliding_) && ended && !crowded_;
             changed =
                 std::ranges::any_of(world.pairs, [](const Pair<S>& pair) { return forces_changed(pair); });
         }

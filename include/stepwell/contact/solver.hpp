@@ -35,11 +35,11 @@ void drop_remainder(Body<S>& body) {
         body.result = {};
 }
 
-/// `at_most` with no branch, which in a pile would go either way at random.
+/// The part of a force of this `size` that is within `limit`. It has no branch, which in a pile would go
+/// either way at random.
 template <class S>
-Triple<S> cut_to(Triple<S> force, S limit) {
-    const S least = limit + (std::numeric_limits<S>::min)();
-    return (limit / larger(length(force), least)) * force;
+S part_within(S size, S limit) {
+    return limit / larger(size, limit + (std::numeric_limits<S>::min)());
 }
 
 /// The allowance for one piece of work, in visits to a contact.
@@ -130,7 +130,7 @@ private:
         const Triple<S> holding = row.push.tangent - across(relative, pair.frame.normal);
         switch (row.grip) {
         case Grip::sliding: return {normal, (-pair.friction * normal) * row.direction};
-        case Grip::limited: return {normal, cut_to(holding, pair.friction * normal)};
+        case Grip::limited: return {normal, part_within(length(holding), pair.friction * normal) * holding};
         case Grip::unlimited: return {normal, holding};
         case Grip::none: break;
         }

@@ -20,13 +20,13 @@ public:
         all_ = &records;
         span_ = records.step - from;
         begin(from);
-        EnergyAudit<Capacity> audit(records);
+        EnergyAudit<Capacity> audit(
+            records, std::ranges::any_of(obstacles_, [](std::uint32_t body) { return body != ground; }));
         displace(from);
         if (confined)
             confine();
         keep_out_of_obstacles();
-        const bool jammed = keep_apart();
-        keep_closed_touches();
+        const bool jammed = keep_apart(keep_closed_touches());
         audit.note_pushes();
         for (const std::uint32_t body : records.members)
             records.bodies[body].saved = records.bodies[body].result;
@@ -44,6 +44,13 @@ private:
     /// In parts of the smaller ball's radius.
     static constexpr double tolerable_overlap = 0.05;
     static constexpr double deepest_overlap = 0.5;
+
+    /// Of a touch.
+    struct Notes {
+        std::array<Push<float>, 2>
+            forces{};    ///< as in a `Recollection`; each is the last step's until it is solved for
+        double size = 0; ///< its link's
+    };
 
     [[nodiscard]] Point shift_of(std::uint32_t body, double from) const {
         return all_->path_at(body, from).shift(span_);
@@ -66,93 +73,122 @@ private:
         const double other = all_->movers[link.other].reach;
         return (reach > 0 && other > 0 ? smaller(reach, other) : reach + other) / 1024;
     }
-    /// A large group gets few sweeps, and counts on starting from the last step's forces.
-    [[nodiscard]] int sweeps() const {
+    /// A large group gets few sweeps, and counts on starting from the last step's forces. Its velocities
+    /// get the most, as what they are left to approach by is the next step's overlap.
+    [[nodiscard]] int sweeps(int if_large) const {
         const std::size_t count = all_->touches.size();
-        return count >= LargeSolve::least_rows ? 12 : std::clamp(1024 / static_cast<int>(count + 1), 16, 256);
+        return count >= least_large_solve ? if_large
+                                          : std::clamp(1024 / static_cast<int>(count + 1), 16, 256);
     }
 
     bool solve(int limit) {
         if constexpr (Capacity == unbounded) {
-            if (all_->rows.size() >= LargeSolve::least_rows)
-                return large_.run(*all_, limit);
+            if (all_->rows.size() >= least_large_solve)
+                return large_.run(*all_, limit, planar_, rough_);
         }
         return Solver<double, Touch>{all_->bodies, all_->touches, all_->rows}.solve(work_, limit);
     }
 
     void begin(double from) {
+        const auto lies_flat = [&](std::uint32_t body) {
+            return all_->bodies[body].velocity.z == 0 && all_->bodies[body].acceleration.z == 0;
+        };
+        planar_ = true;
+        deep_ = rough_ = false;
         for (const std::uint32_t body : all_->members) {
             all_->move_to(body, from);
             all_->note_leg(body, true);
             all_->bodies[body].acceleration = all_->movers[body].free.acceleration;
             all_->movers[body].support = none;
+            all_->movers[body].tolerance = 1e-6 * all_->path_at(body, from).travel(span_);
+            planar_ = planar_ && lies_flat(body);
         }
-        deep_ = false;
         at_obstacles_.clear();
+        obstacles_.clear();
         for (const std::uint32_t index : all_->member_links) {
             Link& link = all_->links[index];
             if (all_->is_obstacle(link.other)) {
                 all_->move_to(link.other, from);
+                planar_ = planar_ && lies_flat(link.other);
+                if (obstacles_.empty() || obstacles_[obstacles_.size() - 1] != link.other)
+                    obstacles_.push_back(link.other);
                 if (at_obstacles_.empty() || at_obstacles_[at_obstacles_.size() - 1] != link.body)
                     at_obstacles_.push_back(link.body);
             }
             if (from > 0)
                 link.frame = all_->frame_of(link, all_->relative_at(link, from).position);
             link.in_solve = false;
+            link.size = size_of(link);
+            planar_ = planar_ && link.frame.normal.z == 0;
+            rough_ = rough_ || link.friction > 0;
             deep_ = deep_ || is_deep(link);
         }
     }
 
     /// An overlap that no step leaves, so the caller made it. It is undone whatever energy that takes.
     [[nodiscard]] bool is_deep(const Link& link) const {
-        const double allowed = all_->is_obstacle(link.other) ? 0 : deepest_overlap * size_of(link);
+        const double allowed = all_->is_obstacle(link.other) ? 0 : deepest_overlap * link.size;
         return link.frame.gap < -allowed && link.frame.gap < -allowed - (4 * all_->slop(link));
     }
 
     void start_from_free_shifts(double from) {
         for (const std::uint32_t body : all_->members)
             all_->bodies[body].result = shift_of(body, from);
-        for (const std::uint32_t index : all_->member_links)
-            if (const std::uint32_t other = all_->links[index].other; all_->is_obstacle(other))
-                all_->bodies[other].result = shift_of(other, from);
+        for (const std::uint32_t body : obstacles_)
+            all_->bodies[body].result = shift_of(body, from);
+    }
+
+    /// Neighbours in the list of links share a body, and so would wait for each other in a sweep. A large
+    /// solve sees to that itself, and converges better in the list's order.
+    void line_up_links() {
+        const std::size_t count = all_->member_links.size();
+        const std::size_t strand = count < 2 * least_large_solve ? (count + 7) / 8 : 1;
+        waiting_.clear();
+        for (std::size_t first = 0; first < strand; ++first)
+            for (std::size_t place = first; place < count; place += strand)
+                waiting_.push_back(all_->member_links[place]);
     }
 
     /// Takes in the links that the displacements as they stand would close, or nearly. True if one would
     /// overlap.
     bool add_touches() {
         bool urgent = false;
-        // Neighbours in the list share a body, and so would wait for each other in a sweep. A large solve
-        // sees to that itself, and converges better in the list's order.
-        const std::size_t count = all_->member_links.size();
-        const std::size_t strands = count < 2 * LargeSolve::least_rows ? 8 : 1;
-        const std::size_t strand = (count + strands - 1) / strands;
-        for (std::size_t turn = 0; turn < strands * strand; ++turn) {
-            const std::size_t place = strands == 1 ? turn : ((turn % strands) * strand) + (turn / strands);
-            if (place >= count || all_->links[all_->member_links[place]].in_solve)
-                continue;
-            const std::uint32_t index = all_->member_links[place];
+        std::size_t left = 0;
+        for (const std::uint32_t index : waiting_) {
             Link& link = all_->links[index];
             const double gap = gap_after(link);
-            const double margin = (tolerable_overlap * size_of(link)) + (length(closing(link)) / 2);
-            const bool close = all_->is_obstacle(link.other) || smaller(gap, link.frame.gap) <= margin;
-            if (close && !all_->is_hidden(link, never)) {
-                link.in_solve = true;
-                urgent = urgent || gap < 0;
-                Touch& touch = all_->add_touch(index);
-                touch.row.grip = link.friction > 0 ? Grip::limited : Grip::none;
-                touch.row.push = recalled(link, 0, span_ * span_);
+            const double least = smaller(gap, link.frame.gap);
+            const double margin = tolerable_overlap * link.size;
+            const bool close = least <= margin || all_->is_obstacle(link.other) ||
+                               least <= margin + (length(closing(link)) / 2);
+            if (!close || all_->is_hidden(link, never)) {
+                waiting_[left++] = index;
+                continue;
+            }
+            link.in_solve = true;
+            urgent = urgent || gap < 0;
+            Touch& touch = all_->add_touch(index);
+            touch.row.grip = link.friction > 0 ? Grip::limited : Grip::none;
+            touch.row.tolerance = all_->movers[link.body].tolerance;
+            touch.row.bias =
+                link.frame.gap < 0 ? smaller(link.frame.gap + all_->slop(link), 0.0) : link.frame.gap;
+            Notes& notes = notes_.emplace_back();
+            notes.size = link.size;
+            if (const Recollection* last = all_->recall(link)) {
+                notes.forces = last->forces;
+                touch.row.push = push_of(last->forces[0], touch, span_ * span_);
             }
         }
+        waiting_.resize(left);
         return urgent;
     }
 
-    [[nodiscard]] Push<double> recalled(const Link& link, std::size_t which, double scale) const {
-        const Recollection* last = all_->recall(link);
-        if (last == nullptr)
-            return {};
-        const Push<float>& force = last->forces[which];
+    static Push<double> push_of(const Push<float>& force, const Touch& touch, double scale) {
         return scale *
-               Push<double>{force.normal, across(converted<double>(force.tangent), link.frame.normal)};
+               Push<double>{force.normal, across(converted<double>(force.tangent), touch.frame.normal)};
+    }
+    static Push<float> force_of(const Push<double>& push, double scale) {
+        return converted<float>((1 / scale) * push);
     }
 
     /// The part of their overlaps that bodies undo in this step: what the energy lost in the last will pay
@@ -170,28 +206,20 @@ private:
         return deep_ || most * cost <= spare ? most : spare / cost;
     }
 
-    [[nodiscard]] double tolerance(const Touch& touch, double from) const {
-        return 1e-6 * all_->path_at(touch.body, from).travel(span_);
-    }
-
     /// Leaves each body's displacement in its `result`.
     void displace(double from) {
         all_->clear_touches();
+        notes_.clear();
+        line_up_links();
         start_from_free_shifts(from);
         add_touches();
         const double recovered = recovery();
         std::size_t ready = 0;
-        int limit = sweeps();
+        int limit = sweeps(10);
         for (int attempt = 0; attempt < 6; ++attempt) {
             for (; ready < all_->touches.size(); ++ready) {
                 Touch& touch = all_->touches[ready];
-                touch.row.bias = touch.frame.gap;
-                if (touch.frame.gap < 0) {
-                    const double beyond_slop =
-                        smaller(touch.frame.gap + all_->slop(all_->links[touch.link]), 0.0);
-                    touch.row.bias = (touch.shares.other > 0 ? recovered : 1) * beyond_slop;
-                }
-                touch.row.tolerance = tolerance(touch, from);
+                touch.row.bias *= touch.row.bias < 0 && touch.shares.other > 0 ? recovered : 1;
             }
             if (attempt > 0)
                 start_from_free_shifts(from);
@@ -199,11 +227,11 @@ private:
                 start_from_free_shifts(from);
                 return;
             }
-            const bool sunk =
-                std::any_of(all_->touches.begin(), all_->touches.end(), [&](const Touch& touch) {
-                    return gap_after(touch) < smaller(touch.frame.gap, 0.0) -
-                                                  (tolerable_overlap * size_of(all_->links[touch.link]));
-                });
+            const bool sunk = std::any_of(all_->rows.begin(), all_->rows.end(), [&](std::uint32_t index) {
+                const Touch& touch = all_->touches[index];
+                return gap_after(touch) <
+                       smaller(touch.frame.gap, 0.0) - (tolerable_overlap * notes_[index].size);
+            });
             if (!add_touches() && !sunk)
                 return;
             limit += sunk ? limit / 2 : 0;
@@ -259,27 +287,25 @@ private:
         }
     }
 
-    /// The last resort against one ball passing through another: the whole group moves less. True if it is
-    /// held to under half, and not in free flight.
-    bool keep_apart() {
-        double part = 1;
-        Point drift;
-        double mass = 0;
-        bool anchored = false;
-        for (const std::uint32_t index : all_->member_links) {
-            const Link& link = all_->links[index];
-            anchored = anchored || all_->is_obstacle(link.other);
-            if (!all_->is_obstacle(link.other)) {
-                const double size = size_of(link);
-                // One that has sunk far may creep on, so that a solve that falls short doesn't halt the rest.
-                const double least = std::clamp(link.frame.gap - (size / 256), -0.9 * deepest_overlap * size,
-                                                -0.8 * deepest_overlap * size);
-                if (!is_deep(link))
-                    part = smaller(part, part_until(link, smaller(least, link.frame.gap)));
-            }
-        }
+    /// The part of their displacements after which two balls have sunk into each other as far as they may.
+    [[nodiscard]] double part_allowed(const Link& link) const {
+        if (all_->is_obstacle(link.other) || is_deep(link))
+            return 1;
+        // One that has sunk far may creep on, so that a solve that falls short doesn't halt the rest.
+        const double least =
+            std::clamp(link.frame.gap - (link.size / 256), -0.9 * deepest_overlap * link.size,
+                       -0.8 * deepest_overlap * link.size);
+        return part_until(link, smaller(least, link.frame.gap));
+    }
+
+    /// The last resort against one ball passing through another: the whole group moves only this `part` of
+    /// the way. True if it is held to under half, and not in free flight.
+    bool keep_apart(double part) {
         if (part == 1)
             return false;
+        Point drift;
+        double mass = 0;
+        const bool anchored = !obstacles_.empty();
         for (const std::uint32_t index : all_->members) {
             const Body<double>& body = all_->bodies[index];
             drift = drift + (body.result / body.weight);
@@ -289,16 +315,27 @@ private:
         for (const std::uint32_t index : all_->members)
             all_->bodies[index].result = drift + (part * (all_->bodies[index].result - drift));
         keep_out_of_obstacles();
+        keep_closed_touches();
         return anchored && part < 0.5;
     }
 
-    void keep_closed_touches() {
-        all_->rows.clear();
+    /// Leaves as rows the touches that the displacements close, and gives the least `part_allowed`.
+    double keep_closed_touches() {
+        double part = 1;
+        std::size_t count = 0;
+        all_->rows.resize(all_->touches.size());
         for (std::uint32_t index = 0; index < all_->touches.size(); ++index) {
             const Touch& touch = all_->touches[index];
-            if (touch.row.push.normal > 0 || gap_after(touch) <= 16 * touch.row.tolerance)
-                all_->rows.push_back(index);
+            const double gap = gap_after(touch);
+            all_->rows[count] = index;
+            count += (touch.row.push.normal > 0 ? 0 : gap) <= 16 * touch.row.tolerance ? 1U : 0U;
+            if (gap < -0.8 * deepest_overlap * notes_[index].size)
+                part = smaller(part, part_allowed(all_->links[touch.link]));
         }
+        all_->rows.resize(count);
+        for (const std::uint32_t index : waiting_)
+            part = smaller(part, part_allowed(all_->links[index]));
+        return part;
     }
 
     void move() {
@@ -314,20 +351,17 @@ private:
 
     /// Impacts, for a few rounds; then the step's forces; then the impulses that leave nothing approaching.
     void collide() {
-        displacing_.clear();
-        for (Touch& touch : all_->touches)
-            displacing_.push_back(touch.row.push);
         for (const std::uint32_t index : all_->rows) {
             Touch& touch = all_->touches[index];
+            notes_[index].forces[0] = force_of(touch.row.push, span_ * span_);
             // What the forces add in a step is no impact, but is for the lasting contact to bear.
-            const double slow = span_ * larger(length(all_->bodies[touch.body].acceleration),
-                                               length(all_->bodies[touch.other].acceleration));
+            const double slow = span_ * larger(all_->movers[touch.body].pull, all_->movers[touch.other].pull);
             const double least = touch.restitution == 1 ? slow / 128 : slow;
             touch.blow = {.least_approach = least, .least_rebound = touch.restitution * least};
         }
         striking_ = all_->rows;
         Impacts<double, Touch>{all_->bodies, all_->touches, striking_, work_}.strike_rounds(
-            static_cast<std::size_t>(sweeps() / 4), 8);
+            static_cast<std::size_t>(sweeps(12) / 4), 8);
         for (const std::uint32_t index : all_->rows) {
             Touch& touch = all_->touches[index];
             const double approach = dot(touch.frame.normal, all_->bodies[touch.other].velocity -
@@ -337,7 +371,7 @@ private:
                              touch.restitution == 1 && approach > touch.blow.least_approach ? approach : 0,
                          .grip = touch.friction > 0 ? Grip::limited : Grip::none,
                          .tolerance = 1e-6 * (touch.blow.least_approach + std::abs(approach)),
-                         .push = recalled(all_->links[touch.link], 1, span_)};
+                         .push = push_of(notes_[index].forces[1], touch, span_)};
         }
         hold();
     }
@@ -346,37 +380,37 @@ private:
         const auto kick = [&](Body<double>& body) {
             body.result = body.velocity + (span_ * body.acceleration);
         };
-        for_bodies<double, Touch>(all_->bodies, all_->touches, all_->rows, kick);
+        for (const std::uint32_t body : obstacles_)
+            kick(all_->bodies[body]);
         for (const std::uint32_t body : all_->members) {
             kick(all_->bodies[body]);
             all_->movers[body].memories = 0;
         }
-        if (!solve(sweeps()))
+        if (!solve(sweeps(16)))
             return;
         for (const std::uint32_t body : all_->members)
             all_->bodies[body].velocity = all_->bodies[body].result;
-        const auto force = [](const Push<double>& push, double scale) {
-            return converted<float>((1 / scale) * push);
-        };
         for (const std::uint32_t index : all_->rows) {
             const Touch& touch = all_->touches[index];
             Link& link = all_->links[touch.link];
             link.touching = touch.row.push.normal > 0;
-            if (link.touching && span_ > all_->step / 2) {
-                all_->remember(link,
-                               {force(displacing_[index], span_ * span_), force(touch.row.push, span_)});
-            }
+            if (link.touching && span_ > all_->step / 2)
+                all_->remember(link, {notes_[index].forces[0], force_of(touch.row.push, span_)});
         }
     }
 
     Records<Capacity>* all_ = nullptr;           ///< only within `run`
-    List<Push<double>, Capacity> displacing_;    ///< each touch's push in the first solve
     List<std::uint32_t, Capacity> at_obstacles_; ///< the members that are linked to one
-    List<std::uint32_t, Capacity> striking_;     ///< the rows, for impacts to reorder
-    LargeSolve large_;
+    List<std::uint32_t, Capacity> obstacles_;    ///< the bodies that carry those, some more than once
+    List<std::uint32_t, Capacity> waiting_;      ///< the links that are not yet touches
+    List<Notes, Capacity> notes_;
+    List<std::uint32_t, Capacity> striking_; ///< the rows, for impacts to reorder
+    LargeSolves large_;
     double span_ = 0;
     Work work_ = 0;
     bool deep_ = false;
+    bool planar_ = true; ///< nothing in the group has a part along z
+    bool rough_ = false; ///< some link has friction
 };
 
 } // namespace stepwell::detail::contact

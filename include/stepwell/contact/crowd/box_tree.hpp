@@ -198,8 +198,10 @@ public:
                 growth_ = larger(growth_, crowd.movers[body].reach);
         }
         const auto meet_in_order = [&](std::uint32_t a, std::uint32_t b) {
-            const bool in_order = std::pair(crowd.bodies[a].radius, a) < std::pair(crowd.bodies[b].radius, b);
-            meet(in_order ? a : b, in_order ? b : a);
+            const std::uint32_t first = smaller(a, b);
+            const std::uint32_t second = larger(a, b);
+            const bool in_order = crowd.bodies[first].radius <= crowd.bodies[second].radius;
+            meet(in_order ? first : second, in_order ? second : first);
         };
         if (crowd.first_search() && crowd.searchers().size() == count) {
             for (std::uint32_t body = 1; body <= count; ++body)

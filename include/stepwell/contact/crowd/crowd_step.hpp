@@ -49,21 +49,23 @@ public:
     /// Whether nothing has been searched for yet in this step.
     [[nodiscard]] bool first_search() const { return round_ == 0; }
 
-    /// Offers a contact that one of `searchers` has, whose frame and state are left as they are by default.
-    void propose(Link link) {
-        const double reach = movers[link.body].reach + movers[link.other].reach;
-        link.frame = start_frame(link);
-        if (link.frame.gap > reach || (round_ > 0 && is_linked(link)))
+    /// Offers a contact that one of `searchers` has.
+    void propose(const Offer& offer) {
+        const double reach = movers[offer.body].reach + movers[offer.other].reach;
+        const Frame<double> frame = start_frame(offer);
+        if (frame.gap > reach || (round_ > 0 && is_linked(offer)))
             return;
         if (links.size() >= most_links()) {
             overfull_ = true;
             return;
         }
         const auto index = static_cast<std::uint32_t>(links.size());
+        Link& link = links.emplace_back();
+        static_cast<Offer&>(link) = offer;
+        link.frame = frame;
         link.next = {std::exchange(movers[link.body].first_link, index),
                      this->is_obstacle(link.other) ? none
                                                    : std::exchange(movers[link.other].first_link, index)};
-        links.push_back(link);
         const bool woken = movers[link.body].asleep || movers[link.other].asleep;
         wake(link.body);
         wake(link.other);
@@ -137,7 +139,7 @@ private:
         return Capacity == unbounded ? (std::size_t{1} << 18) + (128 * bodies.size()) : Capacity;
     }
 
-    [[nodiscard]] Frame<double> start_frame(const Link& link) const {
+    [[nodiscard]] Frame<double> start_frame(const Offer& link) const {
         return this->frame_of(link, movers[link.body].free.position - movers[link.other].free.position);
     }
 
@@ -153,6 +155,7 @@ private:
             mover.first_link = none;
             mover.group = mover.visit = 0;
             mover.searching = mover.pending = mover.deflected = false;
+            mover.pull = length(mover.free.acceleration);
             mover.reach = mover.strayed = mover.free.travel(this->step);
             if (this->is_obstacle(index)) {
                 this->place(index, mover.free, 0);
@@ -175,7 +178,7 @@ private:
             search_from(body);
     }
 
-    bool is_linked(const Link& wanted) {
+    bool is_linked(const Offer& wanted) {
         bool found = false;
         this->for_links(wanted.body, [&](std::uint32_t /*index*/, const Link& link) {
             found = found ||
@@ -187,10 +190,11 @@ private:
     /// Puts the body back at the step's start, as a member of the group.
     void enrol(std::uint32_t body) {
         Mover& mover = movers[body];
-        if (this->is_obstacle(body)) {
-            this->place(body, mover.free, 0);
-        } else if (std::exchange(mover.group, this->group) != this->group) {
-            this->place(body, mover.free, 0);
+        if (mover.group == this->group)
+            return;
+        this->place(body, mover.free, 0);
+        if (!this->is_obstacle(body)) {
+            mover.group = this->group;
             mover.strayed = 0;
             mover.support = none;
             mover.pending = mover.deflected = false;
@@ -208,11 +212,11 @@ private:
         for (std::size_t next = 0; next < this->members.size(); ++next) {
             const std::uint32_t body = this->members[next];
             this->for_links(body, [&](std::uint32_t index, Link& link) {
-                enrol(link.body);
-                enrol(link.other);
+                enrol(link.body == body ? link.other : link.body);
                 if (link.body == body) {
                     this->member_links.push_back(index);
-                    link.frame = round_ == 0 ? link.frame : start_frame(link);
+                    if (round_ > 0)
+                        link.frame = start_frame(link);
                     link.touching = false;
                     link.due = never;
                     piled = piled || (!this->is_obstacle(link.other) && this->recall(link) != nullptr);
@@ -253,7 +257,7 @@ private:
     /// Whether contacts have cancelled all but this `part` of what the forces would do in a step.
     [[nodiscard]] bool is_calm(std::uint32_t body, double part) const {
         const Mover& mover = movers[body];
-        const double slow = length(mover.free.acceleration) * this->step * part;
+        const double slow = mover.pull * this->step * part;
         return length(bodies[body].velocity) <= slow &&
                length(bodies[body].position - mover.free.position) <= slow * this->step;
     }

@@ -11,13 +11,16 @@ namespace stepwell::detail::contact {
 template <std::size_t Capacity>
 class EnergyAudit {
 public:
-    /// The group has yet to move.
-    explicit EnergyAudit(Records<Capacity>& records) : all_(records), first_(kinetic(everyone, {})) {}
+    /// The group has yet to move. It `can_be_driven` if it is linked to an obstacle that may move.
+    EnergyAudit(Records<Capacity>& records, bool can_be_driven)
+        : all_(records), first_(kinetic(everyone, {})), can_be_driven_(can_be_driven) {}
 
     /// Notes which touches have pushed. Call it after each solve.
     void note_pushes() {
         for (const std::uint32_t index : all_.rows) {
             const Touch& touch = all_.touches[index];
+            if (anchored_ && !lossless_ && (driven_ || !can_be_driven_))
+                return;
             if (touch.row.push.normal > 0 || touch.blow.impulse > 0) {
                 pushed_ = true;
                 anchored_ = anchored_ || touch.shares.other == 0;
@@ -129,6 +132,7 @@ private:
 
     Records<Capacity>& all_;
     double first_;
+    bool can_be_driven_;
     double excess_ = 0;
     bool pushed_ = false;
     bool anchored_ = false; ///< an obstacle pushed the group

@@ -14,6 +14,7 @@ template <class T, std::size_t Capacity>
 class BoundedList {
 public:
     void push_back(const T& value) { items_[size_++] = value; }
+    T& emplace_back() { return items_[size_++] = T{}; }
     void pop_back() { --size_; }
     void clear() { size_ = 0; }
     void resize(std::size_t size) {

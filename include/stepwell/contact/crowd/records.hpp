@@ -35,12 +35,14 @@ struct Path {
 
 /// A body's part in one step. Its `Body` holds where it has got to, at the time `since`.
 struct Mover {
-    Path free;          ///< from the step's start, were there no contacts
-    double since = 0;   ///< counted from the step's start
-    double reach = 0;   ///< it is linked to all that it could meet within this distance of its start
-    double strayed = 0; ///< how far from its start it may have been
-    double spare = 0;   ///< its share of the energy that its group lost in the last step
-    double owed = 0;    ///< what missing work is to add to the square of its speed
+    Path free;            ///< from the step's start, were there no contacts
+    double since = 0;     ///< counted from the step's start
+    double reach = 0;     ///< it is linked to all that it could meet within this distance of its start
+    double strayed = 0;   ///< how far from its start it may have been
+    double pull = 0;      ///< the size of the free acceleration
+    double tolerance = 0; ///< of its displacement, if its group is solved all at once
+    double spare = 0;     ///< its share of the energy that its group lost in the last step
+    double owed = 0;      ///< what missing work is to add to the square of its speed
     std::uint32_t first_link = none;
     std::uint32_t support = none; ///< the link with the flat obstacle that it rests or slides on
     std::uint32_t group = 0;      ///< the last that it was solved in; 0 for none
@@ -56,7 +58,7 @@ struct Mover {
 };
 
 /// A body and something that it may meet in this step.
-struct Link {
+struct Offer {
     std::uint32_t body = 0;
     std::uint32_t other = ground;
     std::uint32_t surface = none; ///< none between two balls
@@ -65,11 +67,15 @@ struct Link {
     double restitution = 0;
     double friction = 0;
     std::int8_t side = 0; ///< of a sheet or a wall's face, if the position may not show it
+};
 
+/// An offer that is within reach.
+struct Link : Offer {
     bool touching = false; ///< it ends the step as a lasting contact
     bool in_solve = false;
     std::uint32_t visit = 0;
     std::array<std::uint32_t, 2> next{}; ///< of the links of `body`, and of `other`
+    double size = 0;                     ///< what an overlap is measured against
     double due = never;                  ///< when it next needs attention
     Frame<double> frame{};
 };
@@ -190,13 +196,16 @@ struct Records {
     }
 
     /// `offset` is the body's position less the other's.
-    [[nodiscard]] Frame<double> frame_of(const Link& link, Point offset) const {
-        if (link.surface == none) {
-            const double distance = length(offset);
-            const double gap = distance - link.clearance;
-            // Balls at one point part along x, the one axis that every body has.
-            return {distance > 0 ? offset / distance : Point{1, 0, 0}, gap, gap, distance};
-        }
+    [[nodiscard]] Frame<double> frame_of(const Offer& link, Point offset) const {
+        if (link.surface != none)
+            return obstacle_frame(link, offset);
+        const double distance = length(offset);
+        const double gap = distance - link.clearance;
+        // Balls at one point part along x, the one axis that every body has.
+        return {distance > 0 ? offset / distance : Point{1, 0, 0}, gap, gap, distance};
+    }
+
+    [[nodiscard]] Frame<double> obstacle_frame(const Offer& link, Point offset) const {
         const Surface<double>& surface = surfaces[link.surface];
         offset = offset - surface.origin;
         Frame<double> frame = link.side == 0 ? nearest_frame_at(surface, offset)
@@ -238,14 +247,15 @@ struct Records {
     Touch& add_touch(std::uint32_t index) {
         const Link& link = links[index];
         rows.push_back(static_cast<std::uint32_t>(touches.size()));
-        touches.push_back({.body = link.body,
-                           .other = link.other,
-                           .shares = shares_of<double>(bodies[link.body].weight, bodies[link.other].weight),
-                           .friction = link.friction,
-                           .frame = link.frame,
-                           .restitution = link.restitution,
-                           .link = index});
-        return touches[touches.size() - 1];
+        Touch& touch = touches.emplace_back();
+        touch.body = link.body;
+        touch.other = link.other;
+        touch.shares = shares_of<double>(bodies[link.body].weight, bodies[link.other].weight);
+        touch.friction = link.friction;
+        touch.frame = link.frame;
+        touch.restitution = link.restitution;
+        touch.link = index;
+        return touch;
     }
 
     void clear_touches() {
