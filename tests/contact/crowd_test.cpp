@@ -7,6 +7,7 @@
 #include <glm/glm.hpp>
 
 #include <numbers>
+#include <numeric>
 #include <span>
 
 namespace stepwell::test {
@@ -249,6 +250,28 @@ TEST(Crowd, ALargePileSettlesInAnyUnits) {
         EXPECT_GT(packing, 0.8) << unit;
         EXPECT_LT(packing, 0.907) << unit;
     }
+}
+
+/// The mean velocity after a second of 600 balls that are squeezed into a row on a slope.
+template <class V>
+V slide_a_row(V gravity, double friction) {
+    V up(0);
+    up[V::length() - 1] = 1;
+    Pit<V> pit{.obstacles = {plane(V(0), up, {0, friction})}, .gravity = gravity, .dt = 0.1};
+    for (int i = 0; i < 600; ++i) {
+        pit.add(0.1 * up, V(0), {0.1});
+        pit.x.back().x = (0.2 - 1e-6) * i;
+    }
+    EXPECT_TRUE(pit.run(10));
+    EXPECT_EQ(pit.crowded, 10U);
+    return std::accumulate(pit.v.begin(), pit.v.end(), V(0)) / 600.0;
+}
+
+TEST(Crowd, ALargeGroupSticksAndSlidesByCoulombsLaw) {
+    EXPECT_NEAR(slide_a_row(glm::dvec2{4, -10}, 0).x, 4, 1e-3);
+    EXPECT_NEAR(slide_a_row(glm::dvec2{4, -10}, 0.5).x, 0, 1e-3);
+    EXPECT_NEAR(slide_a_row(glm::dvec2{8, -10}, 0.5).x, 3, 1e-3);
+    EXPECT_LT(glm::distance(slide_a_row(glm::dvec3{6, 8, -10}, 0.5), {3, 4, 0}), 1e-3);
 }
 
 TEST(Crowd, APileSleepsUntilSomethingChanges) {
