@@ -11,6 +11,7 @@ find_package(tomlplusplus CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(asmjit CONFIG QUIET) # without it, the interpreter runs
 find_package(ICU REQUIRED COMPONENTS uc)
 find_path(STEPWELL_BOOST_HEADERS boost/token_functions.hpp REQUIRED DOC "Boost's headers, for its tokenizer")
 

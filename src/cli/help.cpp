@@ -72,9 +72,10 @@ std::string help_text(const Command& command) {
 }
 
 std::string version_text() {
-    return fmt::format("stepwell {}\ninstruction set: {}\nplots and viewer (Qt): {}\nclusters (MPI): {}\n",
-                       STEPWELL_VERSION, engine::instruction_set(), STEPWELL_QT ? "yes" : "no",
-                       STEPWELL_MPI ? "yes" : "no");
+    return fmt::format("stepwell {}\ninstruction set: {}\nequations run as: {}\n"
+                       "plots and viewer (Qt): {}\nclusters (MPI): {}\n",
+                       STEPWELL_VERSION, engine::instruction_set(), engine::evaluator_in_use(),
+                       STEPWELL_QT ? "yes" : "no", STEPWELL_MPI ? "yes" : "no");
 }
 
 } // namespace stepwell::cli

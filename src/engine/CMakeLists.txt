@@ -11,8 +11,21 @@ if(x86_64)
     set_source_files_properties(interpreter/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
+if(x86_64 AND TARGET asmjit::asmjit)
+    set(assembler native/assemble_x86.cpp)
+else()
+    set(assembler native/assemble_nothing.cpp)
+endif()
+# What makes machine code runs for microseconds.
+set(makers native/function.cpp native/listing.cpp native/routine.cpp native/step.cpp ${assembler})
+add_library(stepwell_native OBJECT ${makers})
+target_link_libraries(stepwell_native PUBLIC stepwell_settings $<TARGET_NAME_IF_EXISTS:asmjit::asmjit>)
+target_compile_options(stepwell_native PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(stepwell_native PROPERTIES UNITY_BUILD ${STEPWELL_UNITY})
+
 stepwell_add_module(engine
-    EXCLUDE /simd/
-    SOURCES $<TARGET_OBJECTS:stepwell_simd>
+    EXCLUDE /simd/ ^native/
+    SOURCES $<TARGET_OBJECTS:stepwell_simd> $<TARGET_OBJECTS:stepwell_native>
     LINK stepwell_model stepwell::implicit fmt::fmt PkgConfig::sleef)
+target_link_libraries(stepwell_engine PRIVATE $<TARGET_NAME_IF_EXISTS:asmjit::asmjit>)
 target_compile_definitions(stepwell_engine PRIVATE STEPWELL_X86_64=$<BOOL:${x86_64}>)

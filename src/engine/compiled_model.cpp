@@ -49,8 +49,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         reactions.push_back(make_reaction(contact));
 }
 
-ProgramId CompiledModel::add_program(std::span<const NodeId> nodes, std::size_t whole_state) {
-    programs.push_back(compile_program(graph, nodes, whole_state));
+ProgramId CompiledModel::add_program(std::span<const NodeId> nodes) {
+    programs.push_back(compile_program(graph, nodes));
     return programs.size() - 1;
 }
 
@@ -68,8 +68,7 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
         dynamics.rate_nodes = locked.roots;
         dynamics.locked = true;
     }
-    dynamics.forces =
-        add_program(std::span(dynamics.rate_nodes).subspan(model->positions), model->integrated.size());
+    dynamics.forces = add_program(std::span(dynamics.rate_nodes).subspan(model->positions));
     dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(dynamics.rate_nodes);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {

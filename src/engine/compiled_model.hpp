@@ -29,7 +29,7 @@ struct Dynamics {
     std::vector<model::NodeId> rate_nodes; ///< one for each integrated scalar
     bool locked = false;                   ///< the rates read modes
     ProgramId rates = 0;
-    ProgramId forces = 0; ///< the rates of all but the positions; compiled with the whole state
+    ProgramId forces = 0; ///< the rates of all but the positions
     std::vector<Switch> switches;
     ProgramId modes = 0;
     ProgramId operands = 0;
@@ -68,7 +68,7 @@ struct CompiledModel {
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
 
 private:
-    ProgramId add_program(std::span<const model::NodeId> nodes, std::size_t whole_state = 0);
+    ProgramId add_program(std::span<const model::NodeId> nodes);
     Dynamics make_dynamics(bool lock_rates);
     void add_narrows(Dynamics& dynamics, std::span<const model::NodeId> rates,
                      std::span<const model::NodeId> watched);

@@ -7,8 +7,15 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
     : reads_velocity(needs_velocity(*compiled.model)), compiled_(&compiled),
       dynamics_(settings.error_controlled() ? &compiled.located : &compiled.sampled),
       method_(&first_method(settings)), positions_(compiled.model->positions),
-      evaluator_(compiled, launch.parameters), parameters_(launch.parameters),
-      held_(launch.held.begin(), launch.held.end()), modes_(2 * compiled.located.switches.size()) {
+      evaluator_(compiled, launch.parameters),
+      steps_({.force = compiled.programs[dynamics_->forces].get(),
+              .size = compiled.model->integrated.size(),
+              .positions = positions_,
+              .checks_forces = dynamics_->locked || compiled.programs[dynamics_->forces]->reads_tables,
+              .set = &chosen_instruction_set(),
+              .update = model::update_of(*method_)}),
+      parameters_(launch.parameters), held_(launch.held.begin(), launch.held.end()),
+      modes_(2 * compiled.located.switches.size()) {
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty())
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());

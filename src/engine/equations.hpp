@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/evaluator.hpp"
+#include "engine/native/step.hpp"
 #include "engine/run/contacts.hpp"
 #include "engine/run/jog.hpp"
 #include "engine/run/launch.hpp"
@@ -30,34 +31,43 @@ public:
     auto velocity(auto& y) const { return std::span(y.data() + positions_, positions_); }
     auto kicked(auto& y) const { return std::span(y.data() + positions_, y.size() - positions_); }
 
-    [[gnu::always_inline]] void rates(double t, const State& y, State& out) {
-        const auto write = [&](T* state) __attribute__((always_inline)) {
-            FlatSums<T>::copy_and_pass({state, y.data(), out.data(), positions_}, y.size());
-        };
-        evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
-        if (needs_care_)
-            complete(t, y, out);
-    }
-    /// One member's time goes on waiting for memory, so a stage's sum is written where it will be read.
-    static constexpr bool fuses_stages = true;
-    [[gnu::always_inline]] void add_then_rates(State& stage, const State& base, T h,
-                                               const detail::Terms<T>& row, const auto& term, double t,
-                                               State& out) {
-        if (needs_care_) [[unlikely]] {
-            FlatSums<T>::add(stage, base, h, row, term);
-            rates(t, stage, out);
-            return;
-        }
-        const auto write = [&](T* state) __attribute__((always_inline)) {
-            FlatSums<T>::add_and_pass({state, base.data(), out.data(), positions_}, base.size(), h, row,
-                                      term);
-        };
-        evaluator_.write_and_evaluate(dynamics_->forces, t, write, out.data() + positions_);
+    void rates(double t, const State& y, State& out) {
+        std::ranges::copy(velocity(y), out.begin());
+        force(t, y, out);
     }
     void force(double t, const State& y, State& out) {
         evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
         if (needs_care_)
             complete(t, y, out);
+    }
+
+    static constexpr bool compiles_steps = true;
+    /// The stepper's kernel in machine code. If this fails, or meets a value that isn't finite, the kernel
+    /// itself must run, which finds what is to blame.
+    template <class From, class To>
+    bool compiled_step(const detail::RunTimeWeights<T>& weights, const detail::Stride<double, T>& tick,
+                       const From& from, To& to, auto& slots, const T* factors = nullptr) {
+        const auto write_time = [&](const double* fraction, T* time) {
+            *time = static_cast<T>(fraction == nullptr ? tick.t : tick.at(*fraction));
+        };
+        return !contacts_.holding() && stages_ == nullptr &&
+               steps_.template step<decltype(write_time)>(
+                   {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), &tick.h, write_time},
+                   from, to, slots, factors) &&
+               *steps_.checked() == 0;
+    }
+    /// The same for the method's update lines.
+    template <class From, class To>
+    bool compiled_lines(const detail::Stride<double, T>& tick, const T* factors, const From& from, To& to,
+                        std::vector<State>& slots) {
+        return compiled_step(model::as_own(*method_)->template weights<T>(), tick, from, to, slots, factors);
+    }
+    /// The same for the error's estimate, and the sums of squares of it and of the lower one.
+    bool compiled_error(const detail::RunTimeWeights<T>& weights, T h, const State& from, const State& to,
+                        auto& slots, const detail::Tolerance<State>& tolerance, State& error,
+                        std::array<T, 2>& squares) {
+        return steps_.measure_error(weights, &h, from, to, slots, error,
+                                    {tolerance.atol.data(), &tolerance.rtol, &squares[0], &squares[1]});
     }
 
     /// False while a contact holds: its forces aren't in the graph.
@@ -142,6 +152,7 @@ private:
     std::size_t positions_;
     bool needs_care_ = false; ///< an evaluation is more than one program's run
     Evaluator<T> evaluator_;
+    native::Steps<T> steps_;
     std::optional<ProgramId> jacobian_; ///< once it is needed
     std::vector<double> parameters_;
     std::vector<T> held_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/compiled_model.hpp"
+#include "engine/native/function.hpp"
 
 #include <cmath>
 #include <span>
@@ -9,7 +10,6 @@
 
 namespace stepwell::engine {
 
-/// This one interprets bytecode. Another way to run programs, such as native code, provides the same members.
 template <std::floating_point T>
 class Evaluator {
 public:
@@ -34,16 +34,12 @@ public:
         }
     }
 
-    [[gnu::always_inline]] void evaluate(ProgramId id, double t, const T* state, T* outputs) {
+    void evaluate(ProgramId id, double t, const T* state, T* outputs) {
         programs_[id].evaluate(t, state, outputs);
     }
 
-    /// Saves a copy for a program compiled with the whole state: `write(T*)` puts the state where it is read.
-    [[gnu::always_inline]] void write_and_evaluate(ProgramId id, double t, const auto& write, T* outputs) {
-        Interpreter<T>& program = programs_[id];
-        write(program.state_registers());
-        program.evaluate_in_place(t, outputs);
-    }
+    /// For machine code that holds the program's body.
+    const T* prepared(ProgramId id) { return programs_[id].prepared(); }
 
     /// A read beyond a table's ends, made within `reach` of the time `t`.
     [[nodiscard]] std::optional<TableMiss> table_miss(double t, double reach) const {
@@ -57,7 +53,7 @@ public:
     }
 
 private:
-    std::vector<Interpreter<T>> programs_;
+    std::vector<native::Function<T>> programs_;
 };
 
 } // namespace stepwell::engine

@@ -26,7 +26,7 @@ struct RandomProgram {
     std::vector<NodeId> outputs;
 };
 
-/// Mostly arithmetic on recent nodes, so that every fused form turns up.
+/// Mostly arithmetic on recent nodes.
 RandomProgram random_program(std::mt19937& random, std::size_t size) {
     RandomProgram made;
     Graph& graph = made.graph;
@@ -84,8 +84,8 @@ TEST(Bytecode, HoistsWorkOnParametersAndReusesRegisters) {
     for (int i = 0; i < 100; ++i)
         chain = graph.apply(Op::sin, chain);
     const auto program = compile_program(graph, {&chain, 1});
-    EXPECT_EQ(program->setup.front().code, static_cast<std::uint32_t>(Op::exp));
-    EXPECT_EQ(program->body.size(), 102U);
+    EXPECT_EQ(program->setup.front().op, Op::exp);
+    EXPECT_EQ(program->body.size(), 101U);
     EXPECT_LE(program->registers, 6U);
 }
 

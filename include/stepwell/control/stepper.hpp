@@ -61,6 +61,10 @@ auto as_one_function(const Work& work) {
         return work();
 }
 
+/// A system that may have the kernels' arithmetic in machine code of its own. Each such call can decline.
+template <class System>
+concept CompilesSteps = requires { System::compiles_steps; };
+
 template <class Weights, class S>
 class ExplicitStepper {
 public:
@@ -97,7 +101,10 @@ public:
         if (reusable_) {
             detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
         } else if (weights_.starts_at_start) {
-            detail::evaluate_start(weights_, system, t, y, work_.k[0]);
+            if (CompilesSteps<System> && !weights_.last_is_first)
+                start_owed_ = true; // a compiled step has it inside
+            else
+                detail::evaluate_start(weights_, system, t, y, work_.k[0]);
             ++evaluations_;
         }
         reusable_ = weights_.last_is_first;
@@ -105,10 +112,17 @@ public:
 
     template <class System, class Point>
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
-        detail::as_one_function<Weights, S>(
-            [&] { detail::chained_step(weights_, system, tick, from, to, work_); });
         evaluations_ += cost_;
         dense_ready_ = dense_checked_ = false;
+        if constexpr (CompilesSteps<System>) {
+            const bool owed = std::exchange(start_owed_, false);
+            if (system.compiled_step(weights_, tick, from, to, work_.k))
+                return Status::ok;
+            if (owed)
+                detail::evaluate_start(weights_, system, tick.t, from.y, work_.k[0]);
+        }
+        detail::as_one_function<Weights, S>(
+            [&] { detail::chained_step(weights_, system, tick, from, to, work_); });
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
     }
 
@@ -116,10 +130,16 @@ public:
     template <class System>
     double squared_error(System& system, const Tick& tick, const S& from, const S& to,
                          const Tolerance<S>& tolerance) {
+        const auto scalars = static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1));
+        if constexpr (CompilesSteps<System>) {
+            std::array<Real, 2> squares{};
+            if (system.compiled_error(weights_, tick.h, from, to, work_.k, tolerance, error_, squares))
+                return mean_squared_error<double>(squares[0], squares[1], weights_.has_low_estimate, scalars);
+        }
         detail::estimate_error(weights_, system, tick, work_, error_);
         const double low = weights_.has_low_estimate ? tolerance.squares(work_.stage, from, to) : 0;
         return mean_squared_error(tolerance.squares(error_, from, to), low, weights_.has_low_estimate,
-                                  static_cast<double>(larger<std::size_t>(detail::scalar_count(from), 1)));
+                                  scalars);
     }
 
     /// An implicit method turns a change of the rates into the change of its step here.
@@ -176,11 +196,15 @@ public:
 private:
     template <class System>
     void shorter_step(System& system, const Tick& tick, const S& from, Time t, S& out) {
+        const Tick part = stride_between<Real>(tick.t, t);
+        PlainPoint<S&> to{out};
+        if constexpr (CompilesSteps<System>) {
+            if (system.compiled_step(weights_, part, PlainPoint<const S&>{from}, to, work_.k))
+                return;
+        }
         if (weights_.last_is_first)
             saved_ = work_.k[weights_.last];
-        PlainPoint<S&> to{out};
-        detail::explicit_step(weights_, system, stride_between<Real>(tick.t, t), PlainPoint<const S&>{from},
-                              to, work_);
+        detail::explicit_step(weights_, system, part, PlainPoint<const S&>{from}, to, work_);
         if (weights_.last_is_first)
             work_.k[weights_.last] = saved_;
     }
@@ -193,6 +217,7 @@ private:
     std::uint64_t evaluations_ = 0;
     std::uint64_t cost_ = chained_evaluations(weights_.source());
     bool reusable_ = false;
+    bool start_owed_ = false; ///< `begin` has left its evaluation to the first trial
     bool dense_ready_ = false;
     bool dense_checked_ = false;
     bool dense_holds_ = true;

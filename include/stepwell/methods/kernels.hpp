@@ -62,13 +62,8 @@ STEPWELL_DETAIL_INLINE constexpr void runge_kutta_stages(const Weights& weights,
                                                          Begin begin, End end) {
     const auto k = [&](std::size_t j) -> auto& { return work.k[j]; };
     detail::repeat(begin, end, [&](auto i) STEPWELL_DETAIL_INLINE {
-        if constexpr (requires { System::fuses_stages; }) {
-            system.add_then_rates(work.stage, y, tick.h, weights.template row<Role::a>(i), k,
-                                  tick.at(weights.fraction(i)), work.k[i]);
-        } else {
-            system.add(work.stage, y, tick.h, weights.template row<Role::a>(i), k);
-            system.rates(tick.at(weights.fraction(i)), work.stage, work.k[i]);
-        }
+        system.add(work.stage, y, tick.h, weights.template row<Role::a>(i), k);
+        system.rates(tick.at(weights.fraction(i)), work.stage, work.k[i]);
     });
 }
 

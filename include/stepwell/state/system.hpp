@@ -2,8 +2,7 @@
 //
 // A system has the sums of sums.hpp and `rates(t, y, out)`. A second-order one also has `force(t, y, out)`,
 // which fills only the kicked part of `out`, and three views of a state: `position`, `velocity`, and `kicked`
-// (the velocity together with any first-order variables). One that `fuses_stages` makes a Runge-Kutta stage's
-// sum and rates in one call, and need not leave the sum behind.
+// (the velocity together with any first-order variables).
 #pragma once
 
 #include <stepwell/state/sums.hpp>

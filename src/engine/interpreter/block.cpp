@@ -15,7 +15,7 @@ BlockInterpreter<T>::BlockInterpreter(std::shared_ptr<const Program> program, st
         std::fill_n(rows_[constant.to], lanes, static_cast<T>(constant.value));
     std::vector<bool> from_body(program_->registers);
     for (const Instruction& instruction : program_->body)
-        from_body[instruction.result] = instruction.code != halt;
+        from_body[instruction.result] = true;
     std::uint32_t index = 0;
     for (const Register output : program_->outputs) {
         (from_body[output] ? written_ : copied_).push_back({.index = index++, .to = output});
@@ -23,11 +23,10 @@ BlockInterpreter<T>::BlockInterpreter(std::shared_ptr<const Program> program, st
     }
 }
 
-// No instruction writes to an input's register, so the casts below lose nothing.
 template <std::floating_point T>
 void BlockInterpreter<T>::set(const std::vector<Program::Input>& inputs, const LaneRows<T>& values) {
     for (const Program::Input input : inputs) {
-        rows_[input.to] = const_cast<T*>(values[input.index]);
+        std::copy_n(values[input.index], registers_.lanes(), registers_[input.to]);
         stale_ = true;
     }
 }
@@ -35,13 +34,13 @@ void BlockInterpreter<T>::set(const std::vector<Program::Input>& inputs, const L
 template <std::floating_point T>
 void BlockInterpreter<T>::evaluate(const T* t, const T* state, T* outputs) {
     const std::size_t lanes = registers_.lanes();
+    prepared();
+    // No instruction writes to an input's register, so these casts lose nothing.
     rows_[Program::time] = const_cast<T*>(t);
     for (const Program::Input input : program_->state)
         rows_[input.to] = const_cast<T*>(state) + (input.index * lanes);
     for (const Program::Input output : written_)
         rows_[output.to] = outputs + (output.index * lanes);
-    if (std::exchange(stale_, false))
-        interpret(program_->setup);
     interpret(program_->body);
     for (const Program::Input output : copied_)
         std::copy_n(rows_[output.to], lanes, outputs + (output.index * lanes));
@@ -49,9 +48,7 @@ void BlockInterpreter<T>::evaluate(const T* t, const T* state, T* outputs) {
 
 template <std::floating_point T>
 void BlockInterpreter<T>::interpret(const std::vector<Instruction>& code) {
-    const std::size_t before_last_halt = code.size() - 1;
-    kernels_->interpret(code.data(), before_last_halt, rows_.data(), registers_.lanes(),
-                        program_->tables.data());
+    kernels_->interpret(code.data(), code.size(), rows_.data(), registers_.lanes());
 }
 
 template class BlockInterpreter<float>;

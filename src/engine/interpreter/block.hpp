@@ -9,6 +9,7 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace stepwell::engine {
@@ -52,19 +53,26 @@ private:
     std::size_t lanes_ = 0;
 };
 
-/// Gives each lane the bits that Interpreter gives. Inputs are read, and outputs written, where they lie.
+/// Gives each lane the bits that Interpreter gives. The state is read, and outputs written, where they lie.
 template <std::floating_point T>
 class BlockInterpreter {
 public:
     BlockInterpreter(std::shared_ptr<const Program> program, std::size_t lanes, const InstructionSet& set);
 
-    // The block must stay where it is. Call these again whenever its values change.
+    // These copy the rows that the program reads.
     void set_parameters(const LaneRows<T>& values) { set(program_->parameters, values); }
     void set_held(const LaneRows<T>& values) { set(program_->held, values); }
     void set_modes(const LaneRows<T>& values) { set(program_->modes, values); }
 
     /// `t` is one row; `state` and `outputs` are consecutive rows, and must not overlap.
     void evaluate(const T* t, const T* state, T* outputs);
+
+    /// The registers' rows, with all that the body reads but the time and the state.
+    const T* prepared() {
+        if (std::exchange(stale_, false))
+            interpret(program_->setup);
+        return registers_.data();
+    }
 
     [[nodiscard]] const Program& program() const { return *program_; }
 

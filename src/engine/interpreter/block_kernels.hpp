@@ -92,8 +92,9 @@ struct WindowOutcome {
 template <std::floating_point T>
 struct BlockKernels {
     /// Runs `count` instructions on the rows that `rows` gives for each register.
-    void (*interpret)(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes,
-                      const model::LookupTable* const* tables);
+    void (*interpret)(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes);
+    /// Where `operate(op, table, a, b)` for one vector is, for machine code to call.
+    std::uintptr_t (*operate_address)();
     void (*sum)(const BlockSum<T>& sum, std::size_t lanes);
     LaneMask (*non_finite)(const T* values, std::size_t size, std::size_t lanes);
     /// Each lane's sum of squared scaled values.

@@ -1,6 +1,7 @@
 #include "engine/interpreter/simd.hpp"
 
 #include "engine/interpreter/block_kernels.hpp"
+#include "engine/native/assemble.hpp"
 #include "model/error.hpp"
 
 #include <algorithm>
@@ -55,6 +56,11 @@ const InstructionSet* find_instruction_set(std::string_view name) {
 const InstructionSet& chosen_instruction_set() {
     static const InstructionSet& chosen = choose_set();
     return chosen;
+}
+
+std::string evaluator_in_use() {
+    const std::string_view obstacle = native::obstacle(chosen_instruction_set());
+    return obstacle.empty() ? "machine code (AVX2)" : "interpreter (" + std::string(obstacle) + ")";
 }
 
 std::string_view instruction_set() {

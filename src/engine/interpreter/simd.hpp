@@ -1,6 +1,7 @@
 // The instruction set that runs blocks of members.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace stepwell::engine {
@@ -11,6 +12,8 @@ struct InstructionSet;
 /// Throws model::InputError if that variable names an unknown set or one that the CPU lacks.
 std::string_view instruction_set();
 const InstructionSet& chosen_instruction_set();
+/// "machine code (AVX2)", or "interpreter" and the reason.
+std::string evaluator_in_use();
 
 /// Null if this CPU or this build lacks it.
 const InstructionSet* find_instruction_set(std::string_view name);

@@ -64,18 +64,26 @@ public:
 
     /// Makes each lane's stride, and gives the lanes that aren't finite after it.
     LaneMask attempt() {
+        dense_made_ = {};
         if (update_) {
             update_->attempt(system_, strides_, now_, next_);
         } else {
-            if (weights_.starts_at_start && !reusable_)
+            if (weights_.starts_at_start && weights_.last_is_first && !reusable_)
+                detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
+            if (const auto spoiled = system_.compiled_step(weights_, strides_, now_, next_, work_.k))
+                return *spoiled;
+            if (native::evaluates_start(weights_))
                 detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
             detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
         }
-        dense_made_ = {};
         return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_);
     }
 
     void measure_error(LaneControl<T>& control) {
+        if (system_.compiled().measure_error(weights_, strides_.h, now_.y, next_.y, work_.k, error_,
+                                             {atol_.data(), &rtol_, control.squares, control.low_squares})) {
+            return;
+        }
         detail::estimate_error(weights_, system_, LaneTick<T>(strides_), work_, error_);
         kernels_->squares(control.squares, error_.data(), scaling(next_.y), lanes_);
         if (weights_.has_low_estimate)
@@ -139,13 +147,15 @@ public:
             update_->shorter_step(system_, part, now_.y, out);
             return;
         }
+        detail::PlainPoint<LaneRows<T>&> to{out};
+        if (system_.compiled_step(weights_, part, now_, to, work_.k))
+            return;
         // The shorter step must not overwrite the evaluation that the next step starts from.
         const auto set_aside = [&] {
             if (weights_.last_is_first)
                 std::swap(spare_, work_.k[weights_.last]);
         };
         set_aside();
-        detail::PlainPoint<LaneRows<T>&> to{out};
         detail::explicit_step(weights_, system_, LaneTick<T>(part),
                               detail::PlainPoint<const LaneRows<T>&>{now_.y}, to, work_);
         set_aside();

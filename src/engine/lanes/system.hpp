@@ -1,14 +1,16 @@
 // A block of members as the "system" of the library's kernels (<stepwell/state/system.hpp>).
 #pragma once
 
-#include "engine/interpreter/block.hpp"
 #include "engine/lanes/plan.hpp"
+#include "engine/native/function.hpp"
+#include "engine/native/step.hpp"
 
 #include <stepwell/methods/table.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 #include <span>
 
 namespace stepwell::engine {
@@ -53,6 +55,13 @@ struct LaneTick {
     struct StageTime {
         const LaneStrides<T>* strides;
         double fraction;
+
+        void write(T* times, std::size_t lanes) const {
+            for (std::size_t i = 0; i < lanes; ++i) {
+                const detail::Stride<double, T> stride{strides->t[i], strides->dt[i], strides->end[i], 0};
+                times[i] = static_cast<T>(stride.at(fraction));
+            }
+        }
     };
 
     explicit LaneTick(const LaneStrides<T>& lanes) : strides(&lanes), h(lanes.h) {}
@@ -62,12 +71,12 @@ struct LaneTick {
     const T* h;
 };
 
-/// A BlockInterpreter that works out each lane's time only if its program reads it.
+/// A block's function that works out each lane's time only if its program reads it.
 template <std::floating_point T>
-class LaneFunction : public BlockInterpreter<T> {
+class LaneFunction : public native::BlockFunction<T> {
 public:
     LaneFunction(const std::shared_ptr<const Program>& program, std::size_t lanes, const InstructionSet& set)
-        : BlockInterpreter<T>(program, lanes, set), timed_lanes_(program->reads_time ? lanes : 0) {}
+        : native::BlockFunction<T>(program, lanes, set), timed_lanes_(program->reads_time ? lanes : 0) {}
 
     template <std::floating_point Time>
     void operator()(const Time* t, const T* state, T* outputs) {
@@ -76,11 +85,7 @@ public:
     }
 
     void operator()(typename LaneTick<T>::StageTime instant, const T* state, T* outputs) {
-        const LaneStrides<T>& all = *instant.strides;
-        for (std::size_t i = 0; i < timed_lanes_; ++i) {
-            const detail::Stride<double, T> stride{all.t[i], all.dt[i], all.end[i], all.h[i]};
-            times_[i] = static_cast<T>(stride.at(instant.fraction));
-        }
+        instant.write(times_.data(), timed_lanes_);
         this->evaluate(times_.data(), state, outputs);
     }
 
@@ -109,8 +114,14 @@ public:
     bool reads_velocity;
 
     LaneSystem(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
-        : reads_velocity(plan.reads_velocity), force_(plan.force, lanes, set), kernels_(&kernels_of<T>(set)),
-          lanes_(lanes), positions_(plan.positions * lanes) {}
+        : reads_velocity(plan.reads_velocity), force_(plan.force, lanes, set),
+          steps_({.force = plan.force.get(),
+                  .size = plan.atol.size(),
+                  .positions = plan.positions,
+                  .lanes = lanes,
+                  .set = &set,
+                  .update = model::update_of(*plan.method)}),
+          kernels_(&kernels_of<T>(set)), lanes_(lanes), positions_(plan.positions * lanes) {}
 
     void set_inputs(const LaneInputs<T>& inputs) { inputs.give_to(force_); }
 
@@ -125,6 +136,28 @@ public:
         force(t, y, out);
         std::copy_n(y.data() + positions_, positions_, out.data());
     }
+
+    /// The stepper's kernel in machine code. Gives the lanes that aren't finite after it, if there is such
+    /// code.
+    template <class From, class To>
+    std::optional<LaneMask> compiled_step(const detail::RunTimeWeights<T>& weights,
+                                          const LaneStrides<T>& strides, const From& from, To& to,
+                                          auto& slots, const T* factors = nullptr) {
+        const auto write_time = [&](const double* fraction, T* times) {
+            if (fraction == nullptr)
+                std::transform(strides.t, strides.t + lanes_, times,
+                               [](double t) { return static_cast<T>(t); });
+            else
+                LaneTick<T>(strides).at(*fraction).write(times, lanes_);
+        };
+        if (!steps_.template step<decltype(write_time)>(
+                {weights, reads_velocity, force_.prepared(), strides.h, write_time}, from, to, slots,
+                factors)) {
+            return std::nullopt;
+        }
+        return kernels_->non_finite(steps_.checked(), lanes_, lanes_);
+    }
+    native::Steps<T>& compiled() { return steps_; }
 
     void sum(Rows out, const T* h, const detail::Terms<T>& row, const auto& term) const {
         run({.out = out.data(), .size = out.size(), .h = h}, row, term);
@@ -161,6 +194,7 @@ private:
     }
 
     LaneFunction<T> force_;
+    native::Steps<T> steps_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
     std::size_t positions_; ///< rows times lanes

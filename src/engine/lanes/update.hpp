@@ -11,6 +11,7 @@ class LaneUpdate {
 public:
     LaneUpdate(const model::Update& update, const LanePlan& plan, std::size_t lanes)
         : update_(&update), program_(&update.program(plan.reads_velocity)),
+          weights_(&weights_of<T>(*plan.method, plan.reads_velocity)),
           members_(lanes, model::UpdateFactors<T>(update)), factors_(update.factors.size(), lanes) {
         for (std::size_t i = 0; i < update.slots; ++i) {
             slots_.emplace_back(plan.atol.size(), lanes);
@@ -90,12 +91,17 @@ private:
             if (members_[lane].move_to(strides.t[lane], strides.h[lane]))
                 store_factors(lane);
         factors_known_ = !update_->reads_time && !update_->reads_step;
+        if (lines.data() == program_->step.data() &&
+            system.compiled_step(*weights_, strides, from, to, slots, factors_.data())) {
+            return;
+        }
         const auto factor = [&](std::size_t i) -> const T* { return factors_[i]; };
         model::run_lines<T>(lines, system, LaneTick<T>(strides), factor, from, to, slots);
     }
 
     const model::Update* update_;
     const model::UpdateProgram* program_;
+    const detail::RunTimeWeights<T>* weights_; ///< have no rows, but stand for the method
     std::vector<model::UpdateFactors<T>> members_;
     LaneRows<T> factors_;
     std::vector<LaneRows<T>> slots_;

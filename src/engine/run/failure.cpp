@@ -18,7 +18,7 @@ std::string failure_message(const model::Model& model, const Settings& settings,
                             const Failure& failure) {
     const std::string when = time_text(model, failure.t);
     if (failure.table_miss) {
-        const model::LookupTable& table = model.graph.table(failure.table_miss->table);
+        const model::LookupTable& table = *failure.table_miss->table;
         return fmt::format(
             "at {} the table {} is read at {}, outside its range of {} to {}; extend it, or set "
             "outside = \"hold\" or \"zero\"",

@@ -33,27 +33,6 @@ struct FlatSums {
                         Compensate{out.data(), carry_out.data(), base.data(), carry.data()});
     }
 
-    /// `add`, which also passes the velocities on as the rates of the positions. Later rates are spoiled.
-    struct AddAndPass {
-        T* out;
-        const T* base;
-        T* rates;
-        std::size_t positions;
-        void operator()(std::size_t i, T increment) const { put(i, base[i] + increment); }
-        void put(std::size_t i, T value) const {
-            out[i] = value;
-            if (i >= positions)
-                rates[i - positions] = value;
-        }
-    };
-    [[gnu::always_inline]] static void copy_and_pass(AddAndPass use, std::size_t size) {
-        each_scalar(size, [=](std::size_t i) { use.put(i, use.base[i]); });
-    }
-    [[gnu::always_inline]] static void add_and_pass(AddAndPass use, std::size_t size, T h, const Row& row,
-                                                    const auto& term) {
-        with_increments(size, h, row, term, use);
-    }
-
 private:
     struct Store {
         T* out;

@@ -67,7 +67,8 @@ template <std::floating_point T, class System, class Tick, class Factor, class F
 template <std::floating_point T>
 class UpdateFactors {
 public:
-    explicit UpdateFactors(const Update& update) : update_(&update), values_(update.graph.size()) {}
+    explicit UpdateFactors(const Update& update)
+        : update_(&update), values_(update.graph.size()), rounded_(update.factors.size()) {}
 
     void set_parameters(const auto& parameters) {
         update_->set_parameters([&](std::size_t i) { return static_cast<T>(parameters[i]); }, values_);
@@ -79,16 +80,20 @@ public:
         if (known_ && !update_->reads_time && (h == h_ || !update_->reads_step)) [[likely]]
             return false;
         update_->compute_factors(static_cast<T>(t), h, values_);
+        for (std::size_t i = 0; i < rounded_.size(); ++i)
+            rounded_[i] = static_cast<T>(values_[update_->factors[i]]);
         h_ = h;
         known_ = true;
         return true;
     }
 
-    T operator()(std::size_t i) const { return static_cast<T>(values_[update_->factors[i]]); }
+    T operator()(std::size_t i) const { return rounded_[i]; }
+    [[nodiscard]] const T* data() const { return rounded_.data(); }
 
 private:
     const Update* update_;
     std::vector<double> values_;
+    std::vector<T> rounded_; ///< by factor
     T h_ = 0;
     bool known_ = false;
 };
@@ -129,6 +134,13 @@ public:
 
     template <class System, class From, class To>
     std::size_t step(System& system, const Tick& tick, const From& from, To& to, std::vector<State>& slots) {
+        if constexpr (requires { System::compiles_steps; }) {
+            factors_.move_to(tick.t, tick.h);
+            if (program_ == &update_->program(system.reads_velocity) &&
+                system.compiled_lines(tick, factors_.data(), from, to, slots)) {
+                return program_->evaluations;
+            }
+        }
         run(program_->step, system, tick, from, to, slots);
         return program_->evaluations;
     }

@@ -6,11 +6,9 @@
 #include "engine/interpreter/simd/control.hpp"
 #include "engine/interpreter/simd/sums.hpp"
 
-#include <utility>
-
 namespace stepwell::engine {
 
-/// `Math` names a vector type and its `Scalar`, and supplies what `Arithmetic` asks for.
+/// `Math` names a vector type and its `Scalar`, and supplies what `model::value_of` asks for.
 template <class Math>
 class KernelsOver {
     using T = typename Math::Scalar;
@@ -20,47 +18,53 @@ class KernelsOver {
     static V load(const T* from) { return SumsOver<Math>::load(from); }
     static void store(T* to, V v) { SumsOver<Math>::store(to, v); }
 
-    template <std::uint32_t Code>
-    static void handle(const Instruction& at, T* const* rows, std::size_t lanes,
-                       const model::LookupTable* const* tables) {
+    template <model::Op Which>
+    static V compute(const model::LookupTable* table, V a, V b, V c) {
+        if constexpr (model::reads_table(Which)) {
+            for (std::size_t i = 0; i < width; ++i)
+                c[i] = static_cast<T>(model::table_operation(*table, Which, a[i], b[i]));
+            return c;
+        } else {
+            return model::value_of<Which, Math>(a, b, c);
+        }
+    }
+
+    template <model::Op Which>
+    static void run(const Instruction& at, T* const* rows, std::size_t lanes) {
         T* const result = rows[at.result];
         const T* const a = rows[at.a];
         const T* const b = rows[at.b];
-        if constexpr (computes<Code>) {
-            const T* const c = rows[at.c];
-            const T* const d = rows[at.d];
-            for (std::size_t group = 0; group < lanes; group += lane_group) {
-#pragma GCC unroll 8
-                for (std::size_t k = 0; k < lane_group; k += width) {
-                    const std::size_t i = group + k;
-                    store(result + i, Arithmetic<Math, V>::template compute<Code>(load(a + i), load(b + i),
-                                                                                  load(c + i), load(d + i)));
-                }
-            }
-        } else if constexpr (reads_table<Code>) {
-            for (std::size_t i = 0; i < lanes; ++i) {
-                result[i] =
-                    static_cast<T>(model::table_operation(*tables[at.d], model::Op(Code), a[i], b[i]));
+        const T* const c = rows[at.c];
+        for (std::size_t i = 0; i < lanes; i += width)
+            store(result + i, compute<Which>(at.table, load(a + i), load(b + i), load(c + i)));
+    }
+
+    static void interpret(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes) {
+        for (const Instruction* at = code; at != code + count; ++at) {
+            switch (at->op) {
+#define STEPWELL_ENTRY(name, ...)                                                                            \
+    case model::Op::name: run<model::Op::name>(*at, rows, lanes); break;
+                STEPWELL_OPERATIONS(STEPWELL_ENTRY)
+#undef STEPWELL_ENTRY
+            default: break;
             }
         }
     }
 
-    template <std::uint32_t... Code>
-    static void dispatch(std::integer_sequence<std::uint32_t, Code...> /*codes*/, const Instruction* code,
-                         std::size_t count, T* const* rows, std::size_t lanes,
-                         const model::LookupTable* const* tables) {
-        static constexpr decltype(&handle<0>) handlers[] = {&handle<Code>...};
-        for (const Instruction* at = code; at != code + count; ++at)
-            handlers[at->code](*at, rows, lanes, tables);
+    static V operate(model::Op op, const model::LookupTable* table, V a, V b) {
+        switch (op) {
+#define STEPWELL_ENTRY(name, ...)                                                                            \
+    case model::Op::name: return compute<model::Op::name>(table, a, b, V{});
+            STEPWELL_OPERATIONS(STEPWELL_ENTRY)
+#undef STEPWELL_ENTRY
+        default: return a;
+        }
     }
-
-    static void interpret(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes,
-                          const model::LookupTable* const* tables) {
-        dispatch(std::make_integer_sequence<std::uint32_t, code_count>{}, code, count, rows, lanes, tables);
-    }
+    static std::uintptr_t operate_address() { return reinterpret_cast<std::uintptr_t>(&operate); }
 
 public:
     static constexpr BlockKernels<T> kernels{.interpret = interpret,
+                                             .operate_address = operate_address,
                                              .sum = SumsOver<Math>::sum,
                                              .non_finite = SumsOver<Math>::non_finite,
                                              .squares = SumsOver<Math>::squares,

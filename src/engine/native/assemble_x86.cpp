@@ -1,0 +1,95 @@
+// Whole routines for the System V calling convention, and the memory that they run in.
+#include "engine/native/assemble.hpp"
+#include "engine/native/x86_allocator.hpp"
+
+#include <stdexcept>
+
+namespace stepwell::engine::native {
+namespace {
+
+/// A small share of any thread's stack.
+constexpr std::int32_t largest_frame = 256 * 1024;
+
+/// An instruction that asmjit refuses is a fault of ours, and must never be skipped.
+struct Thrower final : asmjit::ErrorHandler {
+    void handleError(asmjit::Error /*error*/, const char* message, asmjit::BaseEmitter* /*origin*/) override {
+        throw std::logic_error(message);
+    }
+};
+
+void write_section(x86::Assembler& out, X86Writer& writer, const Section& section, std::size_t width,
+                   std::int32_t depth) {
+    if (section.repeats == 0)
+        return;
+    const bool loops = section.repeats > 1;
+    const x86::Mem counter = x86::qword_ptr(x86::rsp, depth * 8);
+    const asmjit::Label top = out.newLabel();
+    if (loops)
+        out.mov(counter, section.repeats);
+    out.bind(top);
+    writer.begin(section.vectors != 0);
+    const Listing listing = section.listing.interleaved(std::max<std::size_t>(section.vectors, 1), width);
+    X86Allocator(writer, listing).write();
+    for (const Section& inner : section.inner)
+        write_section(out, writer, inner, width, depth + (loops ? 1 : 0));
+    if (!loops)
+        return;
+    for (const auto [array, scalars] : section.advances)
+        writer.advance(array, scalars);
+    out.dec(counter);
+    out.jnz(top);
+    for (const auto [array, scalars] : section.advances)
+        writer.advance(array, -scalars * static_cast<std::ptrdiff_t>(section.repeats));
+}
+
+/// The memory is writable and then executable, never both.
+Routine install(const asmjit::CodeBuffer& code) {
+    namespace memory = asmjit::VirtMem;
+    const std::size_t size = code.size();
+    void* start = nullptr;
+    if (memory::alloc(&start, size, memory::MemoryFlags::kAccessRW) != asmjit::kErrorOk)
+        return {};
+    std::shared_ptr<void> owned(start, [size](void* pages) { memory::release(pages, size); });
+    std::ranges::copy(code, static_cast<std::uint8_t*>(start));
+    if (memory::protect(start, size, memory::MemoryFlags::kAccessRX) != asmjit::kErrorOk)
+        return {};
+    return {.run = std::bit_cast<decltype(Routine::run)>(start), .memory = std::move(owned)};
+}
+
+} // namespace
+
+Routine assemble(const Section& section, std::size_t scalar_bytes) {
+    Thrower thrower;
+    asmjit::CodeHolder code;
+    code.init(asmjit::Environment::host());
+    code.setErrorHandler(&thrower);
+    x86::Assembler out(&code);
+    X86Writer writer(out, scalar_bytes);
+
+    out.endbr64();
+    out.push(x86::rbp);
+    out.mov(x86::rbp, x86::rsp);
+    out.push(x86::rbx);
+    out.mov(x86::rbx, x86::rdi);
+    const std::size_t frame_size_at = out.offset();
+    out.long_().sub(x86::rsp, 0);
+    out.and_(x86::rsp, -64);
+    write_section(out, writer, section, vector_bytes / scalar_bytes, 0);
+    out.vzeroupper();
+    out.mov(x86::rbx, x86::ptr(x86::rbp, -8));
+    out.leave();
+    out.ret();
+    writer.write_constants();
+    out.setOffset(frame_size_at);
+    out.long_().sub(x86::rsp, writer.frame_bytes());
+    return writer.frame_bytes() <= largest_frame ? install(code.textSection()->buffer()) : Routine{};
+}
+
+std::string_view obstacle(const InstructionSet& set) {
+    if (&set != &avx2_set && &set != &avx512_set)
+        return "machine code needs AVX2";
+    static const bool allowed = assemble({}, sizeof(double)).run != nullptr;
+    return allowed ? "" : "the system forbids new machine code";
+}
+
+} // namespace stepwell::engine::native

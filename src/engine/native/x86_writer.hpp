@@ -1,0 +1,179 @@
+// Writes single instructions of AVX2, for numbers or vectors, and knows where memory is.
+#pragma once
+
+#include "engine/interpreter/block_kernels.hpp"
+#include "engine/native/listing.hpp"
+
+#include <asmjit/x86.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <unordered_map>
+#include <vector>
+
+namespace stepwell::engine::native {
+
+namespace x86 = asmjit::x86;
+
+/// rbx holds the table of arrays. The frame, at rsp, has the loops' counters and then the spilled values.
+class X86Writer {
+public:
+    static constexpr std::int32_t counter_bytes = 64;
+
+    X86Writer(x86::Assembler& out, std::size_t scalar_bytes)
+        : out_(&out), scalar_bytes_(static_cast<std::int32_t>(scalar_bytes)), pool_label_(out.newLabel()) {}
+
+    /// Starts a listing. A jump may lead here.
+    void begin(bool vectors) {
+        vectors_ = vectors;
+        cached_.fill(no_array);
+    }
+
+    [[nodiscard]] std::int32_t frame_bytes() const { return frame_bytes_; }
+    [[nodiscard]] x86::Vec vec(std::uint32_t number) const {
+        return vectors_ ? x86::Vec(x86::ymm(number)) : x86::Vec(x86::xmm(number));
+    }
+
+    x86::Mem spilled(std::uint32_t slot) {
+        const std::int32_t bytes = vectors_ ? std::int32_t{vector_bytes} : scalar_bytes_;
+        const std::int32_t start = counter_bytes + (static_cast<std::int32_t>(slot) * bytes);
+        frame_bytes_ = std::max(frame_bytes_, start + bytes);
+        return x86::ptr(x86::rsp, start);
+    }
+
+    x86::Mem constant(double value) {
+        const std::uint64_t bits =
+            is_float() ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) * 0x100000001U
+                       : std::bit_cast<std::uint64_t>(value);
+        const auto [entry, is_new] = pool_offsets_.try_emplace(bits, pool_.size() * sizeof bits);
+        if (is_new)
+            pool_.insert(pool_.end(), vector_bytes / sizeof bits, bits);
+        return x86::ptr(pool_label_, static_cast<std::int32_t>(entry->second));
+    }
+
+    /// Good until the next call.
+    x86::Mem address(Place place) {
+        auto* found = std::ranges::find(cached_, place.array);
+        const bool missing = found == cached_.end();
+        if (missing)
+            found = &cached_[evictions_++ % cached_.size()];
+        const x86::Gp pointer = pointers[static_cast<std::size_t>(found - cached_.data())];
+        if (missing) {
+            *found = place.array;
+            out_->mov(pointer, table_entry(place.array));
+        }
+        return x86::ptr(pointer, static_cast<std::int32_t>(place.offset * scalar_bytes_));
+    }
+
+    void advance(std::uint32_t array, std::ptrdiff_t scalars) {
+        out_->add(table_entry(array), scalars * scalar_bytes_);
+    }
+
+    /// Whether an instruction can read the place as its last operand.
+    [[nodiscard]] bool is_direct(Place place) const { return !vectors_ || place.spacing == 1; }
+    /// Those on bits read 16 bytes even for one number.
+    [[nodiscard]] bool reads_exactly(Code code) const { return vectors_ || code < Code::bit_and; }
+
+    void load(std::uint32_t to, const x86::Mem& from) { out_->emit(form(Code::load), vec(to), from); }
+    void store(const x86::Mem& to, std::uint32_t from) { out_->emit(form(Code::load), to, vec(from)); }
+    void move(std::uint32_t to, std::uint32_t from) { out_->emit(x86::Inst::kIdVmovaps, vec(to), vec(from)); }
+
+    void load(std::uint32_t to, Place from) {
+        if (is_direct(from))
+            load(to, address(from));
+        else
+            out_->emit(is_float() ? x86::Inst::kIdVbroadcastss : x86::Inst::kIdVbroadcastsd, vec(to),
+                       address(from));
+    }
+
+    void compute(Code code, std::uint32_t to, std::uint32_t a, const asmjit::Operand& b, std::uint32_t c) {
+        constexpr int round_down_quietly = 9;
+        const asmjit::InstId id = form(code);
+        const x86::Vec result = vec(to);
+        const x86::Vec first = vec(a);
+        switch (code) {
+        case Code::sqrt:
+            vectors_ ? out_->emit(id, result, first) : out_->emit(id, result, first, first);
+            break;
+        case Code::floor:
+            vectors_ ? out_->emit(id, result, first, round_down_quietly)
+                     : out_->emit(id, result, first, first, round_down_quietly);
+            break;
+        case Code::less: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kLT_OQ)); break;
+        case Code::less_equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kLE_OQ)); break;
+        case Code::equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kEQ_OQ)); break;
+        case Code::not_equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kNEQ_UQ)); break;
+        case Code::blend: out_->emit(id, result, first, b, vec(c)); break;
+        default: out_->emit(id, result, first, b); break;
+        }
+    }
+
+    /// The operands are in registers 0 and 1, and the result comes in 0. All others are lost.
+    void call(const Line& line) {
+        const std::uintptr_t for_numbers = is_float() ? std::bit_cast<std::uintptr_t>(&operate<float>)
+                                                      : std::bit_cast<std::uintptr_t>(&operate<double>);
+        const auto for_vectors =
+            is_float() ? avx2_set.float32.operate_address : avx2_set.float64.operate_address;
+        if (!vectors_)
+            out_->vzeroupper(); // or the callee's older instructions would be slow
+        out_->mov(x86::edi, static_cast<unsigned>(line.op));
+        out_->mov(x86::rsi, std::bit_cast<std::uintptr_t>(line.table));
+        out_->mov(x86::rax, vectors_ ? for_vectors() : for_numbers);
+        out_->call(x86::rax);
+        cached_.fill(no_array);
+    }
+
+    /// After the last instruction.
+    void write_constants() {
+        out_->align(asmjit::AlignMode::kData, 64);
+        out_->bind(pool_label_);
+        out_->embed(pool_.data(), pool_.size() * sizeof(std::uint64_t));
+    }
+
+private:
+    static constexpr std::uint32_t no_array = UINT32_MAX;
+    static constexpr std::array<x86::Gp, 9> pointers{x86::rax, x86::rcx, x86::rdx, x86::rsi, x86::rdi,
+                                                     x86::r8,  x86::r9,  x86::r10, x86::r11};
+
+    [[nodiscard]] bool is_float() const { return scalar_bytes_ == sizeof(float); }
+    static x86::Mem table_entry(std::uint32_t array) {
+        return x86::qword_ptr(x86::rbx, static_cast<std::int32_t>(array * sizeof(void*)));
+    }
+
+    [[nodiscard]] asmjit::InstId form(Code code) const {
+        using enum x86::Inst::Id;
+        const auto of = [&](auto one_float, auto one_double, auto floats, auto doubles) {
+            if (vectors_)
+                return is_float() ? floats : doubles;
+            return is_float() ? one_float : one_double;
+        };
+        switch (code) {
+        case Code::load: return of(kIdVmovss, kIdVmovsd, kIdVmovups, kIdVmovupd);
+        case Code::sqrt: return of(kIdVsqrtss, kIdVsqrtsd, kIdVsqrtps, kIdVsqrtpd);
+        case Code::floor: return of(kIdVroundss, kIdVroundsd, kIdVroundps, kIdVroundpd);
+        case Code::add: return of(kIdVaddss, kIdVaddsd, kIdVaddps, kIdVaddpd);
+        case Code::subtract: return of(kIdVsubss, kIdVsubsd, kIdVsubps, kIdVsubpd);
+        case Code::multiply: return of(kIdVmulss, kIdVmulsd, kIdVmulps, kIdVmulpd);
+        case Code::divide: return of(kIdVdivss, kIdVdivsd, kIdVdivps, kIdVdivpd);
+        case Code::bit_and: return is_float() ? kIdVandps : kIdVandpd;
+        case Code::bit_and_not: return is_float() ? kIdVandnps : kIdVandnpd;
+        case Code::bit_or: return is_float() ? kIdVorps : kIdVorpd;
+        case Code::bit_xor: return is_float() ? kIdVxorps : kIdVxorpd;
+        case Code::blend: return is_float() ? kIdVblendvps : kIdVblendvpd;
+        default: return of(kIdVcmpss, kIdVcmpsd, kIdVcmpps, kIdVcmppd);
+        }
+    }
+
+    x86::Assembler* out_;
+    std::int32_t scalar_bytes_;
+    bool vectors_ = false;
+    std::int32_t frame_bytes_ = counter_bytes;
+    std::array<std::uint32_t, pointers.size()> cached_{}; ///< the array that each of `pointers` points to
+    std::size_t evictions_ = 0;
+    asmjit::Label pool_label_;
+    std::vector<std::uint64_t> pool_; ///< a whole vector of each constant
+    std::unordered_map<std::uint64_t, std::size_t> pool_offsets_;
+};
+
+} // namespace stepwell::engine::native

@@ -1,0 +1,248 @@
+// Machine code against the interpreter and the library's kernels, bit for bit.
+#include "engine/native/assemble.hpp"
+#include "engine/native/function.hpp"
+#include "engine/native/step.hpp"
+#include "engine/run/launch.hpp"
+#include "engine/run/sums.hpp"
+#include "random_graph.hpp"
+#include "same_bits.hpp"
+
+#include <stepwell/control/stepper.hpp>
+
+#include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+namespace stepwell::engine {
+namespace {
+
+constexpr std::uint32_t runs_until_native = native::LazyRoutine::patience + 1;
+
+class Native : public testing::Test {
+protected:
+    void SetUp() override {
+        if (const std::string_view why = native::obstacle(chosen_instruction_set()); !why.empty())
+            GTEST_SKIP() << why;
+    }
+};
+
+/// It reads the time, two parameters and `states` scalars.
+std::shared_ptr<const Program> any_program(model::Graph& graph, std::mt19937& random, std::size_t states,
+                                           std::size_t size, std::size_t output_count) {
+    using model::Op;
+    std::vector nodes{graph.input(Op::time), graph.input(Op::parameter, 0), graph.input(Op::parameter, 1)};
+    for (std::size_t i = 0; i < states; ++i)
+        nodes.push_back(graph.input(Op::state, i));
+    grow_graph(graph, nodes, size, random);
+    std::vector<model::NodeId> outputs(output_count);
+    std::ranges::generate(outputs, [&] { return nodes[random() % nodes.size()]; });
+    return compile_program(graph, outputs);
+}
+
+template <class T>
+std::vector<std::uint64_t> all_bits(const std::vector<T>& values) {
+    std::vector<std::uint64_t> all(values.size());
+    std::ranges::transform(values, all.begin(), bits);
+    return all;
+}
+
+template <class T>
+void expect_interpreters_bits(const std::shared_ptr<const Program>& program, std::size_t lanes,
+                              std::mt19937& random) {
+    const std::size_t count = program->outputs.size();
+    LaneRows<T> t(1, lanes);
+    LaneRows<T> state(3, lanes);
+    LaneRows<T> parameters(2, lanes);
+    LaneRows<T> results(count, lanes);
+    for (LaneRows<T>* rows : {&t, &state, &parameters})
+        std::ranges::generate(*rows, [&] { return static_cast<T>(awkward_number(random, 5)); });
+    native::BlockFunction<T> block(program, lanes, chosen_instruction_set());
+    native::Function<T> one(program);
+    std::vector<T> got(count);
+    for (std::uint32_t i = 0; i < runs_until_native; ++i) {
+        block.evaluate(t.data(), state.data(), results.data());
+        one.evaluate(0, state.data(), got.data());
+    }
+    ASSERT_TRUE(block.is_native() && one.is_native());
+    block.set_parameters(parameters);
+    block.evaluate(t.data(), state.data(), results.data());
+
+    // `Function` asks the interpreter about a NaN, so this goes to the machine code alone.
+    native::Body<T> body(1, chosen_instruction_set());
+    Interpreter<T> interpreter(program);
+    std::vector<T> wanted(count);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const std::array y{state[0][lane], state[1][lane], state[2][lane]};
+        interpreter.set_parameters(std::array{parameters[0][lane], parameters[1][lane]});
+        ASSERT_TRUE(body.run(*program, interpreter.prepared(), &t[0][lane], y.data(), got.data()));
+        interpreter.evaluate(t[0][lane], y.data(), wanted.data());
+        ASSERT_EQ(all_bits(got), all_bits(wanted));
+        for (std::size_t i = 0; i < count; ++i)
+            got[i] = results[i][lane];
+        ASSERT_EQ(all_bits(got), all_bits(wanted)) << "in lane " << lane;
+    }
+}
+
+TEST_F(Native, GivesTheInterpretersBitsOnRandomGraphs) {
+    std::mt19937 random(16);
+    for (std::size_t trial = 0; trial < 200 && !HasFailure(); ++trial) {
+        SCOPED_TRACE(trial);
+        const std::size_t size = trial % 100 == 0 ? 4000 : 10 + (random() % 200);
+        model::Graph graph;
+        const auto program = any_program(graph, random, 3, size, size / 3);
+        expect_interpreters_bits<double>(program, lane_group * (1 + (trial % 4)), random);
+        expect_interpreters_bits<float>(program, lane_group * (1 + (trial % 4)), random);
+    }
+}
+
+TEST_F(Native, NamesATableMissAsTheInterpreterDoes) {
+    model::Graph graph;
+    const std::size_t table = graph.add_table({.name = "ramp", .x = {0, 1}, .y = {0, 6}});
+    const model::NodeId value = graph.look_up(table, graph.input(model::Op::state, 0));
+    native::Function<double> function(compile_program(graph, {&value, 1}));
+    double x = 0.5;
+    double result = 0;
+    for (std::uint32_t i = 0; i < runs_until_native; ++i)
+        function.evaluate(0, &x, &result);
+    EXPECT_TRUE(function.is_native());
+    EXPECT_EQ(result, 3);
+    EXPECT_FALSE(function.table_miss());
+    x = 1.5;
+    function.evaluate(7, &x, &result);
+    ASSERT_TRUE(function.table_miss());
+    EXPECT_EQ(function.table_miss()->at, 1.5);
+    EXPECT_EQ(function.table_miss()->t, 7);
+}
+
+/// Two positions and their velocities, under an interpreted force.
+template <class T>
+struct Interpreted : FlatSums<T> {
+    using State = std::vector<T>;
+    Interpreter<T> interpreter;
+    bool reads_velocity = true;
+
+    auto position(auto& y) const { return std::span(y.data(), 2); }
+    auto velocity(auto& y) const { return std::span(y.data() + 2, 2); }
+    auto kicked(auto& y) const { return velocity(y); }
+    void force(double t, const State& y, State& out) { interpreter.evaluate(t, y.data(), out.data() + 2); }
+    void rates(double t, const State& y, State& out) {
+        std::ranges::copy(velocity(y), out.begin());
+        force(t, y, out);
+    }
+};
+
+template <class T>
+void expect_kernels_bits(const MethodInfo& method, bool reads_velocity, std::mt19937& random) {
+    using State = std::vector<T>;
+    model::Graph graph;
+    const auto force = any_program(graph, random, reads_velocity ? 4 : 2, 40, 2);
+    Interpreted<T> system{{}, Interpreter<T>(force), reads_velocity};
+    const auto& weights = weights_of<T>(method, reads_velocity);
+    native::Steps<T> steps(
+        {.force = force.get(), .size = 4, .positions = 2, .set = &chosen_instruction_set()});
+    const auto any_state = [&] {
+        State y(4);
+        std::ranges::generate(y, [&] { return static_cast<T>(awkward_number(random, 12)); });
+        return y;
+    };
+    for (std::uint32_t trial = 1; trial < 2 * runs_until_native; ++trial) {
+        system.interpreter.set_parameters(any_state());
+        const auto tick = detail::stride_between<T>(awkward_number(random, 20), awkward_number(random, 20));
+        const detail::CarriedPoint<State> from{any_state(), any_state()};
+        const detail::Tolerance<State> tolerance{any_state(), T(0.001)};
+        detail::CarriedPoint<State> wanted = from;
+        detail::Scratch<State, detail::most_stages> work{.stage = from.y};
+        work.k.fill(from.y);
+        auto k = work.k;
+        detail::evaluate_start(weights, system, tick.t, from.y, work.k[0]);
+        if (weights.last_is_first)
+            k[0] = work.k[0];
+        detail::chained_step(weights, system, tick, from, wanted, work);
+        State error(4);
+        detail::estimate_error(weights, system, tick, work, error);
+
+        const auto write_time = [&](const double* fraction, T* time) {
+            *time = static_cast<T>(fraction == nullptr ? tick.t : tick.at(*fraction));
+        };
+        detail::CarriedPoint<State> got{State(4), State(4)};
+        State got_error(4);
+        State squares(2);
+        const bool stepped = steps.template step<decltype(write_time)>(
+            {weights, reads_velocity, system.interpreter.prepared(), &tick.h, write_time}, from, got, k);
+        const bool measured =
+            steps.measure_error(weights, &tick.h, from.y, got.y, k, got_error,
+                                {tolerance.atol.data(), &tolerance.rtol, &squares[0], &squares[1]});
+        ASSERT_EQ(stepped && measured, trial >= runs_until_native);
+        if (!stepped)
+            continue;
+        ASSERT_EQ(all_bits(got.y), all_bits(wanted.y));
+        ASSERT_EQ(all_bits(got.carry), all_bits(wanted.carry));
+        ASSERT_EQ(*steps.checked() == 0, detail::all_finite(wanted.y));
+        if (method.error_controlled()) {
+            ASSERT_EQ(all_bits(got_error), all_bits(error));
+            ASSERT_EQ(bits(squares[0]), bits(tolerance.squares(error, from.y, wanted.y)));
+            ASSERT_EQ(bits(squares[1]),
+                      bits(weights.has_low_estimate ? tolerance.squares(work.stage, from.y, wanted.y) : 0));
+        }
+    }
+}
+
+TEST_F(Native, GivesTheKernelsBitsForEveryExplicitMethod) {
+    std::mt19937 random(17);
+    for (const MethodInfo& method : catalogue) {
+        for (int trial = 0; trial < 6 && !method.implicit && !HasFailure(); ++trial) {
+            SCOPED_TRACE(fmt::format("{}, trial {}", method.name, trial));
+            const bool reads_velocity = trial % 2 == 1 && method.detail_velocity_table->accepts_velocity;
+            expect_kernels_bits<double>(method, reads_velocity, random);
+            expect_kernels_bits<float>(method, reads_velocity, random);
+        }
+    }
+}
+
+/// From here on this process is refused any memory with all of these rights.
+bool forbid_memory(unsigned rights) {
+    const auto step = [](unsigned code, unsigned value, std::uint8_t yes = 0, std::uint8_t no = 0) {
+        return sock_filter{static_cast<std::uint16_t>(code), yes, no, value};
+    };
+    std::array filter{step(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                      step(BPF_JMP | BPF_JEQ, SYS_mmap, 1, 0),
+                      step(BPF_JMP | BPF_JEQ, SYS_mprotect, 0, 4),
+                      step(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[2])),
+                      step(BPF_ALU | BPF_AND, rights),
+                      step(BPF_JMP | BPF_JEQ, rights, 0, 1),
+                      step(BPF_RET, SECCOMP_RET_ERRNO | EACCES),
+                      step(BPF_RET, SECCOMP_RET_ALLOW)};
+    const sock_fprog program{filter.size(), filter.data()};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+/// Prints what 3 * 3 comes to under that rule, and what computed it.
+[[noreturn]] void square_three_without(unsigned rights) {
+    model::Graph graph;
+    const model::NodeId x = graph.input(model::Op::state, 0);
+    const model::NodeId square = graph.multiply(x, x);
+    native::Function<double> function(compile_program(graph, {&square, 1}));
+    const bool forbidden = forbid_memory(rights);
+    const double three = 3;
+    double result = 0;
+    for (std::uint32_t i = 0; i < 2 * runs_until_native; ++i)
+        function.evaluate(0, &three, &result);
+    fmt::print(stderr, "{} by {}", result, function.is_native() ? "machine code" : "the interpreter");
+    std::_Exit(forbidden ? 0 : 1);
+}
+
+TEST_F(Native, NeedsNoMemoryThatIsBothWritableAndExecutable) {
+    EXPECT_EXIT(square_three_without(PROT_WRITE | PROT_EXEC), testing::ExitedWithCode(0),
+                "9 by machine code");
+}
+
+TEST_F(Native, GivesWayToTheInterpreterWhereExecutableMemoryIsForbidden) {
+    EXPECT_EXIT(square_three_without(PROT_EXEC), testing::ExitedWithCode(0), "9 by the interpreter");
+}
+
+} // namespace
+} // namespace stepwell::engine
