@@ -48,7 +48,7 @@ struct detail::ImplicitSupport {
             detail::copy_whole(storage.from.y, y);
             storage.to = storage.from;
             storage.stages.linear.evaluations = 0;
-            ImplicitStepper<Weights, S, DenseSolver<S>, ImplicitStorage<S>&> stepper(weights, storage.stages);
+            ImplicitStepper<Weights, S, SolverFor<S>, ImplicitStorage<S>&> stepper(weights, storage.stages);
             stepper.adopt(storage.from.y);
             const Time end = tick.t + tick.dt;
             const Status status = stepper.attempt(

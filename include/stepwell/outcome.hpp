@@ -49,8 +49,9 @@ struct [[nodiscard]] BasicOutcome {
         case Status::stopped: return "stopped by an event";
         case Status::bad_options:
             return "bad options: `to` must be given and finite, a fixed step given and large enough to move "
-                   "the time, tolerances and intervals positive, sizes matching, obstacles of a real size, "
-                   "restitution from 0 to 1 and friction not negative";
+                   "the time, tolerances and intervals positive, sizes matching, a sparsity complete and not "
+                   "too "
+                   "large, obstacles of a real size, restitution from 0 to 1 and friction not negative";
         case Status::too_many_steps: return "too many steps: take larger ones, or raise max_steps";
         case Status::tolerance_too_small: return "rtol is below what this precision can give: raise it";
         case Status::non_finite: return "a variable is not finite: check the model, or take a smaller step";

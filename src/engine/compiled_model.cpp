@@ -105,7 +105,7 @@ ReactionPrograms CompiledModel::make_reaction(const model::Reaction& reaction) {
 }
 
 const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
-    Lazy& lazy = jacobians_[dynamics.locked ? 1 : 0];
+    Lazy<JacobianProgram>& lazy = jacobians_[dynamics.locked ? 1 : 0];
     std::call_once(lazy.once, [&] {
         model::Graph extended = graph;
         std::vector<NodeId> inputs;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/interpreter/bytecode.hpp"
+#include "engine/solver_plan.hpp"
 #include "model/graph/narrows.hpp"
 #include "model/graph/switches.hpp"
 #include "model/model.hpp"
@@ -66,6 +67,7 @@ struct CompiledModel {
 
     /// Made when first asked for, as only implicit methods and `stability` need it.
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
+    [[nodiscard]] const SolverPlan& solver_plan(const Dynamics& dynamics) const;
 
 private:
     ProgramId add_program(std::span<const model::NodeId> nodes);
@@ -74,11 +76,13 @@ private:
                      std::span<const model::NodeId> watched);
     ReactionPrograms make_reaction(const model::Reaction& reaction);
 
+    template <class Value>
     struct Lazy {
         std::once_flag once;
-        JacobianProgram value;
+        Value value;
     };
-    mutable std::array<Lazy, 2> jacobians_;
+    mutable std::array<Lazy<JacobianProgram>, 2> jacobians_;
+    mutable std::array<Lazy<SolverPlan>, 2> solver_plans_;
 };
 
 } // namespace stepwell::engine

@@ -74,12 +74,18 @@ public:
     template <class Matrix>
     bool jacobian(double t, const State& y, Matrix& matrix) {
         matrix.setZero();
-        each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
-            if (column < y.size())
-                matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) = value;
-        });
+        [[maybe_unused]] const std::uint32_t* place = solver_plan().places.data();
+        each_partial(
+            t, y, [&]([[maybe_unused]] std::size_t row, [[maybe_unused]] std::size_t column, T value) {
+                if constexpr (requires { matrix.pattern; })
+                    matrix.values[*place++] += value;
+                else if (column < y.size())
+                    matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) += value;
+            });
         return !contacts_.holding();
     }
+    [[nodiscard]] const SolverPlan& solver_plan() const { return compiled_->solver_plan(*dynamics_); }
+    [[nodiscard]] const auto& sparse_plan() const { return solver_plan().sparse; }
     bool time_derivative(double t, const State& y, State& out);
 
     /// Calls `use(row, column, value)` for the partial derivatives of the rates; the last column is time.

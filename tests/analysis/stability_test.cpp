@@ -115,13 +115,71 @@ TEST(Stability, TheSatelliteEscapesFarBelowTheLinearLimit) {
     EXPECT_NEAR(method["real_runs"][1]["escapes_at"].number(), 371, 45); // steps are tried 12% apart
 }
 
-TEST(Stability, RefusesALargeModel) {
-    std::string chain;
-    for (int i = 0; i < 201; ++i)
-        chain += "[state.y" + std::to_string(i) + "]\nstart = 1\nrate = 0\n";
-    const Result result = run_stepwell("stability", chain, "--duration 1");
-    EXPECT_EQ(result.status, 2);
-    EXPECT_TRUE(says(result.err, "200"));
+/// 201 states. In `equation`, L, M and R stand for a state's left neighbour, itself and its right neighbour.
+std::string row_of(std::string_view key, std::string_view equation, bool ring = false) {
+    constexpr int count = 201;
+    std::string text = "[state.wall]\nstart = 0\n" + std::string(key) + " = 0\n";
+    for (int i = 0; i < count; ++i) {
+        const auto name = [&](int j) {
+            return ring || (j >= 0 && j < count) ? "u" + std::to_string((j + count) % count) : "wall";
+        };
+        text += "[state." + name(i) + "]\nstart = " + std::to_string(std::sin(i * i)) + "\n" +
+                std::string(key) + " = \"";
+        for (const char c : equation) {
+            const std::size_t which = std::string_view("LMR").find(c);
+            text += which != std::string_view::npos ? name(i - 1 + static_cast<int>(which))
+                    : c == '#'                      ? std::to_string(i)
+                                                    : std::string(1, c);
+        }
+        text += "\"\n";
+    }
+    return text;
+}
+
+/// The largest eigenvalue of -(L - 2 M + R).
+const double sharpest = 4 * std::pow(std::cos(std::numbers::pi / 404), 2);
+
+void expect_just_below(const Json& method, double limit) {
+    EXPECT_LE(method["max_step"].number(), limit) << method.dump();
+    EXPECT_GT(method["max_step"].number(), 0.9999 * limit) << method.dump();
+}
+
+TEST(LargeStability, Heat) {
+    const Json methods = limits(row_of("rate", "L - 2*M + R"), "euler,rk4,backward-euler");
+    expect_just_below(methods[0], 2 / sharpest);
+    expect_just_below(methods[1], 2.785293563 / sharpest);
+    EXPECT_TRUE(methods[0]["confirmed"].boolean());
+    EXPECT_TRUE(methods[2]["max_step"].is_null());
+}
+
+// Light and heavy masses in turn: omega^2 = k (s + sqrt(s^2 - 4 a b sin(q)^2)), s = a + b, with a, b = 1 /
+// mass.
+TEST(LargeStability, AStringOfUnequalMasses) {
+    const Json methods =
+        limits(row_of("acceleration", "(L - 2*M + R) / (1 + 3 * mod(#, 2))"), "verlet,euler");
+    const double squared = 1.25 + std::sqrt((1.25 * 1.25) - std::pow(std::sin(std::numbers::pi / 202), 2));
+    expect_just_below(methods[0], 2 / std::sqrt(squared));
+    EXPECT_EQ(methods[1]["max_step"].number(), 0);
+}
+
+// A mode has k = 100 s and c = 2 s + 0.1. Semi-implicit Euler needs k h^2 + 2 c h < 4, and Euler k h < c.
+TEST(LargeStability, ADampedString) {
+    const Json methods =
+        limits(row_of("acceleration", "100 * (L - 2*M + R) + 2 * (L' - 2*M' + R') - 0.1 * M'"),
+               "semi-implicit-euler,euler");
+    const double k = 100 * sharpest;
+    const double c = (2 * sharpest) + 0.1;
+    expect_just_below(methods[0], (std::sqrt((c * c) + (4 * k)) - c) / k);
+    expect_just_below(methods[1], c / k);
+}
+
+TEST(LargeStability, Flows) {
+    // Courant's limit, though each cell alone would allow twice that.
+    EXPECT_NEAR(limits(row_of("rate", "L - M"), "euler")[0]["max_step"].number(), 1, 0.01);
+    // The longest waves need h < 2 D / c^2.
+    EXPECT_NEAR(
+        limits(row_of("rate", "(L - R) / 2 + 0.1 * (L - 2*M + R)", true), "euler")[0]["max_step"].number(),
+        0.2, 0.002);
 }
 
 } // namespace

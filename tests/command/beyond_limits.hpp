@@ -44,8 +44,10 @@ inline std::vector<BeyondLimit> beyond_limits() {
              repeated("\"f{0}(a)\" = \"f{1}(a + 1) * f{1}(2*a)\"\n", 60),
          "run big.toml"},
         {"20,000", many(90'000), "run big.toml"},
-        {"2,000", many(20'000), "run big.toml --method rodas5p"},
-        {"200", many(20'000), "stability big.toml --method rk4"},
+        {"2,000",
+         many(2001) + "[state.y]\nstart = 1\nacceleration = -1\n[[contact]]\nbody = 'y'\nplane = { point = "
+                      "0, normal = 1 }\n",
+         "run big.toml --method rodas5p"},
         {"64 million", one("-x") + "[[plot]]\nname = \"p\"\nsize = [100000, 100000]\n", "check big.toml"},
         {"--max-steps", one("-x"), "run big.toml --method rk4 --step 1e-12"},
     };

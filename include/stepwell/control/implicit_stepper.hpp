@@ -6,7 +6,7 @@
 
 namespace stepwell::detail {
 
-template <class S, LinearSolver Solver = DenseSolver<S>>
+template <class S, LinearSolver Solver = SolverFor<S>>
 struct ImplicitStorage {
     static constexpr std::size_t most_slots = 8;
     Scratch<S, most_slots> work{};
@@ -25,7 +25,7 @@ struct ImplicitStorage {
 };
 
 /// `Storage` is an ImplicitStorage or a reference to one.
-template <class Weights, class S, LinearSolver Solver = DenseSolver<S>,
+template <class Weights, class S, LinearSolver Solver = SolverFor<S>,
           class Storage = ImplicitStorage<S, Solver>>
 class ImplicitStepper {
 public:
@@ -157,7 +157,8 @@ private:
         if (!linearised_) {
             if (!evaluate(system, tick.t, from.y, start_rates))
                 return Status::non_finite;
-            linear.form(system, tick.t, from.y, start_rates, tick.h);
+            if (!linear.form(system, tick.t, from.y, start_rates, tick.h))
+                return Status::bad_options;
             linear.time_derivative(system, tick, from.y, start_rates, time_rates);
             linearised_ = detail::all_finite(time_rates);
         }
@@ -211,7 +212,8 @@ private:
                 continue;
             }
             if (progress.needs_jacobian) {
-                storage_.linear.form(system, t, point, storage_.rates[0], tick.h);
+                if (!storage_.linear.form(system, t, point, storage_.rates[0], tick.h))
+                    return Status::bad_options;
                 storage_.linear.factor(shift(tick));
                 if constexpr (requires { system.forget_wall(); })
                     system.forget_wall();

@@ -172,7 +172,7 @@ public:
             const bool struggling = rejections > 0 && is_struggle(rejections, tick_.dt, span());
             tick_ = trial_stride<Real>(t, h_, limit, options_.largest_step);
             const auto [status, error] = judged_trial(system, rejections, struggling);
-            if (status != Status::ok && detail::met_wall(system)) {
+            if (status != Status::ok && (status == Status::bad_options || detail::met_wall(system))) {
                 fresh_ = fresh;
                 return status;
             }

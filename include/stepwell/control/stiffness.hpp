@@ -10,12 +10,17 @@ struct StiffnessCheck {
     static constexpr std::uint64_t evaluations = 5;
     double patience = 100'000; ///< a stiff run that needs no more steps than this may finish
     int strikes = 0;
-    bool may_relax = false; ///< with an implicit method, it recognises steps that an explicit one could take
+    /// With an implicit method, it recognises steps below this multiple of the fastest mode's time, which an
+    /// explicit one could take more cheaply.
+    double relax_below = 0;
+    bool eager = false;           ///< where steps are dear, it looks often at the start and after a strike
+    std::uint64_t not_before = 0; ///< a step's number
 
     /// Whether to call `confirms` before step number `steps`, of which `steps_left` more are foreseen.
     [[nodiscard]] bool due(const Table& table, std::uint64_t steps, double steps_left) const {
-        return steps % interval == interval - 1 && (table.stability_limit > 0 || may_relax) &&
-               steps_left > patience;
+        const bool often = eager && (steps < interval / 2 || strikes > 0);
+        return (often ? steps % 2 == 1 : steps % interval == interval - 1) && steps >= not_before &&
+               (table.stability_limit > 0 || relax_below > 0) && steps_left > patience;
     }
 
     /// Estimates the Jacobian's spectral radius by power iteration from the last step's error estimate, which
@@ -36,7 +41,8 @@ struct StiffnessCheck {
         // The mean of two rounds, as an oscillation trades position for velocity in each.
         const double radius = std::sqrt(earlier * size) / nudge;
         const double reach = radius * static_cast<double>(std::abs(h));
-        const bool ill_suited = table.stability_limit > 0 ? reach > 0.7 * table.stability_limit : reach < 0.3;
+        const bool ill_suited =
+            table.stability_limit > 0 ? reach > 0.7 * table.stability_limit : reach < relax_below;
         strikes = ill_suited ? strikes + 1 : 0;
         return strikes >= 3;
     }

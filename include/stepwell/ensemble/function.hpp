@@ -35,6 +35,8 @@ decltype(auto) bind_parameters(F& f, [[maybe_unused]] const Parameters& paramete
         return (f);
     } else if constexpr (is_in_place<std::remove_const_t<F>>) {
         return stepwell::in_place(detail::bind_parameters(f.function, parameters));
+    } else if constexpr (requires { f.plan.get(), f.fill; }) { // a Jacobian with a pattern
+        return f.with_fill([&](auto& fill) { return detail::bind_parameters(fill, parameters); });
     } else if constexpr (has_jacobian<std::remove_const_t<F>>) {
         return WithJacobian{detail::bind_parameters(f.function, parameters),
                             detail::bind_parameters(f.jacobian, parameters)};

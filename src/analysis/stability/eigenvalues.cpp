@@ -49,14 +49,15 @@ std::size_t Eigenpair::largest_part() const {
 std::vector<Eigenpair> eigenpairs(SquareMatrix matrix, Vectors vectors) {
     if (!std::ranges::all_of(matrix.entries, [](double entry) { return std::isfinite(entry); }))
         return {};
-    balance(matrix);
+    if (vectors != Vectors::unscaled)
+        balance(matrix);
     const auto size = static_cast<Eigen::Index>(matrix.size);
     const Eigen::MatrixXd dense = Eigen::Map<Eigen::MatrixXd>(matrix.entries.data(), size, size).transpose();
-    const Eigen::EigenSolver<Eigen::MatrixXd> solver(dense, vectors == Vectors::yes);
+    const Eigen::EigenSolver<Eigen::MatrixXd> solver(dense, vectors != Vectors::no);
     if (solver.info() != Eigen::Success)
         return {};
     const Eigen::MatrixXcd shapes =
-        vectors == Vectors::yes ? solver.eigenvectors() : Eigen::MatrixXcd(0, size);
+        vectors != Vectors::no ? solver.eigenvectors() : Eigen::MatrixXcd(0, size);
     std::vector<Eigenpair> pairs;
     for (Eigen::Index i = 0; i < size; ++i) {
         const std::complex<double>* shape = shapes.data() + (i * shapes.rows());

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace stepwell::analysis {
@@ -24,7 +25,8 @@ struct Eigenpair {
     [[nodiscard]] std::size_t largest_part() const;
 };
 
-enum class Vectors : bool { no, yes };
+/// `unscaled` ones are in the matrix's own coordinates.
+enum class Vectors : std::uint8_t { no, yes, unscaled };
 
 /// Empty if an entry isn't finite, or the iteration fails.
 std::vector<Eigenpair> eigenpairs(SquareMatrix matrix, Vectors vectors);

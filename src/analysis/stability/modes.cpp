@@ -1,9 +1,11 @@
 #include "analysis/stability/modes.hpp"
 
+#include "analysis/stability/projection.hpp"
 #include "model/model.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace stepwell::analysis {
 
@@ -11,29 +13,6 @@ namespace {
 
 /// Damping or growth below this fraction of a mode's frequency is taken for rounding.
 constexpr double neutral_ratio = 1e-9;
-
-/// For each scalar, those that it depends on at any remove. A position and its velocity stay together.
-std::vector<std::vector<bool>> influences(std::span<const double> jacobian, std::size_t n,
-                                          std::size_t positions) {
-    std::vector<std::vector<std::size_t>> reads(n);
-    for (std::size_t i = 0; i < n; ++i) {
-        for (std::size_t j = 0; j < n; ++j)
-            if (jacobian[(i * n) + j] != 0 || (j < positions && i == j + positions))
-                reads[i].push_back(j);
-    }
-    std::vector<std::vector<bool>> reaches(n, std::vector<bool>(n));
-    for (std::size_t i = 0; i < n; ++i) {
-        for (std::vector<std::size_t> open{i}; !open.empty();) {
-            const std::size_t next = open.back();
-            open.pop_back();
-            if (!reaches[i][next]) {
-                reaches[i][next] = true;
-                open.insert(open.end(), reads[next].begin(), reads[next].end());
-            }
-        }
-    }
-    return reaches;
-}
 
 bool is_undamped(const CoupledBlock& block) {
     const std::size_t p = block.positions;
@@ -85,8 +64,10 @@ void find_modes(CoupledBlock& block) {
     const auto negligible = [&](const Eigenpair& pair) {
         return std::abs(pair.value) <= negligible_rate * block.fastest;
     };
+    // A projection of waves that are written as first-order states is a little off the imaginary axis.
+    const double least_growth = block.margin > 0 && block.positions == 0 ? 0.01 : neutral_ratio;
     const auto grows = [&](const Eigenpair& pair) {
-        return !negligible(pair) && pair.value.real() > neutral_ratio * std::abs(pair.value);
+        return !negligible(pair) && pair.value.real() > least_growth * std::abs(pair.value);
     };
     block.growing = static_cast<std::size_t>(std::ranges::count_if(pairs, grows));
     for (const Eigenpair& pair : pairs) {
@@ -102,16 +83,62 @@ void find_modes(CoupledBlock& block) {
     }
 }
 
-/// Fills in the Jacobian. Time reversed, velocities change sign too, so that x' = v still holds.
-void cut_out(CoupledBlock& block, std::span<const double> jacobian, std::size_t n, bool backward) {
-    const std::size_t size = block.scalars.size();
-    const auto sign = [&](std::size_t i) { return i >= block.positions && i < 2 * block.positions ? -1 : 1; };
-    block.jacobian = SquareMatrix(size);
-    for (std::size_t i = 0; i < size; ++i) {
-        for (std::size_t j = 0; j < size; ++j) {
-            const double entry = jacobian[(block.scalars[i] * n) + block.scalars[j]];
-            block.jacobian(i, j) = backward ? -sign(i) * sign(j) * entry : entry;
+/// Time reversed, velocities change sign too, so that x' = v still holds. A velocity is given an entry for
+/// its position, which keeps the two together.
+SparseMatrix forward_jacobian(const model::Model& model, std::vector<engine::JacobianEntry> entries,
+                              bool backward) {
+    const auto p = static_cast<std::uint32_t>(model.positions);
+    const auto is_velocity = [p](std::uint32_t i) { return i >= p && i < 2 * p; };
+    for (engine::JacobianEntry& entry : entries)
+        entry.value *= backward && is_velocity(entry.row) == is_velocity(entry.column) ? -1 : 1;
+    for (std::uint32_t i = 0; i < p; ++i)
+        entries.push_back({p + i, i, 0});
+    return {model.integrated.size(), entries};
+}
+
+/// The entries among some scalars, which are in order.
+std::vector<engine::JacobianEntry> cut_out(const SparseMatrix& jacobian,
+                                           std::span<const std::size_t> scalars) {
+    std::vector<engine::JacobianEntry> entries;
+    for (std::uint32_t i = 0; i < scalars.size(); ++i) {
+        jacobian.each_in_row(scalars[i], [&](std::size_t column, double value) {
+            const auto found = std::ranges::lower_bound(scalars, column);
+            if (found != scalars.end() && *found == column)
+                entries.push_back({i, static_cast<std::uint32_t>(found - scalars.begin()), value});
+        });
+    }
+    return entries;
+}
+
+/// Of blocks that are alike, only the first is added.
+void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian, std::size_t positions,
+                double t, const Pulse& pulse) {
+    Coupling coupling = coupling_of(jacobian.pattern);
+    // Errors can grow from link to link of a one-way chain, as in an upwind flow, though no link's own modes
+    // do.
+    if (jacobian.size() > most_scalars_for_all_modes && coupling.longest_chain > 16) {
+        std::vector<std::size_t>& all = coupling.sets.emplace_back(jacobian.size());
+        std::iota(all.begin(), all.end(), std::size_t{0});
+    }
+    std::set<std::pair<std::size_t, std::vector<double>>> known;
+    for (std::vector<std::size_t>& scalars : coupling.sets) {
+        const std::vector<engine::JacobianEntry> entries = cut_out(jacobian, scalars);
+        const std::size_t size = scalars.size();
+        CoupledBlock block{.t = t, .scalars = std::move(scalars)};
+        block.positions = static_cast<std::size_t>(std::ranges::lower_bound(block.scalars, positions) -
+                                                   block.scalars.begin());
+        if (size > most_scalars_for_all_modes) {
+            project_on_extreme_modes(block, {size, entries}, pulse);
+        } else {
+            block.jacobian = SquareMatrix(size);
+            for (const engine::JacobianEntry& entry : entries)
+                block.jacobian(entry.row, entry.column) = entry.value;
         }
+        if (!known.emplace(block.positions, block.jacobian.entries).second)
+            continue;
+        block.oscillators = is_undamped(block);
+        block.oscillators ? find_oscillators(block) : find_modes(block);
+        blocks.push_back(std::move(block));
     }
 }
 
@@ -142,31 +169,6 @@ Degree degree_of(const model::Node& node, std::span<const Degree> degrees) {
 
 } // namespace
 
-std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span<const double> jacobian,
-                                            double t, bool backward) {
-    const std::size_t n = model.integrated.size();
-    const std::vector<std::vector<bool>> reaches = influences(jacobian, n, model.positions);
-    std::vector<bool> taken(n);
-    std::vector<CoupledBlock> blocks;
-    for (std::size_t first = 0; first < n; ++first) {
-        if (taken[first])
-            continue;
-        CoupledBlock block{.t = t};
-        for (std::size_t i = first; i < n; ++i) {
-            if (reaches[first][i] && reaches[i][first]) {
-                taken[i] = true;
-                block.scalars.push_back(i);
-                block.positions += i < model.positions ? 1 : 0;
-            }
-        }
-        cut_out(block, jacobian, n, backward);
-        block.oscillators = is_undamped(block);
-        block.oscillators ? find_oscillators(block) : find_modes(block);
-        blocks.push_back(std::move(block));
-    }
-    return blocks;
-}
-
 bool is_linear_and_constant(const model::Model& model) {
     std::vector<Degree> degrees;
     for (const model::Node& node : model.graph.nodes())
@@ -177,8 +179,8 @@ bool is_linear_and_constant(const model::Model& model) {
 }
 
 Linearisation linearise(const Problem& problem, const engine::Settings& span, const Pulse& pulse) {
-    constexpr std::uint64_t most_steps = 20'000;
     const model::Model& model = *problem.model;
+    const auto most_steps = std::clamp<std::uint64_t>(10'000'000 / (model.integrated.size() + 1), 16, 20'000);
     Linearisation result{.exact = is_linear_and_constant(model)};
 
     engine::Settings settings = controlled_settings(span, nullptr, 1e-6);
@@ -203,12 +205,12 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
     const double cost = std::pow(static_cast<double>(model.integrated.size()), 3);
     const auto samples = static_cast<std::uint64_t>(std::clamp(1e6 / cost, 4.0, 256.0));
     const std::uint64_t stride = (scout.steps() / samples) + 1;
-    std::vector<double> previous;
+    std::vector<engine::JacobianEntry> previous;
     do {
-        std::vector<double> jacobian = run.jacobian();
+        std::vector<engine::JacobianEntry> jacobian = run.jacobian();
         if (jacobian != previous) {
-            std::ranges::move(split_into_blocks(model, jacobian, run.time(), span.duration < 0),
-                              std::back_inserter(result.blocks));
+            add_blocks(result.blocks, forward_jacobian(model, jacobian, span.duration < 0), model.positions,
+                       run.time(), pulse);
             previous = std::move(jacobian);
         }
         if (pulse)

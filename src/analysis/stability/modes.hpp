@@ -29,14 +29,15 @@ struct CoupledBlock {
     std::vector<Mode> modes;
     std::size_t growing = 0; ///< how many eigenvalues grow in the true system
     double fastest = 0;      ///< the largest magnitude of any
+    /// If it stands for the extreme modes of a large block: the share by which they may be too slow.
+    double margin = 0;
 };
+
+/// Up to this size, all of a block's modes are found.
+inline constexpr std::size_t most_scalars_for_all_modes = 200;
 
 /// Rates this far below a block's fastest can't be told from a repeated zero.
 inline constexpr double negligible_rate = 1e-6;
-
-/// `jacobian` is row-major, over the model's integrated scalars.
-std::vector<CoupledBlock> split_into_blocks(const model::Model& model, std::span<const double> jacobian,
-                                            double t, bool backward);
 
 /// Whether the rates are linear in the state with constant coefficients, and nothing makes the state jump.
 bool is_linear_and_constant(const model::Model& model);

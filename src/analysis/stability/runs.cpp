@@ -13,7 +13,7 @@ namespace {
 /// The steps that one method may spend on one question.
 std::uint64_t step_allowance(const model::Model& model, const MethodInfo& method) {
     const auto n = static_cast<double>(model.integrated.size());
-    const double cost = method.implicit ? 20 + (n * n) : method.evaluations * (1 + (n / 8));
+    const double cost = method.implicit ? 20 + (n * std::min(n, 200.0)) : method.evaluations * (1 + (n / 8));
     return static_cast<std::uint64_t>(std::max(2e6 / cost, 400.0));
 }
 
@@ -28,7 +28,9 @@ double largest_integrated(const model::Model& model, Row row) {
 /// small factor a stretch; only exponential growth can reach a factor of a million.
 GrowthCheck watch_growth(const Problem& problem, engine::Settings settings) {
     const model::Model& model = *problem.model;
-    const std::uint64_t allowance = step_allowance(model, *settings.method) / 8;
+    // At 5% above a limit, it takes about 600 steps for rounding errors to grow that far.
+    const std::uint64_t allowance = std::max<std::uint64_t>(step_allowance(model, *settings.method) / 8,
+                                                            settings.method->implicit ? 0 : 768);
     settings.duration = std::copysign(settings.step * static_cast<double>(allowance), settings.duration);
     engine::Simulation run = problem.start(settings);
     GrowthCheck check{.step = settings.step};
@@ -160,6 +162,11 @@ void check_with_runs(Stability& stability, const Problem& problem, const engine:
                      const Pulse& pulse) {
     if (stability.fastest_rate == 0 || (stability.true_growth && !stability.estimate))
         return; // no step is large beside the motion, or any run must grow
+    if (problem.model->integrated.size() * stability.methods.size() > 150'000) {
+        stability.notes.emplace_back(
+            "real runs are left out, as the scalars times the methods are over 150,000");
+        return;
+    }
     const Problem endless = without_stops(problem);
     const std::vector<Envelope> envelopes =
         stability.estimate ? envelopes_of(problem, span) : std::vector<Envelope>{};

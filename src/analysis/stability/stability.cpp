@@ -13,6 +13,8 @@ namespace stepwell::analysis {
 
 namespace {
 
+constexpr std::size_t most_scalars_to_explain = 200'000;
+
 const std::string& state_name(const model::Model& model, std::size_t scalar) {
     const model::Group& group = model.groups[model.columns[model.integrated[scalar].column].group];
     return model.states[group.owner].name;
@@ -24,7 +26,8 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, const
     const model::Model& model = *problem.model;
     StepMap map(method, model::parameter_values(model, problem.overrides));
     for (const CoupledBlock& block : path.blocks) {
-        const StepLimit limit = map.limit(block, result.max_step);
+        StepLimit limit = map.limit(block, result.max_step * (1 + block.margin));
+        limit.step /= 1 + block.margin;
         if (limit.step < result.max_step) {
             if (limit.step < 0.999 * result.max_step) { // of equals, name the first
                 result.limited_by = state_name(model, limit.scalar);
@@ -43,17 +46,19 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, const
 Stability stability_limits(const Problem& problem, const engine::Settings& span,
                            std::span<const MethodInfo* const> methods, const Pulse& pulse) {
     const model::Model& model = *problem.model;
-    if (model.integrated.size() > most_scalars_for_stability) {
-        throw model::InputError(
-            fmt::format("stability takes at most {} scalar state variables; this model has {}",
-                        most_scalars_for_stability, model.integrated.size()));
-    }
     const Linearisation path = linearise(problem, span, pulse);
     Stability result{.estimate = !path.exact};
     for (const CoupledBlock& block : path.blocks) {
         result.fastest_rate = std::max(result.fastest_rate, block.fastest);
+        result.margin = std::max(result.margin, block.margin);
         result.true_growth = result.true_growth || block.growing > 0;
         std::ranges::transform(block.modes, std::back_inserter(result.modes), &Mode::rate);
+    }
+    if (result.margin > 0) {
+        result.notes.push_back(
+            fmt::format("the model is large, so only its extreme modes were found, and the "
+                        "limits were lowered by {:.1g}% to be safe",
+                        100 * result.margin));
     }
     if (path.cut_short_at) {
         result.notes.push_back(
@@ -74,7 +79,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
 
 std::optional<std::string> explain_blow_up(const Problem& problem, const engine::Settings& settings) {
     const model::Model& model = *problem.model;
-    if (settings.error_controlled() || model.integrated.size() > most_scalars_for_stability ||
+    if (settings.error_controlled() || model.integrated.size() > most_scalars_to_explain ||
         engine::refusal(*problem.compiled, settings, problem.overrides)) {
         return std::nullopt;
     }

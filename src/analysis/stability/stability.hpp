@@ -13,8 +13,6 @@
 
 namespace stepwell::analysis {
 
-inline constexpr std::size_t most_scalars_for_stability = 200;
-
 /// A real run at a step near an exact limit.
 struct GrowthCheck {
     double step = 0;
@@ -48,6 +46,8 @@ struct MethodStability {
 
 struct Stability {
     bool estimate = false; ///< unless the model is linear with constant coefficients
+    /// If only the extreme modes were found: the share by which the limits were lowered, to be safe.
+    double margin = 0;
     double fastest_rate = 0;
     bool true_growth = false;                ///< some mode grows in the true system, and was left out
     std::vector<std::complex<double>> modes; ///< the rates of the others, one of each conjugate pair
@@ -55,7 +55,6 @@ struct Stability {
     std::vector<MethodStability> methods;
 };
 
-/// Throws `model::InputError` for a model of more than `most_scalars_for_stability`.
 Stability stability_limits(const Problem& problem, const engine::Settings& span,
                            std::span<const MethodInfo* const> methods, const Pulse& pulse = {});
 

@@ -18,14 +18,14 @@ template <std::floating_point T>
 class LanePacer {
 public:
     LanePacer(const LanePlan& plan, LaneStepper<T>& stepper)
-        : options_(plan.options), stepper_(&stepper), table_(&stepper.weights().source()),
-          all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
+        : options_(plan.options), stiffness_(plan.stiffness), stepper_(&stepper),
+          table_(&stepper.weights().source()), all_(~LaneMask{0} >> (most_lanes - stepper.lanes())),
           every_atol_given_(std::ranges::find(plan.atol, 0) == plan.atol.end()) {
         if (options_.fixed)
             grid_ = detail::Grid<double>(options_.from, options_.to, options_.step);
         control_.to = options_.to;
         control_.largest_step = options_.largest_step;
-        control_.patience = plan.patience;
+        control_.patience = plan.stiffness.patience;
         control_.scalars = static_cast<double>(plan.atol.size());
         control_.error_power = table_->error_power;
         control_.has_low = stepper.weights().has_low_estimate;
@@ -54,7 +54,8 @@ public:
         LaneMask found = 0;
         for_each_lane(lanes & far_off_, [&](std::size_t lane) {
             Tally& tally = tallies_[lane];
-            detail::StiffnessCheck check{.patience = control_.patience, .strikes = tally.strikes};
+            detail::StiffnessCheck check = stiffness_;
+            check.strikes = tally.strikes;
             if (check.due(*table_, steps(lane), detail::huge<double>)) {
                 probe.select(lane);
                 found |= probe.confirms(check) ? lane_bit(lane) : 0;
@@ -157,6 +158,7 @@ private:
     LaneControl<T> control_;
     std::array<Tally, most_lanes> tallies_{};
     Options options_;
+    detail::StiffnessCheck stiffness_;
     detail::Grid<double> grid_;
     LaneStepper<T>* stepper_;
     const detail::Table* table_;

@@ -82,9 +82,7 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
         .method = &first_method(settings),
         .dynamics = settings.error_controlled() ? &compiled.located : &compiled.sampled,
         .options = driver_options(settings),
-        .patience = settings.method == nullptr && model.integrated.size() <= most_implicit_scalars
-                        ? automatic_patience
-                        : detail::StiffnessCheck{}.patience,
+        .stiffness = stiffness_check(model, settings),
         .atol = settings.atol,
         .positions = model.positions,
         .reads_velocity = needs_velocity(model),

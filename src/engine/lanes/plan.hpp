@@ -28,8 +28,8 @@ struct LanePlan {
     MemberPlan members;
     const MethodInfo* method = nullptr;
     const Dynamics* dynamics = nullptr;
-    Options options;          ///< complete
-    double patience = 0;      ///< of the stiffness check
+    Options options; ///< complete
+    detail::StiffnessCheck stiffness;
     std::vector<double> atol; ///< one for each integrated scalar
     std::size_t positions = 0;
     bool reads_velocity = false;

@@ -39,11 +39,10 @@ std::string failure_message(const model::Model& model, const Settings& settings,
             when, name,
             shown_value(failure.value, model.columns[model.integrated.at(failure.scalar).column].unit, 6));
     case Status::stiff:
-        return fmt::format("the system is stiff at {}: {} holds {} to tiny steps; {}", when, name,
-                           method.name,
-                           model.integrated.size() <= most_implicit_scalars
-                               ? model::worded("use <method rodas5p>")
-                               : "it is too large for rodas5p, so soften it or use a fixed step");
+        return fmt::format(
+            "the system is stiff at {}: {} holds {} to tiny steps; {}", when, name, method.name,
+            settings.method != nullptr ? model::worded("use <method rodas5p>")
+                                       : "it is too large for rodas5p, so soften it or use a fixed step");
     case Status::newton_failed:
         return model::worded(
             "Newton's iteration found no value of {} for the step to {}; take a smaller step, or "

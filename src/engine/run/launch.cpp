@@ -11,6 +11,12 @@
 
 namespace stepwell::engine {
 
+detail::StiffnessCheck stiffness_check(const model::Model& model, const Settings& settings) {
+    if (settings.method != nullptr)
+        return {};
+    return {.patience = automatic_patience, .eager = model.integrated.size() > detail::always_dense};
+}
+
 const MethodInfo& first_method(const Settings& settings) {
     static const MethodInfo& loose = *find_method("tsit5");
     static const MethodInfo& tight = *find_method("dop853");

@@ -4,6 +4,7 @@
 #include "engine/compiled_model.hpp"
 #include "engine/run/simulation.hpp"
 
+#include <stepwell/control/stiffness.hpp>
 #include <stepwell/methods/run_time_weights.hpp>
 #include <stepwell/options.hpp>
 
@@ -15,10 +16,11 @@
 
 namespace stepwell::engine {
 
-inline constexpr std::size_t most_implicit_scalars = 2000;
 /// A stiff run with no named method changes to rodas5p if it foresees more explicit steps than this.
 inline constexpr double automatic_patience = 1000;
 
+/// How an explicit method watches for stiffness.
+detail::StiffnessCheck stiffness_check(const model::Model& model, const Settings& settings);
 /// The named method, or the explicit one that an automatic choice starts with.
 const MethodInfo& first_method(const Settings& settings);
 /// Whether a second-order method must use its table for forces that read velocity.

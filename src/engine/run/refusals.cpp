@@ -77,6 +77,17 @@ std::optional<std::string> start_refusal(const model::Model& model, const Settin
     return std::nullopt;
 }
 
+std::optional<std::string> solver_refusal(const CompiledModel& compiled, const Settings& settings) {
+    const MethodInfo& method = first_method(settings);
+    if (!method.implicit)
+        return std::nullopt;
+    const SolverPlan& plan =
+        compiled.solver_plan(settings.error_controlled() ? compiled.located : compiled.sampled);
+    if (!plan.obstacle)
+        return std::nullopt;
+    return fmt::format("{} is implicit, and {}; use an explicit method", method.name, *plan.obstacle);
+}
+
 std::optional<std::string> schedule_refusal(const CompiledModel& compiled, const Settings& settings,
                                             const Launch& launch) {
     const model::Model& model = *compiled.model;
@@ -136,12 +147,6 @@ std::optional<std::string> method_refusal(const model::Model& model, const Metho
             "acceleration, or changes the state even in a step of no length. Use an [[event]] for the bounce",
             method.name);
     }
-    if (method.implicit && model.integrated.size() > most_implicit_scalars) {
-        return fmt::format(
-            "{} is implicit, which allows at most 2,000 scalar state variables, and this model "
-            "has {}; use an explicit method",
-            method.name, model.integrated.size());
-    }
     return std::nullopt;
 }
 
@@ -163,6 +168,8 @@ std::optional<std::string> launch_refusal(const CompiledModel& compiled, const S
                                           const Launch& launch) {
     const model::Model& model = *compiled.model;
     if (auto refused = settings_refusal(model, settings))
+        return refused;
+    if (auto refused = solver_refusal(compiled, settings))
         return refused;
     if (auto refused = start_refusal(model, settings, launch))
         return refused;

@@ -20,8 +20,7 @@ public:
                   driver_options(settings),
                   settings.atol.empty() ? State(y.size())
                                         : State(settings.atol.begin(), settings.atol.end())) {
-        if (may_go_implicit())
-            driver_.pacer().stiffness().patience = automatic_patience;
+        driver_.pacer().stiffness() = stiffness_check(scenario(), settings_);
         driver_.start();
         for (std::size_t i = 0; i < scenario().events.size(); ++i) {
             if (driver_.watches()[i].first_side == 0 &&
@@ -190,15 +189,14 @@ public:
 
     [[nodiscard]] double time_rounding() const override { return driver_.model().time_rounding(); }
 
-    std::vector<double> jacobian() override {
-        const std::size_t n = driver_.state().size();
-        std::vector<double> matrix(n * n);
-        driver_.model().each_partial(driver_.time(), driver_.state(),
-                                     [&](std::size_t i, std::size_t j, T value) {
-                                         if (j < n)
-                                             matrix[(i * n) + j] = value;
-                                     });
-        return matrix;
+    std::vector<JacobianEntry> jacobian() override {
+        std::vector<JacobianEntry> entries;
+        const auto add = [&](std::size_t i, std::size_t j, T value) {
+            if (j < driver_.state().size() && value != 0)
+                entries.push_back({static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j), value});
+        };
+        driver_.model().each_partial(driver_.time(), driver_.state(), add);
+        return entries;
     }
 
     std::vector<double> rates(double t, std::span<const double> state) override {
@@ -217,20 +215,33 @@ private:
             return {y};
     }
 
-    [[nodiscard]] bool may_go_implicit() const {
-        return settings_.method == nullptr && scenario().integrated.size() <= most_implicit_scalars;
-    }
-
     /// Changes an automatic choice to rodas5p if the run has just proved stiff, and back for a stretch that
-    /// isn't.
+    /// isn't. Where implicit steps are dear, it first asks whether the rest of the run would pay for them.
     bool changes_method() {
-        if (driver_.running() || driver_.outcome().status != Status::stiff || !may_go_implicit())
+        if (driver_.running() || driver_.outcome().status != Status::stiff || settings_.method != nullptr)
             return false;
-        method_ = find_method("rodas5p");
-        switched_at_ = switched_at_.value_or(driver_.time());
+        constexpr double usual_implicit_steps = 100;
+        const SolverPlan& plan = driver_.model().solver_plan();
+        const double cost = plan.step_cost;
+        const double patience = plan.obstacle ? detail::StiffnessCheck{}.patience
+                                              : std::max(automatic_patience, usual_implicit_steps * cost);
         AnyStepper<T>& stepper = driver_.pacer().stepper();
-        stepper.is_implicit() ? stepper.go_explicit() : stepper.go_implicit(weights_of<T>(*method_, false));
-        driver_.pacer().stiffness() = {.patience = automatic_patience, .may_relax = true};
+        detail::StiffnessCheck& check = driver_.pacer().stiffness();
+        if (stepper.is_implicit()) {
+            stepper.go_explicit();
+            // Trying again at once would spend most of the time on tries.
+            check = {.patience = patience,
+                     .not_before = outcome().steps + static_cast<std::uint64_t>(400 * (cost - 1))};
+        } else if (check.patience < patience) {
+            check.patience = patience;
+        } else if (plan.obstacle) {
+            return false;
+        } else {
+            method_ = find_method("rodas5p");
+            switched_at_ = switched_at_.value_or(driver_.time());
+            stepper.go_implicit(weights_of<T>(*method_, false));
+            check = {.patience = automatic_patience / cost, .relax_below = 0.3 + (3 * (cost - 1))};
+        }
         driver_.resume();
         return true;
     }

@@ -39,7 +39,7 @@ public:
     virtual void set_memory(std::span<const double> /*values*/) {}
     [[nodiscard]] virtual std::vector<double> floors() const { return {}; }
     [[nodiscard]] virtual double time_rounding() const { return 0; }
-    virtual std::vector<double> jacobian() { return {}; }
+    virtual std::vector<JacobianEntry> jacobian() { return {}; }
     virtual std::vector<double> rates(double /*t*/, std::span<const double> /*state*/) { return {}; }
 
 private:

@@ -136,7 +136,7 @@ std::vector<double> Simulation::floors() const {
 double Simulation::time_rounding() const {
     return run_->time_rounding();
 }
-std::vector<double> Simulation::jacobian() {
+std::vector<JacobianEntry> Simulation::jacobian() {
     return run_->jacobian();
 }
 std::vector<double> Simulation::rates(double t, std::span<const double> state) {

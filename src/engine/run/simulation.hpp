@@ -66,6 +66,15 @@ struct Stage {
     std::vector<double> slope; ///< of each state and velocity column, per second; 0 for outputs
 };
 
+/// d(rate of `row`)/d(`column`). Entries for the same place add up.
+struct JacobianEntry {
+    std::uint32_t row = 0;
+    std::uint32_t column = 0;
+    double value = 0;
+
+    bool operator==(const JacobianEntry&) const = default;
+};
+
 /// A copy is a snapshot: it goes on with the same bits. However a run is paced or sampled, its steps are
 /// the same. A "row" holds the model's columns (states and velocities in file order, then outputs) in SI.
 class Simulation {
@@ -120,9 +129,9 @@ public:
 
     /// The evaluations of the next step, in order, made on a copy.
     [[nodiscard]] std::vector<Stage> next_stages() const;
-    /// The integrated scalars in the model's order, and their Jacobian (row-major), at `time()`.
+    /// The integrated scalars in the model's order, and their Jacobian's nonzero entries, at `time()`.
     [[nodiscard]] std::vector<double> state();
-    [[nodiscard]] std::vector<double> jacobian();
+    [[nodiscard]] std::vector<JacobianEntry> jacobian();
     /// All that the next step starts from: `state()`, then what the method's `keep` has from the last step.
     [[nodiscard]] std::vector<double> memory();
     /// Goes on from these values. Given only a state, the method starts afresh.

@@ -34,10 +34,12 @@ std::string bounded_text(const analysis::BoundedRuns& runs) {
     return runs.bounded_up_to ? "bounded at " + analysis::interval(*runs.bounded_up_to) : "too long to try";
 }
 
-std::vector<std::string> limit_cells(const MethodStability& method, const api::Job& job, bool estimate) {
+std::vector<std::string> limit_cells(const MethodStability& method, const api::Job& job,
+                                     const analysis::Stability& result) {
+    const bool estimate = result.estimate;
     std::vector<std::string> cells{std::string(method.method->name)};
     if (has_limit(method))
-        cells.insert(cells.end(), {quantity(method.max_step, "s", estimate ? 4 : 6),
+        cells.insert(cells.end(), {quantity(method.max_step, "s", estimate || result.margin > 0 ? 4 : 6),
                                    quantity(1 / method.max_step, "Hz", 4)});
     else
         cells.insert(cells.end(), {method.max_step == 0 ? "never stable" : "no limit", ""});
@@ -67,7 +69,7 @@ TextTable limits_table(const analysis::Stability& result, const api::Job& job) {
         if (method.refusal) {
             table.add_remark({std::string(method.method->name), "refused: " + *method.refusal});
         } else {
-            std::vector<std::string> cells = limit_cells(method, job, result.estimate);
+            std::vector<std::string> cells = limit_cells(method, job, result);
             cells.resize(headings.size());
             table.add_row(std::move(cells));
         }
@@ -104,7 +106,10 @@ std::string text(const api::StabilityResult& result) {
     page.say(result.estimate ? "These are estimates, from the model linearised along its path. Real runs can "
                                "escape (grow to ten "
                                "times the true motion) at a smaller step, or stay bounded at a larger one."
-                             : "The model is linear with constant coefficients, so these limits are exact.");
+             : result.margin > 0
+                 ? "The model is linear with constant coefficients, so these limits are the same all along "
+                   "its path."
+                 : "The model is linear with constant coefficients, so these limits are exact.");
     page.table(limits_table(result, job));
     page.list(limit_remarks(result, job));
     page.say(model::worded("A stable step need not be an accurate one: see <command advise>."));

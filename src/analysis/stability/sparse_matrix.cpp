@@ -1,0 +1,92 @@
+#include "analysis/stability/sparse_matrix.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace stepwell::analysis {
+
+namespace {
+
+/// The variables, in the order in which a depth-first search leaves them.
+std::vector<std::uint32_t> finishing_order(const detail::SparsePattern& links) {
+    std::vector<std::uint32_t> finished;
+    std::vector<std::uint32_t> next(links.starts); // the link of each to follow next
+    const auto is_new = [&](std::uint32_t i) { return next[i] == links.starts[i]; };
+    std::vector<std::uint32_t> path;
+    for (std::uint32_t first = 0; first < links.size(); ++first) {
+        if (is_new(first))
+            path.push_back(first);
+        while (!path.empty()) {
+            const std::uint32_t i = path.back();
+            if (next[i] == links.starts[i + 1]) {
+                finished.push_back(i);
+                path.pop_back();
+            } else if (const std::uint32_t j = links.columns[next[i]++]; is_new(j)) {
+                path.push_back(j);
+            }
+        }
+    }
+    return finished;
+}
+
+} // namespace
+
+SparseMatrix::SparseMatrix(std::size_t size, std::span<const engine::JacobianEntry> entries)
+    : pattern(size,
+              [&](const auto& use) {
+                  for (const engine::JacobianEntry& entry : entries)
+                      use(entry.row, entry.column);
+              }),
+      values(pattern.columns.size()) {
+    for (const engine::JacobianEntry& entry : entries)
+        values[pattern.find(entry.row, entry.column)] += entry.value;
+}
+
+double SparseMatrix::at(std::size_t row, std::size_t column) const {
+    const std::size_t place = pattern.find(row, column);
+    return place < values.size() ? values[place] : 0;
+}
+
+void SparseMatrix::multiply(std::span<const double> x, std::span<double> product) const {
+    const std::uint32_t* column = pattern.columns.data();
+    const double* value = values.data();
+    const double* const factors = x.data();
+    for (std::size_t i = 0; i < product.size(); ++i) {
+        double sum = 0;
+        for (std::size_t left = pattern.starts[i + 1] - pattern.starts[i]; left > 0; --left)
+            sum += *value++ * factors[*column++];
+        product[i] = sum;
+    }
+}
+
+// Kosaraju's algorithm, which meets each set after those that it reads.
+Coupling coupling_of(const detail::SparsePattern& reads) {
+    Coupling coupling;
+    std::vector<std::size_t> set_of(reads.size(), SIZE_MAX);
+    std::vector<std::size_t> chains; // the longest that ends in each set
+    std::vector<std::uint32_t> firsts = finishing_order(reads.transposed());
+    std::ranges::reverse(firsts);
+    for (const std::uint32_t first : firsts) {
+        if (set_of[first] != SIZE_MAX)
+            continue;
+        const std::size_t number = set_of[first] = coupling.sets.size();
+        std::vector<std::size_t>& set = coupling.sets.emplace_back(1, first);
+        std::size_t& chain = chains.emplace_back(1);
+        for (std::size_t k = 0; k < set.size(); ++k) {
+            for (const std::uint32_t j : reads.row(set[k])) {
+                if (set_of[j] == SIZE_MAX) {
+                    set_of[j] = number;
+                    set.push_back(j);
+                } else if (set_of[j] != number) {
+                    chain = std::max(chain, chains[set_of[j]] + 1);
+                }
+            }
+        }
+        std::ranges::sort(set);
+        coupling.longest_chain = std::max(coupling.longest_chain, chain);
+    }
+    std::ranges::sort(coupling.sets);
+    return coupling;
+}
+
+} // namespace stepwell::analysis

@@ -1,0 +1,62 @@
+#include "engine/solver_plan.hpp"
+
+#include "engine/compiled_model.hpp"
+
+#include <stepwell/control/sparse/planning.hpp>
+
+#include <fmt/format.h>
+
+namespace stepwell::engine {
+namespace {
+
+/// In multiplications. An explicit step has 12 stages, and an implicit one 8, each with a solve.
+double step_cost(double scalars, double partials, double factor_entries, double factor_operations) {
+    const double stage = (4 * scalars) + (partials / 2);
+    return std::max(1.0, (factor_operations + (8 * (stage + factor_entries))) / (12 * stage));
+}
+
+SolverPlan make_solver_plan(const CompiledModel& compiled, const Dynamics& dynamics) {
+    const std::size_t n = compiled.model->integrated.size();
+    if (n <= detail::always_dense)
+        return {};
+    const auto size = static_cast<double>(n);
+    if (!compiled.model->contacts.empty()) {
+        if (n > most_implicit_scalars_with_contacts) {
+            return {.obstacle = fmt::format("with contacts it takes at most 2,000 scalar state variables, "
+                                            "and this model has {}",
+                                            n)};
+        }
+        return {.step_cost = step_cost(size, 0, size * size / 4, size * size * size / 12)};
+    }
+    const std::vector<model::Partial>& partials = compiled.jacobian(dynamics).entries;
+    const auto each_entry = [&](const auto& use) {
+        for (const model::Partial& partial : partials)
+            if (partial.column < n)
+                use(partial.row, partial.column);
+    };
+    auto sparse = std::make_shared<const detail::SparsePlan>(detail::plan_factors({n, each_entry}));
+    if (sparse->kind == detail::SparsePlan::Kind::too_large) {
+        return {.obstacle = "the variables are so interlinked that its linear solves would pass the limit of "
+                            "100 million numbers or 100 billion multiplications"};
+    }
+    SolverPlan plan{.step_cost = step_cost(size, static_cast<double>(partials.size()), sparse->entries,
+                                           sparse->operations)};
+    if (sparse->kind != detail::SparsePlan::Kind::dense) {
+        plan.places.reserve(partials.size());
+        for (const model::Partial& partial : partials)
+            plan.places.push_back(
+                static_cast<std::uint32_t>(sparse->pattern.find(partial.row, partial.column)));
+        plan.sparse = std::move(sparse);
+    }
+    return plan;
+}
+
+} // namespace
+
+const SolverPlan& CompiledModel::solver_plan(const Dynamics& dynamics) const {
+    Lazy<SolverPlan>& lazy = solver_plans_[dynamics.locked ? 1 : 0];
+    std::call_once(lazy.once, [&] { lazy.value = make_solver_plan(*this, dynamics); });
+    return lazy.value;
+}
+
+} // namespace stepwell::engine
