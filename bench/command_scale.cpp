@@ -59,8 +59,17 @@ std::string sum_scenario(int terms) {
     return text + "\"\n";
 }
 
+/// A lag that follows a held value, which each event sets at its own time.
+std::string events_scenario(int events) {
+    std::string text =
+        "run.duration = 10\n[state.x]\nstart = 1\nrate = \"k - x\"\n[state.k]\nstart = 0\nheld = true\n";
+    for (int i = 0; i < events; ++i)
+        text += fmt::format("[[event]]\nat = {}\nset = \"k = {} + x/2\"\n", 10 * (i + 0.5) / events, i % 7);
+    return text;
+}
+
 /// Proportion is a factor of 10; twice that allows for the larger model leaving the processor's caches.
-void report_growth(std::string_view work, std::string (*text)(int), int size) {
+void report_growth(std::string_view work, std::string (*text)(int), int size, int most_times = 20) {
     const auto measure = [&](int count) {
         const std::string path = scratch_file("large.toml");
         std::ofstream(path) << text(count);
@@ -74,8 +83,9 @@ void report_growth(std::string_view work, std::string (*text)(int), int size) {
     report_figure(work,
                   fmt::format("{} and {}; {:.0f} and {:.0f} MB", duration_text(small.seconds),
                               duration_text(large.seconds), small.peak_megabytes, large.peak_megabytes),
-                  "ten times the work: under 20 times either",
-                  large.seconds < 20 * small.seconds && large.peak_megabytes < 20 * small.peak_megabytes);
+                  fmt::format("ten times the work: under {} times either", most_times),
+                  large.seconds < most_times * small.seconds &&
+                      large.peak_megabytes < most_times * small.peak_megabytes);
 }
 
 void report_refusals() {
@@ -104,6 +114,8 @@ void start_up_and_memory() {
 }
 
 const Row row_13{"13", start_up_and_memory};
+const Row row_22{
+    "22", [] { report_growth("1,000 and 10,000 timed events with `set`", events_scenario, 1000, 15); }};
 
 } // namespace
 } // namespace stepwell::bench

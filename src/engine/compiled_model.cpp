@@ -31,6 +31,7 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     starts = compile_program(graph, start_nodes);
 
     std::vector<NodeId> trigger_nodes;
+    std::vector<NodeId> watched_nodes;
     for (const model::Event& event : model->events) {
         std::vector<NodeId> values;
         values.reserve(event.values.size());
@@ -41,8 +42,13 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         reactions.push_back(make_reaction(event));
         if (!crossing && !values.empty())
             reactions.back().times = compile_program(graph, values);
+        if (const auto& times = reactions.back().times; !times || !times->held.empty()) {
+            watched_events.push_back(reactions.size() - 1);
+            watched_nodes.push_back(trigger_nodes.back());
+        }
     }
     triggers = add_program(trigger_nodes);
+    watched_triggers = watched_nodes == trigger_nodes ? triggers : add_program(watched_nodes);
     add_narrows(sampled, {}, trigger_nodes);
     add_narrows(located, located.rate_nodes, trigger_nodes);
     for (const model::Contact& contact : model->contacts)

@@ -60,7 +60,10 @@ struct CompiledModel {
         sampled; ///< for fixed steps: `if` is evaluated where it is sampled; only a contact's `when` switches
     Dynamics located; ///< under error control
     ProgramId row = 0;
-    ProgramId triggers = 0;                  ///< one for each event; 0 for those without a trigger
+    ProgramId triggers = 0; ///< one for each event; 0 for those without a trigger
+    /// The events but those whose times depend only on parameters, and their triggers.
+    std::vector<std::size_t> watched_events;
+    ProgramId watched_triggers = 0;
     std::vector<ReactionPrograms> reactions; ///< the events, then the contacts
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double

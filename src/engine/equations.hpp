@@ -132,6 +132,11 @@ public:
 protected:
     /// Runs a program. The values are valid until the next call.
     std::span<const T> evaluate(ProgramId program, double t, const T* y);
+    /// The same for a `when` or a `set` line.
+    std::span<const T> evaluate_reaction(ProgramId program, double t, const T* y) {
+        evaluator_.set_discrete(program, held_, modes_, contacts_.touching());
+        return evaluate(program, t, y);
+    }
     /// Writes the accelerations without contact forces.
     void free_accelerations(double t, std::span<const T> y, std::span<T> out);
     /// Sets each mode to what the state asks for. True if any changed.

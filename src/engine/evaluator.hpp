@@ -17,21 +17,36 @@ public:
         : programs_(compiled.programs.begin(), compiled.programs.end()) {
         for (Interpreter<T>& program : programs_)
             program.set_parameters(parameters);
+        std::vector<bool> of_event(programs_.size());
+        for (const ReactionPrograms& event :
+             std::span(compiled.reactions).first(compiled.model->events.size())) {
+            if (event.when)
+                of_event[*event.when] = true;
+            for (const ProgramId id : event.set)
+                of_event[id] = true;
+        }
+        for (ProgramId id = 0; id < programs_.size(); ++id)
+            if (!of_event[id])
+                standing_.push_back(id);
     }
 
     /// Takes on a program that was compiled later. Its discrete inputs must then be set.
     ProgramId add(std::shared_ptr<const Program> program, std::span<const double> parameters) {
         programs_.emplace_back(std::move(program)).set_parameters(parameters);
-        return programs_.size() - 1;
+        return standing_.emplace_back(programs_.size() - 1);
     }
 
-    /// The inputs that change only between steps.
+    /// The inputs that change only between steps. Events may be thousands, so their programs are left out,
+    /// and each is given them when it is needed.
     void set_discrete(const auto& held, const auto& modes, const auto& touching) {
-        for (Interpreter<T>& program : programs_) {
-            program.set_held(held);
-            program.set_modes(modes);
-            program.set_touching(touching);
-        }
+        for (const ProgramId id : standing_)
+            set_discrete(id, held, modes, touching);
+    }
+    void set_discrete(ProgramId id, const auto& held, const auto& modes, const auto& touching) {
+        auto& program = programs_[id];
+        program.set_held(held);
+        program.set_modes(modes);
+        program.set_touching(touching);
     }
 
     void evaluate(ProgramId id, double t, const T* state, T* outputs) {
@@ -54,6 +69,7 @@ public:
 
 private:
     std::vector<native::Function<T>> programs_;
+    std::vector<ProgramId> standing_;
 };
 
 } // namespace stepwell::engine

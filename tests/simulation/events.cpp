@@ -148,5 +148,16 @@ TEST(Assignments, OneThatIsNotFiniteFailsAndKeepsTheState) {
     EXPECT_NEAR(run.row()[0], 3.75, 1e-12);
 }
 
+// Each digit is appended by one event, so the number tells the order.
+TEST(Events, AtOneInstantFireInTheFilesOrderHoweverTheyAreTimed) {
+    const std::string text =
+        first_order("0", "0") + "[state.n]\nstart = 0\nheld = true\n[state.due]\nstart = 0.3\nheld = true\n" +
+        event("at = [0.3, 0.1, '0.1 + 0.2']\nset = 'n = 10*n + 1'") +
+        event("at = 'due'\nset = 'n = 10*n + 2'") + event("every = 0.15\nset = 'n = 10*n + 3'") +
+        event("at = [0.2, 0.3]\nonce = true\nwhen = 'n > 0'\nset = 'n = 10*n + 4'");
+    Simulation run = finished(text, lasting(0.35));
+    EXPECT_EQ(row_of(run)[1], 134123);
+}
+
 } // namespace
 } // namespace stepwell::engine::trial

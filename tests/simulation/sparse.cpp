@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace stepwell::test {
+namespace stepwell::engine::trial {
 namespace {
 
 /// Heat in a square or a rod with cold edges, starting in its slowest mode.
@@ -37,7 +37,7 @@ struct Plate {
         }
         return text;
     }
-    void expect_share_left(engine::Simulation& run, double share, double within) const {
+    void expect_share_left(Simulation& run, double share, double within) const {
         const std::vector<double> state = run.state();
         for (int k = 0; k < width * height; ++k)
             ASSERT_NEAR(state[k], share * shape(k / height, k % height), within * share) << k;
@@ -51,7 +51,7 @@ TEST(SparseSolves, ServeEveryImplicitMethod) {
              {std::tuple{"backward-euler", std::pow(1 + z, -5), 1e-12},
               {"implicit-midpoint", std::pow((2 - z) / (2 + z), 5), 1e-12},
               {"rodas5p", std::exp(-5 * z), 1e-8}}) {
-            engine::Simulation run =
+            Simulation run =
                 finished(plate.text(), {.method = find_method(method), .duration = 0.1, .step = 0.02});
             plate.expect_share_left(run, share, within);
         }
@@ -60,11 +60,11 @@ TEST(SparseSolves, ServeEveryImplicitMethod) {
 
 TEST(SparseSolves, TheAutomaticMethodTurnsToThemPromptly) {
     const Plate rod{2500};
-    engine::Simulation run = finished(rod.text(), {.duration = 0.1});
+    Simulation run = finished(rod.text(), {.duration = 0.1});
     EXPECT_TRUE(run.switched_at());
     EXPECT_LT(run.steps(), 50);
     rod.expect_share_left(run, std::exp(-0.1 * rod.decay()), 1e-8);
 }
 
 } // namespace
-} // namespace stepwell::test
+} // namespace stepwell::engine::trial

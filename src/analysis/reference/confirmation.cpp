@@ -8,17 +8,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 
 namespace stepwell::analysis {
 namespace {
 
 using engine::RunStatus;
-
-std::uint64_t total_firings(const engine::Simulation& run) {
-    const std::span<const std::uint64_t> counts = run.firing_counts();
-    return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
-}
 
 bool is_running(const engine::Simulation& run) {
     return run.status() == RunStatus::running;
@@ -93,7 +87,7 @@ private:
         return {main_.time(),
                 {row.begin(), row.end()},
                 main_.floors(),
-                total_firings(main_),
+                main_.total_firings(),
                 main_.take_firings()};
     }
 
@@ -115,11 +109,13 @@ private:
         return true;
     }
 
-    static void keep_first(std::vector<engine::Firing> firings,
-                           std::vector<std::vector<engine::Firing>>& kept) {
-        for (engine::Firing& firing : firings)
-            if (kept[firing.source].size() < confirmed_firings)
+    void keep_first(std::vector<engine::Firing> firings, std::vector<std::vector<engine::Firing>>& kept) {
+        for (engine::Firing& firing : firings) {
+            if (kept[firing.source].size() < confirmed_firings) {
+                to_pair_.push_back(firing.source);
                 kept[firing.source].push_back(std::move(firing));
+            }
+        }
     }
 
     void take_check_firings() { keep_first(check_.take_firings(), check_fired_); }
@@ -131,7 +127,7 @@ private:
         agreement_.note_floors(sighting.floors);
         agreement_.note_floors(check_.floors());
         // Just after a firing the two may be on either side of a jump; but not twice running.
-        const bool in_step = sighting.firings == total_firings(check_);
+        const bool in_step = sighting.firings == check_.total_firings();
         if (std::exchange(was_in_step_, in_step) == in_step || in_step)
             agreement_.note(sighting.t, sighting.row, check_.row());
         pair_firings();
@@ -146,7 +142,7 @@ private:
     }
 
     void pair_firings() {
-        for (std::size_t source = 0; source < fired_.size(); ++source) {
+        for (const std::size_t source : std::exchange(to_pair_, {})) {
             std::vector<BoundedRow>& paired = result_.firings[source];
             for (std::size_t n = paired.size();
                  n < std::min(fired_[source].size(), check_fired_[source].size()); ++n) {
@@ -312,6 +308,7 @@ private:
     std::vector<double> check_row_; ///< at the run's end
     std::vector<std::vector<engine::Firing>> fired_;
     std::vector<std::vector<engine::Firing>> check_fired_;
+    std::vector<std::size_t> to_pair_; ///< the sources that have fired since the last pairing
     bool barely_tighter_;
     bool following_ = true;
     bool was_in_step_ = true;

@@ -22,9 +22,9 @@ public:
                                         : State(settings.atol.begin(), settings.atol.end())) {
         driver_.pacer().stiffness() = stiffness_check(scenario(), settings_);
         driver_.start();
-        for (std::size_t i = 0; i < scenario().events.size(); ++i) {
+        for (std::size_t i = 0; i < watched().size(); ++i) {
             if (driver_.watches()[i].first_side == 0 &&
-                driver_.model().allowed(i, driver_.time(), driver_.state())) {
+                driver_.model().allowed(watched()[i], driver_.time(), driver_.state())) {
                 started_at_zero_.push_back(i);
             }
         }
@@ -93,7 +93,7 @@ public:
             const detail::Watch<double>& watch = driver_.watches()[i];
             const bool falls = watch.kind == detail::WatchKind::falls && watch.first_side < 0;
             if (falls || (watch.kind == detail::WatchKind::rises && watch.first_side > 0)) {
-                const model::Event& event = scenario().events[i];
+                const model::Event& event = scenario().events[watched()[i]];
                 found.push_back(scenario().source.describe(
                     event.place,
                     fmt::format("warning: the trigger of {} is zero at the start and then {}, which "
@@ -101,9 +101,9 @@ public:
                                 model::printable(event.name), falls ? "falls" : "rises")));
             }
         }
-        for (std::size_t i = 0; i < scenario().events.size() && !driver_.running() && outcome(); ++i) {
-            const model::Event& event = scenario().events[i];
-            if (driver_.watches()[i].skipped && firing_counts()[i] == 0) {
+        for (std::size_t i = 0; i < watched().size() && !driver_.running() && outcome(); ++i) {
+            const model::Event& event = scenario().events[watched()[i]];
+            if (driver_.watches()[i].skipped && firing_counts()[watched()[i]] == 0) {
                 found.push_back(scenario().source.describe(
                     event.place,
                     fmt::format(
@@ -132,6 +132,7 @@ public:
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const override {
         return driver_.model().firing_counts();
     }
+    [[nodiscard]] std::uint64_t total_firings() const override { return driver_.model().total_firings(); }
     [[nodiscard]] double deepest_penetration() const override {
         return driver_.model().contacts().deepest_penetration();
     }
@@ -207,6 +208,7 @@ public:
 
 private:
     [[nodiscard]] const model::Model& scenario() const { return *compiled_->model; }
+    [[nodiscard]] const std::vector<std::size_t>& watched() const { return compiled_->watched_events; }
 
     static PointOf<T> start_point(const State& y) {
         if constexpr (compensated<T>)
@@ -257,7 +259,7 @@ private:
 
     std::uint64_t next_look_ = 0;
     detail::Driver<AnyStepper<T>, ScenarioSystem<T>, compensated<T>> driver_;
-    std::vector<std::size_t> started_at_zero_; ///< events
+    std::vector<std::size_t> started_at_zero_; ///< watches
 };
 
 template <std::floating_point T>

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
     virtual std::vector<Firing> take_firings() { return {}; }
     [[nodiscard]] virtual std::span<const std::uint64_t> firing_counts() const { return no_counts_; }
+    [[nodiscard]] virtual std::uint64_t total_firings() const { return 0; }
     [[nodiscard]] virtual double deepest_penetration() const { return 0; }
     [[nodiscard]] virtual std::vector<Stage> next_stages() const { return {}; }
     virtual std::vector<double> state() { return {}; }

@@ -22,25 +22,53 @@ WatchKind watch_kind(Trigger trigger) {
     }
 }
 
+bool interrupts(const model::Event& event) {
+    return !event.set.empty() || event.stop;
+}
+
 } // namespace
 
 template <std::floating_point T>
 ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings& settings,
                                   const Launch& launch)
-    : Equations<T>(compiled, settings, launch), options_(driver_options(settings)),
-      first_switch_(compiled.model->events.size()), first_contact_(first_switch_), times_(first_switch_),
+    : Equations<T>(compiled, settings, launch), options_(driver_options(settings)), times_(watched().size()),
       enabled_(compiled.model->contacts.size()), counts_(compiled.reactions.size()) {
+    make_timetables();
+    first_contact_ = first_switch_ = watched().size() + timetables_.size();
     for (const Switch& each : this->dynamics().switches)
         first_contact_ += each.guard_count();
     hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
     for (std::size_t i = 0; i < times_.size(); ++i) {
-        if (compiled.reactions[i].times) {
-            times_[i] = Interpreter<double>(compiled.reactions[i].times);
+        if (const auto& times = compiled.reactions[watched()[i]].times) {
+            times_[i] = Interpreter<double>(times);
             times_[i].set_parameters(launch.parameters);
         }
     }
     if (!enabled_.empty())
         accelerations_.resize(compiled.model->positions);
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::list_times(Interpreter<double>& times) {
+    times.set_held(this->held());
+    listed_.resize(times.output_count());
+    times.evaluate(options_.from, nullptr, listed_.data());
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::make_timetables() {
+    for (std::size_t i = 0; i < scenario().events.size(); ++i) {
+        if (std::ranges::binary_search(watched(), i))
+            continue;
+        Interpreter<double> times(this->compiled().reactions[i].times);
+        times.set_parameters(this->parameters());
+        list_times(times);
+        const model::Event& event = scenario().events[i];
+        timetables_.resize(2, {options_.from, options_.to < options_.from});
+        Timetable& timetable = timetables_[interrupts(event) ? 1 : 0];
+        for (const double time : listed_)
+            event.trigger == Trigger::every ? timetable.add_interval(i, time) : timetable.add_time(i, time);
+    }
 }
 
 template <std::floating_point T>
@@ -54,8 +82,12 @@ std::optional<std::string> ScenarioSystem<T>::start_refusal(const State& y) {
 template <std::floating_point T>
 auto ScenarioSystem<T>::watches() const -> Watches {
     Watches list;
-    for (const model::Event& event : scenario().events)
-        list.push_back({.kind = watch_kind(event.trigger), .interrupts = !event.set.empty() || event.stop});
+    for (const std::size_t i : watched()) {
+        const model::Event& event = scenario().events[i];
+        list.push_back({.kind = watch_kind(event.trigger), .interrupts = interrupts(event)});
+    }
+    for (std::size_t i = 0; i < timetables_.size(); ++i)
+        list.push_back({.kind = WatchKind::timed, .interrupts = i == 1});
     list.resize(first_contact_, {.kind = WatchKind::far_guard});
     if (!enabled_.empty()) {
         list.resize(first_contact_ + this->contacts().guard_count() + detail::contact::step_watches);
@@ -76,10 +108,10 @@ bool ScenarioSystem<T>::spent(std::size_t event) const {
 
 template <std::floating_point T>
 void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
-    if (first_switch_ != 0) {
-        const std::span<const T> values = this->evaluate(this->compiled().triggers, t, y.data());
-        for (std::size_t i = 0; i < first_switch_; ++i)
-            watches[i].value = spent(i) ? 1 : values[i];
+    if (!watched().empty()) {
+        const std::span<const T> values = this->evaluate(this->compiled().watched_triggers, t, y.data());
+        for (std::size_t i = 0; i < values.size(); ++i)
+            watches[i].value = spent(watched()[i]) ? 1 : values[i];
     }
     if (first_contact_ != first_switch_)
         read_switches(t, y, watches);
@@ -120,19 +152,27 @@ void ScenarioSystem<T>::read_contacts(double t, const State& y, Watches& watches
 }
 
 template <std::floating_point T>
-double ScenarioSystem<T>::next_time(std::size_t event, double after) {
-    if (event >= first_contact_)
+double ScenarioSystem<T>::next_time(std::size_t watch, double after) {
+    if (watch >= first_contact_)
         return this->mutable_contacts().next_corner();
-    if (spent(event) || !this->compiled().reactions[event].times)
+    if (watch >= watched().size())
+        return timetables_[watch - watched().size()].next(after, [this](std::size_t i) { return spent(i); });
+    if (spent(watched()[watch]))
         return std::numeric_limits<double>::quiet_NaN();
-    Interpreter<double>& times = times_[event];
-    times.set_held(this->held());
-    listed_.resize(times.output_count());
-    times.evaluate(options_.from, nullptr, listed_.data());
-    const bool backward = options_.to < options_.from;
-    if (scenario().events[event].trigger == Trigger::every)
-        return detail::Periodic<double>{listed_.front()}.next(options_.from, after, backward);
-    return detail::first_beyond(listed_, after, backward);
+    list_times(times_[watch]);
+    return detail::first_beyond(listed_, after, options_.to < options_.from);
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::list_due_events(double t, const Watches& watches) {
+    due_.clear();
+    for (std::size_t i = 0; i < first_switch_; ++i)
+        if (watches[i].due && i < watched().size())
+            due_.push_back(watched()[i]);
+        else if (watches[i].due)
+            timetables_[i - watched().size()].list_due(t, due_);
+    std::ranges::sort(due_);
+    due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
 }
 
 template <std::floating_point T>
@@ -147,8 +187,9 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
         contacts_settled = true;
     }
     bool edited = false;
-    for (std::size_t i = 0; i < first_switch_ && failure_.empty(); ++i) {
-        if (!watches[i].due || spent(i) || !allowed(i, instant.t, y))
+    list_due_events(instant.t, watches);
+    for (const std::size_t i : due_) {
+        if (!failure_.empty() || spent(i) || !allowed(i, instant.t, y))
             continue;
         if (!scenario().events[i].set.empty()) {
             // Only now: an event that merely logs must not make the contacts alter the step.
@@ -235,13 +276,13 @@ bool ScenarioSystem<T>::band_roots(double t, const State& y, bool at_once) {
 template <std::floating_point T>
 bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
     const std::optional<ProgramId>& when = this->compiled().reactions[source].when;
-    return !when || this->evaluate(*when, t, y.data()).front() != 0;
+    return !when || this->evaluate_reaction(*when, t, y.data()).front() != 0;
 }
 
 template <std::floating_point T>
 void ScenarioSystem<T>::enable_contacts(double t, const State& y) {
     for (std::size_t i = 0; i < enabled_.size(); ++i)
-        enabled_[i] = allowed(first_switch_ + i, t, y) ? 1 : 0;
+        enabled_[i] = allowed(scenario().events.size() + i, t, y) ? 1 : 0;
 }
 
 template <std::floating_point T>
@@ -266,7 +307,7 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
             },
         .act =
             [&](std::size_t contact) {
-                fire(first_switch_ + contact, instant.t, y, reaction);
+                fire(scenario().events.size() + contact, instant.t, y, reaction);
                 const model::Contact& entry = scenario().contacts[contact];
                 if (failure_.empty() && !entry.set.empty())
                     return ContactEffect::edit;
@@ -297,7 +338,7 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
     for (std::size_t line = 0; line < what.set.size(); ++line) {
         const model::Assignment& assignment = what.set[line];
         const std::span<const T> values =
-            this->evaluate(this->compiled().reactions[source].set[line], t, y.data());
+            this->evaluate_reaction(this->compiled().reactions[source].set[line], t, y.data());
         if (const std::size_t bad = detail::first_non_finite(values); bad != detail::no_index) {
             const auto& scalars = assignment.held ? scenario().held : scenario().integrated;
             fail(fmt::format("at {} {} sets {} to a value that is not finite", time_text(scenario(), t),
@@ -311,7 +352,8 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
         reaction.changed = true;
     }
     ++counts_[source];
-    if (source >= first_switch_ || scenario().events[source].log) {
+    ++total_firings_;
+    if (source >= scenario().events.size() || scenario().events[source].log) {
         Firing& firing = firings_.emplace_back();
         firing.source = source;
         firing.t = t;
@@ -331,8 +373,8 @@ void ScenarioSystem<T>::fail(std::string message, detail::Reaction& reaction) {
 
 template <std::floating_point T>
 std::string ScenarioSystem<T>::describe(std::size_t watch) const {
-    if (watch < first_switch_)
-        return model::printable(scenario().events[watch].name);
+    if (watch < watched().size())
+        return model::printable(scenario().events[watched()[watch]].name);
     if (watch >= first_contact_) {
         return model::printable(
             scenario().contacts[this->contacts().contact_of(watch - first_contact_)].name);

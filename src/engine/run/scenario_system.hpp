@@ -4,6 +4,7 @@
 #include "engine/equations.hpp"
 #include "engine/run/hysteresis.hpp"
 #include "engine/run/interrupt.hpp"
+#include "engine/run/timetable.hpp"
 
 #include <stepwell/contact/bystanders.hpp>
 #include <stepwell/control/driver.hpp>
@@ -13,8 +14,8 @@
 
 namespace stepwell::engine {
 
-/// The watches are the events, then the switches' guards, then the contacts' watches, then the narrow
-/// quantities.
+/// The watches are the watched events, then the timetables of the others, the switches' guards, the contacts'
+/// watches and the narrow quantities.
 template <std::floating_point T>
 class ScenarioSystem : public Equations<T> {
 public:
@@ -28,7 +29,7 @@ public:
 
     [[nodiscard]] Watches watches() const;
     void read(double t, const State& y, Watches& watches);
-    double next_time(std::size_t event, double after);
+    double next_time(std::size_t watch, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
     void amend_step(double t, const State& start, double end, State& y, int order) {
         if (this->contacts().crowded()) {
@@ -53,6 +54,7 @@ public:
     bool allowed(std::size_t source, double t, const State& y);
     std::vector<Firing> take_firings() { return std::exchange(firings_, {}); }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return counts_; }
+    [[nodiscard]] std::uint64_t total_firings() const { return total_firings_; }
     /// The event or contact that stopped the run.
     [[nodiscard]] std::size_t stopper() const { return stopper_; }
     /// Set when a reaction, rather than the driver, failed the run.
@@ -66,7 +68,11 @@ public:
 
 private:
     [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
+    [[nodiscard]] const std::vector<std::size_t>& watched() const { return this->compiled().watched_events; }
     [[nodiscard]] bool spent(std::size_t event) const;
+    void list_times(Interpreter<double>& times);
+    void make_timetables();
+    void list_due_events(double t, const Watches& watches);
 
     void read_switches(double t, const State& y, Watches& watches);
     void read_contacts(double t, const State& y, Watches& watches);
@@ -85,11 +91,15 @@ private:
     detail::contact::Bystanders<State> bystanders_;
     Hysteresis hysteresis_;
     std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
-    std::vector<Interpreter<double>> times_; ///< one for each event
+    std::vector<Interpreter<double>> times_; ///< one for each watched event
+    /// None, or that of the events that only log and then that of those that interrupt a step.
+    std::vector<Timetable> timetables_;
+    std::vector<std::size_t> due_; ///< events, in order
     std::vector<double> listed_;
     std::vector<std::uint8_t> enabled_;
     std::vector<T> accelerations_;
     std::vector<std::uint64_t> counts_;
+    std::uint64_t total_firings_ = 0;
     std::vector<Firing> firings_;
     std::size_t stopper_ = 0;
     std::string failure_;

@@ -112,6 +112,9 @@ std::vector<Firing> Simulation::take_firings() {
 std::span<const std::uint64_t> Simulation::firing_counts() const {
     return run_->firing_counts();
 }
+std::uint64_t Simulation::total_firings() const {
+    return run_->total_firings();
+}
 double Simulation::deepest_penetration() const {
     return run_->deepest_penetration();
 }

@@ -122,6 +122,7 @@ public:
     std::vector<Firing> take_firings();
     /// How often each event, then each contact, has fired, logged or not.
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const;
+    [[nodiscard]] std::uint64_t total_firings() const;
     /// The deepest overlap of a body with an obstacle at any step's end; 0 without contacts.
     [[nodiscard]] double deepest_penetration() const;
     /// The steps in which bodies were too crowded for each impact to be located.
