@@ -155,8 +155,8 @@ TEST(Events, AtOneInstantFireInTheFilesOrderHoweverTheyAreTimed) {
         event("at = [0.3, 0.1, '0.1 + 0.2']\nset = 'n = 10*n + 1'") +
         event("at = 'due'\nset = 'n = 10*n + 2'") + event("every = 0.15\nset = 'n = 10*n + 3'") +
         event("at = [0.2, 0.3]\nonce = true\nwhen = 'n > 0'\nset = 'n = 10*n + 4'");
-    Simulation run = finished(text, lasting(0.35));
-    EXPECT_EQ(row_of(run)[1], 134123);
+    Simulation run = finished(text, controlled("tsit5", 0.35));
+    EXPECT_EQ(row_of(run)[1], 3134123);
 }
 
 } // namespace

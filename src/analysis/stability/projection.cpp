@@ -159,13 +159,30 @@ private:
     double damping_ = 0;
 };
 
-SparseMatrix symmetric_part(const SparseMatrix& a) {
-    std::vector<engine::JacobianEntry> halves;
-    for (std::uint32_t i = 0; i < a.size(); ++i)
+/// In a flow they have the least damping, so they are the top of the symmetric part's spectrum. Each turns
+/// into its own rate, which is therefore added too.
+void add_long_waves(std::vector<Shape>& modes, const SparseMatrix& a, double radius, std::size_t power,
+                    const Pulse& pulse) {
+    std::vector<engine::JacobianEntry> symmetric;
+    double asymmetry = 0;
+    double bound = 0; // Gershgorin's
+    for (std::uint32_t i = 0; i < a.size(); ++i) {
+        double sum = 0;
         a.each_in_row(i, [&](std::uint32_t j, double value) {
-            halves.insert(halves.end(), {{i, j, value / 2}, {j, i, value / 2}});
+            symmetric.insert(symmetric.end(), {{i, j, value / 2}, {j, i, value / 2}});
+            asymmetry = std::max(asymmetry, std::abs(value - a.at(j, i)));
+            sum += std::abs(value + a.at(j, i)) / 2;
         });
-    return {a.size(), halves};
+        bound = std::max(bound, sum);
+    }
+    if (asymmetry <= 1e-3 * radius)
+        return;
+    std::vector<Shape> waves;
+    add_farthest(waves, {a.size(), symmetric}, {-bound, (power / 2) | 1U, 32, 3}, pulse);
+    for (const Shape& wave : waves) {
+        modes.push_back(wave);
+        a.multiply(wave, modes.emplace_back(wave.size()));
+    }
 }
 
 struct ExtremeModes {
@@ -187,13 +204,7 @@ ExtremeModes extreme_modes(const Folding& folding, const Pulse& pulse) {
     const std::size_t lower_power = (power / 8) | 1U;
     for (const double centre : {radius, -radius})
         add_farthest(modes.shapes, a, {centre, lower_power}, pulse);
-    // Long waves in a flow have the least damping. Each turns into its rate, so that is needed too.
-    std::vector<Shape> waves;
-    add_farthest(waves, symmetric_part(a), {-radius, lower_power, dimensions, 3}, pulse);
-    for (const Shape& wave : waves) {
-        modes.shapes.push_back(wave);
-        a.multiply(wave, modes.shapes.emplace_back(wave.size()));
-    }
+    add_long_waves(modes.shapes, a, radius, power, pulse);
     if (folding.damping() > 0) { // the fast modes with the least damping
         const SparseMatrix contrary = folding.matrix(-8 * folding.frequency() / folding.damping());
         add_farthest(modes.shapes, contrary, {16 * folding.frequency(), lower_power}, pulse);
