@@ -133,7 +133,6 @@ Section over_lanes(Listing listing, std::size_t lanes, std::size_t width) {
         arrays.insert(store.place.array);
     // Long code has enough to do without copies, and with them would outgrow the processor's caches.
     std::size_t vectors = work <= 1000 ? 4 : work <= 2000 ? 2 : 1;
-    if (const char* v = std::getenv("VECTORS"))
     while (lanes % (vectors * width) != 0)
         vectors /= 2;
     Section section{.listing = std::move(listing), .vectors = vectors, .repeats = lanes / (vectors * width)};
