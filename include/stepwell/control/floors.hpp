@@ -262,8 +262,9 @@ public:
     /// Sets the tolerances that the trial is to be judged by, in a run of length `span`. Gives the
     /// evaluations that it made.
     template <class System, class Stepper>
-    [[gnu::noinline]] std::uint64_t revise(System& system, Stepper& stepper, const Trial<S>& trial, Time span,
-                                           Tolerance<S>& tolerance) {
+    STEPWELL_DETAIL_HINT(noinline)
+    std::uint64_t
+        revise(System& system, Stepper& stepper, const Trial<S>& trial, Time span, Tolerance<S>& tolerance) {
         if (!prepared_) {
             prepare(tolerance.atol, trial.before);
             given_rtol_ = tolerance.rtol;

@@ -39,7 +39,7 @@ public:
     using Vector = Eigen::Matrix<Real, Size, 1>;
     using Square = Eigen::Matrix<Real, Size, Size>;
 
-    [[gnu::flatten]] void factor(Real shift, const Square& jacobian) {
+    STEPWELL_DETAIL_HINT(flatten) void factor(Real shift, const Square& jacobian) {
         Rows a;
         swaps_ = 0;
         from<0>([&](auto i) { order_[i] = i; });
@@ -71,7 +71,7 @@ public:
         return reciprocal > 0 && is_finite(reciprocal);
     }
 
-    [[gnu::flatten]] void solve(const Vector& right, Vector& solved) const {
+    STEPWELL_DETAIL_HINT(flatten) void solve(const Vector& right, Vector& solved) const {
         std::array<Real, n> x;
         from<0>([&](auto i) { x[i] = right.data()[i]; });
         if (swaps_ != 0) [[unlikely]] {

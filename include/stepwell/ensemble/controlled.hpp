@@ -186,7 +186,7 @@ private:
     }
 
     /// True if some lane needs attention.
-    [[gnu::flatten]] bool judge_trials() {
+    STEPWELL_DETAIL_HINT(flatten) bool judge_trials() {
         bool any = false;
         for (std::size_t i = 0; i < controllers_.size(); ++i) {
             const std::size_t first = i * Doubles::size;
@@ -217,7 +217,7 @@ private:
         return Doubles::load(wide.data());
     }
 
-    [[gnu::flatten]] void keep_accepted() {
+    STEPWELL_DETAIL_HINT(flatten) void keep_accepted() {
         PerLane<Real> flags;
         std::ranges::transform(verdicts_, flags.begin(), [](double flag) { return static_cast<Real>(flag); });
         const Mask<Real> accepted = P::load(flags.data()) > 0;

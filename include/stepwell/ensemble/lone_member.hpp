@@ -29,7 +29,8 @@ struct LoneSystem : SecondOrder<int, Packs::reads_velocity> {
     State packed; ///< holds the members that `fields` leaves out
 
     template <class Y, class Out>
-    [[gnu::noinline]] void rates(double t, const Y& y, Out& out) {
+    STEPWELL_DETAIL_HINT(noinline)
+    void rates(double t, const Y& y, Out& out) {
         detail::copy_in_order(packed, y);
         State result = packed;
         packs.rates(ScalarOf<State>(static_cast<RealOf<State>>(t)), packed, result);
@@ -44,8 +45,9 @@ struct LoneSystem : SecondOrder<int, Packs::reads_velocity> {
 
 /// `L` is the ensemble's `Lanes`. The member's result is stored.
 template <class Method, class L, class Function>
-[[gnu::cold, gnu::noinline]] Outcome integrate_alone(Function function, const typename L::Ensemble& members,
-                                                     std::size_t member, const Options& options) {
+STEPWELL_DETAIL_HINT(cold, noinline)
+Outcome integrate_alone(Function function, const typename L::Ensemble& members, std::size_t member,
+                        const Options& options) {
     using Packs = typename L::template System<Pack<typename L::Real>>;
     using System = LoneSystem<Packs, typename L::State>;
     using Model = SystemWithEvents<System, typename L::PlainParts>;

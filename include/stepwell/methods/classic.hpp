@@ -9,16 +9,17 @@ namespace detail {
 inline constexpr Table euler_table{.order = 1, .stages = 1, .b = {1}};
 
 inline constexpr Table midpoint_table{
-    .order = 2, .stages = 2, .c = {0, 0.5L}, .a = {{{}, {0.5L}}}, .b = {0, 1}};
+    .order = 2, .stages = 2, .c = {0, 0.5_w}, .a = {{{}, {0.5_w}}}, .b = {0, 1}};
 
-inline constexpr Table heun_table{.order = 2, .stages = 2, .c = {0, 1}, .a = {{{}, {1}}}, .b = {0.5L, 0.5L}};
+inline constexpr Table heun_table{
+    .order = 2, .stages = 2, .c = {0, 1}, .a = {{{}, {1}}}, .b = {0.5_w, 0.5_w}};
 
 inline constexpr Table rk4_table{
     .order = 4,
     .stages = 4,
-    .c = {0, 0.5L, 0.5L, 1},
-    .a = {{{}, {0.5L}, {0, 0.5L}, {0, 0, 1}}},
-    .b = {1.0L / 6, 1.0L / 3, 1.0L / 3, 1.0L / 6},
+    .c = {0, 0.5_w, 0.5_w, 1},
+    .a = {{{}, {0.5_w}, {0, 0.5_w}, {0, 0, 1}}},
+    .b = {1.0_w / 6.0_w, 1.0_w / 3.0_w, 1.0_w / 3.0_w, 1.0_w / 6.0_w},
 };
 
 // v1 = v + h a(t, x, v), x1 = x + h v1.
@@ -32,9 +33,9 @@ inline constexpr Table verlet_table{
     .stages = 2,
     .last_is_first = true,
     .c = {0, 1},
-    .a = {{{}, {0.5L}}},
-    .b = {0.5L},
-    .b_velocity = {0.5L, 0.5L},
+    .a = {{{}, {0.5_w}}},
+    .b = {0.5_w},
+    .b_velocity = {0.5_w, 0.5_w},
 };
 
 // With drag the textbook form falls to order 1. This one gives a1 the predicted velocity v + h a0.
@@ -43,24 +44,24 @@ inline constexpr Table verlet_velocity_table{
     .order = 2,
     .stages = 2,
     .c = {0, 1},
-    .a = {{{}, {0.5L}}},
-    .b = {0.5L},
+    .a = {{{}, {0.5_w}}},
+    .b = {0.5_w},
     .a_velocity = {{{}, {1}}},
-    .b_velocity = {0.5L, 0.5L},
+    .b_velocity = {0.5_w, 0.5_w},
 };
 
 // Drift, kick, drift.
 inline constexpr Table leapfrog_table{
-    .family = Family::splitting, .order = 2, .stages = 2, .kick = {0, 1}, .drift = {0.5L, 0.5L}};
+    .family = Family::splitting, .order = 2, .stages = 2, .kick = {0, 1}, .drift = {0.5_w, 0.5_w}};
 
 // The same, with the kick as a midpoint step in the velocity.
 inline constexpr Table leapfrog_velocity_table{
     .family = Family::nystrom,
     .order = 2,
     .stages = 2,
-    .c = {0.5L, 0.5L},
-    .b = {0, 0.5L},
-    .a_velocity = {{{}, {0.5L}}},
+    .c = {0.5_w, 0.5_w},
+    .b = {0, 0.5_w},
+    .a_velocity = {{{}, {0.5_w}}},
     .b_velocity = {0, 1},
 };
 

@@ -1,6 +1,7 @@
 // A method's coefficients, and the two ways in which kernels read them.
 #pragma once
 
+#include <stepwell/methods/wide.hpp>
 #include <stepwell/state/each.hpp>
 
 #include <array>
@@ -12,7 +13,7 @@ namespace stepwell::detail {
 
 inline constexpr std::size_t most_stages = 18;
 inline constexpr std::size_t most_dense_rows = 7;
-using Row = std::array<long double, most_stages>;
+using Row = std::array<Wide, most_stages>;
 using Matrix = std::array<Row, most_stages>;
 
 /// Each family has one kernel, whose comment gives the formulas that use the table. An `update` has
@@ -37,7 +38,7 @@ struct Table {
     Row e_velocity{};
     Row kick{};
     Row drift{};
-    long double gamma = 0;
+    Wide gamma = 0;
     Row d{};
     Matrix coupling{};
     std::size_t dense_stages = 0; ///< evaluations that only dense output needs
@@ -73,10 +74,10 @@ constexpr Row dense_row(const Table& table, std::size_t i) {
         return i < table.dense_rows ? table.dense[i - derived] : Row{};
     Row row = table.b;
     if (i > 0 && i < table.dense_rows) {
-        for (long double& weight : row)
-            weight *= i == 1 ? -1 : 2;
-        row[0] += i == 1 ? 1 : -1;
-        row[table.stages] -= i == 1 ? 0 : 1;
+        for (Wide& weight : row)
+            weight = weight * Wide(i == 1 ? -1 : 2);
+        row[0] = row[0] + Wide(i == 1 ? 1 : -1);
+        row[table.stages] = row[table.stages] + Wide(i == 1 ? 0 : -1);
     }
     return row;
 }
@@ -99,8 +100,8 @@ constexpr Row dense_weights(const Table& table, Role role, std::size_t i) {
     case Role::mean_velocity: break;
     }
     Row row = table.a[i];
-    for (long double& weight : row)
-        weight = weight == 0 ? 0 : weight / table.c[i];
+    for (Wide& weight : row)
+        weight = weight == 0 ? weight : weight / table.c[i];
     return row;
 }
 
@@ -131,9 +132,9 @@ constexpr long double stage_fraction(const Table& table, std::size_t i) {
         return table.c[i];
     if (table.last_is_first && i + 1 == table.stages)
         return 1;
-    long double fraction = 0;
+    Wide fraction = 0;
     for (std::size_t j = 0; j < i; ++j)
-        fraction += table.drift[j];
+        fraction = fraction + table.drift[j];
     return fraction;
 }
 
@@ -188,7 +189,7 @@ STEPWELL_DETAIL_INLINE constexpr void repeat(std::size_t begin, std::size_t end,
 
 template <const Table& Source, Role Which, std::size_t I>
 struct ConstantTerms {
-    static constexpr Terms<long double> terms = terms_of<long double>(Source, Which, I);
+    static constexpr Terms<Wide> terms = terms_of<Wide>(Source, Which, I);
     static constexpr bool ends_step = Which == Role::b || Which == Role::b_velocity;
 };
 

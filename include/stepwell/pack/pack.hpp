@@ -1,6 +1,8 @@
 // Pack<T>: one number for each of several members, and the Mask that comparing packs gives.
 #pragma once
 
+#include <stepwell/state/hints.hpp>
+
 // GCC bug 105593: version 12 warns about its own AVX-512 headers.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
@@ -38,14 +40,14 @@ struct Registers {
     Register a, b, c, d;
 
     Registers() = default;
-    [[gnu::always_inline]] Registers(Register first, Register second, Register third, Register fourth)
+    STEPWELL_DETAIL_INLINE Registers(Register first, Register second, Register third, Register fourth)
         : a(first), b(second), c(third), d(fourth) {}
-    [[gnu::always_inline]] explicit Registers(Register all) : a(all), b(all), c(all), d(all) {}
+    STEPWELL_DETAIL_INLINE explicit Registers(Register all) : a(all), b(all), c(all), d(all) {}
     // Written out because GCC copies a trivial struct of this size through memory.
     // NOLINTBEGIN(modernize-use-equals-default,bugprone-unhandled-self-assignment)
-    [[gnu::always_inline]] Registers(const Registers& other) noexcept
+    STEPWELL_DETAIL_INLINE Registers(const Registers& other) noexcept
         : a(other.a), b(other.b), c(other.c), d(other.d) {}
-    [[gnu::always_inline]] Registers& operator=(const Registers& other) noexcept {
+    STEPWELL_DETAIL_INLINE Registers& operator=(const Registers& other) noexcept {
         a = other.a;
         b = other.b;
         c = other.c;
@@ -60,12 +62,12 @@ struct Registers {
 struct Simd {
     /// Applies `fn` to the matching registers of its arguments.
     template <class Result, class Fn, class... Args>
-    [[gnu::always_inline]] static Result map(Fn fn, const Args&... args) {
+    STEPWELL_DETAIL_INLINE static Result map(Fn fn, const Args&... args) {
         return Result(typename Result::Storage(fn(args.registers_.a...), fn(args.registers_.b...),
                                                fn(args.registers_.c...), fn(args.registers_.d...)));
     }
     template <class Wrapper>
-    [[gnu::always_inline]] static auto& registers(Wrapper& wrapper) {
+    STEPWELL_DETAIL_INLINE static auto& registers(Wrapper& wrapper) {
         return wrapper.registers_;
     }
 };

@@ -1,19 +1,14 @@
 // `each`, the one operation on states: it visits the matching scalars of several states.
 #pragma once
 
+#include <stepwell/state/hints.hpp>
+
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
 #include <utility>
-
-// A step is quick only if its small functions and lambdas melt into one, which compilers won't do unasked.
-#if defined(__GNUC__)
-#define STEPWELL_DETAIL_INLINE __attribute__((always_inline))
-#else
-#define STEPWELL_DETAIL_INLINE
-#endif
 
 namespace stepwell::detail {
 

@@ -9,7 +9,7 @@
 
 namespace stepwell::detail {
 
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#if (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(_M_FP_FAST)
 inline constexpr bool compiler_ignores_nan = true;
 #else
 inline constexpr bool compiler_ignores_nan = false;
