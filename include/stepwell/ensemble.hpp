@@ -34,7 +34,7 @@ void integrate_in_packs(F& f, const Ensemble& members, Options options, Ensemble
 /// `step` for every member. It checks no value and allocates nothing for fixed-size states. False, with no
 /// member moved, if the ranges differ in length.
 template <detail::AnyMethod M, class F, class P, class... Parts>
-bool step_all(M method, F&& function, const Members<P, Parts...>& members,
+bool step_all(M /*method*/, F&& function, const Members<P, Parts...>& members,
               detail::TickFor<std::iter_value_t<Parts>...> tick) {
     static_assert(!M::implicit,
                   "stepwell: an implicit step can fail, so use integrate_all, which says where");
@@ -43,13 +43,10 @@ bool step_all(M method, F&& function, const Members<P, Parts...>& members,
     detail::check_tick(tick);
     if (!members.valid())
         return false;
-    if constexpr (!detail::runs_in_packs<M, Function, Ensemble>) {
-        detail::for_each_member(function, members, [&](std::size_t /*member*/, auto&& own, auto&... parts) {
-            stepwell::step(method, own, parts..., tick);
-        });
-    } else if constexpr (detail::Lanes<M, Function, Ensemble>::template usable<double>) {
+    if constexpr (!detail::steps_in_packs<M, Function, Ensemble>())
+        detail::step_one_by_one<M>(function, members, tick);
+    else if constexpr (detail::Lanes<M, Function, Ensemble>::template usable<double>)
         detail::step_in_packs<M>(function, members, tick);
-    }
     return true;
 }
 

@@ -74,15 +74,12 @@ public:
 
     /// Goes on to the end.
     BasicOutcome<Time> finish() {
-        const auto steps = [this] {
-            while (driver_.running())
-                driver_.step();
-        };
-        // A small state's plain steps are so cheap that a call in each would show.
-        if constexpr (sizeof...(Handlers) == 0 && M::table.error_power == 0 && !M::implicit && small_state<S>)
-            detail::flattened(steps);
-        else
-            steps();
+        // A small state's plain steps are so cheap that the driver's own work would show.
+        if constexpr (sizeof...(Handlers) == 0 && M::table.error_power == 0 && !M::implicit &&
+                      M::table.family != Family::update && small_state<S>)
+            driver_.march();
+        while (driver_.running())
+            driver_.step();
         return outcome();
     }
 

@@ -48,6 +48,29 @@ TEST(Integrator, StoppingCopyingAndRollingBackChangeNoBit) {
     expect_same_bits_however_interrupted(stepwell::rodas5p);
 }
 
+void expect_finish_to_match_single_steps(auto method, double breaks_at) {
+    const auto force = [breaks_at](double t, double x) { return t > breaks_at ? std::nan("") : t - (x * x * x); };
+    auto whole = stepwell::integrator(method, force, 1.0, 0.0, {.to = 3.05, .step = 0.1});
+    ASSERT_TRUE(whole.step());
+    auto single = whole;
+    const auto outcome = whole.finish();
+    while (single.step()) {
+    }
+    const auto counts = [](const stepwell::Outcome& o) {
+        return std::tuple(o.status, o.t, o.steps, o.evaluations, o.index);
+    };
+    EXPECT_EQ(static_cast<bool>(outcome), breaks_at > 4);
+    EXPECT_EQ(counts(outcome), counts(single.outcome()));
+    EXPECT_EQ(whole.state(), single.state());
+}
+
+TEST(Integrator, FinishingMatchesSingleStepsUpToAFailure) {
+    for (const double breaks_at : {0.12, 1.0, 3.01, 9.0}) {
+        expect_finish_to_match_single_steps(stepwell::verlet, breaks_at);
+        expect_finish_to_match_single_steps(stepwell::rk4, breaks_at);
+    }
+}
+
 TEST(Integrator, SettingTheStateDropsTheLastEvaluation) {
     auto run = stepwell::integrator(stepwell::verlet, decay, 0.0, 0.0, {.to = 1, .step = 0.1});
     run.step();

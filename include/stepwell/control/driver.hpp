@@ -126,6 +126,14 @@ public:
         return steps_ - before;
     }
 
+    /// Fixed steps as far as they are routine, for a model that watches nothing.
+    void march() {
+        if (running() && !in_step_ && time_ == pacer_.grid_time(steps_) && time_ != pacer_.last_time()) {
+            steps_ = pacer_.march(model_, steps_);
+            time_ = pacer_.grid_time(steps_);
+        }
+    }
+
     /// Moves on to `t`, past what fires there, unless the run ends or reaches `last_step` first.
     bool advance_to(Time t, std::uint64_t last_step = ~std::uint64_t{0}) {
         while (!same_instant(t, time_, options().from)) {

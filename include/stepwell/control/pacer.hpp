@@ -155,6 +155,13 @@ public:
         return status;
     }
 
+    /// Makes and commits the grid's steps from number `steps` on, but for the last and any that would fail.
+    /// Gives the number that it stops before.
+    template <class System>
+    std::uint64_t march(System& system, std::uint64_t steps) {
+        return stepper_.march(system, grid_, steps, now_);
+    }
+
     /// A step from `t` that meets the tolerance and doesn't pass `limit`. `spare` may become a copy of
     /// the start: it holds rates for a while, but must keep the members that `fields` leaves out.
     template <class System>
@@ -217,7 +224,8 @@ private:
 
     /// At a dead end: see leap.hpp. A switch that chatters would have the run leap for ever.
     template <class System>
-    [[gnu::noinline]] bool leaps(System& system, Time t, Time limit, bool fresh, S& spare) {
+    STEPWELL_DETAIL_HINT(noinline)
+    bool leaps(System& system, Time t, Time limit, bool fresh, S& spare) {
         const Time length = leap_length<Real>(t);
         const Stride<Time, Real> failed = tick_;
         const auto tick = trial_stride<Real>(t, std::copysign(length, limit - t), limit, length);

@@ -44,10 +44,9 @@ inline constexpr bool small_state = FixedSize<S> && ShapeOf<S>::count <= 8;
 // lengthens.
 template <class Work>
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
-[[gnu::optimize("no-tree-slp-vectorize")]]
+STEPWELL_DETAIL_HINT(optimize("no-tree-slp-vectorize"))
 #endif
-[[gnu::flatten]] auto
-flattened(const Work& work) {
+STEPWELL_DETAIL_HINT(flatten) auto flattened(const Work& work) {
     return work();
 }
 
@@ -124,6 +123,40 @@ public:
         detail::as_one_function<Weights, S>(
             [&] { detail::chained_step(weights_, system, tick, from, to, work_); });
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
+    }
+
+    /// See `Pacer::march`. It works on local copies, which a compiler can keep in registers.
+    template <class System, class Point>
+    std::uint64_t march(System& system, const Grid<Time> grid, const std::uint64_t first, Point& point) {
+        return detail::flattened([&] {
+            Point now = point;
+            Point next = point;
+            Scratch<S, Weights::slot_total> work = work_;
+            if constexpr (Weights::last_is_first) {
+                begin(system, grid.time(first), now.y);
+                work.k[0] = work_.k[0];
+            }
+            Tick tick = grid.template stride<Real>(first);
+            std::uint64_t n = first;
+            for (; n + 1 < grid.count(); ++n) {
+                tick.t = grid.time(n);
+                tick.end = grid.time(n + 1);
+                if constexpr (!Weights::last_is_first && Weights::starts_at_start)
+                    detail::evaluate_start(weights_, system, tick.t, now.y, work.k[0]);
+                detail::chained_step(weights_, system, tick, now, next, work);
+                if (!detail::all_finite(next.y)) [[unlikely]]
+                    break;
+                detail::copy_scalars(now.y, next.y);
+                detail::copy_scalars(now.carry, next.carry);
+                if constexpr (Weights::last_is_first)
+                    detail::copy_scalars(work.k[0], work.k[Weights::last]);
+            }
+            evaluations_ += (n - first) * (cost_ + (!Weights::last_is_first && Weights::starts_at_start));
+            if constexpr (Weights::last_is_first)
+                detail::copy_scalars(work_.k[Weights::last], work.k[0]);
+            point = now;
+            return n;
+        });
     }
 
     /// The last trial's mean squared error, in units of the tolerance.

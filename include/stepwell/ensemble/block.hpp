@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/ensemble/packed.hpp>
+#include <stepwell/methods/table.hpp>
 
 #include <array>
 #include <cstddef>
@@ -11,6 +12,13 @@
 #include <utility>
 
 namespace stepwell::detail {
+
+template <class T, class Member>
+[[nodiscard]] T scalar_at(const Member& member, std::size_t index) {
+    T scalar;
+    std::memcpy(&scalar, reinterpret_cast<const char*>(&member) + (index * sizeof(T)), sizeof(T));
+    return scalar;
+}
 
 /// Transposes between members of N scalars and N packs, a scalar at a time.
 template <class T, std::size_t N>
@@ -49,9 +57,7 @@ public:
         const Rows b = load_quarter(from + (N * width), each_row);
         const Rows c = load_quarter(from + (2 * N * width), each_row);
         const Rows d = load_quarter(from + (3 * N * width), each_row);
-        [&]<std::size_t... I>(std::index_sequence<I...>) {
-            ((Simd::registers(pack_at<T>(packed, I)) = {a[I], b[I], c[I], d[I]}), ...);
-        }(each_row);
+        join(a, b, c, d, packed, each_row);
     }
 
     template <class P>
@@ -64,11 +70,38 @@ public:
         }(each_row);
     }
 
+    /// `load` for members that lie apart. Copied together first, they would stall the wide loads that follow.
+    template <class Iterator, class P>
+    static void gather(const Iterator first, P& packed) {
+        const Rows a = gather_quarter(first, each_row);
+        const Rows b = gather_quarter(first + signed_width, each_row);
+        const Rows c = gather_quarter(first + (2 * signed_width), each_row);
+        const Rows d = gather_quarter(first + (3 * signed_width), each_row);
+        join(a, b, c, d, packed, each_row);
+    }
+
 private:
+    static constexpr std::ptrdiff_t signed_width = width;
+    // SSE2 has no blend. Its shuffle takes two floats from one register and two from another.
+    static constexpr bool by_pairs = width == 4 && sizeof(T) == 4;
     // With an odd N, the scalars of one kind lie in different lanes of the members' registers. Blends, which
     // are cheaper than shuffles, then collect them, and one shuffle puts them in order.
-    static constexpr bool by_blends = N % 2 == 1;
+    static constexpr bool by_blends = N % 2 == 1 && !by_pairs;
     static constexpr auto each_lane = std::make_index_sequence<width>{};
+
+    template <class P, std::size_t... I>
+    static void join(const Rows& a, const Rows& b, const Rows& c, const Rows& d, P& packed,
+                     std::index_sequence<I...> /*rows*/) {
+        ((Simd::registers(pack_at<T>(packed, I)) = {a[I], b[I], c[I], d[I]}), ...);
+    }
+
+    template <class Iterator, std::size_t... I>
+    static Rows gather_quarter(Iterator first, std::index_sequence<I...> /*rows*/) {
+        const auto row = [&]<std::size_t... L>(std::size_t kind, std::index_sequence<L...> /*lanes*/) {
+            return typename Register::register_type{scalar_at<T>(first[std::ptrdiff_t{L}], kind)...};
+        };
+        return {Register(row(I, each_lane))...};
+    }
 
     template <std::size_t... I>
     static Rows load_quarter(const T* from, std::index_sequence<I...> /*rows*/) {
@@ -104,9 +137,19 @@ private:
         return static_cast<int>(from / width == input ? width + (from % width) : kept);
     }
 
+    template <int First, int Second>
+    static Register twice_each(const Rows& rows) {
+        return __builtin_shufflevector(rows[First / 4].data, rows[Second / 4].data, First % 4, First % 4,
+                                       4 + (Second % 4), 4 + (Second % 4));
+    }
+
     template <bool ToLanes, std::size_t Row, std::size_t Input = 1, std::size_t... L>
     static Register merge(const Rows& rows, Register so_far, std::index_sequence<L...> lanes) {
-        if constexpr (Input == N) {
+        if constexpr (by_pairs) {
+            constexpr std::array from{static_cast<int>(source(ToLanes, Row, L))...};
+            return __builtin_shufflevector(twice_each<from[0], from[1]>(rows).data,
+                                           twice_each<from[2], from[3]>(rows).data, 0, 2, 4, 6);
+        } else if constexpr (Input == N) {
             return so_far;
         } else {
             return merge<ToLanes, Row, Input + 1>(
@@ -144,6 +187,13 @@ public:
     MemberBlock(Iterator first, std::size_t count) : first_(first), count_(count) {}
 
     void load(Packed<Member>& packed) {
+        if constexpr (!std::contiguous_iterator<Iterator> &&
+                      requires { Transposer<T, scalars>::gather(first_, packed); }) {
+            if (count_ == Pack<T>::size) [[likely]] {
+                Transposer<T, scalars>::gather(first_, packed);
+                return;
+            }
+        }
         const T* from = copy_.data();
         if (is_direct()) [[likely]]
             from = address<const T>();
@@ -164,7 +214,7 @@ public:
 
     void store(const Packed<Member>& packed) {
         Transposer<T, scalars>::store(packed, is_direct() ? address<T>() : copy_.data());
-        if (!is_direct()) [[unlikely]]
+        if (!is_direct())
             copy_out();
     }
 
@@ -189,10 +239,17 @@ private:
     }
 
     void copy_out() const {
-        for (std::size_t lane = 0; lane < count_; ++lane) {
-            std::memcpy(static_cast<void*>(&first_[static_cast<std::ptrdiff_t>(lane)]),
-                        &copy_[lane * scalars], sizeof(Member));
-        }
+        // By assignment: after a copy of bytes, the compiler would read the iterator's insides again.
+        const Iterator first = first_;
+        const auto put = [&](std::size_t lane) STEPWELL_DETAIL_INLINE {
+            Member member;
+            std::memcpy(static_cast<void*>(&member), &copy_[lane * scalars], sizeof(Member));
+            first[static_cast<std::ptrdiff_t>(lane)] = member;
+        };
+        if (!std::contiguous_iterator<Iterator> && count_ == Pack<T>::size)
+            detail::repeat(Index<0>{}, Index<std::contiguous_iterator<Iterator> ? 0 : Pack<T>::size>{}, put);
+        else
+            detail::repeat(0, count_, put);
     }
 
     Iterator first_;

@@ -8,8 +8,24 @@
 
 namespace stepwell::detail {
 
+/// One step doesn't repay moving members in and out of lanes for a function that takes plain types.
 template <class Method, class F, class Ensemble>
-STEPWELL_DETAIL_PACK_KERNEL void step_in_packs(F& f, const Ensemble& members, Tick tick) {
+consteval bool steps_in_packs() {
+    if constexpr (runs_in_packs<Method, F, Ensemble>)
+        return !Lanes<Method, F, Ensemble>::template Function<double>::lane_by_lane;
+    return false;
+}
+
+template <class Method, class F, class Ensemble, class Time>
+STEPWELL_DETAIL_HINT(flatten)
+void step_one_by_one(F& f, const Ensemble members, BasicTick<Time> tick) {
+    detail::for_each_member(f, members, [tick](std::size_t /*member*/, auto&& own, auto&... parts) {
+        stepwell::step(Method{}, own, parts..., tick);
+    });
+}
+
+template <class Method, class F, class Ensemble>
+STEPWELL_DETAIL_PACK_KERNEL void step_in_packs(F& f, const Ensemble members, Tick tick) {
     using L = Lanes<Method, F, Ensemble>;
     const std::size_t last = MemberAccess::last(members);
     for (std::size_t first = MemberAccess::first(members); first < last; first += L::size) {
@@ -108,8 +124,9 @@ private:
     }
 
     /// Runs the block again to find when each poisoned lane failed, and puts its last good state in `end`.
-    [[gnu::cold]] void trace_failures(std::size_t first, std::size_t count, const Pack<Real>& poison,
-                                      State& end, EnsembleOutcome& all) {
+    STEPWELL_DETAIL_HINT(cold)
+    void trace_failures(std::size_t first, std::size_t count, const Pack<Real>& poison, State& end,
+                        EnsembleOutcome& all) {
         State y;
         L::load(members_, first, count, y, function_.parameters);
         std::vector<std::size_t> open;

@@ -84,12 +84,14 @@ class PackFunction {
 
 public:
     static constexpr std::size_t inputs = find_inputs();
+    static constexpr bool lane_by_lane = packed_inputs == 0;
 
     F& function;
     Packed<Parameters> parameters;
 
     template <class AnyTime, class... Inputs>
         requires(sizeof...(Inputs) == inputs)
+    STEPWELL_DETAIL_HINT(flatten)
     Result operator()(const AnyTime& t, const Inputs&... in) const {
         Result result;
         if constexpr (packed_inputs == 0) {

@@ -18,9 +18,9 @@
 #define STEPWELL_DETAIL_PACK_KERNEL
 #elif defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
 #define STEPWELL_DETAIL_PACK_KERNEL                                                                          \
-    [[gnu::flatten, gnu::noinline, gnu::optimize("schedule-insns", "sched-pressure")]]
+    STEPWELL_DETAIL_HINT(flatten, noinline, optimize("schedule-insns", "sched-pressure"))
 #else
-#define STEPWELL_DETAIL_PACK_KERNEL [[gnu::flatten, gnu::noinline]]
+#define STEPWELL_DETAIL_PACK_KERNEL STEPWELL_DETAIL_HINT(flatten, noinline)
 #endif
 
 namespace stepwell::detail {
@@ -30,11 +30,16 @@ struct ParametersAt : std::type_identity<std::iter_value_t<Iterator>> {};
 template <>
 struct ParametersAt<NoParameters> : std::type_identity<NoParameters> {};
 
-/// Calls `fn(parts of y...)`.
+/// Calls `fn(parts of y...)`. Not by `call_with_parts`: GCC's `flatten` can stop at what a function that is
+/// always inlined calls.
 template <class Y, class Fn>
 decltype(auto) with_parts(Y& y, const Fn& fn) {
-    const auto without_time = [&](double /*t*/, auto&... parts) { return fn(parts...); };
-    return detail::call_with_parts(without_time, 0.0, y);
+    if constexpr (!is_two_parts<std::remove_const_t<Y>>)
+        return fn(y);
+    else if constexpr (!is_two_parts<decltype(y.second)>)
+        return fn(y.first, y.second);
+    else
+        return fn(y.first, y.second.first, y.second.second);
 }
 
 template <class State>
