@@ -94,7 +94,7 @@ template <class T>
 
 template <class T>
 [[nodiscard]] Pack<T> sqrt(const Pack<T>& x) {
-    return detail::Simd::map<Pack<T>>([](auto r) { return xsimd::sqrt(r); }, x);
+    return detail::Simd::map<Pack<T>>([](auto r) { return detail::Simd::root(r); }, x);
 }
 
 template <std::floating_point T>

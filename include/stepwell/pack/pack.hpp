@@ -70,6 +70,14 @@ struct Simd {
     STEPWELL_DETAIL_INLINE static auto& registers(Wrapper& wrapper) {
         return wrapper.registers_;
     }
+
+    static auto quotient(auto a, auto b) { return a / b; }
+    static auto root(auto a) { return xsimd::sqrt(a); }
+#if defined(__aarch64__) || defined(_M_ARM64) // xsimd's only approximate these
+    using Floats = xsimd::batch<float>;
+    static Floats quotient(Floats a, Floats b) { return vdivq_f32(a, b); }
+    static Floats root(Floats a) { return vsqrtq_f32(a); }
+#endif
 };
 
 #if defined(__GNUC__) && !defined(__clang__)
@@ -165,7 +173,7 @@ public:
         return Simd::map<Pack>([](Register a, Register b) { return a * b; }, x, y);
     }
     friend Pack operator/(const Pack& x, const Pack& y) {
-        return Simd::map<Pack>([](Register a, Register b) { return a / b; }, x, y);
+        return Simd::map<Pack>([](Register a, Register b) { return Simd::quotient(a, b); }, x, y);
     }
     Pack& operator+=(const Pack& y) { return *this = *this + y; }
     Pack& operator-=(const Pack& y) { return *this = *this - y; }
