@@ -16,25 +16,37 @@ inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 using Row = std::span<const double>;
 
-/// One to three neighbouring columns.
+/// Neighbouring columns: scalars or vectors, one or many.
 struct Slice {
     std::size_t first = 0;
     std::size_t width = 1;
+    std::size_t components = 1;
 
     Slice() = default;
-    Slice(std::size_t first_column, std::size_t columns) : first(first_column), width(columns) {}
-    Slice(const model::Group& group) : first(group.first), width(group.width) {}
+    Slice(std::size_t first_column, std::size_t columns) : Slice(first_column, columns, columns) {}
+    Slice(std::size_t first_column, std::size_t columns, std::size_t each)
+        : first(first_column), width(columns), components(each) {}
+    Slice(const model::Group& group) : first(group.first), width(group.width), components(group.components) {}
 };
 
-/// The Euclidean length of `component(column)` over the slice.
-double length_over(Slice slice, std::invocable<std::size_t> auto component) {
-    if (slice.width == 1)
-        return std::abs(component(slice.first));
-    const double x = component(slice.first);
-    const double y = component(slice.first + 1);
-    const double z = slice.width == 3 ? component(slice.first + 2) : 0;
+double vector_length(std::size_t first, std::size_t components, std::invocable<std::size_t> auto component) {
+    if (components == 1)
+        return std::abs(component(first));
+    const double x = component(first);
+    const double y = component(first + 1);
+    const double z = components == 3 ? component(first + 2) : 0;
     const double square = (x * x) + (y * y) + (z * z);
     return std::isnormal(square) || std::isnan(square) ? std::sqrt(square) : std::hypot(std::hypot(x, y), z);
+}
+
+/// The Euclidean length of `component(column)` over the slice's longest element. NaN if any is.
+double length_over(Slice slice, std::invocable<std::size_t> auto component) {
+    double longest = 0;
+    for (std::size_t i = slice.first; i < slice.first + slice.width; i += slice.components)
+        if (const double each = vector_length(i, slice.components, component);
+            each > longest || std::isnan(each))
+            longest = each;
+    return longest;
 }
 
 inline double length(Row row, Slice slice) {

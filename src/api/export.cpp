@@ -6,6 +6,8 @@ namespace stepwell::api {
 
 ExportResult prepare_export(const Request& request, const Host& host) {
     Job job = resolve(request, Takes::first, host);
+    if (job.model->graph.has_loops())
+        throw InputError("export can't write a model with indexed states or sums over ranges");
     job.require_a_start({&job.settings, 1});
     choose_tolerance(job, host);
     engine::Settings settings = job.settings;

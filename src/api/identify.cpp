@@ -100,7 +100,7 @@ IdentifyResult identify(const Request& request, std::span<const ProgramOutput> o
         }
         ++done;
     });
-    result.observed_order = analysis::observed_order(*request.model, result.files);
+    result.observed_order = analysis::observed_order(*result.job.model, result.files);
     return result;
 }
 

@@ -3,6 +3,7 @@
 #include "api/choice_warnings.hpp"
 #include "api/method_words.hpp"
 #include "engine/run/refusals.hpp"
+#include "model/load/load.hpp"
 #include "model/load/values.hpp"
 #include "model/method/own_method.hpp"
 #include "model/text.hpp"
@@ -148,10 +149,20 @@ analysis::SweepPlan read_plan(const Choices& choices, const model::Model& model,
     if (!sampled && choices.has("members"))
         throw InputError(worded("<members> counts the samples of <vary> \"NAME=uniform(LO,HI)\" or "
                                 "\"NAME=normal(MEAN,SD)\"; a grid or a list has its own count"));
-    if (!sampled && choices.has("seed"))
+    if (!sampled && !model.draws && choices.has("seed"))
         host.warn(worded("<seed> has no effect: nothing is drawn from uniform, normal or lognormal"));
     return {std::move(varied), choices.count("members").value_or(1),
             parse_count(choices.value("seed").value_or("0"), setting("seed"))};
+}
+
+/// With the sizes and the seed that were chosen.
+std::shared_ptr<const model::Model> sized_model(const Request& request) {
+    if (!request.model->draws &&
+        std::ranges::none_of(request.model->parameter_scalars, &model::ParameterScalar::fixed))
+        return request.model;
+    return model::load_variant(request.model,
+                               model::parse_sets(*request.model, request.choices.values("set")),
+                               parse_count(request.choices.value("seed").value_or("0"), setting("seed")));
 }
 
 void read_parameters(const Choices& choices, Job& job, const Host& host) {
@@ -271,7 +282,7 @@ void Job::require_whole_steps() const {
 
 Job resolve(const Request& request, Takes takes, const Host& host) {
     const Choices& choices = request.choices;
-    const std::shared_ptr<const model::Model> whole_model = with_method_files(request.model, choices);
+    const std::shared_ptr<const model::Model> whole_model = with_method_files(sized_model(request), choices);
     const model::Model& model = *whole_model;
     Job job{{whole_model, whole_model == request.model ? request.compiled : engine::compile(whole_model)},
             choices};

@@ -52,7 +52,8 @@ using SweepRecorders = std::vector<std::unique_ptr<SweepRecorder>>;
 using Workers = std::unique_ptr<analysis::ChunkWorkers>;
 
 struct SweepOutputs {
-    std::vector<std::size_t> columns; ///< of the model, to report
+    /// Those of the model to report.
+    std::function<std::vector<std::size_t>(const model::Model&)> columns;
     /// Called before any member is recorded, so it may refuse bad input. The sweep outlives the recorders.
     std::function<SweepRecorders(const analysis::Sweep&)> recorders;
     /// Makes the text for `add_rows`, on the workers' threads.

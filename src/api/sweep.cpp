@@ -71,7 +71,7 @@ SweepResult sweep(const Request& request, const Host& host, const SweepOutputs& 
                                 "(`<command check>` lists a scenario's parameters)"));
     refuse_if_none_can_run(job);
     job.require_whole_steps();
-    SweepResult result{job, sweep_of(job, outputs.columns)};
+    SweepResult result{job, sweep_of(job, outputs.columns(*job.model))};
     analysis::Sweep& sweep = result.sweep;
     const SweepRecorders recorders = outputs.recorders ? outputs.recorders(sweep) : SweepRecorders();
 

@@ -47,7 +47,7 @@ Command advise_command() {
         .summary = "find the cheapest method and step that keep the errors within your bounds",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"settings", "vary", "members", "seed", "threads", "json"},
+            {"settings", "vary", "members", "threads", "json"},
             {{"within", "NAME=BOUND", "an error to keep within: x=1px, energy=0.1%, landing.t=1ms", true},
              {"plot", "FILE", "draw error against work, as .png or .svg"},
              {"out", "DIR", "write a Markdown report with its plots"}}),

@@ -29,7 +29,7 @@ Command check_command() {
     return {.name = "check",
             .summary = "validate a scenario or a file of methods, and list what it holds",
             .operands = {scenario_operand()},
-            .options = shared_options({"set", "method", "json"}),
+            .options = shared_options({"set", "seed", "method", "json"}),
             .examples = {{"stepwell check projectile", "its parameters, columns, events and plots"}},
             .action = check_scenario};
 }

@@ -39,7 +39,7 @@ Command compare_command() {
         .summary = "run each method at each step, and measure it against the reference",
         .operands = {scenario_operand()},
         .options =
-            shared_options({"settings", "every", "columns", "json", "vary", "members", "seed"},
+            shared_options({"settings", "every", "columns", "json", "vary", "members"},
                            {{"out", "DIR", "write each run and the reference as CSV, and each plot as PNG"}}),
         .examples = {{"stepwell compare spring --out results",
                       "the file's methods, with CSV files and plots"},

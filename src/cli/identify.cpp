@@ -68,7 +68,7 @@ Command identify_command() {
                       .help = "what a program printed for the scenario; - is standard input",
                       .repeatable = true}},
         .options = shared_options(
-            {"start", "set", "threads", "json"},
+            {"start", "set", "seed", "threads", "json"},
             {{"expect", "METHOD",
               "exit with 1 unless every file matches this method, or that of a FILE.toml"},
              {"columns", "A,B", "name the files' columns by position, such as \"t,x,_,x'\"; _ skips one"},

@@ -17,6 +17,7 @@ std::vector<Option> setting_options() {
         {"duration", "TIME", "how long to run; negative runs backward"},
         {"start", "TIME", "the time at the start (default 0)"},
         {"set", "NAME=VALUE", "change a parameter, such as angle=45deg", true},
+        {"seed", "N", "the seed of random samples and starts (default 0)"},
         {"precision", "float|double", "float rounds as a game's own arithmetic would (default double)"},
         {"rtol", "NUMBER",
          "relative tolerance of each error-controlled step (default: what gives six digits in run, sweep and "
@@ -39,7 +40,6 @@ std::vector<Option> other_options() {
         {"vary", "NAME=VALUES",
          "LO..HI:N, A,B,C, uniform(LO,HI), normal(MEAN,SD[,LOW,HIGH]) or lognormal(MEDIAN,FACTOR)", true},
         {"members", "N", "how many samples to draw for uniform, normal and lognormal"},
-        {"seed", "N", "the seed of those samples (default 0)"},
         {"threads", "N", "how many threads to use (default: every core); results don't depend on it"},
         {"confirm", "", "--confirm=false makes one run, with no tighter one to confirm its digits"},
         {"json", "", "print the result as JSON"},

@@ -61,7 +61,7 @@ Command run_command() {
         .summary = "run one method, and print a summary or write CSV or a plot",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"settings", "confirm", "every", "columns", "json", "vary", "members", "seed", "threads"},
+            {"settings", "confirm", "every", "columns", "json", "vary", "members", "threads"},
             {{"member", "I", "repeat this member of a sweep, given that sweep's options"},
              {"output", "FILE", "write the rows as CSV; - is standard output, with no summary", false, 'o'},
              {"plot", "FILE", "draw the scenario's first plot, as .png or .svg"},

@@ -27,7 +27,7 @@ Command stability_command() {
         .summary = "find each method's largest stable step, and the variable that sets it",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"method", "step", "duration", "start", "set", "json"},
+            {"method", "step", "duration", "start", "set", "seed", "json"},
             {{"plot", "FILE", "draw each method's region with the model's modes on it, as .png or .svg"}}),
         .examples = {{"stepwell stability spring --method euler,verlet,rk4,backward-euler", "exact limits"},
                      {"stepwell stability orbit --method rk4", "an estimate, beside what real runs do"},

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "model/load/values.hpp"
+#include "model/random.hpp"
 #include "platform/files.hpp"
 #include "report/files.hpp"
 #include "report/format.hpp"
@@ -28,8 +29,8 @@ std::vector<std::size_t> swept_columns(const Arguments& arguments, const model::
             "--columns: a sweep has no reference; for errors use stepwell compare --vary");
     std::vector<std::size_t> columns;
     for (const report::RunColumns::Pick& pick : picked.picks())
-        if (pick.kind == Kind::value)
-            columns.push_back(pick.first);
+        for (std::size_t i = 0; pick.kind == Kind::value && i < pick.width; ++i)
+            columns.push_back(pick.first + i);
     return columns;
 }
 
@@ -65,9 +66,10 @@ int take_part(const Arguments& arguments, Cluster& cluster) {
     api::Host host = console_host();
     host.cores = cluster.share_of(host.cores);
 
-    api::SweepOutputs sweep_outputs{.columns = swept_columns(arguments, *request.model),
-                                    .rows = arguments.has("output") ? report::sweep_rows : nullptr,
-                                    .confirm_statistics = !outputs.csv_on_standard_output()};
+    api::SweepOutputs sweep_outputs{
+        .columns = [&](const model::Model& model) { return swept_columns(arguments, model); },
+        .rows = arguments.has("output") ? report::sweep_rows : nullptr,
+        .confirm_statistics = !outputs.csv_on_standard_output()};
     sweep_outputs.recorders = [&](const analysis::Sweep& sweep) {
         api::SweepRecorders all;
         if (outputs.csv)
@@ -82,7 +84,7 @@ int take_part(const Arguments& arguments, Cluster& cluster) {
     };
     if (cluster.ranks() > 1)
         sweep_outputs.share = [&](const analysis::Sweep& sweep, api::Workers workers) {
-            const std::uint64_t identity = analysis::hash_text(fmt::format(
+            const std::uint64_t identity = model::hash_text(fmt::format(
                 "{} {} {}", report::inputs_hash(sweep), report::build_identity(), arguments.has("output")));
             if (leads)
                 return cluster.lead(std::move(workers), identity);
@@ -113,7 +115,7 @@ Command sweep_command() {
         .summary = "run an ensemble over parameter values, and print statistics",
         .operands = {scenario_operand()},
         .options = shared_options(
-            {"vary", "members", "seed", "settings", "confirm", "columns", "threads", "json"},
+            {"vary", "members", "settings", "confirm", "columns", "threads", "json"},
             {{"output", "FILE", "write a row for each member as CSV; - is standard output, with no summary",
               false, 'o'},
              {"resume", "", "finish the -o FILE of a sweep that was killed or interrupted"},

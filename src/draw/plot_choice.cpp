@@ -22,12 +22,12 @@ constexpr std::size_t most_output_plots = 8;
 
 model::Coordinate coordinate_of(const Model& model, std::size_t column) {
     const model::Column& found = model.columns[column];
-    return {.label = found.name, .node = found.node, .unit = found.unit};
+    return {.label = found.name(), .node = found.node, .unit = found.unit};
 }
 
 /// Time has no node: `RunPlots` takes it from the row.
 Curve over_time(const Model& model, std::size_t column) {
-    return {.label = model.columns[column].name,
+    return {.label = model.columns[column].name(),
             .x = {.label = "t", .unit = model.shown_time},
             .y = coordinate_of(model, column)};
 }

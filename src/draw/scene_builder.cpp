@@ -45,7 +45,7 @@ private:
         for (std::size_t axis = 0; axis < body.at.size(); ++axis) {
             const auto column = std::ranges::find(model_.columns, body.at.at(axis), &model::Column::node);
             if (column != model_.columns.end())
-                scene_.axes_.at(axis) = {column->name, column->unit};
+                scene_.axes_.at(axis) = {(*column).name(), (*column).unit};
         }
     }
 

@@ -26,6 +26,6 @@ set_target_properties(stepwell_native PROPERTIES UNITY_BUILD ${STEPWELL_UNITY})
 stepwell_add_module(engine
     EXCLUDE /simd/ ^native/
     SOURCES $<TARGET_OBJECTS:stepwell_simd> $<TARGET_OBJECTS:stepwell_native>
-    LINK stepwell_model stepwell::implicit fmt::fmt PkgConfig::sleef)
+    LINK stepwell_model stepwell_platform stepwell::implicit fmt::fmt PkgConfig::sleef)
 target_link_libraries(stepwell_engine PRIVATE $<TARGET_NAME_IF_EXISTS:asmjit::asmjit>)
 target_compile_definitions(stepwell_engine PRIVATE STEPWELL_X86_64=$<BOOL:${x86_64}>)

@@ -1,5 +1,6 @@
 #include "engine/compiled_model.hpp"
 
+#include "engine/loops/plan.hpp"
 #include "engine/run/simulation.hpp"
 
 #include <algorithm>
@@ -7,28 +8,40 @@
 
 namespace stepwell::engine {
 
+using model::Batch;
 using model::NodeId;
+
+namespace {
+
+/// With numbers for the parameters that can't change, so that conditions on indices fold.
+std::vector<Batch> with_fixed_parameters(const model::Model& model, model::Graph& graph,
+                                         std::span<const Batch> batches) {
+    const std::vector<NodeId> roots = model::nodes_of(batches);
+    const auto change = [&](NodeId, const model::Node& node) {
+        const bool fixed = node.op == model::Op::parameter && model.parameter_scalars[node.index].fixed;
+        return fixed ? graph.constant(model.parameter_scalars[node.index].value) : graph.make(node);
+    };
+    return model::with_nodes(batches, model::rewrite(roots, graph, model::reachable(graph, roots), change));
+}
+
+} // namespace
 
 CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     : model(std::move(source)), graph(model->graph) {
     sampled = make_dynamics(false);
     located = make_dynamics(true);
 
-    std::vector<NodeId> columns;
-    std::vector<NodeId> exact_columns;
-    for (const model::Column& column : model->columns) {
-        columns.push_back(column.node);
-        exact_columns.push_back(
-            column.exact.value_or(graph.constant(std::numeric_limits<double>::quiet_NaN())));
-    }
+    std::vector<Batch> columns = model->columns.batches(&model::ColumnStrip::nodes);
     row = add_program(columns);
-    exact = compile_program(graph, exact_columns);
+    for (const model::ColumnStrip& strip : model->columns.strips())
+        for (std::size_t i = 0; i < strip.components; ++i)
+            columns[strip.group].nodes[i] =
+                strip.exact[i].value_or(graph.constant(std::numeric_limits<double>::quiet_NaN()));
+    exact = program_of(graph, columns);
 
-    std::vector<NodeId> start_nodes;
-    for (const auto* scalars : {&model->integrated, &model->held})
-        for (const model::Scalar& scalar : *scalars)
-            start_nodes.push_back(scalar.start);
-    starts = compile_program(graph, start_nodes);
+    std::vector<Batch> start_nodes = model->integrated.batches(&model::ScalarStrip::starts);
+    std::ranges::move(model->held.batches(&model::ScalarStrip::starts), std::back_inserter(start_nodes));
+    starts = program_of(graph, start_nodes);
 
     std::vector<NodeId> trigger_nodes;
     std::vector<NodeId> watched_nodes;
@@ -41,8 +54,9 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         trigger_nodes.push_back(crossing ? values.front() : graph.constant(0));
         reactions.push_back(make_reaction(event));
         if (!crossing && !values.empty())
-            reactions.back().times = compile_program(graph, values);
-        if (const auto& times = reactions.back().times; !times || !times->held.empty()) {
+            reactions.back().times = program_of(graph, std::array{Batch{values}});
+        if (!reactions.back().times ||
+            std::ranges::any_of(values, [&](NodeId id) { return graph.traits(id).changes; })) {
             watched_events.push_back(reactions.size() - 1);
             watched_nodes.push_back(trigger_nodes.back());
         }
@@ -50,40 +64,59 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     triggers = add_program(trigger_nodes);
     watched_triggers = watched_nodes == trigger_nodes ? triggers : add_program(watched_nodes);
     add_narrows(sampled, {}, trigger_nodes);
-    add_narrows(located, located.rate_nodes, trigger_nodes);
+    add_narrows(located, model::nodes_of(located.rate_nodes), trigger_nodes);
     for (const model::Contact& contact : model->contacts)
         reactions.push_back(make_reaction(contact));
+    if (graph.has_loops())
+        jacobian_terms = count_jacobian_terms(graph, sampled.rate_nodes);
 }
 
-ProgramId CompiledModel::add_program(std::span<const NodeId> nodes) {
-    programs.push_back(compile_program(graph, nodes));
+std::shared_ptr<const Program> CompiledModel::program_of(model::Graph& nodes,
+                                                         std::span<const Batch> batches) const {
+    if (!nodes.has_loops())
+        return compile_program(nodes, model::nodes_of(batches));
+    const std::vector<Batch> fixed = with_fixed_parameters(*model, nodes, batches);
+    const std::vector<NodeId> roots = model::nodes_of(fixed);
+    if (roots.size() == model::size_of(nodes, fixed) &&
+        std::ranges::none_of(roots, [&](NodeId id) { return nodes.traits(id).loops; })) {
+        // Bytecode would read the modes of the other kind of step, which a model with loops has no room for.
+        if (auto plain = compile_program(nodes, roots); plain->modes.empty())
+            return plain;
+    }
+    return compile_loops(nodes, fixed);
+}
+
+ProgramId CompiledModel::add_program(std::span<const Batch> batches) {
+    programs.push_back(program_of(graph, batches));
     return programs.size() - 1;
 }
 
 Dynamics CompiledModel::make_dynamics(bool lock_rates) {
-    Dynamics dynamics;
-    for (const model::Scalar& scalar : model->integrated)
-        dynamics.rate_nodes.push_back(scalar.rate);
-    std::vector<NodeId> roots = lock_rates ? dynamics.rate_nodes : std::vector<NodeId>{};
+    Dynamics dynamics{.rate_nodes = model->rates()};
+    const std::vector<NodeId> rates =
+        lock_rates ? model::nodes_of(dynamics.rate_nodes) : std::vector<NodeId>{};
+    std::vector<NodeId> roots = rates;
     std::ranges::copy(model->contact_roots(), std::back_inserter(roots));
     model::LockedNodes locked = model::lock_switches(graph, roots);
     if (lock_rates) {
-        locked.roots.resize(dynamics.rate_nodes.size());
-        if (locked.roots == dynamics.rate_nodes)
+        locked.roots.resize(rates.size());
+        if (locked.roots == rates)
             return sampled;
-        dynamics.rate_nodes = locked.roots;
+        dynamics.rate_nodes = model::with_nodes(dynamics.rate_nodes, locked.roots);
         dynamics.locked = true;
     }
-    dynamics.forces = add_program(std::span(dynamics.rate_nodes).subspan(model->positions));
+    const auto position_strips =
+        std::ranges::count(model->states, model::State::Kind::second_order, &model::State::kind);
+    dynamics.forces =
+        add_program(std::span(dynamics.rate_nodes).subspan(static_cast<std::size_t>(position_strips)));
     dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(dynamics.rate_nodes);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {
         dynamics.modes = add_program(locked.modes);
         dynamics.operands = add_program(locked.operands);
-        for (std::size_t i = 0; i < locked.operands.size(); i += 3) {
+        for (const Batch& operands : locked.operands)
             dynamics.operand_nodes.insert(dynamics.operand_nodes.end(),
-                                          {locked.operands[i], locked.operands[i + 1]});
-        }
+                                          {operands.nodes[0], operands.nodes[1]});
     }
     return dynamics;
 }
@@ -95,8 +128,10 @@ void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rate
     std::vector<NodeId> searched(watched.begin(), watched.end());
     searched.insert(searched.end(), dynamics.operand_nodes.begin(), dynamics.operand_nodes.end());
     std::ranges::copy(model::find_trigger_narrows(graph, searched), std::back_inserter(dynamics.narrows));
-    std::vector<NodeId> nodes(dynamics.narrows.size());
-    std::ranges::transform(dynamics.narrows, nodes.begin(), &model::Narrow::node);
+    std::vector<Batch> nodes;
+    for (const model::Narrow& narrow : dynamics.narrows)
+        nodes.push_back({{narrow.node}, model::axes_of(graph, {&narrow.node, 1})});
+    dynamics.narrow_count = model::size_of(graph, nodes);
     if (!nodes.empty())
         dynamics.narrow_values = add_program(nodes);
 }
@@ -114,12 +149,19 @@ const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
     Lazy<JacobianProgram>& lazy = jacobians_[dynamics.locked ? 1 : 0];
     std::call_once(lazy.once, [&] {
         model::Graph extended = graph;
+        if (graph.has_loops()) {
+            LoopJacobian made =
+                differentiate_loops(extended, with_fixed_parameters(*model, extended, dynamics.rate_nodes));
+            lazy.value = {program_of(extended, made.slopes), std::move(made.entries),
+                          std::move(made.assembly)};
+            return;
+        }
         std::vector<NodeId> inputs;
         inputs.reserve(model->integrated.size() + 1);
         for (std::size_t i = 0; i < model->integrated.size(); ++i)
             inputs.push_back(extended.input(model::Op::state, i));
         inputs.push_back(extended.input(model::Op::time));
-        lazy.value.entries = model::differentiate(extended, dynamics.rate_nodes, inputs);
+        lazy.value.entries = model::differentiate(extended, model::nodes_of(dynamics.rate_nodes), inputs);
         std::vector<NodeId> nodes;
         nodes.reserve(lazy.value.entries.size());
         for (const model::Partial& entry : lazy.value.entries)

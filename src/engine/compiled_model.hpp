@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/interpreter/bytecode.hpp"
+#include "engine/loops/jacobian.hpp"
 #include "engine/solver_plan.hpp"
 #include "model/graph/narrows.hpp"
 #include "model/graph/switches.hpp"
@@ -22,13 +23,20 @@ using ProgramId = std::size_t;
 /// The partial derivatives of the rates. Column `integrated.size()` is time.
 struct JacobianProgram {
     std::shared_ptr<const Program> program;
-    std::vector<model::Partial> entries; ///< one for each of the program's outputs
+    std::vector<model::Partial> entries; ///< by row, then column
+    /// For a model with loops. Otherwise the program's outputs are the entries.
+    std::optional<Assembly> assembly;
 };
+
+/// Beyond this `CompiledModel::jacobian_terms`, the Jacobian would take gigabytes.
+inline constexpr double most_jacobian_terms = 5e7;
+/// Of the switches and narrow features that error control follows.
+inline constexpr std::size_t most_watches = 4'000'000;
 
 /// The model as one kind of step sees it.
 struct Dynamics {
-    std::vector<model::NodeId> rate_nodes; ///< one for each integrated scalar
-    bool locked = false;                   ///< the rates read modes
+    std::vector<model::Batch> rate_nodes; ///< a value for each integrated scalar
+    bool locked = false;                  ///< the rates read modes
     ProgramId rates = 0;
     ProgramId forces = 0; ///< the rates of all but the positions
     std::vector<Switch> switches;
@@ -39,6 +47,7 @@ struct Dynamics {
     std::vector<model::Narrow> narrows;
     std::size_t rate_narrows = 0;
     ProgramId narrow_values = 0;
+    std::size_t narrow_count = 0; ///< of their elements
 };
 
 /// What an event or contact does.
@@ -67,13 +76,19 @@ struct CompiledModel {
     std::vector<ReactionPrograms> reactions; ///< the events, then the contacts
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double
+    double jacobian_terms = 0;               ///< of loops: about the size of the Jacobian, or more
 
     /// Made when first asked for, as only implicit methods and `stability` need it.
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
     [[nodiscard]] const SolverPlan& solver_plan(const Dynamics& dynamics) const;
 
 private:
-    ProgramId add_program(std::span<const model::NodeId> nodes);
+    [[nodiscard]] std::shared_ptr<const Program> program_of(model::Graph& nodes,
+                                                            std::span<const model::Batch> batches) const;
+    ProgramId add_program(std::span<const model::Batch> batches);
+    ProgramId add_program(const std::vector<model::NodeId>& nodes) {
+        return add_program(std::array{model::Batch{nodes}});
+    }
     Dynamics make_dynamics(bool lock_rates);
     void add_narrows(Dynamics& dynamics, std::span<const model::NodeId> rates,
                      std::span<const model::NodeId> watched);

@@ -15,7 +15,8 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
               .set = &chosen_instruction_set(),
               .update = model::update_of(*method_)}),
       parameters_(launch.parameters), held_(launch.held.begin(), launch.held.end()),
-      modes_(2 * compiled.located.switches.size()) {
+      modes_(2 *
+             model::element_count((compiled.graph.has_loops() ? *dynamics_ : compiled.located).switches)) {
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty())
         contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
@@ -72,7 +73,13 @@ const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, con
         partials_.resize(jacobian.entries.size());
         publish();
     }
-    evaluator_.evaluate(*jacobian_, t, y.data(), partials_.data());
+    if (jacobian.assembly) {
+        values_.resize(std::max(values_.size(), jacobian.program->output_count));
+        evaluator_.evaluate(*jacobian_, t, y.data(), values_.data());
+        jacobian.assembly->run(std::span<const T>(values_), partials_);
+    } else {
+        evaluator_.evaluate(*jacobian_, t, y.data(), partials_.data());
+    }
     return jacobian.entries;
 }
 
@@ -90,7 +97,7 @@ bool Equations<T>::time_derivative(double t, const State& y, State& out) {
 
 template <std::floating_point T>
 std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* y) {
-    const std::size_t count = compiled_->programs[program]->outputs.size();
+    const std::size_t count = compiled_->programs[program]->output_count;
     values_.resize(std::max(values_.size(), count));
     evaluator_.evaluate(program, t, y, values_.data());
     return {values_.data(), count};
@@ -116,8 +123,13 @@ bool Equations<T>::choose_modes(double t, const State& y) {
 
 template <std::floating_point T>
 void Equations<T>::row(double t, const State& y, std::vector<double>& out) {
-    const std::span<const T> values = evaluate(compiled_->row, t, y.data());
-    out.assign(values.begin(), values.end());
+    if constexpr (std::same_as<T, double>) {
+        out.resize(compiled_->model->columns.size());
+        evaluator_.evaluate(compiled_->row, t, y.data(), out.data());
+    } else {
+        const std::span<const T> values = evaluate(compiled_->row, t, y.data());
+        out.assign(values.begin(), values.end());
+    }
 }
 
 template <std::floating_point T>

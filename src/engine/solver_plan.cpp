@@ -17,6 +17,11 @@ double step_cost(double scalars, double partials, double factor_entries, double 
 
 SolverPlan make_solver_plan(const CompiledModel& compiled, const Dynamics& dynamics) {
     const std::size_t n = compiled.model->integrated.size();
+    if (compiled.jacobian_terms > most_jacobian_terms) {
+        return {.obstacle = fmt::format(
+                    "this model's Jacobian has about {:.2g} terms, beyond the limit of 50 million",
+                    compiled.jacobian_terms)};
+    }
     if (n <= detail::always_dense)
         return {};
     const auto size = static_cast<double>(n);

@@ -120,7 +120,7 @@ std::string row_function(Printer& printer) {
         }
         reads |= whole.reads;
         for (std::size_t axis = 0; axis < group.width; ++axis) {
-            names.push_back(string_literal(model.columns[group.first + axis].name));
+            names.push_back(string_literal(model.columns[group.first + axis].name()));
             values.push_back(group.width == 1 ? whole.text : fmt::format("{}.{}", whole.text, "xyz"[axis]));
         }
     }

@@ -30,7 +30,7 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
     std::vector<std::string> handlers;
     std::vector<NodeId> roots;
     if (error_controlled) {
-        std::ranges::transform(model.integrated, std::back_inserter(roots), &model::Scalar::rate);
+        roots = model::nodes_of(model.rates());
         std::ranges::copy(model.contact_roots(), std::back_inserter(roots));
     }
     std::vector<GraphValue> gaps;

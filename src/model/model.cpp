@@ -1,5 +1,7 @@
 #include "model/model.hpp"
 
+#include "model/suggestions.hpp"
+
 #include <algorithm>
 
 namespace stepwell::model {
@@ -46,11 +48,34 @@ const Reaction& Model::reaction(std::size_t index) const {
 }
 
 std::optional<std::size_t> Model::find_column(std::string_view column) const {
-    return index_by_name(columns, column);
+    const std::optional<Strip::Part> part = columns.find(column);
+    return part && part->size == 1 ? std::optional(part->first) : std::nullopt;
+}
+
+std::string Model::column_hint(std::string_view unknown, bool of_any_kind) const {
+    std::vector<std::string> known;
+    for (const Group& group : groups) {
+        if (!of_any_kind && (group.held || group.kind == Group::Kind::output))
+            continue;
+        if (!group.domain.axes.empty() && group.name == unknown.substr(0, unknown.find_first_of("[.")))
+            return "; there is " + component_name(group.name + group.domain.ranges(), group.components, 0) +
+                   (group.components > 1 ? " and so on" : "");
+        known.push_back(group.name);
+        for (std::size_t i = 0; group.domain.axes.empty() && group.width > 1 && i < group.width; ++i)
+            known.push_back(component_name(group.name, group.width, i));
+    }
+    std::ranges::sort(known);
+    const std::vector<std::string_view> names(known.begin(), known.end());
+    return did_you_mean(unknown, names);
 }
 
 std::optional<std::size_t> Model::find_group(std::string_view group) const {
     return index_by_name(groups, group);
+}
+
+NodeId node_of_column(Graph& graph, const Model& model, std::size_t column) {
+    const Column own = model.columns[column];
+    return at_element(graph, own.node, own.strip.domain.axes, own.offset / own.strip.components);
 }
 
 std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides) {
@@ -71,44 +96,48 @@ std::vector<double> parameter_values(const Model& model, std::span<const Overrid
 
 RowEvaluator::RowEvaluator(const Model& model, std::span<const NodeId> nodes,
                            std::span<const double> parameters)
-    : results_(nodes.size()) {
-    std::unordered_map<NodeId, std::size_t> column_of;
-    for (std::size_t i = 0; i < model.columns.size(); ++i)
-        column_of.emplace(model.columns[i].node, i);
-    for (std::size_t i = 0; i < model.graph.table_count(); ++i)
-        graph_.add_table(model.graph.shared_table(i));
-    std::unordered_map<NodeId, NodeId> copy_of;
-    for (const NodeId id : reachable(model.graph, nodes)) {
-        Node node = model.graph[id];
-        if (node.op == Op::parameter) {
-            node = {.value = parameters[node.index]};
-        } else if (const auto column = column_of.find(id);
-                   column != column_of.end() && node.op != Op::constant && node.op != Op::time) {
-            node = {.op = Op::state, .index = static_cast<std::uint32_t>(column->second)};
+    : RowEvaluator(model, std::array{Batch{{nodes.begin(), nodes.end()}}}, parameters) {}
+
+RowEvaluator::RowEvaluator(const Model& model, std::span<const Batch> batches,
+                           std::span<const double> parameters) {
+    const Graph& whole = model.graph;
+    std::unordered_map<NodeId, std::size_t> outputs; // their columns
+    for (const ColumnStrip& strip : model.columns.strips())
+        for (std::size_t i = 0; i < strip.components && strip.domain.axes.empty(); ++i)
+            if (arity(whole[strip.nodes[i]].op) > 0)
+                outputs.emplace(strip.nodes[i], strip.first + i);
+    for (std::size_t i = 0; i < whole.table_count(); ++i)
+        graph_.add_table(whole.shared_table(i));
+    const auto copy_axes = [&](Axes axes) {
+        for (NodeId& axis : axes)
+            axis = graph_.make(whole[axis]);
+        return axes;
+    };
+    const auto copy = [&](NodeId id, const Node& node) {
+        if (const auto output = outputs.find(id); output != outputs.end())
+            return graph_.input(Op::state, output->second);
+        if (reduces(node.op)) {
+            const Loop& loop = whole.loop(node.index);
+            return graph_.reduce(node.op, node.args[0], node.args[1], {copy_axes(loop.axes), loop.size});
         }
-        for (std::size_t i = 0; i < arity(node.op); ++i)
-            node.args[i] = copy_of.at(node.args[i]);
-        copy_of[id] = graph_.make(node);
-    }
-    for (const NodeId id : nodes)
-        roots_.push_back(copy_of.at(id));
-    order_ = reachable(graph_, roots_);
-    values_.resize(graph_.size());
+        switch (node.op) {
+        case Op::parameter: return graph_.constant(parameters[node.index]);
+        case Op::state: return graph_.input(Op::state, model.integrated[node.index].column);
+        case Op::held: return graph_.input(Op::state, model.held[node.index].column);
+        case Op::data: return graph_.share_data(whole, node.index);
+        default: return graph_.make(node);
+        }
+    };
+    const std::vector<NodeId> roots = nodes_of(batches);
+    std::vector<Batch> own =
+        merged(with_nodes(batches, rewrite(roots, whole, reachable(whole, roots), copy)));
+    for (Batch& batch : own)
+        batch.axes = copy_axes(batch.axes);
+    walk_ = Walk(graph_, own);
 }
 
 std::span<const double> RowEvaluator::operator()(double t, std::span<const double> row) {
-    for (const NodeId id : order_) {
-        const Node& node = graph_[id];
-        const auto [a, b, c] = node.args;
-        if (arity(node.op) > 0)
-            values_[id] = compute(graph_, node, values_[a], values_[b], values_[c]);
-        else if (node.op == Op::state)
-            values_[id] = row[node.index];
-        else
-            values_[id] = node.op == Op::time ? t : node.value;
-    }
-    std::ranges::transform(roots_, results_.begin(), [&](NodeId id) { return values_[id]; });
-    return results_;
+    return walk_(graph_, {.time = t, .state = row});
 }
 
 } // namespace stepwell::model

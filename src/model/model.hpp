@@ -3,13 +3,16 @@
 
 #include "model/drawing.hpp"
 #include "model/expression/syntax.hpp"
-#include "model/graph/graph.hpp"
+#include "model/graph/loops.hpp"
+#include "model/graph/walk.hpp"
 #include "model/source.hpp"
+#include "model/strips.hpp"
 #include "model/units/units.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -46,6 +49,8 @@ struct ParameterScalar {
     std::size_t owner = 0; ///< index into Model::parameters
     NodeId definition = 0;
     double value = 0; ///< with nothing overridden
+    /// A size or an index depends on it, so another value needs `Model::reload`.
+    bool fixed = false;
 };
 
 /// Replaces the definition of one parameter scalar; those defined from it follow.
@@ -60,6 +65,7 @@ struct Definition {
     Expression value;
     Unit unit;
     bool output = false;
+    Domain domain{};
 };
 
 /// A function from [define], once for each list of argument shapes that it is called with.
@@ -76,8 +82,10 @@ struct State {
 
     std::string name;
     Kind kind = Kind::first_order;
-    std::size_t width = 1;
-    /// Its first integrated (or held) scalar. Its velocity starts at `first + Model::positions`.
+    std::size_t width = 1; ///< of one element
+    Domain domain;         ///< whose axes its expressions may read
+    /// Its first integrated (or held) scalar; the elements follow each other. Its velocity starts at `first +
+    /// Model::positions`.
     std::size_t first = 0;
     Unit unit;
     Expression start;                   ///< of parameters
@@ -87,25 +95,6 @@ struct State {
     std::optional<Expression> radius;   ///< of parameters; absent means 0
     std::optional<Expression> mass;     ///< of parameters; absent means 1
     Place place;
-};
-
-/// An integrated or held scalar.
-struct Scalar {
-    std::string name;       ///< its column's: "x", "r'.y"
-    std::size_t column = 0; ///< index into Model::columns
-    NodeId start = 0;       ///< reads only parameters
-    NodeId rate = 0;        ///< a position's is its velocity; a held scalar's is the constant 0
-};
-
-/// An entry of a row.
-struct Column {
-    std::string name; ///< "x", "x'", "r.x", "r'.x", "energy"
-    NodeId node = 0;
-    Unit unit;
-    std::size_t group = 0;
-    /// Of time and parameters. A velocity's is the derivative of its state's; an output has one if all the
-    /// states that it reads do.
-    std::optional<NodeId> exact;
 };
 
 /// The columns of one state, velocity or output: what errors are keyed by.
@@ -120,6 +109,8 @@ struct Group {
     Unit unit;
     bool conserved = false;
     bool held = false;
+    std::size_t components = 1; ///< of one element
+    Domain domain{};
 };
 
 /// One line of `set`. Compute all of the value's components, then store them.
@@ -220,6 +211,11 @@ struct Model {
     std::vector<std::filesystem::path> files;
     std::vector<std::string> warnings; ///< each "FILE:LINE:COLUMN: warning: ...", with its line
 
+    /// Loads the file again with other values of `fixed` parameters, or another seed. Throws InputError.
+    std::function<std::shared_ptr<Model>(std::span<const Override>, std::uint64_t seed)> reload;
+    bool draws = false; ///< it calls `uniform` or `normal`
+    std::uint64_t seed = 0;
+
     bool has_units = false;
     Unit time_unit;  ///< "s", or no text in a file of plain numbers
     Unit shown_time; ///< what results show `t` in: `time_unit` of [run], else the above
@@ -232,12 +228,12 @@ struct Model {
     std::vector<State> states; ///< in file order
 
     /// What `Op::state` reads: all positions, then their velocities, then the first-order scalars.
-    std::vector<Scalar> integrated;
+    Strips<Scalar> integrated;
     std::size_t positions = 0;
-    std::vector<Scalar> held;          ///< what `Op::held` reads
+    Strips<Scalar> held;               ///< what `Op::held` reads
     bool forces_read_velocity = false; ///< some acceleration reads a velocity
 
-    std::vector<Column> columns; ///< states and velocities in file order, then outputs
+    Strips<Column> columns; ///< states and velocities in file order, then outputs: a strip for each group
     std::vector<Group> groups;
 
     std::vector<Event> events;
@@ -262,9 +258,17 @@ struct Model {
     /// Event `index`, or contact `index - events.size()`.
     [[nodiscard]] const Reaction& reaction(std::size_t index) const;
 
+    /// Of the integrated scalars.
+    [[nodiscard]] std::vector<Batch> rates() const { return integrated.batches(&ScalarStrip::rates); }
+
     [[nodiscard]] std::optional<std::size_t> find_column(std::string_view column) const;
+    /// What follows "unknown column NAME": a like name, or the elements that there are.
+    [[nodiscard]] std::string column_hint(std::string_view unknown, bool of_any_kind = true) const;
     [[nodiscard]] std::optional<std::size_t> find_group(std::string_view group) const;
 };
+
+/// The column's own node, which reads no axis. `graph` is the model's, or a copy.
+NodeId node_of_column(Graph& graph, const Model& model, std::size_t column);
 
 /// Every parameter scalar's value.
 std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides = {});
@@ -278,16 +282,14 @@ class RowEvaluator {
 public:
     /// `parameters` are from `parameter_values`.
     RowEvaluator(const Model& model, std::span<const NodeId> nodes, std::span<const double> parameters);
+    RowEvaluator(const Model& model, std::span<const Batch> batches, std::span<const double> parameters);
 
     /// The nodes' values, valid until the next call. `row` holds the model's columns in SI units.
     std::span<const double> operator()(double t, std::span<const double> row);
 
 private:
     Graph graph_; ///< only what the nodes need; `Op::state` reads the row
-    std::vector<NodeId> roots_;
-    std::vector<NodeId> order_;
-    std::vector<double> values_;
-    std::vector<double> results_;
+    Walk walk_;
 };
 
 } // namespace stepwell::model

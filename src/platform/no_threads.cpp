@@ -21,6 +21,10 @@ void parallel_for(std::size_t count, unsigned /*threads*/, const std::function<v
         work(i);
 }
 
+void share_out(std::size_t count, const std::function<void(std::size_t)>& work) {
+    parallel_for(count, 1, work);
+}
+
 void side_by_side(const std::function<void()>& one, const std::function<void()>& other) {
     one();
     other();

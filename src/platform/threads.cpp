@@ -57,6 +57,14 @@ void parallel_for(std::size_t count, unsigned threads, const std::function<void(
     });
 }
 
+void share_out(std::size_t count, const std::function<void(std::size_t)>& work) {
+    static const bool has_room = threads_within_limits(cores()) == cores();
+    if (has_room) // in isolation, so that waiting for it doesn't start a long task of the caller's caller
+        tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
+    else
+        parallel_for(count, 1, work);
+}
+
 void side_by_side(const std::function<void()>& one, const std::function<void()>& other) {
     tbb::parallel_invoke(one, other);
 }

@@ -16,6 +16,8 @@ void sleep_for(std::chrono::microseconds time);
 
 /// Calls `work` with each index below `count`, on at most `threads`, of which the caller is one.
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);
+/// The same on the threads of the `parallel_for` or the pool that it is called from, or else on all cores.
+void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
 /// On two of the threads of the `parallel_for` that it is called from, if two are free.
 void side_by_side(const std::function<void()>& one, const std::function<void()>& other);
 

@@ -5,12 +5,10 @@
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-#include <unordered_set>
+#include <tuple>
 
 namespace stepwell::report {
 namespace {
@@ -18,65 +16,52 @@ namespace {
 using Pick = RunColumns::Pick;
 using PickKind = RunColumns::Kind;
 
-/// Finds the columns that are named.
-class PickFinder {
-public:
-    explicit PickFinder(const model::Model& model) : model_(model) {
-        for (const model::Group& group : model.groups)
-            spans_[group.name] = {.first = group.first, .width = group.width};
-        for (std::size_t i = 0; i < model.columns.size(); ++i)
-            spans_[model.columns[i].name] = {.first = i, .width = 1};
+model::Strip::Part part_named(const model::Model& model, std::string_view name) {
+    if (const std::optional<model::Strip::Part> part = model.columns.find(name))
+        return *part;
+    constexpr std::size_t most_listed = 10;
+    std::string hint = model.column_hint(name);
+    if (hint.empty())
+        hint = model::did_you_mean(name, std::vector<std::string_view>{"step", "t"});
+    if (hint.empty() && model.columns.size() <= most_listed) {
+        hint = "; there are step, t";
+        for (const model::Column& column : model.columns)
+            hint += ", " + column.name();
     }
+    throw model::InputError(
+        model::worded("<columns>: there is no column {}{}", model::in_quotes(name), hint));
+}
 
-    void add(std::string_view name, std::vector<Pick>& picks) const {
-        if (name == "step" || name == "t") {
-            picks.push_back({.name = std::string(name),
-                             .kind = name == "t" ? PickKind::time : PickKind::step,
-                             .unit = &model_.shown_time});
-            return;
-        }
-        const std::size_t dot = name.rfind('.');
-        const std::string_view suffix = dot == std::string_view::npos ? "" : name.substr(dot);
-        if (suffix == ".error") {
-            const Span span = find(name.substr(0, dot));
-            picks.push_back({std::string(name), PickKind::error, span.first, span.width, unit(span.first)});
-        } else if (suffix == ".reference") {
-            add_each(find(name.substr(0, dot)), PickKind::reference, ".reference", picks);
-        } else {
-            add_each(find(name), PickKind::value, "", picks);
-        }
-    }
+Pick pick_named(const model::Model& model, std::string_view name) {
+    if (name == "step" || name == "t")
+        return {.name = std::string(name),
+                .kind = name == "t" ? PickKind::time : PickKind::step,
+                .unit = &model.shown_time};
+    const PickKind kind = name.ends_with(".error")       ? PickKind::error
+                          : name.ends_with(".reference") ? PickKind::reference
+                                                         : PickKind::value;
+    const auto [first, size] =
+        part_named(model, kind == PickKind::value ? name : name.substr(0, name.rfind('.')));
+    const model::ColumnStrip& strip = model.columns[first].strip;
+    return {std::string(name), kind, first, size, &strip.unit, &strip};
+}
 
-private:
-    struct Span {
-        std::size_t first = 0;
-        std::size_t width = 1;
-    };
+/// The name of its cell `i`.
+std::string heading_of(const Pick& pick, std::size_t i) {
+    return pick.cells_are_columns() ? pick.strip->name_at(pick.first - pick.strip->first + i) +
+                                          (pick.kind == PickKind::reference ? ".reference" : "")
+                                    : pick.name;
+}
 
-    [[nodiscard]] const model::Unit* unit(std::size_t column) const { return &model_.columns[column].unit; }
-
-    void add_each(Span span, PickKind kind, const char* suffix, std::vector<Pick>& picks) const {
-        for (std::size_t i = span.first; i < span.first + span.width; ++i)
-            picks.push_back({model_.columns[i].name + suffix, kind, i, 1, unit(i)});
-    }
-
-    [[nodiscard]] Span find(std::string_view name) const {
-        if (const auto found = spans_.find(name); found != spans_.end())
-            return found->second;
-        constexpr std::size_t most_listed = 12;
-        std::vector<std::string_view> names{"step", "t"};
-        for (const model::Column& column : model_.columns)
-            names.push_back(column.name);
-        std::string hint = model::did_you_mean(name, names);
-        if (hint.empty() && names.size() <= most_listed)
-            hint = fmt::format("; there are {}", fmt::join(names, ", "));
-        throw model::InputError(
-            model::worded("<columns>: there is no column {}{}", model::in_quotes(name), hint));
-    }
-
-    const model::Model& model_;
-    std::unordered_map<std::string_view, Span> spans_;
-};
+void expect_no_repeat(std::vector<Pick> picks) {
+    const auto place = [](const Pick& pick) { return std::tuple(pick.kind, pick.first, pick.width); };
+    std::ranges::sort(picks, {}, place);
+    const auto twice = std::ranges::adjacent_find(picks, [&](const Pick& a, const Pick& b) {
+        return a.cells_are_columns() ? a.kind == b.kind && b.first < a.first + a.width : place(a) == place(b);
+    });
+    if (twice != picks.end())
+        throw model::InputError(model::worded("<columns>: {} is named twice", heading_of(twice[1], 0)));
+}
 
 } // namespace
 
@@ -90,19 +75,14 @@ std::string_view status_name(engine::RunStatus status) {
 }
 
 RunColumns::RunColumns(const model::Model& model, std::span<const std::string> names) {
-    const PickFinder finder(model);
     for (const std::string& name : names)
-        finder.add(name, picks_);
+        picks_.push_back(pick_named(model, name));
+    expect_no_repeat(picks_);
     if (names.empty()) {
-        finder.add("step", picks_);
-        finder.add("t", picks_);
-        for (const model::Column& column : model.columns)
-            finder.add(column.name, picks_);
+        picks_ = {pick_named(model, "step"), pick_named(model, "t")};
+        for (const model::ColumnStrip& strip : model.columns.strips())
+            picks_.push_back({strip.name, Kind::value, strip.first, strip.size(), &strip.unit, &strip});
     }
-    std::unordered_set<std::string_view> seen;
-    for (const Pick& pick : picks_)
-        if (!seen.insert(pick.name).second)
-            throw model::InputError(model::worded("<columns>: {} is named twice", pick.name));
 }
 
 bool RunColumns::need_reference() const {
@@ -111,25 +91,30 @@ bool RunColumns::need_reference() const {
 
 void RunColumns::write_header(Csv& csv) const {
     for (const Pick& pick : picks_)
-        csv.text(pick.name);
+        for (std::size_t i = 0; i < pick.cells(); ++i)
+            csv.text(heading_of(pick, i));
     csv.end_row();
 }
 
 void RunColumns::write_row(Csv& csv, std::uint64_t step, double t, std::span<const double> row,
                            std::span<const double> reference) const {
-    for (const Pick& pick : picks_)
-        if (pick.kind == Kind::value)
-            csv.number(pick.unit->shown(row[pick.first]));
-        else if (pick.kind == Kind::step)
-            csv.integer(step);
-        else if (pick.kind == Kind::time)
-            csv.number(pick.unit->shown(t));
-        else if (reference.empty() || std::isnan(reference[pick.first]))
-            csv.blank();
-        else if (pick.kind == Kind::reference)
-            csv.number(pick.unit->shown(reference[pick.first]));
-        else
-            csv.number(analysis::distance(row, reference, {pick.first, pick.width}) / pick.unit->factor);
+    for (const Pick& pick : picks_) {
+        for (std::size_t i = pick.first; i < pick.first + pick.cells(); ++i)
+            if (pick.kind == Kind::value)
+                csv.number(pick.unit->shown(row[i]));
+            else if (pick.kind == Kind::step)
+                csv.integer(step);
+            else if (pick.kind == Kind::time)
+                csv.number(pick.unit->shown(t));
+            else if (reference.empty() || std::isnan(reference[i]))
+                csv.blank();
+            else if (pick.kind == Kind::reference)
+                csv.number(pick.unit->shown(reference[i]));
+            else
+                csv.number(analysis::distance(row, reference,
+                                              {i, pick.width, std::min(pick.width, pick.strip->components)}) /
+                           pick.unit->factor);
+    }
     csv.end_row();
 }
 

@@ -35,9 +35,14 @@ public:
         std::string name;
         Kind kind = Kind::value;
         std::size_t first = 0;             ///< in the row
-        std::size_t width = 1;             ///< more only for the error of a vector
+        std::size_t width = 1;             ///< of the columns that it covers
         const model::Unit* unit = nullptr; ///< the model's
+        const model::ColumnStrip* strip = nullptr;
 
+        [[nodiscard]] bool cells_are_columns() const {
+            return kind == Kind::value || kind == Kind::reference;
+        }
+        [[nodiscard]] std::size_t cells() const { return cells_are_columns() ? width : 1; }
         [[nodiscard]] bool needs_reference() const { return kind == Kind::reference || kind == Kind::error; }
     };
     [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }

@@ -1,7 +1,7 @@
 // Percentiles from bins, against those from sorting.
 #include "analysis/sweep/percentiles.hpp"
 
-#include "analysis/sweep/draws.hpp"
+#include "model/random.hpp"
 
 #include <gtest/gtest.h>
 
@@ -16,7 +16,7 @@ namespace {
 std::vector<double> drawn(std::size_t count, const std::function<double(double z)>& from_normal) {
     std::vector<double> values(count);
     for (std::size_t i = 0; i < count; ++i)
-        values[i] = from_normal(normal_sample(7, i));
+        values[i] = from_normal(model::normal_sample(7, i));
     return values;
 }
 
@@ -99,7 +99,7 @@ TEST(Draws, TruncatedOnesHaveTheNormalsShapeInAnyRange) {
                                     {-unbounded, unbounded}}) {
         std::vector<double> values(10'000);
         for (std::size_t i = 0; i < values.size(); ++i)
-            values[i] = truncated_sample(3, i, low, high);
+            values[i] = model::truncated_sample(3, i, low, high);
         std::ranges::sort(values);
         EXPECT_GT(values.front(), low);
         EXPECT_LT(values.back(), high);

@@ -38,8 +38,9 @@ void expect_same_bits(const model::Model& model, const MethodInfo& method) {
         members.cell(259, "status") == "failed"; // as an explicit method does on a stiff example
     ASSERT_EQ(alone.status, failed ? 1 : 0) << alone.err;
     const CsvFile rows = alone.csv();
-    for (const model::Column& column : failed ? std::vector<model::Column>() : model.columns)
-        EXPECT_EQ(rows.cell(rows.rows.size() - 1, column.name), members.cell(259, column.name));
+    for (std::size_t i = 0; i < model.columns.size() && !failed; ++i)
+        EXPECT_EQ(rows.cell(rows.rows.size() - 1, model.columns[i].name()),
+                  members.cell(259, model.columns[i].name()));
 }
 
 /// The command itself, and `run --member` too. Each case takes several processes, so here examples and
@@ -47,7 +48,8 @@ void expect_same_bits(const model::Model& model, const MethodInfo& method) {
 TEST(SameBits, FromTheCommandLine) {
     std::vector<std::shared_ptr<const model::Model>> examples;
     for (const model::Example& example : model::examples())
-        if (const auto model = model::load_example(example.name); !model->parameter_scalars.empty())
+        if (const auto model = model::load_example(example.name);
+            !model->parameter_scalars.empty() && !model->graph.has_loops())
             examples.push_back(model);
 
     std::size_t unused = examples.size(); // those at the front

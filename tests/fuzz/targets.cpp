@@ -45,23 +45,39 @@ std::string sample_table(const std::filesystem::path& path) {
     return "t,F\n0,0\n1,6\n2,0\n";
 }
 
+void exercise_loops(const Model& model, std::span<const double> parameters) {
+    const std::size_t last = model.columns.size() - 1;
+    promise(model.find_column(model.columns[last].name()) == last, "a column is found by its name");
+    const auto is_long = [&](const Node& node) {
+        return reduces(node.op) && count_of(model.graph, model.graph.loop(node.index).axes) > 100'000;
+    };
+    if (last > 100'000 || std::ranges::any_of(model.graph.nodes(), is_long))
+        return;
+    Walk starts(model.graph, model.integrated.batches(&ScalarStrip::starts));
+    const std::span<const double> state = starts(model.graph, {.parameters = parameters});
+    promise(
+        Walk(model.graph, model.rates())(model.graph, {.state = state, .parameters = parameters}).size() ==
+            state.size(),
+        "each scalar has a start and a rate");
+}
+
 void exercise(const Model& model) {
     const std::vector<double> parameters = parameter_values(model);
     promise(std::ranges::all_of(parameters, [](double p) { return std::isfinite(p); }),
             "parameters are finite");
     promise(run_defaults(model).steps == model.run.steps, "[run] is the same however it is computed");
+    if (model.graph.has_loops())
+        return exercise_loops(model, parameters);
     Graph graph = model.graph;
-    std::vector<NodeId> starts;
-    std::vector<NodeId> rates;
     std::vector<NodeId> inputs;
     for (const Scalar& scalar : model.integrated) {
-        inputs.push_back(graph.input(Op::state, starts.size()));
-        starts.push_back(scalar.start);
-        rates.push_back(scalar.rate);
-        promise(model.columns.at(scalar.column).node == inputs.back(), "a scalar knows its column");
+        inputs.push_back(graph.input(Op::state, inputs.size()));
+        promise(model.columns[scalar.column].node == inputs.back(), "a scalar knows its column");
     }
-    const std::vector<double> state = evaluate(graph, starts, {.parameters = parameters});
+    const std::vector<double> state =
+        evaluate(graph, nodes_of(model.integrated.batches(&ScalarStrip::starts)), {.parameters = parameters});
     promise(std::ranges::all_of(state, [](double y) { return std::isfinite(y); }), "starts are finite");
+    std::vector<NodeId> rates = nodes_of(model.rates());
     for (const Partial& partial : differentiate(graph, rates, inputs))
         rates.push_back(partial.node);
     evaluate(graph, rates, {.state = state, .parameters = parameters});

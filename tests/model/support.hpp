@@ -37,7 +37,7 @@ inline std::string refusal(const std::string& text) {
 /// The nodes' values at the model's start, but at time `t`.
 inline std::vector<double> at_start(const Model& model, std::span<const NodeId> nodes, double t = 0) {
     const std::vector<double> parameters = parameter_values(model);
-    const auto starts = [&](const std::vector<Scalar>& scalars) {
+    const auto starts = [&](const Strips<Scalar>& scalars) {
         std::vector<NodeId> roots(scalars.size());
         std::ranges::transform(scalars, roots.begin(), &Scalar::start);
         return evaluate(model.graph, roots, {.parameters = parameters});

@@ -22,7 +22,7 @@ std::string dimensioned(const std::string& rest) {
 
 std::string unit_of(const std::string& text, const std::string& column) {
     const auto model = load_text(text);
-    return model->columns.at(model->find_column(column).value()).unit.text;
+    return model->columns[model->find_column(column).value()].unit.text;
 }
 
 TEST(Units, QuantitiesAreExactInSi) {

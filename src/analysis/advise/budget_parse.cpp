@@ -15,49 +15,63 @@ namespace stepwell::analysis {
 
 namespace {
 
-/// Every value that can be bounded, with no size yet.
-Budget possible_bounds(const model::Model& model) {
-    Budget values;
+/// A state, a velocity or an output: all of it, an element or a component.
+std::optional<Bound> value_named(const model::Model& model, std::string_view name) {
+    const std::optional<model::Strip::Part> part = model.columns.find(name);
+    if (!part)
+        return std::nullopt;
+    const model::ColumnStrip& strip = model.columns[part->first].strip;
+    return Bound{.name = std::string(name),
+                 .slice = Slice(part->first, part->size, std::min(part->size, strip.components)),
+                 .unit = strip.unit};
+}
+
+[[noreturn]] void refuse_bound(const model::Model& model, std::string_view name) {
+    constexpr std::size_t most = 1000;
+    std::vector<std::string> values;
     for (const model::Group& group : model.groups) {
-        values.push_back({.name = group.name, .slice = group, .unit = group.unit});
-        for (std::size_t i = group.first; group.width > 1 && i < group.first + group.width; ++i)
-            values.push_back({.name = model.columns[i].name, .slice = Slice(i, 1), .unit = group.unit});
+        values.push_back(group.name);
+        for (std::size_t i = 0; group.width > 1 && group.domain.axes.empty() && i < group.width; ++i)
+            values.push_back(model.columns[group.first + i].name());
     }
-    Budget all = values;
-    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+    std::vector<std::string> examples = values;
+    std::vector<std::string> all = values;
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size() && all.size() < most;
+         ++source) {
         const std::string prefix = model.reaction(source).name + ".";
-        const model::Unit& second = model.shown_time;
-        all.push_back({.name = prefix + "t", .source = source, .unit = second});
-        for (Bound value : values) {
-            value.name = prefix + value.name;
-            value.source = source;
-            all.push_back(std::move(value));
-        }
+        all.push_back(examples.emplace_back(prefix + "t"));
+        for (const std::string& value : values)
+            all.push_back(prefix + value);
     }
-    return all;
+    examples.resize(std::min<std::size_t>(examples.size(), 12));
+    const std::string hint =
+        name.find('[') != std::string_view::npos
+            ? model.column_hint(name)
+            : model::did_you_mean(name, std::vector<std::string_view>(all.begin(), all.end()));
+    throw model::InputError(model::worded(
+        "<within>: {} is no state, velocity, output or value at an event{}", model::in_quotes(name),
+        hint.empty() ? fmt::format("; there are {}", fmt::join(examples, ", ")) : hint));
 }
 
 Bound find_bound(const model::Model& model, std::string_view name) {
-    const Budget all = possible_bounds(model);
-    const auto found = std::ranges::find(all, name, &Bound::name);
-    if (found == all.end()) {
-        std::vector<std::string_view> names;
-        std::vector<std::string_view> examples;
-        for (const Bound& bound : all) {
-            names.emplace_back(bound.name);
-            if (examples.size() < 12 && (!bound.source || !bound.slice))
-                examples.emplace_back(bound.name);
-        }
-        const std::string hint = model::did_you_mean(name, names);
-        throw model::InputError(model::worded(
-            "<within>: {} is no state, velocity, output or value at an event{}", model::in_quotes(name),
-            hint.empty() ? fmt::format("; there are {}", fmt::join(examples, ", ")) : hint));
+    if (const std::optional<Bound> value = value_named(model, name))
+        return *value;
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
+        const std::string prefix = model.reaction(source).name + ".";
+        const std::string_view rest = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
+        std::optional<Bound> found = rest == "t"    ? Bound{.unit = model.shown_time}
+                                     : rest.empty() ? std::nullopt
+                                                    : value_named(model, rest);
+        if (!found)
+            continue;
+        if (source < model.events.size() && !model.events[source].log)
+            throw model::InputError(model::worded("<within>: event {} isn't logged; give it log = true",
+                                                  model.events[source].name));
+        found->name = name;
+        found->source = source;
+        return *found;
     }
-    if (found->source && *found->source < model.events.size() && !model.events[*found->source].log) {
-        throw model::InputError(model::worded("<within>: event {} isn't logged; give it log = true",
-                                              model.events[*found->source].name));
-    }
-    return *found;
+    refuse_bound(model, name);
 }
 
 Bound parse_bound(const model::Model& model, std::string_view text) {

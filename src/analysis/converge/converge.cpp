@@ -26,18 +26,9 @@ bool near_claim(double observed, int claimed) {
 
 /// Something in the equations that isn't smooth, as the file wrote it.
 std::optional<std::string> discontinuity_in(const model::Model& model) {
-    std::vector<model::NodeId> rates;
-    rates.reserve(model.integrated.size());
-    for (const model::Scalar& scalar : model.integrated)
-        rates.push_back(scalar.rate);
-    std::vector<bool> moves(model.graph.size());
-    for (const model::NodeId id : model::reachable(model.graph, rates)) {
-        const model::Node& node = model.graph[id];
-        moves[id] = node.op == model::Op::time || node.op == model::Op::state ||
-                    std::ranges::any_of(node.arguments(), [&](model::NodeId from) { return moves[from]; });
-        if (moves[id] && model.switches.contains(id))
+    for (const model::NodeId id : model::reachable(model.graph, model::nodes_of(model.rates())))
+        if (model.graph.traits(id).moves && model.switches.contains(id))
             return model.switches.at(id).text;
-    }
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source)
         if (makes_jump(model, source))
             return model.reaction(source).name;

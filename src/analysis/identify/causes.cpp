@@ -68,7 +68,7 @@ std::vector<Suspect> suspects_of(const Guess& plain, const Printout& printout) {
     const Values start = start_of(plain);
     for (std::size_t i = 0; i < start.size(); ++i) {
         const model::Unit& unit = model.columns[model.integrated[i].column].unit;
-        all.push_back({"a start of " + model.integrated[i].name + " = ",
+        all.push_back({"a start of " + model.integrated[i].name() + " = ",
                        " in place of " + value_in(start[i], unit), unit, start[i],
                        [i, start](Guess& guess, double value) {
                            guess.start = start;
@@ -165,7 +165,7 @@ public:
             const model::Scalar& scalar = model.integrated[column.scalar];
             if (const auto [value, half] = column.rows[0];
                 std::abs(value - guess.start[column.scalar]) > half) {
-                changes.push_back(scalar.name + " = " + value_in(value, model.columns[scalar.column].unit));
+                changes.push_back(scalar.name() + " = " + value_in(value, model.columns[scalar.column].unit));
                 guess.start[column.scalar] = value;
                 guess.start_doubts[column.scalar] = half;
             }
@@ -214,7 +214,7 @@ public:
                     guess, 0,
                     fmt::format("the states updated one by one from {}, so that later rates read new values: "
                                 "compute every rate before you change any state",
-                                model.integrated[guess.turns[0]].name));
+                                model.integrated[guess.turns[0]].name()));
     }
 
     [[nodiscard]] std::optional<std::string> sentence() const {
@@ -289,7 +289,7 @@ std::optional<std::string> other_start(const Guess& guess, const Evidence& evide
             return fmt::format(
                 "Its first row has {} = {}, and the scenario starts at {}. If it is in another "
                 "unit, name that in the header, in brackets.",
-                scalar.name, value_in(value, unit), value_in(start[column.scalar], unit));
+                scalar.name(), value_in(value, unit), value_in(start[column.scalar], unit));
     }
     return std::nullopt;
 }

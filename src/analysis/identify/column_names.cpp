@@ -1,5 +1,6 @@
 #include "analysis/identify/column_names.hpp"
 
+#include "analysis/rows.hpp"
 #include "model/load/values.hpp"
 #include "model/text.hpp"
 #include "model/wording.hpp"
@@ -54,9 +55,16 @@ std::vector<std::pair<std::string, Meaning>> usual_names(const model::Model& mod
     };
     add({"t", "time", "times", "seconds", "sec", "ts", "elapsed"}, {Kind::time});
     for (std::size_t i = 0; i < model.integrated.size(); ++i)
-        add({squeezed(model.integrated[i].name)}, {Kind::scalar, i});
+        add({squeezed(model.integrated[i].name())}, {Kind::scalar, i});
+    for (std::size_t i = 0; i < model.integrated.size(); ++i) { // u3 and u_3 for u[3]
+        std::string name = squeezed(model.integrated[i].name());
+        if (model.integrated[i].strip.domain.axes.size() == 1 &&
+            std::erase(name, '[') + std::erase(name, ']') > 0)
+            add({name}, {Kind::scalar, i});
+    }
     for (const model::State& state : model.states) {
-        for (std::size_t k = 0; k < state.width && state.kind != model::State::Kind::held; ++k) {
+        for (std::size_t k = 0;
+             k < state.width && state.kind != model::State::Kind::held && state.domain.axes.empty(); ++k) {
             const Names positions = names_of_position(model, state, k);
             add(positions, {Kind::scalar, state.first + k});
             if (state.kind == model::State::Kind::second_order)
@@ -82,12 +90,15 @@ std::vector<Meaning> meanings_of(const model::Model& model, std::span<const std:
         }
     };
     for (std::size_t i = 0; i < model.integrated.size(); ++i)
-        claim(names, model.integrated[i].name, {Kind::scalar, i});
+        claim(names, model.integrated[i].name(), {Kind::scalar, i});
     for (std::size_t i = 0; i < model.integrated.size(); ++i) {
         const model::Column& own = model.columns[model.integrated[i].column];
-        for (const model::Column& output : model.columns) // such as v = "x'"
-            if (output.node == own.node && output.unit.text == own.unit.text)
-                claim(names, output.name, {Kind::scalar, i});
+        for (const model::ColumnStrip& output : model.columns.strips()) // such as v = "x'"
+            for (std::size_t k = 0; k < output.components; ++k)
+                if (output.nodes[k] == own.node && output.domain.axes == own.strip.domain.axes &&
+                    output.unit.text == own.unit.text)
+                    claim(names, output.name_at((own.offset / own.strip.components * output.components) + k),
+                          {Kind::scalar, i});
     }
     for (const auto& [name, meaning] : usual_names(model))
         claim(open, name, meaning);
@@ -95,8 +106,16 @@ std::vector<Meaning> meanings_of(const model::Model& model, std::span<const std:
 }
 
 std::vector<Meaning> parse_columns(const model::Model& model, std::string_view list) {
-    Names names = model::split_list(list, model::setting("columns"));
-    std::ranges::transform(names, names.begin(), model::typed_name);
+    Names names;
+    for (const std::string& item : model::split_list(list, model::setting("columns"))) {
+        const std::string name = model::typed_name(item);
+        const std::optional<model::Strip::Part> part = model.columns.find(name);
+        if (!part || model.columns[part->first].strip.domain.axes.empty())
+            names.push_back(name);
+        else
+            for (std::size_t i = 0; i < part->size; ++i)
+                names.push_back(model.columns[part->first + i].name());
+    }
     const std::vector<Meaning> meanings = meanings_of(model, names);
     for (std::size_t i = 0; i < names.size(); ++i) {
         const bool repeated = std::ranges::count(names, names[i]) > 1;
@@ -109,16 +128,16 @@ std::vector<Meaning> parse_columns(const model::Model& model, std::string_view l
     }
     if (std::ranges::count(meanings, Kind::scalar, &Meaning::kind) == 0) {
         throw model::InputError(
-            model::worded("<columns> must name a state, such as {}", model.integrated.at(0).name));
+            model::worded("<columns> must name a state, such as {}", model.integrated.front().name()));
     }
     return meanings;
 }
 
 std::vector<std::string> usual_columns(const model::Model& model) {
-    std::vector<model::Scalar> scalars = model.integrated;
-    std::ranges::sort(scalars, {}, &model::Scalar::column);
     Names names{"t"};
-    std::ranges::transform(scalars, std::back_inserter(names), &model::Scalar::name);
+    for (const model::Column& column : model.columns)
+        if (is_integrated(model.groups[column.group]))
+            names.push_back(column.name());
     return names;
 }
 

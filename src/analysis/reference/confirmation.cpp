@@ -230,7 +230,7 @@ private:
                 result_.warnings.push_back(fmt::format(
                     "{} is marked as conserved, but it changes by {} in this run and in a tighter one: the "
                     "equations don't conserve it",
-                    column.name, in_unit(drift, column.unit)));
+                    column.name(), in_unit(drift, column.unit)));
             }
         }
     }

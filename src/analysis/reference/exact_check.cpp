@@ -20,16 +20,19 @@ constexpr int exact_samples = 64;
 /// The formulas of the integrated scalars, and then their derivatives in time.
 model::RowEvaluator formulas_and_slopes(const Problem& problem) {
     model::Model extended = *problem.model;
+    std::vector<model::Batch> batches = extended.rates();
     std::vector<model::NodeId> nodes;
-    nodes.reserve(2 * extended.integrated.size());
-    for (const model::Scalar& scalar : extended.integrated)
-        nodes.push_back(*extended.columns[scalar.column].exact);
+    for (const model::ScalarStrip& strip : extended.integrated.strips())
+        for (const std::optional<model::NodeId>& exact : extended.columns[strip.column].strip.exact)
+            nodes.push_back(*exact);
     const model::NodeId time = extended.graph.input(model::Op::time);
-    const std::vector<model::Partial> slopes = model::differentiate(extended.graph, nodes, {&time, 1});
-    nodes.resize(2 * extended.integrated.size(), extended.graph.constant(0));
-    for (const model::Partial& slope : slopes)
-        nodes[extended.integrated.size() + slope.row] = slope.node;
-    return {extended, nodes, model::parameter_values(extended, problem.overrides)};
+    const std::vector<model::Partial> partials = model::differentiate(extended.graph, nodes, {&time, 1});
+    std::vector<model::NodeId> slopes(nodes.size(), extended.graph.constant(0));
+    for (const model::Partial& slope : partials)
+        slopes[slope.row] = slope.node;
+    batches = model::with_nodes(batches, nodes);
+    std::ranges::move(model::with_nodes(batches, slopes), std::back_inserter(batches));
+    return {extended, batches, model::parameter_values(extended, problem.overrides)};
 }
 
 class Formulas {
@@ -73,7 +76,7 @@ public:
     }
 
 private:
-    [[nodiscard]] const model::Column& column(std::size_t scalar) const {
+    [[nodiscard]] model::Column column(std::size_t scalar) const {
         return model_.columns[model_.integrated[scalar].column];
     }
 
@@ -85,7 +88,7 @@ private:
     [[nodiscard]] std::string mismatch(std::size_t i, double t, double formula, double truth,
                                        std::string_view source) const {
         const model::Unit& unit = column(i).unit;
-        return fmt::format("at {} it gives {} = {}, but {} {}", moment(model_, t), column(i).name,
+        return fmt::format("at {} it gives {} = {}, but {} {}", moment(model_, t), column(i).name(),
                            in_unit(unit.shown(formula), {unit.text}, 12), source,
                            in_unit(unit.shown(truth), {unit.text}, 12));
     }
@@ -110,13 +113,15 @@ private:
 
     /// How much the rates change when each scalar in turn moves within its rounding: in a stiff equation, a
     /// residual of that size means nothing.
-    std::vector<double> rate_noise(double t, std::vector<double> state, const std::vector<double>& rates) {
+    std::vector<double> rate_noise(double t, const std::vector<double>& state,
+                                   const std::vector<double>& rates) {
         std::vector<double> noise(state.size());
-        for (std::size_t j = 0; j < state.size(); ++j) {
-            const double kept = state[j];
-            state[j] += 1e3 * epsilon * std::abs(kept);
-            const std::vector<double> moved = run_.rates(t, state);
-            state[j] = kept;
+        constexpr std::size_t most_turns = 61; // beyond it, distant scalars move together
+        for (std::size_t turn = 0; turn < std::min(state.size(), most_turns); ++turn) {
+            std::vector<double> nudged = state;
+            for (std::size_t j = turn; j < state.size(); j += most_turns)
+                nudged[j] += 1e3 * epsilon * std::abs(state[j]);
+            const std::vector<double> moved = run_.rates(t, nudged);
             for (std::size_t i = 0; i < state.size(); ++i)
                 noise[i] += std::abs(moved[i] - rates[i]);
         }

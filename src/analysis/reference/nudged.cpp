@@ -2,6 +2,7 @@
 
 #include "analysis/rows.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -15,6 +16,12 @@ bool decides(Op op) {
     return model::operation(op).course >= model::Operation::Course::steps;
 }
 
+bool is_rounded(const model::Graph& graph, NodeId id) {
+    const model::Node& node = graph[id];
+    return node.op == Op::element ? model::reduces(graph[node.args[0]].op)
+                                  : model::arity(node.op) != 0 && !graph.traits(id).whole;
+}
+
 /// For each node that `roots` read, its twin.
 std::vector<NodeId> add_twins(model::Graph& graph, std::span<const NodeId> roots) {
     // In turn, so that the two terms of a difference don't move together.
@@ -24,10 +31,13 @@ std::vector<NodeId> add_twins(model::Graph& graph, std::span<const NodeId> roots
     std::vector<std::optional<NodeId>> terms(graph.size());
     for (const NodeId id : model::reachable(graph, roots)) {
         model::Node node = graph[id];
-        for (std::size_t i = 0; i < model::arity(node.op) && !decides(node.op); ++i) {
+        // The second argument of an element or a reduction is a place.
+        const std::size_t nudged =
+            decides(node.op) ? 0 : std::min<std::size_t>(model::arity(node.op), node.op < Op::mode ? 1 : 3);
+        for (std::size_t i = 0; i < nudged; ++i) {
             const NodeId argument = node.args[i];
             node.args[i] = twins[argument];
-            if ((node.op == Op::add || node.op == Op::subtract) && model::arity(graph[argument].op) != 0) {
+            if ((node.op == Op::add || node.op == Op::subtract) && is_rounded(graph, argument)) {
                 std::optional<NodeId>& term = terms[argument];
                 if (!term) {
                     const double factor = 1 + (roundings.at(turn++ % roundings.size()) * epsilon);
@@ -47,16 +57,18 @@ Problem with_nudged_terms(const Problem& problem) {
     if (!problem.model->contacts.empty())
         return problem;
     auto twin = std::make_shared<model::Model>(*problem.model);
-    std::vector<NodeId> roots;
-    for (const model::Scalar& scalar : twin->integrated)
-        roots.push_back(scalar.rate);
-    for (const model::Column& column : twin->columns)
-        roots.push_back(column.node);
+    std::vector<NodeId> roots = model::nodes_of(twin->rates());
+    std::ranges::copy(model::nodes_of(twin->columns.batches(&model::ColumnStrip::nodes)),
+                      std::back_inserter(roots));
     const std::vector<NodeId> twins = add_twins(twin->graph, roots);
-    for (model::Scalar& scalar : twin->integrated)
-        scalar.rate = twins[scalar.rate];
-    for (model::Column& column : twin->columns)
-        column.node = twins[column.node];
+    const auto replace = [&](std::vector<NodeId>& nodes) {
+        for (NodeId& node : nodes)
+            node = twins[node];
+    };
+    for (model::ScalarStrip& strip : twin->integrated.strips())
+        replace(strip.rates);
+    for (model::ColumnStrip& strip : twin->columns.strips())
+        replace(strip.nodes);
     return {twin, engine::compile(twin), problem.overrides};
 }
 

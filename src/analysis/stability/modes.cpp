@@ -158,6 +158,8 @@ Degree degree_of(const model::Node& node, std::span<const Degree> degrees) {
     case Op::touching: return Degree::varying;
     case Op::add:
     case Op::subtract:
+    case Op::element:
+    case Op::sum:
     case Op::negate: return most;
     default: break;
     }

@@ -31,8 +31,8 @@ void SweepLayout::add_block(const model::Model& model, const std::string& event,
     fields_.push_back({.name = prefix + "t", .key = "t", .unit = time_unit_.text});
     for (const std::size_t index : columns_) {
         const model::Column& column = model.columns[index];
-        const bool name_taken = !event.empty() && (column.name == "count" || column.name == "members");
-        const std::string key = (name_taken ? "state." : "") + column.name;
+        const bool name_taken = !event.empty() && (column.name() == "count" || column.name() == "members");
+        const std::string key = (name_taken ? "state." : "") + column.name();
         fields_.push_back({.name = prefix + key, .key = key, .unit = column.unit.text});
     }
 }

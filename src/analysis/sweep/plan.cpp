@@ -1,8 +1,8 @@
 #include "analysis/sweep/plan.hpp"
 
-#include "analysis/sweep/draws.hpp"
 #include "model/error.hpp"
 #include "model/graph/elementary.hpp"
+#include "model/random.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
@@ -33,18 +33,11 @@ std::uint64_t multiplied(std::uint64_t members, std::uint64_t by) {
 
 } // namespace
 
-std::uint64_t hash_text(std::string_view text) {
-    std::uint64_t hash = 0xCBF29CE484222325U;
-    for (const char c : text)
-        hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
-    return hash;
-}
-
 SweepPlan::SweepPlan(std::vector<Varied> varied, std::uint64_t samples, std::uint64_t seed)
     : varied_(std::move(varied)), axes_(varied_.size()), members_(multiplied(1, samples)), seed_(seed) {
     for (std::size_t i = varied_.size(); i-- > 0;) {
         axes_[i].stride = members_;
-        axes_[i].stream = mix_bits(mix_bits(seed) ^ hash_text(varied_[i].name));
+        axes_[i].stream = model::stream_of(seed, varied_[i].name);
         for (const double si : varied_[i].values)
             axes_[i].shown.push_back(as_typed(si, varied_[i].scale));
         if (varied_[i].has_sd()) // the standard deviation is a difference
@@ -63,17 +56,19 @@ double SweepPlan::shown(std::size_t which, std::uint64_t member) const {
     const double b = axis.shown.back();
     switch (varied_[which].kind) {
     case Varied::Kind::list: return axis.shown[point(which, member)];
-    case Varied::Kind::uniform: return a + ((b - a) * unit_sample(axis.stream, member));
-    case Varied::Kind::normal: return a + (b * normal_sample(axis.stream, member));
+    case Varied::Kind::uniform: return a + ((b - a) * model::unit_sample(axis.stream, member));
+    case Varied::Kind::normal: return a + (b * model::normal_sample(axis.stream, member));
     case Varied::Kind::truncated_normal: {
         const double sd = axis.shown[1];
         const double low = axis.shown[2];
-        const double z = sd == 0 ? 0 : truncated_sample(axis.stream, member, (low - a) / sd, (b - a) / sd);
+        const double z =
+            sd == 0 ? 0 : model::truncated_sample(axis.stream, member, (low - a) / sd, (b - a) / sd);
         return std::clamp(a + (sd * z), low, b);
     }
     case Varied::Kind::lognormal: {
         const std::vector<double>& given = varied_[which].values;
-        const double growth = model::elementary(model::Op::pow, given[1], normal_sample(axis.stream, member));
+        const double growth =
+            model::elementary(model::Op::pow, given[1], model::normal_sample(axis.stream, member));
         return varied_[which].scale.shown(given[0] * growth);
     }
     case Varied::Kind::grid: break;

@@ -32,9 +32,6 @@ struct Varied {
 /// NAME=LO..HI:N, NAME=A,B,C, or a distribution such as NAME=normal(MEAN,SD). Throws `model::InputError`.
 Varied parse_varied(const model::Model& model, std::string_view text);
 
-/// 64-bit FNV-1a, the same on every machine.
-std::uint64_t hash_text(std::string_view text);
-
 /// Grids and lists multiply, the last running fastest. Each of their points gets `samples` members, whose
 /// random values depend only on the seed, the member's number and the parameter's name.
 class SweepPlan {

@@ -28,6 +28,11 @@ public:
     VaryReader(const model::Model& model, std::string_view name) : model_(model) {
         varied_.parameter = model::find_parameter(model, name, model::setting("vary"));
         const model::ParameterScalar& scalar = model.parameter_scalars[varied_.parameter];
+        if (scalar.fixed) {
+            throw model::InputError(model::worded("<vary>: a size or an index depends on {0}, so it can't be "
+                                                  "varied; give it one value with <set {0}=...>",
+                                                  scalar.name));
+        }
         varied_.name = scalar.name;
         varied_.unit = model.parameters[scalar.owner].unit.text;
         varied_.scale = model.parameters[scalar.owner].unit;

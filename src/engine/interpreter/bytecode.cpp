@@ -21,6 +21,7 @@ public:
         emit(false, program_->setup);
         free_.clear(); // A block may point the body's registers elsewhere.
         emit(true, program_->body);
+        program_->output_count = outputs.size();
         for (const NodeId output : outputs)
             program_->outputs.push_back(values_[position(output)].home);
     }

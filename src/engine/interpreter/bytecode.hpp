@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/interpreter/instruction.hpp"
+#include "engine/loops/runner.hpp"
 #include "engine/native/routine.hpp"
 #include "model/graph/graph.hpp"
 
@@ -30,6 +31,9 @@ struct Program {
 
     static constexpr Register time = 0;
 
+    /// If there are any, they are the whole program, and it has no bytecode of its own.
+    std::shared_ptr<const LoopProgram> loops;
+    std::size_t output_count = 0;
     std::size_t registers = 1;
     bool reads_time = false;
     bool reads_tables = false;
@@ -69,10 +73,10 @@ public:
     explicit Interpreter(std::shared_ptr<const Program> program);
 
     // Each takes the whole array that its `Op` indexes, of any kind of number, and rounds it to T.
-    void set_parameters(const auto& values) { set(program_->parameters, values); }
-    void set_held(const auto& values) { set(program_->held, values); }
-    void set_modes(const auto& values) { set(program_->modes, values); }
-    void set_touching(const auto& values) { set(program_->touching, values); }
+    void set_parameters(const auto& values) { set(program_->parameters, LoopRunner<T>::parameters, values); }
+    void set_held(const auto& values) { set(program_->held, LoopRunner<T>::held, values); }
+    void set_modes(const auto& values) { set(program_->modes, LoopRunner<T>::modes, values); }
+    void set_touching(const auto& values) { set(program_->touching, LoopRunner<T>::touching, values); }
 
     /// Writes `output_count()` values, which must not overlap `state`. That may be null if nothing reads it.
     void evaluate(double t, const T* state, T* outputs);
@@ -84,14 +88,19 @@ public:
         return registers_.data();
     }
 
-    [[nodiscard]] std::size_t output_count() const { return program_->outputs.size(); }
+    [[nodiscard]] std::size_t output_count() const { return program_->output_count; }
     [[nodiscard]] const Program& program() const { return *program_; }
 
     /// The latest miss in an evaluation that gave a NaN. Later evaluations leave it in place.
     [[nodiscard]] const std::optional<TableMiss>& table_miss() const { return miss_; }
 
 private:
-    void set(const std::vector<Program::Input>& inputs, const auto& values) {
+    void set(const std::vector<Program::Input>& inputs, typename LoopRunner<T>::Input kind,
+             const auto& values) {
+        if constexpr (requires { values.size(); }) { // lanes have no loops
+            if (program_->loops)
+                loops_.set(*program_->loops, kind, values);
+        }
         for (const Program::Input input : inputs) {
             registers_[input.to] = static_cast<T>(values[input.index]);
             stale_ = true;
@@ -103,6 +112,7 @@ private:
 
     std::shared_ptr<const Program> program_;
     std::vector<T> registers_;
+    LoopRunner<T> loops_;
     bool stale_ = true; ///< the set-up has yet to run
     TableMiss setup_suspect_;
     std::optional<TableMiss> miss_;

@@ -60,6 +60,8 @@ void Interpreter<T>::set_up() {
 
 template <std::floating_point T>
 void Interpreter<T>::evaluate(double t, const T* state, T* outputs) {
+    if (program_->loops)
+        return loops_.evaluate(*program_->loops, t, state, outputs);
     const Program& program = *program_;
     const T* const r = prepared();
     registers_[Program::time] = static_cast<T>(t);

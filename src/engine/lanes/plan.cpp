@@ -25,9 +25,10 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings) {
         return event.trigger <= model::Event::Trigger::crosses && event.set.empty();
     };
     const bool locates_switches = settings.error_controlled() && !compiled.located.switches.empty();
-    return !settings_refusal(model, settings) && !first_method(settings).implicit && settings.duration != 0 &&
-           !model.integrated.empty() && model.contacts.empty() && !locates_switches &&
-           std::ranges::all_of(model.events, only_watches) && update_suits_lanes(compiled, settings);
+    return !model.graph.has_loops() && !settings_refusal(model, settings) &&
+           !first_method(settings).implicit && settings.duration != 0 && !model.integrated.empty() &&
+           model.contacts.empty() && !locates_switches && std::ranges::all_of(model.events, only_watches) &&
+           update_suits_lanes(compiled, settings);
 }
 
 std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {

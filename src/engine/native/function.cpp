@@ -32,7 +32,7 @@ bool Body<T>::find(const Program& program) {
     if (lazy_ == nullptr)
         lazy_ = &program.routines.find({sizeof(T), lanes_, std::bit_cast<std::uintptr_t>(set_)});
     routine_ = lazy_->get([&] {
-        if (!obstacle(*set_).empty())
+        if (program.loops || !obstacle(*set_).empty())
             return Routine{};
         return assemble(over_lanes(list_body(program, lanes_), lanes_, vector_bytes / sizeof(T)), sizeof(T));
     });

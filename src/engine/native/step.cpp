@@ -182,7 +182,7 @@ const Routine* Steps<T>::look_for(StepPart part, const Weights& weights, bool re
         const std::size_t stages =
             shape_.update != nullptr ? shape_.update->program(reads_velocity).step.size() : weights.last + 1;
         const std::size_t work = stages * (shape_.force->body.size() + (shape_.size * (stages + 4)));
-        if (work > longest_step || shape_.size == 0 || !obstacle(*shape_.set).empty())
+        if (shape_.force->loops || work > longest_step || shape_.size == 0 || !obstacle(*shape_.set).empty())
             return Routine{};
         return StepLister<T>(shape_, weights, reads_velocity).assembled(part, carries);
     });

@@ -26,7 +26,7 @@ std::string failure_message(const model::Model& model, const Settings& settings,
             shown_value(table.x.front(), table.x_unit, 10), shown_value(table.x.back(), table.x_unit, 10));
     }
     const std::string name =
-        failure.scalar < model.integrated.size() ? model.integrated[failure.scalar].name : "";
+        failure.scalar < model.integrated.size() ? model.integrated[failure.scalar].name() : "";
     switch (failure.status) {
     case Status::non_finite:
         return fmt::format("{} is not finite at {}; check its equation for a division by zero or a root of a "
@@ -37,7 +37,7 @@ std::string failure_message(const model::Model& model, const Settings& settings,
             "at {} the step fell to nothing, with {} at {}: the solution blows up or has a "
             "singularity there; check the model, or end the run before it",
             when, name,
-            shown_value(failure.value, model.columns[model.integrated.at(failure.scalar).column].unit, 6));
+            shown_value(failure.value, model.columns[model.integrated[failure.scalar].column].unit, 6));
     case Status::stiff:
         return fmt::format(
             "the system is stiff at {}: {} holds {} to tiny steps; {}", when, name, method.name,

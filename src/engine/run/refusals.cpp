@@ -59,6 +59,17 @@ std::optional<std::string> options_refusal(const Settings& settings) {
                        settings.step, std::max(std::abs(options.from), std::abs(options.to)));
 }
 
+std::optional<std::string> size_refusal(const CompiledModel& compiled, const Settings& settings) {
+    const Dynamics& dynamics = settings.error_controlled() ? compiled.located : compiled.sampled;
+    if (const std::size_t count = model::element_count(dynamics.switches) + dynamics.narrow_count;
+        count > most_watches) {
+        return model::worded(
+            "this run would have to follow {} switches and narrow features, and the limit is 4,000,000{}",
+            count, settings.error_controlled() ? "; name a fixed-step method and a step" : "");
+    }
+    return std::nullopt;
+}
+
 std::optional<std::string> start_refusal(const model::Model& model, const Settings& settings,
                                          const Launch& launch) {
     for (std::size_t i = 0; i < launch.parameters.size(); ++i)
@@ -69,9 +80,9 @@ std::optional<std::string> start_refusal(const model::Model& model, const Settin
          {std::tie(model.integrated, launch.state), std::tie(model.held, launch.held)}) {
         for (std::size_t i = 0; i < values.size(); ++i) {
             if (!std::isfinite(values[i]))
-                return fmt::format("the start of {} is not finite", scalars[i].name);
+                return fmt::format("the start of {} is not finite", scalars[i].name());
             if (single && !std::isfinite(static_cast<float>(values[i])))
-                return fmt::format("the start of {} is too large for float precision", scalars[i].name);
+                return fmt::format("the start of {} is too large for float precision", scalars[i].name());
         }
     }
     return std::nullopt;
@@ -168,6 +179,8 @@ std::optional<std::string> launch_refusal(const CompiledModel& compiled, const S
                                           const Launch& launch) {
     const model::Model& model = *compiled.model;
     if (auto refused = settings_refusal(model, settings))
+        return refused;
+    if (auto refused = size_refusal(compiled, settings))
         return refused;
     if (auto refused = solver_refusal(compiled, settings))
         return refused;

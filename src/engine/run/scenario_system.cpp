@@ -26,6 +26,13 @@ bool interrupts(const model::Event& event) {
     return !event.set.empty() || event.stop;
 }
 
+/// Calls `use` with the switch, the number of the element, and that of its root.
+void each_element(std::span<const Switch> switches, const auto& use) {
+    for (const Switch& each : switches)
+        for (std::size_t k = 0; k < each.count; ++k)
+            use(each, each.first + k, each.root ? std::optional(*each.root + k) : std::nullopt);
+}
+
 } // namespace
 
 template <std::floating_point T>
@@ -36,7 +43,7 @@ ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings&
     make_timetables();
     first_contact_ = first_switch_ = watched().size() + timetables_.size();
     for (const Switch& each : this->dynamics().switches)
-        first_contact_ += each.guard_count();
+        first_contact_ += each.count * each.guard_count();
     hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
     for (std::size_t i = 0; i < times_.size(); ++i) {
         if (const auto& times = compiled.reactions[watched()[i]].times) {
@@ -94,9 +101,10 @@ auto ScenarioSystem<T>::watches() const -> Watches {
         detail::contact::declare_watches(std::span(list).subspan(first_contact_));
     }
     for (std::size_t i = 0; i < this->dynamics().narrows.size(); ++i) {
-        list.push_back({.kind = WatchKind::narrow,
-                        .interrupts = i < this->dynamics().rate_narrows,
-                        .noise = this->dynamics().narrows[i].width});
+        const model::Narrow& narrow = this->dynamics().narrows[i];
+        list.resize(list.size() + narrow.count, {.kind = WatchKind::narrow,
+                                                 .interrupts = i < this->dynamics().rate_narrows,
+                                                 .noise = narrow.width});
     }
     return list;
 }
@@ -117,7 +125,7 @@ void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
         read_switches(t, y, watches);
     if (this->contacts().guard_count() != 0)
         read_contacts(t, y, watches);
-    if (const std::size_t count = this->dynamics().narrows.size(); count != 0) {
+    if (const std::size_t count = this->dynamics().narrow_count; count != 0) {
         const std::span<const T> values = this->evaluate(this->dynamics().narrow_values, t, y.data());
         for (std::size_t i = 0; i < count; ++i)
             watches[watches.size() - count + i].value = values[i];
@@ -126,21 +134,20 @@ void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
 
 template <std::floating_point T>
 void ScenarioSystem<T>::read_switches(double t, const State& y, Watches& watches) {
-    const std::vector<Switch>& switches = this->dynamics().switches;
     const std::span<const T> operands = this->evaluate(this->dynamics().operands, t, y.data());
     std::size_t place = first_switch_;
-    for (std::size_t i = 0; i < switches.size(); ++i) {
-        const std::optional<std::size_t> root = switches[i].root;
-        const double band = root ? this->band(*root) * operands[(3 * *root) + 2] : 0;
-        for (std::size_t which = 0; which < switches[i].guard_count(); ++which, ++place) {
-            const Switch::Margin margin =
-                switches[i].margin(which, this->mode(i), operands[3 * i], operands[(3 * i) + 1],
-                                   2 * detail::epsilon<T> * operands[(3 * i) + 2]);
-            const double slack = std::max(hysteresis_.slack(place - first_switch_), band / 2);
-            watches[place].value = margin.value + slack;
-            watches[place].noise = margin.noise + slack;
-        }
-    }
+    each_element(this->dynamics().switches,
+                 [&](const Switch& each, std::size_t i, std::optional<std::size_t> root) {
+                     const double band = root ? this->band(*root) * operands[(3 * *root) + 2] : 0;
+                     for (std::size_t which = 0; which < each.guard_count(); ++which, ++place) {
+                         const Switch::Margin margin =
+                             each.margin(which, this->mode(i), operands[3 * i], operands[(3 * i) + 1],
+                                         2 * detail::epsilon<T> * operands[(3 * i) + 2]);
+                         const double slack = std::max(hysteresis_.slack(place - first_switch_), band / 2);
+                         watches[place].value = margin.value + slack;
+                         watches[place].noise = margin.noise + slack;
+                     }
+                 });
 }
 
 template <std::floating_point T>
@@ -258,17 +265,17 @@ bool ScenarioSystem<T>::band_roots(double t, const State& y, bool at_once) {
     };
     const State here = operands_at(y);
     const State beside = operands_at(hysteresis_.nudged(y));
-    hovered_.resize(switches.size());
+    hovered_.resize(model::element_count(switches));
     bool any = false;
-    for (std::size_t i = 0; i < switches.size(); ++i) {
+    each_element(switches, [&](const Switch&, std::size_t i, std::optional<std::size_t> root) {
         // At its stability limit an explicit method ripples by some dozens of tolerances.
         const T band = 128 * std::abs(beside[3 * i] - here[3 * i]);
-        const bool hovers = switches[i].root == i && std::abs(here[3 * i]) < band;
+        const bool hovers = root == i && std::abs(here[3 * i]) < band;
         if ((std::exchange(hovered_[i], hovers) != 0 || at_once) && hovers && this->band(i) == 0) {
             this->band(i) = band / here[(3 * i) + 2];
             any = true;
         }
-    }
+    });
     this->publish();
     return any;
 }
@@ -342,7 +349,7 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
         if (const std::size_t bad = detail::first_non_finite(values); bad != detail::no_index) {
             const auto& scalars = assignment.held ? scenario().held : scenario().integrated;
             fail(fmt::format("at {} {} sets {} to a value that is not finite", time_text(scenario(), t),
-                             model::printable(what.name), scalars[assignment.first + bad].name),
+                             model::printable(what.name), scalars[assignment.first + bad].name()),
                  reaction);
             return;
         }
@@ -381,7 +388,7 @@ std::string ScenarioSystem<T>::describe(std::size_t watch) const {
     }
     std::size_t end = first_switch_;
     for (const Switch& each : this->dynamics().switches) {
-        end += each.guard_count();
+        end += each.count * each.guard_count();
         if (const auto origin = scenario().switches.find(each.origin);
             watch < end && origin != scenario().switches.end()) {
             return fmt::format("the switch {} ({})", model::in_quotes(origin->second.text),

@@ -152,6 +152,30 @@ private:
 
 } // namespace
 
+std::vector<CsvHeading> read_csv_header(const Source& file) {
+    // The last row of words over the numbers may be that of the units.
+    const CsvRows last = find_column(file, {.number = 1}).rows;
+    std::vector<CsvCell> above;
+    for (CsvRows rows(file.text(), last.delimiter());
+         !last.cells.empty() && rows.next() && rows.cells[0].offset < last.cells[0].offset;) {
+        above = rows.comment ? above : rows.cells;
+    }
+    const auto is_unit = [](const CsvCell& cell) { return cell.text.empty() || is_unit_cell(cell.text); };
+    const bool has_units =
+        above.size() > 1 && above.size() >= last.cells.size() && std::ranges::all_of(last.cells, is_unit);
+    std::vector<CsvHeading> headings;
+    for (const CsvCell& cell : has_units ? above : last.cells) {
+        auto [name, unit] = split_heading(cell.text);
+        const std::string under = has_units ? last.cell(headings.size()).text : "";
+        if (!under.empty())
+            unit = under.ends_with(']') || under.starts_with('(') ? split_heading(under).second
+                                                                  : std::string_view(under);
+        headings.push_back(
+            {std::string(trim(name.substr(name.starts_with('#') ? 1 : 0))), std::string(trim(unit))});
+    }
+    return headings;
+}
+
 CsvColumn read_csv_column(const Source& file, const CsvRequest& request) {
     return ColumnReader(file, request).read();
 }

@@ -24,6 +24,14 @@ struct CsvColumn {
     std::vector<std::string> warnings;  ///< ready to print
 };
 
+struct CsvHeading {
+    std::string name;
+    std::string unit; ///< from "F (kN)", or from a row of units under it
+};
+
+/// None if the file has no header. Throws InputError.
+std::vector<CsvHeading> read_csv_header(const Source& file);
+
 /// Throws InputError, pointing into the file.
 CsvColumn read_csv_column(const Source& file, const CsvRequest& request);
 

@@ -1,5 +1,6 @@
 // The built-in functions: the operations that have a name, and an entry for each that is made of several.
 #include "model/expression/lowering.hpp"
+#include "model/random.hpp"
 
 #include <fmt/format.h>
 
@@ -36,6 +37,8 @@ public:
         // clang-format off
         return {
             {"if", 3, &Builtins::choice},
+            {"uniform", 2, &Builtins::random},
+            {"normal", 2, &Builtins::random},
             {"sign", 1, &Builtins::sign, {"Real sign(Real a) { return a > 0 ? 1 : a < 0 ? -1 : a - a; }"}},
             {"mod", 2, &Builtins::modulo,
              {"Real mod(Real a, Real b) {\n"
@@ -69,8 +72,14 @@ public:
         : lowering_(lowering), graph_(lowering.graph_), call_(call), entry_(entry) {
         expect_arguments(call, entry.arguments > 0 ? entry.arguments
                                                    : std::max<std::size_t>(2, call.children.size()));
-        for (Syntax& child : call.children)
+        for (Syntax& child : call.children) {
+            const bool branch = entry.name == "if" && !values_.empty() && values_[0].shape.condition;
+            if (branch)
+                lowering.around.conditions.emplace_back(node(0), values_.size() == 1);
             values_.push_back(entry.name == "if" ? lowering.visit(child) : lowering.number_operand(child));
+            if (branch)
+                lowering.around.conditions.pop_back();
+        }
     }
 
 private:
@@ -178,6 +187,21 @@ private:
         return {{minor(1, 2), minor(2, 0), minor(0, 1)}, a.shape, a.dimension * b.dimension};
     }
 
+    /// uniform(low, high) and normal(mean, sd). Each component is drawn by itself.
+    Value random() {
+        const bool uniform = entry_.name == "uniform";
+        Lowering::expect_shape(values_[1], values_[0].shape, call_.children[1], what());
+        lowering_.join(values_[0], values_[1], call_.children[1], what());
+        Value result{.shape = values_[0].shape, .dimension = values_[0].dimension};
+        for (std::size_t i = 0; i < result.shape.width; ++i) {
+            const NodeId a = values_[0].nodes[i];
+            const NodeId b = values_[1].nodes[i];
+            const NodeId sample = lowering_.draw(call_, uniform ? unit_sample : normal_sample);
+            result.nodes[i] = graph_.add(a, graph_.multiply(uniform ? graph_.subtract(b, a) : b, sample));
+        }
+        return result;
+    }
+
     Value choice() {
         Lowering::expect_shape(values_[0], {.condition = true}, call_.children[0],
                                "the first argument of if");
@@ -197,7 +221,7 @@ private:
 };
 
 std::vector<std::string_view> builtin_functions() {
-    std::vector<std::string_view> names{"touching"};
+    std::vector<std::string_view> names{"touching", "sum", "mean"};
     for (const Builtins::Entry& entry : Builtins::entries())
         names.push_back(entry.name);
     return names;
@@ -224,6 +248,9 @@ Value Lowering::call_builtin(Syntax& syntax) {
         argument.symbol = contact->symbol;
         return {.nodes = {graph_.input(Op::touching, contact->symbol.index)}, .shape = {.condition = true}};
     }
+    if (syntax.text == "sum" || syntax.text == "mean")
+        throw Mistake(syntax.begin,
+                      fmt::format("{0} needs a range, as in {0}(u[i] for i in 1..N)", syntax.text));
     const auto entry = std::ranges::find(Builtins::entries(), syntax.text, &Builtins::Entry::name);
     if (entry == Builtins::entries().end())
         refuse_unknown(syntax);

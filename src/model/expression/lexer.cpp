@@ -63,7 +63,7 @@ private:
     void scan_number() {
         token_.kind = Token::Kind::number;
         take_digits();
-        if (peek() == '.') {
+        if (peek() == '.' && peek(1) != '.') {
             take();
             take_digits();
         }
@@ -97,8 +97,8 @@ private:
     }
 
     void scan_symbol() {
-        constexpr std::array<std::string_view, 13> pairs{
-            "**", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "&&", "||", "<>", "=>"};
+        constexpr std::array<std::string_view, 14> pairs{
+            "**", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "&&", "||", "<>", "=>", ".."};
         constexpr std::array<std::pair<std::string_view, std::string_view>, 5> spellings{
             {{"**", "^"}, {"≤", "<="}, {"≥", ">="}, {"≠", "!="}, {"º", "°"}}};
         token_.kind = Token::Kind::symbol;

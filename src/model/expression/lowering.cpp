@@ -41,6 +41,7 @@ bool converts_turns(const Syntax& product) {
 
 Value Lowering::lower(Syntax& syntax, const Use& use) {
     use_ = &use;
+    draws_ = 0;
     return visit(syntax);
 }
 
@@ -92,6 +93,8 @@ Value Lowering::dispatch(Syntax& syntax) {
     using Kind = Syntax::Kind;
     switch (syntax.kind) {
     case Kind::number: return literal(syntax);
+    case Kind::reduction: return reduction(syntax);
+    case Kind::element:
     case Kind::name: return named(syntax);
     case Kind::velocity: return velocity(syntax);
     case Kind::component: return component(syntax);
@@ -294,8 +297,12 @@ Value Lowering::logic(Syntax& syntax) {
     if (syntax.kind == Syntax::Kind::logical_not)
         result.nodes[0] = graph_.apply(Op::logical_not, result.nodes[0]);
     const Op op = syntax.kind == Syntax::Kind::logical_and ? Op::logical_and : Op::logical_or;
-    for (Syntax& child : std::span(syntax.children).subspan(1))
-        result.nodes[0] = graph_.apply(op, result.nodes[0], condition_operand(child, "this").nodes[0]);
+    for (Syntax& child : std::span(syntax.children).subspan(1)) {
+        const NodeId so_far = result.nodes[0];
+        around.conditions.emplace_back(so_far, op == Op::logical_and);
+        result.nodes[0] = graph_.apply(op, so_far, condition_operand(child, "this").nodes[0]);
+        around.conditions.pop_back();
+    }
     return result;
 }
 

@@ -48,9 +48,27 @@ struct Name {
     Value value{}; ///< for a table, the dimension of y
     std::optional<Value> velocity{};
     Dimension table_x{};
-    std::vector<std::string> arguments{}; ///< of a function
+    std::vector<std::string> arguments{}; ///< of a function; the columns of data
     Syntax body{};                        ///< of a parameter, definition or function
     std::string text{};
+
+    /// If it has indices, the nodes of `value` and `velocity` are arrays, or for an output read these axes.
+    Domain domain{};
+    enum class Outside : std::uint8_t { error, value, hold, wrap };
+    Outside outside = Outside::error; ///< the value is `body`
+    std::function<Value()> read{};    ///< a column of a file, until it is first used
+};
+
+/// The loops and conditions around an expression.
+struct Surroundings {
+    struct Index {
+        std::string name;
+        NodeId value = 0;
+    };
+
+    std::vector<Index> indices;
+    Axes axes;
+    std::vector<std::pair<NodeId, bool>> conditions; ///< the value matters only where each is so
 };
 
 /// Where a formula stands.
@@ -58,6 +76,7 @@ struct Use {
     std::string what; ///< "acceleration of x"
     Reads allowed = reads::anything;
     bool time_setting = false; ///< may be in seconds even in a file of plain numbers
+    bool draws = false;        ///< may call `uniform` and `normal`
 };
 
 /// The bytes of text that a switch came from.
@@ -75,6 +94,9 @@ public:
     Value lower(Syntax& syntax, const Use& use);
     /// A time in seconds. With `interval`, a frequency is inverted, in the tree too.
     Value lower_time(Syntax& syntax, Use use, bool interval);
+
+    /// Adds the ranges of a `for` key to the surroundings.
+    Domain enter(std::span<Syntax> ranges);
 
     /// "WHAT is a vector of 2, expected a scalar".
     static void expect_shape(const Value& value, Shape shape, const Syntax& syntax, std::string_view what);
@@ -94,6 +116,13 @@ public:
     std::deque<Function> functions;
     std::vector<SwitchSpan> switches;
     std::map<std::size_t, std::string> warnings; ///< by offset
+
+    Surroundings around;
+    /// Gives a parameter scalar's value, which a size or an index is to depend on. Without it there are no
+    /// loops.
+    std::function<double(std::size_t)> fix;
+    std::uint64_t seed = 0;
+    bool drew = false;
 
 private:
     friend class Builtins;
@@ -120,6 +149,29 @@ private:
     Value call_table(Syntax& syntax, const Name& table);
     Value call_builtin(Syntax& syntax);
 
+    // Loops (lowering_loops.cpp).
+    Value element(Syntax& syntax, const Name& name, const Value& whole);
+    NodeId place_within(const Syntax& syntax, const Name& name, std::span<const NodeId> indices,
+                        std::size_t which);
+    Value outside_value(const Syntax& syntax, const Name& name, std::span<const NodeId> indices,
+                        NodeId inside);
+    Value reduction(Syntax& syntax);
+    /// Opens one range of a reduction, and gives the condition that keeps its index within it.
+    NodeId open_range(Syntax& range);
+    std::pair<NodeId, NodeId> ends_of(Syntax& range);
+    NodeId add_axis(const Syntax& range, NodeId first, double count);
+    NodeId whole_number(Syntax& syntax, std::string_view what);
+    /// With parameters and reductions as numbers and data.
+    NodeId settled(NodeId node);
+    /// An element at which a condition holds that the surroundings don't rule out, and what `shown` is there.
+    struct Example {
+        std::vector<double> values;
+        std::string where; ///< " where i = 1"
+    };
+    std::optional<Example> example_of(NodeId condition, std::vector<NodeId> shown);
+    /// A new sample for each element of the surroundings.
+    NodeId draw(const Syntax& call, double (*sample)(std::uint64_t, std::uint64_t));
+
     const Name* find(const Syntax& syntax) const;
     void expect_readable(const Syntax& syntax, Reads needed) const;
     /// The dimension that two values must share, put in `first`.
@@ -138,6 +190,8 @@ private:
     std::size_t operations_ = 0;
     std::size_t depth_ = 0;
     std::size_t calls_ = 0;
+    std::size_t draws_ = 0; ///< calls, in this value
+    std::size_t drawn_ = 0; ///< numbers, in all
 };
 
 /// "a parameter", "a state" ...

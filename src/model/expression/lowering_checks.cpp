@@ -60,6 +60,8 @@ std::string_view kind_of(Symbol symbol) {
     case Symbol::Kind::event: return "an event";
     case Symbol::Kind::contact: return "a contact";
     case Symbol::Kind::argument: return "an argument";
+    case Symbol::Kind::data: return "a set of data";
+    case Symbol::Kind::column: return "a column of data";
     default: return "built in";
     }
 }
@@ -143,6 +145,19 @@ void Lowering::refuse_unknown(const Syntax& syntax) const {
         fmt::format("unknown {} {}", called ? "function" : "name", in_quotes(syntax.text));
     if (is_builtin_function(syntax.text))
         throw Mistake(syntax.begin, fmt::format("{0} is a function: write {0}(...)", syntax.text));
+    const std::size_t dot = syntax.text.find('.');
+    if (const auto owner = names.find(syntax.text.substr(0, dot)); owner != names.end()) {
+        const std::vector<std::string>& columns = owner->second.arguments;
+        throw Mistake(
+            syntax.begin,
+            owner->second.symbol.kind == Symbol::Kind::data
+                ? fmt::format("{} has no column {}: it has {}", owner->first,
+                              in_quotes(syntax.text.substr(dot + 1)),
+                              list_of({columns.begin(),
+                                       columns.begin() + std::min<std::ptrdiff_t>(std::ssize(columns), 20)},
+                                      "and"))
+                : fmt::format("{}: a component follows the index, as in {}[i].x", head, owner->first));
+    }
     for (const auto& [foreign, ours] : foreign_names)
         if (syntax.text == foreign)
             throw Mistake(syntax.begin, fmt::format("{}: write {}", head, ours));

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numbers>
 
 namespace stepwell::model {
@@ -15,11 +16,18 @@ const Name* Lowering::find(const Syntax& syntax) const {
 
 Value Lowering::named(Syntax& syntax) {
     if (syntax.symbol.kind == Symbol::Kind::argument)
-        return arguments_[syntax.symbol.index];
-    if (const Name* name = find(syntax)) {
+        return element(syntax, {}, arguments_[syntax.symbol.index]);
+    if (syntax.symbol.kind == Symbol::Kind::index) {
+        const auto is_it = [&](const Surroundings::Index& index) { return index.name == syntax.text; };
+        return {.nodes = {std::find_if(around.indices.rbegin(), around.indices.rend(), is_it)->value}};
+    }
+    if (const auto found = names.find(syntax.text); found != names.end()) {
+        Name* name = &found->second;
+        if (name->read)
+            name->value = std::exchange(name->read, nullptr)();
         const Symbol::Kind kind = name->symbol.kind;
         if (kind != Symbol::Kind::parameter && kind != Symbol::Kind::definition &&
-            kind != Symbol::Kind::state) {
+            kind != Symbol::Kind::state && kind != Symbol::Kind::column) {
             const bool callable = kind == Symbol::Kind::function || kind == Symbol::Kind::table;
             throw Mistake(syntax.begin, fmt::format("{} is {}, not a value{}", in_quotes(syntax.text),
                                                     kind_of(name->symbol),
@@ -27,8 +35,10 @@ Value Lowering::named(Syntax& syntax) {
         }
         expect_readable(syntax, name->reads);
         syntax.symbol = name->symbol;
-        return name->value;
+        return element(syntax, *name, name->value);
     }
+    if (!syntax.children.empty())
+        refuse_unknown(syntax);
     if (syntax.text == "t") {
         expect_readable(syntax, reads::time);
         syntax.symbol = {Symbol::Kind::time};
@@ -56,7 +66,7 @@ Value Lowering::velocity(Syntax& syntax) {
                                   in_quotes(syntax.text)));
     }
     syntax.symbol = name->symbol;
-    return *name->velocity;
+    return element(syntax, *name, *name->velocity);
 }
 
 Value Lowering::call(Syntax& syntax) {

@@ -29,7 +29,9 @@ constexpr auto foreign_symbols = std::to_array<std::pair<std::string_view, std::
     {"%", "write mod(a, b) for a remainder, and in an expression 5[%] for 5%"},
     {"√", "write sqrt(x)"},
     {";", "separate values with commas, and put each assignment in its own string"},
-    {"[", "name[i] is kept for arrays: write .x, .y or .z for a component, and a unit only after a number"},
+    {"[", "indices follow a name, as in u[i, j], and a unit only a number; a component is .x, .y or .z"},
+    {"..", "a range goes after `for`, as in sum(u[i] for i in 1..N)"},
+    {":", "a range is written 1..N"},
     {"'", "only a state's name takes a prime, as in x' or r'.x"},
     {"{", "group with parentheses"},
     {"#", "a comment goes outside the quotes"},
@@ -76,6 +78,18 @@ public:
         return names;
     }
 
+    std::vector<Syntax> whole_ranges() {
+        std::vector<Syntax> all = ranges();
+        if (token_.is("if")) {
+            throw Mistake(token_.begin,
+                          "only sum, mean, min and max take an `if`: here use if(condition, a, b) "
+                          "in the value, or `when` in an event");
+        }
+        if (token_.kind != Token::Kind::end)
+            unexpected("a comma and another range, or nothing more");
+        return all;
+    }
+
 private:
     void advance() { previous_ = std::exchange(token_, token_at(text_, token_.end)); }
 
@@ -115,6 +129,8 @@ private:
     [[noreturn]] void unexpected(std::string_view wanted) const {
         if (token_.kind == Token::Kind::end)
             throw Mistake(token_.begin, fmt::format("expected {}, but the text ends", wanted));
+        if (token_.is("for"))
+            throw Mistake(token_.begin, "`for` follows the one argument of sum, mean, min or max");
         const bool after_value = previous_.kind != Token::Kind::end && !is_operator_word(previous_) &&
                                  (previous_.kind != Token::Kind::symbol || previous_.is(")") ||
                                   previous_.is("]") || previous_.is("'"));
@@ -236,7 +252,9 @@ private:
         Syntax syntax = primary();
         if (accept(".")) {
             if (!token_.is("x") && !token_.is("y") && !token_.is("z"))
-                throw Mistake(token_.begin, "expected a component: .x, .y or .z");
+                throw Mistake(
+                    token_.begin,
+                    "expected a component (.x, .y or .z), or a column of data with its row, as in star.m[i]");
             wrap(syntax, Kind::component);
             syntax.text = word();
             close(syntax);
@@ -298,19 +316,80 @@ private:
     Syntax named() {
         Syntax syntax = open(Kind::name);
         syntax.text = word();
+        if (const Token column = token_.is(".") ? token_at(text_, token_.end) : Token{};
+            column.kind == Token::Kind::name && token_at(text_, column.end).is("[")) {
+            advance();
+            syntax.text += "." + word();
+        }
         if (accept("(")) {
-            syntax.kind = Kind::call;
-            list(syntax, ")");
-        } else if (accept("'")) {
-            syntax.kind = Kind::velocity;
-            if (token_.is("'")) {
+            arguments(syntax);
+        } else {
+            prime(syntax);
+            if (accept("[")) {
+                syntax.kind = syntax.kind == Kind::name ? Kind::element : syntax.kind;
+                syntax.children.push_back(nested(&ExpressionParser::disjunction));
+                list(syntax, "]");
+                prime(syntax);
+            }
+        }
+        close(syntax);
+        return syntax;
+    }
+
+    void prime(Syntax& syntax) {
+        while (accept("'")) {
+            if (std::exchange(syntax.kind, Kind::velocity) == Kind::velocity) {
                 throw Mistake(
                     syntax.begin,
                     "an acceleration can't be read: give its expression a name in [define] and use that");
             }
         }
-        close(syntax);
-        return syntax;
+    }
+
+    void arguments(Syntax& call) {
+        call.kind = Kind::call;
+        if (!token_.is(")"))
+            call.children.push_back(nested(&ExpressionParser::disjunction));
+        const bool reduces =
+            call.text == "sum" || call.text == "mean" || call.text == "min" || call.text == "max";
+        if (!reduces || !accept("for"))
+            return list(call, ")");
+        call.kind = Kind::reduction;
+        std::ranges::move(ranges(), std::back_inserter(call.children));
+        if (accept("if"))
+            call.children.push_back(nested(&ExpressionParser::disjunction));
+        expect(")");
+        for (const Syntax& range : call.children)
+            for (Syntax& part : call.children)
+                if (range.kind == Kind::range && part.kind != Kind::range)
+                    mark_index(part, range.text);
+    }
+
+    std::vector<Syntax> ranges() {
+        std::vector<Syntax> all;
+        do {
+            Syntax range = open(Kind::range);
+            range.text = word();
+            if (!accept("in"))
+                throw Mistake(token_.begin,
+                              "expected a range, such as i in 1..N, or k in NAME for [data.NAME]");
+            range.children.push_back(nested(&ExpressionParser::sum));
+            if (accept(".."))
+                range.children.push_back(nested(&ExpressionParser::sum));
+            else if (range.children[0].kind != Kind::name)
+                throw Mistake(token_.begin, "expected .. and the range's last value, as in i in 1..N");
+            close(range);
+            for (const Syntax& earlier : all) {
+                if (earlier.text == range.text)
+                    throw Mistake(range.begin,
+                                  fmt::format("two indices are called {}", in_quotes(range.text)));
+                mark_index(range, earlier.text);
+            }
+            if (all.size() == 3)
+                throw Mistake(range.begin, "a `for` takes one to three ranges");
+            all.push_back(std::move(range));
+        } while (accept(",") || accept("for"));
+        return all;
     }
 
     std::string_view text_;
@@ -345,6 +424,17 @@ ParsedAssignment parse_assignment(std::string_view text) {
     combined.children.push_back(std::move(value));
     fold_temperatures(combined);
     return {std::move(target), std::move(combined)};
+}
+
+std::vector<Syntax> parse_ranges(std::string_view text) {
+    return ExpressionParser(text).whole_ranges();
+}
+
+void mark_index(Syntax& syntax, std::string_view name) {
+    for_each_node(syntax, [&](Syntax& node) {
+        if (node.kind == Syntax::Kind::name && node.text == name)
+            node.symbol = {Symbol::Kind::index};
+    });
 }
 
 bool has_unit(const Syntax& syntax) {

@@ -26,6 +26,11 @@ ParsedAssignment parse_assignment(std::string_view text);
 /// "resist(v, k)": the name, then the arguments.
 std::vector<std::string> parse_signature(std::string_view text);
 
+/// "i in 1..N, k in link"
+std::vector<Syntax> parse_ranges(std::string_view text);
+/// From now on this name in the tree is an index.
+void mark_index(Syntax& syntax, std::string_view name);
+
 /// Whether any number in it has a unit.
 bool has_unit(const Syntax& syntax);
 

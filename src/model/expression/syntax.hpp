@@ -23,6 +23,9 @@ struct Symbol {
         table,      ///< Graph::table(index)
         event,      ///< Model::events[index]
         contact,    ///< Model::contacts[index]: the argument of `touching`
+        index,      ///< of an enclosing `for`
+        data,       ///< a [data.NAME]
+        column,     ///< of one: "star.m"
     };
 
     Kind kind = Kind::none;
@@ -41,7 +44,7 @@ struct Syntax {
     enum class Kind : std::uint8_t {
         number,      ///< `value` in SI; `text` is its unit as written, if any
         name,        ///< `text`, `symbol`
-        velocity,    ///< of the state `text`, `symbol`
+        velocity,    ///< of the state `text`, `symbol`; children are its indices, if it has any
         component,   ///< children[0].x, .y or .z: `text` is the letter
         vector,      ///< [children]
         negate,      ///< -children[0]
@@ -53,6 +56,9 @@ struct Syntax {
         logical_or,  ///< of all children
         logical_not, ///< of children[0]
         call,        ///< `text`(children): `symbol` is a builtin (`if` too), a function or a table
+        element,     ///< `text`[children]
+        range,       ///< `text` in children[0]..children[1], or in the rows of children[0]
+        reduction,   ///< `text`(children[0] for some ranges if a condition), which may be absent
     };
 
     Kind kind = Kind::number;

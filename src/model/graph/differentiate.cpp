@@ -1,6 +1,6 @@
 // Sparse forward differentiation. Forward, because then a select passes on only the branch that it takes; in
 // reverse mode the other branch would contribute 0 * infinity.
-#include "model/graph/graph.hpp"
+#include "model/graph/loops.hpp"
 
 #include <map>
 #include <unordered_map>
@@ -64,19 +64,22 @@ class Differentiator {
 public:
     Differentiator(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> inputs)
         : graph_(graph) {
-        const std::vector<NodeId> order = reachable(graph, outputs);
+        for (std::size_t column = 0; column < inputs.size(); ++column)
+            gradients_[inputs[column]][column] = graph.constant(1);
+        const auto follows = [&](NodeId id) { return arity(graph[id].op) > 0 && !gradients_.contains(id); };
+        std::vector<NodeId> order = reachable(graph, outputs, follows);
+        std::erase_if(order, std::not_fn(follows));
         for (const NodeId id : order)
             for (const NodeId argument : graph[id].arguments())
                 ++readers_[argument];
         for (const NodeId id : outputs)
             ++readers_[id];
-        for (std::size_t column = 0; column < inputs.size(); ++column)
-            gradients_[inputs[column]][column] = graph.constant(1);
         for (const NodeId id : order) {
-            if (arity(graph[id].op) > 0) {
-                Gradient gradient = graph[id].op == Op::select ? choose(id) : chain(id);
-                gradients_[id] = std::move(gradient);
-            }
+            const Op op = graph[id].op;
+            Gradient gradient = op == Op::select  ? choose(id)
+                                : op <= Op::least ? through_array(id)
+                                                  : chain(id);
+            gradients_[id] = std::move(gradient);
         }
     }
 
@@ -102,6 +105,22 @@ private:
             accumulate(sum, std::move(term));
         }
         return sum;
+    }
+
+    /// An element and a sum are linear in their first argument, as is a least once its winners are known.
+    Gradient through_array(NodeId id) {
+        Node node = graph_[id];
+        Gradient gradient = take(node.args[0]);
+        for (auto& [column, derivative] : gradient) {
+            if (node.op == Op::least) {
+                Least least(graph_, id);
+                derivative = least.picked(derivative, least.own_entry(least.winners()));
+            } else {
+                node.args[0] = derivative;
+                derivative = graph_.make(node);
+            }
+        }
+        return gradient;
     }
 
     void accumulate(Gradient& sum, Gradient term) {

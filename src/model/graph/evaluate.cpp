@@ -1,35 +1,19 @@
-// The plain evaluator of a graph.
+// What a node reads, and its value.
 #include "model/graph/elementary.hpp"
-#include "model/graph/graph.hpp"
+#include "model/graph/walk.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <unordered_set>
 
 namespace stepwell::model {
-namespace {
-
-constexpr double unknown_input = std::numeric_limits<double>::quiet_NaN();
-
-double entry_or(std::span<const double> values, std::size_t index, double otherwise) {
-    return index < values.size() ? values[index] : otherwise;
-}
-
-double read_input(const Node& node, const Inputs& inputs) {
-    switch (node.op) {
-    case Op::time: return inputs.time;
-    case Op::state: return entry_or(inputs.state, node.index, unknown_input);
-    case Op::held: return entry_or(inputs.held, node.index, unknown_input);
-    case Op::parameter: return entry_or(inputs.parameters, node.index, unknown_input);
-    case Op::touching: return entry_or(inputs.touching, node.index, 0);
-    case Op::mode: return entry_or(inputs.modes, node.index, unknown_input);
-    default: return node.value;
-    }
-}
-
-} // namespace
 
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots) {
+    return reachable(graph, roots, [](NodeId) { return true; });
+}
+
+std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots,
+                              const std::function<bool(NodeId)>& enters) {
     // A set, not a flag for each node: the cost must follow the answer, as it is asked once for each value.
     std::unordered_set<NodeId> seen;
     std::vector<NodeId> found;
@@ -41,7 +25,8 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots)
     visit(roots);
     std::size_t visited = 0;
     while (visited < found.size())
-        visit(graph[found[visited++]].arguments());
+        if (const NodeId id = found[visited++]; enters(id))
+            visit(graph[id].arguments());
     std::ranges::sort(found);
     return found;
 }
@@ -55,7 +40,7 @@ double table_operation(const LookupTable& table, Op op, double a, double b) {
     case Op::name: return value;
         STEPWELL_LOOKUPS(STEPWELL_ENTRY)
 #undef STEPWELL_ENTRY
-    default: return unknown_input;
+    default: return std::numeric_limits<double>::quiet_NaN();
     }
 }
 
@@ -71,18 +56,13 @@ double compute(const Graph& graph, const Node& node, double a, double b, double 
 }
 
 std::vector<double> evaluate(const Graph& graph, std::span<const NodeId> roots, const Inputs& inputs) {
-    const std::vector<NodeId> order = reachable(graph, roots);
-    std::vector<double> values(order.size());
-    const auto known = [&](NodeId id) { return values[std::ranges::lower_bound(order, id) - order.begin()]; };
-    for (std::size_t i = 0; i < order.size(); ++i) {
-        const Node& node = graph[order[i]];
-        values[i] = arity(node.op) == 0
-                        ? read_input(node, inputs)
-                        : compute(graph, node, known(node.args[0]), known(node.args[1]), known(node.args[2]));
-    }
-    std::vector<double> results(roots.size());
-    std::ranges::transform(roots, results.begin(), known);
-    return results;
+    return evaluate(graph, Batch{{roots.begin(), roots.end()}}, inputs);
+}
+
+std::vector<double> evaluate(const Graph& graph, const Batch& batch, const Inputs& inputs) {
+    Walk walk(graph, {&batch, 1});
+    const std::span<const double> values = walk(graph, inputs);
+    return {values.begin(), values.end()};
 }
 
 } // namespace stepwell::model

@@ -66,6 +66,8 @@ NodeId Graph::intern(const Node& node) {
     NodeId& slot = slots_[slot_of(node)];
     if (slot == empty_slot) {
         slot = static_cast<NodeId>(nodes_.size());
+        traits_.push_back(traits_of(node));
+        has_loops_ = has_loops_ || traits_.back().loops;
         nodes_.push_back(node);
     }
     return slot;
@@ -84,6 +86,10 @@ NodeId Graph::make(Node node) {
     std::fill(node.args.begin() + static_cast<std::ptrdiff_t>(count), node.args.end(), 0);
     if (count == 0)
         return intern(node);
+    if (node.op == Op::element || reduces(node.op)) {
+        const std::optional<NodeId> scalar = reduces(node.op) ? std::nullopt : simplify_element(node);
+        return scalar ? *scalar : intern(node);
+    }
     if (std::ranges::all_of(node.arguments(), [&](NodeId id) { return is_constant(id); })) {
         const auto [a, b, c] = node.args;
         return constant(compute(*this, node, nodes_[a].value, nodes_[b].value, nodes_[c].value));
@@ -99,6 +105,12 @@ std::optional<NodeId> Graph::simplify(const Node& node) {
     switch (node.op) {
     case Op::negate:
     case Op::logical_not: return nodes_[a].op == node.op ? std::optional(nodes_[a].args[0]) : std::nullopt;
+    case Op::less:
+    case Op::less_equal:
+    case Op::equal: { // the bounds of indices may decide it
+        const Traits known = traits_of(node);
+        return known.low == known.high ? std::optional(constant(known.low)) : std::nullopt;
+    }
     case Op::add:
     case Op::subtract: return simplify_sum(node);
     case Op::multiply:
@@ -242,6 +254,46 @@ NodeId Graph::look_up(std::size_t table, NodeId x) {
     const auto index = static_cast<std::uint32_t>(table);
     const NodeId segment = make({.op = Op::table_segment, .index = index, .args = {x, 0, 0}});
     return make({.op = Op::table_value, .index = index, .args = {x, segment, 0}});
+}
+
+NodeId Graph::axis(std::size_t depth, std::size_t count) {
+    return intern(
+        {.op = Op::index, .index = static_cast<std::uint32_t>(depth), .value = static_cast<double>(count)});
+}
+
+NodeId Graph::element(NodeId array, std::size_t size, NodeId place) {
+    return make({.op = Op::element, .index = static_cast<std::uint32_t>(size), .args = {array, place}});
+}
+
+std::optional<NodeId> Graph::simplify_element(const Node& node) {
+    const Node array = nodes_[node.args[0]];
+    if (!is_constant(node.args[1]) || reduces(array.op))
+        return std::nullopt;
+    const std::size_t place = clamped_place(nodes_[node.args[1]].value, node.index);
+    return array.op == Op::data ? constant((*data(array.index))[place])
+                                : input(array.op, array.index + place);
+}
+
+NodeId Graph::reduce(Op op, NodeId term, NodeId place, const Loop& loop) {
+    const auto [entry, added] = loop_numbers_.try_emplace(loop, static_cast<std::uint32_t>(loops_.size()));
+    if (added)
+        loops_.push_back(loop);
+    return make({.op = op, .index = entry->second, .args = {term, place}});
+}
+
+NodeId Graph::add_data(std::vector<double> values) {
+    Traits traits{.whole = std::ranges::all_of(values, [](double x) { return x == std::floor(x); })};
+    if (std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) {
+        traits.low = std::ranges::min(values);
+        traits.high = std::ranges::max(values);
+    }
+    data_.push_back({std::make_shared<const std::vector<double>>(std::move(values)), traits});
+    return input(Op::data, data_.size() - 1);
+}
+
+NodeId Graph::share_data(const Graph& owner, std::size_t index) {
+    data_.push_back(owner.data_[index]);
+    return input(Op::data, data_.size() - 1);
 }
 
 std::size_t Graph::add_table(LookupTable table) {

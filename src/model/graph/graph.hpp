@@ -7,6 +7,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,6 +32,40 @@ struct Node {
     [[nodiscard]] std::span<const NodeId> arguments() const { return {args.data(), arity(op)}; }
 };
 
+/// Nodes of `Op::index`, the outermost first.
+using Axes = std::vector<NodeId>;
+inline constexpr std::size_t most_axes = 8;
+
+/// These nodes for each element of the axes in turn, the last axis fastest. With no axes, once.
+struct Batch {
+    std::vector<NodeId> nodes;
+    Axes axes{};
+
+    bool operator==(const Batch&) const = default;
+};
+
+/// What a reduction runs over, and the entries of its result.
+struct Loop {
+    Axes axes;
+    std::size_t size = 1;
+
+    auto operator<=>(const Loop&) const = default;
+};
+
+/// What is known of a node from the time that it is made.
+struct Traits {
+    /// Its bounds: infinite unless it is made of numbers, indices and data by plain arithmetic.
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
+    bool whole = false;
+    bool affine = false;     ///< a constant plus multiples of indices
+    bool known = true;       ///< reads only numbers, indices and data
+    bool moves = false;      ///< reads the time or the state
+    bool changes = false;    ///< that, or anything else that changes in a run
+    bool loops = false;      ///< reads an index or an array
+    std::uint8_t depths = 0; ///< a bit for the depth of each index that it reads outside an array
+};
+
 /// Nodes only ever refer to earlier ones, and equal nodes are one node. Building folds constants, and drops
 /// operations that change no value (x * 1, x + 0, - -x); it never reorders arithmetic, nor turns x * 0 into
 /// 0. Copy a model's graph to add to it: the ids stay valid.
@@ -41,6 +78,9 @@ public:
     [[nodiscard]] bool is_constant(NodeId id, double value) const {
         return is_constant(id) && nodes_[id].value == value;
     }
+
+    [[nodiscard]] const Traits& traits(NodeId id) const { return traits_[id]; }
+    [[nodiscard]] bool has_loops() const { return has_loops_; }
 
     NodeId constant(double value);
     /// `Op::time`, `state`, `held`, `parameter`, `touching` or `mode`.
@@ -67,6 +107,17 @@ public:
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
     NodeId look_up(std::size_t table, NodeId x);
 
+    NodeId axis(std::size_t depth, std::size_t count);
+    NodeId element(NodeId array, std::size_t size, NodeId place);
+    NodeId reduce(Op op, NodeId term, NodeId place, const Loop& loop);
+    NodeId add_data(std::vector<double> values);
+    NodeId share_data(const Graph& owner, std::size_t index);
+    [[nodiscard]] const std::shared_ptr<const std::vector<double>>& data(std::size_t index) const {
+        return data_[index].values;
+    }
+    [[nodiscard]] std::size_t data_count() const { return data_.size(); }
+    [[nodiscard]] const Loop& loop(std::size_t index) const { return loops_[index]; }
+
     std::size_t add_table(LookupTable table);
     std::size_t add_table(std::shared_ptr<const LookupTable> table);
     [[nodiscard]] const std::shared_ptr<const LookupTable>& shared_table(std::size_t index) const {
@@ -81,17 +132,37 @@ private:
     std::optional<NodeId> simplify(const Node& node);
     std::optional<NodeId> simplify_sum(const Node& node);
     std::optional<NodeId> simplify_product(const Node& node);
+    std::optional<NodeId> simplify_element(const Node& node);
+    [[nodiscard]] Traits traits_of(const Node& node) const;
     NodeId margin_of(NodeId condition);
     NodeId intern(const Node& node);
     void grow_slots();
 
+    struct Data {
+        std::shared_ptr<const std::vector<double>> values;
+        Traits traits;
+    };
+
     std::vector<Node> nodes_;
+    std::vector<Traits> traits_;
+    std::vector<Data> data_;
+    std::vector<Loop> loops_;
+    std::map<Loop, std::uint32_t> loop_numbers_;
+    bool has_loops_ = false;
     std::vector<NodeId> slots_; ///< open-addressed hash set of the nodes
     std::vector<std::shared_ptr<const LookupTable>> tables_;
 };
 
 /// The roots and every node that they read, in ascending (so computable) order.
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots);
+/// The same, but for what is read only by nodes that it may not enter.
+std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots,
+                              const std::function<bool(NodeId)>& enters);
+
+/// The entry that `Op::element` reads.
+inline std::size_t clamped_place(double place, std::size_t size) {
+    return place >= static_cast<double>(size) ? size - 1 : place > 0 ? static_cast<std::size_t>(place) : 0;
+}
 
 /// `Graph::power` as a C++ function.
 extern const std::string_view power_in_cpp;
@@ -113,6 +184,7 @@ struct Inputs {
 
 /// The plain, slow way to the roots' values. The engine's bytecode is the quick one.
 std::vector<double> evaluate(const Graph& graph, std::span<const NodeId> roots, const Inputs& inputs);
+std::vector<double> evaluate(const Graph& graph, const Batch& batch, const Inputs& inputs);
 
 /// d outputs[row] / d inputs[column].
 struct Partial {
@@ -122,9 +194,9 @@ struct Partial {
 };
 
 /// Adds the partial derivatives that aren't identically zero to the graph, and lists them by row, then
-/// column. `inputs` are input nodes (state, time ...). Conditions, `floor` and table segments count as
-/// constant, and a root of zero has slope 0, so that the length of a zero vector gives a finite Jacobian.
-/// The comparisons that this adds are not switches: lock a model's switches first.
+/// column. `inputs` are input nodes (state, time ...) or elements. Conditions, `floor` and table segments
+/// count as constant, and a root of zero has slope 0, so that the length of a zero vector gives a finite
+/// Jacobian. The comparisons that this adds are not switches: lock a model's switches first.
 std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs,
                                    std::span<const NodeId> inputs);
 

@@ -1,5 +1,6 @@
 #include "model/graph/narrows.hpp"
 
+#include "model/graph/loops.hpp"
 #include "model/graph/switches.hpp"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ public:
             if (motion_[id] != Motion::none) {
                 visit(node);
                 note_powers(id, node);
-                if (with_switches_ && is_switch(node)) {
+                if (with_switches_ && is_switch(node) && node.op != Op::least) {
                     const bool steps = operation(node.op).course == Course::steps;
                     add(steps ? Narrow{id, any_change} : Narrow{gap_of(graph_, id), 0});
                 }
@@ -80,8 +81,8 @@ private:
             return most;
         if (operation(node.op).course == Course::explodes)
             return Motion::exponential;
-        const bool scales = is_sum(node) || node.op == Op::negate ||
-                            (node.op == Op::multiply && moving == 1) ||
+        const bool scales = is_sum(node) || node.op == Op::negate || node.op == Op::element ||
+                            node.op == Op::sum || (node.op == Op::multiply && moving == 1) ||
                             (node.op == Op::divide && motion_[node.args[1]] == Motion::none);
         return scales ? most : std::max(most, Motion::curved);
     }
@@ -126,6 +127,8 @@ private:
             const Node node = graph_[id];
             if (node.op == Op::multiply || node.op == Op::select)
                 open.insert(open.end(), node.arguments().end() - 2, node.arguments().end());
+            else if (node.op == Op::element) // a reduction
+                add({id, 0});
             else if (!is_sum(node))
                 open.push_back(node.args[0]);
             else if (motion_[id] == Motion::curved && has_fixed_term(id))
@@ -148,6 +151,7 @@ private:
     }
 
     void add(Narrow narrow) {
+        narrow.count = count_of(graph_, axes_of(graph_, {&narrow.node, 1}));
         if (added_.insert({narrow.node, narrow.width}).second)
             found_.push_back(narrow);
     }

@@ -17,7 +17,8 @@ inline constexpr double any_change = -1;
 /// As `stepwell::narrow` takes them.
 struct Narrow {
     NodeId node = 0;
-    double width = 0; ///< `argument_width`, `any_change`, or 0 for a divisor or the gap of a switch
+    double width = 0;      ///< `argument_width`, `any_change`, or 0 for a divisor or the gap of a switch
+    std::size_t count = 1; ///< of the elements of the axes that it reads
 
     bool operator==(const Narrow&) const = default;
 };

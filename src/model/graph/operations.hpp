@@ -72,7 +72,14 @@ enum class Op : std::uint8_t {
     held,      ///< a scalar that only events change
     parameter, ///< a parameter scalar
     touching,  ///< a condition: this contact holds
-    mode,      ///< never in a loaded model: see `lock_switches`
+    // Loops: see loops.hpp. An array is `data`, `sum` or `least`, or the inputs from a state, held or mode
+    // on.
+    index,   ///< counts from 0 to `Node::value` - 1, in the loop at depth `Node::index`
+    data,    ///< the array `Graph::data(index)`
+    element, ///< entry b of the array a, which has `Node::index` entries; beyond an end, the one at that end
+    sum,     ///< an array: over `Graph::loop(index)`, each a is added to entry b
+    least,   ///< likewise, but an entry keeps the least
+    mode,    ///< never in a loaded model: see `lock_switches`
 #define STEPWELL_ENTRY(name, ...) name,
     STEPWELL_OPERATIONS(STEPWELL_ENTRY)
 #undef STEPWELL_ENTRY
@@ -100,9 +107,9 @@ struct Operation {
 };
 
 // clang-format off
-/// By `Op`. Those of inputs are blank.
+/// By `Op`. Those of inputs are blank, and those of loops nearly so.
 inline constexpr auto all_operations = std::to_array<Operation>({
-    {}, {}, {}, {}, {}, {}, {},
+    {}, {}, {}, {}, {}, {}, {}, {}, {.arity = 2}, {.arity = 2}, {.arity = 2}, {},
 #define STEPWELL_ENTRY(name, count, units, course, derivative, value, cpp) \
     {Op::name, #name, count, Operation::Units::units, Operation::Course::course, cpp},
 #define STEPWELL_STANDARD(name, count, units, course, ...) \
@@ -122,6 +129,9 @@ constexpr const Operation& operation(Op op) {
 }
 constexpr std::size_t arity(Op op) {
     return operation(op).arity;
+}
+constexpr bool reduces(Op op) {
+    return op == Op::sum || op == Op::least;
 }
 constexpr bool reads_table(Op op) {
     return op >= Op::table_segment;

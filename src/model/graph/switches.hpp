@@ -18,14 +18,17 @@ bool is_switch(const Node& node);
 /// What changes sign at a switch. For a table, whose knots the graph doesn't hold, it is just the argument.
 NodeId gap_of(Graph& graph, NodeId id);
 
+/// In a loop it stands for one at each element.
 struct Switch {
     enum class Kind : std::uint8_t { less, equal, floor, table };
 
     Kind kind = Kind::less;
     NodeId origin = 0; ///< the node in the model's own graph
     const LookupTable* table = nullptr;
-    std::optional<std::size_t>
-        root; ///< the `abs` under a root that switches with it, and whose band it shares
+    /// The `first` of the `abs` under a root that switches with it, and whose band it shares.
+    std::optional<std::size_t> root;
+    std::size_t first = 0; ///< its first element's number among all the switches' elements
+    std::size_t count = 1;
 
     [[nodiscard]] std::size_t guard_count() const {
         return kind == Kind::floor || kind == Kind::table ? 2 : 1;
@@ -39,14 +42,18 @@ struct Switch {
     [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double noise) const;
 };
 
+inline std::size_t element_count(std::span<const Switch> switches) {
+    return switches.empty() ? 0 : switches.back().first + switches.back().count;
+}
+
 struct LockedNodes {
     std::vector<NodeId> roots; ///< reading `Op::mode` in place of each switch
     std::vector<Switch> switches;
-    /// For each switch, what its mode should be now, then its band as it stands. That is a part of the
-    /// operands' size, and 0 until the engine finds the motion trapped at the switch.
-    std::vector<NodeId> modes;
-    /// For each switch, under the locks: its two operands, and their rounding error in units of epsilon.
-    std::vector<NodeId> operands;
+    /// For each element of each switch, what its mode should be now, then its band as it stands. That is a
+    /// part of the operands' size, and 0 until the engine finds the motion trapped at the switch.
+    std::vector<Batch> modes;
+    /// Likewise, under the locks: its two operands, and their rounding error in units of epsilon.
+    std::vector<Batch> operands;
 };
 
 /// Adds locked copies of `roots` to the graph. Only what varies within a step becomes a switch.

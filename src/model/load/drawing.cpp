@@ -71,8 +71,6 @@ public:
     explicit PlotReader(Loader& loader) : loader_(loader), model_(loader.model) {
         for (std::size_t i = 0; i < model_.groups.size(); ++i)
             groups_.emplace(model_.groups[i].name, i);
-        for (const Column& column : model_.columns)
-            columns_.emplace(column.name, &column);
     }
 
     Plot read(const Fields& fields) {
@@ -118,9 +116,9 @@ private:
 
     [[nodiscard]] Shown group(std::size_t index, std::size_t offset) const {
         const Group& whole = model_.groups[index];
-        Shown shown{whole.name, {}, whole.unit, index, offset};
-        for (const Column& column : std::span(model_.columns).subspan(whole.first, whole.width))
-            shown.nodes.push_back(column.node);
+        Shown shown{whole.name + whole.domain.subscript(0), {}, whole.unit, index, offset};
+        for (std::size_t i = 0; i < whole.components; ++i)
+            shown.nodes.push_back(node_of_column(loader_.model.graph, model_, whole.first + i));
         return shown;
     }
 
@@ -128,8 +126,13 @@ private:
         const std::string text = typed_name(text_of(item));
         if (const auto found = groups_.find(text); found != groups_.end())
             return group(found->second, item.offset);
-        if (const auto found = columns_.find(text); found != columns_.end())
-            return {text, {found->second->node}, found->second->unit, std::nullopt, item.offset};
+        if (const std::optional<std::size_t> column = model_.find_column(text)) {
+            return {text,
+                    {node_of_column(loader_.model.graph, model_, *column)},
+                    model_.columns[*column].unit,
+                    std::nullopt,
+                    item.offset};
+        }
         auto [expression, value] = loader_.check(item, {"'show'", drawable});
         Lowering::expect_shape(value, {value.shape.width}, expression.syntax, "'show'");
         return {text, std::move(expression.nodes),
@@ -247,7 +250,6 @@ private:
     Loader& loader_;
     Model& model_;
     std::unordered_map<std::string_view, std::size_t> groups_;
-    std::unordered_map<std::string_view, const Column*> columns_;
     std::set<std::string> names_;
 };
 

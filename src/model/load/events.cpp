@@ -27,6 +27,11 @@ Assignment read_assignment(Loader& loader, const Item& item) {
                                       : ""));
     }
     const Node first = loader.model.graph[target.node()];
+    if (!std::ranges::all_of(target.nodes, [&](NodeId id) {
+            return loader.model.graph[id].op == Op::state || loader.model.graph[id].op == Op::held;
+        }))
+        throw Mistake(root.begin,
+                      fmt::format("{} is past an end, so it can't be set", in_quotes(target.text)));
     const Use use{"the new value of " + target.text};
     return {std::move(target.syntax), first.op == Op::held, first.index,
             loader.typed(std::move(sides[1]), use, place.shape.width, place.dimension)};
@@ -94,18 +99,24 @@ void warn_if_a_method(Loader& loader, const Event& event) {
 
 template <class Kind>
 void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& reactions) {
+    std::size_t number = 0;
     for (const Fields& fields : loader.file.sections(section)) {
-        Reaction& reaction = reactions.emplace_back();
-        reaction.named = fields.find("name") != nullptr;
-        reaction.name = reaction.named ? typed_name(fields.text("name"))
-                                       : fmt::format("{} {}", section, reactions.size());
-        reaction.stop = fields.flag("stop");
-        reaction.place = loader.model.source.place_of(fields.item().offset);
-        for (const Item& line : fields.list("set")) {
-            if (section == "event" && fields.flag("each_step"))
-                expect_no_step(loader, line);
-            reaction.set.push_back(read_assignment(loader, line));
-        }
+        ++number;
+        loader.each_element(section == "event" ? fields.find("for") : nullptr,
+                            [&](const std::string& subscript) {
+                                Reaction& reaction = reactions.emplace_back();
+                                reaction.named = fields.find("name") != nullptr;
+                                reaction.name = reaction.named ? typed_name(fields.text("name"))
+                                                               : fmt::format("{} {}", section, number);
+                                reaction.name += subscript;
+                                reaction.stop = fields.flag("stop");
+                                reaction.place = loader.model.source.place_of(fields.item().offset);
+                                for (const Item& line : fields.list("set")) {
+                                    if (section == "event" && fields.flag("each_step") && subscript.empty())
+                                        expect_no_step(loader, line);
+                                    reaction.set.push_back(read_assignment(loader, line));
+                                }
+                            });
     }
 }
 
@@ -173,6 +184,23 @@ Expression read_period(Loader& loader, const Item& item) {
     return interval;
 }
 
+void read_event(Loader& loader, const Fields& fields, Event& event, bool logs) {
+    const std::vector<std::string_view> triggers{"falls", "rises", "crosses",  "becomes",
+                                                 "at",    "every", "each_step"};
+    const Item& trigger = fields.one_of(triggers, event.named ? "event " + event.name : event.name);
+    event.trigger = static_cast<Event::Trigger>(std::ranges::find(triggers, trigger.key) - triggers.begin());
+    switch (event.trigger) {
+    case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
+    case Event::Trigger::at: event.values = read_times(loader, fields); break;
+    case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
+    case Event::Trigger::each_step: warn_if_a_method(loader, event); break;
+    default: event.values.push_back(read_crossing(loader, trigger));
+    }
+    read_guard(loader, fields, event);
+    event.once = fields.flag("once");
+    event.log = fields.flag("log", logs && event.trigger < Event::Trigger::every);
+}
+
 } // namespace
 
 void load_assignments(Loader& loader) {
@@ -189,25 +217,12 @@ void read_guard(Loader& loader, const Fields& fields, Reaction& reaction) {
 }
 
 void load_events(Loader& loader) {
-    const std::vector<std::string_view> triggers{"falls", "rises", "crosses",  "becomes",
-                                                 "at",    "every", "each_step"};
-    const std::vector<Fields> sections = loader.file.sections("event");
-    for (std::size_t i = 0; i < sections.size(); ++i) {
-        const Fields& fields = sections[i];
-        Event& event = loader.model.events[i];
-        const Item& trigger = fields.one_of(triggers, event.named ? "event " + event.name : event.name);
-        event.trigger =
-            static_cast<Event::Trigger>(std::ranges::find(triggers, trigger.key) - triggers.begin());
-        switch (event.trigger) {
-        case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
-        case Event::Trigger::at: event.values = read_times(loader, fields); break;
-        case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
-        case Event::Trigger::each_step: warn_if_a_method(loader, event); break;
-        default: event.values.push_back(read_crossing(loader, trigger));
-        }
-        read_guard(loader, fields, event);
-        event.once = fields.flag("once");
-        event.log = fields.flag("log", event.trigger < Event::Trigger::every);
+    constexpr std::size_t most_logged = 1000; // each firing keeps a whole row
+    auto next = loader.model.events.begin();
+    for (const Fields& fields : loader.file.sections("event")) {
+        const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged;
+        loader.each_element(fields.find("for"),
+                            [&](const std::string&) { read_event(loader, fields, *next++, logs); });
     }
 }
 

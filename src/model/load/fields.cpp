@@ -59,6 +59,8 @@ Fields::Fields(const Item& table, const Section& section) : table_(&table), sect
                                   in_quotes(table.key), section.title, section.keys.front().name));
     }
     for (const Item& entry : table.items) {
+        if (section.others != nullptr && !has_key(section, entry.key))
+            continue;
         if (!has_key(section, entry.key))
             refuse_unknown(entry);
         if (find(entry.key) != &entry)

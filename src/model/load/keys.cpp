@@ -19,6 +19,9 @@ Key choice_key(std::string_view name, std::vector<std::string_view> choices, std
     return {name, KeyType::choice, about, false, nullptr, std::move(choices)};
 }
 
+const Key for_key{"for", KeyType::text,
+                  "One for each value of one to three indices: i in 1..N, or k in a set of data."};
+
 Section with_reaction(Section section) {
     section.keys.insert(section.keys.end(),
                         {
@@ -47,6 +50,7 @@ const Section& output_section() {
         "an output",
         {
             required_key("value", KeyType::scalars, "An expression of time, states and parameters."),
+            for_key,
             {"unit", KeyType::text, "The unit of its results; SI if absent."},
             {"conserved", KeyType::flag, "The true motion keeps it constant, so its drift is reported."},
         }};
@@ -67,7 +71,28 @@ const Section& state_section() {
             {"unit", KeyType::text, "The unit of its results; SI if absent."},
             {"radius", KeyType::scalar, "The body's radius in contacts; 0 if absent."},
             {"mass", KeyType::scalar, "The body's mass in contacts with other bodies; 1 if absent."},
+            for_key,
+            {"outside", KeyType::scalars, "What an index past an end reads: a value, hold or wrap."},
         }};
+    return section;
+}
+
+const Section& data_section() {
+    static const Section column{
+        "a column of data",
+        {
+            {"values", KeyType::scalars, "A number for each row."},
+            {"unit", KeyType::text, "The unit of the numbers."},
+            {"column", KeyType::scalar, "With a file: its heading, or its number from 1."},
+        }};
+    static const Section section{
+        "[data.NAME]",
+        {
+            {"file", KeyType::text, "A CSV file, relative to the scenario, whose header names the columns."},
+            choice_key("decimal", {"auto", ".", ","},
+                       "The file's decimal mark, where the numbers don't show it."),
+        },
+        &column};
     return section;
 }
 
@@ -103,6 +128,7 @@ const Section& event_section() {
              {"at", KeyType::scalars, "Fires at this time, or at each of a list."},
              {"every", KeyType::scalar, "Fires at the start and then at this interval or frequency."},
              {"each_step", KeyType::flag, "Fires after each step."},
+             for_key,
              {"once", KeyType::flag, "Fires at most once."},
              {"log", KeyType::flag, "Lists each firing. If absent, true except for every and each_step."},
          }});
@@ -261,6 +287,8 @@ const Section& file_section() {
                        "The variables and their equations."),
             nested_key("outputs", KeyType::named_values, output_section(),
                        "Named expressions that are reported."),
+            nested_key("data", KeyType::named_sections, data_section(),
+                       "Rows of numbers, for indices to run over."),
             nested_key("table", KeyType::named_sections, table_section(),
                        "Measured data, called like functions."),
             nested_key("event", KeyType::sections, event_section(), "Things that happen."),

@@ -46,6 +46,7 @@ struct Key {
 struct Section {
     std::string_view title; ///< "[run]"
     std::vector<Key> keys;
+    const Section* others = nullptr; ///< if the user may name keys too: each is a list, or one of these
 };
 
 const Section& file_section();
@@ -76,6 +77,8 @@ public:
     [[nodiscard]] std::vector<Fields> sections(std::string_view key) const;
     /// One of `entries(key)`, if it is a table.
     [[nodiscard]] std::optional<Fields> details(std::string_view key, const Item& entry) const;
+    /// A key that the user named.
+    [[nodiscard]] Fields other(const Item& entry) const { return {entry, *section_->others}; }
 
 private:
     [[nodiscard]] const Key& declared(std::string_view key) const;

@@ -42,6 +42,7 @@ void warn_of_rpm_beside_hertz(Loader& loader) {
 void keep_findings(Loader& loader) {
     Model& model = loader.model;
     Lowering& lowering = loader.lowering;
+    model.draws = lowering.drew;
     model.functions.assign(std::move_iterator(lowering.functions.begin()),
                            std::move_iterator(lowering.functions.end()));
     for (const auto& [node, begin, end] : lowering.switches) {
@@ -56,7 +57,8 @@ void keep_findings(Loader& loader) {
     }
 }
 
-void read_document(Model& model, const std::filesystem::path& folder, const FileReader& read) {
+void read_document(Model& model, const std::filesystem::path& folder, const FileReader& read,
+                   std::span<const Override> fixed) {
     const Item root = parse_document(model.source);
     check_format(root);
     const Fields file(root, file_section());
@@ -64,15 +66,20 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
         const std::string name = printable(model.source.name());
         throw OnlyMethods(worded("{} has only methods: name a scenario, and add <method {}>", name, name));
     }
-    if (const std::span<const Item> states = file.entries("state"); states.size() > scalar_limit)
-        refuse_scalar_count(states[scalar_limit]);
+    if (const std::span<const Item> states = file.entries("state"); states.size() > plain_scalar_limit)
+        refuse_scalar_count(states[plain_scalar_limit]);
     model.title = trim(file.text("title")).empty() ? model.name : file.text("title");
     model.about = trim(file.text("about"));
 
     Loader loader(model, file);
+    loader.folder = folder;
+    loader.read = read;
+    loader.overrides = fixed;
+    loader.lowering.seed = model.seed;
     loader.declare_names();
+    load_data(loader);
     load_time_unit(loader);
-    load_tables(loader, folder, read);
+    load_tables(loader);
     loader.finish_parameters();
     load_states(loader);
     load_assignments(loader);
@@ -114,17 +121,23 @@ void check_format(const Item& root) {
 }
 
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
-                                   const std::filesystem::path& folder, const FileReader& read) {
+                                   const std::filesystem::path& folder, const FileReader& read,
+                                   std::span<const Override> fixed, std::uint64_t seed) {
     if (bytes.size() > (scenario_limit_mib << 20)) {
         throw InputError(
             fmt::format("{} is larger than the limit of {} MiB", printable(name), scenario_limit_mib));
     }
     auto model = std::make_shared<Model>();
     model->name = std::filesystem::path(name).stem().string();
+    model->seed = seed;
+    model->reload = [text = std::make_shared<const std::string>(bytes), name, folder,
+                     read](std::span<const Override> values, std::uint64_t other_seed) {
+        return build_model(*text, name, folder, read, values, other_seed);
+    };
     model->source = Source(name, decode(bytes));
     try {
         model->source = Source(name, with_plain_punctuation(model->source.text()));
-        read_document(*model, folder, read);
+        read_document(*model, folder, read, fixed);
     } catch (const Mistake& mistake) {
         model->source.fail(model->source.place_of(mistake.offset()), mistake.what());
     }
@@ -160,6 +173,20 @@ std::shared_ptr<const Model> load_scenario(std::string_view scenario) {
     std::error_code ignored;
     return std::filesystem::exists(std::filesystem::symlink_status(local, ignored)) ? load_file(local)
                                                                                     : load_example(scenario);
+}
+
+std::shared_ptr<const Model> load_variant(const std::shared_ptr<const Model>& model,
+                                          std::span<const Override> overrides, std::uint64_t seed) {
+    const auto alters = [&](const Override& change) {
+        const ParameterScalar& scalar = model->parameter_scalars[change.parameter];
+        return scalar.fixed && scalar.value != change.value;
+    };
+    if (std::ranges::none_of(overrides, alters) && (!model->draws || seed == model->seed))
+        return model;
+    const std::shared_ptr<Model> variant = model->reload(overrides, seed);
+    variant->built_in = model->built_in;
+    variant->files = model->files;
+    return variant;
 }
 
 std::span<const Example> examples() {

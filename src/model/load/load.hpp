@@ -27,6 +27,10 @@ std::shared_ptr<const Model> load_example(std::string_view name);
 std::shared_ptr<const Model> load_text(std::string_view bytes, const std::string& name = "scenario.toml",
                                        const std::filesystem::path& folder = {});
 
+/// The model with these sizes and this seed: itself, unless they differ from those that it was loaded with.
+std::shared_ptr<const Model> load_variant(const std::shared_ptr<const Model>& model,
+                                          std::span<const Override> overrides, std::uint64_t seed);
+
 struct Example {
     std::string_view name;
     std::string_view text;

@@ -2,6 +2,7 @@
 #include "model/load/loader.hpp"
 
 #include "model/expression/parser.hpp"
+#include "model/file_text.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
 
@@ -36,8 +37,27 @@ Expression expression_of(const Loader& loader, Syntax syntax, const Value& value
 
 } // namespace
 
-std::string component_name(const std::string& name, std::size_t width, std::size_t index) {
-    return width == 1 ? name : fmt::format("{}.{}", name, "xyz"[index]);
+Loader::Loader(Model& loaded, const Fields& fields)
+    : model(loaded), file(fields), lowering(loaded.graph, false) {
+    lowering.fix = [this](std::size_t parameter) { return fix(parameter); };
+}
+
+const Source& Loader::file_at(const Item& item) {
+    std::string name = text_of(item);
+    if (name.find_first_of("\b\t\n\f\r") != std::string::npos)
+        throw Mistake(item.offset, "a backslash in a string starts an escape: write / in paths");
+    std::ranges::replace(name, '\\', '/'); // as Windows writes paths
+    const std::filesystem::path path = (folder / name).lexically_normal();
+    const auto [entry, added] = files_.try_emplace(path.string());
+    if (added) {
+        try {
+            entry->second = Source(path.string(), decode(read(path)));
+        } catch (const InputError& error) {
+            throw Mistake(item.offset, error.what());
+        }
+        model.files.push_back(path);
+    }
+    return entry->second;
 }
 
 Unit written_unit(const Syntax& syntax, const Dimension& dimension) {
@@ -109,7 +129,7 @@ Syntax Loader::parse(const Item& item) const {
 }
 
 Checked Loader::check(Syntax syntax, const Use& use) {
-    prepare(syntax);
+    make_ready(syntax);
     Value value = lowering.lower(syntax, use);
     return {expression_of(*this, std::move(syntax), value), std::move(value)};
 }
@@ -129,7 +149,7 @@ Expression Loader::typed(Syntax syntax, const Use& use, std::size_t width, const
 
 Expression Loader::time(const Item& item, const Use& use, bool interval) {
     Syntax syntax = parse(item);
-    prepare(syntax);
+    make_ready(syntax);
     const Value value = lowering.lower_time(syntax, use, interval);
     return expression_of(*this, std::move(syntax), value);
 }
@@ -173,12 +193,14 @@ Unit Loader::unit(const Item& item) const {
 }
 
 double Loader::value_of(NodeId node) {
+    if (model.graph.traits(node).loops)
+        return evaluate(model.graph, {&node, 1}, {.parameters = parameter_values(model)}).front();
     while (values_.size() <= node) {
         const Node& next = model.graph[static_cast<NodeId>(values_.size())];
         const auto [a, b, c] = next.args;
         if (next.op == Op::parameter)
             values_.push_back(model.parameter_scalars[next.index].value);
-        else if (arity(next.op) == 0)
+        else if (next.op <= Op::mode)
             values_.push_back(next.op == Op::constant ? next.value : NAN);
         else
             values_.push_back(compute(model.graph, next, values_[a], values_[b], values_[c]));
@@ -188,6 +210,8 @@ double Loader::value_of(NodeId node) {
 
 void Loader::expect_finite(const Expression& expression, std::string_view what) {
     for (const NodeId node : expression.nodes) {
+        if (model.graph.traits(node).depths != 0) // a run names the element
+            continue;
         if (const double value = value_of(node); !std::isfinite(value)) {
             throw Mistake(
                 expression.syntax.begin,

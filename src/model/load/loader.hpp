@@ -19,7 +19,8 @@ using FileReader = std::function<std::string(const std::filesystem::path&)>;
 
 /// Throws InputError.
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
-                                   const std::filesystem::path& folder, const FileReader& read);
+                                   const std::filesystem::path& folder, const FileReader& read,
+                                   std::span<const Override> fixed = {}, std::uint64_t seed = 0);
 
 /// Comes before the other keys are checked, as a newer format may have new ones.
 void check_format(const Item& root);
@@ -33,8 +34,7 @@ struct Checked {
 /// Everything here throws Mistake.
 class Loader {
 public:
-    Loader(Model& loaded, const Fields& fields)
-        : model(loaded), file(fields), lowering(loaded.graph, false) {}
+    Loader(Model& loaded, const Fields& fields);
 
     // Values (loader.cpp).
     [[nodiscard]] Syntax parse(const Item& item) const;
@@ -57,8 +57,17 @@ public:
     void expect_finite(const Expression& expression, std::string_view what);
     [[nodiscard]] std::string text_between(std::size_t begin, std::size_t end,
                                            std::size_t longest = SIZE_MAX) const;
+    /// The text of the file that the item names.
+    const Source& file_at(const Item& item);
+
+    // Indices (scope.cpp).
+    [[nodiscard]] std::vector<Syntax> parse_for(const Item* ranges) const;
+    /// Calls `read_one` for each element of a `for`, with its indices as constants; if there is none, once
+    /// with "".
+    void each_element(const Item* ranges, const std::function<void(const std::string& subscript)>& read_one);
 
     // Names (load_names.cpp).
+    Name& declare(const std::string& name, std::size_t offset, Symbol symbol);
     void declare_names();
     /// Lowers the parameters and definitions that this reads, and theirs.
     void prepare(const Syntax& syntax);
@@ -70,6 +79,9 @@ public:
     const Fields& file;
     Lowering lowering;
     bool states_placed = false;
+    std::filesystem::path folder;
+    FileReader read;
+    std::span<const Override> overrides; ///< in place of the file's values
 
 private:
     enum class Progress : std::uint8_t { unseen, open, traced, lowered };
@@ -79,11 +91,14 @@ private:
         std::string name;
         const Item* entry = nullptr;
         bool output = false;
+        std::vector<Syntax> ranges{};
         std::vector<Name*> needs{};
         Progress progress = Progress::unseen;
     };
 
-    Name& declare(const std::string& name, std::size_t offset, Symbol symbol);
+    /// Marks the indices around it, and lowers what it reads.
+    void make_ready(Syntax& syntax);
+    double fix(std::size_t parameter);
     void declare_formulas(std::string_view section, Symbol::Kind kind);
     Name& declare_function(const Item& entry, Formula& formula);
     void declare_sections(std::string_view section, Symbol::Kind kind);
@@ -98,17 +113,39 @@ private:
     std::unordered_map<const Name*, Formula> formulas_;
     std::vector<Name*> formula_order_; ///< as declared
     std::vector<double> values_;       ///< of the graph's first nodes
+    std::map<std::string, Source> files_;
+};
+
+/// While it lasts, expressions may read the indices of a `for`, and no others.
+class Scope {
+public:
+    /// No item, no indices.
+    Scope(Loader& loader, const Item* ranges) : Scope(loader, loader.parse_for(ranges)) {}
+    Scope(Loader& loader, std::vector<Syntax> ranges);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { lowering_.around = std::move(outer_); }
+
+    Domain domain;
+
+private:
+    Lowering& lowering_;
+    Surroundings outer_;
 };
 
 constexpr std::size_t warning_limit = 20;
-constexpr std::size_t scalar_limit = 20'000;
+/// Of those that have no `for`.
+constexpr std::size_t plain_scalar_limit = 20'000;
 [[noreturn]] void refuse_scalar_count(const Item& state);
 
 /// `time_unit` of [run], which the units of velocities need.
 void load_time_unit(Loader& loader);
 /// Beside `time_unit = "year"`, `duration = 10` is still seconds.
 void warn_of_bare_times(Loader& loader);
-void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read);
+/// The names of [data.NAME] and their columns. True if any has a unit with a dimension.
+bool declare_data(Loader& loader);
+void load_data(Loader& loader);
+void load_tables(Loader& loader);
 /// Starts, the order of scalars, and equations.
 void load_states(Loader& loader);
 /// Fills in each event's and contact's `set`, which may settle the dimension of a state.
@@ -123,8 +160,6 @@ void load_plots(Loader& loader);
 void load_scene(Loader& loader);
 void derive_exact_columns(Model& model);
 
-/// "r.y", or just the name for a scalar.
-std::string component_name(const std::string& name, std::size_t width, std::size_t index);
 /// The unit of a quantity, or of the first one in an expression that has its dimension; else SI.
 Unit written_unit(const Syntax& syntax, const Dimension& dimension);
 

@@ -43,8 +43,8 @@ bool names_a_dimension(const Item* unit) {
 /// Whether the node stands for one of the file's names, if there is one with its text.
 bool refers(const Syntax& node) {
     return (node.kind == Syntax::Kind::name || node.kind == Syntax::Kind::velocity ||
-            node.kind == Syntax::Kind::call) &&
-           node.symbol.kind != Symbol::Kind::argument;
+            node.kind == Syntax::Kind::call || node.kind == Syntax::Kind::element) &&
+           node.symbol.kind != Symbol::Kind::argument && node.symbol.kind != Symbol::Kind::index;
 }
 
 /// With h = 3 among the parameters, "2 h" is still two hours.
@@ -116,6 +116,9 @@ void Loader::declare_formulas(std::string_view section, Symbol::Kind kind) {
             const std::optional<Fields> details = file.details(section, entry);
             name = &declare(entry.key, entry.key_offset, {kind, index++});
             name->body = parse(details ? (*details)["value"] : entry);
+            formula.ranges = parse_for(details && formula.output ? details->find("for") : nullptr);
+            for (const Syntax& range : formula.ranges)
+                mark_index(name->body, range.text);
         }
         formulas_.emplace(name, std::move(formula));
         formula_order_.push_back(name);
@@ -160,7 +163,7 @@ void Loader::declare_names() {
     declare_sections("event", Symbol::Kind::event);
     declare_sections("contact", Symbol::Kind::contact);
 
-    model.has_units = finds_units();
+    model.has_units = declare_data(*this) || finds_units();
     model.time_unit = model.has_units ? parse_unit("s") : Unit{};
     lowering.set_has_units(model.has_units);
     for (Name* name : formula_order_)
@@ -171,7 +174,7 @@ void Loader::declare_names() {
 
 void Loader::find_needs(Name& name) {
     std::vector<Name*>& needs = formulas_.at(&name).needs;
-    for_each_node(name.body, [&](const Syntax& node) {
+    const auto note = [&](const Syntax& node) {
         if (!refers(node))
             return;
         if (const auto found = lowering.names.find(node.text); found != lowering.names.end())
@@ -180,7 +183,10 @@ void Loader::find_needs(Name& name) {
             name.reads |= reads::time;
         else if (!is_pi(node.text) && !is_builtin_function(node.text))
             lowering.refuse_unknown(node);
-    });
+    };
+    for_each_node(std::as_const(name.body), note);
+    for (const Syntax& range : formulas_.at(&name).ranges)
+        for_each_node(range, note);
 }
 
 void Loader::refuse_circle(const std::vector<std::pair<Name*, std::size_t>>& path, const Name& again) {
@@ -259,6 +265,7 @@ void Loader::prepare(Name& name) {
 
 void Loader::lower_parameter(Name& name, const Formula& formula) {
     const std::string what = "parameter " + formula.name;
+    const Scope scope(*this, nullptr);
     auto [expression, value] = check(std::move(name.body), {what, reads::parameters});
     Lowering::expect_shape(value, {value.shape.width}, expression.syntax, what);
     expect_finite(expression, what);
@@ -270,8 +277,10 @@ void Loader::lower_parameter(Name& name, const Formula& formula) {
     for (std::size_t i = 0; i < parameter.width; ++i) {
         const NodeId definition = parameter.value.nodes[i];
         parameter.derived = parameter.derived || !model.graph.is_constant(definition);
+        const auto given = std::ranges::find(overrides, parameter.first + i, &Override::parameter);
         model.parameter_scalars.push_back({component_name(parameter.name, parameter.width, i),
-                                           name.symbol.index, definition, value_of(definition)});
+                                           name.symbol.index, definition,
+                                           given != overrides.end() ? given->value : value_of(definition)});
         value.nodes[i] = model.graph.input(Op::parameter, parameter.first + i);
     }
     name.value = std::move(value);
@@ -279,6 +288,8 @@ void Loader::lower_parameter(Name& name, const Formula& formula) {
 }
 
 void Loader::lower_definition(Name& name, const Formula& formula) {
+    const Scope scope(*this, formula.ranges);
+    name.domain = scope.domain;
     auto [expression, value] = check(std::move(name.body), {formula.name});
     if (formula.output && value.shape.condition) {
         throw Mistake(expression.syntax.begin,
@@ -288,7 +299,7 @@ void Loader::lower_definition(Name& name, const Formula& formula) {
     name.symbol.index = model.definitions.size();
     name.value = std::move(value);
     name.value.zero = false;
-    model.definitions.push_back({formula.name, std::move(expression), {}, formula.output});
+    model.definitions.push_back({formula.name, std::move(expression), {}, formula.output, scope.domain});
 }
 
 void Loader::finish_parameters() {

@@ -48,19 +48,14 @@ void read_methods(const Fields& run, Model& model) {
 }
 
 void read_columns(const Fields& run, Model& model) {
-    std::unordered_set<std::string_view> known;
-    for (const Column& column : model.columns)
-        known.insert({column.name, model.groups[column.group].name});
     for_each_word(run, "columns", [&](const std::string& word) {
         const std::string name = typed_name(word);
         const bool compared = name.ends_with(".reference") || name.ends_with(".error");
         const std::string stem = compared ? name.substr(0, name.rfind('.')) : name;
-        if (name != "step" && name != "t" && !known.contains(stem)) {
-            std::vector<std::string_view> sorted(known.begin(), known.end());
-            std::ranges::sort(sorted);
+        if (name != "step" && name != "t" && !model.columns.find(stem)) {
             throw InputError(
                 fmt::format("unknown column {}: expected step, t, a state, a velocity or an output{}",
-                            in_quotes(name), did_you_mean(stem, sorted)));
+                            in_quotes(name), model.column_hint(stem)));
         }
         model.run.columns.push_back(name);
     });

@@ -57,8 +57,11 @@ std::string schema_of(const Section& section, const std::string& indent) {
         if (key.required)
             required.push_back(key.name);
     }
+    const std::string others = section.others == nullptr ? "false"
+                                                         : R"({"anyOf": [{"type": "array"}, {)" +
+                                                               schema_of(*section.others, indent) + "}]}";
     return fmt::format(
-        R"("type": "object", "additionalProperties": false, "required": {}, "properties": {{{}{}{}}})",
+        R"("type": "object", "additionalProperties": {}, "required": {}, "properties": {{{}{}{}}})", others,
         json_strings(required), properties, "\n", indent);
 }
 

@@ -1,5 +1,6 @@
 // [state.NAME] and [outputs]: the scalars, their equations, and the columns of a row.
 #include "model/load/loader.hpp"
+#include "model/text.hpp"
 
 #include <fmt/format.h>
 
@@ -22,10 +23,16 @@ State::Kind kind_of_state(const Fields& fields, const std::string& name) {
     return key == "rate" ? State::Kind::first_order : State::Kind::second_order;
 }
 
+Use drawing(std::string what) {
+    return {.what = std::move(what), .allowed = reads::parameters, .draws = true};
+}
+
 /// Gives the state its shape, and its dimension as far as the start and `unit` tell.
 void read_start(Loader& loader, const Fields& fields, State& state) {
     const std::string what = "start of " + state.name;
-    auto [start, value] = loader.check(fields["start"], {what, reads::parameters});
+    const Scope scope(loader, fields.find("for"));
+    state.domain = loader.lowering.names.at(state.name).domain = scope.domain;
+    auto [start, value] = loader.check(fields["start"], drawing(what));
     Lowering::expect_shape(value, {value.shape.width}, start.syntax, what);
     loader.expect_finite(start, what);
     if (const Item* unit = fields.find("unit")) {
@@ -52,17 +59,22 @@ void read_start(Loader& loader, const Fields& fields, State& state) {
 
 void place_scalars(Model& model, const std::vector<Fields>& sections) {
     std::array<std::size_t, 3> counts{}; // by kind
+    std::size_t plain = 0;
     for (std::size_t i = 0; i < model.states.size(); ++i) {
         State& state = model.states[i];
         std::size_t& count = counts[static_cast<std::size_t>(state.kind)];
         state.first = count;
-        count += state.width;
-        if ((2 * counts[0]) + counts[1] + counts[2] > scalar_limit)
+        count += state.width * state.domain.count();
+        if (state.domain.axes.empty())
+            plain += state.width * (state.kind == State::Kind::second_order ? 2 : 1);
+        if (plain > plain_scalar_limit)
             refuse_scalar_count(sections[i].item());
+        if ((2 * counts[0]) + counts[1] + counts[2] > scalar_limit) {
+            throw Mistake(sections[i].item().offset,
+                          "the model has more than 10,000,000 scalar state variables, counting velocities");
+        }
     }
     model.positions = counts[0];
-    model.integrated.resize((2 * counts[0]) + counts[1]);
-    model.held.resize(counts[2]);
     for (State& state : model.states)
         state.first += state.kind == State::Kind::first_order ? 2 * model.positions : 0;
 }
@@ -148,10 +160,31 @@ void refuse_two_readings(Loader& loader, const Item& item, const Use& use, const
     }
 }
 
+void read_outside(Loader& loader, const Fields& fields, const State& state) {
+    const Item* outside = fields.find("outside");
+    if (outside == nullptr)
+        return;
+    if (state.domain.axes.empty())
+        throw Mistake(outside->key_offset,
+                      "'outside' is what an index past an end reads, so it goes with 'for'");
+    Name& name = loader.lowering.names.at(state.name);
+    if (const std::string word = keyword_form(outside->text); word == "hold" || word == "wrap") {
+        name.outside = word == "hold" ? Name::Outside::hold : Name::Outside::wrap;
+        return;
+    }
+    const Scope scope(loader, fields.find("for"));
+    // Its own indices are checked where it is read.
+    loader.lowering.around.conditions.emplace_back(loader.model.graph.constant(0), true);
+    const Use use{"'outside' of " + state.name, reads::parameters | reads::time};
+    name.body = loader.typed(loader.parse(*outside), use, state.width, name.value.dimension).syntax;
+    name.outside = Name::Outside::value;
+}
+
 void read_equation(Loader& loader, const Fields& fields, State& state) {
+    const Scope scope(loader, fields.find("for"));
     const Name& name = loader.lowering.names.at(state.name);
     if (const Item* velocity = fields.find("velocity")) {
-        const Use use{"starting velocity of " + state.name, reads::parameters};
+        const Use use = drawing("starting velocity of " + state.name);
         refuse_two_readings(loader, *velocity, use, name.velocity->dimension);
         state.velocity = loader.typed(loader.parse(*velocity), use, state.width, name.velocity->dimension);
         loader.expect_finite(*state.velocity, use.what);
@@ -168,26 +201,45 @@ void read_equation(Loader& loader, const Fields& fields, State& state) {
     warn_of_bare_angular_rate(loader, state, state.equation, false);
 }
 
-void fill_scalars(Model& model, const State& state) {
-    const NodeId zero = model.graph.constant(0);
-    for (std::size_t i = 0; i < state.width; ++i) {
-        const std::size_t index = state.first + i;
-        const NodeId rate = state.equation ? state.equation->nodes[i] : zero;
-        Scalar& scalar = state.kind == State::Kind::held ? model.held[index] : model.integrated[index];
-        scalar = {component_name(state.name, state.width, i), 0, state.start.nodes[i], rate};
-        if (state.kind == State::Kind::second_order) {
-            scalar.rate = model.graph.input(Op::state, index + model.positions);
-            model.integrated[index + model.positions] = {component_name(state.name + "'", state.width, i), 0,
-                                                         state.velocity ? state.velocity->nodes[i] : zero,
-                                                         rate};
-        }
-    }
+/// The nodes of a state's or a velocity's elements, from the arrays of its name.
+std::vector<NodeId> own_element(Graph& graph, const State& state, const Value& arrays) {
+    std::vector<NodeId> nodes(arrays.components().begin(), arrays.components().end());
+    const NodeId place = place_in(graph, state.domain.axes, state.width);
+    for (NodeId& node : nodes)
+        node = graph.element(node, ((state.domain.count() - 1) * state.width) + 1, place);
+    return nodes;
+}
+
+void list_scalars(Loader& loader) {
+    Model& model = loader.model;
+    const auto each = [&](State::Kind kind, const auto& add) {
+        for (const State& state : model.states)
+            if (state.kind == kind)
+                add(state, Strip{state.name, state.domain, state.width},
+                    std::vector(state.width, model.graph.constant(0)));
+    };
+    using Zeros = const std::vector<NodeId>&;
+    each(State::Kind::second_order, [&](const State& state, const Strip& strip, Zeros) {
+        const Value& velocity = *loader.lowering.names.at(state.name).velocity;
+        model.integrated.add({strip, state.start.nodes, own_element(model.graph, state, velocity)});
+    });
+    each(State::Kind::second_order, [&](const State& state, Strip strip, Zeros zeros) {
+        strip.name += "'";
+        model.integrated.add({strip, state.velocity ? state.velocity->nodes : zeros, state.equation->nodes});
+    });
+    each(State::Kind::first_order, [&](const State& state, const Strip& strip, Zeros) {
+        model.integrated.add({strip, state.start.nodes, state.equation->nodes});
+    });
+    each(State::Kind::held, [&](const State& state, const Strip& strip, Zeros zeros) {
+        model.held.add({strip, state.start.nodes, zeros});
+    });
 }
 
 bool forces_read_velocity(const Model& model) {
     std::vector<NodeId> forces;
-    for (std::size_t i = model.positions; i < 2 * model.positions; ++i)
-        forces.push_back(model.integrated[i].rate);
+    for (const State& state : model.states)
+        if (state.kind == State::Kind::second_order)
+            forces.insert(forces.end(), state.equation->nodes.begin(), state.equation->nodes.end());
     return std::ranges::any_of(reachable(model.graph, forces), [&](NodeId id) {
         const Node& node = model.graph[id];
         return node.op == Op::state && node.index >= model.positions && node.index < 2 * model.positions;
@@ -211,18 +263,37 @@ Unit velocity_unit(const Model& model, const Unit& unit) {
             dimension};
 }
 
-void add_group(Model& model, Group group, std::span<const NodeId> nodes) {
+void add_group(Model& model, Group group, const std::vector<NodeId>& nodes) {
     group.first = model.columns.size();
-    group.width = nodes.size();
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        if (group.kind != Group::Kind::output) {
-            (group.held ? model.held : model.integrated)[model.graph[nodes[i]].index].column =
-                model.columns.size();
-        }
-        model.columns.push_back(
-            {component_name(group.name, nodes.size(), i), nodes[i], group.unit, model.groups.size(), {}});
+    group.components = nodes.size();
+    group.width = nodes.size() * group.domain.count();
+    if (group.kind != Group::Kind::output) {
+        const std::size_t first =
+            model.states[group.owner].first + (group.kind == Group::Kind::velocity ? model.positions : 0);
+        (group.held ? model.held : model.integrated).strip_at(first).column = group.first;
     }
+    model.columns.add({{group.name, group.domain, nodes.size()},
+                       nodes,
+                       std::vector<std::optional<NodeId>>(nodes.size()),
+                       group.unit,
+                       model.groups.size()});
     model.groups.push_back(std::move(group));
+}
+
+void expect_body_size(const Model& model, const State& state, const Expression& value,
+                      const std::string& key) {
+    const auto look = [&](std::size_t element, std::span<const double> number) {
+        if (!std::isfinite(number[0]) || number[0] < 0 || (key == "mass" && number[0] == 0)) {
+            throw Mistake(value.syntax.begin,
+                          fmt::format("{} of {}{} {}", key, state.name, state.domain.subscript(element),
+                                      !std::isfinite(number[0]) ? "is not a finite number"
+                                      : key == "mass"           ? "must be positive"
+                                                                : "can't be negative"));
+        }
+        return true;
+    };
+    Walk(model.graph, std::array{Batch{value.nodes, state.domain.axes}})
+        .each(model.graph, {.parameters = parameter_values(model)}, look);
 }
 
 void read_body(Loader& loader, const Fields& fields, State& state) {
@@ -235,7 +306,7 @@ void read_body(Loader& loader, const Fields& fields, State& state) {
                           fmt::format("'{}' is for contacts, so it goes with 'acceleration'", key));
         }
         const bool is_mass = key == "mass";
-        const Use use{key + " of " + state.name, reads::parameters};
+        const Use use = drawing(key + " of " + state.name);
         auto [expression, value] = loader.check(*item, use);
         Lowering::expect_shape(value, {}, expression.syntax, use.what);
         if (!is_mass || !value.dimension.known.none()) {
@@ -244,8 +315,7 @@ void read_body(Loader& loader, const Fields& fields, State& state) {
                                              expression.syntax, use.what);
         }
         loader.expect_finite(expression, use.what);
-        if (const double number = loader.value_of(expression.node()); number < 0 || (is_mass && number == 0))
-            throw Mistake(item->offset, use.what + (is_mass ? " must be positive" : " can't be negative"));
+        expect_body_size(loader.model, state, expression, key);
         (is_mass ? state.mass : state.radius) = std::move(expression);
     }
 }
@@ -265,15 +335,20 @@ void add_outputs(Loader& loader) {
                    .kind = Group::Kind::output,
                    .owner = name.symbol.index,
                    .unit = definition.unit,
-                   .conserved = details && details->flag("conserved")},
+                   .conserved = details && details->flag("conserved"),
+                   .domain = definition.domain},
                   definition.value.nodes);
+        if (loader.model.columns.size() > 2 * scalar_limit)
+            throw Mistake(entry.key_offset, "the model has more than 20,000,000 columns");
     }
 }
 
 } // namespace
 
 void refuse_scalar_count(const Item& state) {
-    throw Mistake(state.offset, "the model has more than 20,000 scalar state variables, counting velocities");
+    throw Mistake(
+        state.offset,
+        "the model has more than 20,000 scalar state variables, counting velocities, that have no `for`");
 }
 
 void load_states(Loader& loader) {
@@ -293,11 +368,12 @@ void load_states(Loader& loader) {
     place_scalars(model, sections);
     for (const State& state : model.states)
         name_inputs(loader, state);
+    for (std::size_t i = 0; i < sections.size(); ++i)
+        read_outside(loader, sections[i], model.states[i]);
     loader.states_placed = true;
-    for (std::size_t i = 0; i < sections.size(); ++i) {
+    for (std::size_t i = 0; i < sections.size(); ++i)
         read_equation(loader, sections[i], model.states[i]);
-        fill_scalars(model, model.states[i]);
-    }
+    list_scalars(loader);
     model.forces_read_velocity = forces_read_velocity(model);
 }
 
@@ -310,21 +386,26 @@ void finish_states(Loader& loader) {
         name.value.dimension = {loader.lowering.inference.without_unknowns(name.value.dimension)};
         if (state.unit.text.empty())
             state.unit = si_unit(name.value.dimension.known);
-        add_group(
-            model,
-            {.name = state.name, .owner = i, .unit = state.unit, .held = state.kind == State::Kind::held},
-            name.value.components());
+        add_group(model,
+                  {.name = state.name,
+                   .owner = i,
+                   .unit = state.unit,
+                   .held = state.kind == State::Kind::held,
+                   .domain = state.domain},
+                  own_element(model.graph, state, name.value));
         if (name.velocity) {
             add_group(model,
                       {.name = state.name + "'",
                        .kind = Group::Kind::velocity,
                        .owner = i,
-                       .unit = velocity_unit(model, state.unit)},
-                      name.velocity->components());
+                       .unit = velocity_unit(model, state.unit),
+                       .domain = state.domain},
+                      own_element(model.graph, state, *name.velocity));
         }
     }
     for (std::size_t i = 0; i < sections.size(); ++i) {
         State& state = model.states[i];
+        const Scope scope(loader, sections[i].find("for"));
         read_body(loader, sections[i], state);
         if (const Item* exact = sections[i].find("exact")) {
             const Use use{"exact solution of " + state.name, reads::parameters | reads::time};

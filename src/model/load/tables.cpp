@@ -1,7 +1,6 @@
 // [table.NAME].
 #include "model/data/csv.hpp"
 #include "model/data/motor_file.hpp"
-#include "model/file_text.hpp"
 #include "model/load/loader.hpp"
 #include "model/text.hpp"
 
@@ -74,8 +73,7 @@ void move_end_jumps_inside(LookupTable& table) {
 
 class TableReader {
 public:
-    TableReader(Loader& loader, const std::filesystem::path& folder, const FileReader& read)
-        : loader_(loader), folder_(folder), read_(read) {}
+    explicit TableReader(Loader& loader) : loader_(loader) {}
 
     void add(const Fields& fields) {
         const TableAxis x = axis(*fields.section("x"));
@@ -153,7 +151,7 @@ private:
                           fmt::format(R"(a motor file's {} is in {}: write unit = "{}")",
                                       time ? "time" : "thrust", own.text, own.text));
         }
-        const Source& source = file(fields["file"]);
+        const Source& source = loader_.file_at(fields["file"]);
         TableAxis axis{read_motor_file(source)[time ? 0 : 1],
                        loader_.model.has_units ? own.dimension : Dimension{}, &source, true};
         expect_in_range(axis);
@@ -165,7 +163,7 @@ private:
         const CsvRequest request{std::string(trim(plain_text(column.text))),
                                  column.kind == Item::Kind::text ? 0 : column_number(column, 16'384), unit,
                                  "\0.,"[fields.choice("decimal")]};
-        TableAxis axis{.dimension = unit.dimension, .source = &file(fields["file"])};
+        TableAxis axis{.dimension = unit.dimension, .source = &loader_.file_at(fields["file"])};
         axis.numbers = read_csv_column(*axis.source, request);
         std::vector<std::string>& warnings = loader_.model.warnings;
         for (const std::string& warning : axis.numbers.warnings)
@@ -177,34 +175,13 @@ private:
         return axis;
     }
 
-    const Source& file(const Item& item) {
-        std::string name = text_of(item);
-        if (name.find_first_of("\b\t\n\f\r") != std::string::npos)
-            throw Mistake(item.offset, "a backslash in a string starts an escape: write / in paths");
-        std::ranges::replace(name, '\\', '/'); // as Windows writes paths
-        const std::filesystem::path path = (folder_ / name).lexically_normal();
-        const auto [entry, added] = files_.try_emplace(path.string());
-        if (added) {
-            try {
-                entry->second = Source(path.string(), decode(read_(path)));
-            } catch (const InputError& error) {
-                throw Mistake(item.offset, error.what());
-            }
-            loader_.model.files.push_back(path);
-        }
-        return entry->second;
-    }
-
     Loader& loader_;
-    const std::filesystem::path& folder_;
-    const FileReader& read_;
-    std::map<std::string, Source> files_;
 };
 
 } // namespace
 
-void load_tables(Loader& loader, const std::filesystem::path& folder, const FileReader& read) {
-    TableReader reader(loader, folder, read);
+void load_tables(Loader& loader) {
+    TableReader reader(loader);
     for (const Fields& fields : loader.file.sections("table"))
         reader.add(fields);
 }

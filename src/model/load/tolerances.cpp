@@ -1,21 +1,14 @@
 #include "model/load/tolerances.hpp"
-#include "model/suggestions.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 namespace stepwell::model {
 
 Tolerances::Tolerances(const Model& model)
     : model_(model), values_(model.run.atol), named_(model.integrated.size()) {
     values_.resize(model.integrated.size(), not_given);
-    for (std::size_t i = 0; i < model.integrated.size(); ++i) {
-        const Column& column = model.columns[model.integrated[i].column];
-        scalars_[column.name].push_back(i);
-        if (const Group& group = model.groups[column.group]; group.width > 1)
-            scalars_[group.name].push_back(i);
-    }
+    for (const ScalarStrip& strip : model.integrated.strips())
+        strips_.emplace(strip.name, &strip);
 }
 
 void Tolerances::set_all(const Reader& read) {
@@ -25,21 +18,16 @@ void Tolerances::set_all(const Reader& read) {
 }
 
 void Tolerances::set(std::string_view name, const Reader& read) {
-    const auto found = scalars_.find(name);
-    if (found == scalars_.end()) {
-        std::vector<std::string_view> known;
-        known.reserve(scalars_.size());
-        for (const auto& entry : scalars_)
-            known.push_back(entry.first);
-        std::ranges::sort(known);
+    const auto strip = strips_.find(name.substr(0, name.find_first_of("[.")));
+    const std::optional<Strip::Part> part = strip == strips_.end() ? std::nullopt : strip->second->find(name);
+    if (!part) {
         throw InputError(fmt::format("atol: {} is not an integrated state or velocity{}", in_quotes(name),
-                                     did_you_mean(name, known)));
+                                     model_.column_hint(name, false)));
     }
-    const Column& column = model_.columns[model_.integrated[found->second.front()].column];
-    const double value = read(si_unit(column.unit.dimension));
+    const double value = read(si_unit(model_.columns[strip->second->column].unit.dimension));
     if (value < 0)
         throw InputError("atol can't be negative");
-    for (const std::size_t i : found->second) {
+    for (std::size_t i = part->first; i < part->first + part->size; ++i) {
         values_[i] = value;
         named_[i] = true;
         if (i < model_.positions && !named_[i + model_.positions])

@@ -31,7 +31,7 @@ public:
 
 private:
     const Model& model_;
-    std::unordered_map<std::string_view, std::vector<std::size_t>> scalars_; ///< by name
+    std::unordered_map<std::string_view, const ScalarStrip*> strips_; ///< by name
     std::vector<double> values_;
     std::vector<bool> named_;
 };

@@ -20,7 +20,8 @@ public:
 
     Sum of(const Syntax& syntax) const {
         if (syntax.kind != Syntax::Kind::sum) {
-            const auto name = syntax.kind == Syntax::Kind::name ? names.find(syntax.text) : names.end();
+            const bool named = syntax.kind == Syntax::Kind::name || syntax.kind == Syntax::Kind::element;
+            const auto name = named ? names.find(syntax.text) : names.end();
             const Sum own = is_absolute_temperature(syntax) ? Sum::absolute : Sum::unknown;
             return name != names.end() ? name->second : own;
         }

@@ -22,7 +22,8 @@ analysis::FiringChoice choose(const analysis::Sweep& sweep, const std::string& w
         if (block.source < model.events.size() && !model.events[block.source].log)
             continue;
         for (std::size_t column = 0; column < model.columns.size(); ++column)
-            if (names.emplace_back(block.event + '.' + model.columns[column].name) == which || which.empty())
+            if (names.emplace_back(block.event + '.' + model.columns[column].name()) == which ||
+                which.empty())
                 return {block.source, column, after};
     }
     if (names.empty())
@@ -56,7 +57,7 @@ public:
         write_figure(file_, {.name = "bifurcation",
                              .title = model.title,
                              .x = {.name = varied.name, .unit = varied.unit},
-                             .y = {.name = column.name + " at each " + event, .unit = column.unit.text},
+                             .y = {.name = column.name() + " at each " + event, .unit = column.unit.text},
                              .series = {std::move(series)}});
     }
 

@@ -24,7 +24,7 @@ std::size_t drawn_scalar(const api::IdentifyResult& result, const std::string& w
     std::vector<std::string_view> names;
     for (const Identified& file : result.files)
         for (const analysis::PrintedScalar& column : file.printout.scalars)
-            if (names.emplace_back(result.job.model->integrated[column.scalar].name) == which ||
+            if (names.emplace_back(result.job.model->integrated[column.scalar].name()) == which ||
                 which.empty())
                 return column.scalar;
     if (which.empty())
@@ -105,7 +105,7 @@ draw::Figure identify_figure(const api::IdentifyResult& result, const std::strin
     draw::Figure figure{.name = "identify",
                         .title = model.title,
                         .x = {.name = "t", .unit = model.shown_time.text},
-                        .y = {.name = column.name, .unit = column.unit.text}};
+                        .y = {.name = column.name(), .unit = column.unit.text}};
     std::vector<std::string> legend;
     std::vector<double> spans;
     for (std::size_t i = 0; i < result.files.size(); ++i) {

@@ -35,7 +35,7 @@ public:
         if (column && kind() == analysis::ReferenceKind::numerical) {
             const model::Column& shown = job_.model->columns[*column];
             host_.note(fmt::format("reference: {}; its own error in {} is about {}", description(),
-                                   shown.name,
+                                   shown.name(),
                                    quantity(own_error()[*column] / shown.unit.factor, shown.unit.text, 2)));
         }
         std::ranges::for_each(notes(), host_.warn);

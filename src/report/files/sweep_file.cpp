@@ -1,6 +1,7 @@
 #include "report/files.hpp"
 
 #include "model/method/own_method.hpp"
+#include "model/random.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "report/output_checks.hpp"
@@ -223,6 +224,8 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
     for (std::size_t i = 0; i < model.graph.table_count(); ++i)
         text += fmt::format("table {} / {}\n", fmt::join(model.graph.table(i).x, " "),
                             fmt::join(model.graph.table(i).y, " "));
+    for (std::size_t i = 0; i < model.graph.data_count(); ++i)
+        text = fmt::format("{} data {}\n", model::hash_text(text), fmt::join(*model.graph.data(i), " "));
     if (const MethodInfo* method = sweep.settings.method;
         method != nullptr && model::as_own(*method) != nullptr)
         text += model::as_own(*method)->definition().text;
@@ -237,11 +240,11 @@ std::uint64_t inputs_hash(const analysis::Sweep& sweep) {
     for (const analysis::Varied& varied : sweep.plan.varied())
         text += fmt::format("vary {} {} {} {}\n", varied.name, static_cast<int>(varied.kind), varied.points,
                             fmt::join(varied.values, " "));
-    return analysis::hash_text(text + fmt::format("{} {}", sweep.plan.members(), sweep.plan.seed()));
+    return model::hash_text(text + fmt::format("{} {}", sweep.plan.members(), sweep.plan.seed()));
 }
 
 std::string build_identity() {
-    return fmt::format("{}-{:016x}", STEPWELL_VERSION, analysis::hash_text(platform::program_fingerprint()));
+    return fmt::format("{}-{:016x}", STEPWELL_VERSION, model::hash_text(platform::program_fingerprint()));
 }
 
 std::unique_ptr<api::SweepRecorder> sweep_csv(const analysis::Sweep& sweep, const std::string& file,

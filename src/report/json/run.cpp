@@ -6,7 +6,7 @@ namespace {
 Json row_json(const model::Model& model, std::span<const double> row) {
     Json values = Json::object();
     for (std::size_t i = 0; i < row.size(); ++i)
-        append(values, model.columns[i].name, model.columns[i].unit.shown(row[i]));
+        append(values, model.columns[i].name(), model.columns[i].unit.shown(row[i]));
     return values;
 }
 
@@ -62,7 +62,7 @@ std::string json(api::RunResult& result) {
     if (const auto& confirmation = result.confirmation) {
         Json& errors = json["error"] = Json::object();
         for (std::size_t i = 0; i < model.columns.size(); ++i)
-            append(errors, model.columns[i].name,
+            append(errors, model.columns[i].name(),
                    confirmation->end.columns[i].shown_in(model.columns[i].unit).error);
         json["trusted_until"] = time_json(model, confirmation->trusted_until);
     }

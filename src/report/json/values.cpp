@@ -18,9 +18,9 @@ Json time_json(const model::Model& model, std::optional<double> t) {
 Json units_json(const model::Model& model) {
     Json units{{"t", model.shown_time.text}};
     for (const model::Column& column : model.columns)
-        append(units, column.name, column.unit.text);
+        append(units, column.name(), column.unit.text);
     for (const model::Group& group : model.groups)
-        if (group.width > 1)
+        if (group.width > 1 || !group.domain.axes.empty())
             append(units, group.name, group.unit.text);
     return units;
 }

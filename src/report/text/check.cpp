@@ -23,9 +23,10 @@ std::string contents_of(const api::Job& job) {
             parameters.push_back(model.parameter_scalars[i].name + " = " +
                                  quantity(parameter.unit.shown(values[i]), parameter.unit.text));
     std::vector<std::string> columns;
-    columns.reserve(model.columns.size());
-    for (const model::Column& column : model.columns)
-        columns.push_back(column.name + (column.unit.text.empty() ? "" : " (" + column.unit.text + ")"));
+    for (const model::Group& group : model.groups)
+        for (std::size_t i = 0; i < group.components; ++i)
+            columns.push_back(model::component_name(group.name + group.domain.ranges(), group.components, i) +
+                              (group.unit.text.empty() ? "" : " (" + group.unit.text + ")"));
     std::vector<std::string> events(model.events.size() + model.contacts.size());
     for (std::size_t source = 0; source < events.size(); ++source)
         events[source] = model.reaction(source).name;

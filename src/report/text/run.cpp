@@ -1,5 +1,6 @@
 #include "report/text/phrases.hpp"
 
+#include "analysis/rows.hpp"
 #include "report/confirmed.hpp"
 
 #include <algorithm>
@@ -50,19 +51,57 @@ std::string cost_of(const engine::Simulation& run) {
                        counted(run.evaluations(), "evaluation"));
 }
 
-std::string start_and_end(const model::Model& model, std::span<const double> first, const BoundedRow& last) {
+/// It gets one line in the summary, and no column beside firings.
+bool is_large(const model::Group& group) {
+    constexpr std::size_t most_listed = 18;
+    return group.width > most_listed;
+}
+
+/// The least and the greatest of a group's scalars or lengths, each with the error of its worst element.
+std::array<analysis::Bounded, 2> extremes_of(const model::Group& group,
+                                             const std::function<analysis::Bounded(std::size_t)>& column) {
+    const auto value = [&](std::size_t i) { return column(i).value; };
+    const double error = analysis::length_over(group, [&](std::size_t i) { return column(i).error; });
+    std::array<analysis::Bounded, 2> ends{{{analysis::unknown, error}, {analysis::unknown, error}}};
+    for (std::size_t i = group.first; i < group.first + group.width; i += group.components) {
+        const double size =
+            group.components == 1 ? value(i) : analysis::vector_length(i, group.components, value);
+        analysis::lower_to(ends[0].value, size);
+        analysis::raise_to(ends[1].value, size);
+    }
+    return ends;
+}
+
+std::string start_and_end(const model::Model& model, std::span<const double> first,
+                          const std::function<analysis::Bounded(std::size_t)>& last) {
     constexpr std::size_t most_rows = 40;
     const bool any_unit =
-        std::ranges::any_of(model.columns, [](const auto& c) { return !c.unit.text.empty(); });
+        std::ranges::any_of(model.groups, [](const auto& g) { return !g.unit.text.empty(); });
     TextTable table({{""}, {"start", Align::right}, {"end", Align::right}, {any_unit ? "unit" : ""}});
-    for (std::size_t i = 0; i < std::min(model.columns.size(), most_rows); ++i) {
-        const model::Column& column = model.columns[i];
-        table.add_row({column.name, number(column.unit.shown(first[i]), result_digits),
-                       digits_in(last.columns[i], column.unit), column.unit.text});
+    std::size_t next = 0;
+    for (std::size_t rows = 0; rows < most_rows && next < model.columns.size(); ++rows) {
+        const model::Column column = model.columns[next];
+        const model::Group& group = model.groups[column.group];
+        const auto range = [&](const std::array<analysis::Bounded, 2>& ends) {
+            const std::string low = digits_in(ends[0], group.unit, 6);
+            const std::string high = digits_in(ends[1], group.unit, 6);
+            return low == high ? low : low + " to " + high;
+        };
+        if (is_large(group)) {
+            const std::string name = group.name + group.domain.ranges();
+            table.add_row(
+                {group.components > 1 ? "|" + name + "|" : name,
+                 range(extremes_of(group, [&](std::size_t i) { return analysis::Bounded{first[i], 0}; })),
+                 range(extremes_of(group, last)), group.unit.text});
+        } else {
+            table.add_row({column.name(), number(column.unit.shown(first[next]), result_digits),
+                           digits_in(last(next), column.unit), column.unit.text});
+        }
+        next += is_large(group) ? group.width : 1;
     }
-    if (model.columns.size() > most_rows)
+    if (next < model.columns.size())
         table.add_remark(
-            {model::worded("and {} more: see <output> or <json>", count(model.columns.size() - most_rows))});
+            {model::worded("and {} more: see <output> or <json>", count(model.columns.size() - next))});
     return table.text(2);
 }
 
@@ -73,10 +112,13 @@ std::string with_unit(const std::string& name, const std::string& unit) {
 std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings,
                         const analysis::Confirmation* confirmation) {
     constexpr std::size_t most_columns = 6;
-    const std::span columns = std::span(model.columns).first(std::min(model.columns.size(), most_columns));
+    std::vector<std::size_t> columns;
+    for (const model::Group& group : model.groups)
+        for (std::size_t i = 0; i < group.width && !is_large(group) && columns.size() < most_columns; ++i)
+            columns.push_back(group.first + i);
     std::vector<Heading> headings{{"just after"}, {with_unit("t", model.shown_time.text), Align::right}};
-    for (const model::Column& column : columns)
-        headings.push_back({with_unit(column.name, column.unit.text), Align::right});
+    for (const std::size_t i : columns)
+        headings.push_back({with_unit(model.columns[i].name(), model.columns[i].unit.text), Align::right});
 
     TextTable table(std::move(headings));
     std::map<std::size_t, std::size_t> listed; // by source
@@ -86,8 +128,8 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
                                    : as_computed(firing.t, firing.row);
         std::vector<std::string> cells{model.reaction(firing.source).name,
                                        digits_in(row.t, model.shown_time)};
-        for (std::size_t i = 0; i < columns.size(); ++i)
-            cells.push_back(digits_in(row.columns[i], columns[i].unit, 6));
+        for (const std::size_t i : columns)
+            cells.push_back(digits_in(row.columns[i], model.columns[i].unit, 6));
         table.add_row(std::move(cells));
     }
     if (firings.size() > listed_firings)
@@ -98,12 +140,21 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
 std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts,
                           const analysis::Confirmation* confirmation) {
     std::vector<std::string> totals;
-    totals.reserve(counts.size());
-    for (std::size_t source = 0; source < counts.size(); ++source)
-        totals.push_back(
-            fmt::format("{}: {}{}", one_line(model.reaction(source).name),
-                        confirmation != nullptr && !confirmation->counts[source].is_bounded() ? "about " : "",
-                        counted(counts[source], source < model.events.size() ? "time" : "impact")));
+    const auto stem = [&](std::size_t source) { // of the elements of a `for`
+        const std::string& name = model.reaction(source).name;
+        return name.substr(0, name.find('['));
+    };
+    for (std::size_t source = 0; source < counts.size();) {
+        const std::size_t first = source;
+        std::uint64_t total = 0;
+        bool sure = true;
+        for (; source < counts.size() && stem(source) == stem(first); ++source) {
+            total += counts[source];
+            sure = sure && (confirmation == nullptr || confirmation->counts[source].is_bounded());
+        }
+        totals.push_back(fmt::format("{}: {}{}", one_line(stem(first)), sure ? "" : "about ",
+                                     counted(total, first < model.events.size() ? "time" : "impact")));
+    }
     return fmt::format("{}\n", fmt::join(totals, "; "));
 }
 
@@ -135,9 +186,14 @@ std::string text(api::RunResult& result) {
     const model::Model& model = *result.job.model;
     engine::Simulation& run = result.run;
     const analysis::Confirmation* confirmation = result.confirmation ? &*result.confirmation : nullptr;
-    const BoundedRow end = confirmation != nullptr ? confirmation->end : as_computed(run.time(), run.row());
+    const auto end = [confirmation, row = run.row()](std::size_t column) {
+        return confirmation != nullptr ? confirmation->end.columns[column]
+                                       : analysis::Bounded{row[column], 0};
+    };
+    const analysis::Bounded end_time =
+        confirmation != nullptr ? confirmation->end.t : analysis::Bounded{run.time(), 0};
     std::string text = fmt::format("{}\n{}\n{} ({})\n\n", heading(result.job), method_line(result),
-                                   ending_of(model, run, end.t), cost_of(run));
+                                   ending_of(model, run, end_time), cost_of(run));
     text += start_and_end(model, result.first_row, end);
     if (!result.firings.empty())
         text += '\n' + firing_list(model, result.firings, confirmation);

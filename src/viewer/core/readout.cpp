@@ -66,7 +66,7 @@ std::vector<Reading> accuracy_readings(const Session& session, const MethodRun& 
     std::vector<Reading> values;
     for (std::size_t i = group.first; i < group.first + group.width; ++i) {
         values.push_back(
-            {model.columns[i].name,
+            {model.columns[i].name(),
              steady_quantity(run.now.row.empty() ? NAN : group.unit.shown(run.now.row[i]), group.unit.text)});
     }
     return values;

@@ -104,7 +104,7 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     const double slope = run.rates(start.x, run.state())[scalar];
 
     StepDiagram diagram{.figure = {.x = {.name = "t", .unit = model.time_unit.text},
-                                   .y = {.name = column.name, .unit = column.unit.text}},
+                                   .y = {.name = column.name(), .unit = column.unit.text}},
                         .length = landing.x - start.x};
     diagram.figure.series = {{.name = "true curve",
                               .style = draw::reference_style,

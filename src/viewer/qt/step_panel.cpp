@@ -43,7 +43,7 @@ void StepPanel::offer_choices(const Changes& changes) {
     if (changes.model) {
         scalar_->clear();
         for (const model::Scalar& scalar : model.integrated)
-            scalar_->addItem(draw::to_qt(scalar.name));
+            scalar_->addItem(draw::to_qt(scalar.name()));
         scalar_->setCurrentIndex(static_cast<int>(first_scalar_to_show(model)));
     }
 }

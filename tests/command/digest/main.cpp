@@ -3,6 +3,7 @@
 #include "analysis/sweep/sweep.hpp"
 #include "cli/cluster.hpp"
 #include "engine/example_runs.hpp"
+#include "model/random.hpp"
 #include "report/json.hpp"
 #include "report/sweep_rows.hpp"
 
@@ -102,7 +103,7 @@ void print_digest(const analysis::Sweep& sweep, OneSweep workers) {
     analysis::run_chunks(sweep, workers, 0, fold, [] { return true; });
     fmt::print("{} {} {} {:x}\n", sweep.problem.model->name, sweep.settings.method->name,
                tally.failed == 0 ? "ok" : "failed",
-               analysis::hash_text(rows + report::json(api::SweepResult{.sweep = sweep, .tally = tally})));
+               model::hash_text(rows + report::json(api::SweepResult{.sweep = sweep, .tally = tally})));
 }
 
 } // namespace

@@ -1,0 +1,285 @@
+#include "engine/loops/runner.hpp"
+
+#include "engine/interpreter/block.hpp"
+#include "engine/interpreter/simd.hpp"
+#include "engine/loops/plan.hpp"
+#include "platform/threads.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace stepwell::engine {
+namespace {
+
+using Counters = std::array<std::int64_t, model::most_axes + 1>;
+
+/// Where each `Access::Source` up to the output is.
+template <class T>
+using Arrays = std::array<T*, 8>;
+
+std::size_t product_of(std::span<const std::size_t> extents) {
+    return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
+}
+
+/// Moves the counters [first, end) on by one. False once they are all back at 0.
+bool count_on(Counters& counters, std::span<const std::size_t> extents, std::size_t first, std::size_t end) {
+    for (std::size_t k = end; k-- > first;) {
+        if (++counters[k] < static_cast<std::int64_t>(extents[k]))
+            return true;
+        counters[k] = 0;
+    }
+    return false;
+}
+
+std::int64_t place_at(const Access& access, const Counters& counters, std::size_t axes) {
+    std::int64_t place = access.base;
+    for (std::size_t k = 0; k < axes; ++k)
+        place += access.strides[k] * counters[k];
+    return place;
+}
+
+/// A kernel's rounds of lanes, and how they are shared among threads.
+struct Division {
+    std::size_t groups = 0; ///< of lanes, along the lanes' axis
+    std::size_t rounds = 0; ///< likewise
+    std::size_t all = 0;    ///< rounds, with the outer axes
+    std::size_t shares = 1;
+
+    Division(const Kernel& kernel, std::size_t scalar_size) {
+        constexpr std::size_t cache = 24'576;     // bytes of rows that stay in the first level
+        constexpr double worth_sharing = 400'000; // operations: some 50 us
+        static const std::size_t cores = platform::cores();
+        const std::span extents(kernel.extents);
+        const std::size_t outer = product_of(extents.first(kernel.lane_axis));
+        const std::size_t fit =
+            std::clamp<std::size_t>(cache / (scalar_size * lane_group * kernel.body->registers), 2, 16);
+        groups = (extents[kernel.lane_axis] + lane_group - 1) / lane_group;
+        rounds = (groups + fit - 1) / fit;
+        const double work = static_cast<double>(product_of(extents)) *
+                            static_cast<double>(kernel.body->body.size() + kernel.loads.size());
+        if (cores > 1 && work >= worth_sharing) {
+            rounds = outer > 1 ? rounds : std::min(groups, (rounds + cores - 1) / cores * cores);
+            shares = std::min(outer * rounds, 8 * cores);
+        }
+        all = outer * rounds;
+    }
+};
+
+/// One thread's work on a kernel.
+template <std::floating_point T>
+class Share {
+public:
+    Share(const Kernel& kernel, const Division& division, const Arrays<T>& arrays)
+        : kernel_(kernel), body_(*kernel.body), division_(division), arrays_(arrays),
+          width_(lane_group * ((division.groups + division.rounds - 1) / division.rounds)), room_(room()) {
+        if (room_.registers.size() < body_.registers * width_)
+            room_.registers = LaneRows<T>(body_.registers, width_);
+        room_.rows.resize(body_.registers);
+        for (Register i = 0; i < body_.registers; ++i)
+            room_.rows[i] = own_row(i);
+        for (const Program::Constant& constant : body_.constants)
+            fill(own_row(constant.to), width_, static_cast<T>(constant.value));
+        room_.by_round.clear();
+        room_.by_term.clear();
+        room_.accumulators.clear();
+        for (const Program::Input input : body_.state)
+            sort_in(input);
+    }
+
+    void run(std::size_t first, std::size_t end) {
+        const std::size_t axis = kernel_.lane_axis;
+        for (std::size_t k = axis, outer = first / division_.rounds; k-- > 0; outer /= kernel_.extents[k])
+            counters_[k] = static_cast<std::int64_t>(outer % kernel_.extents[k]);
+        for (std::size_t i = first, round = first % division_.rounds; i < end; ++i) {
+            const std::size_t from = lane_group * (round * division_.groups / division_.rounds);
+            padded_ = (lane_group * (++round * division_.groups / division_.rounds)) - from;
+            lanes_ = std::min(padded_, kernel_.extents[axis] - from);
+            counters_[axis] = static_cast<std::int64_t>(from);
+            run_round();
+            if (round == division_.rounds) {
+                round = 0;
+                count_on(counters_, kernel_.extents, 0, axis);
+            }
+        }
+    }
+
+private:
+    struct Room {
+        LaneRows<T> registers;
+        std::vector<T*> rows; ///< where each register is now
+        std::vector<Program::Input> by_round;
+        std::vector<Program::Input> by_term;
+        std::vector<Register> accumulators;
+    };
+    static Room& room() {
+        thread_local Room own;
+        return own;
+    }
+
+    T* own_row(Register i) { return room_.registers.data() + (i * width_); }
+
+    static void fill(T* row, std::size_t padded, T value) {
+        for (std::size_t group = 0; group < padded; group += lane_group)
+            for (std::size_t i = 0; i < lane_group; ++i)
+                row[group + i] = value;
+    }
+
+    /// By how often it must be loaded.
+    void sort_in(Program::Input input) {
+        if (input.index >= kernel_.loads.size()) {
+            room_.accumulators.push_back(input.to);
+            room_.rows[body_.outputs[input.index - kernel_.loads.size()]] = own_row(input.to);
+            return;
+        }
+        const auto& strides = kernel_.loads[input.index].strides;
+        std::size_t axes = kernel_.extents.size();
+        while (axes > 0 && strides[axes - 1] == 0)
+            --axes;
+        lanes_ = padded_ = width_;
+        if (axes == 0)
+            load(input);
+        else
+            (axes > kernel_.lane_axis + 1 ? room_.by_term : room_.by_round).push_back(input);
+    }
+
+    void run_round() {
+        static const BlockKernels<T>& kernels = kernels_of<T>(chosen_instruction_set());
+        for (const Program::Input input : room_.by_round)
+            load(input);
+        for (const Register accumulator : room_.accumulators)
+            fill(own_row(accumulator), padded_, kernel_.least ? INFINITY : 0);
+        do {
+            for (const Program::Input input : room_.by_term)
+                load(input);
+            kernels.interpret(body_.body.data(), body_.body.size(), room_.rows.data(), padded_);
+        } while (count_on(counters_, kernel_.extents, kernel_.lane_axis + 1, kernel_.extents.size()));
+        for (std::size_t i = 0; i < kernel_.stores.size(); ++i)
+            store(kernel_.stores[i], room_.rows[body_.outputs[i]]);
+    }
+
+    void load(Program::Input input) {
+        const Access& access = kernel_.loads[input.index];
+        const std::int64_t place = place_at(access, counters_, kernel_.extents.size());
+        const std::int64_t step = access.strides[kernel_.lane_axis];
+        T* const row = room_.rows[input.to] = own_row(input.to);
+        if (access.source == Access::Source::data)
+            return gather(access, access.data->data(), place, row);
+        if (access.source == Access::Source::index) {
+            if (step == 0)
+                return fill(row, padded_, static_cast<T>(place));
+            for (int i = 0; i < static_cast<int>(padded_); ++i)
+                row[i] = static_cast<T>(static_cast<double>(place) + (static_cast<double>(step) * i));
+            return;
+        }
+        T* const array = arrays_[static_cast<std::size_t>(access.source)] + access.first;
+        if (step == 1 && !access.table && place >= 0 &&
+            static_cast<std::uint64_t>(place) + padded_ <= access.size)
+            room_.rows[input.to] = array + place; // no instruction writes to an input's register
+        else
+            gather(access, array, place, row);
+    }
+
+    template <std::floating_point Stored>
+    void gather(const Access& access, const Stored* array, std::int64_t place, T* row) const {
+        const std::int64_t step = access.strides[kernel_.lane_axis];
+        const auto lanes = static_cast<std::int64_t>(lanes_);
+        const auto last = static_cast<std::int64_t>(access.size) - 1;
+        const auto each = [&](auto entry) {
+            if (step == 0)
+                return fill(row, padded_, static_cast<T>(array[entry(place)]));
+            for (std::int64_t i = 0; i < lanes; ++i)
+                row[i] = static_cast<T>(array[entry(place + (i * step))]);
+        };
+        const std::int64_t end = place + ((lanes - 1) * step);
+        if (access.table)
+            each([table = access.table->data()](std::int64_t at) { return table[at]; });
+        else if (std::min(place, end) >= 0 && std::max(place, end) <= last)
+            each([](std::int64_t at) { return at; });
+        else
+            each([last](std::int64_t at) { return std::clamp<std::int64_t>(at, 0, last); });
+    }
+
+    void store(const Access& access, const T* row) const {
+        T* const to = arrays_[static_cast<std::size_t>(access.source)] + access.first +
+                      place_at(access, counters_, kernel_.lane_axis + 1);
+        const auto step = static_cast<std::size_t>(access.strides[kernel_.lane_axis]);
+        if (step == 1)
+            std::copy_n(row, lanes_, to);
+        for (std::size_t i = 0; i < lanes_ && step != 1; ++i)
+            to[i * step] = row[i];
+    }
+
+    const Kernel& kernel_;
+    const Program& body_;
+    const Division& division_;
+    const Arrays<T>& arrays_;
+    std::size_t width_; ///< of a row
+    Room& room_;
+    Counters counters_{};
+    std::size_t lanes_ = 0;  ///< of this round
+    std::size_t padded_ = 0; ///< with those that fill its last group
+};
+
+/// A run of terms for one entry is added in double, as a float would lose the later ones.
+template <std::floating_point T>
+void collect(const Collection& collection, T* scratch) {
+    const Access& to = collection.to;
+    T* const entries = scratch + to.first;
+    std::fill_n(entries, to.size, collection.least ? INFINITY : 0);
+    const std::size_t last = collection.extents.size() - 1;
+    const T* term = scratch + collection.from;
+    std::int64_t current = 0;
+    double so_far = entries[0];
+    Counters counters{};
+    do {
+        std::int64_t place = place_at(to, counters, last);
+        for (std::size_t i = 0; i < collection.extents[last]; ++i, ++term, place += to.strides[last]) {
+            if (const std::int64_t entry = to.table ? (*to.table)[place] : place; entry != current) {
+                entries[std::exchange(current, entry)] = static_cast<T>(so_far);
+                so_far = entries[entry];
+            }
+            if (!collection.least)
+                so_far += *term;
+            else if (!(so_far < *term) && !std::isnan(so_far))
+                so_far = *term;
+        }
+    } while (count_on(counters, collection.extents, 0, last));
+    entries[current] = static_cast<T>(so_far);
+}
+
+} // namespace
+
+template <std::floating_point T>
+bool LoopRunner<T>::reads(const LoopProgram& program, Input input) {
+    return program.reads[input];
+}
+
+template <std::floating_point T>
+void LoopRunner<T>::evaluate(const LoopProgram& program, double t, const T* state, T* outputs) {
+    scratch_.resize(program.scratch);
+    T time = static_cast<T>(t);
+    const Arrays<T> arrays{inputs_[parameters].data(),
+                           inputs_[held].data(),
+                           inputs_[modes].data(),
+                           inputs_[touching].data(),
+                           &time,
+                           const_cast<T*>(state),
+                           scratch_.data(),
+                           outputs};
+    for (const Kernel& kernel : program.kernels) {
+        const Division division(kernel, sizeof(T));
+        const auto work = [&](std::size_t share) {
+            Share<T>(kernel, division, arrays)
+                .run(share * division.all / division.shares, (share + 1) * division.all / division.shares);
+        };
+        division.shares == 1 ? work(0) : platform::share_out(division.shares, work);
+        for (const Collection& collection : kernel.collections)
+            collect(collection, scratch_.data());
+    }
+}
+
+template class LoopRunner<float>;
+template class LoopRunner<double>;
+
+} // namespace stepwell::engine

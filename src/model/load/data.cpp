@@ -1,0 +1,210 @@
+// [data.NAME]: rows of numbers, in lists or in a file.
+#include "model/data/csv.hpp"
+#include "model/expression/parser.hpp"
+#include "model/load/loader.hpp"
+#include "model/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace stepwell::model {
+namespace {
+
+bool is_column(const Item& entry) {
+    return entry.key != "file" && entry.key != "decimal";
+}
+
+/// Of a bare list, or of { unit, values }.
+std::span<const Item> values_of(const Fields& data, const Item& entry) {
+    if (entry.kind == Item::Kind::array)
+        return entry.items;
+    const Fields column = data.other(entry);
+    return column["values"].kind == Item::Kind::array ? column.list("values")
+                                                      : std::span(&column["values"], 1);
+}
+
+const Item* detail_of(const Fields& data, const Item& entry, std::string_view key) {
+    return entry.kind == Item::Kind::array ? nullptr : data.other(entry).find(key);
+}
+
+/// A mistake in the unit is reported when the column is read.
+bool has_dimension(std::string_view unit) {
+    try {
+        return !trim(unit).empty() && !parse_unit(unit).dimension.none();
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+Value column_of(Loader& loader, std::vector<double> values, const Unit& unit) {
+    return {.nodes = {loader.model.graph.add_data(std::move(values))}, .dimension = {unit.dimension}};
+}
+
+/// A column of a file, as its header or the scenario describes it.
+struct FileColumn {
+    std::string name;
+    CsvRequest request;
+    std::string unit;
+    std::size_t offset = 0; ///< in the scenario
+
+    CsvColumn read(const Source& file) {
+        try {
+            request.unit = trim(unit).empty() || unit == "-" ? Unit{} : parse_unit(unit);
+        } catch (const InputError& error) {
+            throw Mistake(
+                offset,
+                fmt::format(R"(column {0}: {1}; to give it another unit, add {0} = {{ unit = "..." }})", name,
+                            error.what()));
+        }
+        return read_csv_column(file, request);
+    }
+
+    Value load(Loader& loader, const Source& file, std::size_t rows) {
+        CsvColumn column = read(file);
+        if (!request.unit.is_si())
+            convert_to_si(column.values, request.unit.text);
+        for (std::size_t i = 0; i < column.values.size(); ++i) {
+            if (!std::isfinite(column.values[i]) || i == rows) {
+                file.fail(file.place_of(column.offsets[i]),
+                          fmt::format("row {} needs a number in {}", i + 1,
+                                      i == rows ? "every column" : "column " + name));
+            }
+        }
+        if (column.values.size() < rows)
+            throw Mistake(offset, fmt::format("column {} has {} rows, and the first has {}", name,
+                                              column.values.size(), rows));
+        for (const std::string& warning : column.warnings)
+            if (loader.model.warnings.size() < warning_limit)
+                loader.model.warnings.push_back(warning);
+        return column_of(loader, std::move(column.values), request.unit);
+    }
+};
+
+std::vector<FileColumn> columns_in(const Source& file, const Fields& data) {
+    const char decimal = "\0.,"[data.choice("decimal")];
+    std::vector<FileColumn> columns;
+    for (const auto& [heading, unit] : read_csv_header(file))
+        if (const std::string name = typed_name(heading); is_name(name))
+            columns.push_back({name, {.name = heading, .decimal = decimal}, unit, data["file"].offset});
+    for (const Item& entry : data.item().items) {
+        if (!is_column(entry))
+            continue;
+        if (entry.kind == Item::Kind::array || detail_of(data, entry, "values") != nullptr)
+            throw Mistake(entry.key_offset, "data comes from lists or from a file, not both");
+        const Item* heading = detail_of(data, entry, "column");
+        const std::string wanted =
+            heading == nullptr ? entry.key : std::string(trim(plain_text(heading->text)));
+        FileColumn own{entry.key, {.name = wanted, .decimal = decimal}, "", entry.key_offset};
+        if (heading != nullptr && heading->kind != Item::Kind::text)
+            own.request.number = static_cast<std::size_t>(std::clamp(heading->number, 1.0, 16'384.0));
+        const auto known = std::ranges::find_if(
+            columns, [&](const FileColumn& each) { return each.request.name == wanted; });
+        const Item* unit = detail_of(data, entry, "unit");
+        own.unit = unit != nullptr ? text_of(*unit) : known != columns.end() ? known->unit : "";
+        std::erase_if(columns, [&](const FileColumn& each) { return each.name == entry.key; });
+        columns.push_back(own);
+    }
+    return columns;
+}
+
+/// Those of the first column that holds numbers.
+std::size_t rows_in(const Source& file, std::vector<FileColumn> columns, const Item& item) {
+    if (columns.empty()) {
+        throw Mistake(
+            item.offset,
+            R"(this file has no header that names its columns: add one, or name each, as in m = { column = 1, unit = "kg" })");
+    }
+    columns.resize(std::min<std::size_t>(columns.size(), 20));
+    for (FileColumn& column : columns) {
+        try {
+            return column.read(file).values.size();
+        } catch (const std::runtime_error&) { // such as the names of the rows
+            continue;
+        }
+    }
+    return columns.back().read(file).values.size();
+}
+
+Name& declare_column(Loader& loader, Name& data, const std::string& owner, const std::string& name) {
+    data.arguments.push_back(name);
+    Name& column = loader.lowering.names[owner + "." + name];
+    column = {.symbol = {Symbol::Kind::column}, .offset = data.offset, .domain = data.domain};
+    return column;
+}
+
+bool declare_file(Loader& loader, const Fields& fields, Name& data) {
+    const Source& file = loader.file_at(fields["file"]);
+    const std::vector<FileColumn> columns = columns_in(file, fields);
+    const std::size_t rows = rows_in(file, columns, fields["file"]);
+    data.domain.indices = {{"i", 1, rows}};
+    for (const FileColumn& column : columns) {
+        declare_column(loader, data, fields.item().key, column.name).read =
+            [&loader, &file, own = column, rows]() mutable { return own.load(loader, file, rows); };
+    }
+    return std::ranges::any_of(columns, has_dimension, &FileColumn::unit);
+}
+
+bool declare_lists(Loader& loader, const Fields& fields, Name& data) {
+    bool dimensioned = false;
+    for (const Item& entry : fields.item().items) {
+        if (!is_column(entry) || detail_of(fields, entry, "column") != nullptr)
+            throw Mistake(entry.key_offset, "'column' and 'decimal' go with 'file'");
+        if (!is_name(entry.key))
+            throw Mistake(entry.key_offset,
+                          in_quotes(entry.key) + " can't be a name: use letters, digits and _");
+        const std::span<const Item> values = values_of(fields, entry);
+        if (data.arguments.empty())
+            data.domain.indices = {{"i", 1, values.size()}};
+        if (values.empty() || values.size() != data.domain.count()) {
+            throw Mistake(
+                entry.key_offset,
+                values.empty()
+                    ? "a column needs at least one value"
+                    : fmt::format("{} has {} values, and {} has {}: give each column one for each row",
+                                  entry.key, values.size(), data.arguments[0], data.domain.count()));
+        }
+        declare_column(loader, data, fields.item().key, entry.key);
+        const Item* unit = detail_of(fields, entry, "unit");
+        dimensioned = dimensioned || (unit != nullptr && has_dimension(text_of(*unit)));
+    }
+    if (data.arguments.empty())
+        throw Mistake(fields.item().offset,
+                      R"(data needs a `file`, or columns such as m = { unit = "kg", values = [1, 2] })");
+    return dimensioned;
+}
+
+} // namespace
+
+bool declare_data(Loader& loader) {
+    bool dimensioned = false;
+    for (const Fields& fields : loader.file.sections("data")) {
+        Name& data = loader.declare(fields.item().key, fields.item().key_offset, {Symbol::Kind::data});
+        dimensioned = (fields.find("file") != nullptr ? declare_file : declare_lists)(loader, fields, data) ||
+                      dimensioned;
+    }
+    return dimensioned;
+}
+
+void load_data(Loader& loader) {
+    for (const Fields& fields : loader.file.sections("data")) {
+        for (const Item& entry :
+             fields.find("file") == nullptr ? fields.item().items : std::span<const Item>()) {
+            const Item* given = detail_of(fields, entry, "unit");
+            const Unit unit = given != nullptr ? loader.unit(*given) : Unit{};
+            const std::string name = fields.item().key + "." + entry.key;
+            std::vector<double> values;
+            for (const Item& item : values_of(fields, entry)) {
+                for_each_node(static_cast<const Syntax&>(loader.parse(item)), [&](const Syntax& node) {
+                    if (node.kind != Syntax::Kind::number && loader.lowering.names.contains(node.text))
+                        throw Mistake(node.begin, "a value of data must be a constant");
+                });
+                values.push_back(loader.constant(item, unit, "a value of " + name));
+            }
+            loader.lowering.names.at(name).value = column_of(loader, std::move(values), unit);
+        }
+    }
+}
+
+} // namespace stepwell::model

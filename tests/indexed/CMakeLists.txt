@@ -1,0 +1,1 @@
+stepwell_add_tests(indexed RUNS_COMMAND LINK stepwell_engine stepwell_test_support)
