@@ -102,7 +102,7 @@ TEST(Expression, MistakesNameTheCauseAndTheFix) {
         {"1 / r", "divide by a vector"},
         {"r + 1", "a scalar, expected a vector of 2"},
         {"r^2", "norm(v)^n"},
-        {"r[0]", "kept for arrays"},
+        {"r[0]", "has no indices"},
         {"r.z", "no .z"},
         {"x.y", "a scalar"},
         {"r'", "no velocity"},
