@@ -47,20 +47,22 @@ public:
     template <class From, class To>
     bool compiled_step(const detail::RunTimeWeights<T>& weights, const detail::Stride<double, T>& tick,
                        const From& from, To& to, auto& slots, const T* factors = nullptr) {
-        const auto write_time = [&](const double* fraction, T* time) {
-            *time = static_cast<T>(fraction == nullptr ? tick.t : tick.at(*fraction));
-        };
         return !contacts_.holding() && stages_ == nullptr &&
-               steps_.template step<decltype(write_time)>(
-                   {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), &tick.h, write_time},
-                   from, to, slots, factors) &&
-               *steps_.checked() == 0;
+               steps_.step(given(weights, &tick.h, factors), tick, from, to, slots) && *steps_.checked() == 0;
     }
-    /// The same for the method's update lines.
-    template <class From, class To>
-    bool compiled_lines(const detail::Stride<double, T>& tick, const T* factors, const From& from, To& to,
-                        std::vector<State>& slots) {
-        return compiled_step(model::as_own(*method_)->template weights<T>(), tick, from, to, slots, factors);
+    /// The same for steps of the grid, as far as they are good. `pass_on` readies the slots for each.
+    template <class Point>
+    std::uint64_t compiled_steps(const detail::RunTimeWeights<T>& weights, const detail::Grid<double>& grid,
+                                 std::uint64_t first, std::uint64_t count, Point& now, Point& next,
+                                 auto& slots, const auto& pass_on, const T* factors = nullptr) {
+        if (!compiled_->model->contacts.empty())
+            return 0;
+        const T h = grid.stride<T>(first).h;
+        return steps_.march(given(weights, &h, factors), grid, first, count, now, next, slots, pass_on);
+    }
+    /// Update lines have no weights, but these stand for them.
+    [[nodiscard]] const detail::RunTimeWeights<T>& own_weights() const {
+        return model::as_own(*method_)->template weights<T>();
     }
     /// The same for the error's estimate, and the sums of squares of it and of the lower one.
     bool compiled_error(const detail::RunTimeWeights<T>& weights, T h, const State& from, const State& to,
@@ -153,6 +155,10 @@ protected:
     Contacts<T>& mutable_contacts() { return contacts_; }
 
 private:
+    typename native::Steps<T>::Given given(const detail::RunTimeWeights<T>& weights, const T* h,
+                                           const T* factors) {
+        return {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), h, factors};
+    }
     void jog_state(double t, State& y);
     void complete(double t, const State& y, State& out);
     const std::vector<model::Partial>& evaluate_partials(double t, const State& y);

@@ -164,14 +164,11 @@ void expect_kernels_bits(const MethodInfo& method, bool reads_velocity, std::mt1
         State error(4);
         detail::estimate_error(weights, system, tick, work, error);
 
-        const auto write_time = [&](const double* fraction, T* time) {
-            *time = static_cast<T>(fraction == nullptr ? tick.t : tick.at(*fraction));
-        };
         detail::CarriedPoint<State> got{State(4), State(4)};
         State got_error(4);
         State squares(2);
-        const bool stepped = steps.template step<decltype(write_time)>(
-            {weights, reads_velocity, system.interpreter.prepared(), &tick.h, write_time}, from, got, k);
+        const bool stepped = steps.step(
+            {weights, reads_velocity, system.interpreter.prepared(), &tick.h, nullptr}, tick, from, got, k);
         const bool measured =
             steps.measure_error(weights, &tick.h, from.y, got.y, k, got_error,
                                 {tolerance.atol.data(), &tolerance.rtol, &squares[0], &squares[1]});

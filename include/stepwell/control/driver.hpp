@@ -122,6 +122,10 @@ public:
             pacer_.commit();
             ++steps_;
             end_if_complete();
+            if constexpr (CompilesSteps<Model>) {
+                steps_ += pacer_.compiled_steps(model_, steps_, count - (steps_ - before));
+                time_ = pacer_.grid_time(steps_);
+            }
         }
         return steps_ - before;
     }

@@ -162,6 +162,14 @@ public:
         return stepper_.march(system, grid_, steps, now_);
     }
 
+    /// After a committed step of the grid: makes and commits some of the next `count`, but never the last of
+    /// them or of the run, nor one that fails. Gives their number.
+    template <CompilesSteps System>
+    std::uint64_t compiled_steps(System& system, std::uint64_t steps, std::uint64_t count) {
+        count = smaller(count, grid_.count() - steps);
+        return count > 2 ? stepper_.compiled_steps(system, grid_, steps, count - 1, now_, next_) : 0;
+    }
+
     /// A step from `t` that meets the tolerance and doesn't pass `limit`. `spare` may become a copy of
     /// the start: it holds rates for a while, but must keep the members that `fields` leaves out.
     template <class System>

@@ -98,7 +98,7 @@ public:
                 cost_ = chained_evaluations(table());
         }
         if (reusable_) {
-            detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
+            pass_on();
         } else if (weights_.starts_at_start) {
             if (CompilesSteps<System> && !weights_.last_is_first)
                 start_owed_ = true; // a compiled step has it inside
@@ -157,6 +157,19 @@ public:
             point = now;
             return n;
         });
+    }
+
+    /// After a step of the grid that was committed: up to `count` more from number `first`, likewise.
+    template <CompilesSteps System, class Point>
+    std::uint64_t compiled_steps(System& system, const Grid<Time>& grid, std::uint64_t first,
+                                 std::uint64_t count, Point& now, Point& next) {
+        const std::uint64_t made =
+            system.compiled_steps(weights_, grid, first, count, now, next, work_.k, [&] {
+                if (reusable_)
+                    pass_on();
+            });
+        evaluations_ += made * (cost_ + (weights_.starts_at_start && !reusable_ ? 1 : 0));
+        return made;
     }
 
     /// The last trial's mean squared error, in units of the tolerance.
@@ -227,6 +240,14 @@ public:
     }
 
 private:
+    /// Makes the last step's last evaluation the next one's first.
+    void pass_on() {
+        if constexpr (FixedSize<S>)
+            detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
+        else
+            std::ranges::swap(work_.k[0], work_.k[weights_.last]);
+    }
+
     template <class System>
     void shorter_step(System& system, const Tick& tick, const S& from, Time t, S& out) {
         const Tick part = stride_between<Real>(tick.t, t);

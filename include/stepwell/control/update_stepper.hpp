@@ -65,6 +65,17 @@ public:
         return detail::all_finite(to.y) ? Status::ok : Status::non_finite;
     }
 
+    /// As `ExplicitStepper::compiled_steps`.
+    template <CompilesSteps System, class Point>
+    std::uint64_t compiled_steps(System& system, const Grid<Time>& grid, std::uint64_t first,
+                                 std::uint64_t count, Point& now, Point& next) {
+        if (h_ != grid.template stride<Real>(first).h)
+            return 0;
+        const std::uint64_t made = update_.compiled_steps(system, grid, first, count, now, next, slots_);
+        evaluations_ += made * update_.evaluations();
+        return made;
+    }
+
     /// The state at `t` within the step: by a shorter step, or else on the cubic through its ends.
     template <class System>
     void interpolate(System& system, const Tick& tick, const S& from, Time t, S& out) {

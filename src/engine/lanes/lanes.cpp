@@ -41,6 +41,8 @@ public:
             }
             if (active_ != 0)
                 advance();
+            if (!events_ && !narrows_ && !chunk.watch->on_row)
+                round += pacer_.march(active_, rounds_between_polls_ - 1 - (round % rounds_between_polls_));
         }
         return true;
     }

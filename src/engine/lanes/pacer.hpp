@@ -49,6 +49,17 @@ public:
 
     Round attempt(LaneMask active) { return options_.fixed ? fixed_step(active) : trial_step(active); }
 
+    /// After a round that nothing watches: up to `most` more, if they are ordinary fixed steps of the whole
+    /// block.
+    std::uint64_t march(LaneMask active, std::uint64_t most) {
+        const std::uint64_t n = round_ - oldest_;
+        if (!options_.fixed || !in_step_ || active == 0)
+            return 0;
+        const std::uint64_t made = stepper_->march(grid_, n, std::min(most, grid_.count() - n - 1), active);
+        round_ += made;
+        return made;
+    }
+
     /// After the round's commit: those of `lanes` that have proved stiff.
     LaneMask stiff(LaneMask lanes, LaneProbe<T>& probe) {
         LaneMask found = 0;

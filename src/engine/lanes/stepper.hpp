@@ -79,6 +79,23 @@ public:
         return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_);
     }
 
+    /// After a committed step of the grid in every lane: makes and commits some of the `count` from number
+    /// `first`.
+    std::uint64_t march(const detail::Grid<double>& grid, std::uint64_t first, std::uint64_t count,
+                        LaneMask active) {
+        if (update_)
+            return 0;
+        const auto pass_on = [&] {
+            if (reusable_)
+                std::swap(work_.k[0], work_.k[weights_.last]);
+        };
+        pass_on(); // undoes the commit's
+        const std::uint64_t made = system_.compiled().march(system_.given(weights_, strides_), grid, first,
+                                                            count, now_, next_, work_.k, pass_on, active);
+        pass_on();
+        return made;
+    }
+
     void measure_error(LaneControl<T>& control) {
         if (system_.compiled().measure_error(weights_, strides_.h, now_.y, next_.y, work_.k, error_,
                                              {atol_.data(), &rtol_, control.squares, control.low_squares})) {

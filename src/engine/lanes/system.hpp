@@ -143,21 +143,15 @@ public:
     std::optional<LaneMask> compiled_step(const detail::RunTimeWeights<T>& weights,
                                           const LaneStrides<T>& strides, const From& from, To& to,
                                           auto& slots, const T* factors = nullptr) {
-        const auto write_time = [&](const double* fraction, T* times) {
-            if (fraction == nullptr)
-                std::transform(strides.t, strides.t + lanes_, times,
-                               [](double t) { return static_cast<T>(t); });
-            else
-                LaneTick<T>(strides).at(*fraction).write(times, lanes_);
-        };
-        if (!steps_.template step<decltype(write_time)>(
-                {weights, reads_velocity, force_.prepared(), strides.h, write_time}, from, to, slots,
-                factors)) {
+        if (!steps_.step(given(weights, strides, factors), strides, from, to, slots))
             return std::nullopt;
-        }
         return kernels_->non_finite(steps_.checked(), lanes_, lanes_);
     }
     native::Steps<T>& compiled() { return steps_; }
+    typename native::Steps<T>::Given given(const detail::RunTimeWeights<T>& weights,
+                                           const LaneStrides<T>& strides, const T* factors = nullptr) {
+        return {weights, reads_velocity, force_.prepared(), strides.h, factors};
+    }
 
     void sum(Rows out, const T* h, const detail::Terms<T>& row, const auto& term) const {
         run({.out = out.data(), .size = out.size(), .h = h}, row, term);

@@ -1,5 +1,7 @@
 #include "engine/native/listing.hpp"
 
+#include "engine/native/schedule.hpp"
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -74,10 +76,7 @@ Listing Listing::interleaved(std::size_t copies, std::size_t width) const {
     const auto copy_of = [&](Value value, std::size_t copy) {
         return first[value] + static_cast<Value>(differs[value] ? copy : 0);
     };
-    const std::vector<bool> needs = needed();
-    for (std::size_t i = 0; i < lines_.size(); ++i) {
-        if (!needs[i])
-            continue;
+    for (const Value i : schedule(*this, copies)) {
         const Line& line = lines_[i];
         const std::span operands(line.operands.data(), operand_count(line.code));
         first[i] = static_cast<Value>(all.lines_.size());
@@ -132,7 +131,7 @@ Section over_lanes(Listing listing, std::size_t lanes, std::size_t width) {
     for (const Listing::Store& store : listing.stores())
         arrays.insert(store.place.array);
     // Long code has enough to do without copies, and with them would outgrow the processor's caches.
-    std::size_t vectors = work <= 1000 ? 4 : work <= 2000 ? 2 : 1;
+    std::size_t vectors = work <= 300 ? 4 : work <= 2000 ? 2 : 1;
     while (lanes % (vectors * width) != 0)
         vectors /= 2;
     Section section{.listing = std::move(listing), .vectors = vectors, .repeats = lanes / (vectors * width)};

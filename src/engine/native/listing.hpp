@@ -37,7 +37,6 @@ enum class Code : std::uint8_t {
     not_equal,
     bit_and,
     bit_and_not, ///< ~a & b
-    bit_or,
     bit_xor,
     call,  ///< of the interpreter's own function for `op`
     blend, ///< b where the mask c is set, else a
@@ -76,10 +75,6 @@ public:
     Value multiply(Value a, Value b);
     /// Any operation of the graph.
     Value apply(model::Op op, Value a, Value b = 0, Value c = 0, const model::LookupTable* table = nullptr);
-    /// NaN if `value` isn't finite or `so_far` is NaN, and 0 otherwise.
-    Value check_finite(Value value, Value so_far) {
-        return make(Code::bit_or, subtract(value, value), so_far);
-    }
 
     [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
     [[nodiscard]] const std::vector<Store>& stores() const { return stores_; }

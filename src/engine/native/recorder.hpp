@@ -71,7 +71,7 @@ public:
     /// Gives NaN if any of the values that it has ever been given isn't finite, else 0.
     Value check(ConstValues values) {
         for (const Value value : values)
-            checked_ = listing_->check_finite(value, checked_);
+            checked_ = listing_->multiply(checked_, value);
         return checked_;
     }
 

@@ -162,7 +162,7 @@ private:
 template <std::floating_point T>
 Steps<T>::Steps(const StepShape& shape)
     : shape_(shape),
-      arrays_(first_slot + (shape.update != nullptr ? shape.update->slots : detail::most_stages)),
+      arrays_(2 * (first_slot + (shape.update != nullptr ? shape.update->slots : detail::most_stages))),
       finiteness_(shape.lanes) {}
 
 template <std::floating_point T>
@@ -178,7 +178,7 @@ const Routine* Steps<T>::look_for(StepPart part, const Weights& weights, bool re
                   .reads_velocity = reads_velocity,
                   .lazy = &shape_.force->routines.find(key, std::make_shared<const Weights>(weights))};
     }
-    return recent.routine = recent.lazy->get([&] {
+    recent.routine = recent.lazy->get([&] {
         const std::size_t stages =
             shape_.update != nullptr ? shape_.update->program(reads_velocity).step.size() : weights.last + 1;
         const std::size_t work = stages * (shape_.force->body.size() + (shape_.size * (stages + 4)));
@@ -186,6 +186,9 @@ const Routine* Steps<T>::look_for(StepPart part, const Weights& weights, bool re
             return Routine{};
         return StepLister<T>(shape_, weights, reads_velocity).assembled(part, carries);
     });
+    if (recent.routine != nullptr)
+        times_.resize(std::max(times_.size(), (1 + recent.routine->fractions.size()) * shape_.lanes));
+    return recent.routine;
 }
 
 template class Steps<float>;

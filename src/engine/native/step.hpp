@@ -2,11 +2,11 @@
 // error's norm. It has the bits of the library's kernels, because it is made by running them (recorder.hpp).
 #pragma once
 
-#include "engine/interpreter/bytecode.hpp"
+#include "engine/interpreter/block.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "model/method/own_method.hpp"
 
-#include <stepwell/methods/kernels.hpp>
+#include <stepwell/control/grid.hpp>
 
 #include <array>
 #include <vector>
@@ -63,45 +63,61 @@ public:
     using Weights = detail::RunTimeWeights<T>;
 
     /// What a step reads of its system and its stride.
-    template <class WriteTime>
     struct Given {
         const Weights& weights;
         bool reads_velocity;
         const T* registers; ///< the force's, prepared
         const T* h;
-        WriteTime write_time; ///< (fraction, row); a null fraction is the start
+        const T* factors; ///< of update lines
     };
 
     explicit Steps(const StepShape& shape);
 
-    /// `slots` are the stages' evaluations, or an update's slots. Afterwards only those that a later part of
-    /// the stepper reads have their values.
-    template <class WriteTime, class From, class To>
-    bool step(const Given<WriteTime>& given, const From& from, To& to, auto& slots,
-              const T* factors = nullptr) {
+    /// `strides` is a detail::Stride, or has its members for each lane. `slots` are the stages' evaluations,
+    /// or an update's slots; afterwards only those that the stepper goes on to read have their values.
+    template <class From, class To>
+    bool step(const Given& given, const auto& strides, const From& from, To& to, auto& slots) {
         constexpr bool shorter = std::is_reference_v<decltype(to.y)>;
         const Routine* routine = find(shorter ? StepPart::shorter : StepPart::whole, given.weights,
                                       given.reads_velocity, detail::Carries<To>);
         if (routine == nullptr)
             return false;
-        if (shape_.force->reads_time) {
-            times_.resize((1 + routine->fractions.size()) * shape_.lanes);
-            T* row = times_.data();
-            given.write_time(nullptr, row);
-            for (const double& fraction : routine->fractions)
-                given.write_time(&fraction, row += shape_.lanes);
-        }
-        const void** const arrays = point_to(given.weights, given.h, from.y, to.y, slots);
-        arrays[force_registers] = given.registers;
-        arrays[stage_times] = times_.data();
-        arrays[finiteness] = finiteness_.data();
-        arrays[update_factors] = factors;
-        if constexpr (detail::Carries<To>) {
-            arrays[from_carry] = from.carry.data();
-            arrays[to_carry] = to.carry.data();
-        }
-        routine->run(arrays);
+        if (shape_.force->reads_time)
+            write_times(*routine, strides);
+        routine->run(point_to(arrays_.data(), given, from, to, slots));
         return true;
+    }
+
+    /// Up to `count` steps of the grid from number `first`, each from the end of the last, until one isn't
+    /// finite in a `watched` lane. Gives their number. Two calls of `pass_on`, which readies the slots for a
+    /// step, must undo each other. So little lies between the steps that the processor overlaps them.
+    template <class Point>
+    std::uint64_t march(const Given& given, const detail::Grid<double>& grid, std::uint64_t first,
+                        std::uint64_t count, Point& now, Point& next, auto& slots, const auto& pass_on,
+                        LaneMask watched = 1) {
+        const Routine* routine =
+            find(StepPart::whole, given.weights, given.reads_velocity, detail::Carries<Point>);
+        if (routine == nullptr)
+            return 0;
+        pass_on();
+        const void** there = point_to(arrays_.data(), given, now, next, slots);
+        pass_on();
+        const void** back = point_to(arrays_.data() + (arrays_.size() / 2), given, next, now, slots);
+        const auto non_finite = kernels_of<T>(*shape_.set).non_finite;
+        const std::size_t lanes = shape_.lanes;
+        std::uint64_t made = 0;
+        for (; made < count; ++made, std::swap(there, back)) {
+            if (shape_.force->reads_time)
+                write_times(*routine, grid.stride<T>(first + made));
+            routine->run(there);
+            if (lanes == 1 ? *checked() != 0 : (non_finite(checked(), lanes, lanes) & watched) != 0)
+                break;
+        }
+        if (made % 2 != 0) {
+            pass_on();
+            std::swap(now, next);
+        }
+        return made;
     }
 
     /// For each lane of the last step: NaN if it isn't finite, else 0.
@@ -120,7 +136,9 @@ public:
         const Routine* routine = find(StepPart::error, weights, false, false);
         if (routine == nullptr)
             return false;
-        const void** const arrays = point_to(weights, h, from, to, slots);
+        const void** const arrays =
+            point_to(arrays_.data(), {weights, false, nullptr, h, nullptr},
+                     detail::PlainPoint<const State&>{from}, detail::PlainPoint<const State&>{to}, slots);
         arrays[absolute_tolerance] = norm.atol;
         arrays[relative_tolerance] = norm.rtol;
         arrays[error_estimate] = error.data();
@@ -149,20 +167,48 @@ private:
     }
     const Routine* look_for(StepPart part, const Weights& weights, bool reads_velocity, bool carries);
 
-    const void** point_to(const Weights& weights, const T* h, const auto& from, const auto& to, auto& slots) {
-        const void** const arrays = arrays_.data();
-        arrays[step_length] = h;
-        arrays[from_state] = from.data();
-        arrays[to_state] = to.data();
-        const std::size_t count = shape_.update != nullptr ? slots.size() : weights.last + 1;
+    template <class From, class To>
+    const void** point_to(const void** arrays, const Given& given, const From& from, const To& to,
+                          auto& slots) {
+        arrays[force_registers] = given.registers;
+        arrays[step_length] = given.h;
+        arrays[stage_times] = times_.data();
+        arrays[finiteness] = finiteness_.data();
+        arrays[update_factors] = given.factors;
+        arrays[from_state] = from.y.data();
+        arrays[to_state] = to.y.data();
+        if constexpr (detail::Carries<To>) {
+            arrays[from_carry] = from.carry.data();
+            arrays[to_carry] = to.carry.data();
+        }
+        const std::size_t count = shape_.update != nullptr ? slots.size() : given.weights.last + 1;
         for (std::size_t i = 0; i < count; ++i)
             arrays[first_slot + i] = slots[i].data();
         return arrays;
     }
 
+    template <class Strides>
+    void write_times(const Routine& routine, const Strides& all) {
+        const auto stride = [&](std::size_t lane) {
+            if constexpr (std::is_array_v<decltype(all.t)>)
+                return detail::Stride<double, T>{all.t[lane], all.dt[lane], all.end[lane], 0};
+            else
+                return all;
+        };
+        const std::size_t lanes = shape_.lanes;
+        T* row = times_.data();
+        for (std::size_t lane = 0; lane < lanes; ++lane)
+            row[lane] = static_cast<T>(stride(lane).t);
+        for (const double fraction : routine.fractions) {
+            row += lanes;
+            for (std::size_t lane = 0; lane < lanes; ++lane)
+                row[lane] = static_cast<T>(stride(lane).at(fraction));
+        }
+    }
+
     StepShape shape_;
     std::array<Recent, 3> recent_{};
-    std::vector<const void*> arrays_;
+    std::vector<const void*> arrays_; ///< two tables
     std::vector<T> times_;
     std::vector<T> finiteness_;
 };

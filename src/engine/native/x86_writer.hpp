@@ -158,7 +158,6 @@ private:
         case Code::divide: return of(kIdVdivss, kIdVdivsd, kIdVdivps, kIdVdivpd);
         case Code::bit_and: return is_float() ? kIdVandps : kIdVandpd;
         case Code::bit_and_not: return is_float() ? kIdVandnps : kIdVandnpd;
-        case Code::bit_or: return is_float() ? kIdVorps : kIdVorpd;
         case Code::bit_xor: return is_float() ? kIdVxorps : kIdVxorpd;
         case Code::blend: return is_float() ? kIdVblendvps : kIdVblendvpd;
         default: return of(kIdVcmpss, kIdVcmpsd, kIdVcmpps, kIdVcmppd);

@@ -110,6 +110,12 @@ public:
     Status attempt(Equations<T>& system, const Tick& tick, const PointOf<T>& from, PointOf<T>& to) {
         return in_use(*this, [&](auto& stepper) { return stepper.attempt(system, tick, from, to); });
     }
+    std::uint64_t compiled_steps(Equations<T>& system, const detail::Grid<double>& grid, std::uint64_t first,
+                                 std::uint64_t count, PointOf<T>& now, PointOf<T>& next) {
+        if (update_)
+            return update_->compiled_steps(system, grid, first, count, now, next);
+        return implicit_ ? 0 : explicit_.compiled_steps(system, grid, first, count, now, next);
+    }
     double squared_error(Equations<T>& system, const Tick& tick, const State& from, const State& to,
                          const detail::Tolerance<State>& tolerance) {
         return implicit_ ? implicit_.squared_error(system, tick, from, to, tolerance)

@@ -137,13 +137,25 @@ public:
         if constexpr (requires { System::compiles_steps; }) {
             factors_.move_to(tick.t, tick.h);
             if (program_ == &update_->program(system.reads_velocity) &&
-                system.compiled_lines(tick, factors_.data(), from, to, slots)) {
+                system.compiled_step(system.own_weights(), tick, from, to, slots, factors_.data())) {
                 return program_->evaluations;
             }
         }
         run(program_->step, system, tick, from, to, slots);
         return program_->evaluations;
     }
+
+    /// More steps like the last, as the stepper's `compiled_steps`.
+    template <class System, class Point>
+    std::uint64_t compiled_steps(System& system, const auto& grid, std::uint64_t first, std::uint64_t count,
+                                 Point& now, Point& next, std::vector<State>& slots) {
+        if (update_->reads_time || program_ != &update_->program(system.reads_velocity))
+            return 0;
+        return system.compiled_steps(
+            system.own_weights(), grid, first, count, now, next, slots, [&] { pass_on(slots); },
+            factors_.data());
+    }
+    [[nodiscard]] std::size_t evaluations() const { return program_->evaluations; }
 
 private:
     template <class System, class From, class To>
