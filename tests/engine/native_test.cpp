@@ -1,4 +1,5 @@
 // Machine code against the interpreter and the library's kernels, bit for bit.
+#include "engine/loops/plan.hpp"
 #include "engine/native/assemble.hpp"
 #include "engine/native/function.hpp"
 #include "engine/native/step.hpp"
@@ -95,6 +96,63 @@ TEST_F(Native, GivesTheInterpretersBitsOnRandomGraphs) {
         const auto program = any_program(graph, random, 3, size, size / 3);
         expect_interpreters_bits<double>(program, lane_group * (1 + (trial % 4)), random);
         expect_interpreters_bits<float>(program, lane_group * (1 + (trial % 4)), random);
+    }
+}
+
+/// Two results for each of some lanes, which may be sums over one more axis, from three loads of any strides.
+Kernel any_kernel(model::Graph& graph, std::mt19937& random, std::size_t state_size) {
+    const std::size_t lanes = 1 + (random() % 70);
+    Kernel kernel{.extents = {lanes}};
+    if (random() % 3 != 0)
+        kernel.extents.push_back(random() % 20 == 0 ? 600 : 1 + (random() % 20));
+    std::vector<model::NodeId> nodes;
+    for (std::size_t i = 0; i < 3; ++i) {
+        Access load{.source = random() % 4 == 0 ? Access::Source::index : Access::Source::state,
+                    .size = state_size};
+        for (std::size_t axis = 0; axis < kernel.extents.size(); ++axis)
+            load.strides[axis] = random() % 2 == 0 ? 0 : static_cast<std::int64_t>(random() % 4) - 1;
+        kernel.loads.push_back(load);
+        nodes.push_back(graph.input(model::Op::state, i));
+    }
+    grow_graph(graph, nodes, 30, random);
+    std::vector<model::NodeId> outputs;
+    for (std::size_t i = 0; i < 2; ++i) {
+        const model::NodeId term = nodes[random() % nodes.size()];
+        outputs.push_back(kernel.folds() ? graph.add(graph.input(model::Op::state, 3 + i), term) : term);
+        kernel.stores.push_back(
+            {.source = Access::Source::output, .first = i * lanes, .size = lanes, .strides = {1}});
+    }
+    kernel.body = compile_program(graph, outputs);
+    return kernel;
+}
+
+/// The first evaluation is the interpreter's.
+template <class T>
+void expect_loops_to_keep_their_bits(const LoopProgram& program, std::size_t state_size,
+                                     std::mt19937& random) {
+    std::vector<T> state(state_size);
+    std::ranges::generate(state, [&] { return static_cast<T>(awkward_number(random, 30)); });
+    const Kernel& kernel = program.kernels.front();
+    std::vector<T> wanted(2 * kernel.extents.front());
+    std::vector<T> got = wanted;
+    LoopRunner<T> runner;
+    runner.evaluate(program, 0, state.data(), wanted.data());
+    native::LazyRoutine& lazy = kernel.body->routines.find({sizeof(T)});
+    for (std::uint32_t i = 0; i < runs_until_native; ++i)
+        runner.evaluate(program, 0, state.data(), got.data());
+    ASSERT_NE(lazy.get([] { return native::Routine{}; }), nullptr);
+    ASSERT_EQ(all_bits(got), all_bits(wanted));
+}
+
+TEST_F(Native, GivesTheInterpretersBitsInRandomLoops) {
+    constexpr std::size_t state_size = 90;
+    std::mt19937 random(18);
+    for (int trial = 0; trial < 100 && !HasFailure(); ++trial) {
+        SCOPED_TRACE(trial);
+        model::Graph graph;
+        const LoopProgram program{.kernels = {any_kernel(graph, random, state_size)}};
+        expect_loops_to_keep_their_bits<double>(program, state_size, random);
+        expect_loops_to_keep_their_bits<float>(program, state_size, random);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/interpreter/block.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "engine/loops/plan.hpp"
+#include "engine/native/kernel.hpp"
 #include "platform/threads.hpp"
 
 #include <algorithm>
@@ -85,6 +86,12 @@ public:
         room_.accumulators.clear();
         for (const Program::Input input : body_.state)
             sort_in(input);
+        const auto is_alike_in_lanes = [&](Program::Input input) {
+            return kernel.loads[input.index].strides[kernel.lane_axis] == 0;
+        };
+        streams_ = !room_.by_term.empty() && kernel.extents.back() >= fewest_streamed &&
+                   std::ranges::all_of(room_.by_term, is_alike_in_lanes);
+        lazy_ = &body_.routines.find({sizeof(T)});
     }
 
     void run(std::size_t first, std::size_t end) {
@@ -105,12 +112,16 @@ public:
     }
 
 private:
+    static constexpr std::size_t fewest_streamed = 8;
+
     struct Room {
         LaneRows<T> registers;
         std::vector<T*> rows; ///< where each register is now
         std::vector<Program::Input> by_round;
         std::vector<Program::Input> by_term;
         std::vector<Register> accumulators;
+        std::vector<T> terms;
+        std::vector<const void*> group; ///< the rows, from one group of lanes on
     };
     static Room& room() {
         thread_local Room own;
@@ -149,13 +160,76 @@ private:
             load(input);
         for (const Register accumulator : room_.accumulators)
             fill(own_row(accumulator), padded_, kernel_.least ? INFINITY : 0);
+        for (std::size_t i = 0; i < kernel_.stores.size() && !kernel_.folds(); ++i)
+            aim(i);
+        const native::Routine* const routine = lazy_->get([&] {
+            return native::assemble_kernel(
+                body_, sizeof(T), std::span(room_.by_term).first(streams_ ? room_.by_term.size() : 0));
+        });
+        const bool streamed = routine != nullptr && streams_;
         do {
+            if (streamed) {
+                stream_terms(*routine);
+                continue;
+            }
             for (const Program::Input input : room_.by_term)
                 load(input);
-            kernels.interpret(body_.body.data(), body_.body.size(), room_.rows.data(), padded_);
-        } while (count_on(counters_, kernel_.extents, kernel_.lane_axis + 1, kernel_.extents.size()));
+            if (routine != nullptr)
+                routine->run(reinterpret_cast<const void* const*>(room_.rows.data()), padded_);
+            else
+                kernels.interpret(body_.body.data(), body_.body.size(), room_.rows.data(), padded_);
+        } while (count_on(counters_, kernel_.extents, kernel_.lane_axis + 1,
+                          kernel_.extents.size() - (streamed ? 1 : 0)));
         for (std::size_t i = 0; i < kernel_.stores.size(); ++i)
             store(kernel_.stores[i], room_.rows[body_.outputs[i]]);
+    }
+
+    /// Has the body write an output where it belongs, if it can.
+    void aim(std::size_t output) {
+        const Register home = body_.outputs[output];
+        const Access& access = kernel_.stores[output];
+        if (home >= first_computed_) {
+            room_.rows[home] = access.strides[kernel_.lane_axis] == 1 && lanes_ == padded_
+                                   ? destination(access)
+                                   : own_row(home);
+        }
+    }
+
+    /// Folds the last axis, a stretch at a time.
+    void stream_terms(const native::Routine& routine) {
+        constexpr std::size_t stretch = 512;
+        const std::size_t last = kernel_.extents.size() - 1;
+        const std::size_t streams = room_.by_term.size();
+        room_.terms.resize(stretch * streams);
+        room_.group.resize(body_.registers + 1);
+        room_.group.back() = room_.terms.data();
+        for (std::size_t first = 0; first < kernel_.extents[last]; first += stretch) {
+            const std::size_t count = std::min(stretch, kernel_.extents[last] - first);
+            for (std::size_t k = 0; k < streams; ++k) {
+                const Access& access = kernel_.loads[room_.by_term[k].index];
+                const std::int64_t step = access.strides[last];
+                const std::int64_t place =
+                    place_at(access, counters_, last) + (step * static_cast<std::int64_t>(first));
+                for (std::size_t i = 0; i < count; ++i)
+                    room_.terms[(i * streams) + k] =
+                        entry(access, place + (step * static_cast<std::int64_t>(i)));
+            }
+            for (std::size_t lane = 0; lane < padded_; lane += lane_group) {
+                for (Register i = 0; i < body_.registers; ++i)
+                    room_.group[i] = room_.rows[i] + lane;
+                routine.run(room_.group.data(), count * streams);
+            }
+        }
+    }
+
+    [[nodiscard]] T entry(const Access& access, std::int64_t place) const {
+        if (access.source == Access::Source::index)
+            return static_cast<T>(place);
+        const std::size_t i =
+            access.table ? (*access.table)[place]
+                         : std::clamp<std::int64_t>(place, 0, static_cast<std::int64_t>(access.size) - 1);
+        return access.data ? static_cast<T>((*access.data)[i])
+                           : arrays_[static_cast<std::size_t>(access.source)][access.first + i];
     }
 
     void load(Program::Input input) {
@@ -200,11 +274,15 @@ private:
             each([last](std::int64_t at) { return std::clamp<std::int64_t>(at, 0, last); });
     }
 
+    [[nodiscard]] T* destination(const Access& access) const {
+        return arrays_[static_cast<std::size_t>(access.source)] + access.first +
+               place_at(access, counters_, kernel_.lane_axis + 1);
+    }
+
     void store(const Access& access, const T* row) const {
-        T* const to = arrays_[static_cast<std::size_t>(access.source)] + access.first +
-                      place_at(access, counters_, kernel_.lane_axis + 1);
+        T* const to = destination(access);
         const auto step = static_cast<std::size_t>(access.strides[kernel_.lane_axis]);
-        if (step == 1)
+        if (step == 1 && row != to)
             std::copy_n(row, lanes_, to);
         for (std::size_t i = 0; i < lanes_ && step != 1; ++i)
             to[i * step] = row[i];
@@ -217,6 +295,10 @@ private:
     std::size_t width_; ///< of a row
     Room& room_;
     Counters counters_{};
+    /// Inputs and constants come first.
+    std::size_t first_computed_ = 1 + body_.state.size() + body_.constants.size();
+    native::LazyRoutine* lazy_ = nullptr;
+    bool streams_ = false;   ///< machine code takes the whole of the last axis in one call
     std::size_t lanes_ = 0;  ///< of this round
     std::size_t padded_ = 0; ///< with those that fill its last group
 };

@@ -14,7 +14,7 @@ namespace native {
 
 /// The scalars have this many bytes. The routine can't run if it would need too much stack, or if the system
 /// refuses to execute it.
-Routine assemble(const Section& section, std::size_t scalar_bytes);
+Routine assemble(const Loop& loop, std::size_t scalar_bytes);
 
 /// Why the interpreter runs in place of machine code with this set; empty if it doesn't.
 std::string_view obstacle(const InstructionSet& set);

@@ -2,7 +2,7 @@
 
 namespace stepwell::engine::native {
 
-Routine assemble(const Section& /*section*/, std::size_t /*scalar_bytes*/) {
+Routine assemble(const Loop& /*loop*/, std::size_t /*scalar_bytes*/) {
     return {};
 }
 

@@ -17,31 +17,6 @@ struct Thrower final : asmjit::ErrorHandler {
     }
 };
 
-void write_section(x86::Assembler& out, X86Writer& writer, const Section& section, std::size_t width,
-                   std::int32_t depth) {
-    if (section.repeats == 0)
-        return;
-    const bool loops = section.repeats > 1;
-    const x86::Mem counter = x86::qword_ptr(x86::rsp, depth * 8);
-    const asmjit::Label top = out.newLabel();
-    if (loops)
-        out.mov(counter, section.repeats);
-    out.bind(top);
-    writer.begin(section.vectors != 0);
-    const Listing listing = section.listing.interleaved(std::max<std::size_t>(section.vectors, 1), width);
-    X86Allocator(writer, listing).write();
-    for (const Section& inner : section.inner)
-        write_section(out, writer, inner, width, depth + (loops ? 1 : 0));
-    if (!loops)
-        return;
-    for (const auto [array, scalars] : section.advances)
-        writer.advance(array, scalars);
-    out.dec(counter);
-    out.jnz(top);
-    for (const auto [array, scalars] : section.advances)
-        writer.advance(array, -scalars * static_cast<std::ptrdiff_t>(section.repeats));
-}
-
 /// The memory is writable and then executable, never both.
 Routine install(const asmjit::CodeBuffer& code) {
     namespace memory = asmjit::VirtMem;
@@ -58,25 +33,43 @@ Routine install(const asmjit::CodeBuffer& code) {
 
 } // namespace
 
-Routine assemble(const Section& section, std::size_t scalar_bytes) {
+Routine assemble(const Loop& loop, std::size_t scalar_bytes) {
     Thrower thrower;
     asmjit::CodeHolder code;
     code.init(asmjit::Environment::host());
     code.setErrorHandler(&thrower);
     x86::Assembler out(&code);
-    X86Writer writer(out, scalar_bytes);
+    X86Writer writer(out, scalar_bytes, loop);
+    const Listing listing =
+        loop.listing.interleaved(std::max<std::size_t>(loop.vectors, 1), vector_bytes / scalar_bytes);
+    const bool repeats = loop.stride != 0;
 
     out.endbr64();
     out.push(x86::rbp);
     out.mov(x86::rbp, x86::rsp);
-    out.push(x86::rbx);
-    out.mov(x86::rbx, x86::rdi);
+    out.push(X86Writer::table);
+    out.mov(X86Writer::table, x86::rdi);
+    if (repeats) {
+        out.push(X86Writer::moved);
+        out.xor_(X86Writer::moved, X86Writer::moved);
+        out.imul(x86::rsi, x86::rsi, scalar_bytes);
+        out.push(x86::rsi);
+    }
     const std::size_t frame_size_at = out.offset();
     out.long_().sub(x86::rsp, 0);
     out.and_(x86::rsp, -64);
-    write_section(out, writer, section, vector_bytes / scalar_bytes, 0);
-    out.vzeroupper();
-    out.mov(x86::rbx, x86::ptr(x86::rbp, -8));
+    const asmjit::Label top = out.newLabel();
+    out.bind(top);
+    X86Allocator(writer, listing).write();
+    if (repeats) {
+        out.add(X86Writer::moved, loop.stride * scalar_bytes);
+        out.cmp(X86Writer::moved, x86::ptr(x86::rbp, -24));
+        out.jb(top);
+        out.mov(X86Writer::moved, x86::ptr(x86::rbp, -16));
+    }
+    if (loop.vectors != 0)
+        out.vzeroupper();
+    out.mov(X86Writer::table, x86::ptr(x86::rbp, -8));
     out.leave();
     out.ret();
     writer.write_constants();
@@ -88,7 +81,7 @@ Routine assemble(const Section& section, std::size_t scalar_bytes) {
 std::string_view obstacle(const InstructionSet& set) {
     if (&set != &avx2_set && &set != &avx512_set)
         return "machine code needs AVX2";
-    static const bool allowed = assemble({}, sizeof(double)).run != nullptr;
+    static const bool allowed = assemble(Loop{}, sizeof(double)).run != nullptr;
     return allowed ? "" : "the system forbids new machine code";
 }
 

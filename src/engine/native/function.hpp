@@ -21,8 +21,8 @@ public:
     bool run(const Program& program, const T* registers, const T* t, const T* state, T* outputs) {
         if (routine_ == nullptr && !find(program))
             return false;
-        std::array<const void*, 4> arrays{registers, t, state, outputs};
-        routine_->run(arrays.data());
+        const std::array<const void*, 4> arrays{registers, t, state, outputs};
+        routine_->run(arrays.data(), lanes_);
         return true;
     }
 

@@ -3,7 +3,6 @@
 #include "engine/native/schedule.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace stepwell::engine::native {
@@ -116,28 +115,18 @@ void InlinedProgram::evaluate(Value t, std::span<const Value> state, std::span<V
     std::ranges::transform(program_->outputs, outputs.begin(), [&](Register output) { return r[output]; });
 }
 
-Section over_lanes(Listing listing, std::size_t lanes, std::size_t width) {
+Loop over_lanes(Listing listing, std::size_t lanes, std::size_t width) {
     if (lanes == 1)
         return {.listing = std::move(listing)};
     const std::vector<bool> needs = listing.needed();
-    std::set<std::uint32_t> arrays;
     std::size_t work = 0;
-    for (std::size_t i = 0; i < needs.size(); ++i) {
-        const Line& line = listing.lines()[i];
-        work += needs[i] && operand_count(line.code) != 0 ? 1 : 0;
-        if (needs[i] && line.code == Code::load && line.place.spacing != 0)
-            arrays.insert(line.place.array);
-    }
-    for (const Listing::Store& store : listing.stores())
-        arrays.insert(store.place.array);
+    for (std::size_t i = 0; i < needs.size(); ++i)
+        work += needs[i] && operand_count(listing.lines()[i].code) != 0 ? 1 : 0;
     // Long code has enough to do without copies, and with them would outgrow the processor's caches.
     std::size_t vectors = work <= 300 ? 4 : work <= 2000 ? 2 : 1;
     while (lanes % (vectors * width) != 0)
         vectors /= 2;
-    Section section{.listing = std::move(listing), .vectors = vectors, .repeats = lanes / (vectors * width)};
-    for (const std::uint32_t array : arrays)
-        section.advances.push_back({array, static_cast<std::ptrdiff_t>(vectors * width)});
-    return section;
+    return {.listing = std::move(listing), .vectors = vectors, .stride = vectors * width};
 }
 
 } // namespace stepwell::engine::native

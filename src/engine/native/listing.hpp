@@ -19,6 +19,7 @@ struct Place {
     std::uint32_t array = 0;
     std::ptrdiff_t offset = 0;
     std::ptrdiff_t spacing = 1; ///< from one lane's scalar to the next one's
+    bool moves = true;          ///< on by the loop's stride with each repeat; alike for all of an array
 };
 
 /// A comparison gives a mask of all ones or all zeros.
@@ -114,24 +115,16 @@ private:
     std::vector<Value> registers_;
 };
 
-/// A listing, then the `inner` sections, all `repeats` times.
-struct Section {
-    /// After each repeat an array starts this many scalars further on. After the last, it is put back.
-    struct Advance {
-        std::uint32_t array = 0;
-        std::ptrdiff_t scalars = 0;
-    };
-
+/// What a routine does.
+struct Loop {
     Listing listing{};
     std::size_t vectors = 0; ///< that it computes at a time; 0 for one number
-    std::vector<Section> inner{};
-    std::size_t repeats = 1;
-    std::vector<Advance> advances{};
+    std::size_t stride = 0;  ///< in scalars; 0 if it isn't repeated
 };
 
 inline constexpr std::size_t vector_bytes = 32;
 
-/// Runs a listing for one member, or for each lane of a block. `width` is the lanes in a vector.
-Section over_lanes(Listing listing, std::size_t lanes, std::size_t width);
+/// Runs a listing for one member, or for whole blocks of `lanes`. `width` is the lanes in a vector.
+Loop over_lanes(Listing listing, std::size_t lanes, std::size_t width);
 
 } // namespace stepwell::engine::native

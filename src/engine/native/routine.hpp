@@ -14,8 +14,8 @@ namespace stepwell::engine::native {
 
 /// Any number of threads may run one at once.
 struct Routine {
-    /// `arrays` is the table that the listing's places index. It changes during the call, and is put back.
-    void (*run)(const void** arrays) = nullptr;
+    /// `arrays` is the table that the listing's places index. A loop goes on until it has covered `scalars`.
+    void (*run)(const void* const* arrays, std::size_t scalars) = nullptr;
     std::shared_ptr<void> memory;
     std::vector<double> fractions; ///< of a step, at which it reads the time
 };

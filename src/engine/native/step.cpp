@@ -113,11 +113,13 @@ private:
         const auto larger = [&](Value a, Value b) {
             return listing_.apply(Op::select, listing_.apply(Op::less, a, b), b, a);
         };
-        const Value rtol = listing_.load({.array = relative_tolerance, .spacing = 0});
+        const Value rtol = listing_.load({.array = relative_tolerance, .spacing = 0, .moves = false});
         std::array<Value, 2> squares{};
         for (std::size_t i = 0; i < shape_.size; ++i) {
-            const Value atol = listing_.load(
-                {.array = absolute_tolerance, .offset = static_cast<std::ptrdiff_t>(i), .spacing = 0});
+            const Value atol = listing_.load({.array = absolute_tolerance,
+                                              .offset = static_cast<std::ptrdiff_t>(i),
+                                              .spacing = 0,
+                                              .moves = false});
             const Value before = listing_.apply(Op::abs, from_.y[i]);
             const Value size = larger(before, listing_.apply(Op::abs, to_.y[i]));
             const Value floor = larger(atol, listing_.constant(std::numeric_limits<T>::min()));

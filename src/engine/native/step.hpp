@@ -84,7 +84,7 @@ public:
             return false;
         if (shape_.force->reads_time)
             write_times(*routine, strides);
-        routine->run(point_to(arrays_.data(), given, from, to, slots));
+        routine->run(point_to(arrays_.data(), given, from, to, slots), shape_.lanes);
         return true;
     }
 
@@ -109,7 +109,7 @@ public:
         for (; made < count; ++made, std::swap(there, back)) {
             if (shape_.force->reads_time)
                 write_times(*routine, grid.stride<T>(first + made));
-            routine->run(there);
+            routine->run(there, lanes);
             if (lanes == 1 ? *checked() != 0 : (non_finite(checked(), lanes, lanes) & watched) != 0)
                 break;
         }
@@ -144,7 +144,7 @@ public:
         arrays[error_estimate] = error.data();
         arrays[error_squares] = norm.squares;
         arrays[low_error_squares] = norm.low_squares;
-        routine->run(arrays);
+        routine->run(arrays, shape_.lanes);
         return true;
     }
 

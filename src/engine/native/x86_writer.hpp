@@ -16,17 +16,15 @@ namespace stepwell::engine::native {
 
 namespace x86 = asmjit::x86;
 
-/// rbx holds the table of arrays. The frame, at rsp, has the loops' counters and then the spilled values.
+/// Spilled values are in the frame, at rsp.
 class X86Writer {
 public:
-    static constexpr std::int32_t counter_bytes = 64;
+    static constexpr x86::Gp table = x86::rbx; ///< of the arrays
+    static constexpr x86::Gp moved = x86::r12; ///< the bytes that the loop has gone on by
 
-    X86Writer(x86::Assembler& out, std::size_t scalar_bytes)
-        : out_(&out), scalar_bytes_(static_cast<std::int32_t>(scalar_bytes)), pool_label_(out.newLabel()) {}
-
-    /// Starts a listing. A jump may lead here.
-    void begin(bool vectors) {
-        vectors_ = vectors;
+    X86Writer(x86::Assembler& out, std::size_t scalar_bytes, const Loop& loop)
+        : out_(&out), scalar_bytes_(static_cast<std::int32_t>(scalar_bytes)), vectors_(loop.vectors != 0),
+          repeats_(loop.stride != 0), pool_label_(out.newLabel()) {
         cached_.fill(no_array);
     }
 
@@ -37,7 +35,7 @@ public:
 
     x86::Mem spilled(std::uint32_t slot) {
         const std::int32_t bytes = vectors_ ? std::int32_t{vector_bytes} : scalar_bytes_;
-        const std::int32_t start = counter_bytes + (static_cast<std::int32_t>(slot) * bytes);
+        const std::int32_t start = static_cast<std::int32_t>(slot) * bytes;
         frame_bytes_ = std::max(frame_bytes_, start + bytes);
         return x86::ptr(x86::rsp, start);
     }
@@ -61,13 +59,11 @@ public:
         const x86::Gp pointer = pointers[static_cast<std::size_t>(found - cached_.data())];
         if (missing) {
             *found = place.array;
-            out_->mov(pointer, table_entry(place.array));
+            out_->mov(pointer, x86::ptr(table, static_cast<std::int32_t>(place.array * sizeof(void*))));
+            if (repeats_ && place.moves)
+                out_->add(pointer, moved);
         }
         return x86::ptr(pointer, static_cast<std::int32_t>(place.offset * scalar_bytes_));
-    }
-
-    void advance(std::uint32_t array, std::ptrdiff_t scalars) {
-        out_->add(table_entry(array), scalars * scalar_bytes_);
     }
 
     /// Whether an instruction can read the place as its last operand.
@@ -115,8 +111,6 @@ public:
                                                       : std::bit_cast<std::uintptr_t>(&operate<double>);
         const auto for_vectors =
             is_float() ? avx2_set.float32.operate_address : avx2_set.float64.operate_address;
-        if (!vectors_)
-            out_->vzeroupper(); // or the callee's older instructions would be slow
         out_->mov(x86::edi, static_cast<unsigned>(line.op));
         out_->mov(x86::rsi, std::bit_cast<std::uintptr_t>(line.table));
         out_->mov(x86::rax, vectors_ ? for_vectors() : for_numbers);
@@ -137,9 +131,6 @@ private:
                                                      x86::r8,  x86::r9,  x86::r10, x86::r11};
 
     [[nodiscard]] bool is_float() const { return scalar_bytes_ == sizeof(float); }
-    static x86::Mem table_entry(std::uint32_t array) {
-        return x86::qword_ptr(x86::rbx, static_cast<std::int32_t>(array * sizeof(void*)));
-    }
 
     [[nodiscard]] asmjit::InstId form(Code code) const {
         using enum x86::Inst::Id;
@@ -166,8 +157,9 @@ private:
 
     x86::Assembler* out_;
     std::int32_t scalar_bytes_;
-    bool vectors_ = false;
-    std::int32_t frame_bytes_ = counter_bytes;
+    bool vectors_;
+    bool repeats_;
+    std::int32_t frame_bytes_ = 0;
     std::array<std::uint32_t, pointers.size()> cached_{}; ///< the array that each of `pointers` points to
     std::size_t evictions_ = 0;
     asmjit::Label pool_label_;
