@@ -39,7 +39,10 @@ std::vector<std::string> split_cells(const std::string& line) {
 } // namespace
 
 CommandRun run_command(std::vector<std::string> arguments) {
-    std::string program = STEPWELL_COMMAND_PATH;
+    return run_program(STEPWELL_COMMAND_PATH, std::move(arguments));
+}
+
+CommandRun run_program(std::string program, std::vector<std::string> arguments) {
     std::vector<char*> words{program.data()};
     for (std::string& argument : arguments)
         words.push_back(argument.data());
@@ -65,6 +68,29 @@ CommandRun run_command(std::vector<std::string> arguments) {
     run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     run.peak_megabytes = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
     return run;
+}
+
+double final_value(const std::string& name, double duration, const std::string& column) {
+    const std::string path = scratch_file("final.csv");
+    const std::string span = std::to_string(duration);
+    run_command(
+        {"run", scenario(name), "--duration", span, "--every", span, "--columns", column, "-o", path});
+    return csv_column(path, column).back();
+}
+
+std::vector<double> final_orbits(std::vector<std::string> sweep) {
+    const std::string path = scratch_file("members.csv");
+    sweep.insert(sweep.end(), {"-o", path});
+    run_command(sweep);
+    constexpr std::array columns{"r.x", "r.y", "r'.x", "r'.y"};
+    std::vector<double> orbits;
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+        const std::vector<double> column = csv_column(path, columns[k]);
+        orbits.resize(columns.size() * column.size());
+        for (std::size_t i = 0; i < column.size(); ++i)
+            orbits[(i * columns.size()) + k] = column[i];
+    }
+    return orbits;
 }
 
 std::string scenario(const std::string& name) {

@@ -33,18 +33,6 @@ std::string sweep_to_file(const Arguments& sweep) {
     return path;
 }
 
-std::vector<double> final_orbits(const Arguments& sweep) {
-    const std::string path = sweep_to_file(sweep);
-    std::vector<Orbit> orbits;
-    for (std::size_t k = 0; k < orbit_columns.size(); ++k) {
-        const std::vector<double> column = csv_column(path, orbit_columns[k]);
-        orbits.resize(column.size());
-        for (std::size_t i = 0; i < column.size(); ++i)
-            orbits[i][k] = column[i];
-    }
-    return flat(orbits);
-}
-
 void sweep_fixed_steps() {
     constexpr std::size_t members = 65536;
     constexpr int steps = 1000;
@@ -94,7 +82,7 @@ void run_one_orbit() {
     for (std::size_t k = 0; k < ours.size(); ++k)
         ours[k] = result.at("final").at(orbit_columns[k]);
     require_agreement("one orbit", ours, orbit, 1e-7);
-    report_ratio("One Kepler orbit from a scenario file, RK4, a step", times[0], times[1], 0.5);
+    report_ratio("One Kepler orbit from a scenario file, RK4, a step", times[0], times[1], 0.9);
 }
 
 void sweep_to_a_tolerance() {

@@ -1,5 +1,7 @@
-// Rows 8, 9 and 10 against heyoka, at equal measured error.
+// Rows 8, 9 and 10 against heyoka, at equal measured error, and row 16 against REBOUND.
+#include "command.hpp"
 #include "harness/solvers.hpp"
+#include "harness/steps.hpp"
 #include "peer.hpp"
 
 #include <stepwell/ensemble.hpp>
@@ -98,6 +100,26 @@ std::vector<double> orbits_by_rkn12(double tolerance) {
     return flat(orbits);
 }
 
+/// The time includes starting the command, but not writing each member's result to a file.
+Run sweep_of_orbits(double tolerance) {
+    const std::string text = fmt::format("{}", tolerance);
+    const std::vector<std::string> sweep{"sweep",
+                                         scenario("kepler-to-tolerance"),
+                                         "--vary",
+                                         "eccentricity=0..0.7:4096",
+                                         "--rtol",
+                                         text,
+                                         "--atol",
+                                         text,
+                                         "--confirm=false",
+                                         "--threads",
+                                         "1"};
+    return [sweep, orbits = final_orbits(sweep)] {
+        run_command(sweep);
+        return orbits;
+    };
+}
+
 void arenstorf_against_heyoka() {
     compare("Arenstorf orbit to an error of 1e-6", {ours("`dop853`", by_dop853<Arenstorf>, 1)},
             {{"heyoka", heyoka_arenstorf}}, Arenstorf::reference, 1e-6);
@@ -119,13 +141,27 @@ void orbits_against_heyoka() {
                            }});
     }
     compare("4,096 Kepler orbits, 10 periods, worst error 1e-9",
-            {ours("`rkn12`", orbits_by_rkn12, 1), ours("`dop853`", orbits_by_dop853, 1)}, batches,
-            flat(starts), 1e-9);
+            {ours("`rkn12`", orbits_by_rkn12, 1),
+             ours("`dop853`", orbits_by_dop853, 1),
+             {"sweep of a file, method left to it", sweep_of_orbits, 2}},
+            batches, flat(starts), 1e-9);
+}
+
+void bodies_against_rebound() {
+    const Cores limit(1);
+    const auto from_file = [](int steps) { return final_value("cluster", 0.001 * steps, "squared_speed"); };
+    const auto rebound = [](int steps) {
+        const std::string script = STEPWELL_SOURCE_DIR "/bench/heyoka/cluster.py";
+        return std::stod(run_program(STEPWELL_PYTHON, {script, std::to_string(steps)}).output);
+    };
+    const auto times = race_steps({{"run", from_file}, {"REBOUND", rebound}}, 200);
+    report_ratio("1,000 softened bodies from a file, leapfrog: a step", times[0], times[1], 2);
 }
 
 const Row row_8{"8", arenstorf_against_heyoka};
 const Row row_9{"9", pleiades_against_heyoka};
 const Row row_10{"10", orbits_against_heyoka};
+const Row row_16{"16", bodies_against_rebound};
 
 } // namespace
 } // namespace stepwell::bench

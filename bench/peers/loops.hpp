@@ -1,0 +1,14 @@
+// The scenarios cluster.toml and wave.toml, written by hand. Each gives the mean squared speed after `steps`.
+#pragma once
+
+namespace stepwell::bench {
+
+/// With exact roots and divisions, and nothing fused.
+double cluster_by_hand(int steps);
+
+/// Two loops a step, in place.
+double wave_by_plain_loops(int steps);
+/// As a run must: with compensated sums, a check of every value, and the last good state left as it is.
+double wave_by_hand(int steps);
+
+} // namespace stepwell::bench
