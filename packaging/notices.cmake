@@ -1,6 +1,10 @@
-# These header-only libraries end up inside the command, so their notices travel with it.
+# These header-only and static libraries end up inside the command, so their notices travel with it.
 set(debian_packages libcli11-dev libeigen3-dev libxsimd-dev nlohmann-json3-dev)
 set(conda_packages cli11 eigen xsimd nlohmann_json)
+if(TARGET asmjit::asmjit)
+    list(APPEND debian_packages libasmjit-dev)
+    list(APPEND conda_packages asmjit)
+endif()
 foreach(debian conda IN ZIP_LISTS debian_packages conda_packages)
     set(notices "/usr/share/doc/${debian}/copyright")
     # Conda leaves a package's notices where it unpacked it.

@@ -134,6 +134,7 @@ TEST(SameBits, RunRepeatsOneMemberOfASweep) {
 TEST(SameBits, TheVersionNamesTheSetAndAnUnknownOneIsRefused) {
     const test::Sandbox sandbox;
     EXPECT_THAT(sandbox.shell("STEPWELL_SIMD=Portable stepwell --version").out, HasSubstr("portable"));
+    EXPECT_THAT(sandbox.shell("STEPWELL_SIMD=sse2 stepwell --version").out, HasSubstr("run as: interpreter"));
     const test::Result result = sandbox.shell("STEPWELL_SIMD=mmx stepwell run spring");
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(result.err, HasSubstr("STEPWELL_SIMD is 'mmx'"));

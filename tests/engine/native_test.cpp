@@ -5,6 +5,7 @@
 #include "engine/native/step.hpp"
 #include "engine/run/launch.hpp"
 #include "engine/run/sums.hpp"
+#include "model/load/load.hpp"
 #include "random_graph.hpp"
 #include "same_bits.hpp"
 
@@ -253,6 +254,40 @@ TEST_F(Native, GivesTheKernelsBitsForEveryExplicitMethod) {
             const bool reads_velocity = trial % 2 == 1 && method.detail_velocity_table->accepts_velocity;
             expect_kernels_bits<double>(method, reads_velocity, random);
             expect_kernels_bits<float>(method, reads_velocity, random);
+        }
+    }
+}
+
+// It blows up after about a hundred steps, and one of its methods keeps a value from step to step.
+constexpr std::string_view runaway = R"toml(
+[state.x]
+start = 1
+velocity = 1
+acceleration = "x^3 + sin(t)"
+[method.two-step]
+keep = { before = "f(t, y)" }
+update = ["now = f(t, y)", "y += h * (3/2 * now - 1/2 * before)", "before = now"]
+)toml";
+
+TEST_F(Native, MakesManyStepsAtOnceAsItMakesEach) {
+    const auto model = model::load_text(runaway);
+    for (const MethodInfo* method : model::all_methods(model->methods)) {
+        for (const int variant : {0, 1, 2, 3}) {
+            const Settings settings{.method = method,
+                                    .precision = variant % 2 == 0 ? Precision::float64 : Precision::float32,
+                                    .duration = variant < 2 ? 0.905 : 3,
+                                    .step = 0.01,
+                                    .fixed = true};
+            Simulation at_once(compile(model), settings);
+            at_once.step(1000);
+            Simulation singly(compile(model), settings);
+            while (singly.status() == RunStatus::running)
+                singly.step();
+            const auto outcome = [](Simulation& run) {
+                return std::tuple(run.time(), run.steps(), run.evaluations(), run.message(),
+                                  all_bits(run.memory()));
+            };
+            EXPECT_EQ(outcome(at_once), outcome(singly)) << method->name << ", variant " << variant;
         }
     }
 }
