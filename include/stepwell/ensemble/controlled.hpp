@@ -5,13 +5,14 @@
 
 #include <stepwell/ensemble/lone_member.hpp>
 #include <stepwell/ensemble/outcome.hpp>
+#include <stepwell/ensemble/stops.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace stepwell::detail {
 
-template <class Method, class F, class Ensemble>
+template <class Method, class F, class Ensemble, class Handlers>
 class ControlledLanes {
     using L = Lanes<Method, F, Ensemble>;
     using State = typename L::State;
@@ -29,10 +30,15 @@ class ControlledLanes {
 
 public:
     /// `options` must be complete.
-    ControlledLanes(F& f, const Ensemble& members, const Options& options)
-        : function_{f}, waiting_{.function = {f}}, members_(members), options_(options),
-          next_member_(MemberAccess::first(members)) {
+    ControlledLanes(F& f, const Ensemble& members, const Options& options, const Handlers& handlers)
+        : function_{f}, waiting_{.function = {f}}, members_(members), options_(options), handlers_(handlers),
+          stops_(members, handlers, options), next_member_(MemberAccess::first(members)) {
         tolerance_.atol.fill(static_cast<Real>(options.atol));
+        [[maybe_unused]] const auto take = [&](const auto& handler) {
+            if constexpr (requires { handler.atol; })
+                detail::copy_in_order(tolerance_.atol, handler.atol);
+        };
+        std::apply([&](const auto&... each) { (take(each), ...); }, handlers);
         tolerance_.rtol = static_cast<Real>(options.rtol);
     }
 
@@ -46,7 +52,15 @@ public:
         while (busy_ > 0) {
             plan_trials();
             make_trials();
-            const bool any_notable = judge_trials();
+            bool any_notable = false;
+            if constexpr (any_stop_event<Handlers>) {
+                const PerLane<double> begins = t_;
+                judge_trials();
+                search_accepted(begins);
+                any_notable = true;
+            } else {
+                any_notable = judge_trials();
+            }
             keep_accepted();
             for (std::size_t lane = 0; any_notable && lane < L::size; ++lane)
                 if (notable_[lane] != 0) [[unlikely]]
@@ -61,6 +75,7 @@ private:
         Outcome outcome;
         StiffnessCheck stiffness;
         RejectionStreak streak;
+        Halt halt;
     };
 
     /// The next block of members, with their first evaluation and step.
@@ -113,14 +128,16 @@ private:
             const std::size_t member = next_member_++;
             const std::size_t seat = member - waiting_.first;
             const std::size_t culprit = detail::first_non_finite(detail::scalars_of(waiting_.y, seat));
-            if (culprit == no_index) {
+            Halt halt = culprit == no_index ? Halt{} : Halt{Status::non_finite, options_.from, culprit};
+            if constexpr (any_stop_event<Handlers>)
+                halt = culprit == no_index ? stops_.admit(lane, member, waiting_.y, seat) : halt;
+            if (halt.status == Status::running) {
                 start(lane, seat);
                 tenants_[lane].member = member;
                 ++busy_;
                 return;
             }
-            detail::record(all, member,
-                           Outcome{.status = Status::non_finite, .t = options_.from, .index = culprit});
+            detail::record(all, member, Outcome{.status = halt.status, .t = halt.t, .index = halt.index});
         }
     }
 
@@ -165,10 +182,11 @@ private:
         detail::chained_step(Weights{}, system, tick, now_, next_, work_);
         detail::estimate_error(Weights{}, system, tick, work_, error_);
 
-        const Real floor = larger(tolerance_.atol[0], (std::numeric_limits<Real>::min)());
+        const Real* atol = tolerance_.atol.data();
         P sum = detail::nan_unless_finite(next_.y);
         P low_sum = 0;
         const auto add = [&](const P& error, const P& low, const P& before, const P& after) {
+            const Real floor = larger(*atol++, (std::numeric_limits<Real>::min)());
             const P size = select(abs(before) < abs(after), abs(after), abs(before));
             const P weight = 1 / (floor + (tolerance_.rtol * size));
             sum += (error * weight) * (error * weight);
@@ -211,6 +229,24 @@ private:
         return any;
     }
 
+    /// A lane whose run ends within its step is left there.
+    void search_accepted(const PerLane<double>& begins) {
+        System system{{}, function_};
+        const PackStep<System, decltype(tick_), State, decltype(work_)> step{system, tick_, now_.y, next_.y,
+                                                                             work_};
+        stops_.open(step);
+        for (std::size_t lane = 0; lane < L::size; ++lane) {
+            Tenant& tenant = tenants_[lane];
+            if (tenant.member == no_index || verdicts_[lane] <= 0)
+                continue;
+            tenant.halt = stops_.search(step, lane, begins[lane], end_[lane], next_.y);
+            if (tenant.halt.status != Status::running) {
+                t_[lane] = tenant.halt.t;
+                notable_[lane] = 1;
+            }
+        }
+    }
+
     static Doubles widened(const Real* values) {
         std::array<double, Doubles::size> wide;
         std::copy_n(values, wide.size(), wide.begin());
@@ -245,12 +281,14 @@ private:
             return;
         if (verdicts_[lane] <= 0) {
             ++tenant.outcome.rejected;
-            if (verdicts_[lane] == 0 && !tenant.streak.needs_floors(steps(lane), end_[lane] - t_[lane],
-                                                                    options_, options_.atol != 0)) {
+            const bool every_atol_given = std::ranges::count(tolerance_.atol, Real{0}) == 0;
+            if (verdicts_[lane] == 0 &&
+                !tenant.streak.needs_floors(steps(lane), end_[lane] - t_[lane], options_, every_atol_given)) {
                 return;
             }
             detail::record(all, tenant.member,
-                           detail::integrate_alone<Method, L>(function_, members_, tenant.member, options_));
+                           detail::integrate_alone<Method, L>(function_, members_, tenant.member, options_,
+                                                              tolerance_.atol, handlers_));
         } else {
             Outcome& outcome = tenant.outcome;
             outcome.status = after_step(lane);
@@ -261,6 +299,7 @@ private:
             outcome.steps = steps(lane);
             outcome.evaluations +=
                 (options_.first_step == 0 ? 2 : 1) + ((outcome.steps + outcome.rejected) * cost);
+            outcome.steps -= t_[lane] == end_[lane] ? 0 : 1; // one that was cut short isn't complete
             detail::record(all, tenant.member, outcome);
             L::store_one(members_, tenant.member, lane, now_.y);
         }
@@ -269,6 +308,10 @@ private:
     }
 
     Status after_step(std::size_t lane) {
+        if (const Halt& halt = tenants_[lane].halt; halt.status != Status::running) {
+            tenants_[lane].outcome.index = halt.index;
+            return halt.status;
+        }
         if (t_[lane] == options_.to)
             return Status::ok;
         if (steps(lane) >= options_.max_steps)
@@ -330,6 +373,8 @@ private:
 
     const Ensemble& members_;
     Options options_;
+    const Handlers& handlers_;
+    LaneStops<L, Weights, Handlers> stops_;
     Tolerance<Scalars> tolerance_{};
     std::size_t next_member_;
     std::size_t busy_ = 0;

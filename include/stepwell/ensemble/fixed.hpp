@@ -4,7 +4,10 @@
 #include <stepwell/control/tolerance.hpp>
 #include <stepwell/ensemble/lanes.hpp>
 #include <stepwell/ensemble/outcome.hpp>
+#include <stepwell/ensemble/stops.hpp>
 #include <stepwell/step.hpp>
+
+#include <numeric>
 
 namespace stepwell::detail {
 
@@ -40,7 +43,7 @@ STEPWELL_DETAIL_PACK_KERNEL void step_in_packs(F& f, const Ensemble members, Tic
     }
 }
 
-template <class Method, class F, class Ensemble>
+template <class Method, class F, class Ensemble, class Handlers>
 class FixedLanes {
     using L = Lanes<Method, F, Ensemble>;
     using State = typename L::State;
@@ -50,8 +53,9 @@ class FixedLanes {
     using Work = Scratch<State, Weights::last + 1>;
 
 public:
-    FixedLanes(F& f, const Ensemble& members, const Options& options)
-        : function_{f}, members_(members), grid_(options.from, options.to, options.step) {}
+    FixedLanes(F& f, const Ensemble& members, const Options& options, const Handlers& handlers)
+        : function_{f}, members_(members), grid_(options.from, options.to, options.step),
+          stops_(members, handlers, options) {}
 
     void run(EnsembleOutcome& all) {
         const std::size_t last = MemberAccess::last(members_);
@@ -59,17 +63,13 @@ public:
             const std::size_t count = smaller(L::size, last - first);
             State y;
             L::load(members_, first, count, y, function_.parameters);
-            march(y);
-            // A scalar that isn't finite stays so, and one look at the end is enough.
-            const Pack<Real> poison = detail::nan_unless_finite(y);
-            bool any_failed = false;
-            for (std::size_t lane = 0; lane < count; ++lane)
-                if (is_nan(lane_of(poison, lane)))
-                    any_failed = true;
-                else
-                    detail::record(all, first + lane, outcome_after(grid_.count(), Status::ok));
-            if (any_failed) [[unlikely]]
-                trace_failures(first, count, poison, y, all);
+            if constexpr (any_stop_event<Handlers>) {
+                std::vector<std::size_t> lanes(count);
+                std::iota(lanes.begin(), lanes.end(), std::size_t{0});
+                follow(first, count, std::move(lanes), y, all);
+            } else if (auto failed = run_unwatched(first, count, y, all); !failed.empty()) [[unlikely]] {
+                follow(first, count, std::move(failed), y, all);
+            }
             L::store(members_, first, count, y);
         }
     }
@@ -92,7 +92,7 @@ private:
         detail::chained_step(Weights{}, system, tick, PlainPoint<const State&>{y}, next, work);
     }
 
-    /// Calls `after(n, next, work)` after each step, until it returns false.
+    /// Calls `after(n, step)` after each `PackStep`, until it returns false.
     template <class After>
     void run_steps(State& y, const After& after) const {
         auto function = function_;
@@ -110,7 +110,7 @@ private:
                 tick.t = grid_.time(n);
                 tick.end = grid_.time(n + 1);
                 step(system, tick, y, next, work);
-                if (!after(n, next.y, work))
+                if (!after(n, PackStep<System, decltype(tick), State, Work>{system, tick, y, next.y, work}))
                     return;
                 y = next.y;
             }
@@ -123,42 +123,72 @@ private:
         state = y;
     }
 
-    /// Runs the block again to find when each poisoned lane failed, and puts its last good state in `end`.
-    STEPWELL_DETAIL_HINT(cold)
-    void trace_failures(std::size_t first, std::size_t count, const Pack<Real>& poison, State& end,
-                        EnsembleOutcome& all) {
-        State y;
-        L::load(members_, first, count, y, function_.parameters);
-        std::vector<std::size_t> open;
+    /// Gives the lanes that failed, and records the rest.
+    std::vector<std::size_t> run_unwatched(std::size_t first, std::size_t count, State& y,
+                                           EnsembleOutcome& all) {
+        march(y);
+        // A scalar that isn't finite stays so, and one look at the end is enough.
+        const Pack<Real> poison = detail::nan_unless_finite(y);
+        std::vector<std::size_t> failed;
         for (std::size_t lane = 0; lane < count; ++lane)
             if (is_nan(lane_of(poison, lane)))
-                open.push_back(lane);
-        const auto close = [&](std::size_t lane, std::uint64_t steps, std::size_t culprit) {
-            Outcome outcome = outcome_after(steps, culprit == no_index ? Status::ok : Status::non_finite);
-            outcome.index = culprit;
+                failed.push_back(lane);
+            else
+                detail::record(all, first + lane, outcome_after(grid_.count(), Status::ok));
+        return failed;
+    }
+
+    /// Runs the block from its start, looking after each step for the end of each lane that is `open`. It
+    /// records them, and puts their last good states in `end`.
+    void follow(std::size_t first, std::size_t count, std::vector<std::size_t> open, State& end,
+                EnsembleOutcome& all) {
+        State y;
+        L::load(members_, first, count, y, function_.parameters);
+        const auto close = [&](std::size_t lane, std::uint64_t steps, const Halt& halt) {
+            if (halt.status == Status::running)
+                return false;
+            Outcome outcome = outcome_after(steps, halt.status);
+            outcome.steps -= halt.t == outcome.t ? 0 : 1; // one that was cut short isn't complete
+            outcome.t = halt.t;
+            outcome.index = halt.index;
             detail::record(all, first + lane, outcome);
-            detail::copy_lane<Real>(end, lane, y, lane);
             return true;
+        };
+        const auto leave = [&](std::size_t lane, std::uint64_t steps, Status status, std::size_t index) {
+            detail::copy_lane<Real>(end, lane, y, lane);
+            return close(lane, steps, {status, grid_.time(steps), index});
         };
         std::erase_if(open, [&](std::size_t lane) {
             const std::size_t culprit = detail::first_non_finite(detail::scalars_of(y, lane));
-            return culprit != no_index && close(lane, 0, culprit);
+            if constexpr (any_stop_event<Handlers>) {
+                if (culprit == no_index)
+                    return close(lane, 0, stops_.admit(lane, first + lane, y, lane));
+            }
+            return culprit != no_index && leave(lane, 0, Status::non_finite, culprit);
         });
-        run_steps(y, [&](std::uint64_t n, const State& after, const Work& work) {
-            const Pack<Real> now = detail::nan_unless_finite(after);
+        run_steps(y, [&](std::uint64_t n, const auto& step) {
+            const Pack<Real> now = detail::nan_unless_finite(step.to);
             std::erase_if(open, [&](std::size_t lane) {
-                return is_nan(lane_of(now, lane)) && close(lane, n, detail::culprit_in(lane, work, after));
+                return is_nan(lane_of(now, lane)) &&
+                       leave(lane, n, Status::non_finite, detail::culprit_in(lane, step.work, step.to));
             });
+            if constexpr (any_stop_event<Handlers>) {
+                stops_.open(step);
+                std::erase_if(open, [&](std::size_t lane) {
+                    return close(lane, n + 1, stops_.search(step, lane, step.tick.t, step.tick.end, end));
+                });
+            }
             return !open.empty();
         });
-        // The compiler may round the two runs differently, and this one got through.
+        // Even a lane that failed once: the compiler may round two runs differently.
         for (const std::size_t lane : open)
-            close(lane, grid_.count(), no_index);
+            leave(lane, grid_.count(), Status::ok, no_index);
     }
 
     typename L::template Function<double> function_;
     const Ensemble& members_;
     Grid<double> grid_;
+    LaneStops<L, Weights, Handlers> stops_;
 };
 
 } // namespace stepwell::detail

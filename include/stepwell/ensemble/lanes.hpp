@@ -134,6 +134,16 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
         zip(members, member, y, [&](auto to, const auto& packed) { detail::get_member(packed, lane, *to); });
     }
 
+    /// A lane as the caller's own types.
+    [[nodiscard]] static auto member_in(const State& y, std::size_t lane) {
+        Bundle<std::iter_value_t<PartIterators>...> plain;
+        detail::with_parts(plain, [&](auto&... parts) {
+            detail::with_parts(
+                y, [&](const auto&... packed) { (detail::get_member(packed, lane, parts), ...); });
+        });
+        return plain;
+    }
+
 private:
     /// Calls `fn(iterator to the member, packs)` for each part.
     template <class Y, class Fn>

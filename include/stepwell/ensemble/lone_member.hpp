@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/control/system_with_events.hpp>
+#include <stepwell/ensemble/handlers.hpp>
 #include <stepwell/ensemble/lanes.hpp>
 
 namespace stepwell::detail {
@@ -44,25 +45,37 @@ struct LoneSystem : SecondOrder<int, Packs::reads_velocity> {
 };
 
 /// `L` is the ensemble's `Lanes`. The member's result is stored.
-template <class Method, class L, class Function>
+template <class Method, class L, class Function, class... Handlers>
 STEPWELL_DETAIL_HINT(cold, noinline)
 Outcome integrate_alone(Function function, const typename L::Ensemble& members, std::size_t member,
-                        const Options& options) {
+                        const Options& options, const ScalarsOf<typename L::State>& tolerances,
+                        const std::tuple<Handlers...>& handlers) {
     using Packs = typename L::template System<Pack<typename L::Real>>;
     using System = LoneSystem<Packs, typename L::State>;
-    using Model = SystemWithEvents<System, typename L::PlainParts>;
-    using S = typename Model::S;
     using Weights = typename Method::template Weights<Packs>;
 
     typename L::State packed;
     L::load(members, member, 1, packed, function.parameters);
+    const auto call = [&](const auto& f, double t, const auto&... arrays) {
+        auto plain = L::member_in(packed, 0);
+        return detail::with_parts(plain, [&](auto&... parts) {
+            (detail::copy_in_order(parts, arrays), ...);
+            return detail::call_for_member(f, members, member, t, parts...);
+        });
+    };
+    using Model =
+        SystemWithEvents<System, typename L::PlainParts,
+                         decltype(detail::called_through(std::declval<const Handlers&>(), call))...>;
+    const auto model_with = [&](const Handlers&... each) {
+        return Model(System{{}, Packs{{}, function}, packed}, options, detail::called_through(each, call)...);
+    };
+    using S = typename Model::S;
     S y{};
     detail::copy_in_order(y, packed);
     S atol{};
-    detail::fill(atol, options.atol);
+    detail::copy_in_order(atol, tolerances);
     Driver<ExplicitStepper<Weights, S>, Model> driver(ExplicitStepper<Weights, S>(Weights{}),
-                                                      Model(System{{}, Packs{{}, function}, packed}, options),
-                                                      y, options, atol);
+                                                      std::apply(model_with, handlers), y, options, atol);
     driver.start();
     while (driver.running())
         driver.step();

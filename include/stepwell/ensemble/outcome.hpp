@@ -10,20 +10,21 @@
 namespace stepwell {
 
 struct [[nodiscard]] EnsembleOutcome {
-    struct Failure {
+    struct Ending {
         std::size_t member = 0;
-        Outcome outcome; ///< the member is left in its last good state, at `outcome.t`
+        Outcome outcome; ///< the member is left in its state at `outcome.t`
     };
 
     /// `ok`; the status of the first failure; or, with no failures listed, why no member was run.
     Status status = Status::ok;
-    std::vector<Failure> failures; ///< in member order
+    std::vector<Ending> failures; ///< in member order
+    std::vector<Ending> stops;    ///< likewise, the members that an event stopped
     // Totals over all members.
     std::uint64_t steps = 0;
     std::uint64_t rejected = 0;
     std::uint64_t evaluations = 0;
 
-    /// True if every member reached the end.
+    /// True if every member reached the end or was stopped.
     explicit operator bool() const { return status == Status::ok; }
     [[nodiscard]] const char* message() const { return Outcome{.status = status}.message(); }
 };
@@ -35,10 +36,11 @@ void record(EnsembleOutcome& all, std::size_t member, const BasicOutcome<Time>& 
     all.steps += one.steps;
     all.rejected += one.rejected;
     all.evaluations += one.evaluations;
-    if (!one) {
-        all.failures.push_back(
-            {member,
-             {one.status, static_cast<double>(one.t), one.steps, one.rejected, one.evaluations, one.index}});
+    if (one.status != Status::ok) {
+        (one ? all.stops : all.failures)
+            .push_back({member,
+                        {one.status, static_cast<double>(one.t), one.steps, one.rejected, one.evaluations,
+                         one.index}});
     }
 }
 

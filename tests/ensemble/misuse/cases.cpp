@@ -28,5 +28,10 @@ void misuse(std::vector<double>& x, std::vector<double>& v, Tick tick) {
     step_all(euler, rates, Members{x}, tick);
 #if CASE == 6 // a(t, x) or as a(t, x, v)
     step_all(verlet, [](auto t) { return t; }, Members{x, v}, tick);
+#elif CASE == 7 // call integrate for each member
+    (void)integrate_all(euler, rates, Members{x}, {.to = 1, .step = 1}, each_step([](double, double) {}));
+#elif CASE == 8 // not a condition
+    (void)integrate_all(euler, rates, Members{x}, {.to = 1, .step = 1},
+                        falls([](double, double y) { return y < 0; }, stop));
 #endif
 }
