@@ -45,6 +45,18 @@ stepwell_add_benchmark(library bench_native bench_plot stepwell::ensemble stepwe
 set_source_files_properties(library_compile.cpp PROPERTIES COMPILE_DEFINITIONS
     "STEPWELL_COMPILER=\"${CMAKE_CXX_COMPILER}\";STEPWELL_BOOST_INCLUDE=\"${Boost_INCLUDE_DIRS}\"")
 
+# Two programs, as packs of two widths can't share one.
+function(stepwell_add_game name target)
+    list(JOIN ARGN " " flags)
+    add_executable(bench_${name} game.cpp)
+    target_link_libraries(bench_${name} PRIVATE bench_harness stepwell::ensemble glm::glm)
+    target_compile_options(bench_${name} PRIVATE ${ARGN})
+    target_compile_definitions(bench_${name} PRIVATE NDEBUG GAME_FLAGS="${flags}" GAME_TARGET=${target})
+    add_dependencies(bench bench_${name})
+endfunction()
+stepwell_add_game(game 1 -O2)
+stepwell_add_game(game_native 2 -O2 -march=native)
+
 # Row 7 compiles these itself. The targets are for editors and the lint.
 foreach(side stepwell odeint)
     add_executable(one_function_${side} EXCLUDE_FROM_ALL one_function/with_${side}.cpp)

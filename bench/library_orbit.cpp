@@ -49,6 +49,37 @@ template <class Method>
     return {r[0], r[1], v[0], v[1]};
 }
 
+/// A number, and what its sums still owe it (Kahan 1965).
+struct Carried {
+    double value;
+    double owed = 0;
+
+    void add(double change) {
+        const double due = change + owed;
+        const double total = value + due;
+        owed = due - (total - value);
+        value = total;
+    }
+};
+
+/// The ceiling for `integrate`: Verlet with the same compensated sums, and no checks.
+Orbit verlet_by_hand(const Orbit& start) {
+    constexpr double h = orbit_dt;
+    Carried x{start[0]};
+    Carried y{start[1]};
+    Carried u{start[2]};
+    Carried v{start[3]};
+    Pair a = array_gravity(0, {x.value, y.value});
+    for (int n = 0; n < orbit_steps; ++n) {
+        x.add(h * (u.value + (h / 2 * a[0])));
+        y.add(h * (v.value + (h / 2 * a[1])));
+        const Pair before = std::exchange(a, array_gravity(0, {x.value, y.value}));
+        u.add(h / 2 * (before[0] + a[0]));
+        v.add(h / 2 * (before[1] + a[1]));
+    }
+    return {x.value, y.value, u.value, v.value};
+}
+
 using OrbitPeer = void (*)(Orbit&, double dt, int steps);
 
 template <class Method>
@@ -71,7 +102,7 @@ void race_one_orbit(const std::string& name, Method method, OrbitPeer on_array, 
     report_ratio(work, times[1], times[4], 0.95);
     report_ratio(work, times[2], times[4], 0.95);
     report_ratio(work, times[2], times[5], 0);
-    report_ratio(work, times[3], times[4], 0);
+    report_ratio(work, times[3], times[4], 0.9);
 }
 
 void one_orbit() {
@@ -80,6 +111,16 @@ void one_orbit() {
     };
     race_one_orbit("RK4", rk4, rk4_on_array, odeint_rk4_on_eigen);
     race_one_orbit("Verlet", verlet, odeint_verlet, odeint_verlet_on_eigen);
+
+    Orbit start = orbit_start(0.5);
+    keep(start);
+    std::array<Orbit, 2> ends{};
+    const auto times = race({{"`integrate`", [&] { ends[0] = by_integrate(verlet, start); }},
+                             {"hand-written, compensated",
+                              [&] { ends[1] = detail::flattened([&] { return verlet_by_hand(start); }); }}},
+                            orbit_steps, 2);
+    require_agreement("the ceiling", ends[0], ends[1], 1e-10);
+    report_ratio("One Kepler orbit, a step of Verlet", times[0], times[1], 0);
 }
 
 const Row row_1{"1", one_orbit};
