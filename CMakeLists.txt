@@ -21,6 +21,11 @@ if(STEPWELL_COMMAND)
         stepwell_add_command(src/cli/main.cpp)
     endif()
 
+    # Here, as it needs no test package: scripts/prove/aarch64 builds it too.
+    add_executable(engine_digest EXCLUDE_FROM_ALL tests/engine/digest/main.cpp)
+    target_link_libraries(engine_digest PRIVATE stepwell_engine)
+    target_include_directories(engine_digest PRIVATE tests/engine)
+
     if(BUILD_TESTING)
         enable_testing()
         file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" tests/*/CMakeLists.txt)

@@ -9,7 +9,7 @@ dependencies:
   - ninja
   - pkg-config
   - xsimd >=8.1,<14
-  - sleef
+  - sleef <4 # its `cinz` functions are being dropped
   - eigen >=3.4,<4
   - tbb-devel
   - tomlplusplus

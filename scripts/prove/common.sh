@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the proofs. Each costs a whole build or a download of a whole system, so .ci/run has only the cheapest, no-qt.
+# Shared by the proofs. Most cost a whole build or a download of a whole system, so .ci/run has only the cheapest.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
@@ -18,6 +18,25 @@ say() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 clone_to() {
     rm -rf "$1"
     git clone --quiet --no-hardlinks "$root" "$1"
+}
+
+# prove_library SYSTEM EMULATOR [--quick]: the library's digests on cross/SYSTEM.cmake, then its tests unless quick.
+prove_library() {
+    local build=$work/library-$1
+    if [[ ${3---quick} != --quick ]]; then
+        echo "Usage: $0 [--quick]" >&2
+        exit 2
+    fi
+    say "The library's digests on $1"
+    cmake -S "$root/scripts/prove/cross" -B "$build" -G Ninja --log-level=WARNING \
+        --toolchain "$root/scripts/prove/cross/$1.cmake" -DCMAKE_CROSSCOMPILING_EMULATOR="${2// /;}" \
+        -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)"
+    cmake --build "$build" --target library_digest
+    python3 "$root/tests/digests/check.py" --runner "$2" --library "$build"/library_digest*
+    [[ -z ${3-} ]] || return 0
+    say "The library's tests on $1"
+    cmake --build "$build"
+    ctest --test-dir "$build" --verbose --no-tests=error
 }
 
 # With RK4 at 0.1 s the spring ends its fifth second at 77.191830422 px.

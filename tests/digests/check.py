@@ -11,6 +11,7 @@ import sys
 import tempfile
 
 HERE = pathlib.Path(__file__).parent
+PROGRAMS = ["command", "engine", "library"]
 EXAMPLES = sorted(path.stem for path in (HERE / "../../scenarios").glob("*.toml"))
 JOBS = [f"run {example} -o rows.csv" for example in EXAMPLES] + [
     "run spring --precision float -o rows.csv",
@@ -43,32 +44,43 @@ def output_of(*command, cwd=None):
 
 
 def results(arguments):
+    runner = arguments.runner.split()
     found = collections.defaultdict(str)
-    for line in output_of(arguments.library).splitlines():
+    for line in output_of(*runner, arguments.library).splitlines() if arguments.library else []:
         found["library " + " ".join(line.split()[:2])] += line
-    for line in output_of(arguments.engine, "100").splitlines():
+    for line in output_of(*runner, arguments.engine, "100").splitlines() if arguments.engine else []:
         found[f"every method on {line.split()[0]}"] += line
-    for job in JOBS:
+    for job in JOBS if arguments.command else []:
         with tempfile.TemporaryDirectory() as folder:
-            printed = output_of(arguments.command, *job.split(), "--json", cwd=folder)
+            printed = output_of(*runner, arguments.command, *job.split(), "--json", cwd=folder)
             files = "".join(path.read_text() for path in pathlib.Path(folder).glob("*.csv"))
         found[job] = json.dumps(numbers(json.loads(printed)), sort_keys=True) + files
     return [f"{hashlib.sha256(text.encode()).hexdigest()[:12]} {name}\n" for name, text in found.items()]
 
 
+def program_of(line: str) -> str:
+    return {"library": "library", "every": "engine"}.get(line.split()[1], "command")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for program in ("command", "engine", "library"):
-        parser.add_argument(program)
+    for program in PROGRAMS:
+        parser.add_argument(f"--{program}", help="without it, that program's digests are left out")
+    parser.add_argument("--runner", default="", help="an emulator that starts each program")
     parser.add_argument("--store", action="store_true")
     arguments = parser.parse_args()
+    given = [program for program in PROGRAMS if getattr(arguments, program)]
+    if not given or (arguments.store and given != PROGRAMS):
+        parser.error("name a program; to store, name all three")
     stored = HERE / "stored.txt"
     lines = results(arguments)
     if arguments.store:
         stored.write_text("".join(lines))
-    changes = "".join(difflib.unified_diff(stored.read_text().splitlines(keepends=True), lines, n=0))
+    wanted = [line for line in stored.read_text().splitlines(keepends=True) if program_of(line) in given]
+    changes = "".join(difflib.unified_diff(wanted, lines, n=0))
     if changes:
         sys.exit(f"{changes}Results have changed. If that is meant, build the target `digests`.")
+    print(f"{len(lines)} digests are as stored")
 
 
 main()

@@ -1,7 +1,3 @@
-add_executable(engine_digest digest/main.cpp)
-target_link_libraries(engine_digest PRIVATE stepwell_engine)
-target_include_directories(engine_digest PRIVATE .)
-
 stepwell_add_tests(engine RUNS_COMMAND LINK stepwell_engine stepwell_test_support)
 add_dependencies(test_engine engine_digest)
 target_compile_definitions(test_engine PRIVATE STEPWELL_DIGEST_PATH="$<TARGET_FILE:engine_digest>")

@@ -49,7 +49,9 @@ TEST(Integrator, StoppingCopyingAndRollingBackChangeNoBit) {
 }
 
 void expect_finish_to_match_single_steps(auto method, double breaks_at) {
-    const auto force = [breaks_at](double t, double x) { return t > breaks_at ? std::nan("") : t - (x * x * x); };
+    const auto force = [breaks_at](double t, double x) {
+        return t > breaks_at ? std::nan("") : t - (x * x * x);
+    };
     auto whole = stepwell::integrator(method, force, 1.0, 0.0, {.to = 3.05, .step = 0.1});
     ASSERT_TRUE(whole.step());
     auto single = whole;

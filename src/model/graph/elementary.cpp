@@ -13,8 +13,8 @@
 #define STEPWELL_DOUBLES _mm_set1_pd
 #define STEPWELL_FLOATS _mm_set1_ps
 #else
-#define STEPWELL_DOUBLE(name, ...) Sleef_##name##_u10(__VA_ARGS__)
-#define STEPWELL_FLOAT(name, ...) Sleef_##name##f_u10(__VA_ARGS__)
+#define STEPWELL_DOUBLE(name, ...) Sleef_cinz_##name##d1_u10purec(__VA_ARGS__)
+#define STEPWELL_FLOAT(name, ...) Sleef_cinz_##name##f1_u10purec(__VA_ARGS__)
 #define STEPWELL_DOUBLES
 #define STEPWELL_FLOATS
 #endif

@@ -1,0 +1,6 @@
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_CXX_FLAGS_INIT -Wa,-mbig-obj)
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -Wl,--stack,1048576") # MSVC's stack, which is half of MinGW's
