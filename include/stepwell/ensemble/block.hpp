@@ -13,13 +13,6 @@
 
 namespace stepwell::detail {
 
-template <class T, class Member>
-[[nodiscard]] T scalar_at(const Member& member, std::size_t index) {
-    T scalar;
-    std::memcpy(&scalar, reinterpret_cast<const char*>(&member) + (index * sizeof(T)), sizeof(T));
-    return scalar;
-}
-
 /// Transposes between members of N scalars and N packs, a scalar at a time.
 template <class T, std::size_t N>
 class Transposer {
@@ -97,8 +90,9 @@ private:
 
     template <class Iterator, std::size_t... I>
     static Rows gather_quarter(Iterator first, std::index_sequence<I...> /*rows*/) {
+        const auto scalar = [](const auto& member, std::size_t kind) { return reinterpret_cast<const T*>(&member)[kind]; };
         const auto row = [&]<std::size_t... L>(std::size_t kind, std::index_sequence<L...> /*lanes*/) {
-            return typename Register::register_type{scalar_at<T>(first[std::ptrdiff_t{L}], kind)...};
+            return typename Register::register_type{scalar(first[std::ptrdiff_t{L}], kind)...};
         };
         return {Register(row(I, each_lane))...};
     }

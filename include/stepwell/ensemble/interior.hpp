@@ -32,7 +32,11 @@ public:
         if constexpr (has_polynomial) {
             detail::runge_kutta_stages(Weights{}, step.system, step.tick, step.from, work_,
                                        Weights::dense_begin, Weights::dense_end);
-            dense_.make(Weights{}, step.system, step.tick.h, work_);
+            // Not `dense_.make`, inside which GCC leaves each operation on packs a call.
+            detail::repeat(Index<0>{}, Weights::dense_rows, [&](auto r) STEPWELL_DETAIL_INLINE {
+                step.system.sum(dense_.terms[r], step.tick.h, Weights::template row<Role::dense>(r),
+                                [&](std::size_t j) -> auto& { return work_.k[j]; });
+            });
         }
         for (std::size_t n = 0; n < nodes_.size(); ++n) {
             nodes_[n] = step.from;
