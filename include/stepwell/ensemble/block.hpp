@@ -90,7 +90,9 @@ private:
 
     template <class Iterator, std::size_t... I>
     static Rows gather_quarter(Iterator first, std::index_sequence<I...> /*rows*/) {
-        const auto scalar = [](const auto& member, std::size_t kind) { return reinterpret_cast<const T*>(&member)[kind]; };
+        const auto scalar = [](const auto& member, std::size_t kind) {
+            return reinterpret_cast<const T*>(&member)[kind];
+        };
         const auto row = [&]<std::size_t... L>(std::size_t kind, std::index_sequence<L...> /*lanes*/) {
             return typename Register::register_type{scalar(first[std::ptrdiff_t{L}], kind)...};
         };
