@@ -48,10 +48,7 @@ void play(viewer::Window& window, int frames) {
         throw std::runtime_error("the run ended early, so there was nothing to measure");
 }
 
-void frame_time(std::string_view example, const viewer::Opening& opening) {
-    viewer::Window window(four_methods_for_an_hour(example), opening);
-    window.show();
-    play(window, 20 * frames_a_second); // the trails and plots are full
+void time_frames(viewer::Window& window, const std::string& what) {
     std::vector<double> times(200);
     for (double& time : times) {
         const auto start = std::chrono::steady_clock::now();
@@ -61,11 +58,25 @@ void frame_time(std::string_view example, const viewer::Opening& opening) {
     }
     std::ranges::sort(times);
     const double slow = times[times.size() * 95 / 100];
-    report_figure(
-        fmt::format("A frame of `view {}`, four panes, {} x {}", example, opening.width, opening.height),
-        fmt::format("{} median, {} at the 95th percentile", duration_text(times[times.size() / 2]),
-                    duration_text(slow)),
-        "16.7 ms", slow <= frame_seconds);
+    report_figure(fmt::format("A frame of {}, {} x {}", what, window.width(), window.height()),
+                  fmt::format("{} median, {} at the 95th percentile", duration_text(times[times.size() / 2]),
+                              duration_text(slow)),
+                  "16.7 ms", slow <= frame_seconds);
+}
+
+void frame_time(std::string_view example, const viewer::Opening& opening) {
+    viewer::Window window(four_methods_for_an_hour(example), opening);
+    window.show();
+    play(window, 20 * frames_a_second); // the trails and plots are full
+    time_frames(window, fmt::format("`view {}`, four panes", example));
+}
+
+/// As the example is set up, from its second second on.
+void crowd_frame_time(std::string_view example, const viewer::Choices& choices, std::string_view size) {
+    viewer::Window window({model::load_example(example), choices}, {});
+    window.show();
+    play(window, frames_a_second);
+    time_frames(window, fmt::format("`view {}`, {}", example, size));
 }
 
 void memory_over_an_hour() {

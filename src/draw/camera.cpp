@@ -12,6 +12,8 @@ Bounds framed_bounds(const Scene& scene, Bounds bounds) {
         bounds[0] = {range->low, range->high};
     if (const auto& range = scene.parts().y_range)
         bounds[1] = {range->low, range->high};
+    if (const auto& range = scene.parts().z_range)
+        bounds[2] = {range->low, range->high};
     const double size = size_of(bounds);
     const bool in_space = scene.parts().dimensions == 3;
     for (Extent& side : bounds) {

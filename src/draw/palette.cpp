@@ -67,6 +67,22 @@ Color mixed(Color from, Color to, double fraction) {
     return {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
 }
 
+// Viridis (van der Walt and Smith), from nine samples: lightness rises evenly, for colour-blind eyes too.
+Color viridis(double fraction) {
+    constexpr auto stops = std::to_array<Color>({{68, 1, 84},
+                                                 {71, 45, 123},
+                                                 {59, 82, 139},
+                                                 {44, 114, 142},
+                                                 {33, 145, 140},
+                                                 {40, 174, 128},
+                                                 {94, 201, 98},
+                                                 {173, 220, 48},
+                                                 {253, 231, 37}});
+    const double position = std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
+    const std::size_t index = std::min(static_cast<std::size_t>(position), stops.size() - 2);
+    return mixed(stops.at(index), stops.at(index + 1), position - static_cast<double>(index));
+}
+
 Color lightened(Color color, double fraction) {
     return mixed(color, {255, 255, 255}, fraction);
 }

@@ -20,6 +20,9 @@ Style apart_from(std::span<const Style> taken, Style style);
 /// For series that aren't methods.
 Style nth_style(std::size_t index);
 
+/// The colours of a scale, from 0 to 1.
+Color viridis(double fraction);
+
 /// Mixed with this fraction of white.
 Color lightened(Color color, double fraction);
 

@@ -1,12 +1,11 @@
 #include "draw/plot_choice.hpp"
+#include "model/indexed_curves.hpp"
 #include "model/suggestions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <set>
 
 namespace stepwell::draw {
@@ -21,8 +20,8 @@ constexpr std::size_t most_curves = 4;
 constexpr std::size_t most_output_plots = 8;
 
 model::Coordinate coordinate_of(const Model& model, std::size_t column) {
-    const model::Column& found = model.columns[column];
-    return {.label = found.name(), .node = found.node, .unit = found.unit};
+    const model::Column found = model.columns[column];
+    return {.label = found.name(), .node = found.node, .unit = found.unit, .column = column};
 }
 
 /// Time has no node: `RunPlots` takes it from the row.
@@ -42,8 +41,8 @@ std::vector<const Group*> leading_states(const Model& model) {
     const Group& lead = model.groups[leading_group(model)];
     std::vector<const Group*> alike;
     for (const Group& group : model.groups) {
-        if (group.kind == lead.kind && group.held == lead.held && group.width == lead.width &&
-            group.unit.text == lead.unit.text && alike.size() < most_curves) {
+        if (group.kind == lead.kind && group.held == lead.held && group.domain.indices.empty() &&
+            group.width == lead.width && group.unit.text == lead.unit.text && alike.size() < most_curves) {
             alike.push_back(&group);
         }
     }
@@ -85,9 +84,28 @@ Plot error_plot(const Model& model) {
     return {.name = "error", .kind = Plot::Kind::error, .curves = {curve}, .log = true};
 }
 
+Plot indexed_plot(const Model& model, std::size_t group, std::string name, Plot::Kind kind) {
+    Plot plot{.name = std::move(name), .kind = kind};
+    model::add_indexed_curves(plot, model, group);
+    return plot;
+}
+
 void add_plot(std::vector<Plot>& plots, Plot plot) {
     if (!plot.curves.empty() && std::ranges::find(plots, plot.name, &Plot::name) == plots.end())
         plots.push_back(std::move(plot));
+}
+
+void add_other_indexed_plots(std::vector<Plot>& plots, const Model& model) {
+    const std::size_t limit = plots.size() + most_curves;
+    for (std::size_t i = 0; i < model.groups.size() && plots.size() < limit; ++i) {
+        const Group& group = model.groups[i];
+        if (i != leading_group(model) && group.kind != Group::Kind::velocity && group.components == 1 &&
+            !group.domain.indices.empty()) {
+            Plot plot = plot_across(model, i);
+            plot.name = group.name;
+            add_plot(plots, std::move(plot));
+        }
+    }
 }
 
 std::vector<Plot> file_plots(const Model& model, bool has_reference) {
@@ -102,53 +120,60 @@ std::size_t leading_group(const Model& model) {
     return model.integrated.empty() ? 0 : model.columns[model.integrated.front().column].group;
 }
 
-double distance_in(const Group& group, std::span<const double> row, std::span<const double> reference) {
-    if (reference.empty())
-        return std::numeric_limits<double>::quiet_NaN();
-    const auto gap = [&](std::size_t i) {
-        return i < group.width ? row[group.first + i] - reference[group.first + i] : 0;
-    };
-    const double length = std::sqrt(gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2));
-    const bool squares_fit = std::isnan(length) || (length > 1e-150 && length < 1e150);
-    return squares_fit ? length : std::hypot(gap(0), gap(1), gap(2));
+Plot plot_across(const Model& model, std::size_t group) {
+    return model.groups[group].domain.indices.size() > 1
+               ? indexed_plot(model, group, "field", Plot::Kind::field)
+               : indexed_plot(model, group, "profile", Plot::Kind::profile);
 }
 
 std::vector<Plot> default_plots(const Model& model, bool has_reference) {
     std::vector<Plot> plots;
-    add_plot(plots, path_plot(model));
-    add_plot(plots, values_plot(model));
+    const std::size_t lead = leading_group(model);
+    const bool indexed = !model.groups[lead].domain.indices.empty();
+    if (!indexed) {
+        add_plot(plots, path_plot(model));
+    } else if (model.groups[lead].components > 1) {
+        add_plot(plots, indexed_plot(model, lead, "path", Plot::Kind::path));
+    } else {
+        add_plot(plots, plot_across(model, lead));
+        add_plot(plots, indexed_plot(model, lead, "field", Plot::Kind::field));
+    }
+    add_plot(plots, indexed ? indexed_plot(model, lead, "values", Plot::Kind::values) : values_plot(model));
     if (has_reference)
         add_plot(plots, error_plot(model));
     const std::size_t limit = plots.size() + most_output_plots;
     for (const bool conserved : {true, false}) {
         for (const Group& group : model.groups) {
-            if (group.kind == Group::Kind::output && group.width == 1 && group.conserved == conserved &&
-                plots.size() < limit) {
+            if (group.kind == Group::Kind::output && group.width == 1 && group.domain.indices.empty() &&
+                group.conserved == conserved && plots.size() < limit) {
                 add_plot(plots, {.name = group.name, .curves = {over_time(model, group.first)}});
             }
         }
     }
-    add_plot(plots, phase_plot(model));
+    add_other_indexed_plots(plots, model);
+    if (!indexed)
+        add_plot(plots, phase_plot(model));
     return plots;
 }
 
 std::string omission_from(const Model& model, const Plot& plot) {
     std::set<std::size_t> all;
     std::set<std::size_t> shown;
-    for (const model::Column& column : model.columns) {
-        const Group& group = model.groups[column.group];
+    for (const Group& group : model.groups) {
         if (group.kind == Group::Kind::output || group.held)
             continue;
         all.insert(group.owner);
+        const auto is_in_group = [&group](const model::Coordinate& side) {
+            return side.column && *side.column >= group.first && *side.column < group.first + group.width;
+        };
         if (std::ranges::any_of(plot.curves, [&](const Curve& curve) {
-                return curve.y.node == column.node ||
-                       (plot.kind == Plot::Kind::phase && curve.x.node == column.node);
-            })) {
+                return is_in_group(curve.y) || is_in_group(curve.x);
+            }))
             shown.insert(group.owner);
-        }
     }
-    if (shown.empty() || shown == all || std::ranges::count(model.plots, plot.name, &Plot::name) > 0)
-        return "";
+    if (!plot.note.empty() || shown.empty() || shown == all || plot.spans_indices() ||
+        std::ranges::count(model.plots, plot.name, &Plot::name) > 0)
+        return plot.note;
     return fmt::format("(shows {} of {} states)", shown.size(), all.size());
 }
 

@@ -77,6 +77,28 @@ Extent extent_without_explosions(const Figure& figure, const Direction& along) {
     return tame;
 }
 
+Range range_along(const Figure& figure, const Direction& along) {
+    if (const auto& given = along.axis->range; given && given->low < given->high &&
+                                               std::isfinite(given->high - given->low) &&
+                                               (!along.axis->log || given->low > 0)) {
+        return *given;
+    }
+    Extent extent = extent_without_explosions(figure, along);
+    for (const Guide& guide : figure.guides)
+        if (guide.at == along.guides)
+            include_shown(extent, *along.axis, guide.value);
+    if (figure.field && !((*figure.field).*along.cells).empty()) {
+        extent.include(extent_of_cells((*figure.field).*along.cells));
+        return with_margin(extent, false, 0);
+    }
+    Range range = with_margin(extent, along.axis->log, along.coordinate == &Point::x ? 0.02 : 0.05);
+    if (extent.low == 0 && !figure.series.empty() && figure.series.front().shape == Shape::bars)
+        range.low = 0;
+    return range;
+}
+
+} // namespace
+
 Range with_margin(Extent extent, bool log, double margin) {
     if (extent.empty())
         return log ? Range{0.1, 10} : Range{0, 1};
@@ -92,30 +114,11 @@ Range with_margin(Extent extent, bool log, double margin) {
     return {extent.low - room, extent.high + room};
 }
 
-Range range_along(const Figure& figure, const Direction& along) {
-    if (const auto& given = along.axis->range; given && given->low < given->high &&
-                                               std::isfinite(given->high - given->low) &&
-                                               (!along.axis->log || given->low > 0)) {
-        return *given;
-    }
-    Extent extent = extent_without_explosions(figure, along);
-    for (const Guide& guide : figure.guides)
-        if (guide.at == along.guides)
-            include_shown(extent, *along.axis, guide.value);
-    if (figure.field && !((*figure.field).*along.cells).empty()) {
-        const std::vector<double>& centres = (*figure.field).*along.cells;
-        const std::size_t inner = centres.size() > 1 ? 1 : 0;
-        extent.include(centres.front() - (centres[inner] - centres.front()) / 2);
-        extent.include(centres.back() + (centres.back() - centres[centres.size() - 1 - inner]) / 2);
-        return with_margin(extent, false, 0);
-    }
-    Range range = with_margin(extent, along.axis->log, along.coordinate == &Point::x ? 0.02 : 0.05);
-    if (extent.low == 0 && !figure.series.empty() && figure.series.front().shape == Shape::bars)
-        range.low = 0;
-    return range;
+Extent extent_of_cells(std::span<const double> centres) {
+    const std::size_t inner = centres.size() > 1 ? 1 : 0;
+    return {centres.front() - (centres[inner] - centres.front()) / 2,
+            centres.back() + (centres.back() - centres[centres.size() - 1 - inner]) / 2};
 }
-
-} // namespace
 
 Ranges ranges_of(const Figure& figure) {
     return {range_along(figure, {&figure.x, &Point::x, Guide::At::x, &Field::x}),

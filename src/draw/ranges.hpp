@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 namespace stepwell::draw {
 
@@ -29,6 +30,11 @@ struct Extent {
     [[nodiscard]] double middle() const { return empty() ? 0 : low / 2 + high / 2; }
     [[nodiscard]] double magnitude() const { return empty() ? 0 : std::max(std::abs(low), std::abs(high)); }
 };
+
+/// Finite and not empty, with this fraction of room at each end.
+Range with_margin(Extent extent, bool log, double margin);
+/// What cells with these centres cover. There must be some.
+Extent extent_of_cells(std::span<const double> centres);
 
 struct Ranges {
     Range x;

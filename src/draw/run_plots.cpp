@@ -6,6 +6,8 @@
 #include "draw/render.hpp"
 #include "draw/run_recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -104,7 +106,13 @@ bool is_scattered(const std::vector<Point>& points) {
     return leaps > points.size() / 50;
 }
 
-Series series_of(const RunRecorder::Track& track, const model::Plot& plot) {
+Series series_of(const RunRecorder& recorder, std::size_t index, const model::Plot& plot) {
+    const RunRecorder::Track& track = recorder.tracks()[index];
+    if (track.snapshots) { // where a path's elements all are
+        std::vector<Snapshot> last = track.snapshots->all(recorder.latest());
+        return {.shape = Shape::points,
+                .points = last.empty() ? std::vector<Point>() : std::move(last.back().points)};
+    }
     Series series{.points = track.line.points(), .marks = track.marks.points()};
     const AxisUnits units = units_of(plot);
     for (std::vector<Point>* points : {&series.points, &series.marks})
@@ -144,20 +152,94 @@ bool needs_log_time(const Series& series) {
 
 struct RunPlots::Recording {
     const model::Model* model;
+    TimeSpan span;
     std::vector<model::Plot> plots;
     std::size_t capacity;
     RecordedRun reference;
     std::vector<RecordedRun> runs{};
 
+    [[nodiscard]] std::string time_label(double t) const;
+    void add_profiles(Figure& figure, const model::Plot& plot, const RecordedRun& run,
+                      std::size_t first_track) const;
+    void add_field(Figure& figure, const model::Plot& plot, std::size_t track) const;
     void add_runs(Figure& figure, const model::Plot& plot, std::size_t first_track) const;
     void add_reference(Figure& figure, const model::Plot& plot, std::size_t first_track) const;
 };
+
+std::string RunPlots::Recording::time_label(double t) const {
+    const std::string& unit = model->shown_time.text;
+    return fmt::format("t = {:.4g}{}{}", model->shown_time.shown(t), unit.empty() ? "" : " ", unit);
+}
+
+/// Alone, a run's colours tell the times apart. Among others it keeps its colour, and earlier times are
+/// paler.
+void RunPlots::Recording::add_profiles(Figure& figure, const model::Plot& plot, const RecordedRun& run,
+                                       std::size_t first_track) const {
+    const bool is_reference = &run == &reference;
+    const bool alone = runs.size() == 1 && !is_reference;
+    for (std::size_t c = 0; c < plot.curves.size(); ++c) {
+        std::vector<Snapshot> snapshots =
+            run.recorder.tracks()[first_track + c].snapshots->all(run.recorder.latest());
+        for (std::size_t k = 0; k < snapshots.size(); ++k) {
+            const bool last = k + 1 == snapshots.size();
+            const double age =
+                last ? 0 : 1 - static_cast<double>(k) / static_cast<double>(snapshots.size() - 1);
+            Series series{.style = run.style,
+                          .shape = plot.points ? Shape::points : Shape::line,
+                          .points = std::move(snapshots[k].points),
+                          .reference = is_reference,
+                          .quantity = c};
+            if (!is_reference) {
+                series.style = {alone ? viridis(0.85 * age) : lightened(run.style.color, 0.7 * age),
+                                static_cast<Dash>((run.variant + c) % 4)};
+            }
+            if (!is_reference && !plot.colors.empty())
+                series.style.color = color_of(plot.colors[figure.series.size() % plot.colors.size()]);
+            if (alone && c == 0)
+                series.name = time_label(snapshots[k].t);
+            else if (last && c == 0)
+                series.name = run.label + (is_reference ? "" : ", up to " + time_label(snapshots[k].t));
+            if (last && plot.curves.size() > 1 && !is_reference)
+                series.name += (c == 0 ? ": " : "") + plot.curves[c].label;
+            figure.series.push_back(std::move(series));
+        }
+    }
+}
+
+/// Of the first run.
+void RunPlots::Recording::add_field(Figure& figure, const model::Plot& plot, std::size_t track) const {
+    const model::Curve& curve = plot.curves.front();
+    const RunRecorder& recorder = runs.front().recorder;
+    const Snapshots& snapshots = *recorder.tracks()[track].snapshots;
+    if (recorder.latest().row.empty())
+        return;
+    const Axis colors = figure.y;
+    figure.note = runs.front().label;
+    if (curve.domain.indices.size() > 1) {
+        Figure map = field_figure(curve, snapshots.values(recorder.latest()));
+        figure.y = std::move(map.y);
+        figure.field = std::move(map.field);
+        figure.equal_aspect = map.equal_aspect;
+        figure.note += ", " + time_label(recorder.latest().t);
+    } else {
+        std::vector<Snapshot> rows = snapshots.all(recorder.latest());
+        std::ranges::sort(rows, {}, &Snapshot::t);
+        figure.y = {.name = "t", .unit = model->shown_time.text};
+        Field& field = figure.field.emplace(Field{.value = colors});
+        std::ranges::transform(rows.front().points, std::back_inserter(field.x), &Point::x);
+        for (const Snapshot& row : rows) {
+            field.y.push_back(model->shown_time.shown(row.t));
+            std::ranges::transform(row.points, std::back_inserter(field.cells), &Point::y);
+        }
+    }
+    figure.field->value.range = colors.range;
+}
 
 void RunPlots::Recording::add_runs(Figure& figure, const model::Plot& plot, std::size_t first_track) const {
     const bool several_curves = plot.curves.size() > 1;
     for (const RecordedRun& run : runs) {
         for (std::size_t c = 0; c < plot.curves.size(); ++c) {
-            Series series = series_of(run.recorder.tracks()[first_track + c], plot);
+            Series series = series_of(run.recorder, first_track + c, plot);
             series.quantity = c;
             series.name = run.label;
             series.style = run.style;
@@ -177,7 +259,7 @@ void RunPlots::Recording::add_runs(Figure& figure, const model::Plot& plot, std:
 void RunPlots::Recording::add_reference(Figure& figure, const model::Plot& plot,
                                         std::size_t first_track) const {
     for (std::size_t c = 0; c < plot.curves.size(); ++c) {
-        Series series = series_of(reference.recorder.tracks()[first_track + c], plot);
+        Series series = series_of(reference.recorder, first_track + c, plot);
         series.name = c == 0 ? reference.label : "";
         series.style = reference.style;
         series.reference = true;
@@ -194,17 +276,18 @@ std::vector<std::string> plot_names(const model::Model& model, bool has_referenc
     return names;
 }
 
-RunPlots::RunPlots(const model::Model& model, bool has_reference, std::string_view which)
-    : RunPlots(model, chosen_plots(model, has_reference, which), points_for_a_file) {
+RunPlots::RunPlots(const model::Model& model, TimeSpan span, bool has_reference, std::string_view which)
+    : RunPlots(model, span, chosen_plots(model, has_reference, which), points_for_a_file) {
     for (const model::Plot& plot : recording_->plots)
         if (plot.size)
             check_size((*plot.size)[0], (*plot.size)[1]);
 }
 
-RunPlots::RunPlots(const model::Model& model, std::vector<model::Plot> plots, std::size_t capacity) {
-    RecordedRun reference{"", "reference", reference_style, {model, plots, {}, capacity}};
-    recording_ =
-        std::make_unique<Recording>(Recording{&model, std::move(plots), capacity, std::move(reference)});
+RunPlots::RunPlots(const model::Model& model, TimeSpan span, std::vector<model::Plot> plots,
+                   std::size_t capacity) {
+    RecordedRun reference{"", "reference", reference_style, {model, plots, span, {}, capacity}};
+    recording_ = std::make_unique<Recording>(
+        Recording{&model, span, std::move(plots), capacity, std::move(reference)});
 }
 
 RunPlots::RunPlots(RunPlots&& other) noexcept = default;
@@ -221,7 +304,7 @@ std::size_t RunPlots::add_run(std::string_view method, std::string label,
     all.runs.push_back({std::string(method),
                         label.empty() ? std::string(method) : std::move(label),
                         apart_from(taken, method_style(method, variant)),
-                        {*all.model, all.plots, overrides, all.capacity},
+                        {*all.model, all.plots, all.span, overrides, all.capacity},
                         variant});
     if (all.runs.size() == 1 && !overrides.empty())
         all.reference.recorder = all.runs.front().recorder;
@@ -257,6 +340,14 @@ std::span<const model::Plot> RunPlots::plots() const {
     return recording_->plots;
 }
 
+std::vector<double> RunPlots::times_needed(std::span<const model::Override> overrides) const {
+    const Recording& all = *recording_;
+    if (all.plots.size() != 1 || !all.plots.front().spans_indices())
+        return {};
+    return snapshot_times(*all.model, all.plots.front(), all.span,
+                          model::parameter_values(*all.model, overrides));
+}
+
 Figure RunPlots::figure(std::size_t index) const {
     const Recording& all = *recording_;
     const model::Plot& plot = all.plots.at(index);
@@ -264,6 +355,17 @@ Figure RunPlots::figure(std::size_t index) const {
     for (const model::Plot& earlier : plots().first(index))
         first_track += earlier.curves.size();
     Figure figure = empty_figure(*all.model, plot);
+    if (plot.kind == model::Plot::Kind::field && !all.runs.empty())
+        all.add_field(figure, plot, first_track);
+    if (plot.kind == model::Plot::Kind::profile) {
+        figure.note = all.runs.size() == 1 ? all.runs.front().label + ":" : "";
+        for (const RecordedRun& run : all.runs)
+            all.add_profiles(figure, plot, run, first_track);
+        if (plot.frame)
+            all.add_profiles(figure, plot, all.reference, first_track);
+    }
+    if (plot.spans_indices())
+        return figure;
     all.add_runs(figure, plot, first_track);
     if (all.runs.empty() || !plot.frame)
         return figure;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "draw/figure.hpp"
+#include "draw/snapshots.hpp"
 #include "model/model.hpp"
 
 #include <cstddef>
@@ -24,9 +25,9 @@ class RunPlots {
 public:
     /// Records only the plot named `which`, if given, which may also be a default one: throws
     /// model::InputError, listing the names, if there is none such. The model must outlive this.
-    RunPlots(const model::Model& model, bool has_reference, std::string_view which = {});
+    RunPlots(const model::Model& model, TimeSpan span, bool has_reference, std::string_view which = {});
     /// Records these plots, with at most `capacity` points a curve.
-    RunPlots(const model::Model& model, std::vector<model::Plot> plots, std::size_t capacity);
+    RunPlots(const model::Model& model, TimeSpan span, std::vector<model::Plot> plots, std::size_t capacity);
     RunPlots(RunPlots&& other) noexcept;
     RunPlots& operator=(RunPlots&& other) noexcept;
     RunPlots(const RunPlots&) = delete;
@@ -49,6 +50,9 @@ public:
     void add_reference_row(double t, std::span<const double> row);
     /// Its legend: "exact", "numerical reference". The default is "reference".
     void name_reference(std::string label);
+
+    /// If the one plot is a profile or a field, the only times at which it needs rows, in order; else empty.
+    [[nodiscard]] std::vector<double> times_needed(std::span<const model::Override> overrides) const;
 
     /// In the order of `plot_names`.
     [[nodiscard]] std::vector<Figure> figures() const;

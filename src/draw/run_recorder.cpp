@@ -1,6 +1,6 @@
 #include "draw/run_recorder.hpp"
 
-#include "draw/plot_choice.hpp"
+#include "draw/group_sizes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,12 +8,21 @@
 namespace stepwell::draw {
 namespace {
 
+/// Whether its x and its y come from nodes, row by row.
+std::array<bool, 2> computed_sides(const model::Plot& plot, const model::Curve& curve) {
+    const bool traced = curve.domain.indices.empty() && plot.kind != model::Plot::Kind::error;
+    return {traced && !curve.x.column && !is_over_time(plot), traced && !curve.y.column};
+}
+
 std::vector<model::NodeId> plotted_nodes(std::span<const model::Plot> plots) {
     std::vector<model::NodeId> nodes;
     for (const model::Plot& plot : plots) {
         for (const model::Curve& curve : plot.curves) {
-            nodes.push_back(is_over_time(plot) ? curve.y.node : curve.x.node);
-            nodes.push_back(curve.y.node);
+            const auto [x, y] = computed_sides(plot, curve);
+            if (x)
+                nodes.push_back(curve.x.node);
+            if (y)
+                nodes.push_back(curve.y.node);
         }
     }
     return nodes;
@@ -21,63 +30,69 @@ std::vector<model::NodeId> plotted_nodes(std::span<const model::Plot> plots) {
 
 } // namespace
 
-RunRecorder::RunRecorder(const model::Model& model, std::span<const model::Plot> plots,
+RunRecorder::RunRecorder(const model::Model& model, std::span<const model::Plot> plots, TimeSpan span,
                          std::span<const model::Override> overrides, std::size_t capacity)
     : evaluate_(model, plotted_nodes(plots), model::parameter_values(model, overrides)) {
+    const std::vector<double> parameters = model::parameter_values(model, overrides);
     for (const model::Plot& plot : plots) {
         std::optional<double> after;
-        if (plot.after) {
-            const std::vector<double> parameters = model::parameter_values(model, overrides);
+        if (plot.after)
             after = model::evaluate(model.graph, {&*plot.after, 1}, {.parameters = parameters}).front();
-        }
         for (const model::Curve& curve : plot.curves) {
             // A curve over time needs a few points a pixel column; one that winds about needs more.
             tracks_.push_back(
                 {.kind = plot.kind,
                  .group = curve.group ? &model.groups[*curve.group] : nullptr,
+                 .curve = &curve,
+                 .computed = computed_sides(plot, curve),
                  .line = Trace(is_over_time(plot) ? capacity : 2 * capacity, is_over_time(plot)),
                  .event = plot.event,
                  .after = after});
+            if (!curve.domain.indices.empty())
+                tracks_.back().snapshots.emplace(model, plot, curve, span, parameters, capacity);
         }
     }
 }
 
-Point RunRecorder::point_of(Track& track, double t, double x, double y) {
+Point RunRecorder::point_of(Track& track, double t, std::span<const double> row, const double*& computed) {
+    const double x = track.computed[0] ? *computed++ : row[track.curve->x.column.value_or(0)];
+    const double y = track.computed[1] ? *computed++ : row[track.curve->y.column.value_or(0)];
     using Kind = model::Plot::Kind;
     switch (track.kind) {
-    case Kind::values: break;
+    case Kind::values: return {t, y};
     case Kind::error: return {t, track.latest_error};
     case Kind::drift:
         track.first = track.first.value_or(y);
         return {t, *track.first == 0 ? y : y / *track.first};
-    case Kind::phase:
-    case Kind::section:
-    case Kind::path: return {x, y};
+    default: return {x, y};
     }
-    return {t, y};
 }
 
 void RunRecorder::add_row(double t, std::span<const double> row, std::span<const double> reference) {
-    const std::span<const double> values = evaluate_(t, row);
-    for (std::size_t i = 0; i < tracks_.size(); ++i) {
-        Track& track = tracks_[i];
+    const double* computed = evaluate_(t, row).data();
+    for (Track& track : tracks_) {
         if (track.kind == model::Plot::Kind::error) {
             track.latest_error = distance_in(*track.group, row, reference);
-            for (std::size_t k = 0; k < track.group->width && !reference.empty(); ++k) {
-                track.largest_truth =
-                    std::fmax(track.largest_truth, std::abs(reference[track.group->first + k]));
-            }
+            track.largest_truth = std::max(track.largest_truth, largest_in(*track.group, reference));
         }
-        if (track.kind != model::Plot::Kind::section)
-            track.line.add(point_of(track, t, values[2 * i], values[2 * i + 1]));
+        const Point point = point_of(track, t, row, computed);
+        if (track.snapshots)
+            track.snapshots->add_row(t, row);
+        else if (track.kind != model::Plot::Kind::section)
+            track.line.add(point);
+    }
+    if (std::ranges::any_of(tracks_, [](const Track& track) { return track.snapshots.has_value(); })) {
+        latest_.t = t;
+        latest_.row.assign(row.begin(), row.end());
     }
 }
 
 void RunRecorder::add_firing(std::size_t source, double t, std::span<const double> row) {
-    const std::span<const double> values = evaluate_(t, row);
-    for (std::size_t i = 0; i < tracks_.size(); ++i) {
-        Track& track = tracks_[i];
-        const Point point = point_of(track, t, values[2 * i], values[2 * i + 1]);
+    const double* computed = evaluate_(t, row).data();
+    for (Track& track : tracks_) {
+        if (track.snapshots)
+            continue;
+        const Point point = point_of(track, t, row, computed);
         if (track.kind != model::Plot::Kind::section)
             track.marks.add(point);
         if (track.kind != model::Plot::Kind::error && source == track.event.value_or(source) &&

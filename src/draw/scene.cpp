@@ -1,15 +1,45 @@
 #include "draw/scene.hpp"
 
+#include <stepwell/clock.hpp>
+
 #include <algorithm>
 #include <cmath>
 
 namespace stepwell::draw {
 
+namespace {
+
+std::size_t items_in(const auto& parts) {
+    std::size_t count = 0;
+    for (const auto& part : parts)
+        count += part.domain.count();
+    return count;
+}
+
+/// Calls `visit` with the position of each body and cell.
+void each_position(const Pose& pose, std::invocable<const Position&> auto visit) {
+    for (const Ball& body : pose.bodies)
+        visit(body.at);
+    for (const double cell : pose.cells)
+        visit(Position{0, cell, 0});
+}
+
+} // namespace
+
+Pose Scene::pose(double t, const std::vector<double>& before, const std::vector<double>& after,
+                 double weight) {
+    return weight < 1 && before.size() == after.size() ? pose(t, blend(before, after, weight))
+                                                       : pose(t, after);
+}
+
 Pose Scene::pose(double t, std::span<const double> row) {
+    if (read_cells_)
+        return {.cells = (*read_cells_)(t, row)};
     auto value = (*evaluate_)(t, row).begin();
     const auto next_position = [&value] { return Position{*value++, *value++, *value++}; };
-    Pose pose{std::vector<Ball>(parts_.discs.size()), std::vector<Link>(parts_.rods.size()),
-              std::vector<Link>(parts_.springs.size()), std::vector<Ball>(parts_.bodies.size()), barriers_};
+    Pose pose{std::vector<Ball>(items_in(parts_.discs)), std::vector<Link>(items_in(parts_.rods)),
+              std::vector<Link>(items_in(parts_.springs)), std::vector<Ball>(items_in(parts_.bodies)),
+              barriers_};
     for (std::vector<Ball>* balls : {&pose.discs, &pose.bodies})
         for (Ball& ball : *balls)
             ball = {next_position(), std::abs(*value++)};
@@ -47,6 +77,9 @@ void include(Bounds& bounds, const Ball& ball) {
 }
 
 void include(Bounds& bounds, const Pose& pose) {
+    for (const double cell : pose.cells)
+        if (std::abs(cell) < 1e150)
+            bounds[1].include(cell);
     for (const Ball& body : pose.bodies)
         include(bounds, body);
     for (const std::vector<Link>* links : {&pose.rods, &pose.springs}) {
@@ -55,6 +88,31 @@ void include(Bounds& bounds, const Pose& pose) {
             include(bounds, Ball{link.to});
         }
     }
+}
+
+double reach_of(const Pose& pose, const Position& from) {
+    double reach = 0;
+    each_position(pose, [&](const Position& at) {
+        for (const double gap : moved(at, -1, from))
+            reach = std::isnan(gap) ? HUGE_VAL : std::max(reach, std::abs(gap));
+    });
+    return reach;
+}
+
+bool stays_near(const Pose& pose, const Bounds& motion, bool stretched) {
+    Bounds allowed;
+    for (std::size_t axis = 0; axis < motion.size(); ++axis) {
+        const Extent& side = motion.at(axis);
+        const double room = 0.45 * (stretched ? side.span() : size_of(motion));
+        allowed.at(axis) =
+            side.empty() && axis != 1 ? Extent{0, 0} : Extent{side.low - room, side.high + room};
+    }
+    bool near = true;
+    each_position(pose, [&](const Position& at) {
+        for (std::size_t axis = 0; axis < at.size(); ++axis)
+            near = near && at[axis] >= allowed[axis].low && at[axis] <= allowed[axis].high;
+    });
+    return near;
 }
 
 Position middle_of(const Bounds& bounds) {

@@ -1,10 +1,12 @@
 // What a scenario looks like at one instant: its [scene], or one that suits the shape of its state.
 #pragma once
 
+#include "draw/elements.hpp"
 #include "draw/ranges.hpp"
 #include "model/model.hpp"
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -35,13 +37,14 @@ struct Barrier {
     Position second{}; ///< the plane's normal, or the other end
 };
 
-/// In the order of `Scene::parts`.
+/// In the order of `Scene::parts`, and of each part's elements.
 struct Pose {
     std::vector<Ball> discs;
     std::vector<Link> rods;
     std::vector<Link> springs;
     std::vector<Ball> bodies;
     std::vector<Barrier> barriers;
+    std::vector<double> cells{}; ///< if the scene is a plot. Their bounds are those of y
 };
 
 struct SceneAxis {
@@ -62,8 +65,14 @@ public:
     /// itself, so it streams along this axis.
     [[nodiscard]] std::optional<std::size_t> stream_axis() const { return stream_axis_; }
 
+    /// The profile or field that stands for the scene, if the state is an indexed scalar. There are then no
+    /// parts.
+    [[nodiscard]] const std::optional<model::Plot>& plot() const { return plot_; }
+
     /// `row` holds the model's columns.
     Pose pose(double t, std::span<const double> row);
+    /// This fraction of the way from one row to another.
+    Pose pose(double t, const std::vector<double>& before, const std::vector<double>& after, double weight);
     /// Widens the bounds of a motion to the scenery near it.
     void include_scenery(Bounds& bounds, const Pose& pose) const;
 
@@ -76,11 +85,28 @@ private:
     bool stretched_ = false;
     std::optional<std::size_t> stream_axis_;
     std::optional<model::RowEvaluator> evaluate_;
+    std::optional<model::Plot> plot_;
+    std::optional<ElementReader> read_cells_;
 };
 
+/// Calls `visit(part, its items)` for each of a scene's entries.
+template <class Part, class Item>
+void each_part(const std::vector<Part>& parts, const std::vector<Item>& items,
+               std::invocable<const Part&, std::span<const Item>> auto visit) {
+    std::size_t first = 0;
+    for (const Part& part : parts) {
+        visit(part, std::span(items).subspan(first, part.domain.count()));
+        first += part.domain.count();
+    }
+}
+
 void include(Bounds& bounds, const Ball& ball);
-/// The bodies, and the ends of rods and springs.
+/// The bodies, the ends of rods and springs, and the cells.
 void include(Bounds& bounds, const Pose& pose);
+/// How far the pose's furthest body is from a point, along any one axis. Infinite if one is lost.
+double reach_of(const Pose& pose, const Position& from);
+/// Whether showing these bodies too would leave the motion a good part of the pane.
+bool stays_near(const Pose& pose, const Bounds& motion, bool stretched);
 Position middle_of(const Bounds& bounds);
 /// The longest side.
 double size_of(const Bounds& bounds);

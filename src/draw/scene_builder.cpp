@@ -1,4 +1,5 @@
 // Completes a scene: bodies where the file names none, and the contacts' obstacles.
+#include "draw/plot_choice.hpp"
 #include "draw/scene.hpp"
 
 #include <algorithm>
@@ -19,10 +20,12 @@ public:
             choose_bodies();
         else if (parts.bodies.size() == 1)
             name_axes_after(parts.bodies.front());
+        if (scene_.plot_)
+            return;
         for (const model::Contact& contact : model_.contacts)
             add_obstacle(contact);
         find_stream_axis();
-        scene_.evaluate_.emplace(model_, nodes_of_pose(), parameters_);
+        scene_.evaluate_.emplace(model_, batches_of_pose(), parameters_);
     }
 
 private:
@@ -42,10 +45,15 @@ private:
 
     /// A coordinate that is simply a column goes by its name.
     void name_axes_after(const model::Scene::Ball& body) {
+        const std::array<SceneAxis, 3> unnamed = scene_.axes_;
         for (std::size_t axis = 0; axis < body.at.size(); ++axis) {
-            const auto column = std::ranges::find(model_.columns, body.at.at(axis), &model::Column::node);
-            if (column != model_.columns.end())
-                scene_.axes_.at(axis) = {(*column).name(), (*column).unit};
+            for (const model::Group& group : model_.groups) {
+                for (std::size_t i = group.first;
+                     i < group.first + group.width && group.domain.indices.empty(); ++i)
+                    if (model_.columns[i].node == body.at.at(axis) &&
+                        scene_.axes_.at(axis).name == unnamed.at(axis).name)
+                        scene_.axes_.at(axis) = {model_.columns[i].name(), group.unit};
+            }
         }
     }
 
@@ -63,11 +71,15 @@ private:
 
     void add_body(const State* state, model::ScenePoint at, bool labelled) {
         auto& bodies = scene_.parts_.bodies;
-        bodies.push_back({.at = at,
-                          .radius = state != nullptr && state->radius ? std::optional(state->radius->node())
-                                                                      : std::nullopt,
-                          .label = labelled ? state->name : "",
-                          .trail = bodies.size() < most_trails});
+        const model::Domain domain = state != nullptr ? state->domain : model::Domain{};
+        bodies.push_back(
+            {.at = at,
+             .radius =
+                 state != nullptr && state->radius ? std::optional(state->radius->node()) : std::nullopt,
+             .labels =
+                 labelled && domain.count() == 1 ? std::vector{state->name} : std::vector<std::string>(),
+             .trail = bodies.size() < most_trails && domain.count() <= model::Scene::most_trailed,
+             .domain = domain});
     }
 
     void choose_bodies() {
@@ -79,18 +91,35 @@ private:
         for (const State& state : model_.states) {
             const bool same_space = state.unit.dimension == lead.unit.dimension || !moves_in_space;
             if (state.kind == lead.kind && state.width == lead.width && same_space &&
-                alike.size() < most_bodies) {
+                (state.width > 1 || state.domain.indices.empty()) && alike.size() < most_bodies) {
                 alike.push_back(&state);
             }
         }
         if (lead.width > 1)
             place_vectors(alike);
+        else if (!lead.domain.indices.empty())
+            show_cells(lead);
         else if (!moves_in_space && alike.size() > 1)
             place_state_space(alike);
         else if (alike.size() == 1 && (lead.unit.text == "deg" || lead.unit.text == "rad"))
             place_pendulum(lead);
         else
             place_scalars(alike);
+    }
+
+    /// The file's first profile or field of two indices, or else the state's own. A scene of links needs
+    /// neither.
+    void show_cells(const State& state) {
+        if (!scene_.parts_.rods.empty() || !scene_.parts_.springs.empty())
+            return;
+        const auto own = std::ranges::find_if(model_.plots, [](const model::Plot& plot) {
+            return plot.kind == model::Plot::Kind::profile ||
+                   (plot.kind == model::Plot::Kind::field && plot.curves.front().domain.indices.size() > 1);
+        });
+        scene_.plot_ = own != model_.plots.end() ? *own : plot_across(model_, *model_.find_group(state.name));
+        const model::Curve& curve = scene_.plot_->curves.front();
+        scene_.read_cells_.emplace(model_, curve.y, curve.domain, parameters_);
+        scene_.parts_ = {};
     }
 
     void place_vectors(const States& states) {
@@ -108,7 +137,7 @@ private:
 
     /// Whether, at rest at the origin, it accelerates straight down y: gravity as games write it.
     [[nodiscard]] bool falls_along_y(const State& state) const {
-        if (!state.equation)
+        if (!state.equation || model_.graph.has_loops())
             return false;
         const std::vector<double> zeros(model_.integrated.size() + model_.held.size());
         const std::vector<double> pull = model::evaluate(
@@ -192,20 +221,18 @@ private:
     }
 
     /// In the order in which `Scene::pose` reads them.
-    [[nodiscard]] std::vector<model::NodeId> nodes_of_pose() const {
+    [[nodiscard]] std::vector<model::Batch> batches_of_pose() const {
         const model::Scene& parts = scene_.parts_;
-        std::vector<model::NodeId> nodes;
+        std::vector<model::Batch> batches;
         for (const auto* balls : {&parts.discs, &parts.bodies})
             for (const model::Scene::Ball& ball : *balls)
-                nodes.insert(nodes.end(), {ball.at[0], ball.at[1], ball.at[2], ball.radius.value_or(zero_)});
-        for (const auto* links : {&parts.rods, &parts.springs}) {
-            for (const model::Scene::Link& link : *links) {
-                nodes.insert(nodes.end(), link.from.begin(), link.from.end());
-                nodes.insert(nodes.end(), link.to.begin(), link.to.end());
-            }
-        }
-        nodes.insert(nodes.end(), barrier_nodes_.begin(), barrier_nodes_.end());
-        return nodes;
+                batches.push_back(
+                    {{ball.at[0], ball.at[1], ball.at[2], ball.radius.value_or(zero_)}, ball.domain.axes});
+        for (const auto* links : {&parts.rods, &parts.springs})
+            for (const auto& [from, to, color, domain] : *links)
+                batches.push_back({{from[0], from[1], from[2], to[0], to[1], to[2]}, domain.axes});
+        batches.push_back({barrier_nodes_});
+        return batches;
     }
 
     Scene& scene_;

@@ -13,6 +13,12 @@ struct Footprint {
     Position at{};
 };
 
+struct Trail {
+    std::size_t part = 0; ///< index into the scene's bodies
+    std::size_t body = 0; ///< index into a pose's
+    std::deque<Footprint> prints{};
+};
+
 /// Bounded: the oldest footprints and marks give way.
 class Trails {
 public:
@@ -22,13 +28,11 @@ public:
     /// Marks an event at one body.
     void mark(double age, const Position& at);
 
-    /// One for each body; empty for a body without a trail.
-    [[nodiscard]] const std::vector<std::deque<Footprint>>& paths() const { return paths_; }
+    [[nodiscard]] const std::vector<Trail>& paths() const { return paths_; }
     [[nodiscard]] const std::deque<Footprint>& marks() const { return marks_; }
 
 private:
-    std::vector<std::size_t> trailed_;
-    std::vector<std::deque<Footprint>> paths_;
+    std::vector<Trail> paths_;
     std::deque<Footprint> marks_;
 };
 

@@ -18,7 +18,7 @@ using testing::ElementsAre;
 /// Each of the file's methods, with the exact solution as the reference if it has one.
 std::vector<Figure> figures_of(const std::shared_ptr<const model::Model>& model,
                                std::string_view which = {}) {
-    RunPlots plots(*model, model->has_exact(), which);
+    RunPlots plots(*model, {0, *model->run.duration}, model->has_exact(), which);
     for (const std::string& method : model->run.methods) {
         const std::size_t index = plots.add_run(method);
         engine::Simulation run(engine::compile(model), {.method = find_method(method),
@@ -129,15 +129,15 @@ run = { method = "euler", step = "1 min", duration = "2 min", time_unit = "min" 
 
 TEST(DefaultPlots, AnUnknownNameOrAMissingReferenceIsExplained) {
     const auto model = model::load_text(thrown_ball);
-    EXPECT_THAT([&] { RunPlots(*model, true, "phaze"); },
+    EXPECT_THAT([&] { RunPlots(*model, {0, 1}, true, "phaze"); },
                 testing::ThrowsMessage<model::InputError>(testing::HasSubstr("'phase'")));
-    EXPECT_THAT([&] { RunPlots(*model, false, "error"); },
+    EXPECT_THAT([&] { RunPlots(*model, {0, 1}, false, "error"); },
                 testing::ThrowsMessage<model::InputError>(testing::HasSubstr("reference")));
 }
 
 TEST(DefaultPlots, ALongOrbitIsNotCrossedByFalseChords) {
     const auto model = model::load_text(thrown_ball);
-    RunPlots plots(*model, false, "path");
+    RunPlots plots(*model, {0, 1}, false, "path");
     plots.add_run("rk4");
     for (int i = 0; i < 1'000'000; ++i)
         plots.add_row(0, i, i, std::array{std::cos(0.1 * i), std::sin(0.1 * i), 0.0, 0.0, 0.0});

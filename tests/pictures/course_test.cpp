@@ -74,7 +74,7 @@ show = ["x", "t^2"]
 
 TEST(Section, HasAPointAtEachSettledFiringOfItsEvent) {
     const auto model = model::load_text(std::string(strobed) + "event = 'strobe'\nafter = 2.5");
-    draw::RunPlots plots(*model, false);
+    draw::RunPlots plots(*model, {0, 4}, false);
     plots.add_run("euler");
     engine::Simulation run(engine::compile(model),
                            {.method = find_method("euler"), .duration = 4.5, .step = 0.25});

@@ -46,6 +46,17 @@ TEST(Session, AnExplodingRunDoesNotWidenThePanesOfTheOthers) {
     }
 }
 
+TEST(Session, ALargeStateIsReadOutInThreeNumbersAndCanBeScrubbed) {
+    Session session({model::load_text("[state.u]\nfor = 'i in 1..1001'\nstart = 'i'\nrate = 1"),
+                     {{{"method", "euler"}, {"step", "0.25"}, {"duration", "1000"}}}});
+    go_to(session, 2200); // past a thinning of the checkpoints
+    go_to(session, 200);
+    EXPECT_THAT(said_by(session, 0), HasSubstr("least u: 51.00; mean: 551.00; greatest: 1051.00"));
+    EXPECT_THAT(said_by(session, 0), HasSubstr("no reference"));
+    EXPECT_EQ(session.scene().pose(50, session.world().runs()[0].now.row).cells.at(9), 60);
+    EXPECT_EQ(scalars_to_show(session.setup().model()).size(), 500U);
+}
+
 TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
     for (const std::string name : {"projectile", "bouncing-ball", "double-pendulum"}) {
         for (const bool single : {false, true}) {

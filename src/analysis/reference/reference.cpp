@@ -66,12 +66,12 @@ std::string_view name_of(ReferenceKind kind) {
 
 class Reference::Source {
 public:
-    Source(const Problem& problem, const engine::Settings& settings)
+    Source(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars)
         : model_(problem.model), start_(settings.start), end_(settings.start + settings.duration),
           direction_(settings.duration < 0 ? -1 : 1), time_(settings.start),
           row_(model_->columns.size(), unknown), own_error_(row_.size()),
           counts_(model_->events.size() + model_->contacts.size()) {
-        choose(with_swept_contacts(problem), settings);
+        choose(with_swept_contacts(problem), settings, most_scalars);
         advance_to(time_, UINT64_MAX);
     }
 
@@ -140,7 +140,7 @@ public:
 private:
     friend class Reference;
 
-    void choose(const Problem& problem, const engine::Settings& settings) {
+    void choose(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars) {
         if (problem.model->depends_on_step()) {
             notes_.emplace_back("there is no reference: the model depends on the step");
             return;
@@ -156,6 +156,12 @@ private:
             return;
         }
         was_exact_ = jumps_in(*model_, probe.firing_counts()) == 0 && exact_holds(problem, endless, settings);
+        if (model_->integrated.size() > most_scalars && !(was_exact_ && counts_.empty())) {
+            notes_.push_back(fmt::format(
+                "there is no reference: a numerical one of more than {} scalars would be too slow to follow",
+                most_scalars));
+            return;
+        }
         kind_ = was_exact_ ? ReferenceKind::exact : ReferenceKind::numerical;
         if (was_exact_)
             formula_ = std::move(probe);
@@ -279,8 +285,8 @@ private:
     std::optional<double> stop_time_;
 };
 
-Reference::Reference(const Problem& problem, const engine::Settings& settings)
-    : source_(std::make_unique<Source>(problem, settings)) {}
+Reference::Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars)
+    : source_(std::make_unique<Source>(problem, settings, most_scalars)) {}
 Reference::Reference(const Reference& other) : source_(std::make_unique<Source>(*other.source_)) {}
 Reference::Reference(Reference&& other) noexcept = default;
 Reference& Reference::operator=(const Reference& other) {

@@ -27,8 +27,9 @@ std::string_view name_of(ReferenceKind kind);
 class Reference {
 public:
     /// Reads only `start`, `duration`, `largest_step` and `max_steps` (if over 2 * 10^7) of the
-    /// settings, and always works in double.
-    Reference(const Problem& problem, const engine::Settings& settings);
+    /// settings, and always works in double. A model of more than `most_scalars` has a reference only if it
+    /// is exact throughout.
+    Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars = SIZE_MAX);
     Reference(const Reference& other);
     Reference(Reference&& other) noexcept;
     Reference& operator=(const Reference& other);

@@ -38,6 +38,13 @@ Ranges at_equal_aspect(Ranges ranges, const Rect& box) {
     return {around(ranges.x, box.width()), around(ranges.y, box.height())};
 }
 
+/// The same by narrowing the box, for a field, which fills it.
+Rect box_at_equal_aspect(const Ranges& ranges, const Rect& box) {
+    const double shape = (ranges.x.high - ranges.x.low) / (ranges.y.high - ranges.y.low);
+    return Rect::around(box.centre(), std::min(box.width(), box.height() * shape),
+                        std::min(box.height(), box.width() / shape));
+}
+
 } // namespace
 
 std::vector<Point> Axes::operator()(std::span<const Point> points) const {
@@ -61,7 +68,9 @@ Axes lay_out_axes(Canvas& canvas, const Figure& figure, Ranges ranges, const Rec
     for (int pass = 0; pass < 2; ++pass) {
         axes.box.right = std::max(axes.box.right, axes.box.left + 1);
         const bool equal = figure.equal_aspect && !figure.x.log && !figure.y.log;
-        axes.ranges = equal ? at_equal_aspect(ranges, axes.box) : ranges;
+        axes.ranges = equal && !figure.field ? at_equal_aspect(ranges, axes.box) : ranges;
+        if (equal && figure.field && pass == 1)
+            axes.box = box_at_equal_aspect(ranges, axes.box);
         axes.y_ticks = ticks_for(figure.y, axes.ranges.y, axes.box.height() / (1.9 * em));
         if (pass == 0)
             axes.box.left = area.left + 2.3 * em + std::max(widest_label(labels, axes.y_ticks), 1.5 * em);
@@ -99,7 +108,8 @@ void paint_axes(Canvas& canvas, const Figure& figure, const Axes& axes, const Re
     const Lettering titles{canvas, em, text};
     titles.draw({box.centre().x, box.bottom + 2.15 * em}, anchor::middle,
                 axis_title(figure.x, axes.x_ticks.exponent), box.width());
-    titles.draw_upward({area.left + 0.9 * em, std::min(box.centre().y + em, area.centre().y)},
+    titles.draw_upward({box.left - 1.4 * em - std::max(widest_label(labels, axes.y_ticks), 1.5 * em),
+                        std::min(box.centre().y + em, area.centre().y)},
                        axis_title(figure.y, axes.y_ticks.exponent), area.height());
 }
 

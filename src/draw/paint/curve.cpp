@@ -50,6 +50,24 @@ std::vector<Point> straightened(const std::vector<Point>& piece) {
     return fewer;
 }
 
+void draw_cut_disc(Canvas& canvas, const Rect& box, Circle disc, Color fill, const Pen& edge) {
+    // The corners crowd towards the box, so that a planet's edge is still round from close by.
+    constexpr int half_count = 80;
+    const auto [centre, radius] = disc;
+    const Point towards = box.centre() - centre;
+    const double facing = std::atan2(towards.y, towards.x);
+    const int sides = radius < 20 ? half_count / 8 : half_count;
+    std::vector<Point> polygon;
+    for (int i = -sides; i <= sides; ++i) {
+        const double fraction = static_cast<double>(i) / sides;
+        const double angle =
+            facing + std::numbers::pi * (radius > box.width() ? fraction * fraction * fraction : fraction);
+        polygon.push_back(centre + Point{std::cos(angle), std::sin(angle)} * radius);
+    }
+    canvas.fill_path(std::array{cut_to(polygon, box)}, fill);
+    draw_curve(canvas, polygon, box, edge);
+}
+
 } // namespace
 
 // Cohen and Sutherland's way: slide each end along the line, so that a far end costs the near one no
@@ -147,27 +165,15 @@ void draw_dots(Canvas& canvas, std::span<const Point> points, const Rect& box, d
     canvas.draw_circles(dots, color, {});
 }
 
-void draw_disc(Canvas& canvas, const Rect& box, Circle disc, Color fill, const Pen& edge) {
-    const auto [centre, radius] = disc;
-    if (box.inset(radius).contains(centre)) {
-        draw_circle(canvas, disc, fill, edge);
-        return;
-    }
-    if (!box.inset(-radius).contains(centre) || radius > 1e13)
-        return;
-    // The corners crowd towards the box, so that a planet's edge is still round from close by.
-    constexpr int half_count = 80;
-    const Point towards = box.centre() - centre;
-    const double facing = std::atan2(towards.y, towards.x);
-    std::vector<Point> polygon;
-    for (int i = -half_count; i <= half_count; ++i) {
-        const double fraction = static_cast<double>(i) / half_count;
-        const double angle =
-            facing + std::numbers::pi * (radius > box.width() ? fraction * fraction * fraction : fraction);
-        polygon.push_back(centre + Point{std::cos(angle), std::sin(angle)} * radius);
-    }
-    canvas.fill_path(std::array{cut_to(polygon, box)}, fill);
-    draw_curve(canvas, polygon, box, edge);
+void draw_discs(Canvas& canvas, const Rect& box, std::span<const Circle> discs, Color fill, const Pen& edge) {
+    std::vector<Circle> whole;
+    for (const Circle& disc : discs)
+        if (box.inset(disc.radius).contains(disc.centre))
+            whole.push_back(disc);
+        else if (box.inset(-disc.radius).contains(disc.centre) && disc.radius < 1e13)
+            draw_cut_disc(canvas, box, disc, fill, edge);
+    if (!whole.empty())
+        canvas.draw_circles(whole, fill, edge);
 }
 
 void draw_diamond(Canvas& canvas, Point at, double radius, Color color) {

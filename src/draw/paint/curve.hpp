@@ -26,8 +26,8 @@ void draw_circle(Canvas& canvas, Circle circle, Color fill, const Pen& edge = {}
 void draw_curve(Canvas& canvas, std::span<const Point> points, const Rect& box, const Pen& pen);
 /// Round dots, at most one a pixel.
 void draw_dots(Canvas& canvas, std::span<const Point> points, const Rect& box, double radius, Color color);
-/// A circle of any size and anywhere.
-void draw_disc(Canvas& canvas, const Rect& box, Circle disc, Color fill, const Pen& edge);
+/// Circles of any size and anywhere.
+void draw_discs(Canvas& canvas, const Rect& box, std::span<const Circle> discs, Color fill, const Pen& edge);
 /// The mark of an event.
 void draw_diamond(Canvas& canvas, Point at, double radius, Color color);
 void draw_arrow(Canvas& canvas, Segment line, const Rect& box, const Pen& pen, double head);

@@ -9,33 +9,40 @@
 namespace stepwell::draw {
 namespace {
 
-/// Viridis (van der Walt and Smith), from nine samples: lightness rises evenly, for colour-blind eyes too.
-Color viridis(double fraction) {
-    constexpr auto stops = std::to_array<Color>({{68, 1, 84},
-                                                 {71, 45, 123},
-                                                 {59, 82, 139},
-                                                 {44, 114, 142},
-                                                 {33, 145, 140},
-                                                 {40, 174, 128},
-                                                 {94, 201, 98},
-                                                 {173, 220, 48},
-                                                 {253, 231, 37}});
-    const double position = std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
-    const std::size_t index = std::min(static_cast<std::size_t>(position), stops.size() - 2);
-    return mixed(stops.at(index), stops.at(index + 1), position - static_cast<double>(index));
-}
+constexpr std::size_t no_cell = SIZE_MAX;
 
-/// For each of `pixels` steps across the range, the index of the nearest centre.
-std::vector<std::size_t> nearest_cells(const std::vector<double>& centres, Range range, int pixels) {
+/// For each pixel of an image across the range, the cell that it shows. Even cells that fill the range need
+/// only one pixel each.
+std::vector<std::size_t> cells_shown(const std::vector<double>& centres, Range range, double room) {
+    const auto value_at = [range](std::size_t pixel, std::size_t pixels) {
+        return std::lerp(range.low, range.high,
+                         (static_cast<double>(pixel) + 0.5) / static_cast<double>(pixels));
+    };
+    auto pixels = static_cast<std::size_t>(std::ceil(room));
+    bool even = centres.size() < pixels;
+    for (std::size_t i = 0; i < centres.size() && even; ++i)
+        even = std::abs(centres[i] - value_at(i, centres.size())) < (range.high - range.low) / room;
+    pixels = even ? centres.size() : pixels;
+
+    const Extent covered = extent_of_cells(centres);
     std::vector<std::size_t> cells;
-    std::size_t index = 0;
-    for (int pixel = 0; pixel < pixels; ++pixel) {
-        const double value = std::lerp(range.low, range.high, (pixel + 0.5) / pixels);
+    for (std::size_t pixel = 0, index = 0; pixel < pixels; ++pixel) {
+        const double value = value_at(pixel, pixels);
         while (index + 1 < centres.size() && centres[index + 1] - value < value - centres[index])
             ++index;
-        cells.push_back(index);
+        cells.push_back(centres.size() == 1 || (value >= covered.low && value <= covered.high) ? index
+                                                                                               : no_cell);
     }
     return cells;
+}
+
+Range color_range(const Field& field) {
+    Extent extent;
+    if (const auto& given = field.value.range; given && given->low < given->high)
+        return *given;
+    for (const double cell : field.cells)
+        extent.include(cell);
+    return with_margin({std::max(extent.low, -1e300), std::min(extent.high, 1e300)}, false, 0);
 }
 
 void paint_key(Canvas& canvas, const Axis& axis, Range range, const Rect& bar, double em, Color text) {
@@ -52,32 +59,35 @@ void paint_key(Canvas& canvas, const Axis& axis, Range range, const Rect& bar, d
                                             axis_title(axis, ticks.exponent), bar.height());
 }
 
+Image field_image(const Field& field, const Ranges& ranges, double width, double height) {
+    const Range range = color_range(field);
+    std::array<Color, 256> colors;
+    for (std::size_t i = 0; i < colors.size(); ++i)
+        colors.at(i) = viridis(static_cast<double>(i) / 255);
+    const std::vector<std::size_t> columns = cells_shown(field.x, ranges.x, width);
+    const std::vector<std::size_t> rows = cells_shown(field.y, ranges.y, height);
+    Image image{static_cast<int>(columns.size()), static_cast<int>(rows.size())};
+    image.pixels.reserve(columns.size() * rows.size());
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+        for (const std::size_t column : columns) {
+            const double cell =
+                *row == no_cell || column == no_cell ? NAN : field.cells[*row * field.x.size() + column];
+            const double level =
+                std::clamp(255 * ((cell - range.low) / (range.high - range.low)), 0.0, 255.0);
+            image.pixels.push_back(std::isfinite(cell) ? colors[static_cast<std::size_t>(level)] : no_color);
+        }
+    }
+    return image;
+}
+
 } // namespace
 
 void paint_field(Canvas& canvas, const Field& field, const Axes& axes, double em, Color text) {
-    Figure values{.y = field.value, .series = {{}}};
-    values.y.log = false;
-    for (const double cell : field.cells)
-        values.series.front().points.push_back({0, cell});
-    const Range range = ranges_of(values).y;
-    const Scale fraction(range, false, 0, 1);
-
-    if (!field.cells.empty()) {
-        Image image{static_cast<int>(std::ceil(axes.box.width())),
-                    static_cast<int>(std::ceil(axes.box.height()))};
-        const std::vector<std::size_t> columns = nearest_cells(field.x, axes.ranges.x, image.width);
-        const std::vector<std::size_t> rows = nearest_cells(field.y, axes.ranges.y, image.height);
-        for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-            for (const std::size_t column : columns) {
-                const double cell = field.cells[*row * field.x.size() + column];
-                image.pixels.push_back(std::isfinite(cell) ? viridis(fraction(cell)) : no_color);
-            }
-        }
-        canvas.draw_image(axes.box, image);
-    }
+    if (!field.cells.empty())
+        canvas.draw_image(axes.box, field_image(field, axes.ranges, axes.box.width(), axes.box.height()));
     const Rect& box = axes.box;
-    paint_key(canvas, field.value, range, {box.right + em, box.top, box.right + 2 * em, box.bottom}, em,
-              text);
+    paint_key(canvas, field.value, color_range(field),
+              {box.right + em, box.top, box.right + 2 * em, box.bottom}, em, text);
 }
 
 } // namespace stepwell::draw

@@ -1,6 +1,7 @@
 #include "draw/paint/paint_scene.hpp"
 
 #include "draw/paint/curve.hpp"
+#include "draw/paint/paint_cells.hpp"
 #include "draw/paint/stage.hpp"
 #include "draw/palette.hpp"
 
@@ -20,9 +21,13 @@ Point shift_for_streaming(const Scene& scene, const Bounds& bounds, const Rect& 
     return {0, -std::clamp(0.38 * frame.height() - std::abs(corner.y), 0.0, 0.25 * frame.height())};
 }
 
+constexpr std::size_t few_parts = 40; // more of one entry are drawn more finely
+constexpr Color ring_ink{120, 120, 120};
+
 class ScenePainter {
 public:
-    ScenePainter(Canvas& canvas, const Stage& stage, double stream_time) : canvas_(canvas), stage_(stage) {
+    ScenePainter(Canvas& canvas, const Stage& stage, double stream_time, std::size_t bodies)
+        : canvas_(canvas), stage_(stage), marker_(stage.em * marker_share(static_cast<double>(bodies))) {
         if (stage.scene.stream_axis() == 0)
             stream_.x = (stage.box.left + 2 * stage.em - stage.middle.x) / stream_time;
         else if (stage.scene.stream_axis() == 1)
@@ -31,14 +36,15 @@ public:
 
     /// `pose` is where the bodies are at `age`, if the trails lead there.
     void paint_trails(const Trails& trails, double age, const Pose* pose, Style style, double width) {
-        for (std::size_t body = 0; body < trails.paths().size(); ++body) {
+        for (const Trail& trail : trails.paths()) {
             std::vector<Point> pixels;
-            for (const Footprint& print : trails.paths()[body])
+            for (const Footprint& print : trail.prints)
                 if (print.age <= age)
                     pixels.push_back(pixel_of(print, age));
             if (pose != nullptr && !pixels.empty())
-                pixels.push_back(stage_(pose->bodies[body].at));
-            paint_fading(pixels, {color_for(body, style), style.dash}, width);
+                pixels.push_back(stage_(pose->bodies[trail.body].at));
+            paint_fading(pixels, {color_for(stage_.scene.parts().bodies[trail.part], style), style.dash},
+                         trails.paths().size() > few_parts ? 1 : width);
         }
     }
 
@@ -51,68 +57,86 @@ public:
     /// Links that have no colour of their own get `plain`.
     void paint_links(const Pose& pose, Color plain) {
         const model::Scene& parts = stage_.scene.parts();
-        const auto pen_for = [&](const model::Scene::Link& part, double width) {
-            return pen_of({part.color ? color_of(*part.color) : plain}, width * stage_.em);
-        };
-        for (std::size_t i = 0; i < pose.rods.size(); ++i) {
-            draw_curve(canvas_, std::array{stage_(pose.rods[i].from), stage_(pose.rods[i].to)}, stage_.box,
-                       pen_for(parts.rods[i], 0.16));
+        std::vector<Point> anchors;
+        for (const bool coiled : {false, true}) {
+            each_part(coiled ? parts.springs : parts.rods, coiled ? pose.springs : pose.rods,
+                      [&](const model::Scene::Link& part, std::span<const Link> links) {
+                          const double width =
+                              links.size() > few_parts ? 1 : (coiled ? 0.1 : 0.16) * stage_.em;
+                          paint_links(links, coiled, {part.color ? color_of(*part.color) : plain, width});
+                          if (part.domain.indices.empty() &&
+                              std::ranges::count(pose.bodies, links[0].to, &Ball::at) > 0)
+                              anchors.push_back(stage_(links[0].from));
+                      });
         }
-        for (std::size_t i = 0; i < pose.springs.size(); ++i) {
-            draw_curve(canvas_, coil({stage_(pose.springs[i].from), stage_(pose.springs[i].to)}), stage_.box,
-                       pen_for(parts.springs[i], 0.1));
-        }
-        for (const std::vector<Link>* links : {&pose.rods, &pose.springs}) {
-            for (const Link& link : *links) {
-                if (std::ranges::count(pose.bodies, link.to, &Ball::at) > 0) { // a pivot or an anchor
-                    draw_dots(canvas_, std::array{stage_(link.from)}, stage_.box, 0.25 * stage_.em,
-                              faint_ink);
-                }
-            }
-        }
+        draw_dots(canvas_, anchors, stage_.box, 0.25 * stage_.em, faint_ink);
     }
 
     void paint_rings(const Pose& truth) {
-        for (const Ball& body : truth.bodies) {
-            draw_ring(canvas_, stage_.box, {stage_(body.at), radius_of(body) + 0.22 * size_of_marker()},
-                      size_of_marker());
-        }
+        draw_discs(canvas_, stage_.box, circles_of(truth.bodies, 0.22 * marker_), no_color,
+                   {ring_ink, 0.14 * marker_});
     }
 
     void paint_bodies(const Actor& actor, bool with_labels) {
-        for (std::size_t i = 0; i < actor.pose.bodies.size(); ++i) {
-            const Point centre = stage_(actor.pose.bodies[i].at);
-            const double radius = radius_of(actor.pose.bodies[i]);
-            const Color color = color_for(i, actor.style);
-            draw_disc(canvas_, stage_.box, {centre, radius}, color, {mixed(color, {0, 0, 0}, 0.23), 1});
-            const Point above = centre - Point{0, radius + 0.9 * stage_.em};
-            if (!stage_.box.contains(centre))
-                point_at(centre, color);
-            else if (with_labels && stage_.box.inset(stage_.em, stage_.em / 2, stage_.em, 0).contains(above))
-                draw_label({canvas_, 0.8 * stage_.em}, stage_, above, stage_.scene.parts().bodies[i].label);
-        }
+        each_part(stage_.scene.parts().bodies, actor.pose.bodies,
+                  [&](const model::Scene::Ball& part, std::span<const Ball> bodies) {
+                      const std::vector<Circle> circles = circles_of(bodies, 0);
+                      const Color color = color_for(part, actor.style);
+                      draw_discs(canvas_, stage_.box, circles, color, {mixed(color, {0, 0, 0}, 0.23), 1});
+                      for (std::size_t i = 0; i < circles.size(); ++i)
+                          if (circles.size() <= few_parts && !stage_.box.contains(circles[i].centre))
+                              point_at(circles[i].centre, color);
+                          else if (with_labels && i < part.labels.size())
+                              label(circles[i], part.labels[i]);
+                  });
     }
 
 private:
+    /// Markers shrink in a crowd.
+    static double marker_share(double bodies) {
+        return std::clamp(4 / bodies, 0.4, 1.0) * std::clamp(std::pow(100 / bodies, 0.25), 0.4, 1.0);
+    }
+
     [[nodiscard]] Point pixel_of(const Footprint& print, double age) const {
         return stage_(print.at) + stream_ * (age - print.age);
     }
 
-    [[nodiscard]] Color color_for(std::size_t body, Style style) const {
-        const auto& own = stage_.scene.parts().bodies[body].color;
-        return own && style != reference_style ? color_of(*own) : style.color;
+    static Color color_for(const model::Scene::Ball& part, Style style) {
+        return part.color && style != reference_style ? color_of(*part.color) : style.color;
     }
 
-    /// Markers shrink in a crowd.
-    [[nodiscard]] double size_of_marker() const {
-        return stage_.em *
-               std::clamp(4.0 / static_cast<double>(stage_.scene.parts().bodies.size()), 0.4, 1.0);
+    [[nodiscard]] std::vector<Circle> circles_of(std::span<const Ball> bodies, double margin) const {
+        std::vector<Circle> circles;
+        circles.reserve(bodies.size());
+        for (const Ball& body : bodies) {
+            const double radius =
+                body.radius > 0 ? std::max(body.radius * stage_.camera.pixels_per_unit(), 0.25 * marker_)
+                                : 0.5 * marker_;
+            circles.push_back({stage_(body.at), radius + margin});
+        }
+        return circles;
     }
 
-    [[nodiscard]] double radius_of(const Ball& body) const {
-        return body.radius > 0
-                   ? std::max(body.radius * stage_.camera.pixels_per_unit(), 0.25 * size_of_marker())
-                   : 0.5 * size_of_marker();
+    void label(const Circle& body, std::string_view text) {
+        const Point above = body.centre - Point{0, body.radius + 0.9 * stage_.em};
+        if (stage_.box.inset(stage_.em, stage_.em / 2, stage_.em, 0).contains(above))
+            draw_label({canvas_, 0.8 * stage_.em}, stage_, above, text);
+    }
+
+    /// Among many, a spring that is too short to show its coils is a line.
+    void paint_links(std::span<const Link> links, bool coiled, const Pen& pen) {
+        std::vector<Segment> lines;
+        for (const Link& link : links) {
+            const Segment line{stage_(link.from), stage_(link.to)};
+            if (coiled && links.size() == 1)
+                draw_curve(canvas_, coil(line, 0.6 * stage_.em), stage_.box, pen);
+            else if (coiled && line.length() > 2 * stage_.em)
+                draw_curve(canvas_, coil(line, std::min(0.6 * stage_.em, 0.1 * line.length())), stage_.box,
+                           pen);
+            else if (const std::optional<Segment> part = clipped(line, stage_.box))
+                lines.push_back(*part);
+        }
+        canvas_.stroke_segments(lines, pen);
     }
 
     /// Older parts are paler. They are mixed with white, as translucent segments would show their seams.
@@ -127,10 +151,10 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Point> coil(Segment line) const {
+    static std::vector<Point> coil(Segment line, double half_width) {
         constexpr int bends = 16;
         const Point across = Point{line.from.y - line.to.y, line.to.x - line.from.x} *
-                             (0.6 * stage_.em / std::max(line.length(), 1.0));
+                             (half_width / std::max(line.length(), 1.0));
         std::vector<Point> points{line.from, line.at(0.1)};
         for (int bend = 0; bend < bends; ++bend)
             points.push_back(line.at(0.1 + 0.75 * (bend + 0.5) / bends) + across * (bend % 2 == 0 ? 1 : -1));
@@ -150,16 +174,21 @@ private:
 
     Canvas& canvas_;
     const Stage& stage_;
-    Point stream_; ///< pixels a second
+    double marker_; ///< the width of a body that has no radius, in pixels
+    Point stream_;  ///< pixels a second
 };
 
 } // namespace
 
 void draw_ring(Canvas& canvas, const Rect& box, Circle ring, double em) {
-    draw_disc(canvas, box, ring, no_color, {{120, 120, 120}, 0.14 * em});
+    draw_discs(canvas, box, {&ring, 1}, no_color, {ring_ink, 0.14 * em});
 }
 
 void paint_scene(Canvas& canvas, const Scene& scene, const Shot& shot, const Rect& box, double em) {
+    if (scene.plot()) {
+        paint_cells(canvas, *scene.plot(), shot, box, em);
+        return;
+    }
     const Rect frame =
         box.inset(std::min(1.5 * em, 0.1 * box.width()), std::min(1.6 * em, 0.1 * box.height()), 0.3 * em,
                   std::min(em, 0.1 * box.height()));
@@ -178,7 +207,7 @@ void paint_scene(Canvas& canvas, const Scene& scene, const Shot& shot, const Rec
     paint_grid(canvas, stage);
     paint_scenery_labels(canvas, stage, lead.pose);
 
-    ScenePainter parts(canvas, stage, shot.stream_time);
+    ScenePainter parts(canvas, stage, shot.stream_time, lead.pose.bodies.size());
     if (shot.true_trails != nullptr) {
         const double age = std::ranges::max_element(shot.actors, {}, &Actor::age)->age;
         parts.paint_trails(*shot.true_trails, age, nullptr, reference_style, 0.22 * em);

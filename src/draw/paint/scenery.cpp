@@ -82,25 +82,32 @@ double disc_pixels(const Stage& stage, const Ball& disc) {
 void paint_scenery(Canvas& canvas, const Stage& stage, const Pose& pose) {
     for (const Barrier& barrier : pose.barriers)
         paint_barrier(canvas, stage, barrier);
-    for (std::size_t i = 0; i < pose.discs.size(); ++i) {
-        const model::Scene::Ball& part = stage.scene.parts().discs[i];
-        const Color color = part.color ? color_of(*part.color) : solid_fill;
-        const Point centre = stage(pose.discs[i].at);
-        const double radius = disc_pixels(stage, pose.discs[i]);
-        draw_disc(canvas, stage.box, {centre, radius},
-                  lightened(color, radius < stage.em ? 0 : solid_paleness), {color, 0.08 * stage.em});
-    }
+    each_part(stage.scene.parts().discs, pose.discs,
+              [&](const model::Scene::Ball& part, std::span<const Ball> discs) {
+                  const Color color = part.color ? color_of(*part.color) : solid_fill;
+                  std::vector<Circle> small;
+                  std::vector<Circle> large;
+                  for (const Ball& disc : discs) {
+                      const double radius = disc_pixels(stage, disc);
+                      (radius < stage.em ? small : large).push_back({stage(disc.at), radius});
+                  }
+                  draw_discs(canvas, stage.box, large, lightened(color, solid_paleness),
+                             {color, 0.08 * stage.em});
+                  draw_discs(canvas, stage.box, small, color, {color, 0.08 * stage.em});
+              });
 }
 
 void paint_scenery_labels(Canvas& canvas, const Stage& stage, const Pose& pose) {
-    for (std::size_t i = 0; i < pose.discs.size(); ++i) {
-        const double radius = disc_pixels(stage, pose.discs[i]);
-        const Point label =
-            stage(pose.discs[i].at) + Point{0, radius < 2 * stage.em ? radius + 0.7 * stage.em : 0};
-        if (stage.box.inset(stage.em).contains(label))
-            draw_label({canvas, 0.85 * stage.em, faint_ink}, stage, label,
-                       stage.scene.parts().discs[i].label);
-    }
+    each_part(stage.scene.parts().discs, pose.discs,
+              [&](const model::Scene::Ball& part, std::span<const Ball> discs) {
+                  for (std::size_t i = 0; i < part.labels.size(); ++i) {
+                      const double radius = disc_pixels(stage, discs[i]);
+                      const Point label =
+                          stage(discs[i].at) + Point{0, radius < 2 * stage.em ? radius + 0.7 * stage.em : 0};
+                      if (stage.box.inset(stage.em).contains(label))
+                          draw_label({canvas, 0.85 * stage.em, faint_ink}, stage, label, part.labels[i]);
+                  }
+              });
 }
 
 void draw_label(const Lettering& lettering, const Stage& stage, Point at, std::string_view text) {

@@ -1,6 +1,7 @@
 #include "draw/qt/qt_canvas.hpp"
 
 #include "draw/paint/lettering.hpp"
+#include "draw/qt/circle_layer.hpp"
 #include "embedded/fonts.hpp"
 
 #include <QFontDatabase>
@@ -106,6 +107,15 @@ void QtCanvas::stroke_segments(std::span<const Segment> segments, const Pen& pen
 }
 
 void QtCanvas::draw_circles(std::span<const Circle> circles, Color fill, const Pen& edge) {
+    constexpr std::size_t crowd = 64;
+    if (circles.size() > crowd && edge.dash == Dash::solid) {
+        const double scale = painter_.device()->devicePixelRatio();
+        QImage layer =
+            circle_layer(circles, themed(fill, theme), {themed(edge.color, theme), edge.width}, scale);
+        layer.setDevicePixelRatio(scale);
+        painter_.drawImage(QPointF(layer.offset()) / scale, layer);
+        return;
+    }
     take(fill, edge);
     for (const auto& [centre, radius] : circles)
         painter_.drawEllipse(to_qt(centre), radius, radius);

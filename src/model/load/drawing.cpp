@@ -1,4 +1,5 @@
 // [[plot]] and [scene].
+#include "model/indexed_curves.hpp"
 #include "model/load/loader.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
@@ -16,6 +17,9 @@ namespace {
 
 /// Drawing sees rows, which don't say which contacts hold.
 constexpr Reads drawable = reads::anything & ~reads::touching;
+
+constexpr std::size_t most_profile_times = 32;
+constexpr std::size_t most_scene_items = 1'000'000;
 
 bool is_whole_in(const Item& item, double low, double high) {
     return item.kind == Item::Kind::number && item.number >= low && item.number <= high &&
@@ -59,6 +63,7 @@ struct Shown {
     Unit unit;
     std::optional<std::size_t> group;
     std::size_t offset = 0;
+    Domain domain{};
 
     [[nodiscard]] Coordinate coordinate(std::size_t i) const {
         const bool plain = group || is_name(label) || nodes.size() == 1;
@@ -77,9 +82,13 @@ public:
         Plot plot{.name = name(fields["name"]),
                   .title = fields.text("title"),
                   .kind = static_cast<Plot::Kind>(fields.choice("kind"))};
+        const Item* ranges = fields.find("for");
+        if (ranges != nullptr && (!plot.spans_indices() || fields.find("show") == nullptr))
+            throw Mistake(ranges->key_offset,
+                          R"('for' goes with 'show', in a plot of kind = "profile" or "field")");
         std::vector<Shown> shown;
         for (const Item& item : fields.list("show"))
-            shown.push_back(show(item));
+            shown.push_back(show(item, ranges));
         if (shown.empty())
             shown.push_back(group(default_group(plot.kind), fields.item().offset));
         if (plot.kind == Plot::Kind::phase || plot.kind == Plot::Kind::section)
@@ -88,6 +97,7 @@ public:
             std::ranges::for_each(shown, [&](const Shown& entry) { add_curves(plot, entry); });
         read_style(fields, plot);
         read_section(fields, plot);
+        read_times(fields, plot);
         return plot;
     }
 
@@ -108,6 +118,10 @@ private:
     }
 
     [[nodiscard]] std::size_t default_group(Plot::Kind kind) const {
+        const auto indexed = std::ranges::find_if(
+            model_.groups, [](const Group& each) { return !each.domain.indices.empty(); });
+        if ((kind == Plot::Kind::profile || kind == Plot::Kind::field) && indexed != model_.groups.end())
+            return static_cast<std::size_t>(indexed - model_.groups.begin());
         const auto conserved = std::ranges::find_if(model_.groups, &Group::conserved);
         return kind == Plot::Kind::drift && conserved != model_.groups.end()
                    ? static_cast<std::size_t>(conserved - model_.groups.begin())
@@ -116,28 +130,53 @@ private:
 
     [[nodiscard]] Shown group(std::size_t index, std::size_t offset) const {
         const Group& whole = model_.groups[index];
-        Shown shown{whole.name + whole.domain.subscript(0), {}, whole.unit, index, offset};
+        Shown shown{whole.name, {}, whole.unit, index, offset, whole.domain};
         for (std::size_t i = 0; i < whole.components; ++i)
-            shown.nodes.push_back(node_of_column(loader_.model.graph, model_, whole.first + i));
+            shown.nodes.push_back(model_.columns[whole.first + i].node);
         return shown;
     }
 
-    Shown show(const Item& item) {
+    Shown show(const Item& item, const Item* ranges) {
         const std::string text = typed_name(text_of(item));
-        if (const auto found = groups_.find(text); found != groups_.end())
+        if (const auto found = groups_.find(text); found != groups_.end() && ranges == nullptr)
             return group(found->second, item.offset);
-        if (const std::optional<std::size_t> column = model_.find_column(text)) {
+        if (const std::optional<std::size_t> column = model_.find_column(text); column && ranges == nullptr) {
             return {text,
                     {node_of_column(loader_.model.graph, model_, *column)},
                     model_.columns[*column].unit,
                     std::nullopt,
                     item.offset};
         }
+        const Scope scope(loader_, ranges);
         auto [expression, value] = loader_.check(item, {"'show'", drawable});
         Lowering::expect_shape(value, {value.shape.width}, expression.syntax, "'show'");
-        return {text, std::move(expression.nodes),
-                si_unit(loader_.lowering.inference.without_unknowns(value.dimension)), std::nullopt,
-                item.offset};
+        return {text,
+                std::move(expression.nodes),
+                si_unit(loader_.lowering.inference.without_unknowns(value.dimension)),
+                std::nullopt,
+                item.offset,
+                scope.domain};
+    }
+
+    static void expect_fit_to_indices(const Plot& plot, const Shown& shown) {
+        const std::size_t indices = shown.domain.indices.size();
+        if (indices == 0) {
+            throw Mistake(
+                shown.offset,
+                fmt::format(
+                    R"({} has no index: a profile or field shows an indexed state or output by name, or an expression with for = "i in 1..N")",
+                    in_quotes(shown.label)));
+        }
+        if (plot.kind == Plot::Kind::profile && indices > 1) {
+            throw Mistake(
+                shown.offset,
+                R"(a profile has one index: draw kind = "field", or one line of it with for = "i in 1..N" and show = "u[i, 1]")");
+        }
+        if (plot.kind == Plot::Kind::field && (shown.nodes.size() > 1 || !plot.curves.empty())) {
+            throw Mistake(
+                shown.offset,
+                R"(a field shows one scalar: for a part of a vector, write for = "i in 1..N, j in 1..N" and show = "r[i, j].x")");
+        }
     }
 
     [[nodiscard]] Curve phase(std::vector<Shown> shown) const {
@@ -145,7 +184,8 @@ private:
         const auto velocity = groups_.find(first.label + "'");
         if (shown.size() == 1 && velocity != groups_.end())
             shown.push_back(group(velocity->second, first.offset));
-        if (shown.size() != 2 || first.nodes.size() != 1 || shown[1].nodes.size() != 1) {
+        if (shown.size() != 2 || first.nodes.size() != 1 || shown[1].nodes.size() != 1 ||
+            !first.domain.indices.empty() || !shown[1].domain.indices.empty()) {
             throw Mistake(
                 first.offset,
                 R"(a phase plot or section shows one scalar state with a velocity, or two scalars: show = ["r.x", "r'.x"])");
@@ -162,11 +202,18 @@ private:
                             in_quotes(plot.curves[0].label), in_quotes(shown.label)));
         }
         const Coordinate time{"t", model_.graph.input(Op::time), model_.shown_time};
-        if (plot.kind == Plot::Kind::path) {
-            if (shown.nodes.size() == 1) {
-                throw Mistake(shown.offset,
-                              R"(a path shows a vector, or a list of them: show = "r" or show = "[x, y]")");
-            }
+        if (plot.kind == Plot::Kind::path && shown.nodes.size() == 1) {
+            throw Mistake(shown.offset,
+                          R"(a path shows a vector, or a list of them: show = "r" or show = "[x, y]")");
+        }
+        if (plot.spans_indices())
+            expect_fit_to_indices(plot, shown);
+        if (shown.group && !shown.domain.indices.empty() && plot.kind != Plot::Kind::error) {
+            add_indexed_curves(plot, model_, *shown.group);
+        } else if (plot.spans_indices()) {
+            for (std::size_t i = 0; i < shown.nodes.size(); ++i)
+                plot.curves.push_back(across_indices(shown.coordinate(i), shown.domain));
+        } else if (plot.kind == Plot::Kind::path) {
             plot.curves.push_back({shown.label, shown.coordinate(0), shown.coordinate(1), shown.group});
         } else if (plot.kind == Plot::Kind::error) {
             if (!shown.group) {
@@ -197,8 +244,10 @@ private:
         if (fields.find("size") != nullptr)
             plot.size = size(fields);
         const Curve& first = plot.curves.front();
-        plot.x_range = read_range(loader_, fields, "x_range",
-                                  first.x.label == "t" && !model_.has_units ? parse_unit("s") : first.x.unit);
+        plot.x_range =
+            read_range(loader_, fields, "x_range",
+                       first.x.label == "t" && !plot.spans_indices() && !model_.has_units ? parse_unit("s")
+                                                                                          : first.x.unit);
         plot.y_range =
             read_range(loader_, fields, "y_range", plot.kind == Plot::Kind::drift ? Unit{} : first.y.unit,
                        plot.kind == Plot::Kind::error ? Measure::difference : Measure::value);
@@ -216,6 +265,19 @@ private:
             throw Mistake(fields["frame"].key_offset,
                           "a plot with no frame has no axes to read, so it needs x_range and y_range");
         }
+    }
+
+    void read_times(const Fields& fields, Plot& plot) {
+        if (const Item* times = fields.find("times"); times != nullptr && plot.kind != Plot::Kind::profile)
+            throw Mistake(times->key_offset, R"(this key is for a plot of kind = "profile")");
+        if (fields.list("times").size() > most_profile_times)
+            throw Mistake(fields["times"].offset,
+                          fmt::format("a profile is drawn at {} times at most", most_profile_times));
+        for (const Item& time : fields.list("times"))
+            plot.times.push_back(loader_.time(time, {"'times'", reads::parameters}, false).node());
+        for (const char* key : {"log", "colors", "points", "frame"})
+            if (plot.kind == Plot::Kind::field && fields.find(key) != nullptr)
+                throw Mistake(fields[key].key_offset, R"(this key is not for a plot of kind = "field")");
     }
 
     void read_section(const Fields& fields, Plot& plot) {
@@ -260,21 +322,21 @@ public:
     Scene read(const Fields& fields) {
         for (const Fields& body : fields.sections("body")) {
             scene_.bodies.push_back(ball(body));
-            scene_.bodies.back().trail = body.flag("trail", true);
+            scene_.bodies.back().trail =
+                body.flag("trail", scene_.bodies.back().domain.count() <= Scene::most_trailed);
         }
         for (const Fields& disc : fields.sections("disc"))
             scene_.discs.push_back(ball(disc));
         for (const Fields& rod : fields.sections("rod"))
-            scene_.rods.push_back({point(rod["from"]), point(rod["to"]), read_color(rod, "color")});
-        for (const Fields& spring : fields.sections("spring")) {
-            scene_.springs.push_back(
-                {point(spring["from"]), point(spring["to"]), read_color(spring, "color")});
-        }
+            scene_.rods.push_back(link(rod));
+        for (const Fields& spring : fields.sections("spring"))
+            scene_.springs.push_back(link(spring));
         scene_.unit = unit();
         const bool z_by_default = fields.find("up") == nullptr && scene_.dimensions == 3;
         scene_.up = z_by_default ? Scene::Up::z : static_cast<Scene::Up>(fields.choice("up"));
         scene_.x_range = read_range(loader_, fields, "x_range", scene_.unit);
         scene_.y_range = read_range(loader_, fields, "y_range", scene_.unit);
+        scene_.z_range = read_range(loader_, fields, "z_range", scene_.unit);
         return std::move(scene_);
     }
 
@@ -300,9 +362,28 @@ private:
                 value.shape.width == 3 ? value.nodes[2] : loader_.model.graph.constant(0)};
     }
 
+    const Domain& counted(const Domain& domain, const Fields& fields) {
+        items_ += domain.count();
+        if (items_ > most_scene_items)
+            throw Mistake(fields.item().offset,
+                          "the scene has more than the limit of 1,000,000 bodies, discs and links");
+        return domain;
+    }
+
+    Scene::Link link(const Fields& fields) {
+        const Scope scope(loader_, fields.find("for"));
+        return {point(fields["from"]), point(fields["to"]), read_color(fields, "color"),
+                counted(scope.domain, fields)};
+    }
+
     Scene::Ball ball(const Fields& fields) {
-        Scene::Ball ball{
-            .at = point(fields["at"]), .color = read_color(fields, "color"), .label = fields.text("label")};
+        const Scope scope(loader_, fields.find("for"));
+        Scene::Ball ball{.at = point(fields["at"]),
+                         .color = read_color(fields, "color"),
+                         .domain = counted(scope.domain, fields)};
+        for (const Item& label : fields.list("label"))
+            if (ball.labels.size() < ball.domain.count()) // a size may have been set lower
+                ball.labels.emplace_back(text_of(label));
         if (const Item* radius = fields.find("radius"))
             ball.radius = loader_.typed(loader_.parse(*radius), {"'radius'", drawable}, 1, dimension_).node();
         return ball;
@@ -311,6 +392,7 @@ private:
     Loader& loader_;
     Inferred dimension_;
     Scene scene_;
+    std::size_t items_ = 0;
 };
 
 } // namespace

@@ -221,13 +221,16 @@ const Section& plot_section() {
         {
             required_key("name", KeyType::text, "Picks the plot on the command line, and names its file."),
             {"title", KeyType::text, "The heading."},
-            choice_key("kind", {"values", "error", "drift", "phase", "path", "section"}, "What is drawn."),
+            choice_key("kind", {"values", "error", "drift", "phase", "path", "section", "profile", "field"},
+                       "What is drawn."),
             {"show", KeyType::texts, "An expression or a list of them; the first state if absent."},
+            {"for", KeyType::text, "The indices that show reads, in a profile or field: i in 1..N."},
+            {"times", KeyType::scalars, "The times of a profile; six over the run if absent."},
             {"event", KeyType::text, "The event or contact whose firings a section shows; all if absent."},
             {"after", KeyType::scalar, "The time before which a section leaves firings out."},
             {"size", KeyType::pair, "Width and height in pixels."},
             {"x_range", KeyType::pair, "The ends of the horizontal axis."},
-            {"y_range", KeyType::pair, "The ends of the vertical axis."},
+            {"y_range", KeyType::pair, "The ends of the vertical axis, or of a field's scale."},
             {"log", KeyType::flag, "A logarithmic vertical axis; the default for an error plot."},
             {"colors", KeyType::colors, "The series' colors, in the order drawn."},
             {"background", KeyType::color, "The color behind the plot."},
@@ -240,22 +243,27 @@ const Section& plot_section() {
 const Section& scene_section() {
     static const Key at = required_key("at", KeyType::scalars, "Its center: a vector expression.");
     static const Key color{"color", KeyType::color, "Its color."};
-    static const Key label{"label", KeyType::text, "Text beside it."};
-    static const Section body{"a scene's body",
-                              {
-                                  at,
-                                  {"radius", KeyType::scalar, "Its radius; a marker if absent."},
-                                  color,
-                                  label,
-                                  {"trail", KeyType::flag, "Draws where it has been; true if absent."},
-                              }};
-    static const Section disc{"a scene's disc",
-                              {at, required_key("radius", KeyType::scalar, "Its radius."), color, label}};
+    static const Key label{"label", KeyType::texts,
+                           "Text beside it; with for, a list for the first elements."};
+    static const Section body{
+        "a scene's body",
+        {
+            at,
+            {"radius", KeyType::scalar, "Its radius; a marker if absent."},
+            color,
+            label,
+            {"trail", KeyType::flag, "Draws where it has been; if absent, true for up to 16 elements."},
+            for_key,
+        }};
+    static const Section disc{
+        "a scene's disc",
+        {at, required_key("radius", KeyType::scalar, "Its radius."), color, label, for_key}};
     static const Section link{"a scene's rod or spring",
                               {
                                   required_key("from", KeyType::scalars, "One end: a vector expression."),
                                   required_key("to", KeyType::scalars, "The other end."),
                                   color,
+                                  for_key,
                               }};
     static const Section section{
         "[scene]",
@@ -263,6 +271,7 @@ const Section& scene_section() {
             choice_key("up", {"y", "-y", "z"}, "The axis that points up the screen."),
             {"x_range", KeyType::pair, "The part of the x axis to show at first."},
             {"y_range", KeyType::pair, "The part of the y axis to show at first."},
+            {"z_range", KeyType::pair, "The part of the z axis to show at first."},
             nested_key("body", KeyType::sections, body, "Things that move, drawn for each method."),
             nested_key("spring", KeyType::sections, link, "Zigzag lines."),
             nested_key("rod", KeyType::sections, link, "Straight lines."),

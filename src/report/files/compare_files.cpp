@@ -113,7 +113,8 @@ private:
 CompareFiles::CompareFiles(const api::Job& job, std::filesystem::path folder, bool has_reference,
                            const api::Host& host)
     : job_(job), folder_(std::move(folder)), runs_(job.runs()), has_reference_(has_reference),
-      columns_(*job.model, job.columns), plots_(*job.model, has_reference) {
+      columns_(*job.model, job.columns),
+      plots_(*job.model, {job.settings.start, job.settings.duration}, has_reference) {
     if (draw::available())
         std::ranges::transform(draw::plot_names(*job.model, has_reference), std::back_inserter(plot_files_),
                                plot_file);

@@ -85,8 +85,10 @@ class RunPlot final : public api::RunRecorder {
 public:
     RunPlot(const api::Job& job, std::string file, const std::string& name, const api::Host& host)
         : job_(job), file_(std::move(file)), shows_error_(plots_error(*job.model, name)),
-          long_steps_(job.settings.error_controlled() && !job.every), plots_(*job.model, true, name),
-          series_(plots_.add_run({}, {}, job.overrides)), reached_(job.settings.start) {
+          long_steps_(job.settings.error_controlled() && !job.every),
+          plots_(*job.model, {job.settings.start, job.settings.duration}, true, name),
+          series_(plots_.add_run({}, {}, job.overrides)), times_(plots_.times_needed(job.overrides)),
+          reached_(job.settings.start) {
         if (shows_error_ || job.model->has_exact())
             truth_.emplace(job, host);
     }
@@ -130,6 +132,15 @@ private:
         if (!repeat_) // only now is the tolerance chosen
             repeat_ = job_.start(job_.settings);
         const double length = t - reached_;
+        if (!times_.empty()) {
+            for (const double time : times_)
+                if ((time - reached_) * length > 0 && (t - time) * length > 0 && repeat_->advance_to(time))
+                    add_row(*repeat_);
+            repeat_->advance_to(t);
+            repeat_->take_firings();
+            add_row(*repeat_);
+            return;
+        }
         const double share = length == 0 ? 0 : length / job_.settings.duration;
         const int least = length != 0 && repeat_->steps() < smooth_curve_points ? 8 : 1;
         const int pieces = std::max(least, static_cast<int>(share * smooth_curve_points));
@@ -145,8 +156,12 @@ private:
         const double span = reached_ - start;
         const auto points =
             static_cast<int>(std::clamp<std::uint64_t>(4 * steps_, smooth_curve_points, 200'000));
-        for (int i = 0; i <= points; ++i) {
-            const double t = i == points ? reached_ : start + (span * i / points);
+        std::vector<double> times = times_;
+        std::erase_if(times, [&](double t) { return (t - start) * span < 0 || (reached_ - t) * span <= 0; });
+        for (int i = 0; i < points && times_.empty(); ++i)
+            times.push_back(start + (span * i / points));
+        times.push_back(reached_);
+        for (const double t : times) {
             const std::span<const double> row = truth_->at(t);
             if (row.empty() || truth_->stop_time())
                 break;
@@ -163,6 +178,7 @@ private:
     bool long_steps_;
     draw::RunPlots plots_;
     std::size_t series_;
+    std::vector<double> times_; ///< if the plot needs no others
     /// Repeats an error-controlled run, to draw the curve inside its long steps.
     std::optional<engine::Simulation> repeat_;
     double reached_;

@@ -71,11 +71,14 @@ std::vector<Control> controls_of(const Setup& setup) {
     for (const model::Parameter& parameter : model.parameters) {
         for (std::size_t i = parameter.first;
              i < parameter.first + parameter.width && controls.size() < most_parameter_controls; ++i) {
-            controls.push_back({.scalar = i,
-                                .name = model.parameter_scalars[i].name,
-                                .unit = parameter.unit.text,
-                                .range = slider_range(parameter, model.parameter_scalars[i].value),
-                                .value = parameter.unit.shown(values[i])});
+            controls.push_back(
+                {.scalar = i,
+                 .name = model.parameter_scalars[i].name,
+                 .unit = parameter.unit.text,
+                 .range = model.parameter_scalars[i].fixed
+                              ? std::nullopt
+                              : std::optional(slider_range(parameter, model.parameter_scalars[i].value)),
+                 .value = parameter.unit.shown(values[i])});
         }
     }
     const double step = setup.job.steps.front();

@@ -1,5 +1,6 @@
 #include "viewer/core/method_run.hpp"
 
+#include "draw/group_sizes.hpp"
 #include "draw/plot_choice.hpp"
 
 #include <cmath>
@@ -41,9 +42,8 @@ void MethodRun::commit(const model::Model& model) {
         largest_error[group] =
             std::fmax(largest_error[group], draw::distance_in(model.groups[group], now.row, now.truth));
     }
-    const model::Group& lead = model.groups[draw::leading_group(model)];
-    for (const double value : std::span(now.truth).subspan(lead.first, lead.width))
-        largest_truth = std::fmax(largest_truth, std::abs(value));
+    largest_truth =
+        std::max(largest_truth, draw::largest_in(model.groups[draw::leading_group(model)], now.truth));
 }
 
 } // namespace stepwell::viewer

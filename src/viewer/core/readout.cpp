@@ -1,6 +1,7 @@
 #include "viewer/core/readout.hpp"
 
 #include "analysis/rows.hpp"
+#include "draw/group_sizes.hpp"
 #include "draw/plot_choice.hpp"
 #include "draw/ticks.hpp"
 #include "report/format.hpp"
@@ -62,6 +63,14 @@ std::vector<Reading> accuracy_readings(const Session& session, const MethodRun& 
         return {{"error in " + group.name,
                  error_text(draw::distance_in(group, run.now.row, run.now.truth), group, run)},
                 {"largest", error_text(run.largest_error[index], group, run)}};
+    }
+    if (!group.domain.indices.empty()) {
+        const auto [least, mean, greatest] = draw::spread_in(group, run.now.row);
+        const auto shown = [&group](double value) {
+            return steady_quantity(group.unit.shown(value), group.unit.text);
+        };
+        const std::string name = group.components > 1 ? "|" + group.name + "|" : group.name;
+        return {{"least " + name, shown(least)}, {"mean", shown(mean)}, {"greatest", shown(greatest)}};
     }
     std::vector<Reading> values;
     for (std::size_t i = group.first; i < group.first + group.width; ++i) {

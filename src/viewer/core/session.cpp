@@ -9,13 +9,21 @@
 namespace stepwell::viewer {
 namespace {
 
-constexpr std::size_t most_checkpoints = 32;
 constexpr std::size_t points_on_screen = 2048;
+
+/// A large state has fewer, so that they take about 200 MB at most. The start is always kept.
+std::size_t most_checkpoints(const Setup& setup, const World& world) {
+    constexpr double bytes_a_column = 250; // a run's rows, stages and dense output
+    const double runs = static_cast<double>(world.runs().size() + (world.has_reference() ? 2 : 0));
+    const double bytes = bytes_a_column * runs * static_cast<double>(setup.model().columns.size());
+    return static_cast<std::size_t>(std::clamp(200e6 / bytes, 1.0, 32.0));
+}
 
 draw::RunPlots live_plots(const Setup& setup, const World& world) {
     std::vector<model::Plot> plots = draw::all_plots(setup.model(), world.has_reference());
     std::erase_if(plots, [](const model::Plot& plot) { return !plot.frame; });
-    draw::RunPlots recording(setup.model(), std::move(plots), points_on_screen);
+    draw::RunPlots recording(setup.model(), {setup.job.settings.start, setup.job.settings.duration},
+                             std::move(plots), points_on_screen);
     world.start_recording(recording);
     return recording;
 }
@@ -63,12 +71,13 @@ bool Session::work_towards(std::int64_t tick, const Patience& patience) {
 void Session::keep_checkpoint() {
     if (world_.ticks() != checkpoints_.back().ticks() + checkpoint_spacing_)
         return;
-    checkpoints_.push_back(world_);
-    if (checkpoints_.size() > most_checkpoints) {
+    if (checkpoints_.size() >= most_checkpoints(setup_, world_)) {
         checkpoint_spacing_ *= 2;
         std::erase_if(checkpoints_,
                       [this](const World& kept) { return kept.ticks() % checkpoint_spacing_ != 0; });
     }
+    if (world_.ticks() % checkpoint_spacing_ == 0)
+        checkpoints_.push_back(world_);
 }
 
 double Session::drawn_ticks() const {

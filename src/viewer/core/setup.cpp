@@ -113,6 +113,16 @@ void check_playback(double playback, std::string_view what) {
         throw model::InputError(fmt::format("{} must be from 0.01 to 1000000, not {}", what, playback));
 }
 
+std::uint64_t work_of_an_evaluation(const model::Model& model) {
+    const model::Graph& graph = model.graph;
+    constexpr std::uint64_t operations_a_term = 10;
+    std::uint64_t terms = graph.has_loops() ? model.integrated.size() : 0;
+    for (model::NodeId id = 0; id < graph.size(); ++id)
+        if (graph[id].op == model::Op::sum || graph[id].op == model::Op::least)
+            terms += model::count_of(graph, graph.loop(graph[id].index).axes);
+    return graph.size() + operations_a_term * terms;
+}
+
 std::filesystem::path scenario_file(const model::Model& model) {
     const bool has_file = !model.built_in && !model.files.empty() && model.files.front().stem() == model.name;
     return has_file ? model.files.front() : std::filesystem::path();

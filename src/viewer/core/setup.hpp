@@ -41,6 +41,9 @@ std::string method_list(std::span<const MethodInfo* const> methods);
 /// Throws `model::InputError` unless the viewer can play at this multiple. `what` starts the message.
 void check_playback(double playback, std::string_view what);
 
+/// About how many operations the rates take, with loops written out.
+std::uint64_t work_of_an_evaluation(const model::Model& model);
+
 /// Empty for a built-in example or standard input.
 std::filesystem::path scenario_file(const model::Model& model);
 

@@ -3,7 +3,8 @@
 #include "draw/palette.hpp"
 #include "draw/plot_choice.hpp"
 #include "draw/ranges.hpp"
-#include "model/model.hpp"
+#include "model/indexed_curves.hpp"
+#include "viewer/core/setup.hpp"
 
 #include <stepwell/step.hpp>
 
@@ -34,7 +35,9 @@ std::vector<draw::Point> rk4_curve(engine::Simulation& run, std::size_t scalar, 
 /// The solution through the run's own present state, which is what the step tries to follow; the reference
 /// is elsewhere by now. Refined until two curves agree to well under a pixel.
 std::vector<draw::Point> true_curve(engine::Simulation& run, std::size_t scalar, double length,
-                                    std::size_t model_size) {
+                                    std::uint64_t model_size) {
+    if (model_size > 500'000) // it would hold the window up
+        return {};
     std::vector<draw::Point> coarse = rk4_curve(run, scalar, length, 1);
     for (int substeps = 2; substeps == 2 || static_cast<std::size_t>(substeps) * model_size < 20'000;
          substeps *= 4) {
@@ -98,7 +101,7 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     if (!after.step())
         return std::nullopt;
     const std::size_t index = model.integrated[scalar].column;
-    const model::Column& column = model.columns[index];
+    const model::Column column = model.columns[index];
     const draw::Point start{run.time(), run.row()[index]};
     const draw::Point landing{after.time(), after.row()[index]};
     const double slope = run.rates(start.x, run.state())[scalar];
@@ -106,18 +109,19 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     StepDiagram diagram{.figure = {.x = {.name = "t", .unit = model.time_unit.text},
                                    .y = {.name = column.name(), .unit = column.unit.text}},
                         .length = landing.x - start.x};
-    diagram.figure.series = {{.name = "true curve",
-                              .style = draw::reference_style,
-                              .points = true_curve(run, scalar, diagram.length, model.graph.size() + 50),
-                              .reference = true},
-                             {.name = "one slope alone",
-                              .style = {{90, 90, 90}, draw::Dash::dashed},
-                              .shape = draw::Shape::line_and_points,
-                              .points = {start, {landing.x, start.y + slope * diagram.length}}},
-                             {.name = std::string(shown.method_name()) + " lands",
-                              .style = {shown.style.color},
-                              .shape = draw::Shape::points,
-                              .points = {landing}}};
+    diagram.figure.series = {
+        {.name = "true curve",
+         .style = draw::reference_style,
+         .points = true_curve(run, scalar, diagram.length, work_of_an_evaluation(model) + 50),
+         .reference = true},
+        {.name = "one slope alone",
+         .style = {{90, 90, 90}, draw::Dash::dashed},
+         .shape = draw::Shape::line_and_points,
+         .points = {start, {landing.x, start.y + slope * diagram.length}}},
+        {.name = std::string(shown.method_name()) + " lands",
+         .style = {shown.style.color},
+         .shape = draw::Shape::points,
+         .points = {landing}}};
     for (const engine::Stage& stage : run.next_stages())
         diagram.stages.push_back({{stage.t, stage.row[index]}, stage.slope[index] / column.unit.factor});
     change_values(diagram, [&column](draw::Point point) { return column.unit.shown(point.y); });
@@ -136,8 +140,15 @@ std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const
     return diagram;
 }
 
+std::vector<std::size_t> scalars_to_show(const model::Model& model) {
+    std::vector<std::size_t> scalars(std::min<std::size_t>(model.integrated.size(), 500));
+    for (std::size_t k = 0; k < scalars.size(); ++k)
+        scalars[k] = model::spread_pick(k, scalars.size(), model.integrated.size());
+    return scalars;
+}
+
 std::size_t first_scalar_to_show(const model::Model& model) {
-    return model.groups[draw::leading_group(model)].width > 1 ? 1 : 0;
+    return model.groups[draw::leading_group(model)].components > 1 ? 1 : 0;
 }
 
 std::string text_of(const StepDiagram& diagram) {

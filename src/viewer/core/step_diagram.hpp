@@ -28,7 +28,9 @@ struct StepDiagram {
 /// `magnify` allows it, the first slope's line is subtracted from all values. Nothing if the run has ended.
 std::optional<StepDiagram> diagram_of_next_step(const model::Model& model, const MethodRun& shown,
                                                 std::size_t scalar, bool magnify);
-/// The one to offer first: of a vector, its height.
+/// Those to offer: all, or of many a few hundred that are spread evenly.
+std::vector<std::size_t> scalars_to_show(const model::Model& model);
+/// The place in that list of the one to offer first: of a vector, its height.
 std::size_t first_scalar_to_show(const model::Model& model);
 /// The slopes and the landings, for a screen reader.
 std::string text_of(const StepDiagram& diagram);

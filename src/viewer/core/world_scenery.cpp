@@ -1,5 +1,5 @@
 // The part of World that serves the scene: trails, marks, and how much there is to show.
-#include "draw/plot_choice.hpp"
+#include "draw/group_sizes.hpp"
 #include "viewer/core/world.hpp"
 
 #include <algorithm>
@@ -32,36 +32,14 @@ void widen(draw::Bounds& bounds, const draw::Bounds& other) {
         bounds.at(axis).include(other.at(axis));
 }
 
-/// How far the pose's furthest body is from a point, along any one axis.
-double reach_of(const draw::Pose& pose, const draw::Position& from) {
-    double reach = 0;
-    for (const draw::Ball& body : pose.bodies)
-        for (const double gap : draw::moved(body.at, -1, from))
-            reach = std::isnan(gap) ? HUGE_VAL : std::max(reach, std::abs(gap));
-    return reach;
-}
-
-/// Whether showing these bodies too would leave the true motion a good part of the pane.
-bool stays_near(const draw::Pose& pose, const draw::Bounds& motion, bool stretched) {
-    return std::ranges::all_of(pose.bodies, [&](const draw::Ball& body) {
-        for (std::size_t axis = 0; axis < motion.size(); ++axis) {
-            const draw::Extent& side = motion.at(axis);
-            const double room = 0.45 * (stretched ? side.span() : draw::size_of(motion));
-            if (!(body.at.at(axis) >= side.low - room && body.at.at(axis) <= side.high + room))
-                return false;
-        }
-        return true;
-    });
-}
-
 } // namespace
 
 // Runs a copy ahead, for a bounded number of steps, so that the view needn't keep zooming out.
 void World::survey() {
     constexpr std::size_t samples = 240;
     const engine::Settings& settings = setup_->job.settings;
-    const std::size_t allowance =
-        std::clamp<std::size_t>(200'000 / (setup_->model().graph.size() + 1), 4, 600);
+    const std::uint64_t allowance =
+        std::clamp<std::uint64_t>(200'000 / (work_of_an_evaluation(setup_->model()) + 1), 1, 600);
     const auto look_ahead = [&](auto ahead, draw::Bounds& motion, const auto& is_over) {
         std::size_t sample = 0;
         for (std::size_t call = 0; call < allowance && sample <= samples && !is_over(ahead); ++call) {
@@ -147,12 +125,12 @@ void World::leave_footprints() {
         const draw::Position middle = draw::middle_of(motion_);
         const auto tamest = std::ranges::min_element(poses, {}, [&](const auto& each) {
             return std::tuple(each.first->simulation.status() == engine::RunStatus::failed,
-                              each.first->has_strayed, reach_of(each.second, middle));
+                              each.first->has_strayed, draw::reach_of(each.second, middle));
         });
         draw::include(motion_, tamest->second);
     }
     for (const auto& [run, pose] : poses)
-        if (stays_near(pose, motion_, scene_->stretched()))
+        if (draw::stays_near(pose, motion_, scene_->stretched()))
             draw::include(run->near_bounds, pose);
         else
             run->has_strayed = true;

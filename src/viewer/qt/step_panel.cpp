@@ -42,8 +42,8 @@ void StepPanel::offer_choices(const Changes& changes) {
     run_->setCurrentIndex(found >= 0 ? found : run_->count() - 1);
     if (changes.model) {
         scalar_->clear();
-        for (const model::Scalar& scalar : model.integrated)
-            scalar_->addItem(draw::to_qt(scalar.name()));
+        for (const std::size_t scalar : scalars_to_show(model))
+            scalar_->addItem(draw::to_qt(model.integrated[scalar].name()), qulonglong{scalar});
         scalar_->setCurrentIndex(static_cast<int>(first_scalar_to_show(model)));
     }
 }
@@ -51,8 +51,8 @@ void StepPanel::offer_choices(const Changes& changes) {
 void StepPanel::redraw() {
     const MethodRun& run =
         player_.session().world().runs().at(static_cast<std::size_t>(run_->currentIndex()));
-    diagram_ = diagram_of_next_step(player_.setup().model(), run,
-                                    static_cast<std::size_t>(scalar_->currentIndex()), magnify_->isChecked());
+    diagram_ = diagram_of_next_step(player_.setup().model(), run, scalar_->currentData().toULongLong(),
+                                    magnify_->isChecked());
     setAccessibleDescription(diagram_ ? draw::to_qt(text_of(*diagram_)) : QString());
     stale_ = false;
     update();

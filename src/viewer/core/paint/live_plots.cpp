@@ -14,6 +14,12 @@ draw::Figure live_figure(const Session& session, std::size_t index) {
     const model::Plot& plot = session.plots().plots()[index];
     draw::Figure figure = session.plots().figure(index);
     figure.title.clear();
+    if (plot.spans_indices()) {
+        for (draw::Series& series : figure.series)
+            series.name = world.runs().size() > 1 || series.reference ? "" : series.name;
+        figure.note = figure.field ? figure.note : "";
+        return figure;
+    }
     for (draw::Series& series : figure.series) {
         const bool names_a_curve =
             plot.curves.size() > 1 && &series < figure.series.data() + plot.curves.size();
@@ -50,7 +56,8 @@ std::vector<std::size_t> preferred_plots(const Session& session) {
     };
     const auto shows_conserved = [&model](const model::Plot& plot) {
         return draw::is_over_time(plot) && std::ranges::any_of(model.groups, [&](const model::Group& group) {
-                   return group.conserved && model.columns[group.first].node == plot.curves.front().y.node;
+                   return group.conserved && group.width == 1 &&
+                          model.columns[group.first].node == plot.curves.front().y.node;
                });
     };
     take_first([](const model::Plot& plot) { return plot.kind == Kind::error; });
@@ -59,6 +66,9 @@ std::vector<std::size_t> preferred_plots(const Session& session) {
             [](const model::Plot& plot) { return plot.kind == Kind::values || plot.kind == Kind::drift; });
     }
     take_first([](const model::Plot& plot) { return plot.kind == Kind::phase; });
+    take_first([&session](const model::Plot& plot) { // that the panes don't show already
+        return plot.spans_indices() && !(session.scene().plot() && session.scene().plot()->name == plot.name);
+    });
     while (take_first([](const model::Plot& /*plot*/) { return true; })) {
     }
     return order;

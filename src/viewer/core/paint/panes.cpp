@@ -49,8 +49,7 @@ draw::Actor actor_of(const Session& session, const MethodRun& run, double alpha)
     const double weight = alpha < 1 && to > from ? std::clamp((drawn - from) / (to - from), 0.0, 1.0) : 1;
     const double t = std::lerp(run.before.t, run.now.t, weight);
     const auto pose_between = [&](const std::vector<double>& before, const std::vector<double>& now) {
-        return session.scene().pose(t, weight < 1 && before.size() == now.size() ? blend(before, now, weight)
-                                                                                 : now);
+        return session.scene().pose(t, before, now, weight);
     };
     draw::Actor actor{.style = run.style,
                       .age = world.age_of(t),
