@@ -22,7 +22,7 @@ void Trails::add(double age, const Pose& pose) {
     constexpr std::size_t longest = 1200;
     for (Trail& path : paths_) {
         path.prints.push_back({age, pose.bodies[path.body].at});
-        if (path.prints.size() > std::clamp<std::size_t>(3 * longest / paths_.size(), 8, longest))
+        if (path.prints.size() > std::clamp<std::size_t>(6 * longest / paths_.size(), 8, longest))
             path.prints.pop_front();
     }
 }

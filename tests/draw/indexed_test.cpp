@@ -99,6 +99,9 @@ TEST(Crowd, HasAFewPathsAndEveryLastPlace) {
     EXPECT_EQ(figure.series[0].points[99], (Point{100, 200}));
     EXPECT_EQ(figure.series[1].name, "r[42]");
     EXPECT_EQ(figure.series[1].points.back(), (Point{42, 84}));
+    const std::string own = "[[plot]]\nname = 'p'\nkind = 'path'\nfor = 'k in 1..2'\nshow = 'r[3 * k] / 3'";
+    EXPECT_THAT(indexed_figure(drifting_crowd + own).series.at(0).points,
+                ElementsAre(Point{1, 2}, Point{2, 4}));
     EXPECT_EQ(indexed_figure(drifting_crowd, "values").series.size(), 6U);
 }
 
@@ -136,7 +139,7 @@ TEST(Crowd, ItsCirclesLookLikeThoseDrawnOneByOne) {
         return QImage::fromData(QByteArray::fromStdString(render(200, 100, Format::png, [&](Canvas& canvas) {
             canvas.fill_rect({0, 0, 200, 100}, paper);
             for (std::size_t i = 0; i < circles.size(); i += batch)
-                canvas.draw_circles(std::span(circles).subspan(i, batch), {0, 114, 178}, {ink, 1});
+                canvas.draw_circles(std::span(circles).subspan(i, batch), {0, 114, 178}, {ink, 2});
         })));
     };
     const QImage together = picture(100);

@@ -52,10 +52,13 @@ void paint_key(Canvas& canvas, const Axis& axis, Range range, const Rect& bar, d
     canvas.draw_image(bar, ramp);
     const Ticks ticks = linear_ticks(range, static_cast<int>(bar.height() / (2.5 * em)));
     const Scale scale(range, false, bar.bottom, bar.top);
-    for (const TickMark& mark : ticks.marks)
-        Lettering{canvas, 0.9 * em, text}.draw({bar.right + 0.3 * em, scale(mark.value)}, anchor::left,
-                                               mark.label, 4.2 * em);
-    Lettering{canvas, em, text}.draw_upward({bar.left + (field_key_width - 0.7) * em, bar.centre().y},
+    const Lettering labels{canvas, 0.9 * em, text};
+    double widest = 0;
+    for (const TickMark& mark : ticks.marks) {
+        labels.draw({bar.right + 0.3 * em, scale(mark.value)}, anchor::left, mark.label, 4.2 * em);
+        widest = std::clamp(labels.width(mark.label), widest, 4.2 * em);
+    }
+    Lettering{canvas, em, text}.draw_upward({bar.right + widest + 1.1 * em, bar.centre().y},
                                             axis_title(axis, ticks.exponent), bar.height());
 }
 

@@ -94,7 +94,7 @@ public:
 private:
     /// Markers shrink in a crowd.
     static double marker_share(double bodies) {
-        return std::clamp(4 / bodies, 0.4, 1.0) * std::clamp(std::pow(100 / bodies, 0.25), 0.4, 1.0);
+        return std::clamp(4 / bodies, 0.4, 1.0) * std::clamp(std::pow(40 / bodies, 0.25), 0.4, 1.0);
     }
 
     [[nodiscard]] Point pixel_of(const Footprint& print, double age) const {

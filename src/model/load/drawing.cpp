@@ -83,9 +83,10 @@ public:
                   .title = fields.text("title"),
                   .kind = static_cast<Plot::Kind>(fields.choice("kind"))};
         const Item* ranges = fields.find("for");
-        if (ranges != nullptr && (!plot.spans_indices() || fields.find("show") == nullptr))
+        const bool takes_for = plot.spans_indices() || plot.kind == Plot::Kind::path;
+        if (ranges != nullptr && (!takes_for || fields.find("show") == nullptr))
             throw Mistake(ranges->key_offset,
-                          R"('for' goes with 'show', in a plot of kind = "profile" or "field")");
+                          R"('for' goes with 'show', in a plot of kind = "profile", "field" or "path")");
         std::vector<Shown> shown;
         for (const Item& item : fields.list("show"))
             shown.push_back(show(item, ranges));
@@ -214,7 +215,8 @@ private:
             for (std::size_t i = 0; i < shown.nodes.size(); ++i)
                 plot.curves.push_back(across_indices(shown.coordinate(i), shown.domain));
         } else if (plot.kind == Plot::Kind::path) {
-            plot.curves.push_back({shown.label, shown.coordinate(0), shown.coordinate(1), shown.group});
+            plot.curves.push_back(
+                {shown.label, shown.coordinate(0), shown.coordinate(1), shown.group, shown.domain});
         } else if (plot.kind == Plot::Kind::error) {
             if (!shown.group) {
                 throw Mistake(shown.offset,

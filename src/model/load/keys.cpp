@@ -224,7 +224,7 @@ const Section& plot_section() {
             choice_key("kind", {"values", "error", "drift", "phase", "path", "section", "profile", "field"},
                        "What is drawn."),
             {"show", KeyType::texts, "An expression or a list of them; the first state if absent."},
-            {"for", KeyType::text, "The indices that show reads, in a profile or field: i in 1..N."},
+            {"for", KeyType::text, "The indices that show reads, in a profile, field or path: i in 1..N."},
             {"times", KeyType::scalars, "The times of a profile; six over the run if absent."},
             {"event", KeyType::text, "The event or contact whose firings a section shows; all if absent."},
             {"after", KeyType::scalar, "The time before which a section leaves firings out."},
