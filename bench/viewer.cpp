@@ -107,7 +107,7 @@ void viewer_row() {
     frame_time("orbit", {.width = 1920, .height = 1080});
     crowd_frame_time("ball-pit", {}, "2,000 balls");
     crowd_frame_time("star-cluster", {{{"set", "N=2000"}}}, "2,000 stars");
-    crowd_frame_time("cloth", {{{"set", "N=50"}}}, "2,500 points and 4,900 rods");
+    crowd_frame_time("cloth", {{{"set", "N=50"}, {"duration", "60"}}}, "2,500 points and 4,900 rods");
     crowd_frame_time("gray-scott", {{{"set", "N=256"}}}, "256 x 256 cells");
 }
 
