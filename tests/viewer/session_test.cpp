@@ -79,7 +79,7 @@ TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
                 const auto& columns = session.setup().model().columns;
                 for (std::size_t i = 0; i < columns.size(); ++i) {
                     EXPECT_EQ(run.now.row[i] / columns[i].unit.factor,
-                              command["final"][columns[i].name].number())
+                              command["final"][columns[i].name()].number())
                         << name << " " << run.label;
                 }
                 EXPECT_EQ(static_cast<double>(run.now.evaluations), command["evaluations"].number());
