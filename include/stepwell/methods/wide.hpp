@@ -19,10 +19,10 @@ constexpr Wide operator""_w(long double value) {
 
 /// The unevaluated sum of two doubles (Dekker 1971).
 struct Wide {
-    double high = 0;
-    double low = 0;
+    double high, low;
 
-    constexpr Wide(long double value = 0) : high(static_cast<double>(value)) {}
+    Wide() = default; // trivial, or GCC 12 can't read the zeros that a table leaves out
+    constexpr Wide(long double value) : high(static_cast<double>(value)), low(0) {}
     constexpr operator long double() const { return high; }
 
     static constexpr Wide exact_sum(double a, double b) {
