@@ -165,9 +165,11 @@ std::shared_ptr<const model::Model> sized_model(const Request& request) {
                                parse_count(request.choices.value("seed").value_or("0"), setting("seed")));
 }
 
-void read_parameters(const Choices& choices, Job& job, const Host& host) {
+void read_parameters(const Request& request, Job& job, const Host& host) {
+    const Choices& choices = request.choices;
     job.plan = read_plan(choices, *job.model, host);
-    job.overrides = model::parse_sets(*job.model, choices.values("set"), job.plan.overrides(0));
+    // In N=2*N the second is the file's, not that of the job's resized model.
+    job.overrides = model::parse_sets(*request.model, choices.values("set"), job.plan.overrides(0));
     std::set<std::size_t> seen;
     for (const analysis::Problem first = job.member(0); const engine::Override& given : first.overrides)
         if (!seen.insert(given.parameter).second)
@@ -291,7 +293,7 @@ Job resolve(const Request& request, Takes takes, const Host& host) {
         job.origin = "built-in example " + model.name;
     std::ranges::for_each(model.warnings, host.note);
 
-    read_parameters(choices, job, host);
+    read_parameters(request, job, host);
     if (choices.has("member")) {
         Job whole = job;
         read_run(choices, takes, whole, host);

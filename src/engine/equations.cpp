@@ -1,5 +1,7 @@
 #include "engine/equations.hpp"
 
+#include "engine/loops/table_miss.hpp"
+
 namespace stepwell::engine {
 
 template <std::floating_point T>
@@ -27,7 +29,7 @@ template <std::floating_point T>
 void Equations<T>::publish() {
     evaluator_.set_discrete(held_, modes_, contacts_.touching());
     time_rounding_.expect_jump();
-    needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr;
+    needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr || loops_with_tables();
     reads_velocity = needs_velocity(*compiled_->model) || contacts_.reading_velocity().has_value();
 }
 
@@ -36,6 +38,11 @@ void Equations<T>::complete(double t, const State& y, State& out) {
     // A locked branch may be undefined past its switch, as sqrt(x) is in if(x > 0, sqrt(x), 0).
     if (dynamics_->locked && !detail::all_finite(kicked(out)))
         evaluator_.evaluate(compiled_->sampled.forces, t, y.data(), out.data() + positions_);
+    if (loops_with_tables() && !detail::all_finite(kicked(out)) && detail::all_finite(y)) {
+        const std::vector<double> state(y.begin(), y.end());
+        const std::vector<double> held(held_.begin(), held_.end());
+        loop_miss_ = find_table_miss(*compiled_->model, {t, state, held, parameters_});
+    }
     if (contacts_.holding())
         contacts_.constrain(t, y, velocity(out));
     if (stages_ != nullptr) {

@@ -128,7 +128,9 @@ public:
     [[nodiscard]] const Contacts<T>& contacts() const { return contacts_; }
     /// The latest read of a table beyond its ends, if there was one since the last good step.
     [[nodiscard]] std::optional<TableMiss> table_miss(double since, double until) const {
-        return evaluator_.table_miss(since, 2 * (std::abs(until - since) + (1e-6 * std::abs(since))));
+        const double reach = 2 * (std::abs(until - since) + (1e-6 * std::abs(since)));
+        return loop_miss_ && std::abs(loop_miss_->t - since) <= reach ? loop_miss_
+                                                                      : evaluator_.table_miss(since, reach);
     }
 
 protected:
@@ -160,6 +162,9 @@ private:
         return {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), h, factors};
     }
     void jog_state(double t, State& y);
+    [[nodiscard]] bool loops_with_tables() const {
+        return compiled_->graph.has_loops() && compiled_->graph.table_count() != 0;
+    }
     void complete(double t, const State& y, State& out);
     const std::vector<model::Partial>& evaluate_partials(double t, const State& y);
 
@@ -177,6 +182,7 @@ private:
     std::vector<T> values_;
     std::vector<T> partials_;
     Contacts<T> contacts_;
+    std::optional<TableMiss> loop_miss_;
     bool jogged_ = false;
     Jog<T> jog_;
     TimeRounding<T> time_rounding_;

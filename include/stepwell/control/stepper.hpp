@@ -82,10 +82,12 @@ public:
     /// Takes the sizes and the unlisted members of `y`, and forgets every evaluation.
     void adopt(const S& y) {
         work_.stage = y;
-        error_ = y;
+        if (table().error_power != 0)
+            error_ = y;
         for (std::size_t i = 0; i < weights_.dense_end; ++i)
             work_.k[i] = y;
-        detail::fit(saved_, y);
+        if (weights_.last_is_first)
+            detail::fit(saved_, y);
         reusable_ = false;
     }
 

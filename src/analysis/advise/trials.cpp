@@ -1,6 +1,7 @@
 #include "analysis/advise/trials.hpp"
 
 #include "engine/lanes/members.hpp"
+#include "model/work.hpp"
 #include "platform/threads.hpp"
 
 #include <algorithm>
@@ -68,8 +69,8 @@ struct Trials::ChunkResult {
 Trials::Trials(const Problem& problem, const SweepPlan& plan, const engine::Settings& span,
                const Budget& budget, const Pulse& pulse)
     : problem_(problem), plan_(plan), span_(span), budget_(budget), pulse_(pulse),
-      references_(std::min<std::uint64_t>(plan.members(), nodes_kept / (problem.model->graph.size() + 100))) {
-}
+      references_(std::min<std::uint64_t>(
+          plan.members(), nodes_kept / static_cast<std::uint64_t>(model::work_of(*problem.model) + 100))) {}
 
 Reference Trials::reference_of(std::uint64_t member) const {
     if (member >= references_.size())

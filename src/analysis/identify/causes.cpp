@@ -56,6 +56,8 @@ std::vector<Suspect> suspects_of(const Guess& plain, const Printout& printout) {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const model::ParameterScalar& scalar = model.parameter_scalars[i];
         const model::Unit& unit = model.parameters[scalar.owner].unit;
+        if (scalar.fixed)
+            continue;
         all.push_back({scalar.name + " = ", " in place of " + value_in(parameters[i], unit), unit,
                        parameters[i], [i](Guess& guess, double value) {
                            std::erase_if(guess.problem.overrides,
@@ -66,7 +68,7 @@ std::vector<Suspect> suspects_of(const Guess& plain, const Printout& printout) {
     all.push_back({"a step of ", printout.times.empty() ? "" : ", whatever its times say", model.time_unit,
                    plain.grid.step, [](Guess& guess, double step) { guess.grid.step = step; }});
     const Values start = start_of(plain);
-    for (std::size_t i = 0; i < start.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(start.size(), most_suspects); ++i) {
         const model::Unit& unit = model.columns[model.integrated[i].column].unit;
         all.push_back({"a start of " + model.integrated[i].name() + " = ",
                        " in place of " + value_in(start[i], unit), unit, start[i],

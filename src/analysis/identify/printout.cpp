@@ -29,8 +29,10 @@ Reading best_header(const model::Model& model, const Sheet& sheet) {
         Reading reading;
         std::vector<std::string> names;
         for (const std::string& cell : row) {
-            const auto [name, unit] = model::split_heading(cell);
-            names.emplace_back(model::trim(name));
+            const std::string element = cell.substr(0, cell.find(']') + 1); // whose brackets hold no unit
+            const std::size_t skipped = model.columns.find(element) ? element.size() : 0;
+            const auto [name, unit] = model::split_heading(std::string_view(cell).substr(skipped));
+            names.emplace_back(model::trim(std::string_view(cell).substr(0, skipped + name.size())));
             reading.units.emplace_back(model::trim(unit));
         }
         reading.meanings = meanings_of(model, names);

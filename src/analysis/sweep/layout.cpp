@@ -1,7 +1,9 @@
 #include "analysis/sweep/layout.hpp"
 
 #include "model/model.hpp"
+#include "model/wording.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -10,6 +12,16 @@ namespace stepwell::analysis {
 SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::vector<std::size_t> columns)
     : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}},
       time_unit_(model.shown_time) {
+    constexpr double most_fields = 2e6;
+    const auto named = std::ranges::count_if(model.events, &model::Event::named) +
+                       std::ranges::count_if(model.contacts, &model::Contact::named);
+    if (const double fields = static_cast<double>(named + 1) * static_cast<double>(columns_.size() + 2);
+        fields > most_fields) {
+        throw model::InputError(
+            model::worded("each member would have {:.0f} columns, with those at each named event, and the "
+                          "limit is 2,000,000: choose some with <columns>",
+                          fields));
+    }
     for (const std::size_t column : columns_)
         units_.push_back(model.columns[column].unit);
     for (const Varied& varied : plan.varied())

@@ -2,6 +2,7 @@
 
 #include "engine/compiled_model.hpp"
 #include "model/model.hpp"
+#include "model/work.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -21,8 +22,9 @@ std::vector<Override> member_overrides(const MemberPlan& plan, const Chunk& chun
 std::uint64_t steps_between_polls(const MemberPlan& plan) {
     const model::Model& model = *plan.model->model;
     const bool may_solve = plan.settings.method == nullptr || plan.settings.method->implicit;
-    const std::size_t work = (model.graph.size() + 1) * (may_solve ? model.integrated.size() + 1 : 1);
-    return std::max<std::uint64_t>(1, 65536 / work);
+    const double work =
+        (model::work_of(model) + 1) * static_cast<double>(may_solve ? model.integrated.size() + 1 : 1);
+    return static_cast<std::uint64_t>(std::max(1.0, 65536 / work));
 }
 
 class LoneRun {

@@ -18,7 +18,7 @@ public:
         : Run(std::move(compiled), settings, launch),
           driver_(AnyStepper<T>(*method_, needs_velocity(scenario()), launch.parameters), std::move(model), y,
                   driver_options(settings),
-                  settings.atol.empty() ? State(y.size())
+                  settings.atol.empty() ? State(settings.error_controlled() ? y.size() : 0)
                                         : State(settings.atol.begin(), settings.atol.end())) {
         driver_.pacer().stiffness() = stiffness_check(scenario(), settings_);
         driver_.start();
@@ -266,6 +266,7 @@ template <std::floating_point T>
 std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledModel> compiled,
                                                  const Settings& settings, Launch& launch) {
     const std::vector<T> y(launch.state.begin(), launch.state.end());
+    launch.state = std::vector<double>();
     ScenarioSystem<T> model(*compiled, settings, launch);
     launch.refusal = model.start_refusal(y);
     if (launch.refusal)

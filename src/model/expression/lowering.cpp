@@ -84,7 +84,9 @@ Value Lowering::visit(Syntax& syntax) {
         syntax.shape = value.shape;
         --depth_;
         return value;
-    } catch (const InputError& error) { // from the arithmetic of dimensions
+    } catch (const InputError& error) { // from dimensions or limits, unless it has a place in a file of data
+        if (error.place() != Place{})
+            throw;
         throw Mistake(syntax.begin, error.what());
     }
 }

@@ -15,8 +15,12 @@ const Name* Lowering::find(const Syntax& syntax) const {
 }
 
 Value Lowering::named(Syntax& syntax) {
-    if (syntax.symbol.kind == Symbol::Kind::argument)
-        return element(syntax, {}, arguments_[syntax.symbol.index]);
+    if (syntax.symbol.kind == Symbol::Kind::argument) {
+        if (!syntax.children.empty())
+            throw Mistake(syntax.begin,
+                          fmt::format("the argument {} is one value, so it has no indices", syntax.text));
+        return arguments_[syntax.symbol.index];
+    }
     if (syntax.symbol.kind == Symbol::Kind::index) {
         const auto is_it = [&](const Surroundings::Index& index) { return index.name == syntax.text; };
         return {.nodes = {std::find_if(around.indices.rbegin(), around.indices.rend(), is_it)->value}};

@@ -31,7 +31,6 @@ constexpr auto foreign_symbols = std::to_array<std::pair<std::string_view, std::
     {";", "separate values with commas, and put each assignment in its own string"},
     {"[", "indices follow a name, as in u[i, j], and a unit only a number; a component is .x, .y or .z"},
     {"..", "a range goes after `for`, as in sum(u[i] for i in 1..N)"},
-    {":", "a range is written 1..N"},
     {"'", "only a state's name takes a prime, as in x' or r'.x"},
     {"{", "group with parentheses"},
     {"#", "a comment goes outside the quotes"},

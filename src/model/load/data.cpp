@@ -42,6 +42,17 @@ Value column_of(Loader& loader, std::vector<double> values, const Unit& unit) {
     return {.nodes = {loader.model.graph.add_data(std::move(values))}, .dimension = {unit.dimension}};
 }
 
+/// A spreadsheet's last row would be one more body.
+void expect_no_total(const Source& file, std::size_t last_cell) {
+    const std::size_t line = file.text().rfind('\n', last_cell) + 1;
+    const std::string label = lower_case(std::string_view(file.text()).substr(line, last_cell - line));
+    const std::string_view rest =
+        std::string_view(label).substr(std::min(label.size(), label.find_first_not_of("\", ;\t")));
+    for (const std::string_view word : {"total", "totals", "sum", "mean", "average"})
+        if (rest.substr(0, rest.find_first_of("\",;:\t ")) == word)
+            file.fail(file.place_of(line), "this row sums up the others: remove it, or start it with '# '");
+}
+
 /// A column of a file, as its header or the scenario describes it.
 struct FileColumn {
     std::string name;
@@ -63,6 +74,7 @@ struct FileColumn {
 
     Value load(Loader& loader, const Source& file, std::size_t rows) {
         CsvColumn column = read(file);
+        expect_no_total(file, column.offsets.back());
         if (!request.unit.is_si())
             convert_to_si(column.values, request.unit.text);
         for (std::size_t i = 0; i < column.values.size(); ++i) {
@@ -106,6 +118,12 @@ std::vector<FileColumn> columns_in(const Source& file, const Fields& data) {
         std::erase_if(columns, [&](const FileColumn& each) { return each.name == entry.key; });
         columns.push_back(own);
     }
+    for (std::size_t i = 0, count = columns.size(); i < count; ++i) { // as in tables, `Mass` is `mass` too
+        FileColumn alias = columns[i];
+        alias.name = lower_case(alias.name);
+        if (std::ranges::find(columns, alias.name, &FileColumn::name) == columns.end())
+            columns.push_back(alias);
+    }
     return columns;
 }
 
@@ -114,7 +132,7 @@ std::size_t rows_in(const Source& file, std::vector<FileColumn> columns, const I
     if (columns.empty()) {
         throw Mistake(
             item.offset,
-            R"(this file has no header that names its columns: add one, or name each, as in m = { column = 1, unit = "kg" })");
+            R"(expected rows of numbers under a header that names the columns; with no header, name each, as in m = { column = 1, unit = "kg" })");
     }
     columns.resize(std::min<std::size_t>(columns.size(), 20));
     for (FileColumn& column : columns) {
@@ -130,7 +148,9 @@ std::size_t rows_in(const Source& file, std::vector<FileColumn> columns, const I
 Name& declare_column(Loader& loader, Name& data, const std::string& owner, const std::string& name) {
     data.arguments.push_back(name);
     Name& column = loader.lowering.names[owner + "." + name];
-    column = {.symbol = {Symbol::Kind::column}, .offset = data.offset, .domain = data.domain};
+    column.symbol = {Symbol::Kind::column};
+    column.offset = data.offset;
+    column.domain = data.domain;
     return column;
 }
 
