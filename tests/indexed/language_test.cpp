@@ -210,6 +210,14 @@ TEST(Events, FireForEachElement) {
     EXPECT_THAT(std::vector(run.row().end() - 3, run.row().end()), ElementsAre(1, 2, 4));
 }
 
+TEST(Events, SeeAnElementDipFromBehindTheLeast) {
+    Simulation run =
+        finished("[state.y]\nfor = 'i in 1..3'\nstart = 'if(i == 2, 1e5*0.537^2 - 0.01, i)'\n"
+                 "rate = 'if(i == 2, 2e5*(t - 0.537), 0)'\n[[event]]\nfalls = 'min(y[i] for i in 1..3)'",
+                 controlled("dop853", 10));
+    EXPECT_THAT(firing_times(run), ElementsAre(DoubleNear(0.537 - std::sqrt(1e-7), 1e-10)));
+}
+
 TEST(Links, CostOnePassHoweverManyElementsThereAre) {
     // In pairs it would be 10^10 terms.
     Simulation run = finished("[state.u]\nfor = 'i in 1..100000'\nstart = 0\n"

@@ -28,7 +28,7 @@ public:
             if (motion_[id] != Motion::none) {
                 visit(node);
                 note_powers(id, node);
-                if (with_switches_ && is_switch(node) && node.op != Op::least) {
+                if (with_switches_ && is_switch(node)) {
                     const bool steps = operation(node.op).course == Course::steps;
                     add(steps ? Narrow{id, any_change} : Narrow{gap_of(graph_, id), 0});
                 }

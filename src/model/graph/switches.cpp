@@ -140,6 +140,8 @@ bool is_switch(const Node& node) {
 
 NodeId gap_of(Graph& graph, NodeId id) {
     const auto [a, b, unused] = graph[id].args;
+    if (graph[id].op == Op::least) // each term's lead over it
+        return graph.subtract(a, Least(graph, id).own_entry(id));
     if (graph[id].op == Op::floor)
         return graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a));
     return arity(graph[id].op) == 2 ? graph.subtract(a, b) : a;
