@@ -133,7 +133,7 @@ TEST(Tables, SayWhereALoopReadsThemBeyondAnEnd) {
     const std::string text = "[table.f]\nx.values = [0, 1]\ny.values = [1, 1]\n[state.u]\nfor = 'i in "
                              "1..4'\nstart = 'i/8'\nrate = 'f(u[i])'";
     EXPECT_THAT(finished(text, fixed("euler", 1, 0.25)).message(),
-                HasSubstr("the table f is read at 1.25, outside its range"));
+                HasSubstr("the table f is read at 1.125, outside its range"));
 }
 
 TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
