@@ -73,6 +73,8 @@ if(TARGET bench_command AND TARGET stepwell_command)
     add_dependencies(bench_command stepwell_command)
 endif()
 
+stepwell_add_benchmark(lanes stepwell_engine)
+
 if(STEPWELL_QT)
     stepwell_add_benchmark(viewer stepwell_viewer)
 endif()

@@ -69,6 +69,22 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
         reactions.push_back(make_reaction(contact));
     if (graph.has_loops())
         jacobian_terms = count_jacobian_terms(graph, sampled.rate_nodes);
+    if (!model->peaks.empty())
+        add_peaks();
+}
+
+void CompiledModel::add_peaks() {
+    std::vector<NodeId> nodes;
+    nodes.reserve(model->peaks.size());
+    for (const model::Peak& peak : model->peaks)
+        nodes.push_back(model->columns[peak.column].node);
+    peak_narrows = model::find_trigger_narrows(graph, nodes);
+    // One for each element would have a large model's every step cut into thousands of windows.
+    std::erase_if(peak_narrows, [&](const model::Narrow& narrow) {
+        return !model::axes_of(graph, {&narrow.node, 1}).empty();
+    });
+    std::ranges::transform(peak_narrows, std::back_inserter(nodes), &model::Narrow::node);
+    peak_values = add_program(nodes);
 }
 
 std::shared_ptr<const Program> CompiledModel::program_of(model::Graph& nodes,

@@ -73,6 +73,8 @@ struct CompiledModel {
     /// The events but those whose times depend only on parameters, and their triggers.
     std::vector<std::size_t> watched_events;
     ProgramId watched_triggers = 0;
+    ProgramId peak_values = 0; ///< the outputs with `peak`, then `peak_narrows`
+    std::vector<model::Narrow> peak_narrows;
     std::vector<ReactionPrograms> reactions; ///< the events, then the contacts
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double
@@ -92,6 +94,7 @@ private:
     Dynamics make_dynamics(bool lock_rates);
     void add_narrows(Dynamics& dynamics, std::span<const model::NodeId> rates,
                      std::span<const model::NodeId> watched);
+    void add_peaks();
     ReactionPrograms make_reaction(const model::Reaction& reaction);
 
     template <class Value>

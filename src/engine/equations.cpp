@@ -8,7 +8,7 @@ template <std::floating_point T>
 Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings, const Launch& launch)
     : reads_velocity(needs_velocity(*compiled.model)), compiled_(&compiled),
       dynamics_(settings.error_controlled() ? &compiled.located : &compiled.sampled),
-      method_(&first_method(settings)), positions_(compiled.model->positions),
+      method_(&first_method(compiled, settings)), positions_(compiled.model->positions),
       evaluator_(compiled, launch.parameters),
       steps_({.force = compiled.programs[dynamics_->forces].get(),
               .size = compiled.model->integrated.size(),

@@ -55,7 +55,7 @@ public:
     std::uint64_t compiled_steps(const detail::RunTimeWeights<T>& weights, const detail::Grid<double>& grid,
                                  std::uint64_t first, std::uint64_t count, Point& now, Point& next,
                                  auto& slots, const auto& pass_on, const T* factors = nullptr) {
-        if (!compiled_->model->contacts.empty())
+        if (!compiled_->model->contacts.empty() || !compiled_->model->peaks.empty())
             return 0;
         const T h = grid.stride<T>(first).h;
         return steps_.march(given(weights, &h, factors), grid, first, count, now, next, slots, pass_on);

@@ -109,6 +109,8 @@ std::string row_function(Printer& printer) {
     std::vector<std::string> values;
     Reads reads;
     for (const model::Group& group : model.groups) {
+        if (group.peak)
+            continue;
         Code whole;
         if (group.kind == model::Group::Kind::output) {
             whole = printer.definition(group.owner);

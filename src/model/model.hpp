@@ -111,6 +111,15 @@ struct Group {
     bool held = false;
     std::size_t components = 1; ///< of one element
     Domain domain{};
+    bool peak = false; ///< an output's NAME.max or NAME.min, which only a run can fill in
+};
+
+/// An output with `peak = true`.
+struct Peak {
+    std::size_t column = 0; ///< its own
+
+    [[nodiscard]] std::size_t max_column() const { return column + 1; }
+    [[nodiscard]] std::size_t min_column() const { return column + 2; }
 };
 
 /// One line of `set`. Compute all of the value's components, then store them.
@@ -235,6 +244,7 @@ struct Model {
 
     Strips<Column> columns; ///< states and velocities in file order, then outputs: a strip for each group
     std::vector<Group> groups;
+    std::vector<Peak> peaks;
 
     std::vector<Event> events;
     std::vector<Contact> contacts;

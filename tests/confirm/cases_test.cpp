@@ -305,7 +305,7 @@ TEST(Confirmed, TellsOfAnOutputThatTheEquationsDoNotConserve) {
 TEST(ConfirmedSweep, ChoosesOneToleranceAndBoundsItsExtremes) {
     const std::string spring = "parameters.w = 1\nstate.x = { start = 1, acceleration = '-w^2 * x' }\n";
     for (const char* members : {"5", "300"}) {
-        const std::string options = fmt::format("--duration 500 --vary w=1..2:{}", members);
+        const std::string options = fmt::format("--method dop853 --duration 500 --vary w=1..2:{}", members);
         const Json json = run_stepwell("sweep", spring, options + " --json").json();
         EXPECT_LT(json["rtol"].number(), 1e-8);
         const Json& x = json["final"]["x"];

@@ -135,6 +135,117 @@ TEST_P(InLanes, MixedModelsLandWithASimulationsBits) {
     expect_every_method_in_lanes(mixed_with_drag, 3, set());
 }
 
+/// A few methods of each kind, with appointments that fall on the grid and off it.
+void expect_reactions_in_lanes(std::string_view text, const InstructionSet& set, double duration = 4) {
+    const std::vector<double> values = spread(0.1, 1.4, 19);
+    std::size_t runs = 0;
+    std::size_t handed_over = 0;
+    for (const char* name : {"rk4", "verlet", "semi-implicit-euler", "bs3", "dopri5", "dop853", "rkn6"}) {
+        for (const Precision precision : {Precision::float64, Precision::float32}) {
+            MemberPlan plan = varying_p(text, {.method = find_method(name),
+                                               .precision = precision,
+                                               .duration = duration,
+                                               .step = 0.125,
+                                               .rtol = 1e-5});
+            plan.settings.atol.assign(plan.model->model->integrated.size(), 1e-7);
+            if (!refusal(*plan.model, plan.settings)) {
+                SCOPED_TRACE(
+                    fmt::format("{} in {}", name, precision == Precision::float32 ? "float" : "double"));
+                handed_over += expect_lanes_like_simulations(plan, values, set);
+                runs += values.size();
+            }
+        }
+    }
+    EXPECT_GT(runs, 0U);
+    EXPECT_LE(20 * handed_over, runs);
+}
+
+TEST_P(InLanes, TimedEventsSetAndLogWithASimulationsBits) {
+    const std::string text = std::string(driven_pendulum).append(R"toml(
+[[event]]
+every = 0.5
+set = ["offset = offset + x", "x' += 0.1*offset"]
+[[event]]
+every = "0.2 + p/3"
+[[event]]
+at = ["p", "2 + offset", 0, -1]
+when = "x > 0.2"
+set = "x = x/2"
+[[event]]
+every = "p"
+once = true
+[[event]]
+at = "5*p"
+stop = true
+)toml");
+    expect_reactions_in_lanes(text, set());
+    expect_reactions_in_lanes(text, set(), -3);
+    expect_reactions_in_lanes(
+        std::string(driven_pendulum).append("[[event]]\neach_step = true\nset = 'x *= 0.99'\n"), set());
+}
+
+TEST_P(InLanes, CrossingsAndConditionsSetWithASimulationsBits) {
+    expect_reactions_in_lanes(std::string(driven_pendulum).append(crossings).append(R"toml(
+[[event]]
+falls = "x + 0.05"
+set = "x' = -0.9*x'"
+[[event]]
+becomes = "x > 1"
+set = "offset = 1"
+[[event]]
+becomes = "offset > 0.5"
+set = ["offset = 0", "x' -= 0.2"]
+[[event]]
+every = 0.7
+set = "x' += 0.1"
+)toml"),
+                              set());
+}
+
+TEST_P(InLanes, SwitchesTablesAndNarrowFeaturesGiveASimulationsBits) {
+    expect_reactions_in_lanes(R"toml(
+[parameters]
+p = 0.5
+[table.push]
+x = { values = [0, 1, 1, 2.5] }
+y = { values = [0, 1, -1, 0.5] }
+outside = "hold"
+[state.x]
+start = "p"
+velocity = 0.3
+acceleration = "push(t*p) - 3*x - 0.2*x'*abs(x') + if(x < 0, (-x)^1.5, 0) + floor(t)/9 + 5*exp(-(50*(t - 2*p))^2)"
+[[event]]
+rises = "x"
+set = "x' *= 1.1"
+)toml",
+                              set());
+}
+
+TEST_P(InLanes, PeaksHaveASimulationsBits) {
+    const std::string text = std::string(driven_pendulum).append(R"toml(
+reach = { value = "abs(x) + offset", peak = true }
+hum = { value = "x*sin(9*t)", peak = true }
+)toml");
+    expect_reactions_in_lanes(text, set(), 1);
+    expect_reactions_in_lanes(
+        text + "[[event]]\nfalls = 'x - 0.3'\nset = 'offset = -1'\n[[event]]\nevery = 0.3\n", set(), 1);
+}
+
+TEST_P(InLanes, HandOverMembersThatChatterPileUpOrSetNonsense) {
+    const Settings settings{
+        .method = find_method("dopri5"), .duration = 3, .rtol = 1e-6, .atol = {1e-9, 1e-9}};
+    const std::string start = "[parameters]\np = 1\n[state.x]\nstart = 1\nvelocity = 1\n";
+    for (const char* rest : {"acceleration = \"-p*sign(x')\"\n",
+                             "acceleration = '-9*p'\n[[event]]\nfalls = 'x'\nset = \"x' = -x'/4\"\n",
+                             "acceleration = 0\n[[event]]\nat = 1\nset = 'x = sqrt(1 - p)'\n",
+                             "acceleration = 0\n[[event]]\nevery = '1.5 - p'\n"}) {
+        EXPECT_EQ(expect_lanes_like_simulations(varying_p(start + rest, settings),
+                                                std::array{0.01, 2.0, 0.02}, set()),
+                  1U)
+            << rest;
+    }
+}
+
 TEST_P(InLanes, OptionsAndWidthsChangeNoBit) {
     const std::string text = std::string(driven_pendulum).append("[[event]]\ncrosses = 'x'\n");
     const MethodInfo* const dopri5 = find_method("dopri5");

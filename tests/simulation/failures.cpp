@@ -71,6 +71,34 @@ TEST(Stiffness, AnAutomaticChoiceChangesMethodOnlyWhenItMust) {
     }
 }
 
+TEST(Stiffness, IsRecognisedWithinAFewSteps) {
+    Simulation run =
+        started(first_order("1", "-1e6 * (y - cos(t)) - sin(t)"), {.duration = 10, .rtol = 1e-5});
+    run.step(20);
+    EXPECT_TRUE(run.switched_at());
+}
+
+TEST(AutomaticChoice, IsANystromPairWhereNoForceReadsAVelocity) {
+    const std::string start = "[state.x]\nstart = 1\nacceleration = ";
+    for (const auto& [rest, rtol, name] : {std::tuple{"'-x'", 1e-8, "rkn12"},
+                                           {"'-x'", 1e-5, "rkn6"},
+                                           {"'-x'", 1e-2, "tsit5"},
+                                           {"\"-x - 0*x'\"", 1e-8, "dop853"},
+                                           {"'-x'\n[[event]]\nfalls = 'x'", 1e-8, "dop853"}}) {
+        Simulation run = finished(start + rest + "\n", {.duration = 10, .rtol = rtol});
+        EXPECT_EQ(run.method().name, name) << rest;
+        EXPECT_NEAR(run.row()[0], std::cos(10.0), 20 * rtol);
+    }
+}
+
+TEST(AutomaticChoice, LeavesANystromPairForAStiffSpring) {
+    Simulation run = finished("[state.x]\nstart = 1\nacceleration = '-1e12 * (x - cos(t)) - cos(t)'\n",
+                              {.duration = 1, .rtol = 1e-7});
+    EXPECT_EQ(run.method().name, "rodas5p");
+    EXPECT_LT(run.steps(), 2000);
+    EXPECT_NEAR(run.row()[0], std::cos(1.0), 1e-7);
+}
+
 TEST(Stiffness, ValuesBetweenLongImplicitStepsMeetTheTolerance) {
     Simulation run =
         started(first_order("1", "-1e9 * (y - cos(t)) - sin(t)"), controlled("rodas5p", 10, 1e-8));

@@ -28,6 +28,25 @@ public:
     };
     Memory memory;
 
+    /// Two neighbouring samples with a crossing between them, and the earliest root found there.
+    struct Gap {
+        std::size_t sample = 0; ///< the later one's; 0 if there is no gap
+        Time before = 0;
+        Time after = 0;
+        RootBracket<Time> best;
+        std::size_t first = no_watch; ///< whose root that is
+
+        [[nodiscard]] bool is_crossed_by(const Watch<Time>& watch) const {
+            return watch.has_value() && watch.crossed(watch.samples[sample]);
+        }
+        void offer(const RootBracket<Time>& root, std::size_t watch) {
+            if (first == no_watch || std::abs(root.after().t - before) < std::abs(best.after().t - before)) {
+                best = root;
+                first = watch;
+            }
+        }
+    };
+
     /// Starts on a new step. Each `samples[0]` must be the value at its start.
     template <class Watches>
     void begin(Watches& watches, Time t, Time length) {
@@ -46,6 +65,16 @@ public:
     /// Searches (from, to], and gives the time to stop at: a crossing, or else `to`. Marks what is due there.
     template <class Watches, class Read>
     Result find(Watches& watches, Time from, Time to, const Read& read) {
+        Gap gap;
+        const Result result = approach(watches, from, to, gap, read);
+        return gap.sample == 0 ? result : locate(watches, gap, read);
+    }
+
+    // The parts of `find`, so that SIMD lanes can locate their roots side by side.
+
+    /// All of it, unless it fills in `gap`. The rest is then as in `locate`.
+    template <class Watches, class Read>
+    Result approach(Watches& watches, Time from, Time to, Gap& gap, const Read& read) {
         end_ = to;
         while (from != to) {
             const Time length = std::abs(to - from);
@@ -68,14 +97,48 @@ public:
             const Time allowed = width * (verdict == Verdict::smooth ? 16 : 2);
             memory.width = memory.proven ? larger(memory.width, allowed) : allowed;
             memory.proven = true;
-            if (Result result{end}; stops_within(watches, times, read, result))
+            if (Result result{end}; stops_within(watches, times, gap, result))
                 return result;
             from = end;
         }
         return stop_at(watches, to, 0);
     }
 
+    [[nodiscard]] RootBracket<Time> bracket_of(const Watch<Time>& watch, const Gap& gap) const {
+        return {{gap.before, watch.excess(watch.samples[gap.sample - 1])},
+                {gap.after, watch.excess(watch.samples[gap.sample])},
+                origin_,
+                epsilon<Real>};
+    }
+
+    /// `value` is the watch's at the bracket's probe.
+    static void narrow(RootBracket<Time>& bracket, const Watch<Time>& watch, Time value) {
+        bracket.update(watch.excess(bounded(value)), watch.crossed(value));
+    }
+
+    /// Where to stop, once every root has been offered.
+    template <class Watches>
+    [[nodiscard]] Result root_in(const Watches& watches, const Gap& gap) const {
+        if (is_nan(gap.best.after().value))
+            return {gap.best.before().t, Status::bad_trigger, gap.first};
+        const Watch<Time>& watch = watches[gap.first];
+        const Time t = watch.kind == WatchKind::near_guard ? gap.best.before().t : gap.best.after().t;
+        // Within rounding of the search's end, a crossing is simultaneous with whatever is due there.
+        return {watch.is_trigger() && std::abs(end_ - t) <= blur_at(t) ? end_ : t};
+    }
+
+    /// The watches have been read at `t`.
+    template <class Watches>
+    Result stop_at_root(Watches& watches, const Gap& gap, Time t) {
+        for (Watch<Time>& watch : watches)
+            watch.samples[0] = bounded(watch.value);
+        watches[gap.first].due = true;
+        windows_left_ = window_budget;
+        return stop_at(watches, t, std::abs(gap.best.after().value - gap.best.before().value), gap.first);
+    }
+
 private:
+    static constexpr std::size_t no_watch = static_cast<std::size_t>(-1);
     using Times = std::array<Time, window_samples>;
     static constexpr std::size_t window_budget = 1'000'000;   ///< between crossings
     static constexpr std::size_t unresolved_budget = 100'000; ///< in a step: a jump takes one, noise no end
@@ -120,9 +183,9 @@ private:
         return worst;
     }
 
-    /// Walks a trusted window's samples. If the search ends in it, fills in `result`.
-    template <class Watches, class Read>
-    bool stops_within(Watches& watches, const Times& times, const Read& read, Result& result) {
+    /// Walks a trusted window's samples. If the search ends in it, fills in `gap` or `result`.
+    template <class Watches>
+    static bool stops_within(Watches& watches, const Times& times, Gap& gap, Result& result) {
         for (std::size_t n = 1; n < window_samples; ++n) {
             bool any = false;
             for (Watch<Time>& watch : watches) {
@@ -133,7 +196,9 @@ private:
                 any = any || (watch.has_value() && watch.crossed(watch.samples[n]));
             }
             if (any) {
-                result = locate(watches, times, n, read);
+                gap.sample = n;
+                gap.before = times[n - 1];
+                gap.after = times[n];
                 return true;
             }
             for (std::size_t i = 0; i < watches.size(); ++i) {
@@ -150,38 +215,23 @@ private:
         return false;
     }
 
-    /// The earliest root between samples n - 1 and n.
     template <class Watches, class Read>
-    Result locate(Watches& watches, const Times& times, std::size_t n, const Read& read) {
-        const auto offset = [&](Time t) { return std::abs(t - times[n - 1]); };
-        RootBracket<Time> best;
-        std::size_t first = watches.size();
+    Result locate(Watches& watches, Gap& gap, const Read& read) {
         for (std::size_t i = 0; i < watches.size(); ++i) {
-            Watch<Time>& watch = watches[i];
-            if (!watch.has_value() || !watch.crossed(watch.samples[n]))
+            if (!gap.is_crossed_by(watches[i]))
                 continue;
-            RootBracket<Time> bracket({times[n - 1], watch.excess(watch.samples[n - 1])},
-                                      {times[n], watch.excess(watch.samples[n])}, origin_, epsilon<Real>);
+            RootBracket<Time> bracket = bracket_of(watches[i], gap);
             while (!bracket.done()) {
                 read(bracket.probe());
-                bracket.update(watch.excess(bounded(watch.value)), watch.crossed(watch.value));
+                narrow(bracket, watches[i], watches[i].value);
             }
-            if (first == watches.size() || offset(bracket.after().t) < offset(best.after().t)) {
-                best = bracket;
-                first = i;
-            }
+            gap.offer(bracket, i);
         }
-        if (is_nan(best.after().value))
-            return {best.before().t, Status::bad_trigger, first};
-        Time t = watches[first].kind == WatchKind::near_guard ? best.before().t : best.after().t;
-        // Within rounding of the search's end, a crossing is simultaneous with whatever is due there.
-        t = watches[first].is_trigger() && std::abs(end_ - t) <= blur_at(t) ? end_ : t;
-        read(t);
-        for (Watch<Time>& watch : watches)
-            watch.samples[0] = bounded(watch.value);
-        watches[first].due = true;
-        windows_left_ = window_budget;
-        return stop_at(watches, t, std::abs(best.after().value - best.before().value), first);
+        const Result root = root_in(watches, gap);
+        if (root.status != Status::ok)
+            return root;
+        read(root.t);
+        return stop_at_root(watches, gap, root.t);
     }
 
     /// At a stop, with `samples[0]` the values there. A trigger that is at zero to within rounding has
@@ -189,8 +239,7 @@ private:
     /// until it leaves the band of its own rounding noise, so it can't fire twice. `quantum` is the least
     /// change that watch `located` was seen to make.
     template <class Watches>
-    Result stop_at(Watches& watches, Time t, Time quantum,
-                   std::size_t located = static_cast<std::size_t>(-1)) {
+    Result stop_at(Watches& watches, Time t, Time quantum, std::size_t located = no_watch) {
         const Time blur = blur_at(t);
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];

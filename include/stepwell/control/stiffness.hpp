@@ -13,14 +13,19 @@ struct StiffnessCheck {
     /// With an implicit method, it recognises steps below this multiple of the fastest mode's time, which an
     /// explicit one could take more cheaply.
     double relax_below = 0;
-    bool eager = false;           ///< where steps are dear, it looks often at the start and after a strike
+    double unlisted_limit = 0;    ///< the `stability_limit` of an explicit method whose table has none
+    bool eager = false;           ///< it looks often at the start and after a strike
     std::uint64_t not_before = 0; ///< a step's number
+
+    [[nodiscard]] double limit_of(const Table& table) const {
+        return table.stability_limit > 0 ? table.stability_limit : unlisted_limit;
+    }
 
     /// Whether to call `confirms` before step number `steps`, of which `steps_left` more are foreseen.
     [[nodiscard]] bool due(const Table& table, std::uint64_t steps, double steps_left) const {
         const bool often = eager && (steps < interval / 2 || strikes > 0);
         return (often ? steps % 2 == 1 : steps % interval == interval - 1) && steps >= not_before &&
-               (table.stability_limit > 0 || relax_below > 0) && steps_left > patience;
+               (limit_of(table) > 0 || relax_below > 0) && steps_left > patience;
     }
 
     /// Estimates the Jacobian's spectral radius by power iteration from the last step's error estimate, which
@@ -41,8 +46,7 @@ struct StiffnessCheck {
         // The mean of two rounds, as an oscillation trades position for velocity in each.
         const double radius = std::sqrt(earlier * size) / nudge;
         const double reach = radius * static_cast<double>(std::abs(h));
-        const bool ill_suited =
-            table.stability_limit > 0 ? reach > 0.7 * table.stability_limit : reach < relax_below;
+        const bool ill_suited = limit_of(table) > 0 ? reach > 0.7 * limit_of(table) : reach < relax_below;
         strikes = ill_suited ? strikes + 1 : 0;
         return strikes >= 3;
     }

@@ -184,6 +184,10 @@ private:
             }
             return false;
         }
+        if (!model_->peaks.empty()) {
+            notes_.emplace_back("`exact` isn't used, as it gives no `peak`");
+            return false;
+        }
         const auto fault = fault_in_exact(endless, settings, end_of_smooth_motion(problem, settings));
         if (fault)
             notes_.push_back("`exact` isn't used, as " + *fault);

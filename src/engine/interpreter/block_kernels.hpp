@@ -81,6 +81,7 @@ struct alignas(64) LaneTrigger {
     double samples[5][most_lanes]{};
     double side[most_lanes]{};
     double band[most_lanes]{};
+    double noise[most_lanes]{};
 };
 
 struct WindowOutcome {

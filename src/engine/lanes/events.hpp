@@ -1,239 +1,234 @@
-// Crossings that stop or log. Every lane's step is sampled as one window; if that isn't plainly quiet, the
-// library's search takes over that lane's step.
+// detail::Driver for a block: takes each lane from stop to stop through its step, and lets it react.
 #pragma once
 
-#include "engine/lanes/probe.hpp"
+#include "engine/lanes/calendar.hpp"
+#include "engine/lanes/launcher.hpp"
+#include "engine/lanes/pacer.hpp"
+#include "engine/lanes/reactions.hpp"
+#include "engine/lanes/watches.hpp"
 
-#include <stepwell/control/search.hpp>
+#include <numeric>
 
 namespace stepwell::engine {
 
-/// The member in a lane, and what the chunk's watch has seen of it.
-using LaneMembers = std::array<LoneMember, most_lanes>;
-
-struct EventOutcome {
-    LaneMask stopped = 0; ///< their results have the time and row
-    LaneMask early = 0;   ///< of those: before the step's end
-    LaneMask trouble = 0;
+/// A lane that has changed goes on from `LaneEvents::state`. One that has stopped has its time and row.
+struct EventOutcome : LaneEffects {
+    LaneMask early = 0;      ///< it changed or stopped before its step's end
+    LaneMask cut = 0;        ///< of those: it went on, so under error control that was a step of its own
+    LaneMask distrusted = 0; ///< of the changed: see detail::Pacer::distrust_step
 };
 
 template <std::floating_point T>
 class LaneEvents {
 public:
-    LaneEvents(const LanePlan& plan, LaneStepper<T>& stepper, LaneProbe<T>& probe, const InstructionSet& set)
-        : plan_(&plan), events_(plan.scenario().events), stepper_(&stepper), probe_(&probe),
-          function_(plan.triggers, stepper.lanes(), set), state_(plan.atol.size(), stepper.lanes()),
-          values_(events_.size(), stepper.lanes()), triggers_(events_.size()), spent_(events_.size()),
-          watches_(events_.size()), lane_values_(events_.size()) {}
+    LaneEvents(const LanePlan& plan, LaneLauncher<T>& launcher, LaneStepper<T>& stepper, LaneProbe<T>& probe,
+               LaneCrew& crew, const InstructionSet& set)
+        : plan_(&plan), launcher_(&launcher), stepper_(&stepper), probe_(&probe), crew_(&crew),
+          readings_(plan, stepper, probe, set), reactions_(plan, launcher.inputs(), crew, set),
+          watches_(plan, stepper, readings_, launcher.inputs(), reactions_.spent()),
+          calendar_(plan, stepper.lanes(), set), due_(plan.scenario().events.size()),
+          blank_peaks_(plan.compiled(), detail::epsilon<T>) {}
 
-    /// The stepper has adopted these lanes. Gives those with a trigger that is NaN or infinite.
-    LaneMask start(LaneMask fresh, const LaneInputs<T>& inputs) {
-        inputs.give_to(function_);
-        function_(&stepper_->strides().t[0], stepper_->start().data(), values_.data());
-        for (std::size_t i = 0; i < events_.size(); ++i) {
-            spent_[i] &= ~fresh;
-            for_each_lane(fresh, [&](std::size_t lane) {
-                detail::Watch<double> watch{.kind = kind(i), .value = values_[i][lane]};
-                watch.restart();
-                remember(watch, i, lane);
-            });
-        }
-        for_each_lane(fresh, [&](std::size_t lane) {
-            widths_[lane] = Memory{}.width;
-            stops_[lane] = 0;
-        });
-        proven_ &= ~fresh;
-        return fresh & stepper_->kernels().non_finite(values_.data(), values_.size(), values_.lanes());
+    [[nodiscard]] const LaneRow<double>& time() { return reactions_.time(); }
+    [[nodiscard]] const LaneRows<T>& state() { return reactions_.state(); }
+    /// Null if no step has to end early.
+    [[nodiscard]] const LaneRow<double>* limits() const {
+        return calendar_.empty() ? nullptr : &calendar_.limits();
     }
 
-    /// Follows the triggers through these lanes' steps, before they are committed.
-    EventOutcome scan(LaneMask accepted, const Chunk& chunk, LaneMembers& members) {
-        sample();
-        const LaneMask quiet = pass_quiet_lanes(accepted);
+    /// Fires what is due at the start of these lanes, which leaves them at `state`. Gives those that can't
+    /// go on in a lane.
+    LaneMask start(LaneMask fresh) {
+        for_each_lane(fresh, [&](std::size_t lane) {
+            copy_lane(launcher_->state(), reactions_.state(), lane);
+            reactions_.time()[lane] = plan_->options.from;
+            extra_stops_[lane] = 0;
+            if (blank_peaks_.any())
+                crew_->peaks[lane] = blank_peaks_;
+        });
+        reactions_.reset(fresh);
+        watches_.reset(fresh);
+        readings_.set_inputs(launcher_->inputs());
         EventOutcome outcome;
-        for_each_lane(accepted & ~quiet,
-                      [&](std::size_t lane) { search(lane, chunk, members[lane], outcome); });
+        outcome.trouble =
+            watches_.restart(fresh, fresh, readings_.of(time(), state())) |
+            calendar_.start(fresh, launcher_->parameters(), launcher_->inputs().held, reactions_.spent());
+        fresh &= ~outcome.trouble;
+        mark_due(fresh, 0);
+        react(fresh, true, outcome);
+        watches_.close();
+        return outcome.trouble | outcome.stopped;
+    }
+
+    /// Follows the round's accepted steps, before they are committed. It may withdraw some.
+    EventOutcome scan(Round& round, LanePacer<T>& pacer) {
+        EventOutcome outcome;
+        if (watches_.searches() || plan_->samples_start)
+            readings_.sample_step();
+        if (plan_->dynamics->rate_narrows != 0)
+            outcome.trouble = heed_narrows(round, pacer);
+        LaneMask going = round.accepted & ~outcome.trouble;
+        std::copy_n(stepper_->strides().t, stepper_->lanes(), from_.begin());
+        std::copy_n(stepper_->strides().end, stepper_->lanes(), stop_.begin());
+        LaneMask busy = calendar_.empty() ? 0 : aim(going); // they may stop short of the end
+        if (watches_.searches()) {
+            busy = going & ~watches_.pass_quiet(going & ~busy);
+            watches_.begin_search(busy);
+        }
+        for (; going != 0; busy = going) {
+            if (watches_.searches())
+                outcome.trouble |= watches_.find(busy, from_, stop_);
+            going = arrive(going & ~outcome.trouble, busy & ~outcome.trouble, round.partial, outcome);
+            aim(going);
+        }
+        watches_.close();
+        outcome.stopped &= ~outcome.trouble;
+        reactions_.write_rows(outcome.stopped, [&](std::size_t lane) -> std::vector<double>& {
+            crew_->result(lane).t = time()[lane];
+            return crew_->result(lane).row;
+        });
         return outcome;
     }
 
 private:
-    using Search = detail::Search<double, T>;
-    using Memory = typename Search::Memory;
-    static constexpr std::size_t last_sample = detail::window_samples - 1;
-
-    [[nodiscard]] detail::WatchKind kind(std::size_t event) const {
-        using enum model::Event::Trigger;
-        const auto trigger = events_[event].trigger;
-        return trigger == falls   ? detail::WatchKind::falls
-               : trigger == rises ? detail::WatchKind::rises
-                                  : detail::WatchKind::crosses;
-    }
-
-    void remember(const detail::Watch<double>& watch, std::size_t event, std::size_t lane) {
-        triggers_[event].samples[0][lane] = watch.samples[0];
-        triggers_[event].side[lane] = watch.side;
-        triggers_[event].band[lane] = watch.band;
-    }
-
-    void sample() {
+    /// Retakes the steps in which a narrow feature of the rates could hide. Gives the lanes in trouble.
+    LaneMask heed_narrows(Round& round, LanePacer<T>& pacer) {
         const LaneStrides<T>& strides = stepper_->strides();
-        const std::size_t lanes = stepper_->lanes();
-        for (std::size_t n = 1; n <= last_sample; ++n) {
-            if (n == last_sample) {
-                function_(&strides.end[0], stepper_->end().data(), values_.data());
-            } else {
-                stepper_->kernels().shorten(part_, fractions_.data(), strides, detail::window_nodes[n],
-                                            lanes);
-                stepper_->interpolate(part_, fractions_.data(), plan_->trigger_rows, state_);
-                function_(&part_.end[0], state_.data(), values_.data());
-            }
-            for (std::size_t i = 0; i < events_.size(); ++i) {
-                std::copy_n(values_[i], lanes, triggers_[i].samples[n]);
-                for_each_lane(spent_[i], [&](std::size_t lane) { triggers_[i].samples[n][lane] = 1; });
-            }
-        }
+        return lanes_where(round.accepted, [&](std::size_t lane) {
+            const auto [retake, longest] = watches_.judge_narrows(lane);
+            pacer.cap_step(lane, longest);
+            if (retake)
+                pacer.retake(lane, round);
+            // In a step of a few roundings, a sample could fall on one of its ends.
+            return std::abs(strides.dt[lane]) <= 8 * detail::smallest_step<T>(strides.t[lane]);
+        });
     }
 
-    /// Does what the search would for the lanes in which it would find nothing, and gives them.
-    LaneMask pass_quiet_lanes(LaneMask quiet) {
-        const BlockKernels<T>& kernels = stepper_->kernels();
-        LaneMask smooth = quiet;
-        for (const LaneTrigger& trigger : triggers_) {
-            const WindowOutcome outcome = kernels.judge_windows(trigger, stepper_->lanes());
-            quiet &= outcome.quiet;
-            smooth &= outcome.smooth;
-        }
-        quiet = kernels.widen_windows(widths_.data(), stepper_->strides(),
-                                      {.quiet = quiet & (smooth | proven_), .smooth = smooth}, proven_,
-                                      stepper_->lanes());
-        proven_ |= quiet;
-        for (LaneTrigger& trigger : triggers_)
-            kernels.follow_triggers(trigger, quiet, stepper_->lanes());
-        return quiet;
+    /// Puts each lane's stop at its next appointment within the step, and gives those that have one.
+    LaneMask aim(LaneMask lanes) {
+        return lanes_where(lanes, [&](std::size_t lane) {
+            const double end = stepper_->strides().end[lane];
+            stop_[lane] = calendar_.earliest(lane, end, false);
+            return stop_[lane] != end;
+        });
     }
 
-    /// detail::Driver's loop over one step's stops, for events that change nothing.
-    void search(std::size_t lane, const Chunk& chunk, LoneMember& member, EventOutcome& outcome) {
+    /// detail::Driver::arrive. Gives the lanes that have more of their step to go.
+    LaneMask arrive(LaneMask lanes, LaneMask busy, LaneMask partial, EventOutcome& outcome) {
         const LaneStrides<T>& strides = stepper_->strides();
-        const double end = strides.end[lane];
-        Search search = resume(lane);
-        for (double t = strides.t[lane]; t != end;) {
-            const auto found = search.find(watches_, t, end, [&](double at) { read(lane, at); });
-            if (found.status != Status::ok || stops_[lane] >= plan_->options.max_steps) {
-                outcome.trouble |= lane_bit(lane);
-                return;
-            }
-            t = detail::same_instant(found.t, end, plan_->options.from) ? end : found.t;
-            if (react(lane, t, found.t, chunk, member)) {
-                outcome.stopped |= lane_bit(lane);
-                outcome.early |= t == end ? 0 : lane_bit(lane);
-                return;
-            }
+        const LaneMask inside = lanes_where(busy, [&](std::size_t lane) {
+            return !detail::same_instant(stop_[lane], strides.end[lane], plan_->options.from);
+        });
+        for_each_lane(plan_->checks_every_step ? lanes : busy, [&](std::size_t lane) {
+            from_[lane] = reactions_.time()[lane] =
+                (inside & lane_bit(lane)) != 0 ? stop_[lane] : strides.end[lane];
+        });
+        outcome.trouble |= lanes_where(lanes & (inside | partial), [&](std::size_t lane) {
+            return ++extra_stops_[lane] >= plan_->options.max_steps || stop_[lane] == strides.t[lane];
+        });
+        lanes &= ~outcome.trouble;
+        const LaneMask due = mark_due(lanes, lanes & ~inside & ~partial);
+        follow_peaks(blank_peaks_.any() ? lanes & (due | ~inside) : 0);
+        if (due != 0) {
+            find_states(due, busy);
+            react(due, false, outcome);
         }
-        widths_[lane] = search.memory.width;
-        proven_ |= search.memory.proven ? lane_bit(lane) : 0;
-        for (std::size_t i = 0; i < watches_.size(); ++i)
-            remember(watches_[i], i, lane);
+        outcome.early |= inside & (outcome.changed | outcome.stopped);
+        outcome.cut &= outcome.early;
+        return inside & ~outcome.early & ~outcome.trouble;
     }
 
-    Search resume(std::size_t lane) {
-        probe_->select(lane);
-        for (std::size_t i = 0; i < watches_.size(); ++i) {
-            const LaneTrigger& trigger = triggers_[i];
-            watches_[i] = {
-                .kind = kind(i), .side = static_cast<int>(trigger.side[lane]), .band = trigger.band[lane]};
-            watches_[i].samples[0] = trigger.samples[0][lane];
+    /// Gives the lanes in which anything is due.
+    LaneMask mark_due(LaneMask lanes, LaneMask at_step_end) {
+        for (std::size_t i = 0; i < due_.size(); ++i)
+            due_[i] = is_each_step(i) ? at_step_end : 0;
+        calendar_.mark_due(lanes, time(), due_);
+        return mark_watches(lanes);
+    }
+
+    LaneMask mark_watches(LaneMask lanes) {
+        guards_due_ = watches_.mark_due(lanes, due_);
+        return std::accumulate(due_.begin(), due_.end(), guards_due_, std::bit_or{});
+    }
+
+    [[nodiscard]] bool is_each_step(std::size_t event) const {
+        return plan_->scenario().events[event].trigger == model::Event::Trigger::each_step;
+    }
+
+    void follow_peaks(LaneMask lanes) {
+        for_each_lane(lanes, [&](std::size_t lane) {
+            readings_.select(lane);
+            crew_->peaks[lane].reach(stepper_->strides().t[lane], time()[lane],
+                                     [this, lane](double t, std::span<double> out) {
+                                         const LaneColumn<T> values = readings_.at(lane, t);
+                                         for (std::size_t i = 0; i < out.size(); ++i)
+                                             out[i] = values[plan_->first_peak + i];
+                                     });
+        });
+    }
+
+    /// The states at these lanes' stops.
+    void find_states(LaneMask lanes, LaneMask busy) {
+        LaneRows<T>& out = reactions_.state();
+        for_each_lane(lanes & ~busy, [&](std::size_t lane) { copy_lane(stepper_->end(), out, lane); });
+        const LaneMask sampled = lanes_where(plan_->options.fixed ? 0 : lanes & busy, [&](std::size_t lane) {
+            return stop_[lane] != stepper_->strides().end[lane] && calendar_.is_booked(lane, stop_[lane]);
+        });
+        readings_.states_at(lanes & busy & ~sampled, stop_, out);
+        for_each_lane(sampled, [&](std::size_t lane) {
+            probe_->select(lane);
+            write_lane(probe_->sample_at(stop_[lane]), out, lane);
+        });
+    }
+
+    /// detail::Driver::react: to what is due, and then to the conditions that this makes true.
+    void react(LaneMask lanes, bool at_start, EventOutcome& outcome) {
+        for (; lanes != 0; at_start = false) {
+            react_once(lanes, at_start, outcome);
+            std::ranges::fill(due_, 0);
+            lanes = mark_watches(watches_.has_guards() ? lanes & ~outcome.stopped & ~outcome.trouble : 0);
         }
-        Search search;
-        search.memory = {.width = widths_[lane], .proven = (proven_ & lane_bit(lane)) != 0};
-        search.begin(watches_, stepper_->strides().t[lane], std::abs(stepper_->strides().dt[lane]));
-        return search;
     }
 
-    void read(std::size_t lane, double t) {
-        const std::size_t known = sample_at(lane, t);
-        if (known == 0) {
-            probe_->evaluate(plan_->compiled().triggers, t, probe_->state_at(t, plan_->trigger_rows),
-                             lane_values_.data());
+    void react_once(LaneMask lanes, bool at_start, EventOutcome& outcome) {
+        LaneEffects effects = reactions_.fire(due_);
+        const LaneMask moved = at_start ? lanes : guards_due_ | effects.changed;
+        effects.trouble |= watches_.note_flips(guards_due_, time());
+        effects.changed |= reactions_.choose_modes(moved);
+        if (effects.changed != 0)
+            readings_.set_inputs(launcher_->inputs());
+        if (const LaneMask anew = watches_.has_guards() ? moved : effects.changed;
+            anew != 0 && watches_.searches()) {
+            effects.trouble |= watches_.note_changes(effects.changed, time(), at_start);
+            effects.trouble |= watches_.restart(anew, effects.changed, readings_.of(time(), state()));
         }
-        for (std::size_t i = 0; i < watches_.size(); ++i) {
-            const double value = known == 0 ? lane_values_[i] : triggers_[i].samples[known][lane];
-            watches_[i].value = (spent_[i] & lane_bit(lane)) != 0 ? 1 : value;
-        }
+        watches_.end_reaction(lanes, effects.changed);
+        calendar_.book(lanes, time(), 1, launcher_->inputs().held, reactions_.spent());
+
+        outcome.distrusted |= effects.changed & guards_due_;
+        for (std::size_t i = 0; i < due_.size(); ++i)
+            outcome.distrusted |= is_each_step(i) ? 0 : effects.changed & due_[i];
+        outcome.cut |= effects.changed & ~effects.stopped;
+        outcome.changed |= effects.changed;
+        outcome.stopped |= effects.stopped;
+        outcome.trouble |= effects.trouble;
     }
 
-    /// Which of the samples that the block has made is at `t`; 0 if none is.
-    [[nodiscard]] std::size_t sample_at(std::size_t lane, double t) const {
-        const double from = stepper_->strides().t[lane];
-        const double end = stepper_->strides().end[lane];
-        if (t == end || t == from)
-            return t == end ? last_sample : 0;
-        for (std::size_t n = 1; n < last_sample; ++n)
-            if (t == from + (detail::window_nodes[n] * (end - from)))
-                return n;
-        return 0;
-    }
-
-    /// Fires what is due at time `t`, in the state at `root`, which is within rounding. True if one stops.
-    bool react(std::size_t lane, double t, double root, const Chunk& chunk, LoneMember& member) {
-        if (std::ranges::none_of(watches_, &detail::Watch<double>::due))
-            return false;
-        ++stops_[lane];
-        MemberResult& result = chunk.results[member.member];
-        const std::vector<T>& y = probe_->state_at(root, {.first = 0, .count = state_.rows()});
-        probe_->row(t, y, result.row);
-        result.t = t;
-        bool stops = false;
-        for (std::size_t i = 0; i < events_.size(); ++i) {
-            watches_[i].fired_from = 0;
-            if (std::exchange(watches_[i].due, false) && (spent_[i] & lane_bit(lane)) == 0 &&
-                allowed(i, t, y)) {
-                spent_[i] |= events_[i].once ? lane_bit(lane) : 0;
-                stops = stops || events_[i].stop;
-                log(i, result, *chunk.watch, member);
-            }
-        }
-        return stops;
-    }
-
-    bool allowed(std::size_t event, double t, const std::vector<T>& y) {
-        T holds = 1;
-        if (const std::optional<ProgramId>& when = plan_->compiled().reactions[event].when)
-            probe_->evaluate(*when, t, y, &holds);
-        return holds != 0;
-    }
-
-    /// The result holds the firing's time and row.
-    void log(std::size_t event, MemberResult& result, const MemberWatch& watch, LoneMember& member) const {
-        FirstFiring& first = result.firings[event];
-        ++first.count;
-        if (!events_[event].log)
-            return;
-        if (first.count == 1) {
-            first.t = result.t;
-            first.row = result.row;
-        }
-        ++member.firings_seen;
-        if (watch.on_firing)
-            watch.on_firing(member.member, {.source = event, .t = result.t, .row = result.row});
-    }
-
-    LaneStrides<T> part_;
-    LaneRow<T> fractions_{};
-    LaneRow<double> widths_{}; ///< with `proven_`, each lane's Search::Memory
-    LaneMask proven_ = 0;
-    std::array<std::uint64_t, most_lanes> stops_{}; ///< at which something was due
+    LaneRow<double> from_{}; ///< the last stop
+    LaneRow<double> stop_{}; ///< the next
+    std::array<std::uint64_t, most_lanes> extra_stops_{};
     const LanePlan* plan_;
-    std::span<const model::Event> events_;
+    LaneLauncher<T>* launcher_;
     LaneStepper<T>* stepper_;
     LaneProbe<T>* probe_;
-    LaneFunction<T> function_;
-    LaneRows<T> state_;
-    LaneRows<T> values_;
-    std::vector<LaneTrigger> triggers_;
-    std::vector<LaneMask> spent_; ///< for each event, the lanes in which it has had its one firing
-    std::vector<detail::Watch<double>> watches_;
-    std::vector<T> lane_values_;
+    LaneCrew* crew_;
+    LaneReadings<T> readings_;
+    LaneReactions<T> reactions_;
+    LaneWatches<T> watches_;
+    LaneCalendar<T> calendar_;
+    std::vector<LaneMask> due_; ///< for each event
+    LaneMask guards_due_ = 0;
+    Peaks blank_peaks_;
 };
 
 } // namespace stepwell::engine

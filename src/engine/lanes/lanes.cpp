@@ -2,7 +2,6 @@
 
 #include "engine/lanes/events.hpp"
 #include "engine/lanes/launcher.hpp"
-#include "engine/lanes/narrows.hpp"
 #include "engine/lanes/pacer.hpp"
 
 #include <optional>
@@ -17,14 +16,12 @@ public:
         : launcher_(plan, width, set), stepper_(plan, width, set), pacer_(plan, stepper_),
           probe_(plan, stepper_, launcher_.inputs()), plan_(&plan),
           rounds_between_polls_(1 + (4096 / (plan.force->body.size() + plan.atol.size()))) {
-        if (!plan.scenario().events.empty())
-            events_.emplace(plan, stepper_, probe_, set);
-        if (!plan.dynamics->narrows.empty())
-            narrows_.emplace(plan, stepper_, set);
+        if (!plan.watched.empty())
+            events_.emplace(plan, launcher_, stepper_, probe_, crew_, set);
     }
 
     bool run(const Chunk& chunk, std::vector<LoneMember>& alone) override {
-        chunk_ = chunk;
+        crew_.chunk = chunk;
         alone_ = &alone;
         active_ = 0;
         next_member_ = 0;
@@ -41,7 +38,7 @@ public:
             }
             if (active_ != 0)
                 advance();
-            if (!events_ && !narrows_ && !chunk.watch->on_row)
+            if (!events_ && !chunk.watch->on_row)
                 round += pacer_.march(active_, rounds_between_polls_ - 1 - (round % rounds_between_polls_));
         }
         return true;
@@ -51,20 +48,19 @@ private:
     void refill(LaneMask idle) {
         LaneMask fresh = 0;
         for_each_lane(idle, [&](std::size_t lane) {
-            if (next_member_ < chunk_.results.size()) {
-                launcher_.assign(lane, chunk_.values.data() + (next_member_ * plan_->members.varied.size()));
-                reset(chunk_.results[next_member_], plan_->scenario().events.size());
-                members_[lane] = {.member = next_member_++};
+            if (next_member_ < crew_.chunk.results.size()) {
+                launcher_.assign(lane,
+                                 crew_.chunk.values.data() + (next_member_ * plan_->members.varied.size()));
+                reset(crew_.chunk.results[next_member_], plan_->scenario().events.size());
+                crew_.members[lane] = {.member = next_member_++};
                 fresh |= lane_bit(lane);
             }
         });
-        LaneMask unfit = launcher_.prepare() & fresh;
-        stepper_.adopt(fresh, launcher_.state(), launcher_.inputs());
-        pacer_.start(fresh, active_);
-        if (narrows_)
-            narrows_->set_inputs(launcher_.inputs());
+        LaneMask unfit = launcher_.prepare(fresh) & fresh;
         if (events_)
-            unfit |= events_->start(fresh, launcher_.inputs());
+            unfit |= events_->start(fresh & ~unfit);
+        stepper_.adopt(fresh, events_ ? events_->state() : launcher_.state(), launcher_.inputs());
+        pacer_.start(fresh, active_);
         active_ |= fresh;
         hand_over(unfit);
         show_rows(fresh & active_);
@@ -72,33 +68,36 @@ private:
 
     /// One trial step in every active lane.
     void advance() {
-        Round round = pacer_.attempt(active_);
-        if (narrows_ && round.accepted != 0) {
-            round.trouble |= narrows_->in_sight(round.accepted);
-            round.accepted &= ~round.trouble;
-        }
+        Round round = pacer_.attempt(active_, events_ ? events_->limits() : nullptr);
         const EventOutcome events =
-            events_ && round.accepted != 0 ? events_->scan(round.accepted, chunk_, members_) : EventOutcome{};
+            events_ && round.accepted != 0 ? events_->scan(round, pacer_) : EventOutcome{};
         hand_over(round.trouble | events.trouble);
         stepper_.commit(active_ & ~round.accepted);
+        const LaneMask unfinished = round.partial | (events.early & ~(plan_->options.fixed ? 0 : events.cut));
+        pacer_.discount(unfinished & active_);
 
         for_each_lane(events.stopped, [&](std::size_t lane) {
-            MemberResult& result = finish(lane, RunStatus::stopped);
-            result.steps -= (events.early & lane_bit(lane)) != 0 ? 1 : 0;
-            if (chunk_.watch->on_row)
-                chunk_.watch->on_row(members_[lane].member, result.t, result.row);
+            const MemberResult& result = finish(lane, RunStatus::stopped);
+            if (crew_.chunk.watch->on_row)
+                crew_.chunk.watch->on_row(crew_.members[lane].member, result.t, result.row);
         });
-        show_rows(round.accepted & active_);
-        for_each_lane(round.at_end & active_, [&](std::size_t lane) {
+        if (const LaneMask changed = events.changed & active_; changed != 0) {
+            stepper_.adopt(changed, events_->state(), launcher_.inputs());
+            for_each_lane(changed,
+                          [&](std::size_t lane) { stepper_.strides().t[lane] = events_->time()[lane]; });
+        }
+        show_rows(round.accepted & ~unfinished & active_);
+        for_each_lane(round.at_end & ~events.early & active_, [&](std::size_t lane) {
             MemberResult& result = finish(lane, RunStatus::ok);
             result.t = row_now(lane, result.row);
         });
-        hand_over(pacer_.stiff(round.accepted & active_, probe_));
+        hand_over(pacer_.stiff((round.accepted | round.retaken) & ~events.changed & active_, probe_));
+        pacer_.resume(events.changed & active_, events.distrusted & active_);
     }
 
     MemberResult& finish(std::size_t lane, RunStatus status) {
         active_ &= ~lane_bit(lane);
-        MemberResult& result = chunk_.results[members_[lane].member];
+        MemberResult& result = crew_.result(lane);
         result.status = status;
         result.steps = pacer_.steps(lane);
         result.rejected = pacer_.rejected(lane);
@@ -108,7 +107,7 @@ private:
 
     void hand_over(LaneMask lanes) {
         active_ &= ~lanes;
-        for_each_lane(lanes, [&](std::size_t lane) { alone_->push_back(members_[lane]); });
+        for_each_lane(lanes, [&](std::size_t lane) { alone_->push_back(crew_.members[lane]); });
     }
 
     /// Writes the lane's row between rounds, and gives its time.
@@ -116,27 +115,26 @@ private:
         const double t = stepper_.strides().t[lane];
         probe_.select(lane);
         probe_.row(t, probe_.state_in(stepper_.start()), row);
+        crew_.peaks[lane].write(row);
         return t;
     }
 
     void show_rows(LaneMask lanes) {
-        for_each_lane(chunk_.watch->on_row ? lanes : 0, [&](std::size_t lane) {
+        for_each_lane(crew_.chunk.watch->on_row ? lanes : 0, [&](std::size_t lane) {
             const double t = row_now(lane, row_);
-            chunk_.watch->on_row(members_[lane].member, t, row_);
-            ++members_[lane].rows_seen;
+            crew_.chunk.watch->on_row(crew_.members[lane].member, t, row_);
+            ++crew_.members[lane].rows_seen;
         });
     }
 
     LaneLauncher<T> launcher_;
     LaneStepper<T> stepper_;
     LanePacer<T> pacer_;
-    std::optional<LaneEvents<T>> events_;
-    std::optional<LaneNarrows<T>> narrows_;
     LaneProbe<T> probe_;
-    LaneMembers members_{};
+    LaneCrew crew_;
+    std::optional<LaneEvents<T>> events_;
     const LanePlan* plan_;
     std::size_t rounds_between_polls_;
-    Chunk chunk_;
     std::vector<LoneMember>* alone_ = nullptr;
     std::vector<double> row_;
     LaneMask active_ = 0;

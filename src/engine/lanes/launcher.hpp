@@ -14,8 +14,9 @@ public:
         : plan_(&plan), set_(&set), parameters_(plan.parameters.size(), lanes),
           starts_(plan.compiled().starts->outputs.size(), lanes),
           starter_(plan.compiled().starts, lanes, set),
-          inputs_{LaneRows<T>(parameters_.rows(), lanes), LaneRows<T>(plan.scenario().held.size(), lanes)},
-          state_(plan.atol.size(), lanes) {
+          inputs_{LaneRows<T>(parameters_.rows(), lanes), LaneRows<T>(plan.scenario().held.size(), lanes),
+                  LaneRows<T>(2 * plan.dynamics->switches.size(), lanes)},
+          held_(inputs_.held.rows(), lanes), state_(plan.atol.size(), lanes) {
         for (std::size_t i = 0; i < parameters_.rows(); ++i)
             std::fill_n(parameters_[i], lanes, plan.parameters[i]);
         for (const LanePlan::Derived& derived : plan.derived)
@@ -27,20 +28,27 @@ public:
             parameters_[parameter][lane] = *values++;
     }
 
-    /// Works everything out again, which changes nothing in lanes that weren't assigned. Gives the lanes that
-    /// hold a value that isn't finite.
-    LaneMask prepare() {
+    /// Works everything out again, which changes only the `fresh` lanes. Gives the lanes that hold a value
+    /// that isn't finite.
+    LaneMask prepare(LaneMask fresh) {
         for (std::size_t i = 0; i < derivers_.size(); ++i) {
             derivers_[i].set_parameters(parameters_);
             derivers_[i].evaluate(no_time_.data(), nullptr, parameters_[plan_->derived[i].parameter]);
         }
         starter_.set_parameters(parameters_);
         starter_.evaluate(no_time_.data(), nullptr, starts_.data());
-        return round_into(inputs_.parameters, parameters_.data()) | round_into(state_, starts_.data()) |
-               round_into(inputs_.held, starts_[state_.rows()]);
+        const LaneMask unfit = round_into(inputs_.parameters, parameters_.data()) |
+                               round_into(state_, starts_.data()) | round_into(held_, starts_[state_.rows()]);
+        for_each_lane(fresh, [&](std::size_t lane) {
+            copy_lane(held_, inputs_.held, lane);
+            for (std::size_t row = 0; row < inputs_.modes.rows(); ++row)
+                inputs_.modes[row][lane] = 0;
+        });
+        return unfit;
     }
 
-    [[nodiscard]] const LaneInputs<T>& inputs() const { return inputs_; }
+    LaneInputs<T>& inputs() { return inputs_; }
+    [[nodiscard]] const LaneRows<double>& parameters() const { return parameters_; }
     [[nodiscard]] const LaneRows<T>& state() const { return state_; }
 
 private:
@@ -58,6 +66,7 @@ private:
     std::vector<BlockInterpreter<double>> derivers_;
     BlockInterpreter<double> starter_;
     LaneInputs<T> inputs_;
+    LaneRows<T> held_; ///< at the start
     LaneRows<T> state_;
 };
 

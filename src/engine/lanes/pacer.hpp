@@ -11,6 +11,8 @@ namespace stepwell::engine {
 struct Round {
     LaneMask accepted = 0;
     LaneMask at_end = 0;  ///< of the accepted
+    LaneMask partial = 0; ///< of the accepted: a fixed step that ends at an appointment, short of the grid
+    LaneMask retaken = 0; ///< accepted at first
     LaneMask trouble = 0; ///< the member may be failing, or need floors
 };
 
@@ -47,7 +49,45 @@ public:
             choose_first_steps(fresh);
     }
 
-    Round attempt(LaneMask active) { return options_.fixed ? fixed_step(active) : trial_step(active); }
+    /// The stepper has adopted new states in these lanes.
+    void resume(LaneMask changed, LaneMask distrusted) {
+        for_each_lane(changed, [&](std::size_t lane) { ++tallies_[lane].restarts; });
+        in_step_ = in_step_ && changed == 0;
+        if (options_.fixed || distrusted == 0)
+            return;
+        const LaneRow<double> lengths = stepper_->first_step_lengths(distrusted, options_.to);
+        for_each_lane(distrusted, [&](std::size_t lane) {
+            plan_step(lane, detail::smaller(lengths[lane], std::abs(control_.planned[lane])));
+            tallies_[lane].extra_evaluations += detail::first_step_evaluations;
+        });
+    }
+
+    /// This round's trials in these lanes were accepted, but complete no step.
+    void discount(LaneMask lanes) {
+        for_each_lane(lanes, [&](std::size_t lane) { ++tallies_[lane].unfinished; });
+    }
+
+    void cap_step(std::size_t lane, double length) {
+        double& planned = control_.planned[lane];
+        planned = std::copysign(detail::smaller(std::abs(planned), length), planned);
+    }
+
+    /// Drops the lane's accepted trial, which counts as rejected.
+    void retake(std::size_t lane, Round& round) {
+        const LaneStrides<T>& strides = stepper_->strides();
+        ++tallies_[lane].rejected;
+        ++tallies_[lane].retakes;
+        round.accepted &= ~lane_bit(lane);
+        round.at_end &= ~lane_bit(lane);
+        round.retaken |= lane_bit(lane);
+        far_off_ |=
+            (options_.to - strides.t[lane]) / strides.dt[lane] > control_.patience ? lane_bit(lane) : 0;
+    }
+
+    /// No lane passes its limit, if there are any.
+    Round attempt(LaneMask active, const LaneRow<double>* limits) {
+        return options_.fixed ? fixed_step(active, limits) : trial_step(active, limits);
+    }
 
     /// After a round that nothing watches: up to `most` more, if they are ordinary fixed steps of the whole
     /// block.
@@ -77,8 +117,10 @@ public:
         return found;
     }
 
-    /// The lane's accepted trials, this round's included.
-    [[nodiscard]] std::uint64_t steps(std::size_t lane) const { return trials(lane) - rejected(lane); }
+    /// This round's included.
+    [[nodiscard]] std::uint64_t steps(std::size_t lane) const {
+        return trials(lane) - rejected(lane) - tallies_[lane].unfinished;
+    }
     [[nodiscard]] std::uint64_t rejected(std::size_t lane) const { return tallies_[lane].rejected; }
 
     /// As a Simulation counts them.
@@ -86,15 +128,19 @@ public:
         if (const LaneUpdate<T>* update = stepper_->update())
             return update->program().start_evaluations + (trials(lane) * update->program().evaluations);
         const auto& weights = stepper_->weights();
-        const std::uint64_t at_starts = weights.last_is_first ? 1 : steps(lane);
-        return (trials(lane) * cost_) + (weights.starts_at_start ? at_starts : 0) +
-               tallies_[lane].extra_evaluations;
+        const Tally& tally = tallies_[lane];
+        const std::uint64_t at_starts =
+            tally.retakes + (weights.last_is_first ? 1 + tally.restarts : trials(lane) - tally.rejected);
+        return (trials(lane) * cost_) + (weights.starts_at_start ? at_starts : 0) + tally.extra_evaluations;
     }
 
 private:
     struct Tally {
         std::uint64_t first_round = 0;
         std::uint64_t rejected = 0;
+        std::uint64_t retakes = 0;
+        std::uint64_t unfinished = 0;
+        std::uint64_t restarts = 0;
         std::uint64_t extra_evaluations = 0;
         int strikes = 0;
         detail::RejectionStreak streak;
@@ -102,14 +148,23 @@ private:
 
     [[nodiscard]] std::uint64_t trials(std::size_t lane) const { return round_ - tallies_[lane].first_round; }
 
+    void plan_step(std::size_t lane, double length) {
+        const double least = 8 * detail::smallest_step<T>(stepper_->strides().t[lane]);
+        control_.planned[lane] = std::copysign(detail::larger(length, least), options_.to - options_.from);
+    }
+
+    void put_stride(std::size_t lane, const detail::Stride<double, T>& stride) {
+        LaneStrides<T>& all = stepper_->strides();
+        std::tie(all.t[lane], all.dt[lane], all.end[lane], all.h[lane]) =
+            std::tie(stride.t, stride.dt, stride.end, stride.h);
+    }
+
     void choose_first_steps(LaneMask fresh) {
         const bool given = options_.first_step != 0;
         const LaneRow<double> lengths =
-            given ? LaneRow<double>{} : stepper_->first_step_lengths(fresh, options_.from, options_.to);
-        const double least = 8 * detail::smallest_step<T>(options_.from);
+            given ? LaneRow<double>{} : stepper_->first_step_lengths(fresh, options_.to);
         for_each_lane(fresh, [&](std::size_t lane) {
-            const double length = detail::larger(given ? options_.first_step : lengths[lane], least);
-            control_.planned[lane] = std::copysign(length, options_.to - options_.from);
+            plan_step(lane, given ? options_.first_step : lengths[lane]);
             control_.previous[lane] = detail::Controller{}.previous;
             control_.trend[lane] = detail::Controller{}.trend;
             control_.ceiling[lane] = detail::Controller{}.ceiling;
@@ -117,30 +172,49 @@ private:
         });
     }
 
-    Round fixed_step(LaneMask active) {
+    /// Plans the lane's stride as detail::Pacer::fixed_step does. True if `limit` cuts it short.
+    bool plan_fixed_step(std::size_t lane, double limit) {
+        const double t = stepper_->strides().t[lane];
+        const detail::Stride<double, T> whole = grid_.template stride<T>(steps(lane));
+        const bool cut = std::abs(limit - t) < std::abs(whole.end - t) &&
+                         !detail::same_instant(limit, whole.end, options_.from);
+        put_stride(lane, cut || t != whole.t ? detail::stride_between<T>(t, cut ? limit : whole.end) : whole);
+        return cut;
+    }
+
+    Round fixed_step(LaneMask active, const LaneRow<double>* limits) {
         LaneStrides<T>& strides = stepper_->strides();
         LaneMask last = 0;
-        if (in_step_) {
+        LaneMask partial = 0;
+        if (in_step_ && limits == nullptr) {
             const std::uint64_t n = round_ - oldest_;
             stepper_->kernels().fill_strides(strides, grid_.template stride<T>(n), stepper_->lanes());
             last = n + 1 == grid_.count() ? active : 0;
         } else {
-            for_each_lane(active, [&](std::size_t lane) {
-                const auto [t, dt, end, h] = grid_.template stride<T>(trials(lane));
-                std::tie(strides.t[lane], strides.dt[lane], strides.end[lane], strides.h[lane]) =
-                    std::tie(t, dt, end, h);
-                last |= trials(lane) + 1 == grid_.count() ? lane_bit(lane) : 0;
+            partial = lanes_where(active, [&](std::size_t lane) {
+                return plan_fixed_step(lane, limits != nullptr ? (*limits)[lane] : options_.to);
             });
+            last = lanes_where(active, [&](std::size_t lane) { return strides.end[lane] == options_.to; });
         }
         ++round_;
         const LaneMask spoiled = stepper_->attempt() & active;
-        return {.accepted = active & ~spoiled, .at_end = last & ~spoiled, .trouble = spoiled};
+        return {.accepted = active & ~spoiled,
+                .at_end = last & ~spoiled,
+                .partial = partial & ~spoiled,
+                .trouble = spoiled};
     }
 
-    Round trial_step(LaneMask active) {
+    Round trial_step(LaneMask active, const LaneRow<double>* limits) {
         const BlockKernels<T>& kernels = stepper_->kernels();
         for_each_lane(all_ & ~active, [&](std::size_t lane) { control_.planned[lane] = 0; });
         kernels.plan_trials(stepper_->strides(), control_, stepper_->lanes());
+        LaneRow<double> wished;
+        const LaneMask limited = lanes_where(limits != nullptr ? active : 0, [&](std::size_t lane) {
+            wished[lane] = control_.planned[lane];
+            put_stride(lane, detail::trial_stride<T>(stepper_->strides().t[lane], wished[lane],
+                                                     (*limits)[lane], options_.largest_step));
+            return stepper_->strides().end[lane] == (*limits)[lane];
+        });
         ++round_;
         const LaneMask spoiled = stepper_->attempt() & active;
         stepper_->measure_error(control_);
@@ -148,6 +222,11 @@ private:
                       [&](std::size_t lane) { control_.squares[lane] = std::numeric_limits<T>::infinity(); });
         const TrialOutcome outcome = kernels.judge_trials(stepper_->strides(), control_, stepper_->lanes());
         far_off_ = outcome.far_off;
+        // A step that was cut short says nothing against the longer one that was planned.
+        for_each_lane(limited & outcome.accepted, [&](std::size_t lane) {
+            double& planned = control_.planned[lane];
+            planned = std::abs(planned) < std::abs(wished[lane]) ? wished[lane] : planned;
+        });
 
         LaneMask trouble = active & outcome.hopeless;
         for_each_lane(active & ~outcome.accepted, [&](std::size_t lane) {
@@ -179,7 +258,7 @@ private:
     LaneMask far_off_ = 0;
     std::uint64_t round_ = 0;
     std::uint64_t oldest_ = 0; ///< no active lane started before this round
-    bool in_step_ = false;     ///< they all started in it
+    bool in_step_ = false;     ///< they all started in it, and none has been changed
 };
 
 } // namespace stepwell::engine

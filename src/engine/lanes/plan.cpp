@@ -11,24 +11,51 @@
 namespace stepwell::engine {
 namespace {
 
-/// Lanes have no cubic between steps, and keep values only for steps of one length.
-bool update_suits_lanes(const CompiledModel& compiled, const Settings& settings) {
-    const model::Update* update = model::update_of(first_method(settings));
-    return update == nullptr || update->shortens ||
-           (compiled.model->events.empty() && compiled.sampled.narrows.empty() &&
-            (!update->keeps || has_whole_steps(settings)));
+/// Beyond this, what each lane remembers of them no longer suits the caches.
+constexpr std::size_t most_lane_watches = 1000;
+
+/// For update lines, lanes have no cubic between steps, and keep values only for steps of one length that
+/// nothing interrupts.
+bool update_suits_lanes(const CompiledModel& compiled, const Settings& settings,
+                        const model::Update& update) {
+    const model::Model& model = *compiled.model;
+    if (update.shortens) {
+        return std::ranges::all_of(model.events, [](const model::Event& event) {
+            return event.trigger <= model::Event::Trigger::crosses && event.set.empty();
+        });
+    }
+    return model.events.empty() && model.peaks.empty() && (!update.keeps || has_whole_steps(settings));
 }
 
-bool suits_lanes(const CompiledModel& compiled, const Settings& settings) {
+bool suits_lanes(const CompiledModel& compiled, const Settings& settings, const Dynamics& dynamics) {
     const model::Model& model = *compiled.model;
-    const auto only_watches = [](const model::Event& event) {
-        return event.trigger <= model::Event::Trigger::crosses && event.set.empty();
-    };
-    const bool locates_switches = settings.error_controlled() && !compiled.located.switches.empty();
+    const model::Update* update = model::update_of(first_method(compiled, settings));
+    const auto has_band = [](const Switch& each) { return each.root.has_value(); };
     return !model.graph.has_loops() && !settings_refusal(model, settings) &&
-           !first_method(settings).implicit && settings.duration != 0 && !model.integrated.empty() &&
-           model.contacts.empty() && !locates_switches && std::ranges::all_of(model.events, only_watches) &&
-           update_suits_lanes(compiled, settings);
+           !first_method(compiled, settings).implicit && settings.duration != 0 &&
+           !model.integrated.empty() && model.contacts.empty() &&
+           std::ranges::none_of(dynamics.switches, has_band) &&
+           model.events.size() + dynamics.switches.size() + dynamics.narrows.size() <= most_lane_watches &&
+           (update == nullptr || update_suits_lanes(compiled, settings, *update));
+}
+
+/// With the rule of Equations::complete written into it: where a locked force isn't finite, all are unlocked.
+std::shared_ptr<const Program> force_program(const CompiledModel& compiled, const Dynamics& dynamics) {
+    if (!dynamics.locked)
+        return compiled.programs[dynamics.forces];
+    model::Graph graph = compiled.graph;
+    const std::size_t first = compiled.model->positions;
+    const std::vector<model::NodeId> locked = model::nodes_of(dynamics.rate_nodes);
+    const std::vector<model::NodeId> unlocked = model::nodes_of(compiled.sampled.rate_nodes);
+    const model::NodeId zero = graph.constant(0);
+    model::NodeId taint = zero;
+    for (std::size_t i = first; i < locked.size(); ++i)
+        taint = graph.add(taint, graph.multiply(locked[i], zero));
+    const model::NodeId finite = graph.apply(model::Op::equal, taint, zero);
+    std::vector<model::NodeId> forces;
+    for (std::size_t i = first; i < locked.size(); ++i)
+        forces.push_back(graph.select(finite, locked[i], unlocked[i]));
+    return compile_program(graph, forces);
 }
 
 std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
@@ -54,11 +81,31 @@ std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
     return derived;
 }
 
-RowRange rows_read(const Program& program) {
-    if (program.state.empty())
-        return {.first = 0, .count = 1};
-    const auto [low, high] = std::ranges::minmax(program.state, {}, &Program::Input::index);
-    return {.first = low.index, .count = std::size_t{high.index} - low.index + 1};
+void plan_readings(LanePlan& plan) {
+    const CompiledModel& compiled = plan.compiled();
+    const model::Model& model = plan.scenario();
+    const Dynamics& dynamics = *plan.dynamics;
+    std::vector<Program::Input> read;
+    const auto add = [&](bool wanted, ProgramId id) {
+        if (wanted) {
+            plan.watched.push_back(id);
+            plan.readings += compiled.programs[id]->outputs.size();
+            std::ranges::copy(compiled.programs[id]->state, std::back_inserter(read));
+        }
+        return plan.readings;
+    };
+    plan.first_operand = add(!model.events.empty(), compiled.triggers);
+    plan.first_narrow = add(!dynamics.switches.empty(), dynamics.operands);
+    plan.first_peak = add(!dynamics.narrows.empty(), dynamics.narrow_values);
+    add(!model.peaks.empty(), compiled.peak_values);
+    read.resize(std::max<std::size_t>(read.size(), 1));
+    const auto [low, high] = std::ranges::minmax(read, {}, &Program::Input::index);
+    plan.watched_rows = {.first = low.index, .count = std::size_t{high.index} - low.index + 1};
+    plan.samples_start = dynamics.rate_narrows != 0 || !model.peaks.empty();
+    plan.checks_every_step =
+        !model.peaks.empty() || std::ranges::any_of(model.events, [](const model::Event& event) {
+            return event.trigger > model::Event::Trigger::becomes;
+        });
 }
 
 /// Narrower blocks cost more dispatches a member, but keep a large model's rows near the processor.
@@ -76,24 +123,24 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
     const CompiledModel& compiled = *members.model;
     const model::Model& model = *compiled.model;
     const Settings& settings = members.settings;
-    if (!suits_lanes(compiled, settings))
+    const Dynamics& dynamics = settings.error_controlled() ? compiled.located : compiled.sampled;
+    if (!suits_lanes(compiled, settings, dynamics))
         return nullptr;
     LanePlan plan{
         .members = members,
-        .method = &first_method(settings),
-        .dynamics = settings.error_controlled() ? &compiled.located : &compiled.sampled,
+        .method = &first_method(compiled, settings),
+        .dynamics = &dynamics,
         .options = driver_options(settings),
-        .stiffness = stiffness_check(model, settings),
+        .stiffness = stiffness_check(compiled, settings),
         .atol = settings.atol,
         .positions = model.positions,
         .reads_velocity = needs_velocity(model),
         .parameters = model::parameter_values(model, members.fixed),
         .derived = derived_parameters(members),
-        .force = compiled.programs[compiled.sampled.forces],
-        .triggers = compiled.programs[compiled.triggers],
+        .force = force_program(compiled, dynamics),
     };
     plan.atol.resize(model.integrated.size());
-    plan.trigger_rows = rows_read(*plan.triggers);
+    plan_readings(plan);
     plan.widest = widest_block(plan);
     const detail::Table& table = *plan.method->detail_table;
     const Status status = settings.precision == Precision::float32

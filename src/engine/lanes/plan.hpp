@@ -1,6 +1,6 @@
 // Whether members can run in SIMD lanes, and what every block of them shares.
 //
-// Lanes make the ordinary steps of explicit methods, and handle crossings that stop or log. A member that
+// Lanes make the ordinary steps of explicit methods, and handle events and switches. A member that
 // meets anything else, a failure above all, is run again from its start by a Simulation.
 #pragma once
 
@@ -36,8 +36,18 @@ struct LanePlan {
     std::vector<double> parameters; ///< right for those that no member changes
     std::vector<Derived> derived;   ///< in evaluation order
     std::shared_ptr<const Program> force;
-    std::shared_ptr<const Program> triggers;
-    RowRange trigger_rows;  ///< holds every scalar that a trigger reads
+
+    /// The programs of the triggers, the switches' operands, the narrow quantities and the peaks, where the
+    /// model has such things. Their outputs in turn are the readings.
+    std::vector<ProgramId> watched;
+    std::size_t first_operand = 0;
+    std::size_t first_narrow = 0;
+    std::size_t first_peak = 0;
+    std::size_t readings = 0;
+    RowRange watched_rows;          ///< holds every scalar that they read
+    bool samples_start = false;     ///< the readings at a step's start are needed, and not carried over
+    bool checks_every_step = false; ///< for more than crossings
+
     std::size_t widest = 0; ///< the most lanes whose block still suits the caches
 
     [[nodiscard]] const CompiledModel& compiled() const { return *members.model; }

@@ -21,9 +21,11 @@ public:
     LaneProbe(const LanePlan& plan, LaneStepper<T>& block, const LaneInputs<T>& inputs)
         : reads_velocity(plan.reads_velocity), block_(&block), inputs_(&inputs), compiled_(&plan.compiled()),
           positions_(plan.positions), stepper_(block.weights()),
-          programs_(compiled_->programs.begin(), compiled_->programs.end()), loaded_(programs_.size()),
+          programs_(compiled_->programs.begin(), compiled_->programs.end()), loaded_(programs_.size() + 1),
           within_(plan.atol.size()),
-          tolerance_{State(plan.atol.begin(), plan.atol.end()), static_cast<T>(plan.options.rtol)} {}
+          tolerance_{State(plan.atol.begin(), plan.atol.end()), static_cast<T>(plan.options.rtol)} {
+        programs_.emplace_back(plan.force);
+    }
 
     /// Turns to this lane, in the block's present step.
     void select(std::size_t lane) {
@@ -35,15 +37,19 @@ public:
     auto position(auto& y) const { return std::span(y.data(), positions_); }
     auto velocity(auto& y) const { return std::span(y.data() + positions_, positions_); }
     auto kicked(auto& y) const { return std::span(y.data() + positions_, y.size() - positions_); }
-    void rates(double t, const State& y, State& out) { evaluate(compiled_->sampled.rates, t, y, out.data()); }
+    void rates(double t, const State& y, State& out) {
+        force(t, y, out);
+        std::ranges::copy(velocity(y), out.begin());
+    }
     void force(double t, const State& y, State& out) {
-        evaluate(compiled_->sampled.forces, t, y, out.data() + positions_);
+        evaluate(programs_.size() - 1, t, y, out.data() + positions_);
     }
 
     void evaluate(ProgramId id, double t, const State& y, T* out) {
         if (std::exchange(loaded_[id], selection_) != selection_) {
             programs_[id].set_parameters(LaneColumn<T>{&inputs_->parameters, lane_});
             programs_[id].set_held(LaneColumn<T>{&inputs_->held, lane_});
+            programs_[id].set_modes(LaneColumn<T>{&inputs_->modes, lane_});
         }
         programs_[id].evaluate(t, y.data(), out);
     }
@@ -67,8 +73,7 @@ public:
 
     /// As detail::Driver::state_at, for at least the `wanted` rows.
     const State& state_at(double t, RowRange wanted) {
-        const LaneStrides<T>& all = block_->strides();
-        const detail::Stride<double, T> tick{all.t[lane_], all.dt[lane_], all.end[lane_], all.h[lane_]};
+        const detail::Stride<double, T> tick = stride();
         if (t == tick.end || t == tick.t)
             return state_in(t == tick.end ? block_->end() : block_->start());
         if (block_->has_polynomial()) {
@@ -90,6 +95,20 @@ public:
         return within_;
     }
 
+    /// As detail::Pacer::sample under error control, for which it makes the lane's step again.
+    const State& sample_at(double t) {
+        read_lane(block_->start(), lane_, from_.y);
+        if constexpr (compensated<T>)
+            read_lane(block_->start_point().carry, lane_, from_.carry);
+        to_ = from_;
+        stepper_.adopt(from_.y);
+        stepper_.begin(*this, stride().t, from_.y);
+        stepper_.attempt(*this, stride(), from_, to_);
+        stepper_.sample(*this, stride(), from_.y, t, within_, tolerance_);
+        begun_ = false;
+        return within_;
+    }
+
     /// The library's stiffness check, on the step that the block has just committed.
     bool confirms(detail::StiffnessCheck& check) {
         read_lane(block_->start(), lane_, start_);
@@ -101,18 +120,25 @@ public:
     }
 
 private:
+    [[nodiscard]] detail::Stride<double, T> stride() const {
+        const LaneStrides<T>& all = block_->strides();
+        return {all.t[lane_], all.dt[lane_], all.end[lane_], all.h[lane_]};
+    }
+
     LaneStepper<T>* block_;
     const LaneInputs<T>* inputs_;
     const CompiledModel* compiled_;
     std::size_t positions_;
     detail::ExplicitStepper<detail::RunTimeWeights<T>, State> stepper_;
-    std::vector<Interpreter<T>> programs_;
-    std::vector<std::uint64_t> loaded_; ///< the selection whose inputs each program holds
+    std::vector<native::Function<T>> programs_; ///< the model's, then the plan's force
+    std::vector<std::uint64_t> loaded_;         ///< the selection whose inputs each program holds
     std::uint64_t selection_ = 0;
     std::size_t lane_ = 0;
     bool begun_ = false; ///< `stepper_` is at the start of this lane's step
     State within_;
     State start_;
+    PointOf<T> from_;
+    PointOf<T> to_;
     State error_;
     State spare_;
     State row_;

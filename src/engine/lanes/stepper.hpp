@@ -42,13 +42,14 @@ public:
     [[nodiscard]] const BlockKernels<T>& kernels() const { return *kernels_; }
     [[nodiscard]] const detail::RunTimeWeights<T>& weights() const { return weights_; }
     [[nodiscard]] const LaneRows<T>& start() const { return now_.y; }
+    [[nodiscard]] const Point& start_point() const { return now_; }
     [[nodiscard]] const LaneRows<T>& end() const { return next_.y; }
     [[nodiscard]] const LaneRows<T>& error() const { return error_; }
     LaneStrides<T>& strides() { return strides_; }
     /// Null unless the method is written as update lines.
     LaneUpdate<T>* update() { return update_ ? &*update_ : nullptr; }
 
-    /// Puts new members into these lanes.
+    /// These lanes go on from `y`.
     void adopt(LaneMask lanes, const LaneRows<T>& y, const LaneInputs<T>& inputs) {
         system_.set_inputs(inputs);
         if (update_)
@@ -126,16 +127,17 @@ public:
         std::copy_n(strides_.end, lanes_, strides_.t);
     }
 
-    /// detail::first_step_length in these lanes, which are at the start.
-    LaneRow<double> first_step_lengths(LaneMask lanes, double from, double to) {
-        LaneRow<double> t;
-        t.fill(from);
+    /// detail::first_step_length in these lanes, each from its own time.
+    LaneRow<double> first_step_lengths(LaneMask lanes, double to) {
+        const double* const from = strides_.t;
         LaneRows<T>& rates = spare_;
-        system_.rates(t.data(), now_.y, rates);
-        const double end = detail::first_probe_end<T>(from, to);
-        t.fill(end);
-        LaneRow<T> factor;
-        factor.fill(static_cast<T>(end - from));
+        system_.rates(from, now_.y, rates);
+        LaneRow<double> t{};
+        LaneRow<T> factor{};
+        for_each_lane(lanes, [&](std::size_t i) {
+            t[i] = detail::first_probe_end<T>(from[i], to);
+            factor[i] = static_cast<T>(t[i] - from[i]);
+        });
         system_.add_scaled(next_.y, now_.y, factor.data(), rates);
         system_.rates(t.data(), next_.y, error_);
         LaneRow<double> lengths{};
@@ -143,11 +145,12 @@ public:
             double quickest = 0;
             for (std::size_t row = 0; row < atol_.size(); ++row) {
                 const T size = std::abs(now_.y[row][i]) + (given_atol_[row] / rtol_);
-                quickest = std::max(quickest, detail::bend_rate(size, rates[row][i],
-                                                                error_[row][i] - rates[row][i], end - from));
+                quickest =
+                    std::max(quickest, detail::bend_rate(size, rates[row][i], error_[row][i] - rates[row][i],
+                                                         t[i] - from[i]));
             }
             lengths[i] =
-                detail::first_length(quickest, std::abs(to - from), rtol_, weights_.source().error_power);
+                detail::first_length(quickest, std::abs(to - from[i]), rtol_, weights_.source().error_power);
         });
         return lengths;
     }

@@ -24,6 +24,13 @@ constexpr LaneMask lane_bit(std::size_t lane) {
     return LaneMask{1} << lane;
 }
 
+/// Those of the lanes for which `holds` is true.
+inline LaneMask lanes_where(LaneMask mask, const auto& holds) {
+    LaneMask found = 0;
+    for_each_lane(mask, [&](std::size_t lane) { found |= holds(lane) ? lane_bit(lane) : 0; });
+    return found;
+}
+
 /// One value for each lane.
 template <class T>
 struct alignas(64) LaneRow : std::array<T, most_lanes> {};
@@ -47,6 +54,12 @@ void read_lane(const LaneRows<From>& from, std::size_t lane, std::vector<To>& va
     values.resize(from.rows());
     for (std::size_t row = 0; row < from.rows(); ++row)
         values[row] = from[row][lane];
+}
+
+template <class T>
+void write_lane(const std::vector<T>& values, LaneRows<T>& to, std::size_t lane) {
+    for (std::size_t row = 0; row < to.rows(); ++row)
+        to[row][lane] = values[row];
 }
 
 /// What the kernels take for a detail::Stride.
@@ -94,15 +107,17 @@ private:
     std::size_t timed_lanes_;
 };
 
-/// What stays the same while a member runs.
+/// What changes only between steps.
 template <std::floating_point T>
 struct LaneInputs {
     LaneRows<T> parameters;
     LaneRows<T> held;
+    LaneRows<T> modes;
 
     void give_to(BlockInterpreter<T>& interpreter) const {
         interpreter.set_parameters(parameters);
         interpreter.set_held(held);
+        interpreter.set_modes(modes);
     }
 };
 

@@ -11,18 +11,44 @@
 
 namespace stepwell::engine {
 
-detail::StiffnessCheck stiffness_check(const model::Model& model, const Settings& settings) {
-    if (settings.method != nullptr)
-        return {};
-    return {.patience = automatic_patience, .eager = model.integrated.size() > detail::always_dense};
+namespace {
+
+/// Nystrom pairs have no polynomial between their steps, which makes it dear to watch anything there.
+bool suits_nystrom(const CompiledModel& compiled) {
+    const model::Model& model = *compiled.model;
+    const auto crosses = [](const model::Event& event) {
+        return event.trigger <= model::Event::Trigger::becomes;
+    };
+    return !needs_velocity(model) && model.positions != 0 && model.contacts.empty() && model.peaks.empty() &&
+           std::ranges::none_of(model.events, crosses) && compiled.located.switches.empty() &&
+           compiled.located.narrows.empty();
 }
 
-const MethodInfo& first_method(const Settings& settings) {
+} // namespace
+
+const MethodInfo& named_or_general_method(const Settings& settings) {
     static const MethodInfo& loose = *find_method("tsit5");
     static const MethodInfo& tight = *find_method("dop853");
     if (settings.method != nullptr)
         return *settings.method;
     return settings.rtol < 1e-6 ? tight : loose;
+}
+
+const MethodInfo& first_method(const CompiledModel& compiled, const Settings& settings) {
+    static const MethodInfo& loose = *find_method("rkn6");
+    static const MethodInfo& tight = *find_method("rkn12");
+    // Beyond 1e-3, rkn6 takes steps so long that a plain oscillation would look stiff.
+    if (settings.method != nullptr || settings.rtol > 1e-3 || !suits_nystrom(compiled))
+        return named_or_general_method(settings);
+    return settings.rtol < 1e-6 ? tight : loose;
+}
+
+detail::StiffnessCheck stiffness_check(const CompiledModel& compiled, const Settings& settings) {
+    if (settings.method != nullptr)
+        return {};
+    // The largest stable h * omega of rkn12 and rkn6 on x'' = -omega^2 x.
+    const double limit = first_method(compiled, settings).name == "rkn12" ? 8 : 3.1;
+    return {.patience = automatic_patience, .unlisted_limit = limit, .eager = true};
 }
 
 bool needs_velocity(const model::Model& model) {
@@ -32,6 +58,18 @@ bool needs_velocity(const model::Model& model) {
 bool has_whole_steps(const Settings& settings) {
     const detail::Grid<double> grid(settings.start, settings.start + settings.duration, settings.step);
     return grid.count() == 0 || std::abs(grid.stride<double>(grid.count() - 1).dt) == settings.step;
+}
+
+detail::WatchKind watch_kind(model::Event::Trigger trigger) {
+    using enum model::Event::Trigger;
+    switch (trigger) {
+    case falls: return detail::WatchKind::falls;
+    case rises: return detail::WatchKind::rises;
+    case crosses: return detail::WatchKind::crosses;
+    case becomes: return detail::WatchKind::becomes;
+    case each_step: return detail::WatchKind::each_step;
+    default: return detail::WatchKind::timed;
+    }
 }
 
 Options driver_options(const Settings& settings) {

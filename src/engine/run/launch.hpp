@@ -5,6 +5,7 @@
 #include "engine/run/simulation.hpp"
 
 #include <stepwell/control/stiffness.hpp>
+#include <stepwell/control/watch.hpp>
 #include <stepwell/methods/run_time_weights.hpp>
 #include <stepwell/options.hpp>
 
@@ -20,13 +21,16 @@ namespace stepwell::engine {
 inline constexpr double automatic_patience = 1000;
 
 /// How an explicit method watches for stiffness.
-detail::StiffnessCheck stiffness_check(const model::Model& model, const Settings& settings);
+detail::StiffnessCheck stiffness_check(const CompiledModel& compiled, const Settings& settings);
 /// The named method, or the explicit one that an automatic choice starts with.
-const MethodInfo& first_method(const Settings& settings);
+const MethodInfo& first_method(const CompiledModel& compiled, const Settings& settings);
+/// The named method, or an automatic choice that suits any model.
+const MethodInfo& named_or_general_method(const Settings& settings);
 /// Whether a second-order method must use its table for forces that read velocity.
 bool needs_velocity(const model::Model& model);
 /// Whether a fixed-step run's last step is as long as the others.
 bool has_whole_steps(const Settings& settings);
+detail::WatchKind watch_kind(model::Event::Trigger trigger);
 /// The driver's options; it completes them.
 Options driver_options(const Settings& settings);
 

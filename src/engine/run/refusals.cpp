@@ -30,7 +30,7 @@ std::optional<std::string> control_refusal(const model::Model& model, const Sett
 }
 
 std::optional<std::string> options_refusal(const Settings& settings) {
-    const MethodInfo& method = first_method(settings);
+    const MethodInfo& method = named_or_general_method(settings);
     const bool single = settings.precision == Precision::float32;
     Options options = driver_options(settings);
     const Status status = single ? detail::complete_options<float>(options, *method.detail_table)
@@ -89,7 +89,7 @@ std::optional<std::string> start_refusal(const model::Model& model, const Settin
 }
 
 std::optional<std::string> solver_refusal(const CompiledModel& compiled, const Settings& settings) {
-    const MethodInfo& method = first_method(settings);
+    const MethodInfo& method = named_or_general_method(settings);
     if (!method.implicit)
         return std::nullopt;
     const SolverPlan& plan =
@@ -162,7 +162,7 @@ std::optional<std::string> method_refusal(const model::Model& model, const Metho
 }
 
 std::optional<std::string> settings_refusal(const model::Model& model, const Settings& settings) {
-    if (auto refused = method_refusal(model, first_method(settings)))
+    if (auto refused = method_refusal(model, named_or_general_method(settings)))
         return refused;
     if (auto refused = settings.error_controlled() ? control_refusal(model, settings) : std::nullopt)
         return refused;

@@ -20,7 +20,7 @@ public:
                   driver_options(settings),
                   settings.atol.empty() ? State(settings.error_controlled() ? y.size() : 0)
                                         : State(settings.atol.begin(), settings.atol.end())) {
-        driver_.pacer().stiffness() = stiffness_check(scenario(), settings_);
+        driver_.pacer().stiffness() = stiffness_check(*compiled_, settings_);
         driver_.start();
         for (std::size_t i = 0; i < watched().size(); ++i) {
             if (driver_.watches()[i].first_side == 0 &&
@@ -231,9 +231,10 @@ private:
         detail::StiffnessCheck& check = driver_.pacer().stiffness();
         if (stepper.is_implicit()) {
             stepper.go_explicit();
+            check = stiffness_check(*compiled_, settings_);
+            check.patience = patience;
             // Trying again at once would spend most of the time on tries.
-            check = {.patience = patience,
-                     .not_before = outcome().steps + static_cast<std::uint64_t>(400 * (cost - 1))};
+            check.not_before = outcome().steps + static_cast<std::uint64_t>(400 * (cost - 1));
         } else if (check.patience < patience) {
             check.patience = patience;
         } else if (plan.obstacle) {

@@ -11,17 +11,6 @@ namespace {
 using detail::WatchKind;
 using Trigger = model::Event::Trigger;
 
-WatchKind watch_kind(Trigger trigger) {
-    switch (trigger) {
-    case Trigger::falls: return WatchKind::falls;
-    case Trigger::rises: return WatchKind::rises;
-    case Trigger::crosses: return WatchKind::crosses;
-    case Trigger::becomes: return WatchKind::becomes;
-    case Trigger::each_step: return WatchKind::each_step;
-    default: return WatchKind::timed;
-    }
-}
-
 bool interrupts(const model::Event& event) {
     return !event.set.empty() || event.stop;
 }
@@ -45,6 +34,7 @@ ScenarioSystem<T>::ScenarioSystem(const CompiledModel& compiled, const Settings&
     for (const Switch& each : this->dynamics().switches)
         first_contact_ += each.count * each.guard_count();
     hysteresis_ = Hysteresis(settings, first_contact_ - first_switch_);
+    peaks_ = Peaks(compiled, detail::epsilon<T>);
     for (std::size_t i = 0; i < times_.size(); ++i) {
         if (const auto& times = compiled.reactions[watched()[i]].times) {
             times_[i] = Interpreter<double>(times);

@@ -4,6 +4,7 @@
 #include "engine/equations.hpp"
 #include "engine/run/hysteresis.hpp"
 #include "engine/run/interrupt.hpp"
+#include "engine/run/peaks.hpp"
 #include "engine/run/timetable.hpp"
 
 #include <stepwell/contact/bystanders.hpp>
@@ -31,6 +32,19 @@ public:
     void read(double t, const State& y, Watches& watches);
     double next_time(std::size_t watch, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
+    void passing(auto& driver, double t) {
+        if (peaks_.any()) [[unlikely]] {
+            peaks_.reach(driver.pacer().tick().t, t, [this, &driver](double at, std::span<double> out) {
+                std::ranges::copy(
+                    this->evaluate(this->compiled().peak_values, at, driver.state_at(at).data()),
+                    out.begin());
+            });
+        }
+    }
+    void row(double t, const State& y, std::vector<double>& out) {
+        Equations<T>::row(t, y, out);
+        peaks_.write(out);
+    }
     void amend_step(double t, const State& start, double end, State& y, int order) {
         if (this->contacts().crowded()) {
             bystanders_.begin_step(y, [this](State& state) { this->mutable_contacts().write(state); });
@@ -90,6 +104,7 @@ private:
     std::size_t first_contact_ = 0;
     detail::contact::Bystanders<State> bystanders_;
     Hysteresis hysteresis_;
+    Peaks peaks_;
     std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
     std::vector<Interpreter<double>> times_; ///< one for each watched event
     /// None, or that of the events that only log and then that of those that interrupt a step.

@@ -6,7 +6,7 @@ namespace stepwell::engine {
 
 Simulation::Run::Run(std::shared_ptr<const CompiledModel> compiled, Settings settings, const Launch& launch)
     : compiled_(std::move(compiled)), settings_(std::move(settings)), refusal_(launch.refusal),
-      method_(&first_method(settings_)), parameters_(launch.parameters),
+      method_(&first_method(*compiled_, settings_)), parameters_(launch.parameters),
       no_counts_(refusal_ ? compiled_->reactions.size() : 0) {}
 
 std::optional<std::string> refusal(const CompiledModel& model, const Settings& settings,

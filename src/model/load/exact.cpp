@@ -70,7 +70,7 @@ void derive_exact_columns(Model& model) {
         nodes.insert(nodes.end(), strip.nodes.begin(), strip.nodes.end());
     const auto exact = substitute_exact(model, nodes);
     for (ColumnStrip& strip : outputs)
-        for (std::size_t i = 0; i < strip.components; ++i)
+        for (std::size_t i = 0; i < strip.components && !model.groups[strip.group].peak; ++i)
             if (const auto found = exact.find(strip.nodes[i]); found != exact.end())
                 strip.exact[i] = found->second;
 }

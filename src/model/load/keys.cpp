@@ -53,6 +53,7 @@ const Section& output_section() {
             for_key,
             {"unit", KeyType::text, "The unit of its results; SI if absent."},
             {"conserved", KeyType::flag, "The true motion keeps it constant, so its drift is reported."},
+            {"peak", KeyType::flag, "Also report NAME.max and NAME.min over the run, between steps too."},
         }};
     return section;
 }

@@ -320,6 +320,28 @@ void read_body(Loader& loader, const Fields& fields, State& state) {
     }
 }
 
+/// For the output just added. Each of the two has its value, but a node of its own for plots to find it by.
+void add_peak(Model& model, const Item& flag) {
+    const Group output = model.groups.back();
+    if (output.width != 1 || !output.domain.indices.empty()) {
+        throw Mistake(flag.key_offset,
+                      "'peak' is for an output that is one number, such as a norm, a component or a max");
+    }
+    model.peaks.push_back({output.first});
+    const NodeId value = model.columns[output.first].node;
+    for (const std::string suffix : {".max", ".min"}) {
+        const NodeId tag = model.graph.constant(static_cast<double>(model.columns.size()));
+        const NodeId node = model.graph.select(model.graph.apply(Op::equal, value, tag), tag, value);
+        add_group(model,
+                  {.name = output.name + suffix,
+                   .kind = output.kind,
+                   .owner = output.owner,
+                   .unit = output.unit,
+                   .peak = true},
+                  {node});
+    }
+}
+
 void add_outputs(Loader& loader) {
     for (const Item& entry : loader.file.entries("outputs")) {
         const Name& name = loader.lowering.names.at(entry.key);
@@ -338,6 +360,8 @@ void add_outputs(Loader& loader) {
                    .conserved = details && details->flag("conserved"),
                    .domain = definition.domain},
                   definition.value.nodes);
+        if (details && details->flag("peak"))
+            add_peak(loader.model, (*details)["peak"]);
         if (loader.model.columns.size() > 2 * scalar_limit)
             throw Mistake(entry.key_offset, "the model has more than 20,000,000 columns");
     }

@@ -77,8 +77,8 @@ struct ControlOver {
         const auto& all = trigger.samples;
         double verdicts[most_lanes];
         for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
-            const auto verdict =
-                detail::judge_window<double>({all[0][i], all[1][i], all[2][i], all[3][i], all[4][i]}, 0);
+            const auto verdict = detail::judge_window<double>(
+                {all[0][i], all[1][i], all[2][i], all[3][i], all[4][i]}, trigger.noise[i]);
             verdicts[i] = verdict == detail::Verdict::split ? 0 : verdict == detail::Verdict::smooth ? 2 : 1;
         }
         WindowOutcome outcome;
