@@ -140,6 +140,16 @@ TEST(Commands, FindOrdersStepsAndMethods) {
     EXPECT_EQ(sandbox.run("identify rod.toml rows.csv --columns t,u --expect heun").status, 1);
 }
 
+TEST(Commands, RefuseWhatWouldFollowTooManySwitches) {
+    constexpr std::string_view many = "run.duration = 1\n[state.u]\nfor = 'i in 1..2'\nstart = 1\nrate = "
+                                      "'-sum(abs(u[i] - j) for j in 1..3e6)'";
+    for (const char* command : {"run", "stability"}) {
+        const Result result = run_stepwell(command, many, "");
+        EXPECT_EQ(result.status, 2) << command;
+        EXPECT_THAT(result.err, HasSubstr("6000000 switches"));
+    }
+}
+
 TEST(Loops, GiveTheSameBitsInAnyLanesOnAnyCores) {
     for (const std::string run : {"star-cluster --set N=333 --duration 0.04",
                                   "gray-scott --set N=201 --duration 2 --precision float"}) {

@@ -19,6 +19,14 @@ std::vector<std::string> names_of(const std::vector<Named>& items) {
     return names;
 }
 
+template <class Entry>
+std::vector<std::string> names_of(const Strips<Entry>& entries) {
+    std::vector<std::string> names;
+    for (const Entry& entry : entries)
+        names.push_back(entry.name());
+    return names;
+}
+
 void expect_refusals(const std::string& before, const std::vector<Refused>& cases) {
     for (const auto& [input, message] : cases) {
         EXPECT_THAT(refusal(before + input),

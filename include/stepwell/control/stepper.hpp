@@ -81,7 +81,8 @@ public:
 
     /// Takes the sizes and the unlisted members of `y`, and forgets every evaluation.
     void adopt(const S& y) {
-        work_.stage = y;
+        if (weights_.family != Family::splitting) // a large state's copies are most of a run's memory
+            work_.stage = y;
         if (table().error_power != 0)
             error_ = y;
         for (std::size_t i = 0; i < weights_.dense_end; ++i)
@@ -96,8 +97,10 @@ public:
     void begin(System& system, Time t, const S& y) {
         // A contact can make a force read the velocity for part of a run.
         if constexpr (requires { system.choose_table(weights_); }) {
-            if (!reusable_ && system.choose_table(weights_))
+            if (!reusable_ && system.choose_table(weights_)) {
                 cost_ = chained_evaluations(table());
+                work_.stage = y;
+            }
         }
         if (reusable_) {
             pass_on();

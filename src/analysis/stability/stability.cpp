@@ -48,6 +48,12 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
     const model::Model& model = *problem.model;
     const Linearisation path = linearise(problem, span, pulse);
     Stability result{.estimate = !path.exact};
+    if (path.path_failed && !model.depends_on_step()) {
+        if (const auto refusal = engine::refusal(*problem.compiled, controlled_settings(span, nullptr, 1e-6),
+                                                 problem.overrides))
+            throw model::InputError("stability follows the model's path under error control, and can't: " +
+                                    *refusal);
+    }
     for (const CoupledBlock& block : path.blocks) {
         result.fastest_rate = std::max(result.fastest_rate, block.fastest);
         result.margin = std::max(result.margin, block.margin);
