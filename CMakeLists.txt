@@ -8,6 +8,11 @@ project(stepwell
 option(STEPWELL_COMMAND "Build the stepwell command" ${PROJECT_IS_TOP_LEVEL})
 option(STEPWELL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
+if(EMSCRIPTEN AND STEPWELL_COMMAND)
+    include(cmake/Web.cmake)
+    return()
+endif()
+
 include(cmake/Library.cmake)
 if(STEPWELL_COMMAND)
     include(cmake/Options.cmake)

@@ -16,7 +16,7 @@ int converge_scenario(const Arguments& arguments) {
     const api::ConvergeResult result = api::converge(request, console_host());
     if (outputs.plot)
         report::write_figure(*outputs.plot, report::convergence_figure(result));
-    print(outputs.json ? report::json(result) : report::text(result) + outputs.written());
+    print(outputs.json ? report::json(result) : report::page_of(result).text() + outputs.written());
     std::ranges::for_each(result.truth.notes, warn);
     std::ranges::for_each(result.notes, note);
     return exit_done;

@@ -48,7 +48,7 @@ int identify_files(const Arguments& arguments) {
     if (outputs.csv)
         platform::write_file(*outputs.csv, report::grades_csv(result));
     if (!outputs.csv_on_standard_output() && (outputs.json || !bad_input))
-        print(outputs.json ? report::json(result) : report::text(result) + outputs.written());
+        print(outputs.json ? report::json(result) : report::page_of(result).text() + outputs.written());
     for (std::size_t i = 0; bad_input && i < result.files.size(); ++i)
         complain(result.names[i] + ": " + result.files[i].message());
     if (bad_input)

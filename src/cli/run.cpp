@@ -17,7 +17,7 @@ int report_run(api::RunResult& result, const Outputs& outputs) {
     if (outputs.json) {
         print(report::json(result));
     } else if (!outputs.csv_on_standard_output()) {
-        print(report::text(result) + outputs.written());
+        print(report::page_of(result).text() + outputs.written());
     } else {
         if (result.job.settings.method == nullptr)
             note(report::method_line(result));

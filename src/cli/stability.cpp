@@ -15,7 +15,7 @@ int stability_of_scenario(const Arguments& arguments) {
     const api::StabilityResult result = api::stability(request, host);
     if (outputs.plot)
         report::write_figure(*outputs.plot, report::stability_figure(result, host));
-    print(outputs.json ? report::json(result) : report::text(result) + outputs.written());
+    print(outputs.json ? report::json(result) : report::page_of(result).text() + outputs.written());
     return exit_done;
 }
 

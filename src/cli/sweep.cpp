@@ -45,7 +45,8 @@ int report_sweep(const api::SweepResult& result, const Outputs& outputs, int ran
         return exit_interrupted;
     }
     if (!outputs.csv_on_standard_output())
-        print(outputs.json ? report::json(result) : report::text(result, ranks) + outputs.written());
+        print(outputs.json ? report::json(result)
+                           : report::page_of(result, ranks).text() + outputs.written());
     if (result.job.settings.method == nullptr && (outputs.json || outputs.csv_on_standard_output()))
         note(report::method_line(result));
     std::ranges::for_each(result.warnings, warn);

@@ -1,12 +1,10 @@
 #include "model/file_text.hpp"
 
 #include "model/error.hpp"
+#include "model/system_text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <unicode/ucnv.h>
-#include <unicode/ucnv_cb.h>
-#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -14,31 +12,6 @@
 #include <fstream>
 
 namespace stepwell::model {
-namespace {
-
-/// By its byte-order mark, or the zero half of a first character. ICU's statistical detector takes English
-/// prose in UTF-8 with one µ for Latin-1, and a short table in Windows-1252 for UTF-16.
-const char* encoding_of(std::string_view bytes) {
-    UErrorCode status = U_ZERO_ERROR;
-    const char* marked =
-        ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()), nullptr, &status);
-    if (marked == nullptr && bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0))
-        return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
-    return marked != nullptr ? marked : "UTF-8";
-}
-
-/// ICU's callback for bytes that don't fit the encoding. `context` is the converter to read them with.
-void convert_strays(const void* context, UConverterToUnicodeArgs* output, const char* bytes,
-                    std::int32_t size, UConverterCallbackReason reason, UErrorCode* status) {
-    if (reason <= UCNV_IRREGULAR) {
-        *status = U_ZERO_ERROR;
-        const icu::UnicodeString text(
-            bytes, size, static_cast<const icu::LocalUConverterPointer*>(context)->getAlias(), *status);
-        ucnv_cbToUWriteUChars(output, text.getBuffer(), text.length(), 0, status);
-    }
-}
-
-} // namespace
 
 std::string read_stream(std::istream& stream, const std::string& name, std::size_t limit_mib) {
     std::string bytes;
@@ -69,15 +42,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) 
 }
 
 std::string decode(std::string_view bytes) {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::LocalUConverterPointer unicode(ucnv_open(encoding_of(bytes), &status));
-    const icu::LocalUConverterPointer legacy(ucnv_open("windows-1252", &status));
-    ucnv_setToUCallBack(unicode.getAlias(), convert_strays, &legacy, nullptr, nullptr, &status);
-    std::string text;
-    icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), unicode.getAlias(), status)
-        .toUTF8String(text);
-    if (U_FAILURE(status) != 0)
-        throw std::runtime_error(fmt::format("cannot decode text: {}", u_errorName(status)));
+    std::string text = to_utf8(bytes);
     if (text.starts_with("\uFEFF"))
         text.erase(0, 3);
     if (text.ends_with('\x1A')) // the end-of-file mark of DOS

@@ -1,14 +1,12 @@
 #include "model/text.hpp"
 
+#include "model/system_text.hpp"
+
 #include <fmt/format.h>
-#include <unicode/bytestream.h>
-#include <unicode/casemap.h>
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace stepwell::model {
@@ -27,10 +25,10 @@ Character character_at(std::string_view text, std::size_t offset) {
 }
 
 void append_utf8(std::string& text, char32_t code) {
-    if (code < 0x80)
-        text += static_cast<char>(code);
-    else
-        icu::UnicodeString(static_cast<UChar32>(code)).toUTF8String(text);
+    std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
+    std::size_t size = 0;
+    U8_APPEND_UNSAFE(bytes, size, code);
+    text.append(bytes.begin(), bytes.begin() + size);
 }
 
 std::size_t count_characters(std::string_view text) {
@@ -42,17 +40,6 @@ std::size_t skip_characters(std::string_view text, std::size_t count) {
     for (; count > 0 && offset < text.size(); --count)
         offset += character_at(text, offset).size;
     return offset;
-}
-
-std::size_t display_width(std::string_view text) {
-    std::size_t width = 0;
-    for (std::size_t i = 0; i < text.size(); i += character_at(text, i).size) {
-        const auto code = static_cast<UChar32>(character_at(text, i).code);
-        const std::int32_t kind = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
-        if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0)
-            width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
-    }
-    return width;
 }
 
 char32_t plain_form(char32_t code) {
@@ -147,15 +134,6 @@ std::string_view trim(std::string_view text) {
     return text;
 }
 
-std::string lower_case(std::string_view text) {
-    std::string lower;
-    icu::StringByteSink sink(&lower);
-    UErrorCode status = U_ZERO_ERROR;
-    icu::CaseMap::utf8Fold(U_FOLD_CASE_DEFAULT, {text.data(), static_cast<std::int32_t>(text.size())}, sink,
-                           nullptr, status);
-    return lower;
-}
-
 std::string keyword_form(std::string_view text) {
     std::string keyword = lower_case(trim(plain_text(text)));
     std::ranges::replace(keyword, '_', '-');
@@ -175,10 +153,8 @@ std::string list_of(const std::vector<std::string_view>& words, std::string_view
 std::optional<double> to_number(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-"))
         text.remove_prefix(1);
-    double value = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool whole = error == std::errc{} && stop == text.data() + text.size();
-    return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
+    const std::optional<double> value = to_double(text);
+    return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 } // namespace stepwell::model

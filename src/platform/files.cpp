@@ -45,7 +45,7 @@ std::string last_system_error() {
 void replace_file(int descriptor, const fs::path& from, const fs::path& to) {
     struct stat earlier{};
     if (::stat(to.c_str(), &earlier) == 0)
-        ::fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
+        ::fchmod(descriptor, earlier.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     if (::fsync(descriptor) != 0 && errno != EINVAL)
         throw_write_error(to.string());
     // A network file system reports a full disk only when a descriptor is closed.

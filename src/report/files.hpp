@@ -17,8 +17,9 @@ std::unique_ptr<api::RunRecorder> run_csv(const api::Job& job, const std::string
 std::unique_ptr<api::RunRecorder> run_plot(const api::Job& job, const std::string& file,
                                            const std::string& which, const api::Host& host);
 
-/// Each run and the reference as CSV, and each plot as PNG.
-std::unique_ptr<api::CompareRecorder> compare_files(const api::Job& job, const std::filesystem::path& folder,
+/// Each run and the reference as CSV, and each plot as PNG. With no folder, only the plots are made.
+std::unique_ptr<api::CompareRecorder> compare_files(const api::Job& job,
+                                                    const std::optional<std::filesystem::path>& folder,
                                                     bool has_reference, const api::Host& host);
 
 /// With `resume`, it goes on from the rows of an unfinished sweep of the same inputs.

@@ -3,10 +3,11 @@
 
 #include "api/identify.hpp"
 #include "draw/figure.hpp"
+#include "report/text/page.hpp"
 
 namespace stepwell::report {
 
-std::string text(const api::IdentifyResult& result);
+Page page_of(const api::IdentifyResult& result);
 std::string json(const api::IdentifyResult& result);
 /// A row for each file.
 std::string grades_csv(const api::IdentifyResult& result);

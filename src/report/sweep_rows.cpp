@@ -1,5 +1,6 @@
 #include "report/sweep_rows.hpp"
 
+#include "model/system_text.hpp"
 #include "report/csv.hpp"
 #include "report/run_columns.hpp"
 
@@ -36,8 +37,13 @@ void write_sweep_row(Csv& csv, const SweepLayout& layout, std::uint64_t member,
     csv.end_row();
 }
 
-template <class Number>
-bool read_cell(std::string_view cell, Number& value) {
+bool read_cell(std::string_view cell, double& value) {
+    const std::optional<double> number = model::to_double(cell);
+    value = number.value_or(value);
+    return number.has_value();
+}
+
+bool read_cell(std::string_view cell, std::uint64_t& value) {
     const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
     return error == std::errc{} && end == cell.data() + cell.size();
 }

@@ -6,13 +6,13 @@
 
 namespace stepwell::report {
 
-std::string text(api::RunResult& result);
-std::string text(const api::ConvergeResult& result);
-std::string text(const api::StabilityResult& result);
+Page page_of(api::RunResult& result);
+Page page_of(const api::ConvergeResult& result);
+Page page_of(const api::StabilityResult& result);
 std::string text(const api::CheckResult& result);
 std::string text(std::span<const analysis::MethodCheck> methods);
 /// `ranks` is the number of processes that shared it.
-std::string text(const api::SweepResult& result, int ranks);
+Page page_of(const api::SweepResult& result, int ranks);
 void write_comparison(Page& page, api::CompareResult& result);
 /// `export_line` is how this face would ask for the best choice as a header.
 void write_advice(Page& page, const api::AdviseResult& found, const std::string& export_line);

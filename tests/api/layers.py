@@ -5,9 +5,9 @@ import re
 import sys
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2] / "src"
-LAYERS = ["platform", "model", "engine", "analysis", "api", "draw export", "report", "cli viewer"]
+LAYERS = ["platform", "model", "engine", "analysis", "api", "draw export", "report", "cli viewer", "web"]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer.split()}
-FACES = ("cli/", "viewer/qt/")
+FACES = ("cli/", "viewer/qt/", "web/")
 SYSTEM = r"thread|future|csignal|\w*tbb/.*|sys/.*|(unistd|fcntl|poll|link|malloc|pthread|signal)\.h"
 
 # What is looked for outside comments, what it is called, and where alone it may be.

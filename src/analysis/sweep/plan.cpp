@@ -3,12 +3,12 @@
 #include "model/error.hpp"
 #include "model/graph/elementary.hpp"
 #include "model/random.hpp"
+#include "model/text.hpp"
 #include "model/wording.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -19,9 +19,7 @@ constexpr std::uint64_t most_members = std::uint64_t{1} << 53U;
 
 /// What was typed for this value, if it was a short number in this unit: dividing may miss it by a rounding.
 double as_typed(double si, const model::Unit& unit) {
-    const std::string digits = fmt::format("{:.15g}", unit.shown(si));
-    double rounded = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), rounded);
+    const double rounded = model::to_number(fmt::format("{:.15g}", unit.shown(si))).value_or(0);
     return unit.in_si(rounded) == si ? rounded : unit.shown(si);
 }
 

@@ -1,13 +1,21 @@
 #include "model/graph/elementary.hpp"
 
-#include <sleef.h>
-
 #include <cmath>
 #include <limits>
 #include <numbers>
 
+#ifndef __EMSCRIPTEN__
+#include <sleef.h>
+#endif
+
 // For one number the SSE2 form is the quick one; the portable form gives the same bits.
-#ifdef __SSE2__
+#ifdef __EMSCRIPTEN__ // SLEEF has no package for it. The C library is part of the page, so every browser
+                      // agrees.
+#define STEPWELL_DOUBLE(name, ...) std::name(__VA_ARGS__)
+#define STEPWELL_FLOAT STEPWELL_DOUBLE
+#define STEPWELL_DOUBLES
+#define STEPWELL_FLOATS
+#elif defined(__SSE2__)
 #define STEPWELL_DOUBLE(name, ...) _mm_cvtsd_f64(Sleef_cinz_##name##d2_u10sse2(__VA_ARGS__))
 #define STEPWELL_FLOAT(name, ...) _mm_cvtss_f32(Sleef_cinz_##name##f4_u10sse2(__VA_ARGS__))
 #define STEPWELL_DOUBLES _mm_set1_pd

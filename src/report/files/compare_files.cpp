@@ -82,7 +82,7 @@ std::string plot_file(std::string name) {
 
 class CompareFiles final : public api::CompareRecorder {
 public:
-    CompareFiles(const api::Job& job, std::filesystem::path folder, bool has_reference,
+    CompareFiles(const api::Job& job, const std::optional<std::filesystem::path>& folder, bool has_reference,
                  const api::Host& host);
 
     analysis::ComparisonWatch watch(std::uint64_t member, const analysis::Problem& problem) override;
@@ -93,7 +93,8 @@ private:
     [[nodiscard]] std::string member_suffix(std::uint64_t member) const;
     [[nodiscard]] std::string label(std::string_view method, const engine::Settings& run,
                                     std::uint64_t member) const;
-    RunSheet& open(const std::string& name);
+    /// Null if no sheets are made.
+    RunSheet* open(const std::string& name);
     analysis::MeasuredRun::Observer watch_run(std::size_t run, std::uint64_t member,
                                               const analysis::Problem& problem);
     void watch_reference(std::uint64_t member, const analysis::Problem& problem,
@@ -101,6 +102,7 @@ private:
 
     const api::Job& job_;
     std::filesystem::path folder_;
+    bool has_sheets_;
     std::vector<engine::Settings> runs_;
     bool has_reference_;
     RunColumns columns_;
@@ -110,16 +112,18 @@ private:
     std::vector<std::unique_ptr<analysis::ReferenceReader>> samplers_;
 };
 
-CompareFiles::CompareFiles(const api::Job& job, std::filesystem::path folder, bool has_reference,
-                           const api::Host& host)
-    : job_(job), folder_(std::move(folder)), runs_(job.runs()), has_reference_(has_reference),
-      columns_(*job.model, job.columns),
+CompareFiles::CompareFiles(const api::Job& job, const std::optional<std::filesystem::path>& folder,
+                           bool has_reference, const api::Host& host)
+    : job_(job), folder_(folder.value_or("")), has_sheets_(folder.has_value()), runs_(job.runs()),
+      has_reference_(has_reference), columns_(*job.model, job.columns),
       plots_(*job.model, {job.settings.start, job.settings.duration}, has_reference) {
-    if (draw::available())
+    if (draw::available() || !has_sheets_)
         std::ranges::transform(draw::plot_names(*job.model, has_reference), std::back_inserter(plot_files_),
                                plot_file);
     else
         host.warn(model::worded("this build has no Qt, so <out> gets the CSV files but no plots"));
+    if (!has_sheets_)
+        return;
     std::vector<std::string> names = plot_files_;
     for (std::uint64_t member = 0; member < job.plan.members(); ++member) {
         names.push_back("reference" + member_suffix(member));
@@ -149,8 +153,9 @@ std::string CompareFiles::label(std::string_view method, const engine::Settings&
     return job_.plan.varied().empty() ? text : text + ", " + job_.plan.describe(member);
 }
 
-RunSheet& CompareFiles::open(const std::string& name) {
-    return *sheets_.emplace_back(std::make_unique<RunSheet>(folder_ / name, columns_));
+RunSheet* CompareFiles::open(const std::string& name) {
+    return has_sheets_ ? sheets_.emplace_back(std::make_unique<RunSheet>(folder_ / name, columns_)).get()
+                       : nullptr;
 }
 
 analysis::MeasuredRun::Observer CompareFiles::watch_run(std::size_t run, std::uint64_t member,
@@ -159,8 +164,9 @@ analysis::MeasuredRun::Observer CompareFiles::watch_run(std::size_t run, std::ui
     const engine::Settings& settings = runs_[run];
     if (engine::refusal(*problem.compiled, settings, problem.overrides))
         return {};
-    const auto write = [&sheet = open(run_file(run, member))](engine::Simulation& now, Fired, Row reference) {
-        sheet.add(now.steps(), now.time(), now.row(), reference);
+    const auto write = [sheet = open(run_file(run, member))](engine::Simulation& now, Fired, Row reference) {
+        if (sheet != nullptr)
+            sheet->add(now.steps(), now.time(), now.row(), reference);
     };
     const std::size_t series = plots_.add_run(
         method_name(settings), label(method_name(settings), settings, member), problem.overrides);
@@ -195,12 +201,12 @@ void CompareFiles::watch_reference(std::uint64_t member, const analysis::Problem
         if (!run.error_controlled() && !engine::refusal(*problem.compiled, run, problem.overrides))
             analysis::lower_to(interval, run.step);
     interval = job_.every.value_or(std::isnan(interval) ? std::abs(job_.settings.duration) / 1000 : interval);
-    samplers_.push_back(std::make_unique<ReferenceSampler>(
-        TimeGrid(job_.settings, interval), analysis::Reference(problem, job_.settings),
-        [&sheet = open("reference" + member_suffix(member))](std::uint64_t index, double t,
-                                                             const analysis::Reference& truth) {
-            sheet.add(index, t, truth.row(), truth.row());
-        }));
+    if (RunSheet* sheet = open("reference" + member_suffix(member)))
+        samplers_.push_back(std::make_unique<ReferenceSampler>(
+            TimeGrid(job_.settings, interval), analysis::Reference(problem, job_.settings),
+            [sheet](std::uint64_t index, double t, const analysis::Reference& truth) {
+                sheet->add(index, t, truth.row(), truth.row());
+            }));
     if (member == 0)
         watch.reference = [this](std::uint64_t, double t, const analysis::Reference& truth) {
             plots_.add_reference_row(t, truth.row());
@@ -229,7 +235,7 @@ std::vector<std::string> CompareFiles::finish(analysis::ReferenceKind kind) {
         written.push_back(sheet->name());
     }
     for (std::size_t i = 0; i < plot_files_.size(); ++i) {
-        platform::write_file(folder_ / plot_files_[i], draw::render(plots_.figure(i), draw::Format::png));
+        write_figure((folder_ / plot_files_[i]).string(), plots_.figure(i));
         written.push_back(plot_files_[i]);
     }
     return written;
@@ -237,7 +243,8 @@ std::vector<std::string> CompareFiles::finish(analysis::ReferenceKind kind) {
 
 } // namespace
 
-std::unique_ptr<api::CompareRecorder> compare_files(const api::Job& job, const std::filesystem::path& folder,
+std::unique_ptr<api::CompareRecorder> compare_files(const api::Job& job,
+                                                    const std::optional<std::filesystem::path>& folder,
                                                     bool has_reference, const api::Host& host) {
     return std::make_unique<CompareFiles>(job, folder, has_reference, host);
 }

@@ -4,9 +4,7 @@
 #include "analysis/stability/regions.hpp"
 #include "analysis/words.hpp"
 #include "draw/palette.hpp"
-#include "draw/render.hpp"
 #include "model/method/own_method.hpp"
-#include "platform/files.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -121,10 +119,6 @@ draw::Figure stability_figure(const api::StabilityResult& result, const api::Hos
         }
     }
     return figure;
-}
-
-void write_figure(const std::string& file, const draw::Figure& figure) {
-    platform::write_file(file, draw::render(figure, draw::format_of(file)));
 }
 
 } // namespace stepwell::report

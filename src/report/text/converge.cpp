@@ -68,7 +68,7 @@ TextTable levels_table(const MethodConvergence& method, const analysis::Truth& t
 
 } // namespace
 
-std::string text(const api::ConvergeResult& result) {
+Page page_of(const api::ConvergeResult& result) {
     const model::Model& model = *result.job.model;
     Page page;
     page.say(heading(result.job));
@@ -82,7 +82,7 @@ std::string text(const api::ConvergeResult& result) {
                              model::claimed_order(*method.method), observed, method.explanation));
         page.table(levels_table(method, result.truth, model));
     }
-    return page.text();
+    return page;
 }
 
 } // namespace stepwell::report

@@ -62,7 +62,7 @@ std::vector<std::string> remarks(const api::IdentifyResult& result) {
 
 } // namespace
 
-std::string text(const api::IdentifyResult& result) {
+Page page_of(const api::IdentifyResult& result) {
     Page page;
     page.say(heading(result.job));
     page.table(files_table(result));
@@ -73,7 +73,7 @@ std::string text(const api::IdentifyResult& result) {
     if (result.expected != nullptr)
         page.say(fmt::format("Files that match {}: {} of {}.", result.expected->name,
                              result.count(Identified::Status::ok), result.files.size()));
-    return page.text();
+    return page;
 }
 
 } // namespace stepwell::report

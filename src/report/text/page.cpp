@@ -32,8 +32,19 @@ void Page::add(std::string_view text, std::string_view markdown) {
 }
 
 void Page::say(std::string_view sentences) {
-    if (!sentences.empty())
-        add(wrapped(one_line(sentences), ""), markdown_text(sentences) + '\n');
+    if (sentences.empty())
+        return;
+    add(wrapped(one_line(sentences), ""), markdown_text(sentences) + '\n');
+    blocks_.push_back({.texts = {one_line(sentences)}});
+}
+
+void Page::lines(std::string_view text) {
+    if (text.ends_with('\n'))
+        text.remove_suffix(1);
+    if (text.empty())
+        return;
+    add(std::string(text) + '\n', markdown_text(text) + '\n');
+    blocks_.push_back({.texts = {std::string(text)}});
 }
 
 void Page::list(std::span<const std::string> items) {
@@ -43,13 +54,17 @@ void Page::list(std::span<const std::string> items) {
         text += wrapped(one_line(item), "  ");
         markdown += "- " + markdown_text(item) + '\n';
     }
-    if (!items.empty())
-        add(text, markdown);
+    if (items.empty())
+        return;
+    add(text, markdown);
+    blocks_.push_back({.kind = Block::Kind::list, .texts = {items.begin(), items.end()}});
 }
 
-void Page::table(const TextTable& rows) {
-    if (!rows.empty())
-        add(rows.text(), rows.markdown());
+void Page::table(const TextTable& rows, int indent) {
+    if (rows.empty())
+        return;
+    add(rows.text(indent), rows.markdown());
+    blocks_.push_back({.kind = Block::Kind::table, .table = rows});
 }
 
 void Page::code(std::string_view language, std::string_view lines) {
@@ -57,6 +72,7 @@ void Page::code(std::string_view language, std::string_view lines) {
     for (const char c : lines)
         indented += c == '\n' ? "\n    " : std::string(1, c);
     add(indented + '\n', fmt::format("```{}\n{}\n```\n", language, lines));
+    blocks_.push_back({.kind = Block::Kind::code, .texts = {std::string(language), std::string(lines)}});
 }
 
 void Page::section(std::string_view title) {

@@ -72,8 +72,8 @@ std::array<analysis::Bounded, 2> extremes_of(const model::Group& group,
     return ends;
 }
 
-std::string start_and_end(const model::Model& model, std::span<const double> first,
-                          const std::function<analysis::Bounded(std::size_t)>& last) {
+TextTable start_and_end(const model::Model& model, std::span<const double> first,
+                        const std::function<analysis::Bounded(std::size_t)>& last) {
     constexpr std::size_t most_rows = 40;
     const bool any_unit =
         std::ranges::any_of(model.groups, [](const auto& g) { return !g.unit.text.empty(); });
@@ -102,15 +102,15 @@ std::string start_and_end(const model::Model& model, std::span<const double> fir
     if (next < model.columns.size())
         table.add_remark(
             {model::worded("and {} more: see <output> or <json>", count(model.columns.size() - next))});
-    return table.text(2);
+    return table;
 }
 
 std::string with_unit(const std::string& name, const std::string& unit) {
     return unit.empty() ? name : fmt::format("{} ({})", name, unit);
 }
 
-std::string firing_list(const model::Model& model, std::span<const engine::Firing> firings,
-                        const analysis::Confirmation* confirmation) {
+TextTable firing_list(const model::Model& model, std::span<const engine::Firing> firings,
+                      const analysis::Confirmation* confirmation) {
     constexpr std::size_t most_columns = 6;
     std::vector<std::size_t> columns;
     for (const model::Group& group : model.groups)
@@ -134,7 +134,7 @@ std::string firing_list(const model::Model& model, std::span<const engine::Firin
     }
     if (firings.size() > listed_firings)
         table.add_remark({model::worded("... <json> lists them all")});
-    return table.text(2);
+    return table;
 }
 
 std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts,
@@ -182,7 +182,7 @@ std::string confirmation_text(const model::Model& model, const analysis::Confirm
         quantity(model.shown_time.shown(*confirmation.trusted_until), model.shown_time.text, 4));
 }
 
-std::string text(api::RunResult& result) {
+Page page_of(api::RunResult& result) {
     const model::Model& model = *result.job.model;
     engine::Simulation& run = result.run;
     const analysis::Confirmation* confirmation = result.confirmation ? &*result.confirmation : nullptr;
@@ -192,18 +192,16 @@ std::string text(api::RunResult& result) {
     };
     const analysis::Bounded end_time =
         confirmation != nullptr ? confirmation->end.t : analysis::Bounded{run.time(), 0};
-    std::string text = fmt::format("{}\n{}\n{} ({})\n\n", heading(result.job), method_line(result),
-                                   ending_of(model, run, end_time), cost_of(run));
-    text += start_and_end(model, result.first_row, end);
-    if (!result.firings.empty())
-        text += '\n' + firing_list(model, result.firings, confirmation);
-    if (!run.firing_counts().empty())
-        text += '\n' + firing_totals(model, run.firing_counts(), confirmation);
-    if (!model.contacts.empty())
-        text += penetration_line(model, run.deepest_penetration());
+    Page page;
+    page.lines(fmt::format("{}\n{}\n{} ({})", heading(result.job), method_line(result),
+                           ending_of(model, run, end_time), cost_of(run)));
+    page.table(start_and_end(model, result.first_row, end), 2);
+    page.table(firing_list(model, result.firings, confirmation), 2);
+    page.lines((run.firing_counts().empty() ? "" : firing_totals(model, run.firing_counts(), confirmation)) +
+               (model.contacts.empty() ? "" : penetration_line(model, run.deepest_penetration())));
     if (confirmation != nullptr)
-        text += '\n' + confirmation_text(model, *confirmation) + '\n';
-    return text;
+        page.lines(confirmation_text(model, *confirmation));
+    return page;
 }
 
 } // namespace stepwell::report

@@ -99,7 +99,7 @@ std::vector<std::string> limit_remarks(const analysis::Stability& result, const 
 
 } // namespace
 
-std::string text(const api::StabilityResult& result) {
+Page page_of(const api::StabilityResult& result) {
     const api::Job& job = result.job;
     Page page;
     page.say(heading(job));
@@ -113,7 +113,7 @@ std::string text(const api::StabilityResult& result) {
     page.table(limits_table(result, job));
     page.list(limit_remarks(result, job));
     page.say(model::worded("A stable step need not be an accurate one: see <command advise>."));
-    return page.text();
+    return page;
 }
 
 } // namespace stepwell::report

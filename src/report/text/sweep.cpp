@@ -54,8 +54,7 @@ void add_block_rows(TextTable& table, const analysis::Sweep& sweep, const analys
             {model::worded("and {} more: see <columns> or <json>", count(block.width - most_rows))});
 }
 
-std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally& tally,
-                          SweepBounds bounds) {
+TextTable sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally& tally, SweepBounds bounds) {
     std::vector<std::string_view> names(sweep.plan.varied().size());
     std::ranges::transform(sweep.plan.varied(), names.begin(), &analysis::Varied::name);
     const std::string where = fmt::format("at {}", fmt::join(names, ", "));
@@ -81,7 +80,7 @@ std::string sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTal
         if (b == 0 || tally.fired[b] > 0)
             add_block_rows(table, sweep, tally, bounds, block);
     }
-    return table.text(2);
+    return table;
 }
 
 std::string failures_text(const api::SweepResult& result, std::uint64_t member) {
@@ -107,19 +106,22 @@ std::string method_line(const api::SweepResult& result) {
     return describe_settings(job, *job.settings.method);
 }
 
-std::string text(const api::SweepResult& result, int ranks) {
+Page page_of(const api::SweepResult& result, int ranks) {
     const analysis::Sweep& sweep = result.sweep;
     const analysis::SweepTally& tally = result.tally;
     const std::string how = analysis::runs_in_lanes(sweep)
                                 ? fmt::format("in {} lanes", engine::instruction_set())
                                 : "member by member";
-    return fmt::format(
-        "{}\n{}{}; {} on {}{}\n{} (seed {}): {} ran to the end, {} stopped, {} failed\n\n{}",
-        heading(result.job), method_line(result),
-        sweep.member_settings ? ", with each member's own times" : "", how, counted(result.threads, "thread"),
-        ranks > 1 ? fmt::format(" in {} ranks", ranks) : "", counted(tally.members, "member"),
-        sweep.plan.seed(), count(tally.members - tally.stopped - tally.failed), count(tally.stopped),
-        count(tally.failed), tally.failed < tally.members ? sweep_summary(sweep, tally, result.bounds) : "");
+    Page page;
+    page.lines(fmt::format(
+        "{}\n{}{}; {} on {}{}\n{} (seed {}): {} ran to the end, {} stopped, {} failed", heading(result.job),
+        method_line(result), sweep.member_settings ? ", with each member's own times" : "", how,
+        counted(result.threads, "thread"), ranks > 1 ? fmt::format(" in {} ranks", ranks) : "",
+        counted(tally.members, "member"), sweep.plan.seed(),
+        count(tally.members - tally.stopped - tally.failed), count(tally.stopped), count(tally.failed)));
+    if (tally.failed < tally.members)
+        page.table(sweep_summary(sweep, tally, result.bounds), 2);
+    return page;
 }
 
 std::vector<std::string> odd_members(const api::SweepResult& result) {

@@ -29,6 +29,13 @@ bool Player::attempt(const std::function<void()>& action) {
     }
 }
 
+std::string Player::take_problem() {
+    std::string taken = problem();
+    problem_.clear();
+    file_problem_.clear();
+    return taken;
+}
+
 void Player::start(Setup setup) {
     auto fresh = std::make_unique<Session>(std::move(setup));
     fresh->set_playing(session_->playing());

@@ -40,6 +40,8 @@ public:
     void reload_if_saved();
     /// Runs `action`, and makes what it throws the `problem`.
     bool attempt(const std::function<void()>& action);
+    /// The `problem`, which is then forgotten: for a face that keeps its own messages.
+    std::string take_problem();
 
     /// As `Session::advance`, and starts again at the end if looping.
     bool advance(double frame_seconds, const Patience& patience);
