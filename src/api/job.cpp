@@ -39,6 +39,8 @@ std::vector<T> taken(std::vector<T> all, Takes takes) {
 
 std::vector<const MethodInfo*> read_methods(const Choices& choices, const model::Model& model, Takes takes) {
     std::vector<const MethodInfo*> methods;
+    if (choices.value("method") == "automatic" && model::find_method("automatic", model.methods) == nullptr)
+        return methods;
     for (const std::string& word :
          choices.has("method") ? listed(choices, "method", takes) : taken(model.run.methods, takes)) {
         for (const MethodInfo* method : methods_named(word, model)) {

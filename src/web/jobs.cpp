@@ -194,14 +194,6 @@ val figure_to_js(const draw::Figure& figure) {
         {{"name", figure.name}, {"title", figure.title}, {"width", figure.width}, {"height", figure.height}});
 }
 
-/// As if the file named no method and no step, so that one is chosen and its digits are confirmed.
-std::shared_ptr<const model::Model> without_methods(const model::Model& model) {
-    auto copy = std::make_shared<model::Model>(model);
-    copy->run.methods.clear();
-    copy->run.steps.clear();
-    return copy;
-}
-
 } // namespace
 
 val do_job(const val& job, const val& progress) {
@@ -219,9 +211,8 @@ val do_job(const val& job, const val& progress) {
         }
         return true;
     };
-    const std::shared_ptr<const model::Model> model = load(job);
     Task task{.job = job,
-              .request = {job["automatic"].isTrue() ? without_methods(*model) : model, choices_in(job)},
+              .request = {load(job), choices_in(job)},
               .host = {.go_on = go_on, .warn = [&](std::string_view note) { notes.emplace_back(note); }}};
     figures.clear();
     commands.at(text_in(job, "command"))(task);

@@ -227,7 +227,7 @@ val Stage::status() const {
 draw::Rect paint_example(draw::Canvas& canvas, std::string_view name, const draw::Rect& area) {
     viewer::Session session(viewer::Setup(model::load_example(name), {}));
     session.seek(session.span_in_ticks() * 7 / 10);
-    session.advance(0, patience_for(100));
+    session.advance(0, patience_for(250));
     const viewer::Look look{.overlay = true, .error_group = draw::leading_group(session.setup().model())};
     return viewer::paint_panes(canvas, session, look, area).front();
 }

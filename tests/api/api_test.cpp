@@ -35,6 +35,12 @@ TEST(Api, RunsAndConfirms) {
     EXPECT_TRUE(result.confirmation);
 }
 
+TEST(Api, TheAutomaticMethodSetsTheFilesAside) {
+    RunResult result = run({model::load_example("spring"), {{{"method", "automatic"}}}}, {});
+    EXPECT_NEAR(result.run.row()[0], 80 * std::cos(10 * std::sqrt(40)), 1e-4);
+    EXPECT_TRUE(result.confirmation);
+}
+
 TEST(Api, SweepsAndAdvisesWithoutThreads) {
     const SweepResult swept =
         sweep(decay({{{"vary", "k=1..2:300"}, {"threads", "1"}}}), {}, {.columns = {0}});

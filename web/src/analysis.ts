@@ -116,12 +116,12 @@ export class Analysis {
     };
     const picked = this.form.picksRun ? lesson.runs[this.method.selectedIndex - 1] : undefined;
     const taken = picked?.choices ?? scenario.choices.filter(([name]) => this.form.takes.includes(name));
+    if (this.form.picksRun && !picked) taken.push(["method", "automatic"]);
     return {
       ...scenario,
       command: this.form.command,
       choices: under(taken, this.form.fields.flatMap(typed)),
       output: "",
-      automatic: this.form.picksRun && !picked,
       printouts: this.printouts,
     };
   }
@@ -158,6 +158,9 @@ export class Analysis {
 
   private showReport({ blocks, figures, notes, best, results }: Report, job: Job, engine: Engine) {
     const name = `${job.name}-${job.command}`;
+    const heading = `${this.shown!.lesson.title} (${job.name}.toml)`; // which the page shows above
+    if (blocks[0].texts[0].startsWith(heading))
+      blocks[0].texts[0] = blocks[0].texts[0].slice(heading.length).replace(/^[,\s]+/, "");
     this.results = results ?? [];
     this.fillFields();
     // The advice ends by offering the header, with no command line to follow.
@@ -172,7 +175,9 @@ export class Analysis {
         button("Watch this method", () => this.page.watch(best)),
       );
     fill(this.result, [
-      ...blocks.map((block) => elementOf(block) || advice),
+      ...blocks.map((block) =>
+        block.kind === "code" && block.texts[0] === "sh" ? advice : elementOf(block),
+      ),
       ...notes.map((note) => make("p", { className: "note" }, note)),
       make(
         "div",
@@ -198,7 +203,7 @@ export class Analysis {
         () => undefined, // a newer report is on its way
       );
     };
-    const easel = new Easel(canvas, () => picture, paint);
+    const easel = new Easel(canvas, () => picture, { zoom: 1.25, resized: paint });
     this.painters.push(paint);
     const order: Order = { picture, width, height, scale: 1, dark: false };
     const save = (format: "png" | "svg") =>

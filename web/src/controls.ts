@@ -18,6 +18,12 @@ export function stepByKeys(slider: HTMLInputElement, moved: () => void) {
   };
 }
 
+/** While it is held, its handle follows the pointer alone. */
+export function showOnSlider(slider: HTMLInputElement, fraction: number) {
+  if (!slider.matches(":active")) slider.valueAsNumber = fraction * Number(slider.max);
+  slider.style.setProperty("--filled", `${(100 * slider.valueAsNumber) / Number(slider.max)}%`);
+}
+
 /** A field that shows a value, except while the user is typing another. */
 export function typedField(field: HTMLInputElement, accept: (text: string) => void) {
   let typing = false;
@@ -51,7 +57,7 @@ function dial({ name, unit, range }: Control, control: number, act: Act) {
       showText(text);
       field.disabled = slider.disabled = !enabled;
       slider.ariaValueText = `${text} ${unit}`;
-      if (!slider.matches(":active")) slider.valueAsNumber = Math.round((fraction ?? 0) * positions);
+      showOnSlider(slider, fraction ?? 0);
     },
   };
 }

@@ -12,7 +12,8 @@ export class Easel {
   constructor(
     readonly canvas: HTMLCanvasElement,
     private readonly picture: () => Picture,
-    resized?: () => void,
+    /** `zoom` enlarges its text and lines. */
+    private readonly options: { zoom?: number; resized?: () => void } = {},
   ) {
     canvas.ariaBusy = "true";
     this.context = canvas.getContext("bitmaprenderer")!;
@@ -20,7 +21,7 @@ export class Easel {
       this.width = Math.round(contentRect.width);
       this.height = Math.round(contentRect.height);
       this.stale = true;
-      resized?.();
+      options.resized?.();
     }).observe(canvas);
   }
 
@@ -29,8 +30,13 @@ export class Easel {
   }
 
   order(): Order {
-    const { width, height } = this;
-    return { picture: this.picture(), width, height, scale: Math.min(devicePixelRatio, 3), dark: isDark() };
+    const { zoom = 1 } = this.options;
+    const [width, height, scale] = [
+      this.width / zoom,
+      this.height / zoom,
+      Math.min(devicePixelRatio, 3) * zoom,
+    ];
+    return { picture: this.picture(), width, height, scale, dark: isDark() };
   }
 
   show({ bitmap, words }: Painting) {

@@ -29,7 +29,7 @@ const problem = ["set", "seed", "start", "duration"];
 const everything = [...problem, "precision", "method", "step", "rtol", "atol", "fixed"];
 
 function firstParameterVaried({ controls }: Lesson) {
-  const parameter = controls.find((control) => control.isParameter);
+  const parameter = controls.find((control) => control.isParameter && control.range);
   if (!parameter?.range) return "";
   const [low, high] = parameter.range.map((value) =>
     `${Number(value.toPrecision(12))} ${parameter.unit}`.trim(),
@@ -52,15 +52,15 @@ export const forms: Form[] = [
     command: "compare",
     about: "Each method at each step, measured against the true motion.",
     fields: [
-      { name: "step", label: "Steps", hint: "as watched, or 0.1, 0.05" },
-      { name: "vary", label: "Vary", hint: "nothing, or drag=0,0.2", repeats: true },
+      { name: "step", label: "Steps", hint: "such as 0.1, 0.05" },
+      { name: "vary", label: "Vary", hint: "such as k=1,2", repeats: true },
     ],
     takes: everything,
   },
   {
     command: "converge",
     about: "Halves the step again and again, to find the order at which the error falls.",
-    fields: [{ name: "levels", label: "Steps to try", hint: "until the order is clear" }],
+    fields: [{ name: "levels", label: "Steps to try", hint: "as needed" }],
     takes: everything,
   },
   {
@@ -81,7 +81,7 @@ export const forms: Form[] = [
         repeats: true,
       },
       { name: "step", label: "At a step of", hint: "any, or 60 Hz" },
-      { name: "vary", label: "Vary", hint: "nothing, or drag=0..0.5:11", repeats: true },
+      { name: "vary", label: "Vary", hint: "such as k=1..2:11", repeats: true },
     ],
     takes: [...problem, "precision"],
   },
@@ -108,7 +108,7 @@ export const forms: Form[] = [
         label: "Expect",
         options: ({ methods }) => ["any method", ...methods.map(({ name }) => name)],
       },
-      { name: "columns", label: "Columns", hint: "by their headings, or t,x,x'" },
+      { name: "columns", label: "Columns", hint: "such as t,x,x'" },
       { name: "step", label: "Step", hint: "from the times" },
     ],
     takes: ["set", "seed", "start"],

@@ -34,7 +34,13 @@ export class Gallery {
       fill(byId("more-examples"), cards.slice(firstLessons.length));
       for (const [i, { name }] of examples.entries()) {
         const picture = { kind: "example", name } as const;
-        const { bitmap } = await engine.ask("paint", { picture, width: 420, height: 340, scale: 1.5, dark });
+        const { bitmap } = await engine.ask("paint", {
+          picture,
+          width: 320,
+          height: 270,
+          scale: devicePixelRatio,
+          dark,
+        });
         const canvas = Object.assign(cards[i].querySelector("canvas")!, {
           width: bitmap.width,
           height: bitmap.height,

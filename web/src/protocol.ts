@@ -128,8 +128,6 @@ export interface Job extends Scenario {
   command: Command;
   /** The kind of file to make; empty for a report to read. */
   output: "" | "csv" | "json" | "hpp";
-  /** Leave out the file's methods, so that one is chosen. */
-  automatic?: boolean;
   printouts?: DataFile[];
 }
 

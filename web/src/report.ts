@@ -24,12 +24,12 @@ function tableOf({ headings, rows }: Table) {
 export function elementOf({ kind, texts, table }: Block) {
   switch (kind) {
     case "lines":
-      return make("p", {}, texts[0]);
+      return texts[0] !== "" && make("p", {}, texts[0]);
     case "list":
       return make("ul", {}, ...texts.map((text) => make("li", {}, text)));
     case "table":
       return tableOf(table);
     case "code":
-      return texts[1] !== "" && make("pre", { tabIndex: 0 }, texts[1]);
+      return make("pre", { tabIndex: 0 }, texts[1]);
   }
 }

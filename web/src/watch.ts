@@ -1,5 +1,5 @@
 // The Watch tab: the panes, the transport, the plots and the next step, with their pointer gestures and keys.
-import { stepByKeys, typedField } from "./controls";
+import { showOnSlider, stepByKeys, typedField } from "./controls";
 import { byId, fill, make, offer, say } from "./dom";
 import { Easel } from "./easel";
 import type { Action, Lesson, Order, Point, Status } from "./protocol";
@@ -125,7 +125,7 @@ export class Watch {
     say(byId("time"), time);
     say(byId("pace"), pace);
     say(byId("notes"), notes.join("\n"));
-    if (!this.timeline.matches(":active")) this.timeline.valueAsNumber = fraction * Number(this.timeline.max);
+    showOnSlider(this.timeline, fraction);
     this.timeline.ariaValueText = time;
     byId("play").ariaLabel = moving ? "Pause" : "Play";
     this.isPaused = !playing;

@@ -68,7 +68,7 @@ test("compare, converge, stability and advise show the command's tables, and plo
       expect(printed).toContain(
         row
           .replace(/\s+/g, " ")
-          .replace(/ [\d.]+ [mnu]?s ?$/, "")
+          .replace(/ ([\d.]+ [mnu]?s|-) ?$/, "")
           .trim(),
       );
   }

@@ -108,7 +108,7 @@ private:
         for (const std::size_t g : conserved_)
             cells.push_back(drift_text(measured.extent.of(g), model_.groups[g]));
         cells.push_back(count(measured.run.evaluations()));
-        cells.push_back(seconds(run.seconds, 2));
+        cells.push_back(run.seconds > 0 ? seconds(run.seconds, 2) : "-"); // a browser's clock is coarse
         cells.emplace_back(failed ? "failed" : run.blew_up ? "blew up" : "");
     }
 

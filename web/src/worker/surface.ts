@@ -10,9 +10,11 @@ export class Surface {
   readonly dark: boolean;
   readonly canvas: OffscreenCanvas;
   private readonly context: OffscreenCanvasRenderingContext2D;
+  private readonly isThumbnail: boolean;
   private fontSize = 0;
 
-  constructor({ width, height, scale, dark }: Order) {
+  constructor({ picture, width, height, scale, dark }: Order) {
+    this.isThumbnail = picture.kind === "example";
     this.width = width;
     this.height = height;
     this.dark = dark;
@@ -68,6 +70,7 @@ export class Surface {
   }
 
   drawText(text: string, x: number, y: number, size: number, upward: boolean) {
+    if (this.isThumbnail) return; // it would be too small to read
     this.useFont(size);
     if (!upward) return this.context.fillText(text, x, y);
     this.context.save();
