@@ -48,8 +48,15 @@ export async function share(work: Work) {
   copy.textContent = "Copy";
   copy.onclick = async () => {
     field.select();
-    await navigator.clipboard.writeText(link);
-    copy.textContent = "Copied";
+    try {
+      await navigator.clipboard.writeText(link);
+      copy.textContent = "Copied";
+    } catch {
+      say(
+        byId("link-warning"),
+        "The browser doesn't let this page copy. The link is selected: copy it yourself.",
+      );
+    }
   };
   say(
     byId("link-warning"),

@@ -12,7 +12,7 @@ const lastKey = "stepwell:last";
 const tabKey = `stepwell:open:${location.pathname}`;
 
 /** Storage may be full, switched off, or hold something else. */
-function attempt<T>(action: () => T) {
+export function attempt<T>(action: () => T) {
   try {
     return action();
   } catch {

@@ -36,6 +36,8 @@ export class Stage {
   private going = false;
   private isUsed = false;
   private good?: Scenario;
+  /** What played in a worker that an edit could not wait for. */
+  private fallback?: Scenario;
   /** Brings `good` back after a failure, and says nothing of the text in the editor. */
   private comeback?: Action;
 
@@ -60,8 +62,13 @@ export class Stage {
 
   act(action: Action) {
     const stuck = this.sentAt !== undefined && performance.now() - this.sentAt > patienceMs;
-    // A worker never gives memory back, so each scenario gets a new one.
-    if (action.do === "open" ? this.isUsed : action.do === "edit" && stuck) this.replaceWorker();
+    if (action.do === "open") {
+      if (this.isUsed) this.replaceWorker(); // a worker never gives memory back
+      this.fallback = undefined;
+    } else if (action.do === "edit" && stuck) {
+      this.fallback = this.good ?? this.fallback;
+      this.replaceWorker();
+    }
     if (superseded.has(action.do) && this.actions.at(-1)?.do === action.do) this.actions.pop();
     this.actions.push(action);
     this.isUsed = true;
@@ -128,6 +135,7 @@ export class Stage {
         this.audience.refusal(refusals[i]);
       }
     });
+    if (!this.good && this.fallback && !this.actions.some(loads)) this.bringBack(this.fallback);
     if (lesson && this.good) {
       this.good = { ...this.good, choices: lesson.choices };
       this.audience.lesson(lesson, this.good, isNew);
@@ -139,15 +147,21 @@ export class Stage {
     if (status) this.audience.status(status);
   }
 
+  private bringBack(scenario: Scenario) {
+    this.fallback = undefined;
+    this.comeback = { do: "open", value: scenario };
+    this.actions = [this.comeback, ...this.audience.switches()];
+  }
+
   /** If an action was the cause, the last good run comes back. */
   private recover(error: Error, actions: Action[]) {
-    const { good } = this;
+    const good = this.good ?? this.fallback;
     const why = error instanceof Stopped && !error.message ? "The run was cancelled." : error.message;
     const waiting = this.actions.filter(loads);
     this.replaceWorker();
     if (!good || actions.length === 0 || actions[0] === this.comeback) return this.audience.halted(why);
-    this.comeback = { do: "open", value: good };
-    this.actions = [this.comeback, ...this.audience.switches(), ...waiting];
+    this.bringBack(good);
+    this.actions.push(...waiting);
     this.audience[actions.some(loads) ? "mistake" : "refusal"](`${why} The last good run is shown.`);
   }
 }

@@ -1,5 +1,6 @@
 // Light or dark: the system's choice, until the user makes one.
 import { byId } from "./dom";
+import { attempt } from "./shelf";
 
 const key = "stepwell:theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
@@ -12,17 +13,11 @@ export function startTheme(changed: () => void) {
     root.dataset.theme = dark ? "dark" : "light";
     changed();
   };
-  let chosen: string | null = null;
-  try {
-    chosen = localStorage.getItem(key);
-  } catch {
-    // Storage is switched off.
-  }
+  const chosen = attempt(() => localStorage.getItem(key));
   show(chosen ? chosen === "dark" : system.matches);
   system.onchange = () => show(system.matches);
   byId("theme").onclick = () => {
     show(!isDark());
-    if (isDark() === system.matches) localStorage.removeItem(key);
-    else localStorage.setItem(key, root.dataset.theme!);
+    attempt(() => localStorage.setItem(key, isDark() === system.matches ? "" : root.dataset.theme!));
   };
 }

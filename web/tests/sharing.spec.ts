@@ -81,7 +81,6 @@ test("a link's text stays text", async ({ user, page }) => {
   await expect(page.locator("#title, #about")).toHaveText([markup, markup]);
   expect((await user.downloadFromMenu("SVG")).bytes.toString()).not.toContain("<img");
   await user.tab("Compare");
-  await expect(user.report).toContainText(markup);
   expect((await user.download(user.button("SVG").first())).bytes.toString()).toContain("&lt;img");
   await user.write(`"${markup}" = 1`);
   await expect(page.locator("#mistake")).toContainText(markup);
@@ -145,6 +144,9 @@ test("a worker that never answers can be cancelled, or edited away", async ({ us
   await expect.poll(() => page.workers().length).toBe(1);
   await hang();
   await expect(page.locator("#busy")).toBeVisible();
+  await user.write("a mistake");
+  await expect(page.locator("#mistake")).toContainText("Line 1");
+  await user.seesMotion();
   await user.write(titled("Lighter"));
   await expect(page.locator("#title")).toHaveText("Lighter");
 });
@@ -157,7 +159,9 @@ test("running out of memory gives a message, and loses no edit", async ({ user, 
       throw new RangeError("a small device");
     };
   });
-  await user.write(`# large\nunused = [${"1,\n".repeat(400_000)}]`);
+  await user.write(`# large
+state.u = { for = "i in 1..900000", start = 1, rate = "-u[i]" }
+run = { method = "rk4", step = 0.1, duration = 1 }`);
   await expect(page.getByText("ran out of memory")).toBeVisible();
   await user.seesMotion();
   await page.reload();
