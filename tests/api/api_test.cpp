@@ -43,7 +43,8 @@ TEST(Api, TheAutomaticMethodSetsTheFilesAside) {
 
 TEST(Api, SweepsAndAdvisesWithoutThreads) {
     const SweepResult swept =
-        sweep(decay({{{"vary", "k=1..2:300"}, {"threads", "1"}}}), {}, {.columns = {0}});
+        sweep(decay({{{"vary", "k=1..2:300"}, {"threads", "1"}}}), {},
+              {.columns = [](const model::Model&) { return std::vector<std::size_t>{0}; }});
     EXPECT_EQ(swept.tally.members, 300U);
     EXPECT_NEAR(swept.tally.fields.back().min(), std::exp(-2), 1e-7);
     EXPECT_TRUE(
