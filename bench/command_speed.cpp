@@ -135,7 +135,7 @@ void race_to_landing(const std::string& method, const Arguments& options, double
 }
 
 void sweep_to_an_event() {
-    race_to_landing("dopri5", {"--confirm=false"}, 3,
+    race_to_landing("dopri5", {"--confirm=false"}, 5,
                     [](double angle) { return odeint_dopri5_landing(angle, 1e-8, 1e-10); });
     // No target: RK4 has no dense output, so following the trigger within a step costs three shorter steps.
     race_to_landing("rk4", {"--step", "0.02"}, 0,
