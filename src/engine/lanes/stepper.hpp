@@ -85,7 +85,7 @@ public:
     std::uint64_t march(const detail::Grid<double>& grid, std::uint64_t first, std::uint64_t count,
                         LaneMask active) {
         if (update_)
-            return 0;
+            return update_->march(system_, strides_, grid, first, count, now_, next_, active);
         const auto pass_on = [&] {
             if (reusable_)
                 std::swap(work_.k[0], work_.k[weights_.last]);

@@ -46,6 +46,22 @@ public:
 
     void commit() { program_->pass_on(slots_); }
 
+    /// As `LaneStepper::march`. The factors are still those of the last step.
+    template <class Point>
+    std::uint64_t march(LaneSystem<T>& system, const LaneStrides<T>& strides,
+                        const detail::Grid<double>& grid, std::uint64_t first, std::uint64_t count,
+                        Point& now, Point& next, LaneMask active) {
+        if (update_->reads_time)
+            return 0;
+        const auto pass_on = [&] { commit(); };
+        pass_on(); // undoes the last
+        const std::uint64_t made =
+            system.compiled().march(system.given(*weights_, strides, factors_.data()), grid, first, count,
+                                    now, next, slots_, pass_on, active);
+        pass_on();
+        return made;
+    }
+
     void shorter_step(LaneSystem<T>& system, const LaneStrides<T>& part, const LaneRows<T>& from,
                       LaneRows<T>& out) {
         if (!std::exchange(spare_is_ready_, true)) {
