@@ -43,11 +43,16 @@ void sweep_fixed_steps() {
         orbits = orbit_starts(members, 0.7);
         odeint_rk4_orbit_by_orbit(orbits, 0.01, steps);
     };
-    const auto times =
-        race({command("sweep, 1 thread", with(sweep, {"--threads", "1"})), {"odeint, orbit by orbit", peer}},
-             double{members} * steps);
+    std::vector<Orbit> by_hand;
+    const auto ceiling = [&] { rk4_by_hand(by_hand = orbit_starts(members, 0.7), 0.01, steps); };
+    const auto times = race({command("sweep, 1 thread", with(sweep, {"--threads", "1"})),
+                             {"odeint, orbit by orbit", peer},
+                             {"a hand-written kernel", ceiling}},
+                            double{members} * steps);
     require_agreement("swept orbits", final_orbits(sweep), flat(orbits), 1e-10);
-    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[1], 3);
+    require_agreement("orbits by hand", flat(by_hand), flat(orbits), 1e-10);
+    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[1], 6.5);
+    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[2], 0);
 
     // What the machine allows: two processes that share nothing, each with half of the members.
     const Arguments half{"sweep",     scenario("kepler"),
@@ -75,14 +80,20 @@ void run_one_orbit() {
         orbit = orbit_start(0.3);
         odeint_rk4_orbit_by_orbit({&orbit, 1}, 0.0001, steps);
     };
-    const auto times =
-        race({{"run", [&] { output = run_command(run).output; }}, {"odeint", peer}}, steps, 10);
+    Orbit by_hand{};
+    const auto ceiling = [&] { rk4_by_hand(by_hand = orbit_start(0.3), 0.0001, steps); };
+    const auto times = race({{"run", [&] { output = run_command(run).output; }},
+                             {"odeint", peer},
+                             {"a hand-written kernel", ceiling}},
+                            steps, 10);
     const nlohmann::json result = nlohmann::json::parse(output);
     Orbit ours{};
     for (std::size_t k = 0; k < ours.size(); ++k)
         ours[k] = result.at("final").at(orbit_columns[k]);
     require_agreement("one orbit", ours, orbit, 1e-7);
     report_ratio("One Kepler orbit from a scenario file, RK4, a step", times[0], times[1], 0.9);
+    require_agreement("one orbit by hand", ours, by_hand, 1e-7);
+    report_ratio("One Kepler orbit from a scenario file, RK4, a step", times[0], times[2], 0);
 }
 
 void sweep_to_a_tolerance() {
