@@ -324,6 +324,7 @@ Value Lowering::element(Syntax& syntax, const Name& name, const Value& whole) {
         return whole;
     const std::size_t first = graph_.size();
     std::vector<NodeId> indices;
+    indices.reserve(syntax.children.size());
     for (Syntax& child : syntax.children)
         indices.push_back(whole_number(child, "an index"));
     std::vector<NodeId> places;

@@ -85,7 +85,7 @@ TextTable start_and_end(const model::Model& model, std::span<const double> first
         const auto range = [&](const std::array<analysis::Bounded, 2>& ends) {
             const std::string low = digits_in(ends[0], group.unit, 6);
             const std::string high = digits_in(ends[1], group.unit, 6);
-            return low == high ? low : low + " to " + high;
+            return low == high ? low : fmt::format("{} to {}", low, high);
         };
         if (is_large(group)) {
             const std::string name = group.name + group.domain.ranges();
