@@ -56,7 +56,7 @@ public:
         const bool missing = found == cached_.end();
         if (missing)
             found = &cached_[evictions_++ % cached_.size()];
-        const x86::Gp pointer = pointers[static_cast<std::size_t>(found - cached_.data())];
+        const x86::Gp& pointer = pointers[static_cast<std::size_t>(found - cached_.data())];
         if (missing) {
             *found = place.array;
             out_->mov(pointer, x86::ptr(table, static_cast<std::int32_t>(place.array * sizeof(void*))));
