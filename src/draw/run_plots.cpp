@@ -25,7 +25,7 @@ struct RecordedRun {
     std::size_t variant = 0; ///< how many runs of its method came before
 };
 
-/// "x", or for several curves "x, y"; but "x" again for "a.x" and "b.x".
+/// "x", or for several curves "x, y"; but "x" again for "a.x" and "b.x", and "u" for "u[1]" and "u[2]".
 std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::* side) {
     std::vector<std::string_view> seen;
     std::string name;
@@ -40,6 +40,11 @@ std::string axis_name(const model::Plot& plot, model::Coordinate model::Curve::*
     const bool shared =
         seen.size() > 1 && (component == ".x" || component == ".y" || component == ".z") &&
         std::ranges::all_of(seen, [component](std::string_view label) { return label.ends_with(component); });
+    const std::string_view indexed = seen.front().substr(0, seen.front().find('[') + 1);
+    if (!shared && seen.size() > 1 && indexed.size() > 1 &&
+        std::ranges::all_of(seen, [indexed](std::string_view label) { return label.starts_with(indexed); })) {
+        return std::string(indexed.substr(0, indexed.size() - 1));
+    }
     return shared ? std::string(component.substr(1)) : name;
 }
 

@@ -103,6 +103,7 @@ TEST(Crowd, HasAFewPathsAndEveryLastPlace) {
     EXPECT_THAT(indexed_figure(drifting_crowd + own).series.at(0).points,
                 ElementsAre(Point{1, 2}, Point{2, 4}));
     EXPECT_EQ(indexed_figure(drifting_crowd, "values").series.size(), 6U);
+    EXPECT_EQ(indexed_figure(drifting_crowd, "values").y.name, "r");
 }
 
 TEST(Crowd, AScenesEntriesStandForEachElement) {

@@ -208,6 +208,13 @@ TEST(StepDiagram, ShowsAShortStepAboveItsFirstSlope) {
     EXPECT_NEAR(diagram->figure.series[2].points.back().y, drop, 1e-12);
 }
 
+TEST(Player, PlaysAsFastAsTheFileAsks) {
+    Player player(example("solar-system"));
+    EXPECT_EQ(player.setup().job.playback, 1.5e7);
+    player.shift_playback(false);
+    EXPECT_EQ(player.setup().job.playback, 1e7);
+}
+
 TEST(Player, PlaybackClimbsAndDescendsOneLadderBetweenItsLimits) {
     Player player(example("spring", {{{"playback", "3"}}}));
     std::vector<double> seen;

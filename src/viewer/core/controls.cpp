@@ -135,7 +135,7 @@ void set_single_precision(Player& player, bool single) {
 void set_playback(Player& player, const std::string& typed) {
     player.attempt([&] {
         const double playback = model::parse_number(typed, "playback");
-        check_playback(playback, "playback");
+        check_playback(player.setup().model(), playback, "playback");
         player.session().set_playback(playback);
     });
 }

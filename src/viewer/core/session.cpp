@@ -110,7 +110,7 @@ void Session::set_playing(bool playing) {
 }
 
 void Session::set_playback(double playback) {
-    setup_.job.playback = std::clamp(playback, slowest_playback, fastest_playback);
+    setup_.job.playback = std::clamp(playback, slowest_playback, fastest_playback(setup_.model()));
     setup_.job.choices.set("playback", model::format_number(setup_.job.playback));
     clock_.set_playback(setup_.job.playback);
     pace_ = {};

@@ -33,8 +33,8 @@ std::string parameter_text(const model::Model& model, std::size_t scalar, double
 
 Setup::Setup(api::Job resolved) : job(std::move(resolved)) {
     if (job.choices.has("playback"))
-        check_playback(job.playback, model::setting("playback"));
-    job.playback = std::clamp(job.playback, slowest_playback, fastest_playback);
+        check_playback(model(), job.playback, model::setting("playback"));
+    job.playback = std::clamp(job.playback, slowest_playback, fastest_playback(model()));
     if (job.steps.empty())
         job.steps.push_back(round_fraction_of(job.settings.duration));
     if (const std::size_t count = job.runs().size(); count > most_runs) {
@@ -108,9 +108,14 @@ std::string method_list(std::span<const MethodInfo* const> methods) {
     return names;
 }
 
-void check_playback(double playback, std::string_view what) {
-    if (!(playback >= slowest_playback && playback <= fastest_playback))
-        throw model::InputError(fmt::format("{} must be from 0.01 to 1000000, not {}", what, playback));
+double fastest_playback(const model::Model& model) {
+    return std::clamp(model.run.playback, 1e6, 1e15);
+}
+
+void check_playback(const model::Model& model, double playback, std::string_view what) {
+    if (!(playback >= slowest_playback && playback <= fastest_playback(model)))
+        throw model::InputError(
+            fmt::format("{} must be from 0.01 to {:.0f}, not {}", what, fastest_playback(model), playback));
 }
 
 std::uint64_t work_of_an_evaluation(const model::Model& model) {

@@ -10,7 +10,6 @@
 namespace stepwell::viewer {
 
 inline constexpr double slowest_playback = 0.01;
-inline constexpr double fastest_playback = 1e6;
 inline constexpr std::size_t most_runs = 32;
 
 using api::Choices;
@@ -38,8 +37,10 @@ Choices parameter_choices(const model::Model& model, std::span<const model::Over
 /// As the choice "method" lists them.
 std::string method_list(std::span<const MethodInfo* const> methods);
 
+/// A million, or the file's own if that is more: planets in seconds need it.
+double fastest_playback(const model::Model& model);
 /// Throws `model::InputError` unless the viewer can play at this multiple. `what` starts the message.
-void check_playback(double playback, std::string_view what);
+void check_playback(const model::Model& model, double playback, std::string_view what);
 
 /// About how many operations the rates take, with loops written out.
 std::uint64_t work_of_an_evaluation(const model::Model& model);

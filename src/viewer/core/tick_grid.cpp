@@ -17,7 +17,8 @@ TickGrid::TickGrid(const Setup& setup) {
     if (setup.uses_step()) {
         unit_ = std::ranges::min(setup.job.steps);
     } else if (length > 1e-290) {
-        const double frame = std::clamp(setup.model().run.playback, slowest_playback, fastest_playback) / 200;
+        const double frame =
+            std::clamp(setup.model().run.playback, slowest_playback, fastest_playback(setup.model())) / 200;
         unit_ = draw::round_up(std::clamp(frame, length / 1e15, length / 1000)); // the clock counts to 2^53
         growing_ = length / unit_ > 1e6;
     }

@@ -62,13 +62,14 @@ std::vector<std::size_t> preferred_plots(const Session& session) {
     };
     take_first([](const model::Plot& plot) { return plot.kind == Kind::error; });
     if (!take_first(shows_conserved)) {
-        take_first(
-            [](const model::Plot& plot) { return plot.kind == Kind::values || plot.kind == Kind::drift; });
+        take_first([](const model::Plot& plot) {
+            return (plot.kind == Kind::values || plot.kind == Kind::drift) && plot.note.empty();
+        });
     }
     take_first([](const model::Plot& plot) { return plot.kind == Kind::phase; });
-    take_first([&session](const model::Plot& plot) { // that the panes don't show already
-        return plot.spans_indices() && !(session.scene().plot() && session.scene().plot()->name == plot.name);
-    });
+    const std::optional<model::Plot>& in_panes = session.scene().plot();
+    while (take_first([&](const model::Plot& plot) { return !in_panes || in_panes->name != plot.name; })) {
+    }
     while (take_first([](const model::Plot& /*plot*/) { return true; })) {
     }
     return order;
