@@ -48,6 +48,19 @@ void expect_right(const std::string& scenario, const std::string& options, const
     EXPECT_TRUE(json["trusted_until"].is_null());
 }
 
+TEST(Confirmed, BallsThatHaveComeToRestAreKnownToBeStill) {
+    const Result summary = run_stepwell("run", R"(
+        state.a = { start = [0.3, 0.3], acceleration = [0, -10], radius = 0.3 }
+        state.b = { start = [0.8, 1.5], acceleration = [0, -10], radius = 0.3 }
+        contact = [{ among = ["a", "b"], restitution = 0.5 },
+                   { body = ["a", "b"], plane = { point = [0, 0], normal = [1, 0] }, restitution = 0.5 },
+                   { body = ["a", "b"], plane = { point = [1.2, 0], normal = [-1, 0] }, restitution = 0.5 },
+                   { body = ["a", "b"], plane = { point = [0, 0], normal = [0, 1] }, restitution = 0.5 }])",
+                                        "--duration 5");
+    EXPECT_EQ(printed(summary, "b'.y"), "0");
+    EXPECT_THAT(summary.out, Not(HasSubstr("known until")));
+}
+
 TEST(OwnSize, ACapacitorOfOnePicocoulomb) {
     const std::string capacitor =
         "[state.q]\nstart = '1 pC'\nunit = 'pC'\nrate = '-q / 1[ns]'\n[run]\nduration = '20 ns'\n";

@@ -45,6 +45,9 @@ void Agreement::note(double t, Row main, Row check) {
         Recent& recent = recent_[i][batch] = begins_batch ? Recent{} : recent_[i][batch];
         if (!std::isfinite(main[i]) || !std::isfinite(check[i]))
             continue;
+        // Once a contact holds a body still, how the runs differed in its last bounces is of no account.
+        if (main[i] == 0 && check[i] == 0 && last_[i] == 0 && !model_->contacts.empty())
+            recent_[i] = {};
         raise_to(magnitude_[i], std::abs(main[i]));
         last_change_[i] = std::abs(check[i] - std::exchange(last_[i], check[i]));
         lower_to(recent.low, check[i]);
