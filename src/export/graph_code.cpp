@@ -58,13 +58,11 @@ GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<cons
                 node.op == Op::state && !state.empty() ? Code{state} : input_code(printer, node);
             reads |= code.reads;
             texts[id] = code.as(Binding::primary);
-        } else if (node.op != Op::table_segment) { // the header's tables find their own
+        } else if (node.op == Op::table_segment) { // the header's tables find their own
+            texts[id] = texts[a];
+        } else {
             const std::string_view pattern =
                 node.op == Op::equal && a == b ? "Real(!std::isnan({0}))" : model::operation(node.op).cpp;
-            if (pattern.empty()) { // a table's slope
-                throw model::InputError(
-                    "an obstacle that a table moves can't be exported: write its path as a formula");
-            }
             const std::string table =
                 model::reads_table(node.op) ? printer.names().free(graph.table(node.index).name) : "";
             const std::string value = fmt::format(fmt::runtime(pattern), texts[a], texts[b], texts[c], table);

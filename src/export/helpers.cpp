@@ -56,6 +56,14 @@ struct LookupTable {
         return Real(y[k - 1] + (at - x[k - 1]) / (x[k] - x[k - 1]) * (y[k] - y[k - 1]));
     }
 
+    Real slope(double at) const {
+        if (outside != Outside::error && (at < x[0] || at > x[N - 1])) {
+            return 0;
+        }
+        const std::size_t k = knot(at);
+        return Real((y[k] - y[k - 1]) / (x[k] - x[k - 1]));
+    }
+
     /// Changes sign at every knot.
     double between_knots(double at) const {
         const std::size_t k = knot(at);

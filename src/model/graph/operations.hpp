@@ -57,7 +57,7 @@
 #define STEPWELL_LOOKUPS(X)                                                                                  \
     X(table_segment, 1, unnamed, steps, flat, static_cast<double>(table.segment(a)), "")                     \
     X(table_value, 2, unnamed, smooth, of(Op::table_slope, b), table.value(a, whole(b)), "{3}({0})")         \
-    X(table_slope, 1, unnamed, smooth, flat, table.slope(whole(a)), "")
+    X(table_slope, 1, unnamed, smooth, flat, table.slope(whole(a)), "{3}.slope({0})")
 // clang-format on
 
 #define STEPWELL_OPERATIONS(X) STEPWELL_ARITHMETIC(X) STEPWELL_ELEMENTARY(X) STEPWELL_LOOKUPS(X)
