@@ -206,7 +206,7 @@ private:
         using Obstacle = model::Contact::Obstacle;
         if (contact.obstacle == Obstacle::body)
             return;
-        const State& body = model_.states[contact.bodies.front()];
+        const State& body = model_.states[contact.bodies.front().state];
         const std::optional<model::ScenePoint> first = in_scene(contact.first, body);
         if (!first)
             return;

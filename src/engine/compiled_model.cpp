@@ -65,8 +65,13 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     watched_triggers = watched_nodes == trigger_nodes ? triggers : add_program(watched_nodes);
     add_narrows(sampled, {}, trigger_nodes);
     add_narrows(located, model::nodes_of(located.rate_nodes), trigger_nodes);
-    for (const model::Contact& contact : model->contacts)
+    Batch path_nodes;
+    for (const model::Contact& contact : model->contacts) {
         reactions.push_back(make_reaction(contact));
+        std::ranges::copy(contact.path, std::back_inserter(path_nodes.nodes));
+    }
+    if (!path_nodes.nodes.empty())
+        paths = program_of(graph, {&path_nodes, 1});
     if (graph.has_loops())
         jacobian_terms = count_jacobian_terms(graph, sampled.rate_nodes);
     if (!model->peaks.empty())

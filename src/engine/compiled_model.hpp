@@ -76,6 +76,7 @@ struct CompiledModel {
     ProgramId peak_values = 0; ///< the outputs with `peak`, then `peak_narrows`
     std::vector<model::Narrow> peak_narrows;
     std::vector<ReactionPrograms> reactions; ///< the events, then the contacts
+    std::shared_ptr<const Program> paths;    ///< each contact's `path` in turn; null if no obstacle moves
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double
     double jacobian_terms = 0;               ///< of loops: about the size of the Jacobian, or more

@@ -21,7 +21,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
              model::element_count((compiled.graph.has_loops() ? *dynamics_ : compiled.located).switches)) {
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty())
-        contacts_ = Contacts<T>(*compiled.model, parameters_, !settings.error_controlled());
+        contacts_ = Contacts<T>(compiled, parameters_, !settings.error_controlled());
     publish();
 }
 

@@ -159,11 +159,11 @@ private:
         };
         std::vector<std::string> names;
         names.reserve(contact.bodies.size());
-        for (const std::size_t moving : contact.bodies)
-            names.push_back(body(moving));
+        for (const model::Bodies& moving : contact.bodies)
+            names.push_back(body(moving.state));
         if (contact.obstacle == model::Contact::Obstacle::body && !contact.among) {
             for (const std::string& name : names)
-                add(name, body(contact.other) + ", " + material(contact));
+                add(name, body(contact.other.state) + ", " + material(contact));
             return;
         }
         add(names.size() == 1 ? names.front() : fmt::format("std::array{{{}}}", fmt::join(names, ", ")),

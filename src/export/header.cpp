@@ -17,6 +17,13 @@ namespace {
 void check_exportable(const model::Model& model, const engine::Settings& settings) {
     if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
+    for (const model::Contact& contact : model.contacts) {
+        if (contact.name.ends_with(']') || contact.indexed) {
+            throw model::InputError(fmt::format("{} can't be exported, as it has a `for` or an indexed body: "
+                                                "in C++, give the balls to stepwell::advance",
+                                                contact.name));
+        }
+    }
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
         throw model::InputError(model::worded(
             "in C++, contacts need a method that accepts forces that read the velocity, which {} doesn't: "

@@ -95,6 +95,9 @@ struct State {
     std::optional<Expression> radius;   ///< of parameters; absent means 0
     std::optional<Expression> mass;     ///< of parameters; absent means 1
     Place place;
+
+    /// "x", "r[3]"
+    [[nodiscard]] std::string name_of(std::size_t element) const { return name + domain.subscript(element); }
 };
 
 /// The columns of one state, velocity or output: what errors are keyed by.
@@ -137,6 +140,7 @@ struct Reaction {
     std::optional<Expression> when; ///< a condition
     std::vector<Assignment> set;    ///< in order, each seeing those before it
     bool stop = false;
+    bool log = true;
     Place place;
 };
 
@@ -149,28 +153,40 @@ struct Event : Reaction {
     /// parameters (a frequency is already inverted). each_step: none.
     std::vector<Expression> values;
     bool once = false;
-    bool log = true;
 };
 
-/// A contact's points may read the time. Its other expressions but `when` and `set` read only parameters.
+/// Some neighbouring elements of a second-order state; a plain state has one.
+struct Bodies {
+    std::size_t state = 0; ///< index into Model::states
+    std::size_t first = 0;
+    std::size_t count = 1;
+};
+
+/// One with a `for` is a contact for each element. A contact's points may read the time. Its other
+/// expressions but `when` and `set` read only parameters.
 struct Contact : Reaction {
     enum class Obstacle : std::uint8_t { plane, wall, sphere, body };
 
-    std::vector<std::size_t> bodies; ///< indices into Model::states: second order, of one width
+    std::size_t section = 0;    ///< its [[contact]]'s place in the file, by which `Op::touching` counts
+    std::vector<Bodies> bodies; ///< of one width
     Obstacle obstacle = Obstacle::plane;
     Expression first;  ///< plane: point; wall: from; sphere: center
     Expression second; ///< plane: normal (of any length); wall: to; sphere: radius
     bool two_sided = false;
-    std::size_t other = 0; ///< `with`: index into Model::states
+    Bodies other; ///< `with`
     Expression restitution;
     std::optional<Expression> friction;
-    bool swept = true;  ///< false: detection = "end-of-step"
-    bool among = false; ///< the obstacle is a body, and is each of `bodies` in turn
+    bool swept = true;    ///< false: detection = "end-of-step"
+    bool among = false;   ///< the obstacle is a body, and is each of `bodies` in turn
+    bool indexed = false; ///< some body is an element
+    bool in_bulk = false; ///< it has so many that an instant's impacts are logged as one firing
     /// If the obstacle moves: the nodes of `first`, then of its velocity and of its acceleration.
     std::vector<NodeId> path;
 
-    /// If the obstacle is a body: the states that meet.
-    [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> pairs() const;
+    [[nodiscard]] std::size_t body_count() const;
+
+    /// The most bodies of one `among` whose pairs each get guards under error control.
+    static constexpr std::size_t most_paired = 200;
 };
 
 /// [run], as numbers.

@@ -30,7 +30,7 @@ inline std::vector<ExampleRun> example_runs(int steps) {
         ExampleRun run{.model = model::load_example(example.name)};
         run.compiled = compile(run.model);
         // A crowd is slow under every method but those that it is meant for.
-        const bool crowd = example.name == "ball-pit" || run.model->graph.has_loops();
+        const bool crowd = run.model->graph.has_loops();
         if (!run.model->parameter_scalars.empty() && !run.model->parameter_scalars.front().fixed) {
             const double usual = run.model->parameter_scalars.front().value;
             run.values = {usual, (1.01 * usual) + 0.01, 0.9 * usual};

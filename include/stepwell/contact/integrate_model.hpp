@@ -196,14 +196,15 @@ private:
 
     void collide(Instant<Time> instant, contact::Cause cause, S& y, Reaction& reaction) {
         const auto react = [&](contact::Cause now) { reaction.changed |= resolve(instant.t, now, y); };
-        const Status status = referee_.handle_stop(world(), cause, react, [&](std::uint32_t source) {
-            constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
-            for (std::size_t i = 0, next = 0; i < events; ++i)
-                event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
-            if (fire(instant, y, reaction))
-                return contact::Effect::edit;
-            return reaction.status == Status::stopped ? contact::Effect::stop : contact::Effect::nothing;
-        });
+        const Status status = referee_.handle_stop(
+            world(), cause, react, [&](std::uint32_t source, const contact::Hit& /*hit*/) {
+                constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
+                for (std::size_t i = 0, next = 0; i < events; ++i)
+                    event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
+                if (fire(instant, y, reaction))
+                    return contact::Effect::edit;
+                return reaction.status == Status::stopped ? contact::Effect::stop : contact::Effect::nothing;
+            });
         reaction.status = reaction.status == Status::running ? status : reaction.status;
     }
 

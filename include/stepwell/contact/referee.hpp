@@ -134,15 +134,15 @@ public:
         }
     }
 
-    /// The order of things at a stop. `react(cause)` calls this class's, and then `act(source)` follows each
-    /// impact and gives its `Effect`. An edit may bring on more. Gives `running`, or a failure.
-    template <std::invocable<Cause> React, std::invocable<std::uint32_t> Act>
+    /// The order of things at a stop. `react(cause)` calls this class's, and then `act(source, hit)` follows
+    /// each impact and gives its `Effect`. An edit may bring on more. Gives `running`, or a failure.
+    template <std::invocable<Cause> React, std::invocable<std::uint32_t, const Hit&> Act>
     Status handle_stop(const World<S>& world, Cause cause, React react, Act act) {
         for (int round = 0; round < 1000; ++round, cause = Cause::edited) {
             react(cause);
             bool edited = false;
             for_impacts(world, [&](std::uint32_t source, const Hit& hit) {
-                const Effect effect = act(source);
+                const Effect effect = act(source, hit);
                 edited = edited || effect == Effect::edit;
                 count_step_if(effect != Effect::nothing && hit.time < now_.t);
             });

@@ -64,7 +64,7 @@ Bound find_bound(const model::Model& model, std::string_view name) {
                                                     : value_named(model, rest);
         if (!found)
             continue;
-        if (source < model.events.size() && !model.events[source].log)
+        if (!model.reaction(source).log)
             throw model::InputError(model::worded("<within>: event {} isn't logged; give it log = true",
                                                   model.events[source].name));
         found->name = name;

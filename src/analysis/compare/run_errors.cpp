@@ -104,13 +104,19 @@ std::vector<EventErrors> event_errors(const model::Model& model, std::span<const
                                       const Truth& truth) {
     std::vector<EventErrors> all;
     for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
-        if (source < model.events.size() && !model.events[source].log)
+        if (!model.reaction(source).log)
             continue;
         const auto own = firings_of(source, firings);
         const auto expected = firings_of(source, truth);
+        std::size_t count = 0;
+        for (const engine::Firing* firing : own)
+            count += firing->count();
+        std::size_t true_count = 0;
+        for (const Reference::Firing* firing : expected)
+            true_count += firing->value.count();
         EventErrors errors{.source = source,
-                           .count = own.size(),
-                           .true_count = truth.whole() ? std::optional(expected.size()) : std::nullopt,
+                           .count = count,
+                           .true_count = truth.whole() ? std::optional(true_count) : std::nullopt,
                            .compared = std::min(own.size(), expected.size()),
                            .groups = std::vector<Error>(model.groups.size())};
         for (std::size_t k = 0; k < errors.compared; ++k) {

@@ -236,14 +236,14 @@ private:
             const std::size_t source = firing.value.source;
             if ((firing.value.t - end_) * direction_ > 0)
                 continue;
-            ++counts_[source];
+            counts_[source] += firing.value.count();
             if (model_->reaction(source).stop)
                 stop_time_ = firing.value.t;
             if (keep_firings_ || firing.value.t == start_)
                 firings_.push_back(std::move(firing));
         }
-        for (std::size_t source = 0; source < model_->events.size() && !stop_time_; ++source) {
-            const model::Event& event = model_->events[source];
+        for (std::size_t source = 0; source < counts_.size() && !stop_time_; ++source) {
+            const model::Reaction& event = model_->reaction(source);
             counts_[source] = event.log || event.stop ? counts_[source] : run_->firing_counts()[source];
         }
     }

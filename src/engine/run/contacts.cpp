@@ -1,7 +1,7 @@
 #include "engine/run/contacts.hpp"
 
-#include "engine/run/launch.hpp"
-#include "model/model.hpp"
+#include "engine/compiled_model.hpp"
+#include "engine/run/contact_values.hpp"
 #include "model/wording.hpp"
 
 #include <stepwell/contact/watches.hpp>
@@ -20,9 +20,6 @@ using contact::most_guarded_bodies;
 using contact::Triple;
 using ObstacleKind = model::Contact::Obstacle;
 
-/// The most bodies of one `among` whose pairs each get guards under error control.
-constexpr std::size_t most_controlled_bodies = 200;
-
 template <class S>
 Triple<S> read_triple(std::span<const S> values, std::size_t first, std::size_t width) {
     return {values[first], width > 1 ? values[first + 1] : 0, width > 2 ? values[first + 2] : 0};
@@ -39,99 +36,148 @@ bool write_triple(Triple<S> triple, std::span<S> values, std::size_t first, std:
 }
 
 template <class S>
-Triple<S> triple_of(const model::Expression& expression, const NodeValue& value) {
-    std::array<S, 3> parts{};
-    std::ranges::transform(expression.nodes, parts.begin(),
-                           [&](model::NodeId node) { return static_cast<S>(value(node)); });
-    return {parts[0], parts[1], parts[2]};
-}
-
-double value_or(const std::optional<model::Expression>& expression, const NodeValue& value, double absent) {
-    return expression ? value(expression->node()) : absent;
+Triple<S> triple_of(const std::vector<double>& parts) {
+    return contact::converted<S>(read_triple<double>(parts, 0, parts.size()));
 }
 
 template <class S>
-contact::Surface<S> surface_of(const model::Model& model, const model::Contact& entry,
-                               const NodeValue& value) {
-    const bool on_a_line = model.states[entry.bodies.front()].width == 1;
-    const Triple<S> first = triple_of<S>(entry.first, value);
-    const Triple<S> second = triple_of<S>(entry.second, value);
+contact::Surface<S> surface_of(const model::Contact& entry, const ContactValues& values) {
+    const bool on_a_line = entry.first.nodes.size() == 1;
+    const Triple<S> first = triple_of<S>(values.of(entry.first));
+    const Triple<S> second = triple_of<S>(values.of(entry.second));
     if (entry.obstacle == ObstacleKind::plane)
         return contact::plane_surface(first, second, entry.two_sided);
     return entry.obstacle == ObstacleKind::wall ? contact::wall_surface(first, second)
                                                 : contact::sphere_surface(first, second.x, on_a_line);
 }
 
+/// Guards that cross together are located one by one, at a cost that grows as the square of their number. So
+/// past `most_paired` of these a fixed step has no guards, and error control takes no more than this.
+constexpr std::size_t most_controlled_elements = 1000;
+
+/// How many elements of indexed states are bodies.
+std::size_t element_count(const model::Model& model) {
+    std::vector<std::size_t> counts(model.states.size());
+    for (const model::Contact& entry : model.contacts) {
+        for (const model::Bodies& bodies : entry.bodies)
+            counts[bodies.state] += bodies.count;
+        if (entry.obstacle == ObstacleKind::body && !entry.among)
+            counts[entry.other.state] += entry.other.count;
+    }
+    std::size_t total = 0;
+    for (std::size_t state = 0; state < counts.size(); ++state)
+        if (const model::Domain& domain = model.states[state].domain; !domain.indices.empty())
+            total += std::min(counts[state], domain.count());
+    return total;
+}
+
 } // namespace
 
 bool has_crowd(const model::Model& model) {
-    return std::ranges::any_of(model.contacts, [](const model::Contact& entry) {
-        return entry.among && entry.bodies.size() > most_guarded_bodies;
-    });
+    return element_count(model) > model::Contact::most_paired ||
+           std::ranges::any_of(model.contacts, [](const model::Contact& entry) {
+               return entry.among && entry.body_count() > most_guarded_bodies;
+           });
 }
 
 template <class S>
-Contacts<S>::Contacts(const model::Model& model, std::span<const double> parameters, bool fixed)
-    : positions_(model.positions), slots_(1), bodies_(1), accelerations_(model.positions),
-      touching_(model.contacts.size()) {
-    const NodeValue value = parameter_reader(model, parameters);
-    const std::vector<std::uint32_t> body_of = add_bodies(model, value);
+Contacts<S>::Contacts(const CompiledModel& compiled, std::span<const double> parameters, bool fixed)
+    : positions_(compiled.model->positions), slots_(1), bodies_(1), accelerations_(positions_),
+      touching_(compiled.model->contacts.size()) {
+    const model::Model& model = *compiled.model;
+    ContactValues values(model, parameters);
+    const std::vector<Members> members = add_bodies(model, values);
+    has_bystanders_ = finds_bystanders(model);
     S skin = 0;
     for (const model::Contact& entry : model.contacts)
         if (entry.obstacle == ObstacleKind::wall)
-            skin = std::max(skin, contact::skin_for(surface_of<S>(model, entry, value)));
-    std::vector<model::NodeId> paths;
+            skin = std::max(skin, contact::skin_for(surface_of<S>(entry, values)));
     std::vector<std::size_t> among_owners;
     for (std::size_t index = 0; index < model.contacts.size(); ++index) {
         const model::Contact& entry = model.contacts[index];
-        const std::size_t among = entry.among ? entry.bodies.size() : 0;
+        sections_.push_back(entry.section);
+        const std::vector<std::uint32_t>& own = members[index].front();
+        const std::size_t among = entry.among ? own.size() : 0;
         // Only a pair can remember which side of each other two points on a line are.
-        const auto is_ball = [&](std::size_t state) { return bodies_[body_of[state]].radius > 0; };
-        if (fixed && entry.swept && among > most_guarded_bodies &&
-            std::ranges::all_of(entry.bodies, is_ball)) {
-            std::vector<std::uint32_t> members(among);
-            std::ranges::transform(entry.bodies, members.begin(),
-                                   [&](std::size_t state) { return body_of[state]; });
-            amongs_.push_back(contact::among_of(members, slots_.size(), value(entry.restitution.node()),
-                                                value_or(entry.friction, value, 0)));
+        const auto is_ball = [&](std::uint32_t body) { return bodies_[body].radius > 0; };
+        if (fixed && entry.swept && among > most_guarded_bodies && std::ranges::all_of(own, is_ball)) {
+            amongs_.push_back(
+                contact::among_of(own, slots_.size(), values.restitution(entry), values.friction(entry)));
             among_owners.push_back(index);
-        } else if (among > most_controlled_bodies) {
+        } else if (among > model::Contact::most_paired) {
             too_crowded_ = index;
         } else {
-            add_pairs(model, index, value, body_of, skin);
-            paths.insert(paths.end(), entry.path.begin(), entry.path.end());
+            add_pairs(entry, values, members[index], skin);
+            owners_.resize(pairs_.size(), index);
         }
+    }
+    too_many_elements_ = !fixed && element_count(model) > most_controlled_elements;
+    if (fixed && amongs_.empty() && element_count(model) > model::Contact::most_paired) {
+        amongs_.push_back(
+            contact::among_of({}, 1, 0, 0)); // any, even of no balls, makes every step a crowded one
+        among_owners.push_back(0);
     }
     owners_.insert(owners_.end(), among_owners.begin(), among_owners.end());
     rows_.resize(pairs_.size());
-    if (!paths.empty()) {
-        paths_ = Interpreter<double>(compile_program(model.graph, paths));
+    if (compiled.paths) {
+        paths_ = Interpreter<double>(compiled.paths);
         paths_.set_parameters(parameters);
-        path_values_.resize(paths.size());
+        path_values_.resize(paths_.output_count());
         paths_.evaluate(0, nullptr, path_values_.data());
         path_at_zero_ = path_values_;
     }
 }
 
-/// Gives the body of each state; the ground for one in no contact.
 template <class S>
-std::vector<std::uint32_t> Contacts<S>::add_bodies(const model::Model& model, const NodeValue& value) {
-    std::vector<std::uint32_t> body_of(model.states.size(), contact::ground);
-    const auto add = [&](std::size_t index) {
-        if (const model::State& state = model.states[index]; body_of[index] == contact::ground) {
-            body_of[index] = static_cast<std::uint32_t>(bodies_.size());
-            slots_.push_back({index, state.first, state.width});
-            bodies_.push_back({.weight = static_cast<S>(1 / value_or(state.mass, value, 1)),
-                               .radius = static_cast<S>(value_or(state.radius, value, 0))});
-            spatial_ = spatial_ || state.width == 3;
+auto Contacts<S>::add_bodies(const model::Model& model, ContactValues& values) -> std::vector<Members> {
+    std::vector<std::uint32_t> body_at(positions_, contact::ground);
+    const auto add = [&](const std::vector<ContactValues::Body>& list) {
+        std::vector<std::uint32_t> added;
+        for (const ContactValues::Body& body : list) {
+            const model::State& state = model.states[body.state];
+            const std::size_t first = state.first + (body.element * state.width);
+            if (body_at[first] == contact::ground) {
+                body_at[first] = static_cast<std::uint32_t>(bodies_.size());
+                slots_.push_back({{body.state, body.element}, first, state.width});
+                bodies_.push_back(
+                    {.weight = static_cast<S>(1 / body.mass), .radius = static_cast<S>(body.radius)});
+                spatial_ = spatial_ || state.width == 3;
+            }
+            added.push_back(body_at[first]);
         }
+        return added;
     };
-    for (const model::Contact& entry : model.contacts) {
-        std::ranges::for_each(entry.bodies, add);
-        if (entry.obstacle == ObstacleKind::body && !entry.among)
-            add(entry.other);
+    std::vector<Members> members;
+    members.reserve(model.contacts.size());
+    for (const model::Contact& entry : model.contacts)
+        members.push_back({add(values.of(entry.bodies)), add(values.others(entry))});
+    return members;
+}
+
+template <class S>
+bool Contacts<S>::finds_bystanders(const model::Model& model) const {
+    std::vector<std::size_t> counts(model.states.size());
+    for (const Slot& slot : std::span(slots_).subspan(1))
+        ++counts[slot.name.state];
+    std::vector<bool> has_bodies(positions_); // by position: its state has
+    std::vector<model::NodeId> rates;
+    for (std::size_t index = 0; index < counts.size(); ++index) {
+        const model::State& state = model.states[index];
+        const std::size_t elements = state.domain.count();
+        for (std::size_t i = 0; counts[index] != 0 && i < elements * state.width; ++i)
+            has_bodies[state.first + i] = true;
+        if (counts[index] == elements || state.kind == model::State::Kind::held)
+            continue;
+        const std::size_t first =
+            state.first + (state.kind == model::State::Kind::second_order ? positions_ : 0);
+        for (std::size_t i = 0; i < state.width; ++i)
+            rates.push_back(model.integrated[first + i].rate);
     }
-    return body_of;
+    return std::ranges::any_of(model::reachable(model.graph, rates), [&](model::NodeId id) {
+        const model::Node& node = model.graph[id];
+        return node.op == model::Op::state && node.index < 2 * positions_ &&
+               has_bodies[node.index % positions_];
+    });
 }
 
 template <class S>
@@ -144,13 +190,14 @@ contact::Pair<S> Contacts<S>::pair_of(std::uint32_t body, std::uint32_t other) c
 }
 
 template <class S>
-void Contacts<S>::add_pairs(const model::Model& model, std::size_t index, const NodeValue& value,
-                            std::span<const std::uint32_t> body_of, S skin) {
-    const model::Contact& entry = model.contacts[index];
+void Contacts<S>::add_pairs(const model::Contact& entry, const ContactValues& values, const Members& members,
+                            S skin) {
+    const auto& [own, others] = members;
     const std::size_t first = pairs_.size();
     if (entry.obstacle == ObstacleKind::body) {
-        for (const auto& [state, other] : entry.pairs())
-            pairs_.push_back(pair_of(body_of[state], body_of[other]));
+        for (std::size_t i = 0; i < own.size(); ++i)
+            for (const std::uint32_t other : entry.among ? std::span(own).subspan(i + 1) : std::span(others))
+                pairs_.push_back(pair_of(own[i], other));
     } else {
         std::uint32_t carrier = contact::ground;
         if (!entry.path.empty()) {
@@ -158,20 +205,19 @@ void Contacts<S>::add_pairs(const model::Model& model, std::size_t index, const 
             carriers_.push_back({carrier, entry.first.nodes.size()});
             bodies_.emplace_back();
         }
-        const contact::Surface<S> surface = surface_of<S>(model, entry, value);
-        for (const std::size_t state : entry.bodies) {
-            pairs_.push_back(pair_of(body_of[state], carrier));
-            pairs_.back().surface = grown(surface, bodies_[body_of[state]].radius, skin);
+        const contact::Surface<S> surface = surface_of<S>(entry, values);
+        for (const std::uint32_t body : own) {
+            pairs_.push_back(pair_of(body, carrier));
+            pairs_.back().surface = grown(surface, bodies_[body].radius, skin);
         }
     }
-    const auto restitution = static_cast<S>(value(entry.restitution.node()));
-    const auto friction = static_cast<S>(value_or(entry.friction, value, 0));
+    const auto restitution = static_cast<S>(values.restitution(entry));
+    const auto friction = static_cast<S>(values.friction(entry));
     for (contact::Pair<S>& pair : std::span(pairs_).subspan(first)) {
         pair.restitution = restitution;
         pair.friction = friction;
         pair.swept = entry.swept;
     }
-    owners_.resize(pairs_.size(), index);
 }
 
 template <class S>
@@ -236,12 +282,13 @@ void Contacts<S>::summarise() {
     reading_velocity_.reset();
     for (std::size_t index = 0; index < pairs_.size(); ++index) {
         if (pairs_[index].hold.touching())
-            touching_[owners_[index]] = 1;
+            touching_[sections_[owners_[index]]] = 1;
         if (!reading_velocity_ && !crowded() && contact::reads_velocity(pairs_[index]))
             reading_velocity_ = owners_[index];
     }
     for (std::size_t index = 0; index < amongs_.size(); ++index)
-        touching_[owners_[pairs_.size() + index]] = amongs_[index].touching ? 1 : 0;
+        if (amongs_[index].touching)
+            touching_[sections_[owners_[pairs_.size() + index]]] = 1;
 }
 
 template <class S>
@@ -249,12 +296,37 @@ std::optional<std::string> Contacts<S>::overlap_refusal(const model::Model& mode
                                                         const contact::Pair<S>& pair, std::size_t owner) {
     if (!pair.enabled || !contact::overlaps(world(), pair))
         return std::nullopt;
+    const auto name_of = [&](std::uint32_t body) {
+        return model.states[slots_[body].name.state].name_of(slots_[body].name.element);
+    };
     const bool one_sided = pair.surface.shape == contact::Shape::plane;
-    return fmt::format("{} starts inside {} of {}, by {:.6g}: move its start{}",
-                       model.states[slots_[pair.body].state].name,
-                       pair.shares.other == 0 ? "the obstacle" : model.states[slots_[pair.other].state].name,
+    return fmt::format("{} starts inside {} of {}, by {:.6g}: move its start{}", name_of(pair.body),
+                       pair.shares.other == 0 ? "the obstacle" : name_of(pair.other),
                        model.contacts[owner].name, -world().nearest_frame(pair).distance,
                        one_sided ? ", or check that the normal points to the free side" : "");
+}
+
+template <class S>
+std::optional<std::string> Contacts<S>::crowd_refusal(const model::Model& model, std::size_t among) {
+    const std::vector<std::uint8_t>& members = amongs_[among].members;
+    const auto box_of = [&](std::uint32_t body) {
+        return contact::Box::around(contact::converted<double>(bodies_[body].position), bodies_[body].radius);
+    };
+    std::vector<std::uint32_t> balls;
+    for (std::uint32_t body = 1; body < members.size(); ++body)
+        if (members[body] != 0)
+            balls.push_back(body);
+    contact::BoxTree tree;
+    tree.fit(balls.size(), [&](std::uint32_t ball) { return box_of(balls[ball]); });
+    std::optional<std::string> refusal;
+    for (std::size_t next = 0; next < balls.size() && !refusal; ++next) {
+        tree.find(box_of(balls[next]), [&](std::uint32_t ball) {
+            if (ball < next && !refusal)
+                refusal =
+                    overlap_refusal(model, pair_of(balls[next], balls[ball]), owners_[pairs_.size() + among]);
+        });
+    }
+    return refusal;
 }
 
 template <class S>
@@ -265,21 +337,21 @@ std::optional<std::string> Contacts<S>::start_refusal(const model::Model& model,
         return model::worded(
             "{} is among more than {} bodies, which takes a fixed step (such as <method verlet> "
             "<step 60Hz>), swept detection and a radius for each",
-            model.contacts[*too_crowded_].name, most_controlled_bodies);
+            model.contacts[*too_crowded_].name, model::Contact::most_paired);
+    }
+    if (too_many_elements_) {
+        return model::worded(
+            "contacts of more than {} elements take a fixed step (such as <method verlet> <step 60Hz>)",
+            most_controlled_elements);
     }
     read(t, state, {});
     enable(enabled);
     std::optional<std::string> refusal;
     for (std::size_t index = 0; index < pairs_.size() && !refusal; ++index)
         refusal = overlap_refusal(model, pairs_[index], owners_[index]);
-    for (std::size_t index = 0; index < amongs_.size(); ++index) {
-        const contact::Among& crowd = amongs_[index];
-        for (std::uint32_t body = 1; body < slots_.size() && crowd.enabled; ++body) {
-            for (std::uint32_t other = 1; other < body && crowd.members[body] != 0 && !refusal; ++other)
-                if (crowd.members[other] != 0)
-                    refusal = overlap_refusal(model, pair_of(body, other), owners_[pairs_.size() + index]);
-        }
-    }
+    for (std::size_t index = 0; index < amongs_.size() && !refusal; ++index)
+        if (amongs_[index].enabled)
+            refusal = crowd_refusal(model, index);
     return refusal;
 }
 
@@ -287,9 +359,14 @@ template <class S>
 void Contacts<S>::measure_penetration() {
     for (const contact::Pair<S>& pair : pairs_)
         deepest_ = std::max(deepest_, contact::penetration(world(), pair));
-    for (const contact::Link& link : referee_.links())
-        if (link.source >= pairs_.size())
-            deepest_ = std::max(deepest_, contact::penetration(world(), pair_of(link.body, link.other)));
+    for (const contact::Link& link : referee_.links()) {
+        if (link.source >= pairs_.size()) {
+            const contact::Body<S>& body = bodies_[link.body];
+            const contact::Body<S>& other = bodies_[link.other];
+            deepest_ =
+                std::max(deepest_, (other.radius + body.radius) - length(body.position - other.position));
+        }
+    }
 }
 
 template <class S>
@@ -298,8 +375,16 @@ Status Contacts<S>::handle_stop(const ContactInstant& instant, std::span<S> stat
         now.cause = cause;
         host.reacted(react(now, state, host));
     };
-    return referee_.handle_stop(world(), instant.cause, react_to,
-                                [&](std::uint32_t source) { return host.act(owners_[source]); });
+    const auto act = [&](std::uint32_t source, const contact::Hit& hit) {
+        const auto act_on = [&](const auto& two) {
+            const bool is_ball = bodies_[two.other].weight > 0;
+            return host.act(
+                owners_[source],
+                {slots_[two.body].name, is_ball ? std::optional(slots_[two.other].name) : std::nullopt});
+        };
+        return source < pairs_.size() ? act_on(pairs_[source]) : act_on(referee_.links()[hit.link]);
+    };
+    return referee_.handle_stop(world(), instant.cause, react_to, act);
 }
 
 /// True if the state or the rates changed. The guards may have changed even if not.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/interpreter/bytecode.hpp"
-#include "model/graph/graph.hpp"
+#include "engine/run/impact.hpp"
 
 #include <stepwell/catalogue.hpp>
 #include <stepwell/contact/referee.hpp>
@@ -17,10 +17,14 @@
 #include <vector>
 
 namespace stepwell::model {
+struct Contact;
 struct Model;
-}
+} // namespace stepwell::model
 
 namespace stepwell::engine {
+
+struct CompiledModel;
+class ContactValues;
 
 using ContactCause = detail::contact::Cause;
 using ContactEffect = detail::contact::Effect;
@@ -34,13 +38,10 @@ struct ContactInstant {
     const MethodInfo* method = nullptr;
 };
 
-/// The value of a node that reads only parameters, and perhaps the time, which is then 0.
-using NodeValue = std::function<double(model::NodeId)>;
-
 /// Why the contacts' values are unusable (a restitution of 2, a normal of no length ...), if they are.
-std::optional<std::string> contact_refusal(const model::Model& model, const NodeValue& value);
+std::optional<std::string> contact_refusal(const model::Model& model, std::span<const double> parameters);
 
-/// Whether some `among` has so many bodies that, at a fixed step, its impacts are never located by guards.
+/// Whether there are so many bodies that, at a fixed step, impacts are never located by guards.
 bool has_crowd(const model::Model& model);
 
 /// A copy is a snapshot. Time runs forward only. Flags are one for each of the model's contacts.
@@ -55,12 +56,12 @@ public:
         std::function<std::span<const std::uint8_t>()> enabled; ///< gives the flags as they are now
         Accelerate accelerate;
         std::function<void(bool changed)> reacted; ///< told whether the state or the rates changed
-        std::function<ContactEffect(std::size_t contact)> act; ///< follows an impact
+        std::function<ContactEffect(std::size_t contact, const Impact& impact)> act; ///< follows an impact
     };
 
     Contacts() = default;
     /// `contact_refusal` must have passed. `fixed` is false under error control.
-    Contacts(const model::Model& model, std::span<const double> parameters, bool fixed);
+    Contacts(const CompiledModel& compiled, std::span<const double> parameters, bool fixed);
 
     /// The refusal for a body that starts inside an obstacle whose contact is enabled, or for a crowd that is
     /// too large for error control.
@@ -72,7 +73,8 @@ public:
     /// driver stops inside a step (`guard`), and at each step's end, before that instant's events.
     /// Gives `running`, or why the contacts can't go on.
     Status handle_stop(const ContactInstant& instant, std::span<S> state, const Host& host);
-    /// What `touching(NAME)` reads. It is up to date whenever `accelerate` is called.
+    /// What `touching(NAME)` reads, by `model::Contact::section`. It is up to date whenever `accelerate` is
+    /// called.
     [[nodiscard]] std::span<const std::uint8_t> touching() const { return touching_; }
     [[nodiscard]] double deepest_penetration() const { return static_cast<double>(deepest_); }
 
@@ -94,6 +96,8 @@ public:
     void amend_step(double t, const std::vector<S>& start, double end, std::vector<S>& state,
                     const Accelerate& accelerate);
     void amend_sample(double t, std::span<S> state);
+    /// Whether the rate of a scalar that is no body's may read a body.
+    [[nodiscard]] bool has_bystanders() const { return has_bystanders_; }
     /// Sets just the bodies' scalars. True if any changed.
     bool write(std::span<S> state) const;
     /// Where the next such step must end; NaN if anywhere will do.
@@ -123,14 +127,18 @@ private:
 
     /// Where a body's position is in the state.
     struct Slot {
-        std::size_t state = 0; ///< index into Model::states
+        Impact::Body name;
         std::size_t first = 0;
         std::size_t width = 0;
     };
 
-    std::vector<std::uint32_t> add_bodies(const model::Model& model, const NodeValue& value);
-    void add_pairs(const model::Model& model, std::size_t index, const NodeValue& value,
-                   std::span<const std::uint32_t> body_of, S skin);
+    /// A contact's bodies, and those of its `with`.
+    using Members = std::array<std::vector<std::uint32_t>, 2>;
+
+    std::vector<Members> add_bodies(const model::Model& model, ContactValues& values);
+    void add_pairs(const model::Contact& entry, const ContactValues& values, const Members& members, S skin);
+    [[nodiscard]] bool finds_bystanders(const model::Model& model) const;
+    std::optional<std::string> crowd_refusal(const model::Model& model, std::size_t among);
     [[nodiscard]] detail::contact::World<S> world() {
         return {bodies_, pairs_, rows_, referee_.work(), amongs_};
     }
@@ -147,12 +155,15 @@ private:
 
     std::size_t positions_ = 0;
     bool spatial_ = false;
+    bool has_bystanders_ = false;
+    bool too_many_elements_ = false;         ///< for error control
     std::optional<std::size_t> too_crowded_; ///< a contact that error control can't take
     std::vector<Slot> slots_; ///< one for the ground and each state's body; the carriers follow those
     std::vector<detail::contact::Body<S>> bodies_;
     std::vector<detail::contact::Pair<S>> pairs_;
     std::vector<detail::contact::Among> amongs_;
-    std::vector<std::size_t> owners_; ///< the contact of each pair, and then of each among
+    std::vector<std::size_t> owners_;   ///< the contact of each pair, and then of each among
+    std::vector<std::size_t> sections_; ///< of each contact
     std::vector<std::uint32_t> rows_;
     std::vector<S> accelerations_;
     std::vector<S> between_; ///< a state within a crowded step

@@ -119,13 +119,6 @@ Launch make_launch(const CompiledModel& compiled, const Settings& settings,
     return launch;
 }
 
-std::function<double(model::NodeId)> parameter_reader(const model::Model& model,
-                                                      std::span<const double> parameters) {
-    return [&model, parameters](model::NodeId node) {
-        return model::evaluate(model.graph, {&node, 1}, {.parameters = parameters}).front();
-    };
-}
-
 std::string time_text(const model::Model& model, double t) {
     return fmt::format("t = {:.10g}{}{}", model.shown_time.shown(t), model.has_units ? " " : "",
                        model.shown_time.text);

@@ -9,7 +9,6 @@
 #include <stepwell/methods/run_time_weights.hpp>
 #include <stepwell/options.hpp>
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,10 +46,6 @@ struct Launch {
 };
 Launch make_launch(const CompiledModel& compiled, const Settings& settings,
                    std::span<const Override> overrides);
-
-/// Evaluates nodes that read only parameters. Both arguments must outlive it.
-std::function<double(model::NodeId)> parameter_reader(const model::Model& model,
-                                                      std::span<const double> parameters);
 
 /// "t = 1.03 s"
 std::string time_text(const model::Model& model, double t);

@@ -188,7 +188,7 @@ std::optional<std::string> launch_refusal(const CompiledModel& compiled, const S
         return refused;
     if (auto refused = schedule_refusal(compiled, settings, launch); refused || model.contacts.empty())
         return refused;
-    return contact_refusal(model, parameter_reader(model, launch.parameters));
+    return contact_refusal(model, launch.parameters);
 }
 
 } // namespace stepwell::engine

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace stepwell::engine {
 namespace {
 
@@ -194,7 +196,8 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
                 resolve_contacts(ContactCause::guard, instant, y, reaction);
             edited = true;
         }
-        fire(i, instant.t, y, reaction);
+        if (fire(i, instant.t, y, reaction) && scenario().events[i].log)
+            log(i, instant.t, y);
     }
     if (edited && !enabled_.empty() && failure_.empty())
         resolve_contacts(ContactCause::edited, instant, y, reaction);
@@ -286,6 +289,7 @@ template <std::floating_point T>
 void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<double> instant, State& y,
                                          detail::Reaction& reaction) {
     Contacts<T>& contacts = this->mutable_contacts();
+    std::map<std::size_t, std::vector<Impact>> in_bulk; // a row for each would cost the square of the bodies
     const typename Contacts<T>::Host host{
         .enabled =
             [&] {
@@ -303,9 +307,14 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
                 this->publish();
             },
         .act =
-            [&](std::size_t contact) {
-                fire(scenario().events.size() + contact, instant.t, y, reaction);
+            [&](std::size_t contact, const Impact& impact) {
                 const model::Contact& entry = scenario().contacts[contact];
+                if (!fire(scenario().events.size() + contact, instant.t, y, reaction))
+                    return ContactEffect::nothing;
+                if (entry.log && entry.in_bulk)
+                    in_bulk[contact].push_back(impact);
+                else if (entry.log)
+                    log(scenario().events.size() + contact, instant.t, y).impacts = {impact};
                 if (failure_.empty() && !entry.set.empty())
                     return ContactEffect::edit;
                 return entry.stop ? ContactEffect::stop : ContactEffect::nothing;
@@ -313,6 +322,8 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
     const Status status = contacts.handle_stop(
         {cause, instant.t, options_.fixed ? options_.step : instant.step, options_.fixed, &this->method()}, y,
         host);
+    for (auto& [contact, impacts] : in_bulk)
+        log(scenario().events.size() + contact, instant.t, y).impacts = std::move(impacts);
     if (status == Status::events_pile_up) {
         fail(fmt::format("at {} the contacts' `set` lines keep causing new impacts",
                          time_text(scenario(), instant.t)),
@@ -330,7 +341,7 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
 }
 
 template <std::floating_point T>
-void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
+bool ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
     const model::Reaction& what = scenario().reaction(source);
     for (std::size_t line = 0; line < what.set.size(); ++line) {
         const model::Assignment& assignment = what.set[line];
@@ -341,7 +352,7 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
             fail(fmt::format("at {} {} sets {} to a value that is not finite", time_text(scenario(), t),
                              model::printable(what.name), scalars[assignment.first + bad].name()),
                  reaction);
-            return;
+            return false;
         }
         std::ranges::copy(values, (assignment.held ? this->held() : y).data() + assignment.first);
         if (assignment.held)
@@ -350,16 +361,18 @@ void ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
     }
     ++counts_[source];
     ++total_firings_;
-    if (source >= scenario().events.size() || scenario().events[source].log) {
-        Firing& firing = firings_.emplace_back();
-        firing.source = source;
-        firing.t = t;
-        this->row(t, y, firing.row);
-    }
     if (what.stop && reaction.status == Status::running) {
         reaction.status = Status::stopped;
         stopper_ = source;
     }
+    return true;
+}
+
+template <std::floating_point T>
+Firing& ScenarioSystem<T>::log(std::size_t source, double t, const State& y) {
+    Firing& firing = firings_.emplace_back(Firing{source, t, {}});
+    this->row(t, y, firing.row);
+    return firing;
 }
 
 template <std::floating_point T>

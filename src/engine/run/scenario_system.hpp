@@ -47,7 +47,8 @@ public:
     }
     void amend_step(double t, const State& start, double end, State& y, int order) {
         if (this->contacts().crowded()) {
-            bystanders_.begin_step(y, [this](State& state) { this->mutable_contacts().write(state); });
+            if (this->contacts().has_bystanders())
+                bystanders_.begin_step(y, [this](State& state) { this->mutable_contacts().write(state); });
             this->mutable_contacts().amend_step(t, start, end, y,
                                                 [&](double at, std::span<const T> state, std::span<T> out) {
                                                     this->free_accelerations(at, state, out);
@@ -96,7 +97,9 @@ private:
     void follow_switches(detail::Instant<double> instant, const Watches& watches, State& y,
                          detail::Reaction& reaction);
     bool flip_restless_switches(double t, const State& y, Watches watches);
-    void fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
+    /// False if it failed.
+    bool fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
+    Firing& log(std::size_t source, double t, const State& y);
     void fail(std::string message, detail::Reaction& reaction);
 
     Options options_;

@@ -1,6 +1,7 @@
 // One run of a model with one method: the library's driver over the model's bytecode.
 #pragma once
 
+#include "engine/run/impact.hpp"
 #include "model/model.hpp"
 
 #include <stepwell/catalogue.hpp>
@@ -52,11 +53,14 @@ std::optional<std::string> refusal(const CompiledModel& model, const Settings& s
 
 enum class RunStatus : std::uint8_t { running, ok, stopped, failed, refused };
 
-/// A logged event or impact.
+/// A logged event or impact. One of a contact that is `in_bulk` stands for all its impacts at that instant.
 struct Firing {
     std::size_t source = 0; ///< counts the model's events, then its contacts
     double t = 0;
-    std::vector<double> row; ///< just after it
+    std::vector<double> row;       ///< just after it
+    std::vector<Impact> impacts{}; ///< none for an event
+
+    [[nodiscard]] std::size_t count() const { return impacts.empty() ? 1 : impacts.size(); }
 };
 
 /// Points at which the next step evaluates the model, for drawing how a step is made.

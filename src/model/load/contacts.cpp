@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <unordered_set>
+#include <map>
+#include <numeric>
 
 namespace stepwell::model {
 namespace {
@@ -23,8 +24,8 @@ public:
         contact_.among = bodies.key == "among";
         for (const Item& item : fields_.list(bodies.key))
             contact_.bodies.push_back(body(item));
-        if (contact_.bodies.size() < (contact_.among ? 2 : 1)) {
-            throw Mistake(bodies.offset, contact_.among ? "'among' needs at least two states"
+        if (contact_.body_count() < (contact_.among ? 2 : 1)) {
+            throw Mistake(bodies.offset, contact_.among ? "'among' needs at least two bodies"
                                                         : "'body' needs at least one state");
         }
         const Item& obstacle = contact_.among
@@ -47,12 +48,33 @@ public:
             contact_.friction = amount(*friction, {});
         contact_.swept = fields_.choice("detection") == 0;
         read_guard(loader_, fields_, contact_);
+        constexpr std::size_t most_with_rows = 24;
+        contact_.in_bulk = contact_.indexed && contact_.body_count() * contact_.other.count > most_with_rows;
     }
 
 private:
-    [[nodiscard]] const State& first_body() const { return loader_.model.states[contact_.bodies.front()]; }
+    [[nodiscard]] const State& first_body() const {
+        return loader_.model.states[contact_.bodies.front().state];
+    }
 
-    std::size_t body(const Item& item) {
+    Bodies element(const Item& item) {
+        const auto [expression, value] = loader_.check(item, {"'" + item.key + "'"});
+        const Model& model = loader_.model;
+        const Symbol symbol = expression.syntax.symbol;
+        if (expression.syntax.kind != Syntax::Kind::velocity &&
+            expression.syntax.kind != Syntax::Kind::component && symbol.kind == Symbol::Kind::state &&
+            model.states[symbol.index].kind == State::Kind::second_order) {
+            const State& state = model.states[symbol.index];
+            if (const Node& first = model.graph[expression.nodes.front()]; first.op == Op::state)
+                return {symbol.index, (first.index - state.first) / state.width};
+            throw Mistake(item.offset,
+                          fmt::format("{} is past an end, so it is no body", in_quotes(expression.text)));
+        }
+        throw Mistake(item.offset, fmt::format("{} is not an element of a state with an acceleration",
+                                               in_quotes(expression.text)));
+    }
+
+    Bodies whole_state(const Item& item) {
         const std::vector<State>& states = loader_.model.states;
         const std::string name = typed_name(text_of(item));
         const auto found = loader_.lowering.names.find(name);
@@ -65,16 +87,28 @@ private:
                             found == loader_.lowering.names.end() ? did_you_mean(name, known) : ""));
         }
         const std::size_t index = found->second.symbol.index;
-        if (!seen_.insert(index).second)
+        return {index, 0, states[index].domain.count()};
+    }
+
+    Bodies body(const Item& item) {
+        const bool is_element = text_of(item).find('[') != std::string::npos;
+        const Bodies bodies = is_element ? element(item) : whole_state(item);
+        const State& state = loader_.model.states[bodies.state];
+        const std::string name = is_element ? state.name_of(bodies.first) : state.name;
+        const auto next = ends_.upper_bound({bodies.state, bodies.first});
+        if (next != ends_.end() && next->first.first == bodies.state &&
+            next->second < bodies.first + bodies.count)
             throw Mistake(item.offset, fmt::format("{} is in this contact twice", in_quotes(name)));
-        if (!contact_.bodies.empty() && (states[index].width != first_body().width ||
-                                         states[index].unit.dimension != first_body().unit.dimension)) {
+        ends_[{bodies.state, bodies.first + bodies.count}] = bodies.first;
+        if (!contact_.bodies.empty() &&
+            (state.width != first_body().width || state.unit.dimension != first_body().unit.dimension)) {
             throw Mistake(
                 item.offset,
                 fmt::format("{} must have the same number of components and the same dimension as {}",
                             in_quotes(name), in_quotes(first_body().name)));
         }
-        return index;
+        contact_.indexed = contact_.indexed || !state.domain.indices.empty();
+        return bodies;
     }
 
     Expression value(const Item& item, std::size_t width, const Inferred& dimension,
@@ -182,17 +216,18 @@ private:
     /// `key` is `with` or `among`.
     void read_pair(const Item& key) {
         contact_.obstacle = Contact::Obstacle::body;
-        std::vector<std::size_t> all = contact_.bodies;
+        std::vector<Bodies> all = contact_.bodies;
         if (!contact_.among)
             all.push_back(contact_.other = body(key));
         const std::vector<State>& states = loader_.model.states;
-        if (std::ranges::none_of(all, [&](std::size_t index) { return states[index].mass.has_value(); }))
+        if (std::ranges::none_of(all,
+                                 [&](const Bodies& each) { return states[each.state].mass.has_value(); }))
             return;
-        for (const std::size_t index : all) {
-            if (!states[index].mass) {
-                loader_.lowering.warn(key.offset,
-                                      fmt::format("{} has no 'mass', so it counts as 1{}", states[index].name,
-                                                  loader_.model.has_units ? " kg" : ""));
+        for (const Bodies& each : all) {
+            if (!states[each.state].mass) {
+                loader_.lowering.warn(key.offset, fmt::format("{} has no 'mass', so it counts as 1{}",
+                                                              states[each.state].name,
+                                                              loader_.model.has_units ? " kg" : ""));
             }
         }
     }
@@ -200,26 +235,46 @@ private:
     Loader& loader_;
     const Fields& fields_;
     Contact& contact_;
-    std::unordered_set<std::size_t> seen_;
+    /// The bodies so far: by their state and the element after their last, their first.
+    std::map<std::pair<std::size_t, std::size_t>, std::size_t> ends_;
 };
+
+/// How many records it takes to run: one for each body and what it may meet, or in a crowd just for each
+/// body.
+double pair_count(const Contact& contact) {
+    const auto bodies = static_cast<double>(contact.body_count());
+    if (contact.among)
+        return bodies > Contact::most_paired ? bodies : bodies * (bodies - 1) / 2;
+    return bodies * static_cast<double>(contact.other.count);
+}
 
 } // namespace
 
-std::vector<std::pair<std::size_t, std::size_t>> Contact::pairs() const {
-    std::vector<std::pair<std::size_t, std::size_t>> all;
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-        if (!among)
-            all.emplace_back(bodies[i], other);
-        for (std::size_t j = i + 1; among && j < bodies.size(); ++j)
-            all.emplace_back(bodies[i], bodies[j]);
-    }
-    return all;
+std::size_t Contact::body_count() const {
+    return std::accumulate(bodies.begin(), bodies.end(), std::size_t{0},
+                           [](std::size_t sum, const Bodies& each) { return sum + each.count; });
 }
 
 void load_contacts(Loader& loader) {
-    const std::vector<Fields> sections = loader.file.sections("contact");
-    for (std::size_t i = 0; i < sections.size(); ++i)
-        ContactReader(loader, sections[i], loader.model.contacts[i]).read();
+    constexpr double most_pairs = 1e6;
+    double pairs = 0;
+    std::size_t section = 0;
+    auto next = loader.model.contacts.begin();
+    for (const Fields& fields : loader.file.sections("contact")) {
+        const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged_elements;
+        loader.each_element(fields.find("for"), [&](const std::string& /*subscript*/) {
+            next->section = section;
+            next->log = logs || next->stop;
+            ContactReader(loader, fields, *next).read();
+            pairs += pair_count(*next++);
+            if (pairs > most_pairs) {
+                throw Mistake(fields.item().offset,
+                              "with this contact there are over 1,000,000 pairs of a body and "
+                              "what it may meet, which is the limit");
+            }
+        });
+        ++section;
+    }
 }
 
 } // namespace stepwell::model

@@ -292,7 +292,7 @@ private:
         }
         std::vector<std::string_view> logged;
         for (std::size_t i = 0; i < model_.events.size() + model_.contacts.size(); ++i) {
-            if (i >= model_.events.size() || model_.events[i].log) {
+            if (model_.reaction(i).log) {
                 logged.emplace_back(model_.reaction(i).name);
                 plot.event = event != nullptr && logged.back() == trim(text_of(*event)) ? i : plot.event;
             }

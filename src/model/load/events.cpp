@@ -102,21 +102,20 @@ void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& re
     std::size_t number = 0;
     for (const Fields& fields : loader.file.sections(section)) {
         ++number;
-        loader.each_element(section == "event" ? fields.find("for") : nullptr,
-                            [&](const std::string& subscript) {
-                                Reaction& reaction = reactions.emplace_back();
-                                reaction.named = fields.find("name") != nullptr;
-                                reaction.name = reaction.named ? typed_name(fields.text("name"))
-                                                               : fmt::format("{} {}", section, number);
-                                reaction.name += subscript;
-                                reaction.stop = fields.flag("stop");
-                                reaction.place = loader.model.source.place_of(fields.item().offset);
-                                for (const Item& line : fields.list("set")) {
-                                    if (section == "event" && fields.flag("each_step") && subscript.empty())
-                                        expect_no_step(loader, line);
-                                    reaction.set.push_back(read_assignment(loader, line));
-                                }
-                            });
+        loader.each_element(fields.find("for"), [&](const std::string& subscript) {
+            Reaction& reaction = reactions.emplace_back();
+            reaction.named = fields.find("name") != nullptr;
+            reaction.name =
+                reaction.named ? typed_name(fields.text("name")) : fmt::format("{} {}", section, number);
+            reaction.name += subscript;
+            reaction.stop = fields.flag("stop");
+            reaction.place = loader.model.source.place_of(fields.item().offset);
+            for (const Item& line : fields.list("set")) {
+                if (section == "event" && fields.flag("each_step") && subscript.empty())
+                    expect_no_step(loader, line);
+                reaction.set.push_back(read_assignment(loader, line));
+            }
+        });
     }
 }
 
@@ -217,10 +216,9 @@ void read_guard(Loader& loader, const Fields& fields, Reaction& reaction) {
 }
 
 void load_events(Loader& loader) {
-    constexpr std::size_t most_logged = 1000; // each firing keeps a whole row
     auto next = loader.model.events.begin();
     for (const Fields& fields : loader.file.sections("event")) {
-        const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged;
+        const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged_elements;
         loader.each_element(fields.find("for"),
                             [&](const std::string&) { read_event(loader, fields, *next++, logs); });
     }

@@ -157,8 +157,10 @@ const Section& contact_section() {
     static const Section section = with_reaction(
         {"[[contact]]",
          {
-             {"body", KeyType::texts, "The second-order state, or each of a list, to keep out."},
-             {"among", KeyType::texts, "In place of body and an obstacle: states that all collide."},
+             {"body", KeyType::texts, "The second-order state or element, or each of a list, to keep out."},
+             for_key,
+             {"among", KeyType::texts,
+              "In place of body and an obstacle: states or elements that all collide."},
              nested_key("plane", KeyType::section, plane, "A half-space; in 1-D, a floor."),
              nested_key("wall", KeyType::section, wall, "A two-sided 2-D segment of no thickness."),
              nested_key("sphere", KeyType::section, sphere, "A solid ball or disc."),

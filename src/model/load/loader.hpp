@@ -134,6 +134,8 @@ private:
 };
 
 constexpr std::size_t warning_limit = 20;
+/// Of an event's or a contact's `for`, as each firing keeps a whole row.
+constexpr std::size_t most_logged_elements = 1000;
 /// Of those that have no `for`.
 constexpr std::size_t plain_scalar_limit = 20'000;
 [[noreturn]] void refuse_scalar_count(const Item& state);

@@ -19,7 +19,7 @@ analysis::FiringChoice choose(const analysis::Sweep& sweep, const std::string& w
                                 analysis::interval(std::abs(sweep.settings.duration))));
     std::vector<std::string> names;
     for (const analysis::SweepBlock& block : std::span(sweep.layout.blocks()).subspan(1)) {
-        if (block.source < model.events.size() && !model.events[block.source].log)
+        if (!model.reaction(block.source).log)
             continue;
         for (std::size_t column = 0; column < model.columns.size(); ++column)
             if (names.emplace_back(block.event + '.' + model.columns[column].name()) == which ||

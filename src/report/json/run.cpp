@@ -10,12 +10,44 @@ Json row_json(const model::Model& model, std::span<const double> row) {
     return values;
 }
 
+/// Each impact in bulk has only its own bodies' columns.
+Json impact_json(const model::Model& model, const engine::Firing& firing, const engine::Impact& impact,
+                 bool in_bulk) {
+    Json names = Json::array();
+    Json values = in_bulk ? Json::object() : row_json(model, firing.row);
+    for (const auto& body : {std::optional(impact.body), impact.other}) {
+        if (!body)
+            continue;
+        const model::State& state = model.states[body->state];
+        names.push_back(state.name_of(body->element));
+        const std::size_t first = state.first + (body->element * state.width);
+        for (std::size_t i = 0; in_bulk && i < 2 * state.width; ++i) {
+            const std::size_t column =
+                model.integrated[first + (i % state.width) + (i / state.width * model.positions)].column;
+            append(values, model.columns[column].name(),
+                   model.columns[column].unit.shown(firing.row[column]));
+        }
+    }
+    return {{"name", model.reaction(firing.source).name},
+            {"t", model.shown_time.shown(firing.t)},
+            {"bodies", std::move(names)},
+            {"state", std::move(values)}};
+}
+
 Json firings_json(const model::Model& model, std::span<const engine::Firing> firings) {
     Json events = Json::array();
-    for (const engine::Firing& firing : firings)
-        events.emplace_back(Json{{"name", model.reaction(firing.source).name},
-                                 {"t", model.shown_time.shown(firing.t)},
-                                 {"state", row_json(model, firing.row)}});
+    for (const engine::Firing& firing : firings) {
+        const model::Contact* contact =
+            firing.impacts.empty() ? nullptr : &model.contacts[firing.source - model.events.size()];
+        if (contact != nullptr && contact->indexed) {
+            for (const engine::Impact& impact : firing.impacts)
+                events.push_back(impact_json(model, firing, impact, contact->in_bulk));
+        } else {
+            events.emplace_back(Json{{"name", model.reaction(firing.source).name},
+                                     {"t", model.shown_time.shown(firing.t)},
+                                     {"state", row_json(model, firing.row)}});
+        }
+    }
     return events;
 }
 

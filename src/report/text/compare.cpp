@@ -212,7 +212,7 @@ private:
         for (const ComparedRun& run : comparison_.runs) {
             if (model_.contacts.empty() || was_refused(run))
                 continue;
-            const model::Unit& unit = model_.states[model_.contacts.front().bodies.front()].unit;
+            const model::Unit& unit = model_.states[model_.contacts.front().bodies.front().state].unit;
             std::vector<std::string> cells = leading_cells(run, model_);
             cells.push_back(quantity(run.measured.run.deepest_penetration() / unit.factor, unit.text, 4));
             table.add_row(std::move(cells));

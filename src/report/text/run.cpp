@@ -109,6 +109,20 @@ std::string with_unit(const std::string& name, const std::string& unit) {
     return unit.empty() ? name : fmt::format("{} ({})", name, unit);
 }
 
+/// "floor", "floor: r[3]", "balls: r[3] with r[17], and 2 more"
+std::string firing_name(const model::Model& model, const engine::Firing& firing) {
+    std::string name = model.reaction(firing.source).name;
+    if (firing.impacts.empty() || !model.contacts[firing.source - model.events.size()].indexed)
+        return name;
+    const auto& [body, other] = firing.impacts.front();
+    name += ": " + model.states[body.state].name_of(body.element);
+    if (other)
+        name += " with " + model.states[other->state].name_of(other->element);
+    return firing.impacts.size() == 1
+               ? name
+               : fmt::format("{}, and {} more", name, count(firing.impacts.size() - 1));
+}
+
 TextTable firing_list(const model::Model& model, std::span<const engine::Firing> firings,
                       const analysis::Confirmation* confirmation) {
     constexpr std::size_t most_columns = 6;
@@ -126,8 +140,7 @@ TextTable firing_list(const model::Model& model, std::span<const engine::Firing>
         const BoundedRow row = confirmation != nullptr
                                    ? confirmation->firings[firing.source].at(listed[firing.source]++)
                                    : as_computed(firing.t, firing.row);
-        std::vector<std::string> cells{model.reaction(firing.source).name,
-                                       digits_in(row.t, model.shown_time)};
+        std::vector<std::string> cells{firing_name(model, firing), digits_in(row.t, model.shown_time)};
         for (const std::size_t i : columns)
             cells.push_back(digits_in(row.columns[i], model.columns[i].unit, 6));
         table.add_row(std::move(cells));
@@ -159,7 +172,7 @@ std::string firing_totals(const model::Model& model, std::span<const std::uint64
 }
 
 std::string penetration_line(const model::Model& model, double depth) {
-    const model::Unit& unit = model.states[model.contacts.front().bodies.front()].unit;
+    const model::Unit& unit = model.states[model.contacts.front().bodies.front().state].unit;
     return fmt::format("deepest penetration: {}\n", quantity(depth / unit.factor, unit.text, 3));
 }
 

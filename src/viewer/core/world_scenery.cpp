@@ -1,5 +1,4 @@
 // The part of World that serves the scene: trails, marks, and how much there is to show.
-#include "draw/group_sizes.hpp"
 #include "viewer/core/world.hpp"
 
 #include <algorithm>
@@ -9,22 +8,19 @@
 namespace stepwell::viewer {
 namespace {
 
-/// The body of the scene at which to mark a firing: of a contact's bodies, the one whose velocity changed
-/// most.
-std::size_t marked_body(const model::Model& model, const draw::Scene& scene, const engine::Firing& firing,
-                        std::span<const double> earlier_row) {
-    if (firing.source < model.events.size())
+/// The body of the scene at which to mark a firing: the one that was struck, or else the first.
+std::size_t marked_body(const model::Model& model, const draw::Scene& scene, const engine::Firing& firing) {
+    if (firing.impacts.empty())
         return 0;
-    const std::vector<std::size_t>& states = model.contacts[firing.source - model.events.size()].bodies;
-    const std::size_t struck = *std::ranges::max_element(states, {}, [&](std::size_t state) {
-        const std::size_t velocity = model.integrated[model.positions + model.states[state].first].column;
-        return draw::distance_in(model.groups[model.columns[velocity].group], firing.row, earlier_row);
-    });
-    const model::NodeId position = model.columns[model.integrated[model.states[struck].first].column].node;
-    const auto& bodies = scene.parts().bodies;
-    const auto found = std::ranges::find_if(
-        bodies, [&](const model::Scene::Ball& body) { return std::ranges::count(body.at, position) > 0; });
-    return found == bodies.end() ? 0 : static_cast<std::size_t>(found - bodies.begin());
+    const auto [state, element] = firing.impacts.front().body;
+    const model::NodeId position = model.columns[model.integrated[model.states[state].first].column].node;
+    std::size_t first = 0;
+    for (const model::Scene::Ball& part : scene.parts().bodies) {
+        if (element < part.domain.count() && std::ranges::count(part.at, position) > 0)
+            return first + element;
+        first += part.domain.count();
+    }
+    return 0;
 }
 
 void widen(draw::Bounds& bounds, const draw::Bounds& other) {
@@ -98,8 +94,8 @@ void World::take_firings(MethodRun& run, draw::RunPlots* plots) {
     for (engine::Firing& firing : run.simulation.take_firings()) {
         const draw::Pose pose = scene_->pose(firing.t, firing.row);
         run.trails.add(age_of(firing.t), pose);
-        run.trails.mark(age_of(firing.t),
-                        pose.bodies[marked_body(setup_->model(), *scene_, firing, run.now.row)].at);
+        if (!pose.bodies.empty())
+            run.trails.mark(age_of(firing.t), pose.bodies[marked_body(setup_->model(), *scene_, firing)].at);
         if (plots != nullptr) {
             plots->add_firing(static_cast<std::size_t>(&run - runs_.data()), firing.source, firing.t,
                               firing.row);
