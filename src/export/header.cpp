@@ -6,6 +6,8 @@
 #include "model/method/own_method.hpp"
 #include "model/wording.hpp"
 
+#include <stepwell/control/sparse/pattern.hpp>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -164,11 +166,13 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
                                     "use(run.time(), run.state()); }}\n",
                                     scope);
     const char* calls = stateless ? "step" : "integrate";
+    const char* solver = model.integrated.size() > detail::always_dense ? "sparse" : "implicit";
     const bool has_lines = model::update_of(*settings.method) != nullptr;
-    text += fmt::format("#pragma once\n\n{}#include <stepwell/{}.hpp>\n{}\n",
-                        has_lines ? "#include <stepwell/control/update_stepper.hpp>\n" : "",
-                        model.contacts.empty() ? calls : "contact",
-                        settings.method->implicit ? "#include <stepwell/implicit.hpp> // needs Eigen\n" : "");
+    text += fmt::format(
+        "#pragma once\n\n{}#include <stepwell/{}.hpp>\n{}\n",
+        has_lines ? "#include <stepwell/control/update_stepper.hpp>\n" : "",
+        model.contacts.empty() ? calls : "contact",
+        settings.method->implicit ? fmt::format("#include <stepwell/{}.hpp> // needs Eigen\n", solver) : "");
     const bool tables = model.graph.table_count() > 0;
     return text +
            fmt::format("{}#include <array>\n#include <cmath>\n{}{}#include <tuple>\n#include <utility>\n\n",

@@ -1,6 +1,7 @@
 #include "export/stepping.hpp"
 
 #include "export/own_method.hpp"
+#include "export/sparsity.hpp"
 #include "export/text.hpp"
 #include "model/method/own_method.hpp"
 
@@ -84,7 +85,8 @@ bool is_of_position(const model::Model& model, const Layout& layout) {
     return layout.second_order() && !layout.mixed() && !model.forces_read_velocity && model.contacts.empty();
 }
 
-std::string forces_function(const model::Model& model, const Layout& layout, const Equations& equations) {
+std::string forces_function(const model::Model& model, const engine::Settings& settings, const Layout& layout,
+                            const Equations& equations) {
     Reads reads;
     const auto list = [&](std::string_view type, const std::vector<Code>& calls) {
         std::vector<std::string_view> texts;
@@ -99,13 +101,16 @@ std::string forces_function(const model::Model& model, const Layout& layout, con
     if (layout.mixed())
         result = fmt::format("std::pair{{{}, {}}}", result, list("Others", equations.rates));
     const bool of_position = is_of_position(model, layout);
-    return fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"
-                       "    return [=](Real{}, {}) {{\n"
-                       "        {}const State s = join({});\n"
-                       "        return {};\n    }};\n}}\n\n",
-                       reads.time ? " t" : "", of_position ? "const Coordinates& x" : layout.declarations(),
-                       reads.state ? "" : "[[maybe_unused]] ", of_position ? "x, {}" : layout.variables(),
-                       result);
+    const std::string sparsity = sparsity_function(model, settings);
+    return sparsity + fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"
+                                  "    return {}[=](Real{}, {}) {{\n"
+                                  "        {}const State s = join({});\n"
+                                  "        return {};\n    }}{};\n}}\n\n",
+                                  sparsity.empty() ? "" : "stepwell::with_jacobian(", reads.time ? " t" : "",
+                                  of_position ? "const Coordinates& x" : layout.declarations(),
+                                  reads.state ? "" : "[[maybe_unused]] ",
+                                  of_position ? "x, {}" : layout.variables(), result,
+                                  sparsity.empty() ? "" : ", sparsity())");
 }
 
 std::string tick_function(const engine::Settings& settings, const Layout& layout) {
@@ -210,7 +215,7 @@ std::string write_stepping(Printer& printer, const engine::Settings& settings, c
             : "";
     return fmt::format("/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}{}}} // "
                        "namespace library\n\n{}",
-                       layout.conversions(), forces_function(printer.model(), layout, equations),
+                       layout.conversions(), forces_function(printer.model(), settings, layout, equations),
                        method_definition(printer, *settings.method, !is_of_position(printer.model(), layout)),
                        stateless ? "" : begin_function(printer, settings, layout, handlers),
                        stateless ? tick_function(settings, layout)

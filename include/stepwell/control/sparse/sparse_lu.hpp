@@ -8,6 +8,7 @@
 #include <stepwell/control/sparse/pattern.hpp>
 #include <stepwell/state/finite.hpp>
 
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <utility>
@@ -111,6 +112,7 @@ private:
         pivot_row_.assign(n, none);
         seen_by_.assign(n, none);
         work_.resize(n);
+        nests_.resize(n);
         reciprocals_.resize(n);
         for (Triangle* triangle : {&lower_, &upper_}) {
             triangle->columns.reserve(static_cast<std::size_t>(plan.entries / 2));
@@ -141,9 +143,12 @@ private:
         };
         for (const std::uint32_t j : plan.pattern.row(plan.order[k]))
             meet(place_[j]);
-        for (std::size_t p = lower_.starts[k]; p < lower_.columns.size(); ++p)
-            for (const std::uint32_t column : upper_.row(lower_.columns[p]))
+        for (std::size_t p = lower_.starts[k]; p < lower_.columns.size(); ++p) {
+            const std::uint32_t j = lower_.columns[p];
+            const std::span<const std::uint32_t> row = upper_.row(j);
+            for (const std::uint32_t column : j + 1 < k && nests_[j] ? row.first(1) : row)
                 meet(column);
+        }
         lower_.end_row();
     }
 
@@ -154,13 +159,33 @@ private:
         for (std::size_t p = pattern.starts[plan.order[k]]; p < pattern.starts[plan.order[k] + 1]; ++p)
             row[place_[pattern.columns[p]]] = -values[p];
         row[k] += shift;
-        for (std::size_t p = lower_.starts[k]; p < lower_.starts[k + 1]; ++p) {
+        for (std::size_t p = lower_.starts[k]; p < lower_.starts[k + 1];) {
             const std::uint32_t j = lower_.columns[p];
-            const Real multiple = lower_.values[p] = std::exchange(row[pivots_[j]], Real(0));
-            const Real* value = upper_.values.data() + upper_.starts[j];
-            for (const std::uint32_t column : upper_.row(j))
-                row[column] -= multiple * *value++;
+            const bool four = j + 3 < k && nests_[j] && nests_[j + 1] && nests_[j + 2];
+            p += four ? subtract_rows<4>(j, &lower_.values[p]) : subtract_rows<1>(j, &lower_.values[p]);
         }
+    }
+
+    /// Clears the pivots' columns of `Count` nested rows of U from `work_`, in one pass, and gives `Count`.
+    template <std::size_t Count>
+    std::size_t subtract_rows(std::size_t first, Real* multiples) {
+        Real* const row = work_.data();
+        std::array<Real, Count> multiple{};
+        std::array<const Real*, Count> values{};
+        for (std::size_t r = 0; r < Count; ++r) {
+            multiples[r] = multiple[r] = std::exchange(row[pivots_[first + r]], Real(0));
+            values[r] = upper_.values.data() + upper_.starts[first + r];
+            for (std::size_t later = r + 1; later < Count; ++later)
+                row[pivots_[first + later]] -= multiple[r] * *values[r]++;
+        }
+        const std::span<const std::uint32_t> shared = upper_.row(first + Count - 1);
+        for (std::size_t q = 0; q < shared.size(); ++q) {
+            Real left = row[shared[q]];
+            for (std::size_t r = 0; r < Count; ++r)
+                left -= multiple[r] * values[r][q];
+            row[shared[q]] = left;
+        }
+        return Count;
     }
 
     /// Among `candidates` and `other`: the diagonal if it will do, or else the first of the largest.
@@ -192,6 +217,12 @@ private:
             if (column != pivot)
                 upper_.columns.push_back(column);
         upper_.end_row();
+        if (k > 0) {
+            const std::span<const std::uint32_t> above = upper_.row(k - 1);
+            nests_[k - 1] =
+                !above.empty() && above.front() == pivot &&
+                std::equal(above.begin() + 1, above.end(), upper_.row(k).begin(), upper_.row(k).end());
+        }
     }
 
     // Rows and columns are numbered in the plan's order.
@@ -201,6 +232,7 @@ private:
     std::vector<std::uint32_t> pivots_;    ///< the column of each row whose pattern is known
     std::vector<std::uint32_t> pivot_row_; ///< the inverse of that
     std::vector<std::uint32_t> place_;     ///< the inverse of the plan's order
+    std::vector<bool> nests_; ///< a row of U is the next one's pivot, and then the next one's columns
     std::vector<std::uint32_t> seen_by_;
     std::vector<std::uint32_t> candidates_;
     std::vector<Real> work_;
