@@ -116,24 +116,20 @@ TEST(Stability, TheSatelliteEscapesFarBelowTheLinearLimit) {
 }
 
 /// 201 states. In `equation`, L, M and R stand for a state's left neighbour, itself and its right neighbour.
-std::string row_of(std::string_view key, std::string_view equation, bool ring = false) {
-    constexpr int count = 201;
-    std::string text = "[state.wall]\nstart = 0\n" + std::string(key) + " = 0\n";
-    for (int i = 0; i < count; ++i) {
-        const auto name = [&](int j) {
-            return ring || (j >= 0 && j < count) ? "u" + std::to_string((j + count) % count) : "wall";
-        };
-        text += "[state." + name(i) + "]\nstart = " + std::to_string(std::sin(i * i)) + "\n" +
-                std::string(key) + " = \"";
-        for (const char c : equation) {
-            const std::size_t which = std::string_view("LMR").find(c);
-            text += which != std::string_view::npos ? name(i - 1 + static_cast<int>(which))
-                    : c == '#'                      ? std::to_string(i)
-                                                    : std::string(1, c);
+std::string row_of(const std::string& key, std::string_view equation, const std::string& outside = "0") {
+    std::string text =
+        "[state.u]\nfor = 'i in 1..201'\nstart = 'sin(i^2)'\noutside = " + outside + "\n" + key + " = \"";
+    for (std::size_t k = 0; k < equation.size(); ++k) {
+        const std::size_t which = std::string_view("LMR").find(equation[k]);
+        if (which == std::string_view::npos) {
+            text += equation[k];
+        } else {
+            const bool primed = equation.substr(k + 1).starts_with('\'');
+            text += (primed ? "u'[i - 1 + " : "u[i - 1 + ") + std::to_string(which) + "]";
+            k += primed ? 1 : 0;
         }
-        text += "\"\n";
     }
-    return text;
+    return text + "\"\n";
 }
 
 /// The largest eigenvalue of -(L - 2 M + R).
@@ -156,7 +152,7 @@ TEST(LargeStability, Heat) {
 // mass.
 TEST(LargeStability, AStringOfUnequalMasses) {
     const Json methods =
-        limits(row_of("acceleration", "(L - 2*M + R) / (1 + 3 * mod(#, 2))"), "verlet,euler");
+        limits(row_of("acceleration", "(L - 2*M + R) / (1 + 3 * mod(i - 1, 2))"), "verlet,euler");
     const double squared = 1.25 + std::sqrt((1.25 * 1.25) - std::pow(std::sin(std::numbers::pi / 202), 2));
     expect_just_below(methods[0], 2 / std::sqrt(squared));
     EXPECT_EQ(methods[1]["max_step"].number(), 0);
@@ -173,13 +169,27 @@ TEST(LargeStability, ADampedString) {
     expect_just_below(methods[1], c / k);
 }
 
+// Springs to eight neighbours. When alternate rows move against each other, omega^2 = 4 k + 8 k / 2.
+TEST(LargeStability, Cloth) {
+    const std::string cloth = R"toml([state.r]
+for = "i in 1..8, j in 1..8"
+start = "[sin(i * j^2), cos(j * i^2)]"
+outside = "wrap"
+acceleration = """100 * sum(dot(r[i + a, j + b] - r[i, j], [a, b]) * [a, b] / (a^2 + b^2)
+    for a in -1..1, b in -1..1 if a != 0 or b != 0) - 3 * r'[i, j]"""
+)toml";
+    const Json method = limits(cloth, "semi-implicit-euler")[0];
+    expect_just_below(method, (std::sqrt(9.0 + (4 * 800)) - 3) / 800);
+    EXPECT_TRUE(method["confirmed"].boolean());
+}
+
 TEST(LargeStability, Flows) {
     // Courant's limit, though each cell alone would allow twice that.
     EXPECT_NEAR(limits(row_of("rate", "L - M"), "euler")[0]["max_step"].number(), 1, 0.01);
     // The longest waves need h < 2 D / c^2.
-    EXPECT_NEAR(
-        limits(row_of("rate", "(L - R) / 2 + 0.1 * (L - 2*M + R)", true), "euler")[0]["max_step"].number(),
-        0.2, 0.002);
+    EXPECT_NEAR(limits(row_of("rate", "(L - R) / 2 + 0.1 * (L - 2*M + R)", "'wrap'"), "euler")[0]["max_step"]
+                    .number(),
+                0.2, 0.002);
 }
 
 } // namespace

@@ -32,6 +32,11 @@ inline std::vector<BeyondLimit> beyond_limits() {
         return "run.duration = 1\n" + repeated("[state.x{0}]\nstart = 1\nrate = \"-x{0}\"\n", count);
     };
     const std::string table = "[table.f]\nx = { file = \"big.csv\", column = \"t\" }\ny.values = [0, 1]\n";
+    const std::string cube =
+        "run.duration = 1\n[state.u]\nfor = 'i in 1..40, j in 1..40, k in 1..40'\nstart = 1\n"
+        "outside = 'wrap'\nrate = 'u[i+1, j, k] + u[i, j+1, k] + u[i, j, k+1]'\n";
+    const std::string all_linked = "run.duration = 1\n[state.u]\nfor = 'i in 1..100000'\nstart = 1\n"
+                                   "rate = 'mean(u[j] for j in 1..100000)'\n";
     return {
         {"4 MiB", "", "run big.toml", "truncate -s 3G big.toml"},
         {"4 MiB", "", "run - < /dev/zero"},
@@ -48,6 +53,9 @@ inline std::vector<BeyondLimit> beyond_limits() {
          many(2001) + "[state.y]\nstart = 1\nacceleration = -1\n[[contact]]\nbody = 'y'\nplane = { point = "
                       "0, normal = 1 }\n",
          "run big.toml --method rodas5p"},
+        {"100 million numbers", cube, "run big.toml --method backward-euler --step 1"},
+        {"50 million", all_linked, "run big.toml --method rodas5p"},
+        {"50 million", all_linked, "stability big.toml"},
         {"64 million", one("-x") + "[[plot]]\nname = \"p\"\nsize = [100000, 100000]\n", "check big.toml"},
         {"--max-steps", one("-x"), "run big.toml --method rk4 --step 1e-12"},
     };

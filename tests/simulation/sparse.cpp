@@ -23,19 +23,10 @@ struct Plate {
                std::pow((width + 1) * std::sin(std::numbers::pi / (2 * (width + 1))), 2);
     }
     [[nodiscard]] std::string text() const {
-        const auto u = [&](int i, int j) {
-            return i < 0 || i == width || j < 0 || j == height ? "0" : fmt::format("u{}_{}", i, j);
-        };
-        std::string text;
-        for (int i = 0; i < width; ++i) {
-            for (int j = 0; j < height; ++j) {
-                const std::string across = fmt::format("({} - 2*{} + {})", u(i, j - 1), u(i, j), u(i, j + 1));
-                text += fmt::format("[state.{0}]\nstart = {1}\nrate = '{2} * ({3} - 2*{0} + {4} + {5})'\n",
-                                    u(i, j), shape(i, j), (width + 1) * (width + 1), u(i - 1, j), u(i + 1, j),
-                                    height > 1 ? across : "0");
-            }
-        }
-        return text;
+        return fmt::format("[state.u]\nfor = 'i in 1..{0}, j in 1..{1}'\noutside = 0\n"
+                           "start = 'sin(pi*i/({0} + 1)) * sin(pi*j/({1} + 1))'\n"
+                           "rate = '({0} + 1)^2 * (u[i-1, j] - 2*u[i, j] + u[i+1, j] + {2})'\n",
+                           width, height, height > 1 ? "u[i, j-1] - 2*u[i, j] + u[i, j+1]" : "0");
     }
     void expect_share_left(Simulation& run, double share, double within) const {
         const std::vector<double> state = run.state();
@@ -64,6 +55,20 @@ TEST(SparseSolves, TheAutomaticMethodTurnsToThemPromptly) {
     EXPECT_TRUE(run.switched_at());
     EXPECT_LT(run.steps(), 50);
     rod.expect_share_left(run, std::exp(-0.1 * rod.decay()), 1e-8);
+}
+
+// It is stiff, but explicit steps cover so short a run before a few factorisations could.
+TEST(SparseSolves, TheAutomaticMethodWeighsTheirCost) {
+    const std::string cube =
+        "[state.u]\nfor = 'i in 1..12, j in 1..12, k in 1..12'\noutside = 'wrap'\n"
+        "start = '2 + sin(i * j + k)'\nrate = 'u[i-1, j, k] + u[i+1, j, k] + u[i, j-1, k] + "
+        "u[i, j+1, k] + u[i, j, k-1] + u[i, j, k+1] - 6*u[i, j, k]'\n";
+    for (const auto& [duration, switches] : {std::pair{600.0, false}, {1e6, true}}) {
+        Simulation run = started(cube, {.duration = duration, .rtol = 1e-3});
+        while (run.steps() < 200 && !run.switched_at())
+            ASSERT_TRUE(run.step());
+        EXPECT_EQ(run.switched_at().has_value(), switches) << duration;
+    }
 }
 
 } // namespace

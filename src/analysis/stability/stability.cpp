@@ -4,6 +4,7 @@
 #include "analysis/stability/modes.hpp"
 #include "analysis/stability/step_map.hpp"
 #include "analysis/words.hpp"
+#include "engine/compiled_model.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +14,8 @@ namespace stepwell::analysis {
 
 namespace {
 
-constexpr std::size_t most_scalars_to_explain = 200'000;
+/// A failed run's explanation must not take much longer than the run.
+constexpr double most_terms_to_explain = 1e6;
 
 const std::string& state_name(const model::Model& model, std::size_t scalar) {
     const model::Group& group = model.groups[model.columns[model.integrated[scalar].column].group];
@@ -46,6 +48,11 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, const
 Stability stability_limits(const Problem& problem, const engine::Settings& span,
                            std::span<const MethodInfo* const> methods, const Pulse& pulse) {
     const model::Model& model = *problem.model;
+    if (const double terms = problem.compiled->jacobian_terms; terms > engine::most_jacobian_terms) {
+        throw model::InputError(fmt::format("stability needs this model's Jacobian, which has about {:.2g} "
+                                            "terms, beyond the limit of 50 million",
+                                            terms));
+    }
     const Linearisation path = linearise(problem, span, pulse);
     Stability result{.estimate = !path.exact};
     if (path.path_failed && !model.depends_on_step()) {
@@ -84,8 +91,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
 }
 
 std::optional<std::string> explain_blow_up(const Problem& problem, const engine::Settings& settings) {
-    const model::Model& model = *problem.model;
-    if (settings.error_controlled() || model.integrated.size() > most_scalars_to_explain ||
+    if (settings.error_controlled() || problem.compiled->jacobian_terms > most_terms_to_explain ||
         engine::refusal(*problem.compiled, settings, problem.overrides)) {
         return std::nullopt;
     }

@@ -55,6 +55,7 @@ struct Stability {
     std::vector<MethodStability> methods;
 };
 
+/// Throws `model::InputError` if the model's Jacobian is too large.
 Stability stability_limits(const Problem& problem, const engine::Settings& span,
                            std::span<const MethodInfo* const> methods, const Pulse& pulse = {});
 
