@@ -1,6 +1,6 @@
 // Row 17: a large stiff model from a file, against the peers that bench/heat/install provides.
 #include "command.hpp"
-#include "harness/harness.hpp"
+#include "harness/steps.hpp"
 
 #include <fmt/format.h>
 
@@ -23,8 +23,7 @@ Timing time_peer(const std::string& name, const std::string& command) {
     const auto run = [&](double tolerance) {
         const std::string path = scratch_file("peer.txt");
         std::pair<double, double> seconds_and_error;
-        if (std::system(
-                fmt::format("OPENBLAS_NUM_THREADS=1 {} {} > '{}'", command, tolerance, path).c_str()) != 0 ||
+        if (std::system(fmt::format("{} {} > '{}'", command, tolerance, path).c_str()) != 0 ||
             !(std::ifstream(path) >> seconds_and_error.first >> seconds_and_error.second)) {
             throw std::runtime_error(name + " failed");
         }
@@ -35,8 +34,8 @@ Timing time_peer(const std::string& name, const std::string& command) {
 }
 
 std::vector<std::string> heat_run(const std::string& method, double rtol) {
-    std::vector<std::string> words{
-        "run", scenario("heat"), "--rtol", fmt::format("{}", rtol), "--confirm=false", "--threads", "1"};
+    std::vector<std::string> words{"run", scenario("heat"), "--rtol", fmt::format("{}", rtol),
+                                   "--confirm=false"};
     if (!method.empty())
         words.insert(words.end(), {"--method", method});
     return words;
@@ -64,6 +63,7 @@ double heat_error(const std::string& method, double rtol) {
 void heat_from_a_file() {
     if (!std::filesystem::exists(peers_folder + "/cvode"))
         return; // scripts/bench says why
+    const Cores one(1);
     const Timing cvode = time_peer("CVODE", fmt::format("'{}/cvode'", peers_folder));
     const Timing lsoda =
         time_peer("SciPy's LSODA", fmt::format("'{}/environment/bin/python' '{}/bench/heat/lsoda.py'",

@@ -31,7 +31,7 @@ Agreement::Agreement(const model::Model& model, double start)
     : model_(&model), start_(start), time_(start), magnitude_(model.columns.size()),
       difference_(magnitude_.size()), floor_(magnitude_.size(), std::numeric_limits<double>::min()),
       last_(magnitude_.size(), unknown), last_change_(magnitude_.size()), recent_(magnitude_.size()),
-      groups_(model.groups.size(), {.agreed_until = start}) {}
+      groups_(model.groups.size(), {.agreed_until = start}), group_magnitude_(groups_.size()) {}
 
 void Agreement::note_floors(std::span<const double> floors) {
     for (std::size_t i = 0; i < floors.size(); ++i)
@@ -59,10 +59,11 @@ void Agreement::note(double t, Row main, Row check) {
     }
     for (std::size_t g = 0; g < groups_.size(); ++g) {
         const model::Group& group = model_->groups[g];
+        const double magnitude = group_magnitude_[g] = length(magnitude_, group);
         const double allowed =
-            std::max(visible_difference * length(magnitude_, group), floors_in_a_run * length(floor_, group));
+            std::max(visible_difference * magnitude, floors_in_a_run * length(floor_, group));
         // What symmetry holds at exactly zero has no size for a difference to be visible beside.
-        note_whether_apart(g, t, length(magnitude_, group) > 0 && distance(main, check, group) > allowed);
+        note_whether_apart(g, t, magnitude > 0 && distance(main, check, group) > allowed);
     }
     last_interval_ = std::abs(t - std::exchange(time_, t));
 }
@@ -108,7 +109,7 @@ bool Agreement::is_noise(std::size_t column, double size) const {
 }
 
 bool Agreement::is_negligible(std::size_t column, double size) const {
-    const double largest = length(magnitude_, model_->groups[model_->columns[column].group]);
+    const double largest = group_magnitude_[model_->columns[column].group];
     return is_noise(column, size) || largest == 0 || size <= 1e-3 * largest;
 }
 

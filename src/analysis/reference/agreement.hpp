@@ -81,6 +81,7 @@ private:
     std::vector<std::array<Recent, 2>> recent_; ///< two batches of rows; the older is dropped in turn
     std::size_t rows_ = 0;
     std::vector<History> groups_;
+    std::vector<double> group_magnitude_;
     const model::Group* parted_state_ = nullptr;
 };
 

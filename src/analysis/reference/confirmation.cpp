@@ -252,8 +252,12 @@ private:
             if (!end.is_bounded())
                 return unbounded;
             const double size = agreement_.size(i, end.value);
-            const bool on_an_edge =
-                size == std::abs(end.value) && right_digits(end.shown_in(model_.columns[i].unit), 10) < 6;
+            // Of many elements one is always on the edge between two roundings, and only their range is
+            // shown.
+            constexpr std::size_t most_shown_singly = 18;
+            const bool on_an_edge = model_.groups[model_.columns[i].group].width <= most_shown_singly &&
+                                    size == std::abs(end.value) &&
+                                    right_digits(end.shown_in(model_.columns[i].unit), 10) < 6;
             worst = std::max({worst, end.error / (5e-7 * size), on_an_edge ? 1.5 : 0});
         }
         return worst;

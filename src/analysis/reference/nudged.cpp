@@ -22,8 +22,9 @@ bool is_rounded(const model::Graph& graph, NodeId id) {
                                   : model::arity(node.op) != 0 && !graph.traits(id).whole;
 }
 
-/// Whether it is a weighted sum of a state's elements, given which earlier nodes are. Its rounding differs from
-/// cell to cell, so two runs show it. A nudge would be alike in all cells, and on a fine grid far greater.
+/// Whether it is a weighted sum of a state's elements, given which earlier nodes are. Its rounding differs
+/// from cell to cell, so two runs show it. A nudge would be alike in all cells, and on a fine grid far
+/// greater.
 bool is_stencil(const model::Graph& graph, const model::Node& node, const std::vector<bool>& stencils) {
     const auto [a, b, c] = node.args;
     switch (node.op) {
@@ -54,7 +55,8 @@ std::vector<NodeId> add_twins(model::Graph& graph, std::span<const NodeId> roots
         for (std::size_t i = 0; i < nudged; ++i) {
             const NodeId argument = node.args[i];
             node.args[i] = twins[argument];
-            if ((node.op == Op::add || node.op == Op::subtract) && !stencils[id] && is_rounded(graph, argument)) {
+            if ((node.op == Op::add || node.op == Op::subtract) && !stencils[id] &&
+                is_rounded(graph, argument)) {
                 std::optional<NodeId>& term = terms[argument];
                 if (!term) {
                     const double factor = 1 + (roundings.at(turn++ % roundings.size()) * epsilon);

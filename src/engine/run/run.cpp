@@ -222,7 +222,7 @@ private:
     bool changes_method() {
         if (driver_.running() || driver_.outcome().status != Status::stiff || settings_.method != nullptr)
             return false;
-        constexpr double usual_implicit_steps = 100;
+        constexpr double usual_implicit_steps = 40;
         const SolverPlan& plan = driver_.model().solver_plan();
         const double cost = plan.step_cost;
         const double patience = plan.obstacle ? detail::StiffnessCheck{}.patience
