@@ -4,6 +4,7 @@
 #include "model/load/load.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace stepwell::test {
 namespace {
@@ -178,6 +179,18 @@ TEST(Reference, ThereIsNoneForAModelThatDependsOnTheStep) {
     Reference reference = reference_of(model::load_example("damping-per-tick"), 1);
     EXPECT_EQ(reference.kind(), ReferenceKind::none);
     EXPECT_FALSE(reference.advance_to(0.5));
+}
+
+// Of so many cells, one is always about to round the other way; and a nudge to the stencil would be 1e-7.
+TEST(LargeStiffRun, IsConfirmedAtTheFirstTolerance) {
+    const std::string rod = "[state.u]\nfor = 'i in 1..9999'\nstart = 'sin(pi*i/1e4)'\noutside = 0\n"
+                            "rate = '(u[i-1] - 2*u[i] + u[i+1]) * 1e8'\n";
+    const Json run = answer("run", rod, "--duration 0.1");
+    EXPECT_EQ(run["rtol"].number(), 1e-8);
+    const double error = run["error"]["u[5000]"].number();
+    EXPECT_LT(error, 1e-8);
+    EXPECT_NEAR(run["final"]["u[5000]"].number(),
+                std::exp(-4e7 * std::pow(std::sin(std::numbers::pi / 2e4), 2)), error);
 }
 
 } // namespace
