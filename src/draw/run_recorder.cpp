@@ -32,7 +32,7 @@ std::vector<model::NodeId> plotted_nodes(std::span<const model::Plot> plots) {
 
 RunRecorder::RunRecorder(const model::Model& model, std::span<const model::Plot> plots, TimeSpan span,
                          std::span<const model::Override> overrides, std::size_t capacity)
-    : evaluate_(model, plotted_nodes(plots), model::parameter_values(model, overrides)) {
+    : model_(&model), evaluate_(model, plotted_nodes(plots), model::parameter_values(model, overrides)) {
     const std::vector<double> parameters = model::parameter_values(model, overrides);
     for (const model::Plot& plot : plots) {
         std::optional<double> after;
@@ -88,12 +88,15 @@ void RunRecorder::add_row(double t, std::span<const double> row, std::span<const
 }
 
 void RunRecorder::add_firing(std::size_t source, double t, std::span<const double> row) {
+    // Its impacts come at every step, and their marks would bury the curve.
+    const bool in_crowd =
+        source >= model_->events.size() && model_->contacts[source - model_->events.size()].in_bulk;
     const double* computed = evaluate_(t, row).data();
     for (Track& track : tracks_) {
         if (track.snapshots)
             continue;
         const Point point = point_of(track, t, row, computed);
-        if (track.kind != model::Plot::Kind::section)
+        if (track.kind != model::Plot::Kind::section && !in_crowd)
             track.marks.add(point);
         if (track.kind != model::Plot::Kind::error && source == track.event.value_or(source) &&
             t >= track.after.value_or(t)) {

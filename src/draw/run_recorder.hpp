@@ -51,6 +51,7 @@ public:
 private:
     static Point point_of(Track& track, double t, std::span<const double> row, const double*& computed);
 
+    const model::Model* model_;
     model::RowEvaluator evaluate_; ///< what the tracks can't read from the row
     std::vector<Track> tracks_;
     TimedRow latest_;

@@ -8,6 +8,8 @@
 namespace stepwell::viewer {
 namespace {
 
+constexpr std::size_t most_marked_bodies = 100; // among more, a mark would only be clutter
+
 /// The body of the scene at which to mark a firing: the one that was struck, or else the first.
 std::size_t marked_body(const model::Model& model, const draw::Scene& scene, const engine::Firing& firing) {
     if (firing.impacts.empty())
@@ -94,7 +96,7 @@ void World::take_firings(MethodRun& run, draw::RunPlots* plots) {
     for (engine::Firing& firing : run.simulation.take_firings()) {
         const draw::Pose pose = scene_->pose(firing.t, firing.row);
         run.trails.add(age_of(firing.t), pose);
-        if (!pose.bodies.empty())
+        if (!pose.bodies.empty() && pose.bodies.size() <= most_marked_bodies)
             run.trails.mark(age_of(firing.t), pose.bodies[marked_body(setup_->model(), *scene_, firing)].at);
         if (plots != nullptr) {
             plots->add_firing(static_cast<std::size_t>(&run - runs_.data()), firing.source, firing.t,
