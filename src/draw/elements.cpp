@@ -58,9 +58,9 @@ Field field_of(const model::Curve& curve, std::span<const double> values, std::s
                 .x = share_centres(indices[0], std::min(across, most_cells)),
                 .y = share_centres(indices[1], std::min(upward, most_cells))};
     field.cells.resize(field.x.size() * field.y.size());
-    std::vector<std::size_t> offsets; // of each row's cell, in the values of one column
+    std::vector<std::size_t> offsets(field.y.size()); // of each row's cell, in the values of one column
     for (std::size_t j = 0; j < field.y.size(); ++j)
-        offsets.push_back(model::spread_pick(j, field.y.size(), upward) * deep + deep / 2);
+        offsets[j] = model::spread_pick(j, field.y.size(), upward) * deep + deep / 2;
     for (std::size_t i = 0; i < field.x.size(); ++i) {
         const double* column = &values[model::spread_pick(i, field.x.size(), across) * upward * deep];
         for (std::size_t j = 0; j < offsets.size(); ++j)

@@ -164,6 +164,10 @@ struct RunPlots::Recording {
     std::vector<RecordedRun> runs{};
 
     [[nodiscard]] std::string time_label(double t) const;
+    [[nodiscard]] Color profile_color(const model::Plot& plot, const RecordedRun& run, std::size_t series,
+                                      double age) const;
+    [[nodiscard]] std::string profile_name(const model::Plot& plot, const RecordedRun& run, std::size_t curve,
+                                           double t, bool last) const;
     void add_profiles(Figure& figure, const model::Plot& plot, const RecordedRun& run,
                       std::size_t first_track) const;
     void add_field(Figure& figure, const model::Plot& plot, std::size_t track) const;
@@ -178,10 +182,26 @@ std::string RunPlots::Recording::time_label(double t) const {
 
 /// Alone, a run's colours tell the times apart. Among others it keeps its colour, and earlier times are
 /// paler.
+Color RunPlots::Recording::profile_color(const model::Plot& plot, const RecordedRun& run, std::size_t series,
+                                         double age) const {
+    if (!plot.colors.empty())
+        return color_of(plot.colors[series % plot.colors.size()]);
+    return runs.size() == 1 ? viridis(0.85 * age) : lightened(run.style.color, 0.7 * age);
+}
+
+std::string RunPlots::Recording::profile_name(const model::Plot& plot, const RecordedRun& run,
+                                              std::size_t curve, double t, bool last) const {
+    if (&run == &reference)
+        return last && curve == 0 ? run.label : "";
+    if (curve > 0 || (runs.size() > 1 && !last))
+        return last ? plot.curves[curve].label : "";
+    const std::string name = (runs.size() > 1 ? run.label + ", up to " : "") + time_label(t);
+    return last && plot.curves.size() > 1 ? name + ": " + plot.curves.front().label : name;
+}
+
 void RunPlots::Recording::add_profiles(Figure& figure, const model::Plot& plot, const RecordedRun& run,
                                        std::size_t first_track) const {
     const bool is_reference = &run == &reference;
-    const bool alone = runs.size() == 1 && !is_reference;
     for (std::size_t c = 0; c < plot.curves.size(); ++c) {
         std::vector<Snapshot> snapshots =
             run.recorder.tracks()[first_track + c].snapshots->all(run.recorder.latest());
@@ -194,18 +214,10 @@ void RunPlots::Recording::add_profiles(Figure& figure, const model::Plot& plot, 
                           .points = std::move(snapshots[k].points),
                           .reference = is_reference,
                           .quantity = c};
-            if (!is_reference) {
-                series.style = {alone ? viridis(0.85 * age) : lightened(run.style.color, 0.7 * age),
+            if (!is_reference)
+                series.style = {profile_color(plot, run, figure.series.size(), age),
                                 static_cast<Dash>((run.variant + c) % 4)};
-            }
-            if (!is_reference && !plot.colors.empty())
-                series.style.color = color_of(plot.colors[figure.series.size() % plot.colors.size()]);
-            if (alone && c == 0)
-                series.name = time_label(snapshots[k].t);
-            else if (last && c == 0)
-                series.name = run.label + (is_reference ? "" : ", up to " + time_label(snapshots[k].t));
-            if (last && plot.curves.size() > 1 && !is_reference)
-                series.name += (c == 0 ? ": " : "") + plot.curves[c].label;
+            series.name = profile_name(plot, run, c, snapshots[k].t, last);
             figure.series.push_back(std::move(series));
         }
     }

@@ -68,13 +68,14 @@ Image field_image(const Field& field, const Ranges& ranges, double width, double
     for (std::size_t i = 0; i < colors.size(); ++i)
         colors.at(i) = viridis(static_cast<double>(i) / 255);
     const std::vector<std::size_t> columns = cells_shown(field.x, ranges.x, width);
-    const std::vector<std::size_t> rows = cells_shown(field.y, ranges.y, height);
+    std::vector<std::size_t> rows = cells_shown(field.y, ranges.y, height);
     Image image{static_cast<int>(columns.size()), static_cast<int>(rows.size())};
     image.pixels.reserve(columns.size() * rows.size());
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+    std::ranges::reverse(rows);
+    for (const std::size_t row : rows) {
         for (const std::size_t column : columns) {
             const double cell =
-                *row == no_cell || column == no_cell ? NAN : field.cells[*row * field.x.size() + column];
+                row == no_cell || column == no_cell ? NAN : field.cells[row * field.x.size() + column];
             const double level =
                 std::clamp(255 * ((cell - range.low) / (range.high - range.low)), 0.0, 255.0);
             image.pixels.push_back(std::isfinite(cell) ? colors[static_cast<std::size_t>(level)] : no_color);

@@ -153,6 +153,7 @@ std::size_t first_scalar_to_show(const model::Model& model) {
 
 std::string text_of(const StepDiagram& diagram) {
     std::vector<std::string> parts;
+    parts.reserve(diagram.stages.size() + diagram.figure.series.size());
     for (const StageSlope& stage : diagram.stages)
         parts.push_back(fmt::format("k{}: {:g}", parts.size() + 1, stage.slope));
     for (const draw::Series& series : diagram.figure.series)
