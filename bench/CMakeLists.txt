@@ -66,8 +66,10 @@ endforeach()
 
 # Only scripts/bench installs Box2D.
 find_package(box2d QUIET)
-stepwell_add_benchmark(contacts bench_native stepwell::stepwell $<TARGET_NAME_IF_EXISTS:box2d::box2d>)
-target_compile_definitions(bench_contacts PRIVATE STEPWELL_BOX2D=$<TARGET_EXISTS:box2d::box2d>)
+foreach(name contacts rope)
+    stepwell_add_benchmark(${name} bench_native stepwell::stepwell $<TARGET_NAME_IF_EXISTS:box2d::box2d>)
+    target_compile_definitions(bench_${name} PRIVATE STEPWELL_BOX2D=$<TARGET_EXISTS:box2d::box2d>)
+endforeach()
 
 stepwell_add_benchmark(command stepwell_settings nlohmann_json::nlohmann_json)
 if(TARGET bench_command AND TARGET stepwell_command)

@@ -23,6 +23,7 @@ enum class Status : unsigned char {
     bad_trigger,
     too_many_contacts,
     crowded, ///< under error control, contacts have more impacts than can be located
+    constraint_failed,
 };
 
 template <std::floating_point Time>
@@ -68,6 +69,8 @@ struct [[nodiscard]] BasicOutcome {
                    "in "
                    "one step: use fewer, larger obstacles, or a shorter step";
         case Status::crowded: return "bodies are too crowded for each impact to be located: use a fixed step";
+        case Status::constraint_failed:
+            return "a constraint can't be met, or is singular: check it, or take a smaller step";
         }
         return "";
     }
