@@ -40,9 +40,9 @@ void spin(M /*method*/, F&& torque, Q& q, V& velocity, const std::type_identity_
         inner::split_step(*table, body, tick.t, tick.dt, tick.t + tick.dt, false);
     } else {
         std::array<double, 7> y{};
-        body.spin.write(y.data());
+        body.spin.write(y.data(), &y[4]);
         step(M{}, [&](double t, const std::array<double, 7>& at) { return body.rates(t, at); }, y, tick);
-        body.spin = inner::Spin::read(y.data());
+        body.spin = inner::Spin::read(y.data(), &y[4]);
     }
     inner::assign(q, inner::normalised(body.spin.q));
     velocity = as_vector<V>(body.spin.omega);

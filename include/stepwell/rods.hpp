@@ -53,7 +53,7 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
         System::put(y, place, detail::contact::converted<double>(detail::contact::to_triple(vector)));
     });
     System system{{linkage.rods, linkage.weights, linkage.manifold.mechanism().pattern.starts}, acceleration};
-    inner::Motion<double, System> motion(system, linkage.manifold, linkage.forces, y);
+    inner::Motion<System> motion(system, linkage.manifold, linkage.forces, y);
     linkage.forces.evaluations = 0;
     const double end = tick.t + tick.dt;
     if constexpr (std::same_as<M, Xpbd>) {

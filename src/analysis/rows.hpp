@@ -34,7 +34,9 @@ double vector_length(std::size_t first, std::size_t components, std::invocable<s
         return std::abs(component(first));
     const double x = component(first);
     const double y = component(first + 1);
-    const double z = components == 3 ? component(first + 2) : 0;
+    const double z = components == 2   ? 0
+                     : components == 3 ? component(first + 2)
+                                       : std::hypot(component(first + 2), component(first + 3));
     const double square = (x * x) + (y * y) + (z * z);
     return std::isnormal(square) || std::isnan(square) ? std::sqrt(square) : std::hypot(std::hypot(x, y), z);
 }
@@ -53,7 +55,10 @@ inline double length(Row row, Slice slice) {
     return length_over(slice, [&](std::size_t i) { return row[i]; });
 }
 
+/// Between two orientations it is an angle.
 inline double distance(Row a, Row b, Slice slice) {
+    if (slice.components == model::Shape::orientation)
+        return model::angle_between(a.subspan(slice.first, slice.width), b.subspan(slice.first, slice.width));
     return length_over(slice, [&](std::size_t i) { return a[i] - b[i]; });
 }
 

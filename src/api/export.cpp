@@ -6,8 +6,6 @@ namespace stepwell::api {
 
 ExportResult prepare_export(const Request& request, const Host& host) {
     Job job = resolve(request, Takes::first, host);
-    if (job.model->graph.has_loops())
-        throw InputError("export can't write a model with indexed states or sums over ranges");
     job.require_a_start({&job.settings, 1});
     for (const model::Peak& peak : job.model->peaks) {
         host.warn(fmt::format("`peak` isn't exported: the header's rows have no {0}.max or {0}.min",

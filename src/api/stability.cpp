@@ -6,6 +6,10 @@ namespace stepwell::api {
 
 StabilityResult stability(const Request& request, const Host& host) {
     const Job job = resolve(request, Takes::all, host);
+    if (job.model->is_constrained()) {
+        throw InputError(worded("stability can't linearise constraints, orientations or algebraic states; "
+                                "<command advise> finds a step by runs"));
+    }
     job.require_a_start(every_method({.start = job.settings.start}));
     const std::vector<const MethodInfo*> methods =
         job.methods.empty() ? model::all_methods(job.model->methods) : job.methods;

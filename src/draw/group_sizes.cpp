@@ -19,6 +19,9 @@ double length_of(const std::array<double, 3>& vector) {
 
 double distance_in(const model::Group& group, std::span<const double> row,
                    std::span<const double> reference) {
+    if (group.components == model::Shape::orientation && !reference.empty())
+        return model::angle_between(row.subspan(group.first, group.width),
+                                    reference.subspan(group.first, group.width));
     double worst = reference.empty() ? NAN : 0;
     for (std::size_t i = group.first; i < group.first + group.width && !std::isnan(worst);
          i += group.components) {

@@ -1,5 +1,6 @@
 #include "engine/compiled_model.hpp"
 
+#include "engine/constraint/programs.hpp"
 #include "engine/loops/plan.hpp"
 #include "engine/run/simulation.hpp"
 
@@ -64,7 +65,11 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     triggers = add_program(trigger_nodes);
     watched_triggers = watched_nodes == trigger_nodes ? triggers : add_program(watched_nodes);
     add_narrows(sampled, {}, trigger_nodes);
-    add_narrows(located, model::nodes_of(located.rate_nodes), trigger_nodes);
+    std::vector<NodeId> motion = model::nodes_of(located.rate_nodes);
+    motion.insert(motion.end(), model->constraint_rows.begin(), model->constraint_rows.end());
+    add_narrows(located, motion, trigger_nodes);
+    if (model->is_constrained())
+        constraints = std::make_shared<const ConstraintPrograms>(*model);
     Batch path_nodes;
     for (const model::Contact& contact : model->contacts) {
         reactions.push_back(make_reaction(contact));

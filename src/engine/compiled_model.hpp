@@ -57,6 +57,8 @@ struct ReactionPrograms {
     std::shared_ptr<const Program> times; ///< of `at`, or the interval of `every`; always run in double
 };
 
+class ConstraintPrograms;
+
 struct CompiledModel {
     explicit CompiledModel(std::shared_ptr<const model::Model> source);
 
@@ -80,6 +82,8 @@ struct CompiledModel {
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double
     double jacobian_terms = 0;               ///< of loops: about the size of the Jacobian, or more
+
+    std::shared_ptr<const ConstraintPrograms> constraints; ///< if the model `is_constrained`
 
     /// Made when first asked for, as only implicit methods and `stability` need it.
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;

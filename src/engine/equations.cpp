@@ -1,5 +1,6 @@
 #include "engine/equations.hpp"
 
+#include "engine/constraint/bound_equations.hpp"
 #include "engine/loops/table_miss.hpp"
 
 namespace stepwell::engine {
@@ -22,19 +23,28 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
     jogged_ = settings.jogged;
     if (!compiled.model->contacts.empty())
         contacts_ = Contacts<T>(compiled, parameters_, !settings.error_controlled());
+    if (const model::Model& model = *compiled.model; compiled.constraints) {
+        constraints_ = Constraints(
+            model, *compiled.constraints, parameters_,
+            model.has_algebraic ? Algebraic(model, compiled.jacobian(*dynamics_).entries, detail::epsilon<T>)
+                                : Algebraic());
+    }
     publish();
 }
 
 template <std::floating_point T>
 void Equations<T>::publish() {
+    if (constraints_)
+        constraints_.set_held(held_);
     evaluator_.set_discrete(held_, modes_, contacts_.touching());
     time_rounding_.expect_jump();
-    needs_care_ = dynamics_->locked || contacts_.holding() || stages_ != nullptr || loops_with_tables();
+    needs_care_ = dynamics_->locked || has_unseen_forces() || stages_ != nullptr || loops_with_tables();
     reads_velocity = needs_velocity(*compiled_->model) || contacts_.reading_velocity().has_value();
 }
 
 template <std::floating_point T>
-void Equations<T>::complete(double t, const State& y, State& out) {
+void Equations<T>::free_force(double t, const State& y, State& out) {
+    evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
     // A locked branch may be undefined past its switch, as sqrt(x) is in if(x > 0, sqrt(x), 0).
     if (dynamics_->locked && !detail::all_finite(kicked(out)))
         evaluator_.evaluate(compiled_->sampled.forces, t, y.data(), out.data() + positions_);
@@ -43,8 +53,13 @@ void Equations<T>::complete(double t, const State& y, State& out) {
         const std::vector<double> held(held_.begin(), held_.end());
         loop_miss_ = find_table_miss(*compiled_->model, {t, state, held, parameters_});
     }
+}
+
+template <std::floating_point T>
+void Equations<T>::careful_force(double t, const State& y, State& out) {
+    bound_force(t, y, out);
     if (contacts_.holding())
-        contacts_.constrain(t, y, velocity(out));
+        mutable_contacts().constrain(t, y, velocity(out));
     if (stages_ != nullptr) {
         Stage& stage = stages_->emplace_back();
         stage.t = t;
@@ -59,7 +74,7 @@ template <std::floating_point T>
 void Equations<T>::jog_state(double t, State& y) {
     if (compiled_->model->contacts.empty()) // a resting contact is still to the last bit
         jog_(y);
-    if (dynamics_->locked || compiled_->programs[dynamics_->rates]->reads_time ||
+    if (dynamics_->locked || compiled_->programs[dynamics_->rates]->reads_time || constraints_ ||
         !compiled_->reactions.empty()) {
         time_rounding_.note(t, y, [&](double at, State& out) { rates(at, y, out); });
     }
@@ -68,8 +83,10 @@ void Equations<T>::jog_state(double t, State& y) {
 template <std::floating_point T>
 void Equations<T>::live_rates(double t, const State& y, State& out) {
     evaluator_.evaluate(compiled_->sampled.rates, t, y.data(), out.data());
+    if (constraints_)
+        bound_force(t, y, out);
     if (contacts_.holding())
-        contacts_.constrain(t, y, velocity(out));
+        mutable_contacts().constrain(t, y, velocity(out));
 }
 
 template <std::floating_point T>
@@ -92,6 +109,8 @@ const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, con
 
 template <std::floating_point T>
 bool Equations<T>::time_derivative(double t, const State& y, State& out) {
+    if (constraints_)
+        return false;
     std::ranges::fill(out, T{0});
     if (!compiled_->programs[dynamics_->rates]->reads_time)
         return !(contacts_.holding() && contacts_.moving());
@@ -112,7 +131,13 @@ std::span<const T> Equations<T>::evaluate(ProgramId program, double t, const T* 
 
 template <std::floating_point T>
 void Equations<T>::free_accelerations(double t, std::span<const T> y, std::span<T> out) {
-    std::ranges::copy(evaluate(compiled_->sampled.forces, t, y.data()).first(positions_), out.begin());
+    if (constraints_) {
+        State rates(y.size());
+        bound_force(t, State(y.begin(), y.end()), rates);
+        std::ranges::copy(velocity(rates), out.begin());
+    } else {
+        std::ranges::copy(evaluate(compiled_->sampled.forces, t, y.data()).first(positions_), out.begin());
+    }
 }
 
 template <std::floating_point T>
@@ -130,6 +155,7 @@ bool Equations<T>::choose_modes(double t, const State& y) {
 
 template <std::floating_point T>
 void Equations<T>::row(double t, const State& y, std::vector<double>& out) {
+    find_multipliers(t, y);
     if constexpr (std::same_as<T, double>) {
         out.resize(compiled_->model->columns.size());
         evaluator_.evaluate(compiled_->row, t, y.data(), out.data());

@@ -1,6 +1,7 @@
 // One member's equations, as the system that the library's kernels step.
 #pragma once
 
+#include "engine/constraint/split_stepper.hpp"
 #include "engine/evaluator.hpp"
 #include "engine/native/step.hpp"
 #include "engine/run/contacts.hpp"
@@ -16,7 +17,8 @@
 
 namespace stepwell::engine {
 
-/// The state is [positions | velocities | first-order]. Held values, modes and contacts live here.
+/// The state is [positions | velocities | first-order]. Held values, modes, constraints and contacts live
+/// here.
 template <std::floating_point T>
 class Equations : public FlatSums<T> {
 public:
@@ -36,9 +38,10 @@ public:
         force(t, y, out);
     }
     void force(double t, const State& y, State& out) {
-        evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
         if (needs_care_)
-            complete(t, y, out);
+            careful_force(t, y, out);
+        else
+            evaluator_.evaluate(dynamics_->forces, t, y.data(), out.data() + positions_);
     }
 
     static constexpr bool compiles_steps = true;
@@ -47,7 +50,7 @@ public:
     template <class From, class To>
     bool compiled_step(const detail::RunTimeWeights<T>& weights, const detail::Stride<double, T>& tick,
                        const From& from, To& to, auto& slots, const T* factors = nullptr) {
-        return !contacts_.holding() && stages_ == nullptr &&
+        return !has_unseen_forces() && stages_ == nullptr &&
                steps_.step(given(weights, &tick.h, factors), tick, from, to, slots) && *steps_.checked() == 0;
     }
     /// The same for steps of the grid, as far as they are good. `pass_on` readies the slots for each.
@@ -55,7 +58,7 @@ public:
     std::uint64_t compiled_steps(const detail::RunTimeWeights<T>& weights, const detail::Grid<double>& grid,
                                  std::uint64_t first, std::uint64_t count, Point& now, Point& next,
                                  auto& slots, const auto& pass_on, const T* factors = nullptr) {
-        if (!compiled_->model->contacts.empty() || !compiled_->model->peaks.empty())
+        if (constraints_ || !compiled_->model->contacts.empty() || !compiled_->model->peaks.empty())
             return 0;
         const T h = grid.stride<T>(first).h;
         return steps_.march(given(weights, &h, factors), grid, first, count, now, next, slots, pass_on);
@@ -72,9 +75,13 @@ public:
                                     {tolerance.atol.data(), &tolerance.rtol, &squares[0], &squares[1]});
     }
 
-    /// False while a contact holds: its forces aren't in the graph.
+    /// Those of constraints and lasting contacts aren't in the graph.
+    [[nodiscard]] bool has_unseen_forces() const { return constraints_ || contacts_.holding(); }
+
     template <class Matrix>
     bool jacobian(double t, const State& y, Matrix& matrix) {
+        if (has_unseen_forces())
+            return false;
         matrix.setZero();
         [[maybe_unused]] const std::uint32_t* place = solver_plan().places.data();
         each_partial(
@@ -84,7 +91,7 @@ public:
                 else if (column < y.size())
                     matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) += value;
             });
-        return !contacts_.holding();
+        return true;
     }
     [[nodiscard]] const SolverPlan& solver_plan() const { return compiled_->solver_plan(*dynamics_); }
     [[nodiscard]] const auto& sparse_plan() const { return solver_plan().sparse; }
@@ -118,6 +125,14 @@ public:
 
     [[nodiscard]] double time_rounding() const { return time_rounding_.share(); }
 
+    [[nodiscard]] const Constraints& constraints() const { return constraints_; }
+    void begin_on_constraints(double t, const State& y) { constraints_.begin_step(t, {y.begin(), y.end()}); }
+    /// Onto the constraints. If that fails, `y` is NaN.
+    bool project(double t, State& y);
+    /// The same at the end of a step, whose violation is noted.
+    bool end_on_constraints(double t, State& y);
+    SplitStepper::System split_system();
+
     /// The rates with no switch locked, and with the forces of the contacts that now hold.
     void live_rates(double t, const State& y, State& out);
     void row(double t, const State& y, std::vector<double>& out);
@@ -145,6 +160,10 @@ protected:
     void free_accelerations(double t, std::span<const T> y, std::span<T> out);
     /// Sets each mode to what the state asks for. True if any changed.
     bool choose_modes(double t, const State& y);
+    /// `Constraints::adopt`, with the modes that the algebraic states then ask for.
+    std::optional<std::string> adopt_state(double t, State& y, Constraints::Origin origin);
+    /// Gives the multipliers of named constraints to the programs.
+    void find_multipliers(double t, const State& y);
     /// Hands held values, modes and contact flags to the programs.
     void publish();
 
@@ -154,7 +173,10 @@ protected:
     [[nodiscard]] T mode(std::size_t i) const { return modes_[2 * i]; }
     T& band(std::size_t i) { return modes_[(2 * i) + 1]; }
     std::vector<T>& held() { return held_; }
-    Contacts<T>& mutable_contacts() { return contacts_; }
+    Contacts<T>& mutable_contacts() {
+        contacts_.tie_to(constraints_);
+        return contacts_;
+    }
 
 private:
     typename native::Steps<T>::Given given(const detail::RunTimeWeights<T>& weights, const T* h,
@@ -165,7 +187,12 @@ private:
     [[nodiscard]] bool loops_with_tables() const {
         return compiled_->graph.has_loops() && compiled_->graph.table_count() != 0;
     }
-    void complete(double t, const State& y, State& out);
+    void careful_force(double t, const State& y, State& out);
+    /// Those of the graph alone.
+    void free_force(double t, const State& y, State& out);
+    /// With those of the constraints, but not of contacts.
+    void bound_force(double t, const State& y, State& out);
+    FreeEquations free_equations();
     const std::vector<model::Partial>& evaluate_partials(double t, const State& y);
 
     const CompiledModel* compiled_;
@@ -181,6 +208,7 @@ private:
     std::vector<T> modes_;
     std::vector<T> values_;
     std::vector<T> partials_;
+    Constraints constraints_;
     Contacts<T> contacts_;
     std::optional<TableMiss> loop_miss_;
     bool jogged_ = false;

@@ -25,11 +25,12 @@ SolverPlan make_solver_plan(const CompiledModel& compiled, const Dynamics& dynam
     if (n <= detail::always_dense)
         return {};
     const auto size = static_cast<double>(n);
-    if (!compiled.model->contacts.empty()) {
+    if (!compiled.model->contacts.empty() || compiled.constraints) {
         if (n > most_implicit_scalars_with_contacts) {
-            return {.obstacle = fmt::format("with contacts it takes at most 2,000 scalar state variables, "
-                                            "and this model has {}",
-                                            n)};
+            return {.obstacle = fmt::format(
+                        "with contacts or constraints it takes at most 2,000 scalar state variables, "
+                        "and this model has {}",
+                        n)};
         }
         return {.step_cost = step_cost(size, 0, size * size / 4, size * size * size / 12)};
     }

@@ -10,7 +10,8 @@
 
 namespace stepwell::engine {
 
-/// The forces of contacts aren't in the graph, so they have no pattern, and their Jacobian is dense.
+/// The forces of contacts and constraints aren't in the graph, so they have no pattern, and their Jacobian is
+/// dense.
 inline constexpr std::size_t most_implicit_scalars_with_contacts = 2000;
 
 struct SolverPlan {

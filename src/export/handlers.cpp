@@ -54,6 +54,16 @@ private:
                              : "";
     }
 
+    std::string target(const model::Assignment& assignment) {
+        const model::Scalar scalar = (assignment.held ? model_->held : model_->integrated)[assignment.first];
+        model::Graph graph;
+        const model::NodeId first =
+            graph.input(assignment.held ? model::Op::held : model::Op::state, assignment.first);
+        const std::string text = graph_code(*printer_, graph, {&first, 1}).results.front();
+        const bool whole_vector = scalar.strip.components > 1 && assignment.value.nodes.size() > 1;
+        return whole_vector ? text.substr(0, text.rfind('.')) : text;
+    }
+
     std::string action(const model::Reaction& reaction) {
         const std::string common =
             fmt::format("{}, listener, stepwell::Next::{}", string_literal(reaction.name),
@@ -65,8 +75,7 @@ private:
         for (const model::Assignment& assignment : reaction.set) {
             const Code assigned = printer_->code(assignment.value);
             reads |= assigned.reads;
-            lines += fmt::format("                {} = {};\n", printer_->code(assignment.target).text,
-                                 assigned.text);
+            lines += fmt::format("                {} = {};\n", target(assignment), assigned.text);
         }
         return fmt::format("changing({}, {} {{\n{}            }})", common, lambda_head(reads, "State&"),
                            lines);
@@ -130,6 +139,32 @@ private:
         return name;
     }
 
+    /// An array of bodies, any of which may be elements.
+    std::string elements(std::span<const model::Bodies> list) {
+        const std::string pick =
+            fmt::format("Element<{}>", printer_->type({model_->states[list.front().state].width}));
+        std::string lines;
+        std::size_t total = 0;
+        for (const auto& [index, first, count] : list) {
+            const model::State& state = model_->states[index];
+            const bool plain = state.domain.axes.empty();
+            const auto option = [&](const std::optional<model::Expression>& given, const char* absent) {
+                return given ? printer_->code(*given, {}, state.domain).text + (plain ? "" : "[k]") : absent;
+            };
+            const std::string member = "&Coordinates::" + printer_->names().member(state.name);
+            lines += fmt::format(
+                "            for (std::size_t k = {}; k < {}; ++k) {{\n"
+                "                *each++ = stepwell::body({}{{{}, k}}, {{{}, {}}});\n            }}\n",
+                first, first + count, pick, plain ? member + ", nullptr" : "nullptr, " + member,
+                option(state.radius, "0"), option(state.mass, "1"));
+            total += count;
+        }
+        return fmt::format(
+            "[&] {{\n            std::array<decltype(stepwell::body({}{{}})), {}> values{{}};\n"
+            "            auto* each = values.data();\n{}            return values;\n        }}()",
+            pick, total, lines);
+    }
+
     std::string material(const model::Contact& contact) {
         return fmt::format("{{.restitution = {}{}{}}}", value(contact.restitution),
                            contact.friction ? ", .friction = " + value(*contact.friction) : "",
@@ -149,7 +184,7 @@ private:
 
     void add_contact(std::size_t index, const std::string& reaction, const std::string& condition) {
         const model::Contact& contact = model_->contacts[index];
-        const auto& flag = printer_->flag(index);
+        const auto& flag = printer_->flag(contact.section);
         const std::string ending =
             condition + (flag ? ".touching(&Coordinates::" + *flag + ")" : "") +
             (contact.path.empty() ? "" : "\n            .along(" + path_function(*printer_, contact) + ")");
@@ -157,6 +192,17 @@ private:
             result_.entries.push_back(fmt::format("stepwell::contact({},\n            {},\n            {}){}",
                                                   name, against, reaction, ending));
         };
+        if (flag && contact.name.ends_with(']'))
+            throw model::InputError(
+                fmt::format("{} can't be exported, as it has a `for` and `touching` reads it", contact.name));
+        if (contact.indexed) {
+            const bool has_other = contact.obstacle == model::Contact::Obstacle::body && !contact.among;
+            add(elements(contact.bodies), has_other
+                                              ? elements({&contact.other, 1}) + "[0], " + material(contact)
+                                          : contact.among ? material(contact)
+                                                          : obstacle(contact));
+            return;
+        }
         std::vector<std::string> names;
         names.reserve(contact.bodies.size());
         for (const model::Bodies& moving : contact.bodies)

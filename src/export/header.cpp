@@ -1,9 +1,11 @@
 #include "export/header.hpp"
 
+#include "export/row.hpp"
 #include "export/stepping.hpp"
 #include "export/switches.hpp"
 #include "export/text.hpp"
 #include "model/method/own_method.hpp"
+#include "model/method/xpbd.hpp"
 #include "model/wording.hpp"
 
 #include <stepwell/control/sparse/pattern.hpp>
@@ -17,13 +19,21 @@ namespace stepwell::exporter {
 namespace {
 
 void check_exportable(const model::Model& model, const engine::Settings& settings) {
+    if (model.is_constrained() || model::xpbd_iterations(*settings.method) != 0) {
+        throw model::InputError(
+            "export can't write constraints, xpbd, orientations or algebraic states: in C++, give rods to "
+            "stepwell::advance and a rigid body to stepwell::spin");
+    }
     if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
     for (const model::Contact& contact : model.contacts) {
-        if (contact.name.ends_with(']') || contact.indexed) {
-            throw model::InputError(fmt::format("{} can't be exported, as it has a `for` or an indexed body: "
-                                                "in C++, give the balls to stepwell::advance",
-                                                contact.name));
+        const bool with_many = contact.obstacle == model::Contact::Obstacle::body && !contact.among &&
+                               contact.indexed && contact.body_count() + contact.other.count > 2;
+        if (contact.body_count() > model::Contact::most_paired || with_many) {
+            throw model::InputError(
+                fmt::format("{} can't be exported, as it has over 200 bodies, or several and a `with`: "
+                            "in C++, give the balls to stepwell::advance",
+                            contact.name));
         }
     }
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
@@ -54,16 +64,19 @@ std::string parameters_struct(Printer& printer, std::span<const model::Override>
     std::ranges::sort(ordered, {}, &model::Parameter::first);
     std::string members;
     for (const model::Parameter* parameter : ordered) {
-        const bool overridden = std::ranges::any_of(overrides, [&](const model::Override& entry) {
-            return entry.parameter >= parameter->first &&
-                   entry.parameter < parameter->first + parameter->width;
-        });
+        const bool fixed = std::ranges::any_of(
+            std::span(model.parameter_scalars).subspan(parameter->first, parameter->width),
+            &model::ParameterScalar::fixed);
+        const bool overridden = fixed || std::ranges::any_of(overrides, [&](const model::Override& entry) {
+                                    return entry.parameter >= parameter->first &&
+                                           entry.parameter < parameter->first + parameter->width;
+                                });
         const std::string value =
             overridden ? printer.numbers(std::span{values}.subspan(parameter->first, parameter->width))
                        : printer.code(parameter->value, {.in_parameters = true}).text;
-        members += fmt::format("    {} {} = {};{}\n", printer.type({parameter->width}),
-                               printer.names().member(parameter->name), value,
-                               parameter_comment(*parameter, overridden));
+        members += fmt::format("    {}{} {} = {};{}\n", fixed ? "static constexpr " : "",
+                               printer.type({parameter->width}), printer.names().member(parameter->name),
+                               value, parameter_comment(*parameter, overridden));
     }
     const bool derived = std::ranges::any_of(model.parameters, &model::Parameter::derived);
     return fmt::format("{}{}struct Parameters {{\n{}}};\n\n",
@@ -77,19 +90,13 @@ std::string parameters_struct(Printer& printer, std::span<const model::Override>
 
 std::string table_constants(Printer& printer) {
     constexpr std::array outside{"error", "hold", "zero"};
-    const auto list = [](const std::vector<double>& values) {
-        std::vector<std::string> texts(values.size());
-        std::ranges::transform(values, texts.begin(),
-                               [](double value) { return number_literal(value, false); });
-        return fmt::format("{{{}}}", fmt::join(texts, ", "));
-    };
     std::string text;
     for (std::size_t index = 0; index < printer.model().graph.table_count(); ++index) {
         printer.helpers().tables = true;
         const model::LookupTable& table = printer.model().graph.table(index);
         text += fmt::format(
             "inline constexpr math::LookupTable<{}> {}{{\n    {},\n    {},\n    math::Outside::{}}};\n\n",
-            table.x.size(), printer.names().free(table.name), list(table.x), list(table.y),
+            table.x.size(), printer.names().free(table.name), number_list(table.x), number_list(table.y),
             outside.at(static_cast<std::size_t>(table.outside)));
     }
     return text;
@@ -107,40 +114,10 @@ Equations define_equations(Printer& printer) {
         const model::Dimension per = power(model.time_unit.dimension, {second ? -2 : -1, 1});
         (second ? equations.accelerations : equations.rates)
             .push_back(printer.define(printer.names().derived(state.name, second ? "acceleration" : "rate"),
-                                      *state.equation, model::si_unit(state.unit.dimension * per).text));
+                                      *state.equation, model::si_unit(state.unit.dimension * per).text,
+                                      state.domain));
     }
     return equations;
-}
-
-std::string row_function(Printer& printer) {
-    const model::Model& model = printer.model();
-    std::vector<std::string> names;
-    std::vector<std::string> values;
-    Reads reads;
-    for (const model::Group& group : model.groups) {
-        if (group.peak)
-            continue;
-        Code whole;
-        if (group.kind == model::Group::Kind::output) {
-            whole = printer.definition(group.owner);
-        } else {
-            const std::string& state = model.states[group.owner].name;
-            whole.text =
-                "s." + (group.kind == model::Group::Kind::state ? printer.names().member(state)
-                                                                : printer.names().derived(state, "velocity"));
-        }
-        reads |= whole.reads;
-        for (std::size_t axis = 0; axis < group.width; ++axis) {
-            names.push_back(string_literal(model.columns[group.first + axis].name()));
-            values.push_back(group.width == 1 ? whole.text : fmt::format("{}.{}", whole.text, "xyz"[axis]));
-        }
-    }
-    return fmt::format("/// The command's CSV columns, but in SI units.\n"
-                       "inline constexpr std::array<const char*, {0}> columns{{{1}}};\n\n"
-                       "inline std::array<Real, {0}> row(const Parameters&{2}, Real{3}, const State& s) {{\n"
-                       "    return {{{4}}};\n}}\n\n",
-                       names.size(), fmt::join(names, ", "), reads.parameters ? " p" : "",
-                       reads.time ? " t" : "", fmt::join(values, ", "));
 }
 
 std::string time_constants(const model::Model& model, const engine::Settings& settings) {
@@ -175,9 +152,10 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
         settings.method->implicit ? fmt::format("#include <stepwell/{}.hpp> // needs Eigen\n", solver) : "");
     const bool tables = model.graph.table_count() > 0;
     return text +
-           fmt::format("{}#include <array>\n#include <cmath>\n{}{}#include <tuple>\n#include <utility>\n\n",
+           fmt::format("{}#include <array>\n#include <cmath>\n{}{}#include <tuple>\n#include <utility>\n{}\n",
                        tables ? "#include <algorithm>\n" : "", tables ? "#include <limits>\n" : "",
-                       stateless ? "" : "#include <memory>\n");
+                       stateless ? "" : "#include <memory>\n",
+                       model.graph.has_loops() ? "#include <string>\n#include <vector>\n" : "");
 }
 
 } // namespace

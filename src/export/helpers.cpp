@@ -1,5 +1,8 @@
 #include "export/helpers.hpp"
 
+#include "export/text.hpp"
+#include "model/error.hpp"
+
 #include <fmt/format.h>
 
 namespace stepwell::exporter {
@@ -79,6 +82,13 @@ std::string Helpers::definitions() const {
     for (const std::string_view function : functions)
         math += fmt::format("inline {}\n", function);
     math += tables ? table_type : "";
+    std::size_t numbers = 0;
+    for (std::size_t i = 0; i < data.size(); ++i) {
+        if ((numbers += data[i]->size()) > 1'000'000)
+            throw model::InputError(
+                "its data, random starts and filters have over 1,000,000 numbers, too many for a header");
+        math += fmt::format("inline constexpr double data_{}[]{};\n", i + 1, number_list(*data[i]));
+    }
     return fmt::format("{}{}{}", widths.contains(2) ? vec2_type : "", widths.contains(3) ? vec3_type : "",
                        math.empty() ? "" : "namespace math {\n" + math + "} // namespace math\n\n");
 }

@@ -13,8 +13,8 @@ Layout::Layout(Printer& printer) {
     const model::Model& model = printer.model();
     second_order_ = model.positions > 0;
     first_order_ = model.first_order_count() > 0;
-    const auto start = [&](const model::Expression& expression) {
-        const Code code = printer.code(expression);
+    const auto start = [&](const model::Expression& expression, const model::Domain& domain) {
+        const Code code = printer.code(expression, {}, domain);
         start_reads_ |= code.reads;
         return code.text;
     };
@@ -24,13 +24,14 @@ Layout::Layout(Printer& printer) {
     for (const model::State& state : model.states) {
         const std::string& name = printer.names().member(state.name);
         Member member{Role::first_order,
-                      printer.type({state.width}),
+                      printer.type({state.width}, state.domain),
                       name,
                       name,
                       model::si_unit(state.unit.dimension).text,
-                      start(state.start),
+                      start(state.start, state.domain),
                       state.first,
-                      state.width};
+                      state.width,
+                      state.domain.axes.empty() ? 0 : state.domain.count()};
         if (state.kind == model::State::Kind::held) {
             member.role = Role::carried;
             member.comment += member.comment.empty() ? "held" : ", held";
@@ -41,7 +42,7 @@ Layout::Layout(Printer& printer) {
             member.name = printer.names().derived(state.name, "velocity");
             member.first += model.positions;
             member.comment = unit(member.first);
-            member.start = state.velocity ? start(*state.velocity) : "";
+            member.start = state.velocity ? start(*state.velocity, state.domain) : "";
         }
         members_.push_back(member);
     }
@@ -74,7 +75,8 @@ std::string Layout::variable_of(const Member& member) const {
 std::string Layout::state_struct() const {
     std::string text = "struct State {\n";
     for (const Member& member : members_) {
-        text += fmt::format("    {} {}{{}};{}\n", member.type, member.name,
+        text += fmt::format("    {} {}{};{}\n", member.type, member.name,
+                            member.count == 0 ? "{}" : fmt::format(" = {}({})", member.type, member.count),
                             member.comment.empty() ? "" : " // " + comment_text(member.comment));
     }
     return text + "};\n\n";

@@ -21,6 +21,7 @@ struct Member {
     std::string start;
     std::size_t first = 0; ///< its first integrated scalar
     std::size_t width = 1;
+    std::size_t count = 0; ///< its elements, if it is a std::vector
 };
 
 class Layout {

@@ -1,5 +1,6 @@
 #include "export/printer.hpp"
 
+#include "export/graph_code.hpp"
 #include "export/text.hpp"
 
 #include <fmt/format.h>
@@ -31,6 +32,15 @@ bool reads_argument(const Syntax& syntax, std::size_t index) {
                                [&](const Syntax& child) { return reads_argument(child, index); });
 }
 
+model::Shape shape_of(const model::Expression& expression) {
+    return {expression.nodes.size(), expression.syntax.shape.condition};
+}
+
+Code returning(Code code) {
+    code.text = "    return " + code.text + ";\n";
+    return code;
+}
+
 } // namespace
 
 std::string lambda_head(Reads reads, std::string_view state_type) {
@@ -42,7 +52,9 @@ Printer::Printer(const model::Model& model, bool single)
     : model_(&model), single_(single), names_(model), definitions_(model.definitions.size()),
       user_functions_(model.functions.size()), flags_(model.contacts.size()) {}
 
-std::string Printer::type(model::Shape shape) {
+std::string Printer::type(model::Shape shape, const model::Domain& domain) {
+    if (!domain.axes.empty())
+        return "std::vector<" + type(shape) + ">";
     if (shape.width == 1)
         return shape.condition ? "bool" : "Real";
     helpers_.widths.insert(shape.width);
@@ -66,7 +78,21 @@ Code Printer::helper(std::string_view definition, std::span<const Code> argument
     return applied(fmt::format("math::{}", head.substr(head.rfind(' ') + 1)), arguments);
 }
 
-Code Printer::code(const model::Expression& expression, Scope scope) {
+bool Printer::has_loops(const Syntax& syntax) const {
+    return syntax.kind == Syntax::Kind::element || syntax.kind == Syntax::Kind::reduction ||
+           syntax.symbol.kind == Symbol::Kind::index ||
+           (syntax.kind == Syntax::Kind::velocity && !syntax.children.empty()) ||
+           (syntax.symbol.kind == Symbol::Kind::function &&
+            has_loops(model_->functions[syntax.symbol.index].body)) ||
+           std::ranges::any_of(syntax.children, [&](const Syntax& child) { return has_loops(child); });
+}
+
+Code Printer::code(const model::Expression& expression, Scope scope, const model::Domain& domain) {
+    if (!domain.axes.empty() || has_loops(expression.syntax)) {
+        const auto [body, reads] =
+            loop_body(*this, {expression.nodes, domain.axes}, type(shape_of(expression)), scope);
+        return {"[&] {\n" + body + "    }()", Binding::primary, reads};
+    }
     if (expression.nodes.size() > expression.syntax.shape.width)
         return {type({expression.nodes.size()}) + "{}"}; // a 0 that stands for a vector
     return code(expression.syntax, scope);
@@ -195,7 +221,7 @@ Code Printer::invoke(const Signature& signature, std::span<const Code> arguments
     return applied(signature.name, all);
 }
 
-Printer::Signature Printer::write(const std::string& name, const Code& body, model::Shape shape,
+Printer::Signature Printer::write(const std::string& name, const Code& body, const std::string& result,
                                   const std::string& comment, std::vector<std::string> arguments) {
     for (const auto& [read, declaration] :
          {std::pair{body.reads.state, "const State& s"}, std::pair{body.reads.time, "Real t"},
@@ -203,22 +229,32 @@ Printer::Signature Printer::write(const std::string& name, const Code& body, mod
         if (read)
             arguments.insert(arguments.begin(), declaration);
     }
-    const std::string head = fmt::format("inline {} {}({})", type(shape), name, fmt::join(arguments, ", "));
+    const std::string head = fmt::format("inline {} {}({})", result, name, fmt::join(arguments, ", "));
     prototypes_ += head + ";\n";
-    functions_ += fmt::format("{}{} {{\n    return {};\n}}\n\n",
+    functions_ += fmt::format("{}{} {{\n{}}}\n\n",
                               comment.empty() ? "" : "/// " + comment_text(comment) + "\n", head, body.text);
     return {name, body.reads};
 }
 
-Code Printer::define(const std::string& name, const model::Expression& expression, const std::string& unit) {
-    return invoke(write(name, code(expression), {expression.nodes.size()}, unit, {}), {}, {});
+Printer::Signature Printer::write(const std::string& name, const model::Expression& expression,
+                                  const std::string& comment, const model::Domain& domain) {
+    const model::Shape shape = shape_of(expression);
+    if (domain.axes.empty() && !has_loops(expression.syntax))
+        return write(name, returning(code(expression)), type(shape), comment, {});
+    const auto [body, reads] = loop_body(*this, {expression.nodes, domain.axes}, type(shape), {});
+    return write(name, {body, Binding::primary, reads}, type(shape, domain), comment, {});
+}
+
+Code Printer::define(const std::string& name, const model::Expression& expression, const std::string& unit,
+                     const model::Domain& domain) {
+    return invoke(write(name, expression, unit, domain), {}, {});
 }
 
 Code Printer::definition(std::size_t index, Scope scope) {
     if (!definitions_[index]) {
         const model::Definition& entry = model_->definitions[index];
-        definitions_[index] = write(names_.free(entry.name), code(entry.value), entry.value.syntax.shape,
-                                    model::si_unit(entry.unit.dimension).text, {});
+        definitions_[index] = write(names_.free(entry.name), entry.value,
+                                    model::si_unit(entry.unit.dimension).text, entry.domain);
     }
     return invoke(*definitions_[index], {}, scope);
 }
@@ -234,8 +270,8 @@ const Printer::Signature& Printer::function(std::size_t index) {
                                                reads_argument(entry.body, i) ? "" : "[[maybe_unused]] ",
                                                type(entry.argument_shapes[i]), arguments.back().text));
         }
-        user_functions_[index] = write(names_.free(entry.name), code(entry.body, {arguments}),
-                                       entry.body.shape, "", std::move(declarations));
+        user_functions_[index] = write(names_.free(entry.name), returning(code(entry.body, {arguments})),
+                                       type(entry.body.shape), "", std::move(declarations));
     }
     return *user_functions_[index];
 }

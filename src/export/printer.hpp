@@ -60,17 +60,19 @@ public:
         return flags_[contact];
     }
 
-    std::string type(model::Shape shape);
+    std::string type(model::Shape shape, const model::Domain& domain = {});
     [[nodiscard]] std::string number(double value) const;
     /// A number, or a vector of them.
     std::string numbers(std::span<const double> values);
 
     Code code(const model::Syntax& syntax, Scope scope = {});
-    Code code(const model::Expression& expression, Scope scope = {});
+    /// With indices, a vector of its values.
+    Code code(const model::Expression& expression, Scope scope = {}, const model::Domain& domain = {});
     /// A call of a definition's function, which is written if it hasn't been.
     Code definition(std::size_t index, Scope scope = {});
     /// Writes a function that returns `expression`, and gives a call of it.
-    Code define(const std::string& name, const model::Expression& expression, const std::string& unit);
+    Code define(const std::string& name, const model::Expression& expression, const std::string& unit,
+                const model::Domain& domain);
 
 private:
     struct Signature {
@@ -78,8 +80,13 @@ private:
         Reads reads;
     };
 
-    Signature write(const std::string& name, const Code& body, model::Shape shape, const std::string& comment,
-                    std::vector<std::string> arguments);
+    /// Whether it is written from the graph, in which each sum is worked out once.
+    [[nodiscard]] bool has_loops(const model::Syntax& syntax) const;
+    /// `body` is whole statements.
+    Signature write(const std::string& name, const Code& body, const std::string& result,
+                    const std::string& comment, std::vector<std::string> arguments);
+    Signature write(const std::string& name, const model::Expression& expression, const std::string& comment,
+                    const model::Domain& domain);
     const Signature& function(std::size_t index);
     static Code invoke(const Signature& signature, std::span<const Code> arguments, Scope scope);
     Code named(const model::Syntax& syntax, Scope scope);

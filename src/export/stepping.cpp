@@ -42,6 +42,17 @@ constexpr std::string_view changing_adapter =
 
 )";
 
+constexpr std::string_view element_adapter = R"(/// A body: a member of the positions, or an element of one.
+template <class Vector>
+struct Element {
+    Vector Coordinates::*one;
+    std::vector<Vector> Coordinates::*many;
+    std::size_t k;
+    Vector& operator()(Coordinates& x) const { return one ? x.*one : (x.*many)[k]; }
+};
+
+)";
+
 constexpr std::string_view simulation_class = R"(struct NoListener {{
     void operator()(const char* /*name*/, double /*t*/, const State& /*after*/) const {{}}
 }};
@@ -157,10 +168,18 @@ std::string run_options(const engine::Settings& settings) {
 std::string tolerances(Printer& printer, const engine::Settings& settings, const Layout& layout) {
     std::vector<std::string> values;
     for (const Member& member : layout.members()) {
-        const bool integrated = member.role != Member::Role::carried;
-        values.push_back(integrated
-                             ? printer.numbers(std::span{settings.atol}.subspan(member.first, member.width))
-                             : "{}");
+        if (member.role == Member::Role::carried) {
+            values.emplace_back("{}");
+            continue;
+        }
+        std::vector<std::string> elements(std::max<std::size_t>(member.count, 1));
+        for (std::size_t k = 0; k < elements.size(); ++k)
+            elements[k] = printer.numbers(
+                std::span{settings.atol}.subspan(member.first + (k * member.width), member.width));
+        const bool alike = std::ranges::count(elements, elements.front()) == std::ssize(elements);
+        values.push_back(member.count == 0 ? elements.front()
+                         : alike ? fmt::format("{}({}, {})", member.type, member.count, elements.front())
+                                 : fmt::format("{{{}}}", fmt::join(elements, ", ")));
     }
     return fmt::format("std::apply([](auto... parts) {{ return stepwell::absolute_tolerance(parts...); }},\n"
                        "            split({{{}}}))",
@@ -177,7 +196,8 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
     std::string text;
     for (const auto& [use, adapter] : {std::pair{"reading(", reading_adapter},
                                        {"logging(", logging_adapter},
-                                       {"changing(", changing_adapter}}) {
+                                       {"changing(", changing_adapter},
+                                       {"Element<", element_adapter}}) {
         text += arguments.find(use) == std::string::npos ? "" : adapter;
     }
     // The variables get no names, which could hide the user's own.

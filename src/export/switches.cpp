@@ -35,7 +35,8 @@ std::vector<std::string> feature_handlers(Printer& printer, bool error_controlle
     }
     std::vector<GraphValue> gaps;
     for (const model::Switch& each : model::lock_switches(graph, roots).switches)
-        gaps.push_back(gap_value(printer, graph, each.origin));
+        if (!model::reduces(graph[each.origin].op)) // a min over a range only bends
+            gaps.push_back(gap_value(printer, graph, each.origin));
     if (!gaps.empty()) {
         handlers.push_back(
             fmt::format("stepwell::crosses({}, stepwell::restart)", graph_reader(printer, graph, gaps)));

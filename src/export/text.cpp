@@ -112,6 +112,13 @@ std::string number_literal(double value, bool single) {
     return fits ? text + "F" : fmt::format("Real({})", text);
 }
 
+std::string number_list(std::span<const double> values) {
+    std::string text;
+    for (const double value : values)
+        text += (text.empty() ? "" : ", ") + number_literal(value, false);
+    return "{" + text + "}";
+}
+
 std::string wrapped(std::string_view source) {
     std::string out;
     while (!source.empty()) {

@@ -1,6 +1,7 @@
 // Pieces of C++ text.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ std::string string_literal(std::string_view text);
 
 /// A floating-point literal that reads back to the same double, or to the nearest float.
 std::string number_literal(double value, bool single);
+
+/// "{1.0, 2.5}", in double.
+std::string number_list(std::span<const double> values);
 
 /// Breaks long lines of code and of comments at spaces.
 std::string wrapped(std::string_view source);

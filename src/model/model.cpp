@@ -1,5 +1,6 @@
 #include "model/model.hpp"
 
+#include "model/graph/elementary.hpp"
 #include "model/suggestions.hpp"
 
 #include <algorithm>
@@ -14,6 +15,13 @@ std::optional<std::size_t> index_by_name(const std::vector<Named>& items, std::s
 }
 
 } // namespace
+
+std::string Model::constraint_name(std::size_t row) const {
+    const Strip& rows = std::ranges::find_if(constraints, [&](const Constraint& each) {
+                            return row < each.rows.first + each.rows.size();
+                        })->rows;
+    return rows.name + rows.domain.subscript((row - rows.first) / rows.components);
+}
 
 bool Model::has_exact() const {
     return !integrated.empty() && std::ranges::all_of(states, [](const State& state) {
@@ -31,7 +39,7 @@ bool Model::depends_on_step() const {
 }
 
 std::vector<NodeId> Model::contact_roots() const {
-    std::vector<NodeId> roots;
+    std::vector<NodeId> roots = constraint_rows;
     for (const Contact& contact : contacts) {
         if (contact.when)
             roots.push_back(contact.when->node());
@@ -76,6 +84,20 @@ std::optional<std::size_t> Model::find_group(std::string_view group) const {
 NodeId node_of_column(Graph& graph, const Model& model, std::size_t column) {
     const Column own = model.columns[column];
     return at_element(graph, own.node, own.strip.domain.axes, own.offset / own.strip.components);
+}
+
+double angle_between(std::span<const double> a, std::span<const double> b) {
+    double longest = 0;
+    for (std::size_t first = 0; first < a.size(); first += Shape::orientation) {
+        double minus = 0;
+        double plus = 0; // q and -q are one orientation
+        for (std::size_t i = first; i < first + Shape::orientation; ++i) {
+            minus += (a[i] - b[i]) * (a[i] - b[i]);
+            plus += (a[i] + b[i]) * (a[i] + b[i]);
+        }
+        longest = std::isnan(minus) ? minus : std::max(longest, std::min(minus, plus));
+    }
+    return 4 * elementary(Op::asin, std::sqrt(longest) / 2);
 }
 
 std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides) {

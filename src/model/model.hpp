@@ -98,6 +98,21 @@ struct State {
 
     /// "x", "r[3]"
     [[nodiscard]] std::string name_of(std::size_t element) const { return name + domain.subscript(element); }
+    bool algebraic = false; ///< of first order, and its `equation` is what it keeps zero
+    /// An orientation is of first order, as is its angular velocity, which follows all its quaternions. Its
+    /// `equation` is the torque.
+    std::optional<Expression> inertia;
+
+    [[nodiscard]] bool is_orientation() const { return width == Shape::orientation; }
+    [[nodiscard]] std::size_t first_velocity(std::size_t positions) const {
+        return first + (is_orientation() ? width * domain.count() : positions);
+    }
+};
+
+struct Constraint {
+    Strip rows; ///< its name, and its place in Model::constraint_rows
+    /// If it has a name: the first of the held scalars that the engine fills with its multipliers.
+    std::optional<std::size_t> multipliers{};
 };
 
 /// The columns of one state, velocity or output: what errors are keyed by.
@@ -262,6 +277,11 @@ struct Model {
     std::vector<Group> groups;
     std::vector<Peak> peaks;
 
+    std::vector<Constraint> constraints;
+    std::vector<NodeId> constraint_rows; ///< what they keep zero, with no loops
+    std::size_t rotors = 0;              ///< the elements of all orientations
+    bool has_algebraic = false;
+
     std::vector<Event> events;
     std::vector<Contact> contacts;
     /// For every switch that the file's expressions made.
@@ -275,11 +295,18 @@ struct Model {
     std::optional<Scene> scene;
 
     [[nodiscard]] std::size_t first_order_count() const { return integrated.size() - (2 * positions); }
+    /// Whether constraints or orientations restrict the positions.
+    [[nodiscard]] bool on_manifold() const { return !constraints.empty() || rotors != 0; }
+    /// Whether the rates alone don't say how it moves.
+    [[nodiscard]] bool is_constrained() const { return on_manifold() || has_algebraic; }
+    /// "rod[3]", "constraint 2"
+    [[nodiscard]] std::string constraint_name(std::size_t row) const;
     /// Whether every integrated state has an exact solution.
     [[nodiscard]] bool has_exact() const;
     /// Whether an `each_step` event that acts, or an end-of-step contact makes the step part of the model.
     [[nodiscard]] bool depends_on_step() const;
     /// What the contacts read whose switches bear on the motion: their conditions, and obstacles that move.
+    /// The constraints too, as a corner in one is an impulse.
     [[nodiscard]] std::vector<NodeId> contact_roots() const;
     /// Event `index`, or contact `index - events.size()`.
     [[nodiscard]] const Reaction& reaction(std::size_t index) const;
@@ -295,6 +322,9 @@ struct Model {
 
 /// The column's own node, which reads no axis. `graph` is the model's, or a copy.
 NodeId node_of_column(Graph& graph, const Model& model, std::size_t column);
+
+/// The largest angle between matching orientations of two lists of unit quaternions. NaN if any is.
+double angle_between(std::span<const double> a, std::span<const double> b);
 
 /// Every parameter scalar's value.
 std::vector<double> parameter_values(const Model& model, std::span<const Override> overrides = {});

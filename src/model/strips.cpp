@@ -5,7 +5,7 @@
 namespace stepwell::model {
 
 std::string component_name(const std::string& name, std::size_t width, std::size_t index) {
-    return width == 1 ? name : fmt::format("{}.{}", name, "xyz"[index]);
+    return width == 1 ? name : fmt::format("{}.{}", name, component_letters(width)[index]);
 }
 
 std::string Strip::name_at(std::size_t offset) const {
@@ -21,7 +21,7 @@ std::optional<Strip::Part> Strip::find(std::string_view text) const {
     const bool has_letter = components > 1 && text.size() >= 2 && text[text.size() - 2] == '.';
     const std::optional<std::size_t> element =
         domain.element(text.substr(0, text.size() - (has_letter ? 2 : 0)));
-    const std::size_t letter = has_letter ? std::string_view("xyz").find(text.back()) : 0;
+    const std::size_t letter = has_letter ? component_letters(components).find(text.back()) : 0;
     if (!element || letter >= components)
         return std::nullopt;
     return Part{first + (*element * components) + letter, has_letter ? 1 : components};

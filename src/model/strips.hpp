@@ -13,6 +13,10 @@
 
 namespace stepwell::model {
 
+/// An orientation has four components.
+constexpr std::string_view component_letters(std::size_t width) {
+    return width == 4 ? "wxyz" : "xyz";
+}
 /// "r.y", or just the name for a scalar.
 std::string component_name(const std::string& name, std::size_t width, std::size_t index);
 

@@ -3,6 +3,7 @@
 
 #include "engine/run/simulation.hpp"
 #include "model/load/load.hpp"
+#include "model/method/own_method.hpp"
 
 #include <gtest/gtest.h>
 
@@ -64,7 +65,7 @@ public:
 
 private:
     static engine::Settings settings(const Stepping& stepping, double duration) {
-        return {.method = find_method(stepping.method),
+        return {.method = model::find_method(stepping.method, {}),
                 .precision = stepping.precision,
                 .duration = duration,
                 .step = stepping.step,

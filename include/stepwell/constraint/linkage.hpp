@@ -22,7 +22,7 @@ struct RodLengths {
     std::span<const double> weights; ///< by particle; 0 if it is pinned
     std::span<const std::uint32_t> starts;
 
-    void linearise_row(std::size_t row, double /*t*/, const std::vector<double>& y, Gradients& out) const {
+    void linearise_row(std::size_t row, double /*t*/, const State& y, Gradients& out) const {
         const Rod& rod = rods[row];
         std::array<double, Width> apart{};
         double square = 0;
@@ -39,7 +39,7 @@ struct RodLengths {
             entries[Width + axis] = -entries[axis];
         }
     }
-    void linearise(double t, const std::vector<double>& y, Gradients& out) const {
+    void linearise(double t, const State& y, Gradients& out) const {
         for (std::size_t row = 0; row < rods.size(); ++row)
             linearise_row(row, t, y, out);
     }
@@ -53,7 +53,7 @@ struct Particles : RodLengths<contact::width_of<V>> {
     F& function;
 
     [[nodiscard]] static bool kicks_read_velocity() { return reads_velocity; }
-    void kicks(double t, const std::vector<double>& y, std::vector<double>& out) const {
+    void kicks(double t, const State& y, State& out) const {
         const std::size_t count = this->weights.size();
         for (std::size_t i = 0; i < count; ++i) {
             auto&& force = contact::force_on<V>(function, i);
@@ -63,12 +63,12 @@ struct Particles : RodLengths<contact::width_of<V>> {
         }
     }
 
-    static Vector3 get(const std::vector<double>& y, std::size_t place) {
+    static Vector3 get(const State& y, std::size_t place) {
         std::array<double, 3> parts{};
         std::copy_n(&y[width * place], width, parts.begin());
         return {parts[0], parts[1], parts[2]};
     }
-    static void put(std::vector<double>& y, std::size_t place, Vector3 vector) {
+    static void put(State& y, std::size_t place, Vector3 vector) {
         std::copy_n(std::array{vector.x, vector.y, vector.z}.begin(), width, &y[width * place]);
     }
 };
@@ -77,9 +77,9 @@ struct Particles : RodLengths<contact::width_of<V>> {
 struct Linkage {
     std::vector<Rod> rods;
     std::vector<double> weights;
-    Manifold<double> manifold{};
-    Forces<double> forces{};
-    std::vector<double> y{};
+    Manifold manifold{};
+    Forces forces{};
+    State y{};
 
     /// Plans the solves, once. The outcome names a rod or particle that is unusable.
     Outcome prepare(std::size_t width, bool solves) {
@@ -106,7 +106,7 @@ struct Linkage {
         }
         if (solves && !mechanism.plan.plan(mechanism.pattern))
             return {.status = Status::bad_options, .index = rods.size()};
-        manifold = Manifold<double>(std::make_shared<const Mechanism>(std::move(mechanism)));
+        manifold = Manifold(std::make_shared<const Mechanism>(std::move(mechanism)));
         y.resize(2 * positions);
         return {};
     }

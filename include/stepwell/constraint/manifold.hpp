@@ -11,10 +11,17 @@
 
 namespace stepwell::detail::constraint {
 
+/// Always in double: a caller who keeps floats rounds once a step.
+using State = std::vector<double>;
+
 /// A `Spin` among the others of a state.
 struct Rotor {
-    std::size_t first = 0;
+    std::size_t turn = 0; ///< where its quaternion is
+    std::size_t rate = 0; ///< and its angular velocity
     Vector3 inertia;
+
+    [[nodiscard]] Spin read(const State& y) const { return Spin::read(&y[turn], &y[rate]); }
+    void write(const Spin& spin, State& y) const { spin.write(&y[turn], &y[rate]); }
 };
 
 /// What stays the same throughout a run.
@@ -33,18 +40,15 @@ struct Gradients {
     std::vector<double> entries;
 };
 
-template <class S, class T>
-concept Linearises = requires(S& system, const std::vector<T>& y, Gradients& out) {
+template <class S>
+concept Linearises = requires(S& system, const State& y, Gradients& out) {
     system.linearise(0.0, y, out);
     system.linearise_row(std::size_t{}, 0.0, y, out); // its residual and entries
 };
 
 /// A member that returns false has left `y` unusable, and `culprit` names the row.
-template <std::floating_point T>
 class Manifold {
 public:
-    using State = std::vector<T>;
-
     Manifold() = default;
     explicit Manifold(std::shared_ptr<const Mechanism> shared)
         : mechanism_(std::move(shared)), coupling_(mechanism_->plan),
@@ -60,15 +64,14 @@ public:
     [[nodiscard]] std::size_t culprit() const { return culprit_; }
 
     /// Takes the gradients at this point for what follows.
-    template <Linearises<T> System>
+    template <Linearises System>
     bool look(System& system, double t, const State& y, Rank rank) {
         system.linearise(t, y, here_);
         return factor_here(rank);
     }
 
     /// Takes W G^T multipliers from velocities or accelerations, so that G vector + offsets = 0.
-    template <std::floating_point Real>
-    void cancel(std::span<Real> vector, std::span<const double> offsets) {
+    void cancel(State& vector, std::span<const double> offsets) {
         const Pattern& pattern = mechanism_->pattern;
         for (std::size_t row = 0; row < rows(); ++row) {
             double sum = offsets.empty() ? 0 : offsets[row];
@@ -77,12 +80,12 @@ public:
             multipliers_[row] = sum;
         }
         coupling_.solve(mechanism_->plan, multipliers_);
-        each_push([&](std::size_t slot, double push) { add(vector[slot], push); });
+        each_push([&](std::size_t slot, double push) { vector[slot] += push; });
     }
-    void align_velocities(State& y) { cancel(std::span(y), here_.rates); }
+    void align_velocities(State& y) { cancel(y, here_.rates); }
 
     /// Moves `y` to the nearest point of the constraints.
-    template <Linearises<T> System>
+    template <Linearises System>
     bool project(System& system, double t, State& y) {
         normalise(y);
         start_ = y;
@@ -96,14 +99,13 @@ public:
 
     /// Free motion from the point last looked at to the time `end`, after the impulse that makes it end on
     /// the constraints. With `align_velocities` this is RATTLE with no force.
-    template <Linearises<T> System>
+    template <Linearises System>
     bool drift(System& system, double h, double end, State& y) {
         start_ = y;
         coast(h, y);
         system.linearise(end, y, here_);
         return meet(system, end, y, [&] {
-            each_push(
-                [&, per_time = 1 / h](std::size_t slot, double by) { add(start_[slot], by * per_time); });
+            each_push([&, per_time = 1 / h](std::size_t slot, double by) { start_[slot] += by * per_time; });
             y = start_;
             coast(h, y);
         });
@@ -112,19 +114,19 @@ public:
     void coast(double h, State& y) const {
         const std::size_t positions = mechanism_->positions;
         for (std::size_t i = 0; i < positions; ++i)
-            y[i] += static_cast<T>(h) * y[positions + i];
+            y[i] += h * y[positions + i];
         for (const Rotor& rotor : mechanism_->rotors)
-            tumble(Spin::read(&y[rotor.first]), rotor.inertia, h).write(&y[rotor.first]);
+            rotor.write(tumble(rotor.read(y), rotor.inertia, h), y);
     }
 
     void normalise(State& y) const {
         for (const Rotor& rotor : mechanism_->rotors)
-            turn(&y[rotor.first], {});
+            turn(rotor, y, {});
     }
 
     /// One Gauss-Seidel pass of XPBD with no compliance: each row in turn moves its own positions, and their
     /// velocities by that over `h`. Macklin et al., Small steps in physics simulation, SCA 2019.
-    template <Linearises<T> System>
+    template <Linearises System>
     void relax(System& system, double t, double h, State& y) {
         const Pattern& pattern = mechanism_->pattern;
         const std::vector<double>& weights = mechanism_->weights;
@@ -137,7 +139,7 @@ public:
             for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry) {
                 const double by = weights[entry] * here_.entries[entry] * multiplier;
                 move(y, pattern.slots[entry], by);
-                add(y[pattern.slots[entry]], by / h);
+                y[pattern.slots[entry]] += by / h;
             }
         }
     }
@@ -155,29 +157,26 @@ public:
     }
 
 private:
-    static constexpr double rounding = std::numeric_limits<T>::epsilon();
+    static constexpr double rounding = std::numeric_limits<double>::epsilon();
     /// In roundings: how far a row may stay off if Newton's method gains no more, or if it is redundant.
-    static constexpr double slack = rounding > 1e-10 ? 64 : 16384;
+    static constexpr double slack = 16384;
 
-    template <std::floating_point Real>
-    static void add(Real& value, double change) {
-        value = static_cast<Real>(value + change);
-    }
-
-    static void turn(T* scalars, Vector3 angle) {
-        Spin spin = Spin::read(scalars);
+    static void turn(const Rotor& rotor, State& y, Vector3 angle) {
+        Spin spin = rotor.read(y);
         spin.q = normalised(spin.q * rotation(angle));
-        spin.write(scalars);
+        rotor.write(spin, y);
     }
 
     /// Moves the position whose velocity is at `slot`.
     void move(State& y, std::size_t slot, double by) const {
-        if (slot < 2 * mechanism_->positions)
-            return add(y[slot - mechanism_->positions], by);
+        if (slot < 2 * mechanism_->positions) {
+            y[slot - mechanism_->positions] += by;
+            return;
+        }
         const auto& rotors = mechanism_->rotors;
         const Rotor& rotor = *std::partition_point(rotors.begin(), rotors.end(),
-                                                   [&](const Rotor& each) { return each.first + 7 <= slot; });
-        turn(&y[rotor.first], along_axis(slot - rotor.first - 4, by));
+                                                   [&](const Rotor& each) { return each.rate + 3 <= slot; });
+        turn(rotor, y, along_axis(slot - rotor.rate, by));
     }
 
     /// Visits the terms of -W G^T multipliers.

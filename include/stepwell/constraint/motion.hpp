@@ -8,23 +8,22 @@ namespace stepwell::detail::constraint {
 
 /// `kicks` gives the rates of all but the positions, with no constraint forces. For an orientation they are 0
 /// and torque / inertia, as the rest is in its drift.
-template <class S, class T>
-concept Kicks = Linearises<S, T> && requires(S& system, const std::vector<T>& y, std::vector<T>& out) {
+template <class S>
+concept Kicks = Linearises<S> && requires(S& system, const State& y, State& out) {
     system.kicks(0.0, y, out);
     { system.kicks_read_velocity() } -> std::same_as<bool>;
 };
 
-template <std::floating_point T>
 struct Forces {
-    std::vector<T> rates;
-    std::vector<T> stage;
+    State rates;
+    State stage;
     std::uint64_t evaluations = 0;
 };
 
-template <std::floating_point T, Kicks<T> System>
+template <Kicks System>
 class Motion {
 public:
-    Motion(System& system, Manifold<T>& manifold, Forces<T>& forces, std::vector<T>& y)
+    Motion(System& system, Manifold& manifold, Forces& forces, State& y)
         : system_(system), manifold_(manifold), forces_(forces), y_(y) {
         forces.rates.resize(y.size());
     }
@@ -62,19 +61,19 @@ public:
     bool drift(double h, double end) { return manifold_.drift(system_, h, end, y_); }
 
 private:
-    void evaluate_at(double t, const std::vector<T>& y) {
+    void evaluate_at(double t, const State& y) {
         system_.kicks(t, y, forces_.rates);
         ++forces_.evaluations;
     }
-    void kick(double h, std::vector<T>& y) const {
+    void kick(double h, State& y) const {
         for (std::size_t i = manifold_.mechanism().positions; i < y.size(); ++i)
-            y[i] += static_cast<T>(h) * forces_.rates[i];
+            y[i] += h * forces_.rates[i];
     }
 
     System& system_;
-    Manifold<T>& manifold_;
-    Forces<T>& forces_;
-    std::vector<T>& y_;
+    Manifold& manifold_;
+    Forces& forces_;
+    State& y_;
 };
 
 } // namespace stepwell::detail::constraint

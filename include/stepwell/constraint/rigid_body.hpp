@@ -55,10 +55,10 @@ struct RigidBody {
 
     /// q' = q omega / 2, and Euler's equations.
     [[nodiscard]] std::array<double, 7> rates(double t, std::array<double, 7> y) const {
-        const Spin at = Spin::read(y.data());
+        const Spin at = Spin::read(y.data(), &y[4]);
         const Vector3 moment =
             torque(t, Spin{normalised(at.q), at.omega}) - cross(at.omega, times(inertia, at.omega));
-        Spin{at.q * Quaternion{0, 0.5 * at.omega}, over(moment, inertia)}.write(y.data());
+        Spin{at.q * Quaternion{0, 0.5 * at.omega}, over(moment, inertia)}.write(y.data(), &y[4]);
         return y;
     }
 };

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 
 namespace stepwell::detail::constraint {
@@ -53,19 +52,19 @@ constexpr Quaternion rotation(Vector3 angle) {
     return {(2 - size) / size, (2 / size) * u};
 }
 
-/// An orientation and the angular velocity in the body's frame: seven scalars of a state.
+/// An orientation and the angular velocity in the body's frame.
 struct Spin {
     Quaternion q;
     Vector3 omega;
 
-    template <std::floating_point T>
-    static Spin read(const T* y) {
-        return {{y[0], {y[1], y[2], y[3]}}, {y[4], y[5], y[6]}};
+    static Spin read(const double* turn, const double* rate) {
+        return {{turn[0], {turn[1], turn[2], turn[3]}}, {rate[0], rate[1], rate[2]}};
     }
-    template <std::floating_point T>
-    void write(T* y) const {
-        for (const double part : {q.w, q.v.x, q.v.y, q.v.z, omega.x, omega.y, omega.z})
-            *y++ = static_cast<T>(part);
+    void write(double* turn, double* rate) const {
+        for (const double part : {q.w, q.v.x, q.v.y, q.v.z})
+            *turn++ = part;
+        for (const double part : {omega.x, omega.y, omega.z})
+            *rate++ = part;
     }
 };
 

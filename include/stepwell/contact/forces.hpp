@@ -231,7 +231,8 @@ Guards<S> guards_of(const World<S>& world, const Pair<S>& pair, S residual) {
 /// Whether a pair's force depends on the velocity within the step.
 template <class S>
 bool reads_velocity(const Pair<S>& pair) {
-    return pair.hold.touching() && (is_curved(pair.surface, pair.hold.feature) || pair.hold.steered);
+    return pair.hold.touching() &&
+           (is_curved(pair.surface, pair.hold.feature) || pair.hold.steered || pair.ties != nullptr);
 }
 
 } // namespace stepwell::detail::contact

@@ -32,10 +32,15 @@ void strike(std::span<Body<S>> bodies, P& pair) {
     pair.blow.impulse += impulse;
 }
 
-/// Calls `visit` on both bodies of each row, so on some more than once.
+/// Calls `visit` on both bodies of each row, so on some more than once; or on all, if they are tied.
 template <class S, Solvable P, class Visit>
 void for_bodies(std::span<Body<S>> bodies, std::span<P> pairs, std::span<const std::uint32_t> rows,
                 Visit visit) {
+    if (!rows.empty() && ties_of<S>(pairs.front()) != nullptr) {
+        for (Body<S>& body : bodies)
+            visit(body);
+        return;
+    }
     for (const std::uint32_t index : rows) {
         visit(bodies[pairs[index].body]);
         visit(bodies[pairs[index].other]);
@@ -146,8 +151,12 @@ private:
         quickest_ = 0;
         const auto approaching = pick(closed_, [&](P& pair) { return approaches(pair); });
         for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { body.contacts = 0; });
-        for_bodies(bodies_, pairs_, approaching, [](Body<S>& body) { ++body.contacts; });
-        const auto coupled = pick(approaching, [&](const P& pair) { return crowding(pair) > 1; });
+        for (const std::uint32_t index : approaching) {
+            ++bodies_[pairs_[index].body].contacts;
+            ++bodies_[pairs_[index].other].contacts;
+        }
+        const auto coupled = pick(
+            approaching, [&](const P& pair) { return crowding(pair) > 1 || ties_of<S>(pair) != nullptr; });
         for (const std::uint32_t index : approaching.subspan(coupled.size()))
             strike(bodies_, pairs_[index]);
         if (!coupled.empty())
@@ -172,6 +181,7 @@ private:
             return;
         for_bodies(bodies_, pairs_, rows, [](Body<S>& body) { body.velocity = body.result; });
         const S scale = rebound_scale(rows, lost);
+        tie(&Body<S>::velocity, false);
         for (const std::uint32_t index : rows) {
             P& pair = pairs_[index];
             const S rebound = scale * pair.blow.restitution * pair.row.push.normal;
@@ -179,13 +189,21 @@ private:
             pair.row.push.normal += rebound;
             pair.blow.impulse += pair.row.push.normal;
         }
+        tie(&Body<S>::velocity, true);
         rub(rows);
+        tie(&Body<S>::velocity, true);
+    }
+
+    void tie(Triple<S> Body<S>::* member, bool spreads) {
+        if (Ties<S>* ties = ties_of<S>(pairs_.front()))
+            ties->note(bodies_, member, spreads);
     }
 
     /// A factor on the rebounds, so that they give back at most the energy `lost`, and all of it if every one
     /// is elastic. It is 1 but for mixed restitutions in a wedge, or a solve that fell short.
     S rebound_scale(std::span<const std::uint32_t> rows, S lost) {
         for_bodies(bodies_, pairs_, rows, [](Body<S>& body) { body.result = {}; });
+        tie(&Body<S>::result, false);
         bool elastic = true;
         for (const std::uint32_t index : rows) {
             const P& pair = pairs_[index];
@@ -193,6 +211,7 @@ private:
             push_apart(bodies_, pair, pair.blow.restitution * pair.row.push.normal * pair.frame.normal,
                        &Body<S>::result);
         }
+        tie(&Body<S>::result, true);
         // The energy given back is b k + a k^2 / 2.
         S a = 0;
         S b = 0;

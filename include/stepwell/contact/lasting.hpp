@@ -156,7 +156,7 @@ private:
         }
         for (const std::uint32_t index : rows) {
             Pair<S>& pair = world_.pairs[index];
-            pair.hold.shared = world_.bodies[pair.body].contacts > 1 ||
+            pair.hold.shared = pair.ties != nullptr || world_.bodies[pair.body].contacts > 1 ||
                                (pair.shares.other > 0 && world_.bodies[pair.other].contacts > 1);
         }
     }

@@ -27,6 +27,26 @@ struct Body {
     std::uint32_t contacts = 0; ///< how many rows of the last solve it was in
 };
 
+/// Constraints between the bodies, through which a push on one moves the others.
+template <class S>
+class Ties {
+public:
+    /// Makes the changes to `member` since it was last noted obey the constraints, if `spreads`; then notes
+    /// it.
+    virtual void note(std::span<Body<S>> bodies, Triple<S> Body<S>::* member, bool spreads) = 0;
+
+protected:
+    ~Ties() = default;
+};
+
+/// Null for a pair whose bodies are free.
+template <class S, class P>
+Ties<S>* ties_of([[maybe_unused]] const P& pair) {
+    if constexpr (requires { pair.ties; })
+        return pair.ties;
+    return nullptr;
+}
+
 /// A contact's force, impulse or displacement, as the change that it makes to the relative motion.
 template <class S>
 struct Push {
@@ -127,6 +147,7 @@ struct Pair {
     S friction = 0;
     bool swept = true;
     bool enabled = true;
+    Ties<S>* ties = nullptr; ///< the same for all pairs
 
     Hold<S> hold{};
     Push<S> force{}; ///< at the last instant: where each solve within the step starts

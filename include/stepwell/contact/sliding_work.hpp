@@ -19,7 +19,7 @@ public:
     /// At the end of a stop. The bodies have their accelerations if any contact lasts.
     void begin(const World<S>& world, const StopContext& now) {
         const auto curved = [](const Pair<S>& pair) {
-            return pair.hold.touching() && is_curved(pair.surface, pair.hold.feature);
+            return pair.ties == nullptr && pair.hold.touching() && is_curved(pair.surface, pair.hold.feature);
         };
         starts_.clear();
         since_ = now.t;

@@ -50,7 +50,8 @@ class Solver {
 public:
     /// Solves the `row` of each of `pairs[rows[i]]`, starting from its `push`, for the bodies' `result`.
     Solver(std::span<Body<S>> bodies, std::span<P> pairs, std::span<const std::uint32_t> rows)
-        : bodies_(bodies), pairs_(pairs), rows_(rows) {}
+        : bodies_(bodies), pairs_(pairs), rows_(rows),
+          ties_(rows.empty() ? nullptr : ties_of<S>(pairs.front())), coupled_(ties_ != nullptr) {}
 
     /// False if the pushes grew without bound, as when sliding friction jams (Painleve's paradox).
     /// Its sweeps are taken from `work`.
@@ -59,6 +60,7 @@ public:
         S previous = 0;
         for (int sweeps = 1; sweeps <= sweep_limit; ++sweeps) {
             const Progress progress = sweep();
+            tie(true);
             work -= std::ssize(rows_);
             residual_ = progress.converged ? 0 : std::sqrt(progress.squared);
             // A body at rest never settles to its own rounding, as it is fed that of a neighbour that moves.
@@ -82,6 +84,7 @@ public:
 
     /// Applies each row's starting push, and returns the size of what was given.
     S start() {
+        tie(false);
         S given = 0;
         for (const std::uint32_t index : rows_) {
             P& pair = pairs_[index];
@@ -100,6 +103,7 @@ public:
             pair.row.push = pair.row.trend = {};
             add(pair, guess);
         }
+        tie(true);
         return given;
     }
 
@@ -108,6 +112,11 @@ private:
         S squared = 0;
         bool converged = true;
     };
+
+    void tie(bool spreads) {
+        if (ties_ != nullptr)
+            ties_->note(bodies_, &Body<S>::result, spreads);
+    }
 
     void add(P& pair, const Push<S>& change) {
         Row<S>& row = pair.row;
@@ -162,12 +171,14 @@ private:
             add(pair, further);
             pair.row.trend = further + pair.row.change;
         }
+        tie(true);
     }
 
     std::span<Body<S>> bodies_;
     std::span<P> pairs_;
     std::span<const std::uint32_t> rows_;
-    bool coupled_ = false;
+    Ties<S>* ties_;
+    bool coupled_;
     S residual_ = 0;
 };
 

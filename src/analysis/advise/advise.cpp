@@ -4,7 +4,7 @@
 #include "analysis/advise/trials.hpp"
 #include "analysis/compare/compare.hpp"
 #include "analysis/words.hpp"
-#include "model/method/own_method.hpp"
+#include "model/method/xpbd.hpp"
 
 #include <fmt/format.h>
 
@@ -196,7 +196,7 @@ private:
 
     [[nodiscard]] std::vector<Search> first_searches() const {
         std::vector<const MethodInfo*> methods = question_.methods;
-        for (const MethodInfo* method : model::all_methods(model_.methods))
+        for (const MethodInfo* method : model::methods_for(model_))
             if (question_.methods.empty() && (method->error_controlled() || !question_.rtol_is_given))
                 methods.push_back(method);
         std::vector<Search> searches;

@@ -91,7 +91,8 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
 }
 
 std::optional<std::string> explain_blow_up(const Problem& problem, const engine::Settings& settings) {
-    if (settings.error_controlled() || problem.compiled->jacobian_terms > most_terms_to_explain ||
+    if (settings.error_controlled() || problem.model->is_constrained() ||
+        problem.compiled->jacobian_terms > most_terms_to_explain ||
         engine::refusal(*problem.compiled, settings, problem.overrides)) {
         return std::nullopt;
     }

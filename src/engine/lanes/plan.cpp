@@ -31,7 +31,7 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings, const 
     const model::Model& model = *compiled.model;
     const model::Update* update = model::update_of(first_method(compiled, settings));
     const auto has_band = [](const Switch& each) { return each.root.has_value(); };
-    return !model.graph.has_loops() && !settings_refusal(model, settings) &&
+    return !model.graph.has_loops() && !model.is_constrained() && !settings_refusal(model, settings) &&
            !first_method(compiled, settings).implicit && settings.duration != 0 &&
            !model.integrated.empty() && model.contacts.empty() &&
            std::ranges::none_of(dynamics.switches, has_band) &&
@@ -39,7 +39,8 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings, const 
            (update == nullptr || update_suits_lanes(compiled, settings, *update));
 }
 
-/// With the rule of Equations::complete written into it: where a locked force isn't finite, all are unlocked.
+/// With the rule of Equations::free_force written into it: where a locked force isn't finite, all are
+/// unlocked.
 std::shared_ptr<const Program> force_program(const CompiledModel& compiled, const Dynamics& dynamics) {
     if (!dynamics.locked)
         return compiled.programs[dynamics.forces];

@@ -70,10 +70,13 @@ public:
     using State = std::vector<T>;
     using Tick = detail::Stride<double, T>;
 
-    AnyStepper(const MethodInfo& method, bool reads_velocity, std::span<const double> parameters)
-        : explicit_(weights_of<T>(method, reads_velocity)) {
+    AnyStepper(const model::Model& model, const MethodInfo& method, double step,
+               std::span<const double> parameters)
+        : explicit_(weights_of<T>(method, needs_velocity(model))) {
         if (method.implicit)
-            go_implicit(weights_of<T>(method, reads_velocity));
+            go_implicit(weights_of<T>(method, needs_velocity(model)));
+        else if (SplitStepper::suits(model, method))
+            split_.emplace(model, method, step);
         else if (const model::Update* update = model::update_of(method))
             update_.emplace(model::RunTimeUpdate<T>(*update, *method.detail_table, parameters));
     }
@@ -89,10 +92,12 @@ public:
     }
     [[nodiscard]] std::uint64_t evaluations() const {
         return earlier_evaluations_ + explicit_.evaluations() + (implicit_ ? implicit_.evaluations() : 0) +
-               (update_ ? update_->evaluations() : 0);
+               (update_ ? update_->evaluations() : 0) + (split_ ? split_->evaluations() : 0);
     }
     State& error() { return implicit_ ? implicit_.error() : explicit_.error(); }
     void adopt(const State& y) {
+        if (split_)
+            split_->forget();
         if (!std::exchange(keeps_through_adopt_, false))
             in_use(*this, [&](auto& stepper) { stepper.adopt(y); });
     }
@@ -105,10 +110,24 @@ public:
         }
     }
     void begin(Equations<T>& system, double t, const State& y) {
+        if (system.constraints()) [[unlikely]] {
+            if (split_)
+                return;
+            system.begin_on_constraints(t, y);
+        }
         in_use(*this, [&](auto& stepper) { stepper.begin(system, t, y); });
     }
     Status attempt(Equations<T>& system, const Tick& tick, const PointOf<T>& from, PointOf<T>& to) {
-        return in_use(*this, [&](auto& stepper) { return stepper.attempt(system, tick, from, to); });
+        if (split_) [[unlikely]]
+            return split(from.y, to.y, [&](auto& y) {
+                return split_->attempt(system.split_system(), tick.t, tick.dt, tick.end, y);
+            });
+        const Status status =
+            in_use(*this, [&](auto& stepper) { return stepper.attempt(system, tick, from, to); });
+        if (system.constraints() && status == Status::ok && !system.end_on_constraints(tick.end, to.y))
+            [[unlikely]]
+            return Status::constraint_failed;
+        return status;
     }
     std::uint64_t compiled_steps(Equations<T>& system, const detail::Grid<double>& grid, std::uint64_t first,
                                  std::uint64_t count, PointOf<T>& now, PointOf<T>& next) {
@@ -123,18 +142,38 @@ public:
     }
     bool respond(State& change) { return implicit_ && implicit_.respond(change); }
     void interpolate(Equations<T>& system, const Tick& tick, const State& from, double t, State& out) {
+        if (split_) {
+            split(from, out,
+                  [&](auto& y) { return split_->interpolate(system.split_system(), tick.t, t, y); });
+            return;
+        }
         in_use(*this, [&](auto& stepper) { stepper.interpolate(system, tick, from, t, out); });
+        if (system.constraints())
+            system.project(t, out);
     }
     void sample(Equations<T>& system, const Tick& tick, const State& from, double t, State& out,
                 const detail::Tolerance<State>& tolerance) {
         implicit_ ? implicit_.interpolate(system, tick, from, t, out)
                   : explicit_.sample(system, tick, from, t, out, tolerance);
+        if (system.constraints())
+            system.project(t, out);
     }
     [[nodiscard]] std::size_t culprit(const State& to) const {
+        if (split_ && split_->culprit() != detail::no_index)
+            return split_->culprit();
         return in_use(*this, [&](const auto& stepper) { return stepper.culprit(to); });
     }
 
 private:
+    /// That stepper works in double.
+    static Status split(const State& from, State& to, const auto& step) {
+        SplitStepper::Vector y(from.begin(), from.end());
+        const Status status = step(y);
+        std::ranges::transform(y, to.begin(), [](double value) { return static_cast<T>(value); });
+        return status;
+    }
+
+    std::optional<SplitStepper> split_;
     detail::ExplicitStepper<detail::RunTimeWeights<T>, State> explicit_;
     OpaqueImplicitStepper<T> implicit_;
     std::optional<detail::UpdateStepper<model::RunTimeUpdate<T>, State>> update_; ///< only at a fixed step

@@ -1,6 +1,7 @@
 #include "engine/run/contacts.hpp"
 
 #include "engine/compiled_model.hpp"
+#include "engine/constraint/programs.hpp"
 #include "engine/run/contact_values.hpp"
 #include "model/wording.hpp"
 
@@ -86,7 +87,7 @@ Contacts<S>::Contacts(const CompiledModel& compiled, std::span<const double> par
       touching_(compiled.model->contacts.size()) {
     const model::Model& model = *compiled.model;
     ContactValues values(model, parameters);
-    const std::vector<Members> members = add_bodies(model, values);
+    const std::vector<Members> members = add_bodies(compiled, values);
     has_bystanders_ = finds_bystanders(model);
     S skin = 0;
     for (const model::Contact& entry : model.contacts)
@@ -129,7 +130,8 @@ Contacts<S>::Contacts(const CompiledModel& compiled, std::span<const double> par
 }
 
 template <class S>
-auto Contacts<S>::add_bodies(const model::Model& model, ContactValues& values) -> std::vector<Members> {
+auto Contacts<S>::add_bodies(const CompiledModel& compiled, ContactValues& values) -> std::vector<Members> {
+    const model::Model& model = *compiled.model;
     std::vector<std::uint32_t> body_at(positions_, contact::ground);
     const auto add = [&](const std::vector<ContactValues::Body>& list) {
         std::vector<std::uint32_t> added;
@@ -151,6 +153,9 @@ auto Contacts<S>::add_bodies(const model::Model& model, ContactValues& values) -
     members.reserve(model.contacts.size());
     for (const model::Contact& entry : model.contacts)
         members.push_back({add(values.of(entry.bodies)), add(values.others(entry))});
+    if (compiled.constraints && !add(values.of(compiled.constraints->bodies)).empty())
+        for (const Slot& slot : slots_)
+            ties_.velocities.emplace_back(positions_ + slot.first, slot.width);
     return members;
 }
 

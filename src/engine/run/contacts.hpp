@@ -1,6 +1,7 @@
 // A model's [[contact]]s, on the flat state [positions | velocities | first-order].
 #pragma once
 
+#include "engine/constraint/ties.hpp"
 #include "engine/interpreter/bytecode.hpp"
 #include "engine/run/impact.hpp"
 
@@ -62,6 +63,14 @@ public:
     Contacts() = default;
     /// `contact_refusal` must have passed. `fixed` is false under error control.
     Contacts(const CompiledModel& compiled, std::span<const double> parameters, bool fixed);
+
+    /// Before each use of a copy.
+    void tie_to(Constraints& constraints) {
+        if (ties_.velocities.empty() || std::exchange(ties_.constraints, &constraints) == &constraints)
+            return;
+        for (detail::contact::Pair<S>& pair : pairs_)
+            pair.ties = &ties_;
+    }
 
     /// The refusal for a body that starts inside an obstacle whose contact is enabled, or for a crowd that is
     /// too large for error control.
@@ -135,7 +144,7 @@ private:
     /// A contact's bodies, and those of its `with`.
     using Members = std::array<std::vector<std::uint32_t>, 2>;
 
-    std::vector<Members> add_bodies(const model::Model& model, ContactValues& values);
+    std::vector<Members> add_bodies(const CompiledModel& compiled, ContactValues& values);
     void add_pairs(const model::Contact& entry, const ContactValues& values, const Members& members, S skin);
     [[nodiscard]] bool finds_bystanders(const model::Model& model) const;
     std::optional<std::string> crowd_refusal(const model::Model& model, std::size_t among);
@@ -154,6 +163,7 @@ private:
     void measure_penetration();
 
     std::size_t positions_ = 0;
+    BodyTies<S> ties_;
     bool spatial_ = false;
     bool has_bystanders_ = false;
     bool too_many_elements_ = false;         ///< for error control

@@ -52,7 +52,7 @@ detail::StiffnessCheck stiffness_check(const CompiledModel& compiled, const Sett
 }
 
 bool needs_velocity(const model::Model& model) {
-    return model.forces_read_velocity || model.first_order_count() != 0;
+    return model.forces_read_velocity || model.first_order_count() != 0 || model.on_manifold();
 }
 
 bool has_whole_steps(const Settings& settings) {

@@ -1,5 +1,6 @@
 #include "engine/run/refusals.hpp"
 
+#include "engine/constraint/split_stepper.hpp"
 #include "engine/run/contacts.hpp"
 #include "model/method/own_method.hpp"
 #include "model/wording.hpp"
@@ -129,12 +130,19 @@ std::optional<std::string> schedule_refusal(const CompiledModel& compiled, const
 } // namespace
 
 std::optional<std::string> method_refusal(const model::Model& model, const MethodInfo& method) {
-    if (method.second_order_only && model.positions == 0) {
+    const bool splits = SplitStepper::suits(model, method);
+    if (method.second_order_only && model.on_manifold() && !splits) {
+        return fmt::format("{} can't keep constraints or orientations, whose forces read the velocity; use "
+                           "verlet, kahan-li8 or dop853",
+                           method.name);
+    }
+    if (method.second_order_only && model.positions == 0 && !splits) {
         return fmt::format("{} needs a state with an acceleration, and this model has only rates; use a "
                            "Runge-Kutta method such as rk4",
                            method.name);
     }
-    if (!method.accepts_velocity && needs_velocity(model)) {
+    if (!method.accepts_velocity &&
+        (splits ? SplitStepper::kicks_read_velocity(model) : needs_velocity(model))) {
         return fmt::format(
             "{} would lose its order, because {}; use verlet, leapfrog or a Runge-Kutta method "
             "such as rk4",
@@ -182,6 +190,15 @@ std::optional<std::string> launch_refusal(const CompiledModel& compiled, const S
         return refused;
     if (auto refused = size_refusal(compiled, settings))
         return refused;
+    if (compiled.constraints && compiled.constraints->too_dense)
+        return "the constraints are so interlinked that one solve would pass the limit of 400 million "
+               "multiplications";
+    if (compiled.constraints && !compiled.constraints->bodies.empty() &&
+        (compiled.constraints->has_joints || has_crowd(model)))
+        return "contacts on constrained bodies can't go with a constraint on an orientation, or an `among` "
+               "of over 24 bodies";
+    if (model.has_algebraic && compiled.jacobian_terms > most_jacobian_terms)
+        return "the equations are too interlinked for the Jacobian that algebraic states need";
     if (auto refused = solver_refusal(compiled, settings))
         return refused;
     if (auto refused = start_refusal(model, settings, launch))

@@ -16,7 +16,7 @@ public:
     DrivenRun(std::shared_ptr<const CompiledModel> compiled, const Settings& settings, const Launch& launch,
               ScenarioSystem<T> model, const State& y)
         : Run(std::move(compiled), settings, launch),
-          driver_(AnyStepper<T>(*method_, needs_velocity(scenario()), launch.parameters), std::move(model), y,
+          driver_(AnyStepper<T>(scenario(), *method_, settings.step, launch.parameters), std::move(model), y,
                   driver_options(settings),
                   settings.atol.empty() ? State(settings.error_controlled() ? y.size() : 0)
                                         : State(settings.atol.begin(), settings.atol.end())) {
@@ -66,8 +66,10 @@ public:
         }
         if (ended || !model.failure().empty())
             return model.failure();
+        if (const std::optional<std::string> broken = constraint_failure(ended))
+            return *broken;
         Failure failure{.status = ended.status, .t = failure_time()};
-        if (ended.status >= Status::events_pile_up) {
+        if (ended.status >= Status::events_pile_up && ended.status != Status::constraint_failed) {
             const bool narrow = driver_.watches()[ended.index].kind == detail::WatchKind::narrow;
             failure.watch = narrow ? "a narrow feature of a trigger" : model.describe(ended.index);
         } else if (ended.index < driver_.state().size()) {
@@ -81,7 +83,8 @@ public:
 
     [[nodiscard]] double failure_time() const override {
         const Status status = outcome().status;
-        const bool in_step = status == Status::non_finite || status == Status::newton_failed;
+        const bool in_step = status == Status::non_finite || status == Status::newton_failed ||
+                             status == Status::constraint_failed;
         return in_step && !settings_.error_controlled() && driver_.model().failure().empty()
                    ? driver_.pacer().tick().end
                    : driver_.time();
@@ -135,6 +138,10 @@ public:
     [[nodiscard]] std::uint64_t total_firings() const override { return driver_.model().total_firings(); }
     [[nodiscard]] double deepest_penetration() const override {
         return driver_.model().contacts().deepest_penetration();
+    }
+
+    [[nodiscard]] double worst_violation() const override {
+        return driver_.model().constraints().worst_violation();
     }
 
     [[nodiscard]] std::vector<Stage> next_stages() const override {
@@ -210,6 +217,19 @@ private:
     [[nodiscard]] const model::Model& scenario() const { return *compiled_->model; }
     [[nodiscard]] const std::vector<std::size_t>& watched() const { return compiled_->watched_events; }
 
+    [[nodiscard]] std::optional<std::string> constraint_failure(const Outcome& ended) const {
+        const Constraints& constraints = driver_.model().constraints();
+        const bool stuck = ended.status == Status::step_too_small;
+        const bool in_step = ended.status == Status::non_finite ||
+                             ended.status == Status::constraint_failed ||
+                             ended.status == Status::newton_failed || ended.status == Status::bad_trigger;
+        if (!constraints || !(stuck || in_step) ||
+            driver_.model().table_miss(ended.t, driver_.pacer().tick().end))
+            return std::nullopt;
+        return constraints.failure(failure_time(), !settings_.error_controlled(),
+                                   stuck ? std::optional(ended.index) : std::nullopt);
+    }
+
     static PointOf<T> start_point(const State& y) {
         if constexpr (compensated<T>)
             return {y, State(y.size())};
@@ -266,7 +286,7 @@ private:
 template <std::floating_point T>
 std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledModel> compiled,
                                                  const Settings& settings, Launch& launch) {
-    const std::vector<T> y(launch.state.begin(), launch.state.end());
+    std::vector<T> y(launch.state.begin(), launch.state.end());
     launch.state = std::vector<double>();
     ScenarioSystem<T> model(*compiled, settings, launch);
     launch.refusal = model.start_refusal(y);

@@ -34,6 +34,7 @@ public:
     [[nodiscard]] virtual std::span<const std::uint64_t> firing_counts() const { return no_counts_; }
     [[nodiscard]] virtual std::uint64_t total_firings() const { return 0; }
     [[nodiscard]] virtual double deepest_penetration() const { return 0; }
+    [[nodiscard]] virtual double worst_violation() const { return 0; }
     [[nodiscard]] virtual std::vector<Stage> next_stages() const { return {}; }
     virtual std::vector<double> state() { return {}; }
     virtual std::vector<double> memory() { return {}; }

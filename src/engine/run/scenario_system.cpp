@@ -71,7 +71,10 @@ void ScenarioSystem<T>::make_timetables() {
 }
 
 template <std::floating_point T>
-std::optional<std::string> ScenarioSystem<T>::start_refusal(const State& y) {
+std::optional<std::string> ScenarioSystem<T>::start_refusal(State& y) {
+    if (this->constraints())
+        if (auto refusal = this->adopt_state(options_.from, y, Constraints::Origin::start))
+            return refusal;
     if (enabled_.empty())
         return std::nullopt;
     enable_contacts(options_.from, y);
@@ -109,6 +112,7 @@ bool ScenarioSystem<T>::spent(std::size_t event) const {
 template <std::floating_point T>
 void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
     if (!watched().empty()) {
+        this->find_multipliers(t, y);
         const std::span<const T> values = this->evaluate(this->compiled().watched_triggers, t, y.data());
         for (std::size_t i = 0; i < values.size(); ++i)
             watches[i].value = spent(watched()[i]) ? 1 : values[i];
@@ -203,7 +207,36 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
         resolve_contacts(ContactCause::edited, instant, y, reaction);
     if (instant.start || guard_due || reaction.changed)
         follow_switches(instant, watches, y, reaction);
+    if (guard_due || reaction.changed)
+        restore_constraints(Constraints::Origin::contact, instant.t, y, reaction);
     return reaction;
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::restore_constraints(Constraints::Origin origin, double t, State& y,
+                                            detail::Reaction& reaction) {
+    if (!this->constraints() || !failure_.empty())
+        return;
+    const State before = y;
+    if (auto refusal = this->adopt_state(t, y, relaxed_ ? Constraints::Origin::xpbd : origin))
+        fail(std::move(*refusal), reaction);
+    reaction.changed = failure_.empty() && (reaction.changed || y != before);
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::allow_for_noise(T h, State& atol) const {
+    if (this->contacts().holding())
+        this->contacts().allow_for_noise(h, atol);
+    if (!this->constraints())
+        return;
+    // What a constraint holds at zero has no size of its own.
+    const T noise = h * static_cast<T>(this->constraints().force_noise());
+    const std::size_t positions = scenario().positions;
+    for (const std::uint32_t slot : this->constraints().manifold().mechanism().pattern.slots) {
+        atol[slot] = std::max(atol[slot], noise);
+        if (slot < 2 * positions)
+            atol[slot - positions] = std::max(atol[slot - positions], h * noise);
+    }
 }
 
 template <std::floating_point T>
@@ -276,6 +309,8 @@ bool ScenarioSystem<T>::band_roots(double t, const State& y, bool at_once) {
 template <std::floating_point T>
 bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
     const std::optional<ProgramId>& when = this->compiled().reactions[source].when;
+    if (when)
+        this->find_multipliers(t, y);
     return !when || this->evaluate_reaction(*when, t, y.data()).front() != 0;
 }
 
@@ -343,6 +378,7 @@ void ScenarioSystem<T>::resolve_contacts(ContactCause cause, detail::Instant<dou
 template <std::floating_point T>
 bool ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Reaction& reaction) {
     const model::Reaction& what = scenario().reaction(source);
+    this->find_multipliers(t, y);
     for (std::size_t line = 0; line < what.set.size(); ++line) {
         const model::Assignment& assignment = what.set[line];
         const std::span<const T> values =
@@ -359,6 +395,10 @@ bool ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
             this->publish();
         reaction.changed = true;
     }
+    if (source >= scenario().events.size() || !what.set.empty())
+        restore_constraints(source < scenario().events.size() ? Constraints::Origin::event
+                                                              : Constraints::Origin::contact,
+                            t, y, reaction);
     ++counts_[source];
     ++total_firings_;
     if (what.stop && reaction.status == Status::running) {

@@ -6,6 +6,7 @@
 #include "engine/run/interrupt.hpp"
 #include "engine/run/peaks.hpp"
 #include "engine/run/timetable.hpp"
+#include "model/method/xpbd.hpp"
 
 #include <stepwell/contact/bystanders.hpp>
 #include <stepwell/control/driver.hpp>
@@ -25,8 +26,9 @@ public:
 
     ScenarioSystem(const CompiledModel& compiled, const Settings& settings, const Launch& launch);
 
-    /// Why the run can't start from `y`, if a body is inside an obstacle.
-    std::optional<std::string> start_refusal(const State& y);
+    /// Why the run can't start from `y`, if a body is inside an obstacle or off a constraint. It puts right
+    /// what is only slightly off.
+    std::optional<std::string> start_refusal(State& y);
 
     [[nodiscard]] Watches watches() const;
     void read(double t, const State& y, Watches& watches);
@@ -54,14 +56,17 @@ public:
                                                     this->free_accelerations(at, state, out);
                                                 });
             bystanders_.finish_step(*this, order, t, start, end, y);
+            rejoin(end, y);
         }
     }
     void amend_sample(double t, State& y) {
-        if (this->contacts().crowded())
+        if (this->contacts().crowded()) {
             this->mutable_contacts().amend_sample(t, y);
+            rejoin(t, y);
+        }
     }
-    [[nodiscard]] bool is_noisy() const { return this->contacts().holding(); }
-    void allow_for_noise(T h, State& atol) const { this->contacts().allow_for_noise(h, atol); }
+    [[nodiscard]] bool is_noisy() const { return this->has_unseen_forces(); }
+    void allow_for_noise(T h, State& atol) const;
     [[nodiscard]] std::uint64_t crowded_steps() const { return this->contacts().crowded_steps(); }
     [[nodiscard]] static bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
 
@@ -100,9 +105,16 @@ private:
     /// False if it failed.
     bool fire(std::size_t source, double t, State& y, detail::Reaction& reaction);
     Firing& log(std::size_t source, double t, const State& y);
+    /// Puts what events, switches or contacts have changed back on the constraints.
+    void restore_constraints(Constraints::Origin origin, double t, State& y, detail::Reaction& reaction);
+    void rejoin(double t, State& y) {
+        if (this->constraints() && !relaxed_)
+            this->project(t, y);
+    }
     void fail(std::string message, detail::Reaction& reaction);
 
     Options options_;
+    bool relaxed_ = model::xpbd_iterations(this->method()) != 0;
     std::size_t first_switch_ = 0;
     std::size_t first_contact_ = 0;
     detail::contact::Bystanders<State> bystanders_;

@@ -115,6 +115,10 @@ std::span<const std::uint64_t> Simulation::firing_counts() const {
 std::uint64_t Simulation::total_firings() const {
     return run_->total_firings();
 }
+double Simulation::worst_violation() const {
+    return run_->worst_violation();
+}
+
 double Simulation::deepest_penetration() const {
     return run_->deepest_penetration();
 }

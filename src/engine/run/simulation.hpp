@@ -129,6 +129,8 @@ public:
     [[nodiscard]] std::uint64_t total_firings() const;
     /// The deepest overlap of a body with an obstacle at any step's end; 0 without contacts.
     [[nodiscard]] double deepest_penetration() const;
+    /// The largest size of a constraint's `zero` at any step's end.
+    [[nodiscard]] double worst_violation() const;
     /// The steps in which bodies were too crowded for each impact to be located.
     [[nodiscard]] std::uint64_t crowded_steps() const;
 

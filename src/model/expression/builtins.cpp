@@ -1,5 +1,6 @@
 // The built-in functions: the operations that have a name, and an entry for each that is made of several.
 #include "model/expression/lowering.hpp"
+#include "model/graph/rotations.hpp"
 #include "model/random.hpp"
 
 #include <fmt/format.h>
@@ -37,6 +38,9 @@ public:
         // clang-format off
         return {
             {"if", 3, &Builtins::choice},
+            {"rotation", 2, &Builtins::rotation},
+            {"rotate", 2, &Builtins::rotate},
+            {"unrotate", 2, &Builtins::rotate},
             {"uniform", 2, &Builtins::random},
             {"normal", 2, &Builtins::random},
             {"sign", 1, &Builtins::sign, {"Real sign(Real a) { return a > 0 ? 1 : a < 0 ? -1 : a - a; }"}},
@@ -76,7 +80,9 @@ public:
             const bool branch = entry.name == "if" && !values_.empty() && values_[0].shape.condition;
             if (branch)
                 lowering.around.conditions.emplace_back(node(0), values_.size() == 1);
-            values_.push_back(entry.name == "if" ? lowering.visit(child) : lowering.number_operand(child));
+            values_.push_back(entry.name == "if" || entry.make == &Builtins::rotate
+                                  ? lowering.visit(child)
+                                  : lowering.number_operand(child));
             if (branch)
                 lowering.around.conditions.pop_back();
         }
@@ -98,19 +104,23 @@ private:
         return joined.dimension;
     }
 
+    void warn_of_bare_angle(const Value& angle) {
+        if (angle.bare && std::abs(*angle.bare) > 2 * std::numbers::pi) {
+            lowering_.warn(
+                call_.begin,
+                fmt::format("{0} takes radians, and {1} has no unit: for degrees write {1}[deg] or "
+                            "\"{1} deg\" (and {1}[rad] if radians are meant)",
+                            entry_.name, *angle.bare));
+        }
+    }
+
     Value single() {
         using enum Operation::Units;
         const Operation::Units units = operation(entry_.op).units;
         if (entry_.op == Op::abs && values_[0].shape.width > 1)
             throw Mistake(call_.begin, "abs takes a scalar: for a vector's length write norm(...)");
-        if (const std::optional<double> bare = values_[0].bare;
-            units == angle && bare && std::abs(*bare) > 2 * std::numbers::pi) {
-            lowering_.warn(
-                call_.begin,
-                fmt::format("{0} takes radians, and {1} has no unit: for degrees write {1}[deg] or "
-                            "\"{1} deg\" (and {1}[rad] if radians are meant)",
-                            entry_.name, *bare));
-        }
+        if (units == angle)
+            warn_of_bare_angle(values_[0]);
         const Inferred given = alike();
         for (std::size_t i = 0; i < values_.size() && (units == none || units == angle); ++i)
             lowering_.expect_dimension(values_[i], {}, call_.children[i], what());
@@ -202,6 +212,24 @@ private:
         return result;
     }
 
+    Value rotation() {
+        Lowering::expect_shape(values_[0], {3}, call_.children[0], "the axis of rotation");
+        Lowering::expect_shape(values_[1], {}, call_.children[1], "the angle of rotation");
+        lowering_.expect_dimension(values_[1], {}, call_.children[1], "the angle of rotation");
+        warn_of_bare_angle(values_[1]);
+        lowering_.count(12, call_);
+        return {rotation_about(graph_, values_[0].components(), node(1)), {Shape::orientation}};
+    }
+
+    Value rotate() {
+        Lowering::expect_shape(values_[0], {Shape::orientation}, call_.children[0], what());
+        Lowering::expect_shape(values_[1], {3}, call_.children[1], what());
+        lowering_.count(30, call_);
+        const auto [x, y, z] =
+            rotated(graph_, values_[0].components(), values_[1].components(), entry_.name == "unrotate");
+        return {{x, y, z}, {3}, values_[1].dimension};
+    }
+
     Value choice() {
         Lowering::expect_shape(values_[0], {.condition = true}, call_.children[0],
                                "the first argument of if");
@@ -233,6 +261,8 @@ bool is_builtin_function(std::string_view name) {
 }
 
 std::string_view builtin_in_cpp(std::string_view name, std::size_t width) {
+    if (name == "rotation" || width == Shape::orientation)
+        throw InputError(fmt::format("export can't write {}(...) as C++", name));
     return std::ranges::find(Builtins::entries(), name, &Builtins::Entry::name)->cpp.at(width - 1);
 }
 

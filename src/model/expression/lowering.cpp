@@ -129,6 +129,9 @@ Value Lowering::number_operand(Syntax& syntax) {
     Value value = visit(syntax);
     if (value.shape.condition)
         throw Mistake(syntax.begin, "this is a condition, expected a number: write if(condition, 1, 0)");
+    if (value.shape.width == Shape::orientation)
+        throw Mistake(syntax.begin,
+                      "this is an orientation, which has no arithmetic: write rotate(q, v) or q.w");
     return value;
 }
 
@@ -165,12 +168,15 @@ Value Lowering::literal(const Syntax& syntax) {
 
 Value Lowering::component(Syntax& syntax) {
     count(1, syntax);
-    const Value whole = number_operand(syntax.children[0]);
-    const auto index = static_cast<std::size_t>(syntax.text[0] - 'x');
+    const Value whole = visit(syntax.children[0]);
+    const std::size_t index = component_letters(whole.shape.width).find(syntax.text[0]);
     if (whole.shape.width == 1)
-        throw Mistake(syntax.begin, fmt::format("this is a scalar, so it has no .{}", syntax.text));
+        throw Mistake(syntax.begin,
+                      fmt::format("this is {}, so it has no .{}",
+                                  whole.shape.condition ? "a condition" : "a scalar", syntax.text));
     if (index >= whole.shape.width)
-        throw Mistake(syntax.begin, "this is a vector of 2, so it has no .z");
+        throw Mistake(syntax.begin, fmt::format("this is a vector of {}, so it has no .{}", whole.shape.width,
+                                                syntax.text));
     return {.nodes = {whole.nodes[index]}, .dimension = whole.dimension};
 }
 

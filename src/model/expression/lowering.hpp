@@ -29,7 +29,7 @@ constexpr Reads anything = 31;
 } // namespace reads
 
 struct Value {
-    std::array<NodeId, 3> nodes{};
+    std::array<NodeId, 4> nodes{};
     Shape shape{};
     Inferred dimension{};
     bool zero = false;            ///< the bare literal 0, which fits any dimension

@@ -14,6 +14,8 @@ namespace {
 std::string shape_text(Shape shape) {
     if (shape.condition)
         return "a condition";
+    if (shape.width == Shape::orientation)
+        return "an orientation";
     return shape.width == 1 ? "a scalar" : fmt::format("a vector of {}", shape.width);
 }
 

@@ -309,7 +309,7 @@ Value Lowering::outside_value(const Syntax& syntax, const Name& name, std::span<
     if (value.shape.width == 1) // a bare 0 stands for a vector too
         value.nodes.fill(value.nodes[0]);
     if (syntax.kind == Syntax::Kind::velocity) {
-        const std::array<NodeId, 3> places = value.nodes;
+        const std::array places = value.nodes;
         value.nodes.fill(graph_.constant(0));
         for (const Partial& slope : differentiate(graph_, std::span(places).first(name.value.shape.width),
                                                   std::array{graph_.input(Op::time)}))

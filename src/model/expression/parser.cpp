@@ -250,7 +250,7 @@ private:
     Syntax postfix() {
         Syntax syntax = primary();
         if (accept(".")) {
-            if (!token_.is("x") && !token_.is("y") && !token_.is("z"))
+            if (!token_.is("x") && !token_.is("y") && !token_.is("z") && !token_.is("w"))
                 throw Mistake(
                     token_.begin,
                     "expected a component (.x, .y or .z), or a column of data with its row, as in star.m[i]");

@@ -33,6 +33,8 @@ struct Symbol {
 };
 
 struct Shape {
+    static constexpr std::size_t orientation = 4; ///< the width of one
+
     std::size_t width = 1; ///< 1 for a scalar, else 2 or 3
     bool condition = false;
 

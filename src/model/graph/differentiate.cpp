@@ -62,10 +62,12 @@ struct Slope {
 
 class Differentiator {
 public:
-    Differentiator(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> inputs)
+    Differentiator(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> inputs,
+                   std::span<const NodeId> rates = {})
         : graph_(graph) {
         for (std::size_t column = 0; column < inputs.size(); ++column)
-            gradients_[inputs[column]][column] = graph.constant(1);
+            gradients_[inputs[column]][rates.empty() ? column : 0] =
+                rates.empty() ? graph.constant(1) : rates[column];
         const auto follows = [&](NodeId id) { return arity(graph[id].op) > 0 && !gradients_.contains(id); };
         std::vector<NodeId> order = reachable(graph, outputs, follows);
         std::erase_if(order, std::not_fn(follows));
@@ -160,6 +162,15 @@ std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs
                 partials.push_back({row, column, node});
     }
     return partials;
+}
+
+std::vector<NodeId> derivatives_along(Graph& graph, std::span<const NodeId> outputs,
+                                      std::span<const NodeId> inputs, std::span<const NodeId> rates) {
+    Differentiator differentiator(graph, outputs, inputs, rates);
+    std::vector<NodeId> derivatives;
+    for (const NodeId output : outputs)
+        derivatives.push_back(differentiator.take(output).emplace(0, graph.constant(0)).first->second);
+    return derivatives;
 }
 
 } // namespace stepwell::model

@@ -199,5 +199,8 @@ struct Partial {
 /// Jacobian. The comparisons that this adds are not switches: lock a model's switches first.
 std::vector<Partial> differentiate(Graph& graph, std::span<const NodeId> outputs,
                                    std::span<const NodeId> inputs);
+/// The outputs' rates of change, if the inputs have these.
+std::vector<NodeId> derivatives_along(Graph& graph, std::span<const NodeId> outputs,
+                                      std::span<const NodeId> inputs, std::span<const NodeId> rates);
 
 } // namespace stepwell::model

@@ -30,7 +30,7 @@ const Item* detail_of(const Fields& data, const Item& entry, std::string_view ke
 }
 
 /// A mistake in the unit is reported when the column is read.
-bool has_dimension(std::string_view unit) {
+bool is_dimensioned(std::string_view unit) {
     try {
         return !trim(unit).empty() && !parse_unit(unit).dimension.none();
     } catch (const InputError&) {
@@ -163,7 +163,7 @@ bool declare_file(Loader& loader, const Fields& fields, Name& data) {
         declare_column(loader, data, fields.item().key, column.name).read =
             [&loader, &file, own = column, rows]() mutable { return own.load(loader, file, rows); };
     }
-    return std::ranges::any_of(columns, has_dimension, &FileColumn::unit);
+    return std::ranges::any_of(columns, is_dimensioned, &FileColumn::unit);
 }
 
 bool declare_lists(Loader& loader, const Fields& fields, Name& data) {
@@ -187,7 +187,7 @@ bool declare_lists(Loader& loader, const Fields& fields, Name& data) {
         }
         declare_column(loader, data, fields.item().key, entry.key);
         const Item* unit = detail_of(fields, entry, "unit");
-        dimensioned = dimensioned || (unit != nullptr && has_dimension(text_of(*unit)));
+        dimensioned = dimensioned || (unit != nullptr && is_dimensioned(text_of(*unit)));
     }
     if (data.arguments.empty())
         throw Mistake(fields.item().offset,

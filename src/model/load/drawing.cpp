@@ -1,4 +1,5 @@
 // [[plot]] and [scene].
+#include "model/graph/rotations.hpp"
 #include "model/indexed_curves.hpp"
 #include "model/load/loader.hpp"
 #include "model/suggestions.hpp"
@@ -331,6 +332,8 @@ public:
             scene_.discs.push_back(ball(disc));
         for (const Fields& rod : fields.sections("rod"))
             scene_.rods.push_back(link(rod));
+        for (const Fields& box : fields.sections("box"))
+            add_box(box);
         for (const Fields& spring : fields.sections("spring"))
             scene_.springs.push_back(link(spring));
         scene_.unit = unit();
@@ -378,6 +381,23 @@ private:
                 counted(scope.domain, fields)};
     }
 
+    void add_box(const Fields& fields) {
+        const Scope scope(loader_, fields.find("for"));
+        const auto read = [&](const std::string& key, std::size_t width, const Inferred& dimension) {
+            const Use use{"'" + key + "'", drawable};
+            const auto [expression, value] = loader_.check(fields[key], use);
+            Lowering::expect_shape(value, {width}, expression.syntax, use.what);
+            loader_.lowering.expect_dimension(value, dimension, expression.syntax, use.what);
+            return expression.nodes;
+        };
+        const std::vector<NodeId> at = read("at", 3, dimension_);
+        const std::vector<NodeId> size = read("size", 3, dimension_);
+        for (const auto& [from, to] :
+             box_edges(loader_.model.graph, at, size, read("orientation", Shape::orientation, {})))
+            scene_.rods.push_back({from, to, read_color(fields, "color"), counted(scope.domain, fields)});
+        scene_.dimensions = 3;
+    }
+
     Scene::Ball ball(const Fields& fields) {
         const Scope scope(loader_, fields.find("for"));
         Scene::Ball ball{.at = point(fields["at"]),
@@ -397,6 +417,26 @@ private:
     std::size_t items_ = 0;
 };
 
+/// If only orientations move in space, the first is a cube unless the scene has rods, and its body is a
+/// corner.
+void show_orientation(Model& model) {
+    const auto state = std::ranges::find_if(model.states, &State::is_orientation);
+    if (state == model.states.end() || model.positions != 0 || (model.scene && !model.scene->bodies.empty()))
+        return;
+    Scene& scene =
+        model.scene ? *model.scene : model.scene.emplace(Scene{.dimensions = 3, .up = Scene::Up::z});
+    if (scene.rods.empty()) {
+        Graph& graph = model.graph;
+        std::array<NodeId, Shape::orientation> q{};
+        for (std::size_t i = 0; i < q.size(); ++i)
+            q.at(i) = graph.input(Op::state, state->first + i);
+        for (const auto& [from, to] :
+             box_edges(graph, std::vector(3, graph.constant(0)), std::vector(3, graph.constant(1)), q))
+            scene.rods.push_back({from, to});
+    }
+    scene.bodies.push_back({.at = scene.rods.front().to, .domain = scene.rods.front().domain});
+}
+
 } // namespace
 
 void load_plots(Loader& loader) {
@@ -408,6 +448,7 @@ void load_plots(Loader& loader) {
 void load_scene(Loader& loader) {
     if (const std::optional<Fields> fields = loader.file.section("scene"))
         loader.model.scene = SceneReader(loader).read(*fields);
+    show_orientation(loader.model);
 }
 
 } // namespace stepwell::model

@@ -26,6 +26,13 @@ Assignment read_assignment(Loader& loader, const Item& item) {
                                       ? "; make it a state with held = true"
                                       : ""));
     }
+    const State& state = loader.model.states[root.symbol.index];
+    if (state.algebraic)
+        throw Mistake(root.begin,
+                      fmt::format("{} can't be set: it follows from its 'zero'", in_quotes(target.text)));
+    if (root.shape.width == Shape::orientation && &root != &target.syntax)
+        throw Mistake(root.begin,
+                      fmt::format("set all of {0}, as in {0} = rotation(axis, angle)", state.name));
     const Node first = loader.model.graph[target.node()];
     if (!std::ranges::all_of(target.nodes, [&](NodeId id) {
             return loader.model.graph[id].op == Op::state || loader.model.graph[id].op == Op::held;

@@ -67,11 +67,14 @@ const Section& state_section() {
             {"velocity", KeyType::scalars, "The velocity at the start; 0 if absent."},
             {"acceleration", KeyType::scalars, "The second derivative: makes the state second order."},
             {"rate", KeyType::scalars, "The first derivative: makes the state first order."},
+            {"zero", KeyType::scalars, "Makes the state algebraic: whatever keeps this zero."},
+            {"inertia", KeyType::scalars, "The three principal moments: makes the state an orientation."},
+            {"torque", KeyType::scalars, "The torque on an orientation, in the body's frame; 0 if absent."},
             {"held", KeyType::flag, "Only events change the state."},
             {"exact", KeyType::scalars, "The solution in closed form, in t and the parameters."},
             {"unit", KeyType::text, "The unit of its results; SI if absent."},
             {"radius", KeyType::scalar, "The body's radius in contacts; 0 if absent."},
-            {"mass", KeyType::scalar, "The body's mass in contacts with other bodies; 1 if absent."},
+            {"mass", KeyType::scalar, "The body's mass in contacts and constraints; 1 if absent."},
             for_key,
             {"outside", KeyType::scalars, "What an index past an end reads: a value, hold or wrap."},
         }};
@@ -133,6 +136,18 @@ const Section& event_section() {
              {"once", KeyType::flag, "Fires at most once."},
              {"log", KeyType::flag, "Lists each firing. If absent, true except for every and each_step."},
          }});
+    return section;
+}
+
+const Section& constraint_section() {
+    static const Section section{
+        "[[constraint]]",
+        {
+            required_key("zero", KeyType::scalars, "An expression of positions and time that is kept zero."),
+            {"name", KeyType::text,
+             "Its name in messages, and that of its multiplier, which is then an output."},
+            for_key,
+        }};
     return section;
 }
 
@@ -268,6 +283,15 @@ const Section& scene_section() {
                                   color,
                                   for_key,
                               }};
+    static const Section box{
+        "a scene's box",
+        {
+            at,
+            required_key("size", KeyType::scalars, "Its three lengths, along the body's axes."),
+            required_key("orientation", KeyType::text, "An orientation."),
+            color,
+            for_key,
+        }};
     static const Section section{
         "[scene]",
         {
@@ -278,6 +302,7 @@ const Section& scene_section() {
             nested_key("body", KeyType::sections, body, "Things that move, drawn for each method."),
             nested_key("spring", KeyType::sections, link, "Zigzag lines."),
             nested_key("rod", KeyType::sections, link, "Straight lines."),
+            nested_key("box", KeyType::sections, box, "Bodies that turn, drawn by their edges."),
             nested_key("disc", KeyType::sections, disc, "Scenery, such as the Earth."),
         }};
     return section;
@@ -303,6 +328,7 @@ const Section& file_section() {
                        "Rows of numbers, for indices to run over."),
             nested_key("table", KeyType::named_sections, table_section(),
                        "Measured data, called like functions."),
+            nested_key("constraint", KeyType::sections, constraint_section(), "Rods, joints and tracks."),
             nested_key("event", KeyType::sections, event_section(), "Things that happen."),
             nested_key("contact", KeyType::sections, contact_section(), "Obstacles that bodies can't enter."),
             nested_key("method", KeyType::named_sections, method_section(), "Methods of your own."),

@@ -82,6 +82,7 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     load_tables(loader);
     loader.finish_parameters();
     load_states(loader);
+    load_constraints(loader);
     load_assignments(loader);
     finish_states(loader);
     load_events(loader);

@@ -150,6 +150,11 @@ void load_data(Loader& loader);
 void load_tables(Loader& loader);
 /// Starts, the order of scalars, and equations.
 void load_states(Loader& loader);
+/// The names of constraints, which nothing may read before `load_constraints`.
+void declare_multipliers(Loader& loader);
+void load_constraints(Loader& loader);
+/// An orientation's starting angular velocity, inertia and torque.
+void read_orientation(Loader& loader, const Fields& fields, State& state);
 /// Fills in each event's and contact's `set`, which may settle the dimension of a state.
 void load_assignments(Loader& loader);
 /// Units, exact solutions and columns, once every dimension is known.

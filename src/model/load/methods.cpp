@@ -4,6 +4,7 @@
 #include "model/load/loader.hpp"
 #include "model/method/butcher.hpp"
 #include "model/method/trials.hpp"
+#include "model/method/xpbd.hpp"
 #include "model/text.hpp"
 
 #include <fmt/format.h>
@@ -28,7 +29,8 @@ void expect_method_name(const Item& section, const OwnMethods& earlier) {
                                   "start with a letter",
                                   in_quotes(name), longest_method_name));
     }
-    if (const MethodInfo* taken = find_method(name, earlier)) {
+    if (const MethodInfo* taken = find_method(name, earlier);
+        taken != nullptr && xpbd_iterations(*taken) == 0) {
         throw Mistake(section.key_offset,
                       fmt::format("{} already names {}: choose another, such as my-{}", in_quotes(name),
                                   as_own(*taken) != nullptr ? "a method above" : "a built-in method", name));

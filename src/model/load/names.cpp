@@ -162,6 +162,7 @@ void Loader::declare_names() {
     declare_sections("table", Symbol::Kind::table);
     declare_sections("event", Symbol::Kind::event);
     declare_sections("contact", Symbol::Kind::contact);
+    declare_multipliers(*this);
 
     model.has_units = declare_data(*this) || finds_units();
     model.time_unit = model.has_units ? parse_unit("s") : Unit{};
@@ -267,7 +268,7 @@ void Loader::lower_parameter(Name& name, const Formula& formula) {
     const std::string what = "parameter " + formula.name;
     const Scope scope(*this, nullptr);
     auto [expression, value] = check(std::move(name.body), {what, reads::parameters});
-    Lowering::expect_shape(value, {value.shape.width}, expression.syntax, what);
+    Lowering::expect_shape(value, {std::min<std::size_t>(value.shape.width, 3)}, expression.syntax, what);
     expect_finite(expression, what);
 
     Parameter& parameter = model.parameters[name.symbol.index];

@@ -1,4 +1,5 @@
 // [state.NAME] and [outputs]: the scalars, their equations, and the columns of a row.
+#include "model/graph/rotations.hpp"
 #include "model/load/loader.hpp"
 #include "model/text.hpp"
 
@@ -11,16 +12,21 @@ namespace stepwell::model {
 namespace {
 
 State::Kind kind_of_state(const Fields& fields, const std::string& name) {
-    const std::string& key = fields.one_of({"acceleration", "rate", "held"}, "state " + name).key;
-    if (const Item* velocity = fields.find("velocity"); velocity != nullptr && key != "acceleration") {
+    const std::string& key =
+        fields.one_of({"acceleration", "rate", "held", "zero", "inertia"}, "state " + name).key;
+    if (const Item* velocity = fields.find("velocity");
+        velocity != nullptr && key != "acceleration" && key != "inertia") {
         throw Mistake(velocity->key_offset,
                       "'velocity' is the velocity at the start, so it goes with 'acceleration'");
     }
-    if (const Item* exact = fields.find("exact"); exact != nullptr && key == "held")
-        throw Mistake(exact->key_offset, "a held state has no equation, so it has no 'exact'");
+    if (const Item* exact = fields.find("exact"); exact != nullptr && (key == "held" || key == "inertia"))
+        throw Mistake(exact->key_offset, key == "held" ? "a held state has no equation, so it has no 'exact'"
+                                                       : "an orientation can't have an 'exact'");
+    if (const Item* torque = fields.find("torque"); torque != nullptr && key != "inertia")
+        throw Mistake(torque->key_offset, "'torque' turns an orientation, so it goes with 'inertia'");
     if (key == "held")
         return State::Kind::held;
-    return key == "rate" ? State::Kind::first_order : State::Kind::second_order;
+    return key == "acceleration" ? State::Kind::second_order : State::Kind::first_order;
 }
 
 Use drawing(std::string what) {
@@ -34,8 +40,16 @@ void read_start(Loader& loader, const Fields& fields, State& state) {
     state.domain = loader.lowering.names.at(state.name).domain = scope.domain;
     auto [start, value] = loader.check(fields["start"], drawing(what));
     Lowering::expect_shape(value, {value.shape.width}, start.syntax, what);
+    if (fields.find("inertia") != nullptr && value.shape.width != Shape::orientation)
+        throw Mistake(start.syntax.begin,
+                      what + " must be an orientation, such as rotation([0, 0, 1], 30[deg])");
+    if (fields.find("inertia") == nullptr && value.shape.width == Shape::orientation)
+        throw Mistake(start.syntax.begin,
+                      what + " is an orientation, so the state needs an 'inertia' and no other equation");
     loader.expect_finite(start, what);
     if (const Item* unit = fields.find("unit")) {
+        if (value.shape.width == Shape::orientation)
+            throw Mistake(unit->key_offset, "an orientation is a unit quaternion, so it has no 'unit'");
         state.unit = loader.unit(*unit);
         if (value.bare && (*value.bare != 0 || state.unit.offset != 0) && !state.unit.is_si()) {
             throw Mistake(
@@ -64,7 +78,8 @@ void place_scalars(Model& model, const std::vector<Fields>& sections) {
         State& state = model.states[i];
         std::size_t& count = counts[static_cast<std::size_t>(state.kind)];
         state.first = count;
-        count += state.width * state.domain.count();
+        count += (state.is_orientation() ? 7 : state.width) * state.domain.count();
+        model.rotors += state.is_orientation() ? state.domain.count() : 0;
         if (state.domain.axes.empty())
             plain += state.width * (state.kind == State::Kind::second_order ? 2 : 1);
         if (plain > plain_scalar_limit)
@@ -82,15 +97,16 @@ void place_scalars(Model& model, const std::vector<Fields>& sections) {
 void name_inputs(Loader& loader, const State& state) {
     Graph& graph = loader.model.graph;
     Name& name = loader.lowering.names.at(state.name);
-    if (state.kind == State::Kind::second_order) {
-        name.velocity = {.shape = name.value.shape,
+    if (state.kind == State::Kind::second_order || state.is_orientation()) {
+        name.velocity = {.shape = {std::min<std::size_t>(state.width, 3)},
                          .dimension = name.value.dimension / loader.lowering.time_dimension()};
     }
     for (std::size_t i = 0; i < state.width; ++i) {
         name.value.nodes[i] =
             graph.input(state.kind == State::Kind::held ? Op::held : Op::state, state.first + i);
-        if (name.velocity)
-            name.velocity->nodes[i] = graph.input(Op::state, state.first + loader.model.positions + i);
+        if (name.velocity && i < 3)
+            name.velocity->nodes[i] =
+                graph.input(Op::state, state.first_velocity(loader.model.positions) + i);
     }
 }
 
@@ -164,6 +180,8 @@ void read_outside(Loader& loader, const Fields& fields, const State& state) {
     const Item* outside = fields.find("outside");
     if (outside == nullptr)
         return;
+    if (state.is_orientation())
+        throw Mistake(outside->key_offset, "an orientation has no 'outside'");
     if (state.domain.axes.empty())
         throw Mistake(outside->key_offset,
                       "'outside' is what an index past an end reads, so it goes with 'for'");
@@ -183,6 +201,16 @@ void read_outside(Loader& loader, const Fields& fields, const State& state) {
 void read_equation(Loader& loader, const Fields& fields, State& state) {
     const Scope scope(loader, fields.find("for"));
     const Name& name = loader.lowering.names.at(state.name);
+    if (state.is_orientation())
+        return read_orientation(loader, fields, state);
+    if (const Item* zero = fields.find("zero")) {
+        const Use use{"'zero' of " + state.name};
+        auto [expression, value] = loader.check(*zero, use);
+        Lowering::expect_shape(value, {state.width}, expression.syntax, use.what);
+        state.equation = std::move(expression);
+        state.algebraic = loader.model.has_algebraic = true;
+        return;
+    }
     if (const Item* velocity = fields.find("velocity")) {
         const Use use = drawing("starting velocity of " + state.name);
         refuse_two_readings(loader, *velocity, use, name.velocity->dimension);
@@ -204,10 +232,24 @@ void read_equation(Loader& loader, const Fields& fields, State& state) {
 /// The nodes of a state's or a velocity's elements, from the arrays of its name.
 std::vector<NodeId> own_element(Graph& graph, const State& state, const Value& arrays) {
     std::vector<NodeId> nodes(arrays.components().begin(), arrays.components().end());
-    const NodeId place = place_in(graph, state.domain.axes, state.width);
+    const NodeId place = place_in(graph, state.domain.axes, nodes.size());
     for (NodeId& node : nodes)
-        node = graph.element(node, ((state.domain.count() - 1) * state.width) + 1, place);
+        node = graph.element(node, ((state.domain.count() - 1) * nodes.size()) + 1, place);
     return nodes;
+}
+
+void list_orientation(Loader& loader, const State& state) {
+    Graph& graph = loader.model.graph;
+    const Name& name = loader.lowering.names.at(state.name);
+    const std::vector<NodeId> omega = own_element(graph, state, *name.velocity);
+    const std::vector<NodeId> zeros(3, graph.constant(0));
+    loader.model.integrated.add({{state.name, state.domain, state.width},
+                                 state.start.nodes,
+                                 turning_rate(graph, own_element(graph, state, name.value), omega)});
+    loader.model.integrated.add({{state.name + "'", state.domain, 3},
+                                 state.velocity ? state.velocity->nodes : zeros,
+                                 angular_acceleration(graph, omega, state.inertia->nodes,
+                                                      state.equation ? state.equation->nodes : zeros)});
 }
 
 void list_scalars(Loader& loader) {
@@ -228,7 +270,10 @@ void list_scalars(Loader& loader) {
         model.integrated.add({strip, state.velocity ? state.velocity->nodes : zeros, state.equation->nodes});
     });
     each(State::Kind::first_order, [&](const State& state, const Strip& strip, Zeros) {
-        model.integrated.add({strip, state.start.nodes, state.equation->nodes});
+        if (state.is_orientation())
+            list_orientation(loader, state);
+        else
+            model.integrated.add({strip, state.start.nodes, state.equation->nodes});
     });
     each(State::Kind::held, [&](const State& state, const Strip& strip, Zeros zeros) {
         model.held.add({strip, state.start.nodes, zeros});
@@ -238,11 +283,11 @@ void list_scalars(Loader& loader) {
 bool forces_read_velocity(const Model& model) {
     std::vector<NodeId> forces;
     for (const State& state : model.states)
-        if (state.kind == State::Kind::second_order)
+        if (state.equation && (state.kind == State::Kind::second_order || state.is_orientation()))
             forces.insert(forces.end(), state.equation->nodes.begin(), state.equation->nodes.end());
     return std::ranges::any_of(reachable(model.graph, forces), [&](NodeId id) {
         const Node& node = model.graph[id];
-        return node.op == Op::state && node.index >= model.positions && node.index < 2 * model.positions;
+        return node.op == Op::state && model.integrated[node.index].strip.name.ends_with('\'');
     });
 }
 
@@ -268,8 +313,9 @@ void add_group(Model& model, Group group, const std::vector<NodeId>& nodes) {
     group.components = nodes.size();
     group.width = nodes.size() * group.domain.count();
     if (group.kind != Group::Kind::output) {
+        const State& state = model.states[group.owner];
         const std::size_t first =
-            model.states[group.owner].first + (group.kind == Group::Kind::velocity ? model.positions : 0);
+            group.kind == Group::Kind::velocity ? state.first_velocity(model.positions) : state.first;
         (group.held ? model.held : model.integrated).strip_at(first).column = group.first;
     }
     model.columns.add({{group.name, group.domain, nodes.size()},
@@ -302,8 +348,9 @@ void read_body(Loader& loader, const Fields& fields, State& state) {
         if (item == nullptr)
             continue;
         if (state.kind != State::Kind::second_order) {
-            throw Mistake(item->key_offset,
-                          fmt::format("'{}' is for contacts, so it goes with 'acceleration'", key));
+            throw Mistake(
+                item->key_offset,
+                fmt::format("'{}' is for contacts and constraints, so it goes with 'acceleration'", key));
         }
         const bool is_mass = key == "mass";
         const Use use = drawing(key + " of " + state.name);
@@ -339,6 +386,24 @@ void add_peak(Model& model, const Item& flag) {
                    .unit = output.unit,
                    .peak = true},
                   {node});
+    }
+}
+
+void add_multipliers(Loader& loader) {
+    Model& model = loader.model;
+    for (const Constraint& constraint : model.constraints) {
+        if (!constraint.multipliers)
+            continue;
+        const std::size_t owner = loader.lowering.names.at(constraint.rows.name).symbol.index;
+        const Definition& definition = model.definitions[owner];
+        model.held.strip_at(*constraint.multipliers).column = model.columns.size();
+        add_group(model,
+                  {.name = definition.name,
+                   .kind = Group::Kind::output,
+                   .owner = owner,
+                   .unit = definition.unit,
+                   .domain = definition.domain},
+                  definition.value.nodes);
     }
 }
 
@@ -437,6 +502,7 @@ void finish_states(Loader& loader) {
         }
     }
     loader.finish_definitions();
+    add_multipliers(loader);
     add_outputs(loader);
 }
 

@@ -1,5 +1,6 @@
 #include "model/method/own_method.hpp"
 
+#include "model/method/xpbd.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 
@@ -43,7 +44,8 @@ const MethodInfo* find_method(std::string_view name, const OwnMethods& own) {
     for (const auto& method : own)
         if (keyword_form(method->name) == keyword_form(name))
             return method.get();
-    return stepwell::find_method(name);
+    const MethodInfo* xpbd = find_xpbd(name);
+    return xpbd != nullptr ? xpbd : stepwell::find_method(name);
 }
 
 std::string method_hint(std::string_view name, const OwnMethods& own) {

@@ -83,6 +83,8 @@ Json run_json(const model::Model& model, const engine::Settings& settings, engin
     if (!model.contacts.empty())
         json.update(
             {{"deepest_penetration", run.deepest_penetration()}, {"crowded_steps", run.crowded_steps()}});
+    if (!model.constraints.empty())
+        json["worst_violation"] = run.worst_violation();
     if (run.switched_at())
         json["switched_at"] = time_json(model, run.switched_at());
     return json;

@@ -62,6 +62,7 @@ public:
         for (std::size_t source = 0; source < model_.events.size() + model_.contacts.size(); ++source)
             page.table(event_table(source));
         page.table(penetration_table());
+        page.table(violation_table());
     }
 
 private:
@@ -205,6 +206,20 @@ private:
                 return analysis::firings_of(source, run.measured.firings).empty();
             });
         return never_hit ? TextTable({}) : table;
+    }
+
+    [[nodiscard]] TextTable violation_table() const {
+        TextTable table({{"method"},
+                         {"step", Align::right},
+                         {model_.has_units ? "worst violation (SI)" : "worst violation", Align::right}});
+        for (const ComparedRun& run : comparison_.runs) {
+            if (model_.constraints.empty() || was_refused(run))
+                continue;
+            std::vector<std::string> cells = leading_cells(run, model_);
+            cells.push_back(quantity(run.measured.run.worst_violation(), "", 4));
+            table.add_row(std::move(cells));
+        }
+        return table;
     }
 
     [[nodiscard]] TextTable penetration_table() const {

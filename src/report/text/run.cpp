@@ -171,6 +171,11 @@ std::string firing_totals(const model::Model& model, std::span<const std::uint64
     return fmt::format("{}\n", fmt::join(totals, "; "));
 }
 
+std::string violation_line(const model::Model& model, double violation) {
+    return fmt::format("worst violation of a constraint: {}\n",
+                       quantity(violation, model.has_units ? "in SI units" : "", 3));
+}
+
 std::string penetration_line(const model::Model& model, double depth) {
     const model::Unit& unit = model.states[model.contacts.front().bodies.front().state].unit;
     return fmt::format("deepest penetration: {}\n", quantity(depth / unit.factor, unit.text, 3));
@@ -211,7 +216,8 @@ Page page_of(api::RunResult& result) {
     page.table(start_and_end(model, result.first_row, end), 2);
     page.table(firing_list(model, result.firings, confirmation), 2);
     page.lines((run.firing_counts().empty() ? "" : firing_totals(model, run.firing_counts(), confirmation)) +
-               (model.contacts.empty() ? "" : penetration_line(model, run.deepest_penetration())));
+               (model.contacts.empty() ? "" : penetration_line(model, run.deepest_penetration())) +
+               (model.constraints.empty() ? "" : violation_line(model, run.worst_violation())));
     if (confirmation != nullptr)
         page.lines(confirmation_text(model, *confirmation));
     return page;

@@ -3,6 +3,7 @@
 #include "draw/palette.hpp"
 #include "draw/qt/qt_canvas.hpp"
 #include "model/method/own_method.hpp"
+#include "model/method/xpbd.hpp"
 
 #include <QPushButton>
 
@@ -93,7 +94,7 @@ void Sidebar::add_methods(QVBoxLayout& column) {
     methods_->setAccessibleName("Methods");
     methods_->setMinimumHeight(9 * fontMetrics().height());
     methods_->setSelectionMode(QAbstractItemView::NoSelection);
-    for (const MethodInfo* method : model::all_methods(player_.setup().model().methods)) {
+    for (const MethodInfo* method : model::methods_for(player_.setup().model())) {
         auto* item = new QListWidgetItem(dot_icon(draw::method_style(method->name).color),
                                          draw::to_qt(method->name), methods_);
         item->setFlags(Qt::ItemIsEnabled); // the whole row toggles it, not only the box

@@ -1,0 +1,116 @@
+#include "engine/constraint/programs.hpp"
+
+namespace stepwell::engine {
+namespace {
+
+std::vector<model::NodeId> states_read(const model::Graph& graph, std::span<const model::NodeId> nodes) {
+    std::vector<model::NodeId> read = model::reachable(graph, nodes);
+    std::erase_if(read, [&](model::NodeId id) { return graph[id].op != model::Op::state; });
+    return read;
+}
+
+std::vector<model::Bodies> tied_bodies(const model::Model& model, std::vector<std::uint32_t> slots) {
+    std::ranges::sort(slots);
+    const auto is_read = [&](const model::Bodies& some) {
+        const model::State& state = model.states[some.state];
+        const std::size_t first = state.first_velocity(model.positions) + (some.first * state.width);
+        const auto slot = std::ranges::lower_bound(slots, first);
+        return state.kind == model::State::Kind::second_order && slot != slots.end() &&
+               *slot < first + (some.count * state.width);
+    };
+    const auto is_tied = [&](const model::Contact& contact) {
+        const bool has_other = contact.obstacle == model::Contact::Obstacle::body && !contact.among;
+        return std::ranges::any_of(contact.bodies, is_read) || (has_other && is_read(contact.other));
+    };
+    std::vector<model::Bodies> read;
+    if (std::ranges::any_of(model.contacts, is_tied))
+        for (std::size_t i = 0; i < model.states.size(); ++i)
+            if (const model::Bodies all{i, 0, model.states[i].domain.count()}; is_read(all))
+                read.push_back(all);
+    return read;
+}
+
+} // namespace
+
+ConstraintPrograms::ConstraintPrograms(const model::Model& model) : model_(model), graph_(model.graph) {
+    const std::vector<model::NodeId>& rows = model.constraint_rows;
+    std::vector<model::NodeId> places = states_read(graph_, rows);
+    std::vector<model::NodeId> rates;
+    for (const model::NodeId place : places) {
+        const model::Scalar scalar = model.integrated[graph_[place].index];
+        rates.push_back(model::at_element(graph_, scalar.rate, scalar.strip.domain.axes,
+                                          scalar.offset / scalar.strip.components));
+    }
+    std::vector<model::NodeId> velocities = states_read(graph_, rates);
+    std::erase_if(velocities, [&](model::NodeId id) { return std::ranges::binary_search(places, id); });
+    // The rate of one part of a quaternion reads the others.
+    for (const model::NodeId id : std::exchange(velocities, {})) {
+        const model::Scalar scalar = model.integrated[graph_[id].index];
+        const bool is_velocity = scalar.strip.components != model::Shape::orientation;
+        (is_velocity ? velocities : places).push_back(id);
+        if (!is_velocity)
+            rates.push_back(
+                model::at_element(graph_, scalar.rate, scalar.strip.domain.axes, scalar.offset / 4));
+    }
+    places.push_back(graph_.input(model::Op::time));
+    rates.push_back(graph_.constant(1));
+
+    const std::vector<model::NodeId> changes = model::derivatives_along(graph_, rows, places, rates);
+    shape_.positions = model.positions;
+    for (const model::Partial& partial : model::differentiate(graph_, changes, velocities)) {
+        while (shape_.pattern.rows() < partial.row)
+            shape_.pattern.end_row();
+        shape_.pattern.slots.push_back(graph_[velocities[partial.column]].index);
+        entries_.push_back(partial.node);
+    }
+    while (shape_.pattern.rows() < rows.size())
+        shape_.pattern.end_row();
+    too_dense = !shape_.plan.plan(shape_.pattern);
+    has_joints = std::ranges::any_of(shape_.pattern.slots,
+                                     [&](std::size_t slot) { return slot >= 2 * model.positions; });
+    bodies = tied_bodies(model, shape_.pattern.slots);
+
+    std::vector<model::NodeId> outputs = rows;
+    std::ranges::copy(model::derivatives_along(graph_, rows, {&places.back(), 1}, {&rates.back(), 1}),
+                      std::back_inserter(outputs));
+    outputs.insert(outputs.end(), entries_.begin(), entries_.end());
+    gradients = compile_program(graph_, outputs);
+    curvature = compile_program(graph_, model::derivatives_along(graph_, changes, places, rates));
+}
+
+detail::constraint::Mechanism ConstraintPrograms::mechanism(std::span<const double> parameters) const {
+    detail::constraint::Mechanism made = shape_;
+    std::vector<double> masses(model_.integrated.size(), 1); // at the velocities' places
+    for (const model::State& state : model_.states) {
+        const std::optional<model::Expression>& given = state.inertia ? state.inertia : state.mass;
+        if (!given)
+            continue;
+        const std::vector<double> values = model::evaluate(
+            graph_, model::Batch{given->nodes, state.domain.axes}, {.parameters = parameters});
+        const std::size_t first = state.first_velocity(model_.positions);
+        const std::size_t repeats = state.inertia ? 1 : state.width;
+        for (std::size_t i = 0; i < values.size() * repeats; ++i)
+            masses[first + i] = values[i / repeats];
+        for (std::size_t k = 0; state.inertia && k < state.domain.count(); ++k)
+            made.rotors.push_back({state.first + (4 * k),
+                                   first + (3 * k),
+                                   {values[3 * k], values[(3 * k) + 1], values[(3 * k) + 2]}});
+    }
+    for (const std::uint32_t slot : made.pattern.slots)
+        made.weights.push_back(1 / masses[slot]);
+    return made;
+}
+
+const std::vector<std::shared_ptr<const Program>>& ConstraintPrograms::by_row() const {
+    std::call_once(once_, [&] {
+        const auto& starts = shape_.pattern.starts;
+        for (std::size_t row = 0; row < shape_.pattern.rows(); ++row) {
+            std::vector outputs{model_.constraint_rows[row]};
+            outputs.insert(outputs.end(), entries_.begin() + starts[row], entries_.begin() + starts[row + 1]);
+            by_row_.push_back(compile_program(graph_, outputs));
+        }
+    });
+    return by_row_;
+}
+
+} // namespace stepwell::engine
