@@ -4,6 +4,7 @@
 #include "draw/plot_choice.hpp"
 #include "model/load/load.hpp"
 #include "model/method/own_method.hpp"
+#include "model/method/xpbd.hpp"
 #include "report/format.hpp"
 #include "viewer/core/paint/live_plots.hpp"
 #include "viewer/core/paint/next_step.hpp"
@@ -197,7 +198,7 @@ val Stage::lesson() const {
         {"warnings", model.warnings},
         {"choices", choices_to_js(job.choices)},
         {"controls", array_of(controls(), control_to_js)},
-        {"methods", array_of(model::all_methods(model.methods),
+        {"methods", array_of(model::methods_for(model),
                              [this](const MethodInfo* method) { return method_to_js(*method, player_); })},
         {"runs", array_of(session.world().runs(), run_to_js)},
         {"float", job.settings.precision == engine::Precision::float32},
