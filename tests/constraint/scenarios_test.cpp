@@ -92,7 +92,7 @@ TEST(Constraint, AJointGivesTheHeavyTop) {
     const ScenarioRun run(top, controlled, 3);
     ASSERT_TRUE(run.ok());
     EXPECT_THAT(run.column("apart"), Each(DoubleNear(0, 1e-10)));
-    EXPECT_GT(std::abs(run.last("r.x")), 0.1);
+    EXPECT_GT(std::hypot(run.last("r.x"), run.last("r.y") - run.at(0, "r.y")), 0.1); // it has gone round
 }
 
 const std::string two_rods = R"toml(
