@@ -37,7 +37,7 @@ function frameTimes(page: Page) {
       this.addEventListener("message", () => times.push(performance.now() - start), { once: true });
       post.call(this, message);
     };
-    await new Promise((done) => setTimeout(done, 5000));
+    await new Promise((done) => setTimeout(done, 3000));
     return times;
   });
 }

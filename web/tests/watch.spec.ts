@@ -26,7 +26,8 @@ test("every example plays", async ({ user, page }) => {
         /^title = "(.*)"/m.exec(example(file.replace(".toml", "")))![1],
       );
       await expect(page.locator("#timeline")).not.toHaveValue("0");
-      await expect(page.locator("#mistake, #halt")).toHaveText(["", /^Run again$/]);
+      await expect(page.locator("#mistake")).toBeHidden();
+      await expect(page.locator("#halt")).toBeHidden();
     });
   }
 });

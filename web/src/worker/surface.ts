@@ -4,6 +4,12 @@ import type { Order } from "../protocol";
 const fontOf = (size: number) =>
   `${size}px system-ui, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif`;
 
+/** One for each kind of picture: a new canvas has to find its fonts again. */
+const canvases = new Map<string, OffscreenCanvas>();
+/** A frame measures much the same words as the one before. */
+const widths = new Map<string, number>();
+const mostWidths = 5000;
+
 export class Surface {
   readonly width: number;
   readonly height: number;
@@ -18,7 +24,11 @@ export class Surface {
     this.width = width;
     this.height = height;
     this.dark = dark;
-    this.canvas = new OffscreenCanvas(Math.round(width * scale), Math.round(height * scale));
+    this.canvas = canvases.get(picture.kind) ?? new OffscreenCanvas(1, 1);
+    canvases.set(picture.kind, this.canvas);
+    // Setting its size also resets it.
+    this.canvas.width = Math.round(width * scale);
+    this.canvas.height = Math.round(height * scale);
     this.context = this.canvas.getContext("2d")!;
     this.context.scale(this.canvas.width / width, this.canvas.height / height);
     this.context.lineJoin = "round";
@@ -80,8 +90,13 @@ export class Surface {
   }
 
   textWidth(text: string, size: number) {
-    this.useFont(size);
-    return this.context.measureText(text).width;
+    const key = `${size} ${text}`;
+    if (!widths.has(key)) {
+      if (widths.size >= mostWidths) widths.clear();
+      this.useFont(size);
+      widths.set(key, this.context.measureText(text).width);
+    }
+    return widths.get(key)!;
   }
 
   unclip() {
