@@ -28,6 +28,7 @@ int list_methods(const Arguments& arguments) {
         print(
             report::methods_table().text() +
             "\nEvaluations are of the equations, for each step. \"No drag\": forces can't read a velocity.\n"
+            "For constraints there is also xpbd, or xpbd-N with N iterations.\n"
             "To measure which suits your model: stepwell advise SCENARIO --within NAME=BOUND\n"
             "To start your own from one of these: stepwell methods verlet > mine.toml\n");
     return exit_done;

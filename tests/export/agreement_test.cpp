@@ -108,9 +108,16 @@ TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
     EXPECT_NEAR(times["landing"][0], 11, 1e-9); // a fall of 1 at an acceleration of 2
 }
 
-TEST(ExportCommand, EveryExampleIsAmongThem) {
+TEST(ExportCommand, EveryExampleIsAmongThemOrIsRefused) {
     const std::vector<Exported> all = exported_scenarios();
     for (const model::Example& example : model::examples()) {
+        if (example.name == "ball-pit" || model::load_example(example.name)->is_constrained()) {
+            EXPECT_NE(Sandbox()
+                          .run(fmt::format("export {} --method rk4 --step 0.001", example.name))
+                          .err.find("in C++"),
+                      std::string::npos);
+            continue;
+        }
         EXPECT_TRUE(std::ranges::any_of(all, [&](const Exported& entry) {
             return entry.file.ends_with(fmt::format("/{}.toml", example.name));
         })) << example.name;
