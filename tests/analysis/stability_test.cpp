@@ -186,6 +186,9 @@ acceleration = """100 * sum(dot(r[i + a, j + b] - r[i, j], [a, b]) * [a, b] / (a
 TEST(LargeStability, Flows) {
     // Courant's limit, though each cell alone would allow twice that.
     EXPECT_NEAR(limits(row_of("rate", "L - M"), "euler")[0]["max_step"].number(), 1, 0.01);
+    const std::string shorter =
+        "[state.u]\nfor = 'i in 1..150'\nstart = 'sin(i^2)'\noutside = 0\nrate = 'u[i - 1] - u[i]'\n";
+    EXPECT_NEAR(limits(shorter, "euler")[0]["max_step"].number(), 1, 0.02);
     // The longest waves need h < 2 D / c^2.
     EXPECT_NEAR(limits(row_of("rate", "(L - R) / 2 + 0.1 * (L - 2*M + R)", "'wrap'"), "euler")[0]["max_step"]
                     .number(),

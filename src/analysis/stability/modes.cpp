@@ -116,7 +116,8 @@ void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian,
     Coupling coupling = coupling_of(jacobian.pattern);
     // Errors can grow from link to link of a one-way chain, as in an upwind flow, though no link's own modes
     // do.
-    if (jacobian.size() > most_scalars_for_all_modes && coupling.longest_chain > 16) {
+    const bool chained = coupling.longest_chain > 16;
+    if (chained) {
         std::vector<std::size_t>& all = coupling.sets.emplace_back(jacobian.size());
         std::iota(all.begin(), all.end(), std::size_t{0});
     }
@@ -127,7 +128,7 @@ void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian,
         CoupledBlock block{.t = t, .scalars = std::move(scalars)};
         block.positions = static_cast<std::size_t>(std::ranges::lower_bound(block.scalars, positions) -
                                                    block.scalars.begin());
-        if (size > most_scalars_for_all_modes) {
+        if (size > most_scalars_for_all_modes || (chained && size == jacobian.size())) {
             project_on_extreme_modes(block, {size, entries}, pulse);
         } else {
             block.jacobian = SquareMatrix(size);

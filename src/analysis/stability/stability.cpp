@@ -68,10 +68,10 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
         std::ranges::transform(block.modes, std::back_inserter(result.modes), &Mode::rate);
     }
     if (result.margin > 0) {
-        result.notes.push_back(
-            fmt::format("the model is large, so only its extreme modes were found, and the "
-                        "limits were lowered by {:.1g}% to be safe",
-                        100 * result.margin));
+        result.notes.push_back(fmt::format(
+            "the model is large or a one-way chain, so only its extreme modes were found, and the "
+            "limits were lowered by {:.1g}% to be safe",
+            100 * result.margin));
     }
     if (path.cut_short_at) {
         result.notes.push_back(

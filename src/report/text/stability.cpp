@@ -103,9 +103,13 @@ Page page_of(const api::StabilityResult& result) {
     const api::Job& job = result.job;
     Page page;
     page.say(heading(job));
+    const bool grows_below =
+        std::ranges::any_of(result.methods, [](const auto& m) { return m.below && m.below->grows; });
     page.say(result.estimate ? "These are estimates, from the model linearised along its path. Real runs can "
                                "escape (grow to ten "
                                "times the true motion) at a smaller step, or stay bounded at a larger one."
+             : grows_below   ? "The model is linear with constant coefficients, but a real run grows below a "
+                               "limit that its modes give, so take a smaller step."
              : result.margin > 0
                  ? "The model is linear with constant coefficients, so these limits are the same all along "
                    "its path."
