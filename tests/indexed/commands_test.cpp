@@ -150,6 +150,20 @@ TEST(Commands, RefuseWhatWouldFollowTooManySwitches) {
     }
 }
 
+TEST(Commands, ConfirmCellsThatFireInStepAfterStep) {
+    const Json run =
+        run_stepwell(
+            "run",
+            "[state.v]\nfor = 'i in 1..500'\nstart = 'mod(i * 0.6180339887, 1)'\nrate = '1.5 - v[i]'\n"
+            "[[event]]\nfor = 'i in 1..500'\nrises = 'v[i] - 1'\nset = 'v[i] = 0'",
+            "--duration 1 --json")
+            .json();
+    // It fires once, at log(2 (1.5 - start)).
+    EXPECT_NEAR(run["final"]["v[1]"].number(), 1.5 * (1 - (2 * (1.5 - 0.6180339887) / std::numbers::e)),
+                1e-6);
+    EXPECT_LT(run["error"]["v[1]"].number(), 1e-6);
+}
+
 TEST(Loops, GiveTheSameBitsInAnyLanesOnAnyCores) {
     for (const std::string run : {"star-cluster --set N=333 --duration 0.04",
                                   "gray-scott --set N=201 --duration 2 --precision float"}) {

@@ -126,9 +126,11 @@ private:
             return;
         agreement_.note_floors(sighting.floors);
         agreement_.note_floors(check_.floors());
-        // Just after a firing the two may be on either side of a jump; but not twice running.
-        const bool in_step = sighting.firings == check_.total_firings();
-        if (std::exchange(was_in_step_, in_step) == in_step || in_step)
+        // Just after a firing the two may be on either side of a jump; but not of the same one twice running.
+        const std::uint64_t fewer = std::min<std::uint64_t>(sighting.firings, check_.total_firings());
+        const std::uint64_t more = std::max<std::uint64_t>(sighting.firings, check_.total_firings());
+        const bool still_behind = fewer < std::exchange(leading_firings_, more);
+        if (fewer == more || still_behind)
             agreement_.note(sighting.t, sighting.row, check_.row());
         pair_firings();
         following_ = !every_state_has_parted();
@@ -315,7 +317,7 @@ private:
     std::vector<std::size_t> to_pair_; ///< the sources that have fired since the last pairing
     bool barely_tighter_;
     bool following_ = true;
-    bool was_in_step_ = true;
+    std::uint64_t leading_firings_ = 0; ///< of whichever had more at the last sighting
     Confirmation result_;
 };
 
