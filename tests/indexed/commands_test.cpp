@@ -164,6 +164,12 @@ TEST(Commands, ConfirmCellsThatFireInStepAfterStep) {
     EXPECT_LT(run["error"]["v[1]"].number(), 1e-6);
 }
 
+TEST(Commands, BlameNoToleranceForARateThatFailsAtTheStart) {
+    const Result result = run_stepwell("run", "[state.x]\nstart = 2\nrate = 'log(-x)'", "--duration 1");
+    EXPECT_THAT(result.err, HasSubstr("x is not finite"));
+    EXPECT_THAT(result.err, testing::Not(HasSubstr("a tighter run passes")));
+}
+
 TEST(Loops, GiveTheSameBitsInAnyLanesOnAnyCores) {
     for (const std::string run : {"star-cluster --set N=333 --duration 0.04",
                                   "gray-scott --set N=201 --duration 2 --precision float"}) {

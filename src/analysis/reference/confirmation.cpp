@@ -201,7 +201,8 @@ private:
             const bool got_there = check_.status() != RunStatus::failed && check_.time() == main_.time();
             check_row_.assign(check_.row().begin(), check_.row().end());
             move_check(beyond, main_.evaluations(), pulse);
-            result_.check_got_past = following_ && check_.status() != RunStatus::failed;
+            result_.check_got_past = following_ && check_.status() != RunStatus::failed &&
+                                     (check_.time() - main_.time()) * settings_.duration > 0;
             return got_there;
         }
         move_check(beyond, main_.evaluations(), pulse);
