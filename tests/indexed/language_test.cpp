@@ -154,6 +154,13 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
     EXPECT_THAT(model::refusal_of([&] { starts("1,2\n3,4\n"); }), HasSubstr("no header"));
     EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,2\nTotal,2\n"); }),
                 testing::StartsWith("d.csv:3:1: this row sums up"));
+    const Refused rows[] = {{"Grand Total,2\n", "d.csv:3:1: this row sums up"},
+                            {"Total,2\nMax,2\n", "d.csv:3:1: this row sums up"},
+                            {"B,\nC,2\n", "d.csv:3:1: this row has no numbers"}};
+    for (const auto& [more, message] : rows) {
+        const std::string csv = "name,x (m)\nA,2\n" + std::string(more);
+        EXPECT_THAT(model::refusal_of([&] { starts(csv); }), HasSubstr(message));
+    }
 }
 
 TEST(RandomStarts, HaveTheirMomentsAndFollowTheSeed) {

@@ -1,5 +1,7 @@
 // [data.NAME]: rows of numbers, in lists or in a file.
 #include "model/data/csv.hpp"
+#include "model/data/csv_layout.hpp"
+#include "model/data/csv_number.hpp"
 #include "model/expression/parser.hpp"
 #include "model/load/loader.hpp"
 #include "model/text.hpp"
@@ -7,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace stepwell::model {
@@ -42,15 +45,35 @@ Value column_of(Loader& loader, std::vector<double> values, const Unit& unit) {
     return {.nodes = {loader.model.graph.add_data(std::move(values))}, .dimension = {unit.dimension}};
 }
 
-/// A spreadsheet's last row would be one more body.
-void expect_no_total(const Source& file, std::size_t last_cell) {
-    const std::size_t line = file.text().rfind('\n', last_cell) + 1;
-    const std::string label = lower_case(std::string_view(file.text()).substr(line, last_cell - line));
-    const std::string_view rest =
-        std::string_view(label).substr(std::min(label.size(), label.find_first_not_of("\", ;\t")));
-    for (const std::string_view word : {"total", "totals", "sum", "mean", "average"})
-        if (rest.substr(0, rest.find_first_of("\",;:\t ")) == word)
-            file.fail(file.place_of(line), "this row sums up the others: remove it, or start it with '# '");
+bool is_total(const CsvRows& row) {
+    const auto first =
+        std::ranges::find_if(row.cells, [](const CsvCell& cell) { return !cell.text.empty(); });
+    std::string label = first == row.cells.end() ? "" : lower_case(first->text);
+    if (constexpr std::string_view grand = "grand "; label.starts_with(grand))
+        label.erase(0, grand.size());
+    constexpr std::array<std::string_view, 6> words{"total", "totals", "subtotal", "sum", "mean", "average"};
+    return std::ranges::count(words, std::string_view(label).substr(0, label.find_first_of(",;: "))) > 0;
+}
+
+/// A row of totals would be one more body, and a row taken for a note would renumber those below it.
+void expect_only_elements(const Source& file, const CsvRequest& request, const CsvColumn& column) {
+    CsvLayout layout = find_column(file, request);
+    for (std::size_t taken = 0; taken < column.offsets.size() && layout.rows.next();) {
+        const CsvRows& row = layout.rows;
+        if (row.comment)
+            continue;
+        const CsvCell cell = row.cell(layout.index);
+        const auto refuse = [&](std::string_view message) {
+            file.fail(file.place_of(row.cells[0].offset), message);
+        };
+        if (cell.offset == column.offsets[taken]) {
+            ++taken;
+            if (is_total(row))
+                refuse("this row sums up the others: remove it, or start it with '# '");
+        } else if (taken > 0 && is_missing_sample(cell.text)) {
+            refuse("this row has no numbers: fill it in, remove it, or start it with '# '");
+        }
+    }
 }
 
 /// A column of a file, as its header or the scenario describes it.
@@ -74,7 +97,7 @@ struct FileColumn {
 
     Value load(Loader& loader, const Source& file, std::size_t rows) {
         CsvColumn column = read(file);
-        expect_no_total(file, column.offsets.back());
+        expect_only_elements(file, request, column);
         if (!request.unit.is_si())
             convert_to_si(column.values, request.unit.text);
         for (std::size_t i = 0; i < column.values.size(); ++i) {
