@@ -102,6 +102,7 @@ TEST(Mistakes, AreNamedWithTheirElement) {
         {"uniform(0, 1)", "can stand only in the start"},
         {"sum(i for i in 1..1e8)", "the limit is 10,000,000"},
         {"sum(i * j for i in 1..1e5, j in 1..1e5)", "more than 1,000,000,000 terms"},
+        {"sum(i * j for i in 1..1e5, j in 1..1e5)", "the file's own sizes must fit too"},
     };
     for (const auto& [formula, message] : outputs)
         EXPECT_THAT(refusal(squares("", "it = '" + formula + "'")), HasSubstr(message)) << formula;
