@@ -170,6 +170,12 @@ TEST(Commands, BlameNoToleranceForARateThatFailsAtTheStart) {
     EXPECT_THAT(result.err, testing::Not(HasSubstr("a tighter run passes")));
 }
 
+TEST(Heat, KeepsItsExactSolutionOnAFineGrid) {
+    const Result result = on_rod("check", "--set N=30000");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.err, testing::Not(HasSubstr("`exact` isn't used")));
+}
+
 TEST(Loops, GiveTheSameBitsInAnyLanesOnAnyCores) {
     for (const std::string run : {"star-cluster --set N=333 --duration 0.04",
                                   "gray-scott --set N=201 --duration 2 --precision float"}) {

@@ -116,11 +116,14 @@ private:
     std::vector<double> rate_noise(double t, const std::vector<double>& state,
                                    const std::vector<double>& rates) {
         std::vector<double> noise(state.size());
+        // Near a zero of its formula, an element has the rounding of the largest.
+        std::vector<double> sizes(sizes_.size());
+        widen(sizes, state);
         constexpr std::size_t most_turns = 61; // beyond it, distant scalars move together
         for (std::size_t turn = 0; turn < std::min(state.size(), most_turns); ++turn) {
             std::vector<double> nudged = state;
             for (std::size_t j = turn; j < state.size(); j += most_turns)
-                nudged[j] += 1e3 * epsilon * std::abs(state[j]);
+                nudged[j] += 1e3 * epsilon * sizes[column(j).group];
             const std::vector<double> moved = run_.rates(t, nudged);
             for (std::size_t i = 0; i < state.size(); ++i)
                 noise[i] += std::abs(moved[i] - rates[i]);
@@ -141,10 +144,12 @@ private:
             if (noise.empty())
                 noise = rate_noise(t, values, rates);
             if (!(residual <= allowed + noise[i])) {
-                return fmt::format("it doesn't satisfy the equations: at {} it gives {}' = {:.12g}, but they "
+                std::string slope = column(i).name();
+                slope.insert(std::min(slope.find_first_of("[."), slope.size()), 1, '\'');
+                return fmt::format("it doesn't satisfy the equations: at {} it gives {} = {:.12g}, but they "
                                    "give {:.12g}",
-                                   moment(model_, t), model_.groups[column(i).group].name,
-                                   slopes[i] / column(i).unit.factor, rates[i] / column(i).unit.factor);
+                                   moment(model_, t), slope, slopes[i] / column(i).unit.factor,
+                                   rates[i] / column(i).unit.factor);
             }
         }
         return std::nullopt;
