@@ -114,6 +114,8 @@ TEST(Mistakes, AreNamedWithTheirElement) {
         {"for = 'i in 1..3'\nstart = 0\nacceleration = 0\nmass = '2 - i'", "mass of u[2] must be positive"},
         {"for = 'i in 1..3'\nstart = '1 m'\nrate = 0\noutside = '1 s'", "'outside' of u is in s, expected m"},
         {"for = 'i in 1..3'\nstart = '1 m'\nrate = 'sum(u[j] for j in 1..3)'", "is in m, expected m/s"},
+        {"for = 'i in 1..3'\nstart = 'normal(0, -1)'\nrate = 0", "sd to be at least 0"},
+        {"for = 'i in 1..3'\nstart = 'uniform(3, 1)'\nrate = 0", "high to be at least low"},
         {"start = 0\nrate = 0\noutside = 0", "goes with 'for'"},
         {"start = 0\nrate = 0\n[data.d]\na = [1, 2]\nb = [1]", "b has 1 values, and a has 2"},
         {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 0\n[[event]]\nat = 1\nset = 'u[4] = 1'",

@@ -206,8 +206,14 @@ private:
         for (std::size_t i = 0; i < result.shape.width; ++i) {
             const NodeId a = values_[0].nodes[i];
             const NodeId b = values_[1].nodes[i];
+            const NodeId spread = uniform ? graph_.subtract(b, a) : b;
+            if (graph_.is_constant(spread) && graph_[spread].value < 0) {
+                throw Mistake(call_.children[1].begin,
+                              uniform ? "uniform(low, high) needs high to be at least low"
+                                      : "normal(mean, sd) needs sd to be at least 0");
+            }
             const NodeId sample = lowering_.draw(call_, uniform ? unit_sample : normal_sample);
-            result.nodes[i] = graph_.add(a, graph_.multiply(uniform ? graph_.subtract(b, a) : b, sample));
+            result.nodes[i] = graph_.add(a, graph_.multiply(spread, sample));
         }
         return result;
     }
