@@ -176,6 +176,13 @@ TEST(Heat, KeepsItsExactSolutionOnAFineGrid) {
     EXPECT_THAT(result.err, testing::Not(HasSubstr("`exact` isn't used")));
 }
 
+TEST(Commands, ShowAnEndOfARangeThatIsLostInItsErrorAsZero) {
+    const Result result =
+        run_stepwell("run", "[state.u]\nfor = 'i in 0..20'\nstart = 'i'\nrate = '-u[i]'", "--duration 1");
+    EXPECT_THAT(result.out, HasSubstr(" to 7.35759")); // 20 / e
+    EXPECT_THAT(result.out, testing::Not(HasSubstr("unknown")));
+}
+
 TEST(Loops, GiveTheSameBitsInAnyLanesOnAnyCores) {
     for (const std::string run : {"star-cluster --set N=333 --duration 0.04",
                                   "gray-scott --set N=201 --duration 2 --precision float"}) {

@@ -62,7 +62,9 @@ std::array<analysis::Bounded, 2> extremes_of(const model::Group& group,
                                              const std::function<analysis::Bounded(std::size_t)>& column) {
     const auto value = [&](std::size_t i) { return column(i).value; };
     const double error = analysis::length_over(group, [&](std::size_t i) { return column(i).error; });
-    std::array<analysis::Bounded, 2> ends{{{analysis::unknown, error}, {analysis::unknown, error}}};
+    // An end that is lost in that error is still known to be that close to zero.
+    const analysis::Bounded none{.error = error, .negligible = true};
+    std::array ends{none, none};
     for (std::size_t i = group.first; i < group.first + group.width; i += group.components) {
         const double size =
             group.components == 1 ? value(i) : analysis::vector_length(i, group.components, value);
