@@ -120,6 +120,9 @@ TEST(Mistakes, AreNamedWithTheirElement) {
         {"start = 0\nrate = 0\n[data.d]\na = [1, 2]\nb = [1]", "b has 1 values, and a has 2"},
         {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 0\n[[event]]\nat = 1\nset = 'u[4] = 1'",
          "past an end"},
+        {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 0\n[[event]]\nfor = 'i in 1..3'\nat = 1\nset = "
+         "'u[i + 1] = 1'",
+         "can't be set (in element [3])"},
     };
     for (const auto& [state, message] : files)
         EXPECT_THAT(refusal("[state.u]\n" + state), HasSubstr(message)) << state;

@@ -29,7 +29,14 @@ void Loader::each_element(const Item* ranges, const std::function<void(const std
         lowering.around = {};
         for (const auto& [name, value] : loop.indices)
             lowering.around.indices.push_back({name, at_element(model.graph, value, loop.axes, k)});
-        read_one(scope.domain.subscript(k));
+        const std::string subscript = scope.domain.subscript(k);
+        try {
+            read_one(subscript);
+        } catch (const Mistake& mistake) {
+            if (subscript.empty())
+                throw;
+            throw Mistake(mistake.offset(), fmt::format("{} (in element {})", mistake.what(), subscript));
+        }
     }
 }
 
