@@ -69,7 +69,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     motion.insert(motion.end(), model->constraint_rows.begin(), model->constraint_rows.end());
     add_narrows(located, motion, trigger_nodes);
     if (model->is_constrained())
-        constraints = std::make_shared<const ConstraintPrograms>(*model);
+        constraints = std::make_shared<const ConstraintPrograms>(
+            *model, std::bind_front(&CompiledModel::program_of, this));
     Batch path_nodes;
     for (const model::Contact& contact : model->contacts) {
         reactions.push_back(make_reaction(contact));
@@ -155,6 +156,7 @@ void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rate
     searched.insert(searched.end(), dynamics.operand_nodes.begin(), dynamics.operand_nodes.end());
     std::ranges::copy(model::find_trigger_narrows(graph, searched), std::back_inserter(dynamics.narrows));
     std::vector<Batch> nodes;
+    nodes.reserve(dynamics.narrows.size());
     for (const model::Narrow& narrow : dynamics.narrows)
         nodes.push_back({{narrow.node}, model::axes_of(graph, {&narrow.node, 1})});
     dynamics.narrow_count = model::size_of(graph, nodes);

@@ -23,6 +23,15 @@ constexpr std::string_view entry_in_cpp =
 constexpr std::string_view gap_in_cpp =
     "double gap(double value) { return std::isfinite(value) ? value : 1; }";
 
+/// Adds `factor * name` to a sum of whole numbers.
+void add_term(std::string& sum, double factor, const std::string& name) {
+    const double size = std::abs(factor);
+    sum += factor < 0 ? (sum.empty() ? "-" : " - ") : sum.empty() ? "" : " + ";
+    sum += name.empty() ? fmt::format("{:.0f}", size)
+           : size == 1  ? name
+                        : fmt::format("{:.0f} * {}", size, name);
+}
+
 /// Writes each node once, outside the loops if it reads no index.
 class NodeWriter {
 public:
@@ -98,12 +107,8 @@ private:
         const auto add = [&](double factor, const std::string& name) {
             const double size = std::abs(factor / width);
             divides = divides && size == std::floor(size);
-            if (size != 0) {
-                text += factor < 0 ? (text.empty() ? "-" : " - ") : text.empty() ? "" : " + ";
-                text += name.empty() ? fmt::format("{:.0f}", size)
-                        : size == 1  ? name
-                                     : fmt::format("{:.0f} * {}", size, name);
-            }
+            if (size != 0)
+                add_term(text, factor / width, name);
         };
         for (std::size_t depth = 0; depth < model::most_axes; ++depth)
             add(affine.slopes.at(depth), affine.slopes.at(depth) == 0 ? "" : index(depth));

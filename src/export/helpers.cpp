@@ -84,7 +84,8 @@ std::string Helpers::definitions() const {
     math += tables ? table_type : "";
     std::size_t numbers = 0;
     for (std::size_t i = 0; i < data.size(); ++i) {
-        if ((numbers += data[i]->size()) > 1'000'000)
+        numbers += data[i]->size();
+        if (numbers > 1'000'000)
             throw model::InputError(
                 "its data, random starts and filters have over 1,000,000 numbers, too many for a header");
         math += fmt::format("inline constexpr double data_{}[]{};\n", i + 1, number_list(*data[i]));

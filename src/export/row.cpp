@@ -19,6 +19,7 @@ Code group_code(Printer& printer, const model::Group& group) {
 /// `whole` for a scalar, else each of its components.
 std::vector<std::string> components_of(const std::string& whole, std::size_t width) {
     std::vector<std::string> parts;
+    parts.reserve(width);
     for (std::size_t axis = 0; axis < width; ++axis)
         parts.push_back(model::component_name(whole, width, axis));
     return parts;

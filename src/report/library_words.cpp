@@ -19,7 +19,8 @@ std::vector<std::string> aliases_of(const MethodInfo& method) {
 }
 
 std::optional<std::string> cpp_line(const engine::Settings& choice, const model::Model& model) {
-    if (model::as_own(*choice.method) != nullptr)
+    if (model::as_own(*choice.method) != nullptr || model.is_constrained() ||
+        choice.method->name.starts_with("xpbd"))
         return std::nullopt;
     std::string method(choice.method->name);
     std::ranges::replace(method, '-', '_');

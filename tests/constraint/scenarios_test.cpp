@@ -209,6 +209,32 @@ TEST(Constraint, OneThatCannotBeMetEndsTheRunByName) {
     }
 }
 
+TEST(Constraint, AStartAtTheOriginIsJudgedByTheTerms) {
+    EXPECT_TRUE(ScenarioRun(R"toml(
+        state.r = { start = [0, 0], acceleration = [0, -10] }
+        constraint = [{ zero = "norm(r - [0.1 + 0.2, 0]) - 0.3" }])toml",
+                            controlled, 0.1)
+                    .ok());
+}
+
+TEST(Constraint, ACornerIsAPlasticImpulse) {
+    for (const Stepping& stepping : {controlled, Stepping{"verlet", 0.03}, Stepping{"rk4", 0.07}}) {
+        const ScenarioRun run(R"toml(
+            state.r = { start = [0, 0], velocity = [1, 0], acceleration = 0 }
+            constraint = [{ zero = "r.y - max(r.x - 1, 0)" }])toml",
+                              stepping, 2);
+        EXPECT_NEAR(run.last("r'.x"), 0.5, 1e-3) << stepping;
+    }
+}
+
+TEST(Constraint, ALightLinkCarriesAHeavyLoad) {
+    const ScenarioRun run(R"toml(
+        state.r = { for = "i in 1..2", start = "[0, -i]", acceleration = [0, -10], mass = "1e11^(i - 1)", outside = 0 }
+        constraint = [{ name = "rod", for = "i in 1..2", zero = "norm(r[i] - r[i - 1]) - 1" }])toml",
+                          {"verlet", 0.1}, 0.1);
+    EXPECT_NEAR(run.at(0, "rod[1]") / 1e12, 1, 1e-4);
+}
+
 TEST(Constraint, MistakesAreNamed) {
     const auto with = [](std::string_view zero, std::string_view force = "0") {
         return error_of(fmt::format(R"(state.x = {{ start = 0, acceleration = "{}" }}
@@ -340,6 +366,25 @@ TEST(Algebraic, ItHoldsAtEveryRowAndAcrossAJump) {
         EXPECT_NEAR(run.last("z"), 2.5, 1e-10);
         EXPECT_THAT(run.column("off"), Each(DoubleNear(0, 1e-13)));
     }
+}
+
+TEST(Algebraic, ADecayGoesOnBelowTheNoiseOfItsTerms) {
+    for (const Stepping& stepping : {controlled, Stepping{"dopri5", 0, engine::Precision::float32}}) {
+        const ScenarioRun run(R"toml(
+            state.x = { start = 1, rate = "-z" }
+            state.z = { start = 0, zero = "exp(z) - 1 - x" })toml",
+                              stepping, 100);
+        ASSERT_TRUE(run.ok()) << stepping;
+        EXPECT_NEAR(run.last("x"), 0, 1e-6) << stepping;
+        EXPECT_LT(run.simulation.steps(), 5000U) << stepping;
+    }
+}
+
+TEST(Orientation, AQuickSphereTurnsByTheRightAngle) {
+    const ScenarioRun run(
+        R"toml(state.q = { start = "rotation([0, 0, 1], 0)", velocity = [0, 0, 300], inertia = [1, 1, 1] })toml",
+        {"verlet", 1.0 / 60}, 0.1);
+    EXPECT_NEAR(run.last("q.z"), std::sin(15.0), 1e-12);
 }
 
 TEST(Algebraic, IndexedOnesAreSolvedTogether) {

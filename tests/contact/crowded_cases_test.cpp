@@ -137,6 +137,20 @@ TEST(SlidingOnABall, KeepsTheMethodsOrderUnderAForceThatVaries) {
     }
 }
 
+TEST(CrowdedScenario, ABeadThatASpringHoldsOnASphereGainsNoEnergy) {
+    for (const Stepping& stepping : {Stepping{"semi-implicit-euler", 1.0 / 60}, Stepping{"verlet", 0.05}}) {
+        const ScenarioRun run{R"toml(
+            state.r = { start = [1, 0], velocity = [0, 5], acceleration = "-40 * r" }
+            contact = [{ body = "r", sphere = { center = ["max(t - 50, 0)", 0], radius = 1 }, restitution = 0 }]
+            outputs.speed = "norm(r')")toml",
+                              stepping, 10};
+        ASSERT_TRUE(run.ok()) << stepping;
+        EXPECT_THAT(run.column("speed"), Each(testing::Le(5 + 1e-10))) << stepping;
+        if (stepping.method == "verlet")
+            EXPECT_NEAR(run.last("speed"), 5, 1e-10);
+    }
+}
+
 BallBox ten_balls() {
     Dice dice{0};
     BallBox box(dice, 2, 1);

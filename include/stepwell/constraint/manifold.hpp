@@ -38,6 +38,7 @@ struct Gradients {
     std::vector<double> residuals;
     std::vector<double> rates;
     std::vector<double> entries;
+    std::vector<double> sizes; ///< of the terms that cancel in each residual; 0 if the positions show it
 };
 
 template <class S>
@@ -52,8 +53,12 @@ public:
     Manifold() = default;
     explicit Manifold(std::shared_ptr<const Mechanism> shared)
         : mechanism_(std::move(shared)), coupling_(mechanism_->plan),
-          here_{std::vector<double>(rows()), std::vector<double>(rows()), mechanism_->weights},
-          along_(mechanism_->weights), multipliers_(rows()) {}
+          here_{std::vector<double>(rows()), std::vector<double>(rows()), mechanism_->weights,
+                std::vector<double>(rows())},
+          along_(mechanism_->weights), multipliers_(rows()) {
+        const auto [least, most] = std::minmax_element(along_.begin(), along_.end());
+        uneven_ = !along_.empty() && *most > 1e3 * *least && *least > 0;
+    }
 
     explicit operator bool() const { return mechanism_ != nullptr; }
     [[nodiscard]] const Mechanism& mechanism() const { return *mechanism_; }
@@ -153,7 +158,7 @@ public:
             const double size = i < mechanism_->positions ? std::abs(y[i]) + std::abs(other[i]) + least : 1;
             sum += std::abs(here_.entries[entry]) * size;
         }
-        return sum;
+        return larger(sum, here_.sizes[row]);
     }
 
 private:
@@ -196,7 +201,9 @@ private:
     /// A row with no gradient at all is singular, not redundant.
     bool factor_here(Rank rank) {
         weigh();
-        coupling_.factor(mechanism_->plan, here_.entries, along_, rank);
+        if (uneven_ && rank == Rank::find) // or a light body's rods would seem to repeat each other
+            coupling_.factor(mechanism_->plan, here_.entries, here_.entries, rank);
+        coupling_.factor(mechanism_->plan, here_.entries, along_, uneven_ ? Rank::keep : rank);
         const Indices& starts = mechanism_->pattern.starts;
         for (std::size_t row = 0; rank == Rank::find && row < rows(); ++row) {
             if (coupling_.is_redundant(row) && starts[row] != starts[row + 1] &&
@@ -258,6 +265,7 @@ private:
     std::vector<double> multipliers_;
     State start_;
     std::size_t culprit_ = 0;
+    bool uneven_ = false; ///< the masses differ widely, and none is pinned
 };
 
 } // namespace stepwell::detail::constraint

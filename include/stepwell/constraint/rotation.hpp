@@ -44,12 +44,19 @@ constexpr Vector3 unrotate(Quaternion q, Vector3 vector) {
     return vector + ((q.w * twice) + cross(twice, q.v));
 }
 
-/// A rotation about `angle`, by its length to seventh order: Cayley's form, with a series for tan(angle / 4).
-constexpr Quaternion rotation(Vector3 angle) {
+/// A rotation about `angle`, by its length: Cayley's form, with a series for tan(angle / 4). A large angle is
+/// halved until that is good to rounding.
+inline Quaternion rotation(Vector3 angle) {
+    int halvings = 0;
+    for (; dot(angle, angle) > 1.0 / 1024 && halvings < 60; ++halvings)
+        angle = 0.5 * angle;
     const double square = dot(angle, angle) / 16;
     const Vector3 u = ((1 + (square * ((1.0 / 3) + (square * (2.0 / 15))))) / 4) * angle;
     const double size = 1 + dot(u, u);
-    return {(2 - size) / size, (2 / size) * u};
+    Quaternion q{(2 - size) / size, (2 / size) * u};
+    for (; halvings > 0; --halvings)
+        q = normalised(q * q);
+    return q;
 }
 
 /// An orientation and the angular velocity in the body's frame.

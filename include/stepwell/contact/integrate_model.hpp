@@ -58,6 +58,7 @@ public:
         pace_.step = earlier.pace_.step;
         pace_.flight = earlier.pace_.flight;
         pace_.shadow = earlier.pace_.shadow;
+        pace_.order = earlier.pace_.order;
         referee_ = earlier.referee_;
         referee_.wake_all(); // what they rested on may have moved
     }
@@ -155,6 +156,7 @@ public:
         pace_.step = static_cast<double>(pace_.fixed ? pacer.options().step : pacer.tick().dt);
         pace_.flight = contact::flight_of(pacer.table());
         pace_.shadow = contact::shadow_of(pacer.table());
+        pace_.order = pacer.table().order;
         Events::passing(driver, until);
     }
 

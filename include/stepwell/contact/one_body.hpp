@@ -173,6 +173,7 @@ BasicOutcome<TimeOf<V>> drive_one_body(F& force, W& position, W& velocity, Scala
                            .step = static_cast<double>(tick.dt),
                            .flight = flight_of(M::table),
                            .shadow = shadow_of(M::table),
+                           .order = M::table.order,
                            .spatial = width_of<V> == 3,
                            .rounding = static_cast<double>(epsilon<ScalarOf<V>>)};
     const Y start{position, velocity};

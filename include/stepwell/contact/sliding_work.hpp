@@ -43,9 +43,11 @@ public:
             return;
         observe(world);
         form_groups(world);
+        // The trapezoidal rule gives the work as well as a method of order 2 does the motion.
+        const S unsure_time = now.order > 2 ? static_cast<S>(now.t - since_) : 0;
         for (std::uint32_t index = 0; index < starts_.size(); ++index)
             if (world.bodies[index].weight > 0)
-                group_of(index).add(starts_[index], world.bodies[index], static_cast<S>(now.t - since_));
+                group_of(index).add(starts_[index], world.bodies[index], unsure_time);
         const auto for_sliders = [&](auto visit) {
             for (std::uint32_t index = 0; index < starts_.size(); ++index)
                 if (Group& group = group_of(index); group.curved && !group.driven)
@@ -77,17 +79,17 @@ private:
         std::array<Triple<S>, 2> normals{}; ///< or else in these, which are at right angles
         Triple<S> momentum{};
         S mass = 0;
-        S gain = 0;    ///< of energy, beyond the work of the forces as they began
+        S gain = 0;    ///< of energy, beyond the work of the mean of the first and last forces
         S doubt = 0;   ///< the most of that which their change and rounding explain
         S kinetic = 0; ///< about the drift
 
-        void add(const Pair<S>& pair) {
+        void add(const Pair<S>& pair, bool moved) {
             const bool bends = is_curved(pair.surface, pair.before.feature);
             curved = curved || bends;
             rough = rough || pair.friction > 0;
             if (pair.shares.other > 0)
                 return;
-            driven = driven || pair.other != ground;
+            driven = driven || moved;
             anchored = anchored || bends || pair.friction > 0;
             if (const Triple<S> fresh = free_part(pair.surface.normal); dot(fresh, fresh) > epsilon<S>) {
                 anchored = anchored || !(normals[1] == Triple<S>{});
@@ -100,7 +102,7 @@ private:
             const S pull = length(start.acceleration) + start.spread;
             const S rounding = 2 * epsilon<S> * ((speed * speed) + (pull * length(body.position)));
             gain += ((dot(body.velocity - start.velocity, body.velocity + start.velocity) / 2) -
-                     dot(start.acceleration, body.position - start.position)) /
+                     (dot(start.acceleration + body.acceleration, body.position - start.position) / 2)) /
                     body.weight;
             doubt += ((start.spread * time * (speed + (pull * time))) + rounding) / body.weight;
             momentum = momentum + (body.velocity / body.weight);
@@ -143,7 +145,8 @@ private:
         }
         for (const Pair<S>& pair : world.pairs)
             if (pair.before.touching())
-                group_of(pair.body).add(pair);
+                group_of(pair.body).add(pair,
+                                        !(world.bodies[pair.other].position == starts_[pair.other].position));
     }
 
     List<Start, bodies_of(Capacity)> starts_; ///< none unless a body slides on a curve

@@ -28,6 +28,7 @@ struct StopContext {
     bool fixed = true;
     Flight flight = Flight::accurate;
     double shadow = 0;    ///< see `shadow_of`
+    int order = 0;        ///< the method's
     bool spatial = false; ///< some body has three dimensions, so a slip can turn
     double rounding = 0;  ///< the epsilon of the caller's obstacles, if they are coarser than the state
 };

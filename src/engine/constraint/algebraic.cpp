@@ -47,6 +47,9 @@ bool Algebraic::linearise(const FreeEquations& equations, double t, const Vector
         matrix_[term.place] += partials_[term.entry];
         sizes_[term.row] += std::abs(partials_[term.entry] * (term.column < y.size() ? y[term.column] : t));
     }
+    term_sizes->evaluate(t, y.data(), right_.data());
+    for (std::size_t k = 0; k < sizes_.size(); ++k)
+        sizes_[k] = std::max(sizes_[k], right_[k] / 2);
     return lu_.factor(shape_->plan, matrix_, 0);
 }
 
@@ -96,7 +99,7 @@ bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vecto
         // Deuflhard's test: damp the step until the next correction is smaller.
         double share = 1;
         for (move(share); !(correct(forces, next_step_) < (1 - (share / 4)) * size); move(share /= 2)) {
-            // Terms that cancel, as in exp(v) - 1, have more noise than their variables show.
+            // Sums over ranges may have more noise than their sizes show.
             const bool is_noise = miss * std::sqrt(rounding_) <= 1;
             if (is_noise || share < 1e-12) {
                 move(0);

@@ -1,6 +1,7 @@
 // Algebraic states of index 1. In the graph, the rate of each is what it must keep zero.
 #pragma once
 
+#include "engine/native/function.hpp"
 #include "model/model.hpp"
 
 #include <stepwell/control/sparse/sparse_lu.hpp>
@@ -38,6 +39,9 @@ public:
     void differentiate(const Vector& y, Vector& rates);
     /// The scalar that was furthest from a solution when `solve` failed.
     [[nodiscard]] std::size_t culprit() const { return culprit_; }
+
+    /// `ConstraintPrograms::zero_sizes`, which its owner sets and keeps supplied.
+    std::optional<native::Function<double>> term_sizes;
 
 private:
     struct Shape {

@@ -29,11 +29,15 @@ Constraints::Constraints(const model::Model& model, const ConstraintPrograms& pr
       values_(programs.gradients->output_count), multipliers_(manifold_.rows()) {
     gradients_->set_parameters(parameters);
     curvature_->set_parameters(parameters);
+    if (algebraic_)
+        algebraic_.term_sizes.emplace(programs.zero_sizes).set_parameters(parameters);
 }
 
 void Constraints::publish() {
     gradients_->set_held(held_);
     curvature_->set_held(held_);
+    if (algebraic_)
+        algebraic_.term_sizes->set_held(held_);
     for (Interpreter<double>& row : by_row_)
         row.set_held(held_);
 }
@@ -41,7 +45,7 @@ void Constraints::publish() {
 void Constraints::linearise(double t, const Vector& y, Gradients& out) {
     gradients_->evaluate(t, y.data(), values_.data());
     const double* value = values_.data();
-    for (Vector* part : {&out.residuals, &out.rates, &out.entries}) {
+    for (Vector* part : {&out.residuals, &out.rates, &out.entries, &out.sizes}) {
         std::copy_n(value, part->size(), part->begin());
         value += part->size();
     }
@@ -63,7 +67,8 @@ std::optional<std::string> Constraints::what_is_off(const Vector& y, bool veloci
     const detail::constraint::Pattern& pattern = manifold_.mechanism().pattern;
     const Gradients& here = manifold_.gradients();
     // A coordinate that should be zero is judged by the others.
-    const double least_place = 1e-3 * largest_size(std::span(y).first(model_->positions));
+    const double farthest = largest_size(std::span(y).first(model_->positions));
+    const double least_place = farthest > 0 ? 1e-3 * farthest : 1e-9;
     double least_speed = 0;
     for (const std::uint32_t slot : pattern.slots)
         least_speed = std::max(least_speed, 1e-3 * std::abs(y[slot]));
@@ -78,7 +83,7 @@ std::optional<std::string> Constraints::what_is_off(const Vector& y, bool veloci
             rate += here.entries[entry] * y[pattern.slots[entry]];
             size += std::abs(here.entries[entry]) * (std::abs(y[pattern.slots[entry]]) + least_speed);
         }
-        if (velocities && !(std::abs(rate) <= 1e-6 * size)) {
+        if (velocities && !(std::abs(rate) <= std::max(1e-6 * size, 1e-15 * here.sizes[row]))) {
             return fmt::format(
                 "the velocities change the 'zero' of {} at the rate {:.6g}, not 0, in SI units",
                 model_->constraint_name(row), rate);
@@ -100,6 +105,10 @@ std::optional<std::string> Constraints::adopt(const FreeEquations& equations, do
     };
     if (!std::ranges::all_of(mechanism.weights, usable) || !std::ranges::all_of(mechanism.rotors, solid))
         return "each mass and moment of inertia must be positive";
+    if (!mechanism.weights.empty() &&
+        std::ranges::max(mechanism.weights) > 1e12 * std::ranges::min(mechanism.weights))
+        return "the masses and moments of inertia that constraints join may differ by a factor of at most "
+               "1e12";
     if (const auto scalar = algebraic_ ? algebraic_.undetermined() : std::nullopt) {
         return fmt::format(
             "the 'zero' of {0} doesn't determine it: it reads no algebraic state, or none reads {0}. Such a "

@@ -30,9 +30,35 @@ std::vector<model::Bodies> tied_bodies(const model::Model& model, std::vector<st
     return read;
 }
 
+/// The size of the terms of each node, as far as rounding them moves it: exp(v) - 1 has 1 however small v is.
+std::vector<model::NodeId> term_sizes(model::Graph& graph, std::span<const model::NodeId> roots) {
+    using model::Op;
+    return model::rewrite(
+        roots, graph, model::within_loop(graph, roots), [&](model::NodeId id, const model::Node& sized) {
+            const model::NodeId a = graph[id].args[0];
+            const model::NodeId b = graph[id].args[1];
+            const auto size = [&](model::NodeId node) { return graph.apply(Op::abs, node); };
+            switch (sized.op) {
+            case Op::add:
+            case Op::subtract: return graph.add(sized.args[0], sized.args[1]);
+            case Op::negate:
+            case Op::abs: return sized.args[0];
+            case Op::multiply:
+                return graph.maximum(graph.multiply(sized.args[0], size(b)),
+                                     graph.multiply(size(a), sized.args[1]));
+            case Op::divide: return graph.divide(sized.args[0], size(b));
+            case Op::select: return graph.select(a, sized.args[1], sized.args[2]);
+            case Op::sin:
+            case Op::cos: return graph.add(size(id), sized.args[0]);
+            default: return model::reduces(sized.op) ? id : size(id);
+            }
+        });
+}
+
 } // namespace
 
-ConstraintPrograms::ConstraintPrograms(const model::Model& model) : model_(model), graph_(model.graph) {
+ConstraintPrograms::ConstraintPrograms(const model::Model& model, const CompileLoops& compile_loops)
+    : model_(model), graph_(model.graph) {
     const std::vector<model::NodeId>& rows = model.constraint_rows;
     std::vector<model::NodeId> places = states_read(graph_, rows);
     std::vector<model::NodeId> rates;
@@ -74,6 +100,13 @@ ConstraintPrograms::ConstraintPrograms(const model::Model& model) : model_(model
     std::ranges::copy(model::derivatives_along(graph_, rows, {&places.back(), 1}, {&rates.back(), 1}),
                       std::back_inserter(outputs));
     outputs.insert(outputs.end(), entries_.begin(), entries_.end());
+    std::ranges::copy(term_sizes(graph_, rows), std::back_inserter(outputs));
+    std::vector<model::Batch> zeros;
+    for (const model::State& state : model.states)
+        if (state.algebraic)
+            zeros.push_back({term_sizes(graph_, state.equation->nodes), state.domain.axes});
+    if (!zeros.empty())
+        zero_sizes = compile_loops(graph_, zeros);
     gradients = compile_program(graph_, outputs);
     curvature = compile_program(graph_, model::derivatives_along(graph_, changes, places, rates));
 }

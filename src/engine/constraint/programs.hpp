@@ -6,14 +6,18 @@
 
 #include <stepwell/constraint/manifold.hpp>
 
+#include <functional>
 #include <mutex>
 
 namespace stepwell::engine {
 
 class ConstraintPrograms {
 public:
+    using CompileLoops =
+        std::function<std::shared_ptr<const Program>(model::Graph&, std::span<const model::Batch>)>;
+
     /// The model must outlive it.
-    explicit ConstraintPrograms(const model::Model& model);
+    ConstraintPrograms(const model::Model& model, const CompileLoops& compile_loops);
 
     /// With these parameters' masses and inertias.
     [[nodiscard]] detail::constraint::Mechanism mechanism(std::span<const double> parameters) const;
@@ -23,8 +27,9 @@ public:
     bool too_dense = false;
     bool has_joints = false;           ///< some row reads an orientation
     std::vector<model::Bodies> bodies; ///< the states that rows read, if they read one that is in a contact
-    std::shared_ptr<const Program> gradients; ///< the residuals, the rates, then the entries
-    std::shared_ptr<const Program> curvature; ///< d^2 g / dt^2, if no velocity changed
+    std::shared_ptr<const Program> gradients;  ///< the residuals, the rates, the entries, then the sizes
+    std::shared_ptr<const Program> zero_sizes; ///< of the terms in each algebraic state's residual
+    std::shared_ptr<const Program> curvature;  ///< d^2 g / dt^2, if no velocity changed
 
 private:
     const model::Model& model_;

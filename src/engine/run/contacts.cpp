@@ -408,6 +408,7 @@ bool Contacts<S>::react(const ContactInstant& instant, std::span<S> state, const
                                    .fixed = instant.fixed,
                                    .flight = contact::flight_of(table),
                                    .shadow = contact::shadow_of(table),
+                                   .order = table.order,
                                    .spatial = spatial_};
     const bool afresh = referee_.react(world(), now, [&] {
         changed |= write(state);

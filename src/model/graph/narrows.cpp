@@ -127,11 +127,9 @@ private:
             const Node node = graph_[id];
             if (node.op == Op::multiply || node.op == Op::select)
                 open.insert(open.end(), node.arguments().end() - 2, node.arguments().end());
-            else if (node.op == Op::element) // a reduction
-                add({id, 0});
-            else if (!is_sum(node))
+            else if (node.op != Op::element && !is_sum(node)) // an element here is of a reduction
                 open.push_back(node.args[0]);
-            else if (motion_[id] == Motion::curved && has_fixed_term(id))
+            else if (node.op == Op::element || (motion_[id] == Motion::curved && has_fixed_term(id)))
                 add({id, 0});
         }
     }

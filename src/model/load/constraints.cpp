@@ -20,7 +20,8 @@ public:
     NodeId operator()(NodeId node, const Axes& axes, std::size_t element) {
         const NodeId root = at_element(graph_, node, axes, element);
         const std::vector<NodeId> order = within_loop(graph_, {&root, 1});
-        if ((work_ += order.size()) > most_constraint_nodes)
+        work_ += order.size();
+        if (work_ > most_constraint_nodes)
             throw Mistake(offset_,
                           "this constraint has more than 4,000,000 operations once it is written out");
         return rewrite({&root, 1}, graph_, order,

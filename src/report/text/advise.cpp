@@ -127,6 +127,10 @@ void write_best(Page& page, const api::AdviseResult& found, const std::string& e
         text += fmt::format(" The worst is member {}: {}.", best.verdict.worst_member,
                             question.plan.describe(best.verdict.worst_member));
     page.say(text + substep_hint(found));
+    if (found.job.model->is_constrained()) {
+        page.say("In C++, stepwell::advance steps rods, and stepwell::spin a rigid body.");
+        return;
+    }
     const std::optional<std::string> line = cpp_line(best.settings, *found.job.model);
     if (line)
         page.code("cpp", *line);
