@@ -60,9 +60,11 @@ double box2d_stretch(const Rope& rope, int iterations) {
 Contender box2d_with(int substeps) {
     const Rope rope{.substeps = substeps};
     int iterations = 1;
-    while (box2d_stretch(rope, iterations) >= 1e-3)
-        if ((iterations += 1 + (iterations / 4)) > 10000)
+    while (box2d_stretch(rope, iterations) >= 1e-3) {
+        iterations += 1 + (iterations / 4);
+        if (iterations > 10000)
             throw std::runtime_error("Box2D's rope always stretches");
+    }
     return {fmt::format("Box2D, {} x {} iterations", substeps, iterations),
             [=] { box2d_rope(rope, iterations, {}); }};
 }

@@ -73,11 +73,11 @@ function(stepwell_add_command main)
 endfunction()
 
 # stepwell_add_tests(NAME [LINK target...] [EXCLUDE regex...] [SOURCES file...] [ENVIRONMENT NAME=VALUE]
-#                    [RUNS_COMMAND] [SANITIZE] [OWN_MAIN])
+#                    [RUNS_COMMAND] [SANITIZE] [OWN_MAIN] [OPTIMISE])
 # The GoogleTest program test_NAME, from this directory's .cpp files; `ctest -L NAME` runs it.
 # Its code sees the strings STEPWELL_COMMAND_PATH and STEPWELL_SOURCE_DIR.
 function(stepwell_add_tests name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_COMMAND;SANITIZE;OWN_MAIN" "ENVIRONMENT" "LINK;EXCLUDE;SOURCES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_COMMAND;SANITIZE;OWN_MAIN;OPTIMISE" "ENVIRONMENT" "LINK;EXCLUDE;SOURCES")
     set(target test_${name})
     stepwell_glob_sources(sources GLOB ${arg_EXCLUDE})
     add_executable(${target} ${sources} ${arg_SOURCES})
@@ -87,8 +87,8 @@ function(stepwell_add_tests name)
     target_compile_definitions(${target} PRIVATE
         STEPWELL_COMMAND_PATH="${STEPWELL_COMMAND_PATH}"
         STEPWELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    # Tests take far longer to compile than to run.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1 -UNDEBUG>)
+    # Tests take far longer to compile than to run, unless the library's own loops are compiled into them.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O$<BOOL:${arg_OPTIMISE}> -UNDEBUG>)
     target_compile_options(${target} PRIVATE -Wno-dangling-else) # an EXPECT under an `if` is safe
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
     if(arg_RUNS_COMMAND AND TARGET stepwell_command)

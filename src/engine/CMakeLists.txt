@@ -13,6 +13,8 @@ endif()
 
 if(x86_64 AND TARGET asmjit::asmjit)
     set(assembler native/assemble_x86.cpp)
+    add_library(stepwell_no_assembler OBJECT EXCLUDE_FROM_ALL native/assemble_nothing.cpp) # for the lint
+    target_link_libraries(stepwell_no_assembler PRIVATE stepwell_settings)
 else()
     set(assembler native/assemble_nothing.cpp)
 endif()

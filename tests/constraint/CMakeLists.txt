@@ -1,1 +1,1 @@
-stepwell_add_tests(constraint LINK stepwell_engine glm::glm SOURCES ../library/allocations.cpp)
+stepwell_add_tests(constraint OPTIMISE LINK stepwell_engine glm::glm SOURCES ../library/allocations.cpp)

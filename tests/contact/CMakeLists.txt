@@ -1,1 +1,1 @@
-stepwell_add_tests(contact LINK stepwell_engine glm::glm SOURCES ../library/allocations.cpp)
+stepwell_add_tests(contact OPTIMISE LINK stepwell_engine glm::glm SOURCES ../library/allocations.cpp)

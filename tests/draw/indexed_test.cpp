@@ -134,6 +134,7 @@ TEST(Crowd, ItsErrorIsThatOfItsWorstElement) {
 
 TEST(Crowd, ItsCirclesLookLikeThoseDrawnOneByOne) {
     std::vector<Circle> circles;
+    circles.reserve(100);
     for (int i = 0; i < 100; ++i)
         circles.push_back({{10.3 + 1.8 * i, 10.6 + 8 * (i % 10)}, 2 + 0.05 * i});
     const auto picture = [&](std::size_t batch) {

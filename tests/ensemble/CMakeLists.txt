@@ -1,8 +1,8 @@
-stepwell_add_tests(ensemble SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
+stepwell_add_tests(ensemble OPTIMISE SANITIZE LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
 target_compile_options(test_ensemble PRIVATE -Og) # far quicker to compile under sanitizers
 
 # The library follows its user's flags. This runs it on the widest registers here.
-stepwell_add_tests(ensemble_native EXCLUDE "^clock" "^controlled" "^implicit" "^stops" LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
+stepwell_add_tests(ensemble_native OPTIMISE EXCLUDE "^clock" "^controlled" "^implicit" "^stops" LINK stepwell::ensemble stepwell::implicit glm::glm sfml-system)
 target_compile_options(test_ensemble_native PRIVATE -march=native)
 
 # On AVX-512 xsimd's own mask converts to bool. Compiling for it needs no such CPU.

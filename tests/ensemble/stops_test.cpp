@@ -147,13 +147,13 @@ TEST(EnsembleStops, RunsBackwardInFloat) {
 }
 
 TEST(EnsembleTolerances, EachVariableHasItsOwn) {
-    using Pair = std::array<double, 2>;
+    using TwoNumbers = std::array<double, 2>;
     constexpr auto decays = []<class Y>(auto /*t*/, const Y& y) { return Y{-y[0], -5 * y[1]}; };
     const stepwell::Options options{.to = 4, .rtol = 1e-10};
     std::vector<std::uint64_t> steps;
-    for (const Pair& atol : {Pair{1e-12, 1e-3}, Pair{1e-3, 1e-12}}) {
-        std::vector<Pair> y{{1, 1}};
-        Pair alone = y[0];
+    for (const TwoNumbers& atol : {TwoNumbers{1e-12, 1e-3}, TwoNumbers{1e-3, 1e-12}}) {
+        std::vector<TwoNumbers> y{{1, 1}};
+        TwoNumbers alone = y[0];
         const auto tolerance = stepwell::absolute_tolerance(atol);
         steps.push_back(stepwell::integrate_all(stepwell::bs3, decays, Members{y}, options, tolerance).steps);
         EXPECT_EQ(steps.back(), stepwell::integrate(stepwell::bs3, decays, alone, options, tolerance).steps);
@@ -162,9 +162,9 @@ TEST(EnsembleTolerances, EachVariableHasItsOwn) {
     }
     EXPECT_NE(steps[0], steps[1]);
 
-    std::vector<Pair> y{{1, 1}};
+    std::vector<TwoNumbers> y{{1, 1}};
     const auto refused = stepwell::integrate_all(stepwell::bs3, decays, Members{y}, options,
-                                                 stepwell::absolute_tolerance(Pair{0, -1}));
+                                                 stepwell::absolute_tolerance(TwoNumbers{0, -1}));
     EXPECT_EQ(refused.status, Status::bad_options);
     EXPECT_EQ(y[0][0], 1);
 }

@@ -1,4 +1,4 @@
-stepwell_add_tests(library SANITIZE LINK stepwell::implicit glm::glm sfml-system)
+stepwell_add_tests(library OPTIMISE SANITIZE LINK stepwell::implicit glm::glm sfml-system)
 # Hundreds of instantiations that each run for a moment: this is the quickest way to compile them.
 target_compile_options(test_library PRIVATE -Og)
 set_target_properties(test_library PROPERTIES UNITY_BUILD OFF)

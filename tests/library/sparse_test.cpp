@@ -95,7 +95,7 @@ Rod sine(double height) {
     return u;
 }
 
-const double decay = 4 * conduction * std::pow(std::sin(std::numbers::pi / (2 * (cells + 1))), 2);
+const double slowest_rate = 4 * conduction * std::pow(std::sin(std::numbers::pi / (2 * (cells + 1))), 2);
 
 void expect_sine(const Rod& u, double height, double within) {
     const Rod expected = sine(height);
@@ -108,7 +108,7 @@ TEST(SparseJacobian, APatternAloneCostsTwoEvaluationsAColour) {
     Rod u = sine(1);
     const auto outcome = stepwell::integrate(stepwell::rodas5p, system, u, {.to = 0.1});
     ASSERT_TRUE(outcome);
-    expect_sine(u, std::exp(-0.1 * decay), 1e-8);
+    expect_sine(u, std::exp(-0.1 * slowest_rate), 1e-8);
     EXPECT_LE(outcome.evaluations, 2 + ((8 + 6 + 1) * (outcome.steps + outcome.rejected)));
 }
 
@@ -133,7 +133,7 @@ TEST(SparseJacobian, GivenValuesServeAStepAndMustKeepToThePattern) {
     EXPECT_EQ(step_with(Sparsity(cells, {{cells, 0}})), stepwell::Status::bad_options);
     EXPECT_EQ(step_with(Sparsity::band(cells, 1, 1)), stepwell::Status::ok);
     EXPECT_EQ(step_with(Sparsity::band(cells, 90, 90)), stepwell::Status::ok); // dense
-    expect_sine(u, std::pow(1 + (0.1 * decay), -2), 1e-11);
+    expect_sine(u, std::pow(1 + (0.1 * slowest_rate), -2), 1e-11);
 }
 
 TEST(SparseJacobian, DifferencesNoticeABandThatIsTooNarrow) {
