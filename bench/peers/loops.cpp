@@ -69,7 +69,9 @@ struct Carried {
 /// One row of `to` = `from` + `increment`, which may be in place. Gives whether it is finite.
 bool move_row(std::size_t row, Carried& to, const Carried& from, const auto& increment) {
     int spoiled = 0;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (std::size_t k = (row * side) + 1; k <= (row * side) + cells; ++k) {
         const double due = increment(k) + from.carry[k];
         const double total = from.value[k] + due;
