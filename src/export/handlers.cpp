@@ -160,8 +160,8 @@ private:
             total += count;
         }
         return fmt::format(
-            "[&] {{\n            std::array<decltype(stepwell::body({}{{}})), {}> values{{}};\n"
-            "            auto* each = values.data();\n{}            return values;\n        }}()",
+            "[&] {{\n            std::array<decltype(stepwell::body({}{{}})), {}> bodies{{}};\n"
+            "            auto* each = bodies.data();\n{}            return bodies;\n        }}()",
             pick, total, lines);
     }
 

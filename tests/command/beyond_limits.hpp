@@ -51,7 +51,7 @@ inline std::vector<BeyondLimit> beyond_limits() {
         {"20,000", many(90'000), "run big.toml"},
         {"2,000",
          many(2001) + "[state.y]\nstart = 1\nacceleration = -1\n[[contact]]\nbody = 'y'\nplane = { point = "
-                      "0, normal = 1 }\n",
+                      "0, normal = 1 }\nrestitution = 1\n",
          "run big.toml --method rodas5p"},
         {"100 million numbers", cube, "run big.toml --method backward-euler --step 1"},
         {"50 million", all_linked, "run big.toml --method rodas5p"},

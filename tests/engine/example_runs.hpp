@@ -22,8 +22,8 @@ struct ExampleRun {
     }
 };
 
-/// Each lasts `steps` of the example's own, or its whole duration if that is less. Methods that an example
-/// refuses are included.
+/// Each lasts `steps` of the example's own, or its whole duration if that is less; an indexed one, a few.
+/// Methods that an example refuses are included.
 inline std::vector<ExampleRun> example_runs(int steps) {
     std::vector<ExampleRun> runs;
     for (const model::Example& example : model::examples()) {
@@ -31,6 +31,7 @@ inline std::vector<ExampleRun> example_runs(int steps) {
         run.compiled = compile(run.model);
         // A crowd is slow under every method but those that it is meant for.
         const bool crowd = run.model->graph.has_loops();
+        const int count = crowd ? 1 + (steps / 25) : steps;
         if (!run.model->parameter_scalars.empty() && !run.model->parameter_scalars.front().fixed) {
             const double usual = run.model->parameter_scalars.front().value;
             run.values = {usual, (1.01 * usual) + 0.01, 0.9 * usual};
@@ -42,10 +43,10 @@ inline std::vector<ExampleRun> example_runs(int steps) {
                 run.settings = {.method = &method,
                                 .precision = precision,
                                 .start = file.start,
-                                .duration = std::min(steps * step, file.duration.value_or(1)),
+                                .duration = std::min(count * step, file.duration.value_or(1)),
                                 .step = step,
                                 .rtol = 1e-5,
-                                .max_steps = static_cast<std::uint64_t>(4 * steps)};
+                                .max_steps = static_cast<std::uint64_t>(4 * count)};
                 if (!crowd || (method.order <= 2 && !method.implicit))
                     runs.push_back(run);
             }

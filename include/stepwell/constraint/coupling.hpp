@@ -15,13 +15,13 @@ namespace stepwell::detail::constraint {
 
 using Indices = std::vector<std::uint32_t>;
 
-/// Row i reads the velocities at the places `slots[starts[i], starts[i + 1])` of the state: its *entries*.
+/// Row i reads the velocities at `places[starts[i], starts[i + 1])` of the state: its *entries*.
 struct Pattern {
     Indices starts{0};
-    Indices slots;
+    Indices places;
 
     [[nodiscard]] std::size_t rows() const { return starts.size() - 1; }
-    void end_row() { starts.push_back(static_cast<std::uint32_t>(slots.size())); }
+    void end_row() { starts.push_back(static_cast<std::uint32_t>(places.size())); }
 };
 
 /// The order in which rows are eliminated (least degree first), and where the factors aren't zero. The values
@@ -45,7 +45,7 @@ struct Elimination {
         std::vector<Read> reads;
         for (std::uint32_t row = 0; row < pattern.rows(); ++row)
             for (std::uint32_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry)
-                reads.push_back({pattern.slots[entry], row, entry});
+                reads.push_back({pattern.places[entry], row, entry});
         std::sort(reads.begin(), reads.end(),
                   [](Read a, Read b) { return std::pair(a.slot, a.entry) < std::pair(b.slot, b.entry); });
         std::vector<Indices> coupled(pattern.rows());

@@ -98,7 +98,7 @@ struct Linkage {
             }
             for (std::size_t i = 0; i < 2 * width; ++i) {
                 const std::size_t particle = i < width ? rod.a : rod.b;
-                mechanism.pattern.slots.push_back(
+                mechanism.pattern.places.push_back(
                     static_cast<std::uint32_t>(positions + (width * particle) + (i % width)));
                 mechanism.weights.push_back(weights[particle]);
             }

@@ -81,7 +81,7 @@ public:
         for (std::size_t row = 0; row < rows(); ++row) {
             double sum = offsets.empty() ? 0 : offsets[row];
             for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry)
-                sum += here_.entries[entry] * vector[pattern.slots[entry]];
+                sum += here_.entries[entry] * vector[pattern.places[entry]];
             multipliers_[row] = sum;
         }
         coupling_.solve(mechanism_->plan, multipliers_);
@@ -143,8 +143,8 @@ public:
             const double multiplier = mobility > 0 ? -here_.residuals[row] / mobility : 0;
             for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry) {
                 const double by = weights[entry] * here_.entries[entry] * multiplier;
-                move(y, pattern.slots[entry], by);
-                y[pattern.slots[entry]] += by / h;
+                move(y, pattern.places[entry], by);
+                y[pattern.places[entry]] += by / h;
             }
         }
     }
@@ -154,7 +154,7 @@ public:
         const Pattern& pattern = mechanism_->pattern;
         double sum = 0;
         for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry) {
-            const std::size_t i = pattern.slots[entry] - mechanism_->positions;
+            const std::size_t i = pattern.places[entry] - mechanism_->positions;
             const double size = i < mechanism_->positions ? std::abs(y[i]) + std::abs(other[i]) + least : 1;
             sum += std::abs(here_.entries[entry]) * size;
         }
@@ -190,7 +190,7 @@ private:
         const Pattern& pattern = mechanism_->pattern;
         for (std::size_t row = 0; row < rows(); ++row)
             for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry)
-                visit(pattern.slots[entry], -along_[entry] * multipliers_[row]);
+                visit(pattern.places[entry], -along_[entry] * multipliers_[row]);
     }
 
     void weigh() {

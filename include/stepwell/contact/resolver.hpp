@@ -45,6 +45,8 @@ public:
             accelerate_();
             find_fired();
             placement_.undo_drift();
+            if (sliding.needs_forces(now_))
+                accelerate_();
             sliding.take_back(world_, now_);
             find_pressing();
             ended = collide();

@@ -37,6 +37,11 @@ public:
         }
     }
 
+    /// Whether `take_back` needs the accelerations afresh, as it will allow for no change in them.
+    [[nodiscard]] bool needs_forces(const StopContext& now) const {
+        return !starts_.empty() && now.order <= 2;
+    }
+
     /// At the next stop, once the bodies are back on their surfaces.
     void take_back(const World<S>& world, const StopContext& now) {
         if (starts_.empty() || now.cause == Cause::edited)

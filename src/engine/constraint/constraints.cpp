@@ -70,7 +70,7 @@ std::optional<std::string> Constraints::what_is_off(const Vector& y, bool veloci
     const double farthest = largest_size(std::span(y).first(model_->positions));
     const double least_place = farthest > 0 ? 1e-3 * farthest : 1e-9;
     double least_speed = 0;
-    for (const std::uint32_t slot : pattern.slots)
+    for (const std::uint32_t slot : pattern.places)
         least_speed = std::max(least_speed, 1e-3 * std::abs(y[slot]));
     for (std::size_t row = 0; row < pattern.rows(); ++row) {
         if (!(std::abs(here.residuals[row]) <= 1e-6 * manifold_.scale(row, y, y, least_place) / 2)) {
@@ -80,8 +80,8 @@ std::optional<std::string> Constraints::what_is_off(const Vector& y, bool veloci
         double rate = here.rates[row];
         double size = std::abs(rate);
         for (std::size_t entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry) {
-            rate += here.entries[entry] * y[pattern.slots[entry]];
-            size += std::abs(here.entries[entry]) * (std::abs(y[pattern.slots[entry]]) + least_speed);
+            rate += here.entries[entry] * y[pattern.places[entry]];
+            size += std::abs(here.entries[entry]) * (std::abs(y[pattern.places[entry]]) + least_speed);
         }
         if (velocities && !(std::abs(rate) <= std::max(1e-6 * size, 1e-15 * here.sizes[row]))) {
             return fmt::format(

@@ -86,15 +86,15 @@ ConstraintPrograms::ConstraintPrograms(const model::Model& model, const CompileL
     for (const model::Partial& partial : model::differentiate(graph_, changes, velocities)) {
         while (shape_.pattern.rows() < partial.row)
             shape_.pattern.end_row();
-        shape_.pattern.slots.push_back(graph_[velocities[partial.column]].index);
+        shape_.pattern.places.push_back(graph_[velocities[partial.column]].index);
         entries_.push_back(partial.node);
     }
     while (shape_.pattern.rows() < rows.size())
         shape_.pattern.end_row();
     too_dense = !shape_.plan.plan(shape_.pattern);
-    has_joints = std::ranges::any_of(shape_.pattern.slots,
+    has_joints = std::ranges::any_of(shape_.pattern.places,
                                      [&](std::size_t slot) { return slot >= 2 * model.positions; });
-    bodies = tied_bodies(model, shape_.pattern.slots);
+    bodies = tied_bodies(model, shape_.pattern.places);
 
     std::vector<model::NodeId> outputs = rows;
     std::ranges::copy(model::derivatives_along(graph_, rows, {&places.back(), 1}, {&rates.back(), 1}),
@@ -129,7 +129,7 @@ detail::constraint::Mechanism ConstraintPrograms::mechanism(std::span<const doub
                                    first + (3 * k),
                                    {values[3 * k], values[(3 * k) + 1], values[(3 * k) + 2]}});
     }
-    for (const std::uint32_t slot : made.pattern.slots)
+    for (const std::uint32_t slot : made.pattern.places)
         made.weights.push_back(1 / masses[slot]);
     return made;
 }

@@ -234,7 +234,7 @@ void ScenarioSystem<T>::allow_for_noise(T h, State& atol) const {
     // What a constraint holds at zero has no size of its own.
     const T noise = h * static_cast<T>(this->constraints().force_noise());
     const std::size_t positions = scenario().positions;
-    for (const std::uint32_t slot : this->constraints().manifold().mechanism().pattern.slots) {
+    for (const std::uint32_t slot : this->constraints().manifold().mechanism().pattern.places) {
         atol[slot] = std::max(atol[slot], noise);
         if (slot < 2 * positions)
             atol[slot - positions] = std::max(atol[slot - positions], h * noise);
