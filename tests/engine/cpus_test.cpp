@@ -10,7 +10,6 @@
 namespace stepwell::engine {
 namespace {
 
-using testing::EndsWith;
 using testing::HasSubstr;
 
 constexpr int native_steps = 300;
@@ -37,7 +36,8 @@ public:
 
     void expect_the_usual_bits(std::string_view prefix, std::string_view set, int steps) const {
         const test::Result here = digest(prefix, steps);
-        EXPECT_THAT(here.err, EndsWith(std::string(set)));
+        // QEMU warns of what it lacks before this line, and again for each thread.
+        EXPECT_THAT("\n" + here.err, testing::HasSubstr("\n" + std::string(set)));
         EXPECT_EQ(here.out, digest("", steps, "alone").out);
         for (const std::string options :
              {"--method dop853 -o -", "--method verlet --step 0.1 --precision float -o -"}) {

@@ -56,13 +56,19 @@ void expect_the_commands_results(const Exported& exported, bool restless) {
         sandbox.run(fmt::format("run '{}' {} --json -o rows.csv", exported.file, exported.options));
     const Json command = result.json();
     const CsvFile rows{sandbox.read("rows.csv")};
-    const auto model = model::load_file(exported.file);
+    std::shared_ptr<const model::Model> model = model::load_file(exported.file);
+    if (const std::string_view sets_size = "--set N="; exported.options.starts_with(sets_size)) {
+        const auto size = std::ranges::find(model->parameters, "N", &model::Parameter::name);
+        model = model->reload(
+            std::array{model::Override{size->first, std::stod(exported.options.substr(sets_size.size()))}},
+            0);
+    }
     const ExportedRun run = exported.run(restless);
     const double tolerance = export_tolerance(run, command);
     const double span = std::abs(rows.last("t") - rows.number(0, "t"));
 
     EXPECT_EQ(run.ok, result.status == 0);
-    EXPECT_NEAR(run.t, command["t"].number(), tolerance * span);
+    EXPECT_NEAR(model->shown_time.shown(run.t), command["t"].number(), tolerance * span);
     ASSERT_EQ(run.columns.size(), model->columns.size());
     for (const model::Group& group : model->groups) {
         double scale = 0;
@@ -73,7 +79,7 @@ void expect_the_commands_results(const Exported& exported, bool restless) {
                     scale = std::max(scale, std::abs(value));
         }
         for (std::size_t i = group.first; i < group.first + group.width; ++i) {
-            EXPECT_NEAR(run.row[i] / group.unit.factor, command["final"][run.columns[i]].number(),
+            EXPECT_NEAR(group.unit.shown(run.row[i]), command["final"][run.columns[i]].number(),
                         tolerance * scale)
                 << run.columns[i];
         }
