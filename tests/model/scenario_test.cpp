@@ -100,7 +100,7 @@ TEST(Scenario, MistakesInNamesAndKeys) {
                             {"[state]\nstart = 1", "[state.NAME]"},
                             {"[state.x]\nrate = 1", "needs 'start'"},
                             {"[state.x]\nstart = 1\nacceleraton = 1", "did you mean 'acceleration'"},
-                            {"[state.x]\nstart = 1", "one of acceleration, rate or held"},
+                            {"[state.x]\nstart = 1", "one of acceleration, rate, held, zero or inertia"},
                             {"state.x = { start = 1, rate = 1, held = true }", "both"},
                             {"state.x = { start = 1, rate = 1, velocity = 1 }", "goes with 'acceleration'"},
                             {"state.x = { start = nan, rate = 1 }", "finite"},
