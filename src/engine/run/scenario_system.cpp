@@ -205,10 +205,10 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
     }
     if (edited && !enabled_.empty() && failure_.empty())
         resolve_contacts(ContactCause::edited, instant, y, reaction);
-    if (instant.start || guard_due || reaction.changed)
+    if (instant.start || guard_due || reaction.changed) {
         follow_switches(instant, watches, y, reaction);
-    if (guard_due || reaction.changed)
         restore_constraints(Constraints::Origin::contact, instant.t, y, reaction);
+    }
     // The step in hand took no impulse at a corner in a constraint.
     reaction.changed = reaction.changed || (guard_due && !scenario().constraints.empty() && failure_.empty());
     return reaction;
