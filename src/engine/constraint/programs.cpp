@@ -60,24 +60,23 @@ std::vector<model::NodeId> term_sizes(model::Graph& graph, std::span<const model
 ConstraintPrograms::ConstraintPrograms(const model::Model& model, const CompileLoops& compile_loops)
     : model_(model), graph_(model.graph) {
     const std::vector<model::NodeId>& rows = model.constraint_rows;
-    std::vector<model::NodeId> places = states_read(graph_, rows);
+    std::vector<model::NodeId> places;
     std::vector<model::NodeId> rates;
-    for (const model::NodeId place : places) {
-        const model::Scalar scalar = model.integrated[graph_[place].index];
+    const auto add_place = [&](model::NodeId id) {
+        const model::Scalar scalar = model.integrated[graph_[id].index];
+        places.push_back(id);
         rates.push_back(model::at_element(graph_, scalar.rate, scalar.strip.domain.axes,
                                           scalar.offset / scalar.strip.components));
-    }
-    std::vector<model::NodeId> velocities = states_read(graph_, rates);
-    std::erase_if(velocities, [&](model::NodeId id) { return std::ranges::binary_search(places, id); });
-    // The rate of one part of a quaternion reads the others.
-    for (const model::NodeId id : std::exchange(velocities, {})) {
-        const model::Scalar scalar = model.integrated[graph_[id].index];
-        const bool is_velocity = scalar.strip.components != model::Shape::orientation;
-        (is_velocity ? velocities : places).push_back(id);
-        if (!is_velocity)
-            rates.push_back(
-                model::at_element(graph_, scalar.rate, scalar.strip.domain.axes, scalar.offset / 4));
-    }
+    };
+    const std::vector<model::NodeId> read = states_read(graph_, rows);
+    std::ranges::for_each(read, add_place);
+    std::vector<model::NodeId> velocities;
+    for (const model::NodeId id : states_read(graph_, rates))
+        if (model.integrated[graph_[id].index].strip.components != model::Shape::orientation)
+            velocities.push_back(id);
+        else if (!std::ranges::binary_search(read,
+                                             id)) // the rate of one part of a quaternion reads the others
+            add_place(id);
     places.push_back(graph_.input(model::Op::time));
     rates.push_back(graph_.constant(1));
 

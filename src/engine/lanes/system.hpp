@@ -4,6 +4,7 @@
 #include "engine/lanes/plan.hpp"
 #include "engine/native/function.hpp"
 #include "engine/native/step.hpp"
+#include "engine/run/sums.hpp"
 
 #include <stepwell/methods/table.hpp>
 
@@ -193,12 +194,8 @@ public:
 
 private:
     void run(BlockSum<T> job, const detail::Terms<T>& row, const auto& term) const {
-        std::array<const T*, detail::most_stages> terms;
-        for (std::size_t n = 0; n < row.count; ++n)
-            terms[n] = term(row.index[n]).data();
-        job.count = row.count;
-        job.weights = row.weight.data();
-        job.terms = terms.data();
+        TermList<T> terms;
+        set_terms(job, terms, row, term);
         kernels_->sum(job, lanes_);
     }
 

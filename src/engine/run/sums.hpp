@@ -12,6 +12,19 @@
 
 namespace stepwell::engine {
 
+template <std::floating_point T>
+using TermList = std::array<const T*, detail::most_stages>;
+
+/// Gives `job` the row's weights and terms. It then points into `terms`.
+template <std::floating_point T>
+void set_terms(BlockSum<T>& job, TermList<T>& terms, const detail::Terms<T>& row, const auto& term) {
+    for (std::size_t n = 0; n < row.count; ++n)
+        terms[n] = term(row.index[n]).data();
+    job.count = row.count;
+    job.weights = row.weight.data();
+    job.terms = terms.data();
+}
+
 /// increment = h * ((w0 k0 + w1 k1) + ...); (h w0) k0 for one term, which waits less for k0; 0 for none.
 /// `sum.h` isn't read.
 template <std::floating_point T>
@@ -42,12 +55,8 @@ struct FlatSums {
 
 private:
     static void run(BlockSum<T> job, T h, const Row& row, const auto& term) {
-        std::array<const T*, detail::most_stages> terms;
-        for (std::size_t n = 0; n < row.count; ++n)
-            terms[n] = term(row.index[n]).data();
-        job.count = row.count;
-        job.weights = row.weight.data();
-        job.terms = terms.data();
+        TermList<T> terms;
+        set_terms(job, terms, row, term);
         add_up(job, h);
     }
 };
