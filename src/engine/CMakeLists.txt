@@ -19,7 +19,7 @@ else()
     set(assembler native/assemble_nothing.cpp)
 endif()
 # What makes machine code runs for microseconds.
-set(makers native/function.cpp native/kernel.cpp native/listing.cpp native/routine.cpp native/schedule.cpp native/step.cpp ${assembler})
+set(makers native/function.cpp native/interpret.cpp native/kernel.cpp native/listing.cpp native/routine.cpp native/schedule.cpp native/step.cpp ${assembler})
 add_library(stepwell_native OBJECT ${makers})
 target_link_libraries(stepwell_native PUBLIC stepwell_settings $<TARGET_NAME_IF_EXISTS:asmjit::asmjit>)
 target_compile_options(stepwell_native PRIVATE $<$<CONFIG:Release>:-O1>)

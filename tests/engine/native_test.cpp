@@ -194,14 +194,14 @@ struct Interpreted : FlatSums<T> {
 };
 
 template <class T>
-void expect_kernels_bits(const MethodInfo& method, bool reads_velocity, std::mt19937& random) {
+void expect_kernels_bits(const MethodInfo& method, bool reads_velocity, const InstructionSet& set,
+                         std::mt19937& random) {
     using State = std::vector<T>;
     model::Graph graph;
     const auto force = any_program(graph, random, reads_velocity ? 4 : 2, 40, 2);
     Interpreted<T> system{{}, Interpreter<T>(force), reads_velocity};
     const auto& weights = weights_of<T>(method, reads_velocity);
-    native::Steps<T> steps(
-        {.force = force.get(), .size = 4, .positions = 2, .set = &chosen_instruction_set()});
+    native::Steps<T> steps({.force = force.get(), .size = 4, .positions = 2, .set = &set});
     const auto any_state = [&] {
         State y(4);
         std::ranges::generate(y, [&] { return static_cast<T>(awkward_number(random, 12)); });
@@ -246,14 +246,17 @@ void expect_kernels_bits(const MethodInfo& method, bool reads_velocity, std::mt1
     }
 }
 
-TEST_F(Native, GivesTheKernelsBitsForEveryExplicitMethod) {
+// The portable set has no machine code, so its steps are interpreted.
+TEST(WholeSteps, GiveTheKernelsBitsForEveryExplicitMethod) {
     std::mt19937 random(17);
     for (const MethodInfo& method : catalogue) {
         for (int trial = 0; trial < 6 && !method.implicit && !HasFailure(); ++trial) {
             SCOPED_TRACE(fmt::format("{}, trial {}", method.name, trial));
             const bool reads_velocity = trial % 2 == 1 && method.detail_velocity_table->accepts_velocity;
-            expect_kernels_bits<double>(method, reads_velocity, random);
-            expect_kernels_bits<float>(method, reads_velocity, random);
+            for (const InstructionSet* set : {&chosen_instruction_set(), &portable_set}) {
+                expect_kernels_bits<double>(method, reads_velocity, *set, random);
+                expect_kernels_bits<float>(method, reads_velocity, *set, random);
+            }
         }
     }
 }

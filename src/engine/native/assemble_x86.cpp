@@ -28,7 +28,7 @@ Routine install(const asmjit::CodeBuffer& code) {
     std::ranges::copy(code, static_cast<std::uint8_t*>(start));
     if (memory::protect(start, size, memory::MemoryFlags::kAccessRX) != asmjit::kErrorOk)
         return {};
-    return {.run = std::bit_cast<decltype(Routine::run)>(start), .memory = std::move(owned)};
+    return {.entry = std::bit_cast<decltype(Routine::entry)>(start), .memory = std::move(owned)};
 }
 
 } // namespace
@@ -81,7 +81,7 @@ Routine assemble(const Loop& loop, std::size_t scalar_bytes) {
 std::string_view obstacle(const InstructionSet& set) {
     if (&set != &avx2_set && &set != &avx512_set)
         return "machine code needs AVX2";
-    static const bool allowed = assemble(Loop{}, sizeof(double)).run != nullptr;
+    static const bool allowed = assemble(Loop{}, sizeof(double)).entry != nullptr;
     return allowed ? "" : "the system forbids new machine code";
 }
 

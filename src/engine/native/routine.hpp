@@ -14,10 +14,12 @@ namespace stepwell::engine::native {
 
 /// Any number of threads may run one at once.
 struct Routine {
-    /// `arrays` is the table that the listing's places index. A loop goes on until it has covered `scalars`.
-    void (*run)(const void* const* arrays, std::size_t scalars) = nullptr;
+    void (*entry)(const void* const* arrays, std::size_t scalars, const void* memory) = nullptr;
     std::shared_ptr<void> memory;
     std::vector<double> fractions; ///< of a step, at which it reads the time
+
+    /// `arrays` is the table that the listing's places index. A loop goes on until it has covered `scalars`.
+    void run(const void* const* arrays, std::size_t scalars) const { entry(arrays, scalars, memory.get()); }
 };
 
 /// A routine that is made once it has been wanted often enough to pay for that.
@@ -33,8 +35,8 @@ public:
         if (wanted_.load(std::memory_order_relaxed) > patience || wanted_++ != patience)
             return nullptr;
         routine_ = make();
-        ready_.store(routine_.run != nullptr, std::memory_order_release);
-        return routine_.run != nullptr ? &routine_ : nullptr;
+        ready_.store(routine_.entry != nullptr, std::memory_order_release);
+        return routine_.entry != nullptr ? &routine_ : nullptr;
     }
 
 private:

@@ -1,6 +1,7 @@
 #include "engine/native/step.hpp"
 
 #include "engine/native/assemble.hpp"
+#include "engine/native/interpret.hpp"
 #include "engine/native/recorder.hpp"
 #include "model/method/update_kernel.hpp"
 
@@ -39,8 +40,9 @@ public:
         }
         if (reads_what_it_writes())
             return {};
+        const Loop loop = over_lanes(std::move(listing_), shape_.lanes, vector_bytes / sizeof(T));
         Routine routine =
-            assemble(over_lanes(std::move(listing_), shape_.lanes, vector_bytes / sizeof(T)), sizeof(T));
+            obstacle(*shape_.set).empty() ? assemble(loop, sizeof(T)) : interpret<T>(loop.listing);
         routine.fractions = system_.fractions();
         return routine;
     }
@@ -184,7 +186,9 @@ const Routine* Steps<T>::look_for(StepPart part, const Weights& weights, bool re
         const std::size_t stages =
             shape_.update != nullptr ? shape_.update->program(reads_velocity).step.size() : weights.last + 1;
         const std::size_t work = stages * (shape_.force->body.size() + (shape_.size * (stages + 4)));
-        if (shape_.force->loops || work > longest_step || shape_.size == 0 || !obstacle(*shape_.set).empty())
+        if (shape_.force->loops || work > longest_step || shape_.size == 0)
+            return Routine{};
+        if (shape_.lanes != 1 && !obstacle(*shape_.set).empty()) // a block's interpreter wastes little
             return Routine{};
         return StepLister<T>(shape_, weights, reads_velocity).assembled(part, carries);
     });

@@ -1,5 +1,6 @@
 // A whole step of an explicit method as machine code, for one member or a block: the force, the sums and the
 // error's norm. It has the bits of the library's kernels, because it is made by running them (recorder.hpp).
+// Where there is no machine code, one member's step is interpreted as a whole (interpret.hpp).
 #pragma once
 
 #include "engine/interpreter/block.hpp"
