@@ -23,7 +23,7 @@ if(STEPWELL_COMMAND)
     stepwell_add_directories(src/platform src/model src/engine src/analysis src/api src/draw src/report src/export)
     stepwell_add_directories(src/viewer src/cli)
     if(EXISTS "${PROJECT_SOURCE_DIR}/src/cli/main.cpp")
-        stepwell_add_command(src/cli/main.cpp)
+        stepwell_add_command(src/cli/main.cpp src/platform/huge_pages.cpp)
     endif()
 
     # Here, as it needs no test package: scripts/prove/aarch64 builds it too.

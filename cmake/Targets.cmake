@@ -64,8 +64,8 @@ function(stepwell_add_module name)
     set_target_properties(stepwell_${name} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
-function(stepwell_add_command main)
-    add_executable(stepwell_command ${main})
+function(stepwell_add_command)
+    add_executable(stepwell_command ${ARGN})
     target_link_libraries(stepwell_command PRIVATE stepwell_cli)
     set_target_properties(stepwell_command PROPERTIES
         OUTPUT_NAME stepwell

@@ -3,6 +3,7 @@
 
 #include "model/model.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -61,6 +62,9 @@ inline double distance(Row a, Row b, Slice slice) {
         return model::angle_between(a.subspan(slice.first, slice.width), b.subspan(slice.first, slice.width));
     return length_over(slice, [&](std::size_t i) { return a[i] - b[i]; });
 }
+
+/// The least and the greatest of the slice's scalars, or of its vectors' lengths, but for any NaN.
+std::array<double, 2> extremes(Row row, Slice slice);
 
 /// Whether the method advances it: a state that isn't held, or a velocity.
 inline bool is_integrated(const model::Group& group) {

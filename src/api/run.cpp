@@ -1,5 +1,6 @@
 #include "api/commands.hpp"
 
+#include "analysis/rows.hpp"
 #include "analysis/sampling.hpp"
 #include "analysis/stability/stability.hpp"
 #include "analysis/words.hpp"
@@ -55,8 +56,9 @@ std::vector<engine::Firing> record(const Job& job, engine::Simulation& run, cons
 
 double largest_state(const model::Model& model, std::span<const double> row) {
     double largest = 0;
-    for (const model::Scalar& scalar : model.integrated)
-        largest = std::max(largest, std::abs(row[scalar.column]));
+    for (const model::ScalarStrip& strip : model.integrated.strips())
+        for (const double end : analysis::extremes(row, {strip.column, strip.size(), 1}))
+            largest = std::max(largest, std::abs(end));
     return largest;
 }
 

@@ -11,6 +11,8 @@ Simulation::Run::Run(std::shared_ptr<const CompiledModel> compiled, Settings set
 
 std::optional<std::string> refusal(const CompiledModel& model, const Settings& settings,
                                    std::span<const Override> overrides) {
+    if (!model.constraints && model.model->contacts.empty()) // only those can refuse what is launched
+        return make_launch(model, settings, overrides).refusal;
     const std::shared_ptr<const CompiledModel> borrowed(std::shared_ptr<void>{}, &model);
     const Simulation trial(borrowed, settings, overrides);
     return trial.status() == RunStatus::refused ? std::optional(trial.message()) : std::nullopt;

@@ -57,25 +57,32 @@ bool is_large(const model::Group& group) {
     return group.width > most_listed;
 }
 
-/// The least and the greatest of a group's scalars or lengths, each with the error of its worst element.
-std::array<analysis::Bounded, 2> extremes_of(const model::Group& group,
-                                             const std::function<analysis::Bounded(std::size_t)>& column) {
-    const auto value = [&](std::size_t i) { return column(i).value; };
-    const double error = analysis::length_over(group, [&](std::size_t i) { return column(i).error; });
-    // An end that is lost in that error is still known to be that close to zero.
-    const analysis::Bounded none{.error = error, .negligible = true};
-    std::array ends{none, none};
-    for (std::size_t i = group.first; i < group.first + group.width; i += group.components) {
-        const double size =
-            group.components == 1 ? value(i) : analysis::vector_length(i, group.components, value);
-        analysis::lower_to(ends[0].value, size);
-        analysis::raise_to(ends[1].value, size);
+/// A row's values, with their errors if it was confirmed.
+struct ShownRow {
+    analysis::Row computed;
+    const BoundedRow* confirmed = nullptr;
+
+    analysis::Bounded operator[](std::size_t column) const {
+        return confirmed != nullptr ? confirmed->columns[column] : analysis::Bounded{computed[column], 0};
     }
-    return ends;
+};
+
+/// The least and the greatest of a group's scalars or lengths, each with the error of its worst element.
+std::array<analysis::Bounded, 2> extremes_of(const model::Group& group, const ShownRow& row) {
+    std::vector<double> values;
+    std::vector<double> errors;
+    for (std::size_t i = 0; row.confirmed != nullptr && i < group.width; ++i) {
+        values.push_back(row[group.first + i].value);
+        errors.push_back(row[group.first + i].error);
+    }
+    const auto [least, greatest] = analysis::extremes(
+        values.empty() ? row.computed.subspan(group.first) : values, {0, group.width, group.components});
+    const double error = analysis::length(errors, {0, errors.size(), group.components});
+    // An end that is lost in that error is still known to be that close to zero.
+    return {{{least, error, true}, {greatest, error, true}}};
 }
 
-TextTable start_and_end(const model::Model& model, std::span<const double> first,
-                        const std::function<analysis::Bounded(std::size_t)>& last) {
+TextTable start_and_end(const model::Model& model, analysis::Row first, const ShownRow& last) {
     constexpr std::size_t most_rows = 40;
     const bool any_unit =
         std::ranges::any_of(model.groups, [](const auto& g) { return !g.unit.text.empty(); });
@@ -91,13 +98,11 @@ TextTable start_and_end(const model::Model& model, std::span<const double> first
         };
         if (is_large(group)) {
             const std::string name = group.name + group.domain.ranges();
-            table.add_row(
-                {group.components > 1 ? "|" + name + "|" : name,
-                 range(extremes_of(group, [&](std::size_t i) { return analysis::Bounded{first[i], 0}; })),
-                 range(extremes_of(group, last)), group.unit.text});
+            table.add_row({group.components > 1 ? "|" + name + "|" : name, range(extremes_of(group, {first})),
+                           range(extremes_of(group, last)), group.unit.text});
         } else {
             table.add_row({column.name(), number(column.unit.shown(first[next]), result_digits),
-                           digits_in(last(next), column.unit), column.unit.text});
+                           digits_in(last[next], column.unit), column.unit.text});
         }
         next += is_large(group) ? group.width : 1;
     }
@@ -206,10 +211,7 @@ Page page_of(api::RunResult& result) {
     const model::Model& model = *result.job.model;
     engine::Simulation& run = result.run;
     const analysis::Confirmation* confirmation = result.confirmation ? &*result.confirmation : nullptr;
-    const auto end = [confirmation, row = run.row()](std::size_t column) {
-        return confirmation != nullptr ? confirmation->end.columns[column]
-                                       : analysis::Bounded{row[column], 0};
-    };
+    const ShownRow end{run.row(), confirmation != nullptr ? &confirmation->end : nullptr};
     const analysis::Bounded end_time =
         confirmation != nullptr ? confirmation->end.t : analysis::Bounded{run.time(), 0};
     Page page;
