@@ -149,10 +149,10 @@ class NoiseFloors {
     using Real = RealOf<S>;
 
 public:
-    static constexpr std::uint64_t evaluations = 15;
+    static constexpr std::uint64_t evaluations = 19;
 
     NoiseFloors() = default;
-    explicit NoiseFloors(const S& zero) : floor_(zero), kept_(zero), noise_(zero) {}
+    explicit NoiseFloors(const S& zero) : floor_(zero), kept_(zero), noise_(zero), spread_(zero) {}
 
     [[nodiscard]] bool any() const { return any_; }
 
@@ -225,14 +225,16 @@ private:
     }
 
     /// Turns noise in the rates into noise in the step. It reaches the variables that read the noisy ones,
-    /// and an implicit method damps it.
+    /// and an implicit method damps it. Where it goes on growing, that is the trial's instability.
     template <class System, class Stepper>
     void spread(System& system, Stepper& stepper, const Trial<S>& trial, Spare<S> spare) {
         if (stepper.respond(noise_))
             return;
         const Real h = trial.tick.h;
         detail::each([h]<class L>(L& noise) { noise *= static_cast<L>(h); }, noise_);
-        for (int round = 0; round < 2; ++round) {
+        for (int round = 0; round < 4; ++round) {
+            if (round == 2)
+                detail::copy_scalars(spread_, noise_);
             detail::change_of_rates(system, trial.tick.t, trial.before, 1.0, noise_, spare);
             const auto add = [h]<class L>(L& noise, L change) {
                 const L passed_on = static_cast<L>(h) * change;
@@ -240,11 +242,14 @@ private:
             };
             detail::each(add, noise_, spare.change);
         }
+        detail::each([]<class L>(L& noise, L early) { noise = early == 0 ? 0 : early * (early / noise); },
+                     noise_, spread_);
     }
 
     S floor_{};
     S kept_{}; ///< in force at the last accepted step
     S noise_{};
+    S spread_{};       ///< after two rounds
     Time longest_ = 0; ///< of the steps made under these floors
     std::uint32_t seed_ = 0;
     bool any_ = false;
