@@ -9,12 +9,13 @@
 namespace stepwell::report {
 namespace {
 
-/// Zero, to the last decimal place at which that is right.
+/// Zero, to the last decimal place at which that is right, or with its bound if no such place is.
 std::string zero_text(double largest) {
     const double place = std::floor(std::log10(2 * largest)) + 1;
     if (place < -6)
         return "0";
-    return place > 0 ? fmt::format("0e{}", place) : fmt::format("{:.{}f}", 0.0, static_cast<int>(-place));
+    return place > 0 ? fmt::format("0±1e{}", std::ceil(std::log10(largest)))
+                     : fmt::format("{:.{}f}", 0.0, static_cast<int>(-place));
 }
 
 } // namespace

@@ -61,6 +61,29 @@ TEST(Confirmed, BallsThatHaveComeToRestAreKnownToBeStill) {
     EXPECT_THAT(summary.out, Not(HasSubstr("known until")));
 }
 
+TEST(Confirmed, AFaintVibrationThatBothRunsLoseStaysInTheError) {
+    const Json json =
+        run_stepwell("run", R"toml(state.x = { start = 1, acceleration = "-1e10 * (x - cos(t))" })toml",
+                     "--duration 10 --rtol 1e-8 --json")
+            .json();
+    EXPECT_NEAR(json["final"]["x'"].number(), (1e-5 * std::sin(1e6)) - std::sin(10.0),
+                json["error"]["x'"].number());
+}
+
+TEST(OwnSize, AnUnstableTrialGivesNoFloor) {
+    for (const char* options : {"--set k=1e9 --precision float", "--set k=1e10", "--set k=1e12"}) {
+        const CsvFile rows =
+            run_stepwell("run", R"toml(parameters.k = 1
+            state.x = { start = 1, rate = "-k * (x - cos(t))" }
+            outputs.o = { value = "x", peak = true })toml",
+                         fmt::format("--duration 10 --confirm=false --every 1 -o - {}", options))
+                .csv();
+        EXPECT_NEAR(rows.last("o.max"), 1, 1e-3) << options;
+        for (std::size_t i = 0; i < rows.rows.size(); ++i)
+            EXPECT_NEAR(rows.number(i, "x"), std::cos(rows.number(i, "t")), 1e-4) << options;
+    }
+}
+
 TEST(OwnSize, ACapacitorOfOnePicocoulomb) {
     const std::string capacitor =
         "[state.q]\nstart = '1 pC'\nunit = 'pC'\nrate = '-q / 1[ns]'\n[run]\nduration = '20 ns'\n";

@@ -10,6 +10,8 @@ namespace stepwell::test {
 
 /// The value of the last digit shown.
 inline long double last_place(const std::string& text) {
+    if (const std::string_view bounded = "0±"; text.starts_with(bounded))
+        return 2 * std::stold(text.substr(bounded.size()));
     const std::size_t e = text.find('e');
     const std::size_t point = text.find('.');
     const std::size_t end = e == std::string::npos ? text.size() : e;

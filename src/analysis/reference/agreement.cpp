@@ -29,8 +29,9 @@ engine::Settings confirming_settings(const engine::Settings& span, const MethodI
 
 Agreement::Agreement(const model::Model& model, double start)
     : model_(&model), start_(start), time_(start), magnitude_(model.columns.size()),
-      difference_(magnitude_.size()), floor_(magnitude_.size(), std::numeric_limits<double>::min()),
-      last_(magnitude_.size(), unknown), last_change_(magnitude_.size()), recent_(magnitude_.size()),
+      difference_(magnitude_.size()), sizes_since_(magnitude_.size()),
+      floor_(magnitude_.size(), std::numeric_limits<double>::min()), last_(magnitude_.size(), unknown),
+      last_change_(magnitude_.size()), recent_(magnitude_.size()),
       groups_(model.groups.size(), {.agreed_until = start}), group_magnitude_(groups_.size()) {}
 
 void Agreement::note_floors(std::span<const double> floors) {
@@ -38,7 +39,7 @@ void Agreement::note_floors(std::span<const double> floors) {
         raise_to(floor_[model_->integrated[i].column], floors[i]);
 }
 
-void Agreement::note(double t, Row main, Row check) {
+void Agreement::note(double t, Row main, Row check, double steps) {
     const std::size_t batch = (rows_ / rows_a_batch) % 2;
     const bool begins_batch = rows_++ % rows_a_batch == 0;
     for (std::size_t i = 0; i < main.size(); ++i) {
@@ -53,6 +54,7 @@ void Agreement::note(double t, Row main, Row check) {
         lower_to(recent.low, check[i]);
         raise_to(recent.high, check[i]);
         const double difference = std::abs(main[i] - check[i]);
+        sizes_since_[i] = difference > difference_[i] ? 0 : sizes_since_[i] + (steps * std::abs(check[i]));
         raise_to(difference_[i], difference);
         raise_to(recent.difference, difference);
         raise_to(recent.share, difference == 0 ? 0 : difference / std::max(size(i, check[i]), difference));
@@ -97,6 +99,18 @@ double Agreement::size(std::size_t column, double value) const {
 double Agreement::recent_difference(std::size_t column, double size) const {
     const auto& [one, other] = recent_[column];
     return std::min(std::max(one.share, other.share) * size, std::max(one.difference, other.difference));
+}
+
+bool Agreement::has_healed_by_chance(double check_rtol, double main_rtol) const {
+    for (std::size_t i = 0; i < difference_.size(); ++i) {
+        const double recent = std::max(recent_[i][0].difference, recent_[i][1].difference);
+        if (is_integrated(model_->groups[model_->columns[i].group]) &&
+            difference_[i] > 30 * std::max(recent, main_rtol * magnitude_[i]) &&
+            check_rtol * sizes_since_[i] > 0.1 * difference_[i]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 double Agreement::speed(std::size_t column) const {

@@ -19,8 +19,8 @@ class Agreement {
 public:
     Agreement(const model::Model& model, double start);
 
-    /// The two runs' rows at one time, which is no earlier than the last.
-    void note(double t, Row main, Row check);
+    /// The two runs' rows at one time, which is no earlier than the last, and the check's steps since that.
+    void note(double t, Row main, Row check, double steps = 0);
     /// A run's `Simulation::floors`. A difference that these explain is no disagreement.
     void note_floors(std::span<const double> floors);
 
@@ -49,6 +49,10 @@ public:
     /// noted.
     [[nodiscard]] double agreed_until() const;
 
+    /// Whether the runs' states have come together again by no more than the check may have erred since. Both
+    /// may then have lost a faint vibration, a little in each step.
+    [[nodiscard]] bool has_healed_by_chance(double check_rtol, double main_rtol) const;
+
     /// The largest that the run's floor for this column has been.
     [[nodiscard]] double floor(std::size_t column) const { return floor_[column]; }
 
@@ -75,6 +79,8 @@ private:
     double last_interval_ = 0;
     std::vector<double> magnitude_;
     std::vector<double> difference_;
+    std::vector<double>
+        sizes_since_; ///< a column's magnitude, summed over the steps since its largest difference
     std::vector<double> floor_;
     std::vector<double> last_;
     std::vector<double> last_change_;

@@ -130,8 +130,10 @@ private:
         const std::uint64_t fewer = std::min<std::uint64_t>(sighting.firings, check_.total_firings());
         const std::uint64_t more = std::max<std::uint64_t>(sighting.firings, check_.total_firings());
         const bool still_behind = fewer < std::exchange(leading_firings_, more);
-        if (fewer == more || still_behind)
-            agreement_.note(sighting.t, sighting.row, check_.row());
+        if (fewer == more || still_behind) {
+            const std::uint64_t steps = check_.steps() - std::exchange(noted_steps_, check_.steps());
+            agreement_.note(sighting.t, sighting.row, check_.row(), static_cast<double>(steps));
+        }
         pair_firings();
         following_ = !every_state_has_parted();
     }
@@ -167,6 +169,7 @@ private:
         const bool states_agree = agreement_.parted_state() == nullptr;
         const bool at_end = t == settings_.start + settings_.duration;
         const double end_rounding = at_end ? std::abs((t - settings_.start) - settings_.duration) : 0;
+        const bool healed = agreement_.has_healed_by_chance(options_.check_rtol, settings_.rtol);
         BoundedRow row{.t = {.value = t}};
         for (std::size_t i = 0; i < main.size(); ++i) {
             const std::size_t group = model_.columns[i].group;
@@ -174,7 +177,7 @@ private:
             if (!std::isfinite(main[i] - check[i]) || (!states_agree && agreement_.has_parted(group)))
                 continue;
             const double size = agreement_.size(i, check[i]);
-            const double recent = agreement_.recent_difference(i, size);
+            const double recent = healed ? agreement_.difference()[i] : agreement_.recent_difference(i, size);
             // What rounding does to the two runs can all but cancel in their difference.
             bounded.error = error_from(std::abs(main[i] - check[i]), recent, size) +
                             std::min(agreement_.floor(i), 10 * recent) +
@@ -319,6 +322,7 @@ private:
     bool barely_tighter_;
     bool following_ = true;
     std::uint64_t leading_firings_ = 0; ///< of whichever had more at the last sighting
+    std::uint64_t noted_steps_ = 0;     ///< of the check
     Confirmation result_;
 };
 
