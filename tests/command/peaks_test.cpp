@@ -78,6 +78,15 @@ TEST(Peaks, FollowTheLargestElementOfAnIndexedState) {
     EXPECT_NEAR(final_value(run_ok(text, "--duration 3"), "h.max"), 3, 1e-6); // x[i] = i sin(i t)
 }
 
+TEST(Peaks, KeepAValueThatTheNextEventOfTheInstantUndoes) {
+    const std::string text = "parameters.v = 100\nstate.x = { start = 0, rate = 1 }\n"
+                             "event = [{ at = 1, set = 'x = v' }, { at = 1, set = 'x = 0' }]\n" +
+                             peak_of("x");
+    EXPECT_EQ(final_value(run_ok(text, "--duration 3"), "h.max"), 100);
+    const Json sweep = run_stepwell("sweep", text, "--vary v=10..50:21 --duration 3 --json").json();
+    EXPECT_EQ(sweep["final"]["h.max"]["max"].number(), 50);
+}
+
 TEST(Peaks, AreRefusedForVectorsAndLeftOutOfAHeaderByName) {
     expect_refused(run_stepwell("run", oscillator() + peak_of("[x, x']"), "--duration 1"), "'peak' is for");
     const Result header = run_stepwell("export", oscillator() + peak_of("x"), "--duration 1");

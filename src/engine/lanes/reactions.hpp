@@ -43,6 +43,8 @@ public:
                 continue;
             for (std::size_t line = 0; line < events_[i].set.size(); ++line)
                 effects.trouble |= assign(events_[i].set[line], compiled_->reactions[i].set[line], lanes);
+            if (!events_[i].set.empty() && !compiled_->model->peaks.empty())
+                note_peaks(lanes);
             effects.changed |= events_[i].set.empty() ? 0 : lanes;
             effects.stopped |= events_[i].stop ? lanes : 0;
             spent_[i] |= events_[i].once ? lanes : 0;
@@ -114,6 +116,13 @@ private:
             for_each_lane(
                 lanes, [&](std::size_t lane) { target[assignment.first + row][lane] = values[row][lane]; });
         return lanes & kernels_of<T>(*set_).non_finite(values.data(), values.size(), values.lanes());
+    }
+
+    void note_peaks(LaneMask lanes) {
+        const LaneRows<T>& values = evaluate(compiled_->peak_values);
+        for_each_lane(lanes, [&](std::size_t lane) {
+            crew_->peaks[lane].note_jump([&](std::size_t peak) { return values[peak][lane]; });
+        });
     }
 
     void log(std::size_t event, LaneMask lanes) {

@@ -24,6 +24,13 @@ void Peaks::reach(double start, double t, const Read& read) {
         cover(start, t, read);
 }
 
+void Peaks::note_jump(const std::function<double(std::size_t)>& value_of) {
+    for (std::size_t peak = 0; peak < now_.records.size(); ++peak) {
+        now_.records[peak].note(value_of(peak));
+        before_step_.records[peak].note(value_of(peak));
+    }
+}
+
 void Peaks::write(std::span<double> row) const {
     for (std::size_t i = 0; i < now_.records.size(); ++i) {
         const model::Peak& peak = compiled_->model->peaks[i];

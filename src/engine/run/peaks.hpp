@@ -27,6 +27,8 @@ public:
     /// The run moves to `t`, in the step that began at `start`. Only the last call for each step counts
     /// later, so sampling changes nothing.
     void reach(double start, double t, const Read& read);
+    /// The outputs just after a `set`, which the next event of that instant may undo.
+    void note_jump(const std::function<double(std::size_t peak)>& value_of);
     /// Fills in NAME.max and NAME.min of a row at the time reached.
     void write(std::span<double> row) const;
 

@@ -401,6 +401,10 @@ bool ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
         restore_constraints(source < scenario().events.size() ? Constraints::Origin::event
                                                               : Constraints::Origin::contact,
                             t, y, reaction);
+    if (peaks_.any() && source < scenario().events.size() && !what.set.empty()) {
+        const std::span<const T> values = this->evaluate(this->compiled().peak_values, t, y.data());
+        peaks_.note_jump([&](std::size_t peak) { return values[peak]; });
+    }
     ++counts_[source];
     ++total_firings_;
     if (what.stop && reaction.status == Status::running) {
