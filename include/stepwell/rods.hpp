@@ -23,7 +23,8 @@ struct Rods {
 };
 
 /// `step` for particles that rods join, by `Xpbd` or a symplectic method: `verlet` is then RATTLE. The
-/// acceleration may be written a(t, x, v, i) for particle i. If it fails, no particle has moved.
+/// acceleration may be written a(t, x, v, i) for particle i, or take and give whole ranges. If it fails, no
+/// particle has moved.
 template <class M, class F, detail::contact::VectorRange Positions, detail::contact::VectorRange Velocities,
           class V = std::ranges::range_value_t<Positions>>
     requires(detail::AnyMethod<M> || std::same_as<M, Xpbd>) &&
@@ -31,7 +32,8 @@ template <class M, class F, detail::contact::VectorRange Positions, detail::cont
 Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positions, Velocities&& velocities,
                 Rods& rods, Tick tick) {
     namespace inner = detail::constraint;
-    using System = inner::Particles<V, std::remove_reference_t<F>>;
+    using System = inner::Particles<std::remove_reference_t<F>, std::remove_reference_t<Positions>,
+                                    std::remove_reference_t<Velocities>>;
     inner::Linkage& linkage = rods.detail_linkage;
     const auto count = std::ssize(linkage.weights);
     Outcome outcome = linkage.prepare(System::width, detail::AnyMethod<M>);
@@ -42,17 +44,14 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
         !detail::is_finite(tick.t + tick.dt)) {
         return {.status = Status::bad_options, .t = tick.t};
     }
-    const auto each_vector = [&](const auto& visit) {
-        for (std::ptrdiff_t i = 0; i < count; ++i) {
-            visit(static_cast<std::size_t>(i), std::ranges::begin(positions)[i]);
-            visit(static_cast<std::size_t>(count + i), std::ranges::begin(velocities)[i]);
-        }
-    };
     std::vector<double>& y = linkage.y;
-    each_vector([&](std::size_t place, const V& vector) {
-        System::put(y, place, detail::contact::converted<double>(detail::contact::to_triple(vector)));
-    });
-    System system{{linkage.rods, linkage.weights, linkage.manifold.mechanism().pattern.starts}, acceleration};
+    System system{{linkage.rods, linkage.weights, linkage.manifold.mechanism().pattern.starts},
+                  acceleration,
+                  positions,
+                  velocities};
+    system.load(y);
+    if constexpr (System::all_at_once)
+        linkage.start = y;
     inner::Motion<System> motion(system, linkage.manifold, linkage.forces, y);
     linkage.forces.evaluations = 0;
     const double end = tick.t + tick.dt;
@@ -61,7 +60,7 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
     } else {
         constexpr const detail::Table* table = inner::splitting_of(M::table);
         static_assert(table != nullptr, "stepwell: rods take Xpbd, or a symplectic method such as verlet");
-        static_assert(M::velocity_table.accepts_velocity || !System::reads_velocity,
+        static_assert(M::velocity_table.accepts_velocity || !System::kicks_read_velocity(),
                       "stepwell: this method loses its order when the force reads the velocity; use verlet");
         if (!linkage.manifold.look(system, tick.t, y, inner::Rank::find) ||
             !motion.step(*table, tick.t, tick.dt, end, false)) {
@@ -70,12 +69,14 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
     }
     if (const std::size_t bad = detail::first_non_finite(outcome ? y : linkage.forces.rates);
         bad != detail::no_index)
-        return {
+        outcome = {
             .status = Status::non_finite, .t = tick.t, .index = bad / System::width % linkage.weights.size()};
-    if (!outcome)
+    if (!outcome) {
+        if constexpr (System::all_at_once)
+            system.store(linkage.start);
         return outcome;
-    each_vector(
-        [&](std::size_t place, V& vector) { vector = detail::contact::as_vector<V>(System::get(y, place)); });
+    }
+    system.store(y);
     return {.status = Status::ok, .t = end, .steps = 1, .evaluations = linkage.forces.evaluations};
 }
 

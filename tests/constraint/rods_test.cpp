@@ -141,6 +141,32 @@ TEST(Rods, WorkOnAnArrayOfStructsInFloat) {
     EXPECT_LT(glm::distance(beads[1].x, {0, -1, 0}), 1e-4);
 }
 
+TEST(Rods, AForceOfAllParticlesKeepsTheOrder) {
+    // Two dumbbells side by side, whose ends springs join. Their gap swings as cos(sqrt(2) t) about 1.
+    const auto springs = [](double, const Points& x) {
+        const auto pull = [&](std::size_t i) { return x[i + 2] - x[i] - glm::dvec2{1, 0}; };
+        return std::array{pull(0), pull(1), -pull(0), -pull(1)};
+    };
+    const auto error = [&](int steps) {
+        Points x{{0, 0}, {0, 1}, {1.5, 0}, {1.5, 1}};
+        Points v(4, {0, 0});
+        Rods rods(std::vector<Rod>{{0, 1, 1}, {2, 3, 1}}, std::vector(4, 1.0));
+        for (int n = 0; n < steps; ++n)
+            EXPECT_TRUE(advance(yoshida4, springs, x, v, rods, {1.0 * n / steps, 1.0 / steps}));
+        return std::abs(x[2].x - x[0].x - 1 - (0.5 * std::cos(std::sqrt(2.0))));
+    };
+    EXPECT_NEAR(std::log2(error(20) / error(40)), 4, 0.1);
+}
+
+TEST(Rods, AForceOfAllParticlesThatFailsMovesNothing) {
+    Rope rope(2);
+    Rods rods(rope.list, rope.masses);
+    const Points before = rope.x;
+    const auto ends = [](double t, const Points&, const Points&) { return Points(t == 0 ? 3 : 2, {0, -1}); };
+    EXPECT_EQ(advance(verlet, ends, rope.x, rope.v, rods, {0, 0.1}).status, Status::non_finite);
+    EXPECT_EQ(rope.x, before);
+}
+
 TEST(Rods, AFailureNamesTheRodAndMovesNothing) {
     Rope rope(2);
     rope.masses[2] = 0;

@@ -45,24 +45,74 @@ struct RodLengths {
     }
 };
 
-template <contact::Vector V, class F>
+template <class F, class V>
+concept ForceOnOne = std::invocable<F&, double, const V&> || std::invocable<F&, double, const V&, const V&> ||
+                     std::invocable<F&, double, const V&, const V&, std::size_t>;
+
+/// The caller's particles. Their state is [positions | velocities].
+template <class F, contact::VectorRange Positions, contact::VectorRange Velocities,
+          contact::Vector V = std::ranges::range_value_t<Positions>>
 struct Particles : RodLengths<contact::width_of<V>> {
     static constexpr std::size_t width = contact::width_of<V>;
-    static constexpr bool reads_velocity =
-        SystemOf<decltype(contact::force_on<V>(std::declval<F&>(), 0))&, V, V>::reads_velocity;
-    F& function;
+    /// The force is of all the particles, and reads each stage in the caller's ranges.
+    static constexpr bool all_at_once = !ForceOnOne<F, V>;
 
-    [[nodiscard]] static bool kicks_read_velocity() { return reads_velocity; }
+    F& function;
+    Positions& positions;
+    Velocities& velocities;
+
+    [[nodiscard]] static constexpr bool kicks_read_velocity() {
+        if constexpr (all_at_once)
+            return !std::invocable<F&, double, const Positions&>;
+        else
+            return SystemOf<decltype(contact::force_on<V>(std::declval<F&>(), 0))&, V, V>::reads_velocity;
+    }
     void kicks(double t, const State& y, State& out) const {
         const std::size_t count = this->weights.size();
-        for (std::size_t i = 0; i < count; ++i) {
-            auto&& force = contact::force_on<V>(function, i);
-            put(out, count + i,
-                this->weights[i] > 0 ? contact::acceleration_at<V>(force, t, get(y, i), get(y, count + i))
-                                     : Vector3{});
+        const auto fill = [&](const auto& acceleration_of) {
+            for (std::size_t i = 0; i < count; ++i)
+                put(out, count + i, this->weights[i] > 0 ? acceleration_of(i) : Vector3{});
+        };
+        if constexpr (all_at_once) {
+            store(y);
+            const auto& all = all_accelerations(t);
+            if (std::ranges::size(all) == count)
+                fill([&](std::size_t i) {
+                    return widened(std::ranges::begin(all)[static_cast<std::ptrdiff_t>(i)]);
+                });
+            else
+                std::fill(out.begin(), out.end(), std::numeric_limits<double>::quiet_NaN());
+        } else {
+            fill([&](std::size_t i) {
+                auto&& force = contact::force_on<V>(function, i);
+                return contact::acceleration_at<V>(force, t, get(y, i), get(y, count + i));
+            });
         }
     }
 
+    void load(State& y) const {
+        each_vector([&](std::size_t place, const V& vector) { put(y, place, widened(vector)); });
+    }
+    void store(const State& y) const {
+        each_vector([&](std::size_t place, V& vector) { vector = contact::as_vector<V>(get(y, place)); });
+    }
+
+private:
+    [[nodiscard]] decltype(auto) all_accelerations(double t) const {
+        if constexpr (kicks_read_velocity())
+            return function(t, std::as_const(positions), std::as_const(velocities));
+        else
+            return function(t, std::as_const(positions));
+    }
+    template <class Visit>
+    void each_vector(const Visit& visit) const {
+        const auto count = std::ssize(this->weights);
+        for (std::ptrdiff_t i = 0; i < count; ++i) {
+            visit(static_cast<std::size_t>(i), std::ranges::begin(positions)[i]);
+            visit(static_cast<std::size_t>(count + i), std::ranges::begin(velocities)[i]);
+        }
+    }
+    static Vector3 widened(const V& vector) { return contact::converted<double>(contact::to_triple(vector)); }
     static Vector3 get(const State& y, std::size_t place) {
         std::array<double, 3> parts{};
         std::copy_n(&y[width * place], width, parts.begin());
@@ -80,6 +130,7 @@ struct Linkage {
     Manifold manifold{};
     Forces forces{};
     State y{};
+    State start{}; ///< to go back to, if the force reads the caller's ranges
 
     /// Plans the solves, once. The outcome names a rod or particle that is unusable.
     Outcome prepare(std::size_t width, bool solves) {
@@ -92,8 +143,8 @@ struct Linkage {
                 return {.status = Status::bad_options, .index = i};
         Mechanism mechanism{.positions = positions};
         for (const Rod& rod : rods) {
-            if (larger(rod.a, rod.b) >= weights.size() || rod.a == rod.b || !(rod.length > 0) ||
-                !detail::is_finite(rod.length) || weights[rod.a] + weights[rod.b] == 0) {
+            if (larger(rod.a, rod.b) >= weights.size() || rod.a == rod.b || !detail::is_finite(rod.length) ||
+                rod.length < 0 || (solves && rod.length == 0) || weights[rod.a] + weights[rod.b] == 0) {
                 return {.status = Status::bad_options, .index = mechanism.pattern.rows()};
             }
             for (std::size_t i = 0; i < 2 * width; ++i) {

@@ -247,7 +247,7 @@ private:
                 return worst_miss(y, least, true) <= slack && factor_here(Rank::find);
             if (miss == huge<double>)
                 break;
-            if (round == 0 || miss * rounding > 1e-7) // after that the gradients hardly change
+            if (round == 0 || miss * rounding > 1e-10) // after that the gradients hardly change
                 coupling_.factor(mechanism_->plan, here_.entries, along_, Rank::keep);
             before = miss;
             multipliers_ = here_.residuals;
