@@ -408,5 +408,17 @@ TEST(Algebraic, AHigherIndexOrNoSolutionIsNamed) {
                 AllOf(HasSubstr("no value of z"), HasSubstr("t = 0.3849"))); // a fold
 }
 
+TEST(Algebraic, AFixedStepNeverPassesAFold) {
+    // The lower branch of z^3 - 3 z = t - 2 ends at t = 4, and the upper one goes on.
+    for (int tenths = 1; tenths < 20; ++tenths) {
+        for (const char* method : {"euler", "midpoint", "rk4"}) {
+            const ScenarioRun run(R"(state.z = { start = -2, zero = "z^3 - 3 * z - x" }
+                                     state.x = { start = -2, rate = 1 })",
+                                  {method, tenths / 10.0}, 6);
+            EXPECT_THAT(run.simulation.message(), HasSubstr("no value of z")) << method << tenths;
+        }
+    }
+}
+
 } // namespace
 } // namespace stepwell::test

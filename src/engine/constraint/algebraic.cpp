@@ -79,7 +79,7 @@ double Algebraic::correct(const Vector& forces, Vector& correction) {
     return size;
 }
 
-bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
+std::optional<int> Algebraic::iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
     const std::vector<std::size_t>& scalars = shape_->scalars;
     equations.forces(t, y, forces);
     // From the steep side of a diode's curve, each round gains only one thermal voltage.
@@ -87,7 +87,7 @@ bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vecto
         const bool regular = linearise(equations, t, y);
         const double miss = worst_miss(forces);
         if (!regular || miss <= 2)
-            return regular;
+            return regular ? std::optional(round) : std::nullopt;
         const double size = correct(forces, step_);
         for (std::size_t k = 0; k < scalars.size(); ++k)
             from_[k] = y[scalars[k]];
@@ -103,11 +103,40 @@ bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vecto
             const bool is_noise = miss * std::sqrt(rounding_) <= 1;
             if (is_noise || share < 1e-12) {
                 move(0);
-                return is_noise;
+                return is_noise ? std::optional(round) : std::nullopt;
             }
         }
     }
-    return false;
+    return std::nullopt;
+}
+
+/// Between two branches the determinant has the other sign. It ends with the factors at `y`.
+bool Algebraic::has_passed_a_fold(const FreeEquations& equations, double t, const Vector& y) {
+    constexpr int parts = 8;
+    Vector between(y.size());
+    int changes = 0;
+    std::optional<bool> sign;
+    for (int part = 0; part <= parts; ++part) {
+        const double share = static_cast<double>(part) / parts;
+        std::ranges::transform(last_, y, between.begin(),
+                               [&](double a, double b) { return std::lerp(a, b, share); });
+        if (!linearise(equations, std::lerp(last_time_, t, share), between))
+            continue;
+        const bool positive = lu_.determinant_is_positive();
+        changes += sign == !positive ? 1 : 0;
+        sign = positive;
+    }
+    return changes >= 2;
+}
+
+bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
+    const std::optional<int> rounds = iterate(equations, t, y, forces);
+    // A solution that few rounds reach is that of the method's own guess.
+    if (!rounds || (*rounds > 3 && !last_.empty() && has_passed_a_fold(equations, t, y)))
+        return false;
+    last_ = y;
+    last_time_ = t;
+    return true;
 }
 
 void Algebraic::differentiate(const Vector& y, Vector& rates) {

@@ -33,8 +33,11 @@ public:
     /// A scalar that no equation determines, or whose own determines none: the index is then above 1.
     [[nodiscard]] std::optional<std::size_t> undetermined() const { return shape_->undetermined; }
 
-    /// Newton's method from the values in `y`. `forces` are then those at the solution.
+    /// Newton's method from the values in `y`. `forces` are then those at the solution, which must be on the
+    /// branch of the last one.
     bool solve(const FreeEquations& equations, double t, Vector& y, Vector& forces);
+    /// Lets the next solution be on any branch.
+    void forget_branch() { last_.clear(); }
     /// After `solve`: replaces its residuals among all the other rates with the rates that keep them zero.
     void differentiate(const Vector& y, Vector& rates);
     /// The scalar that was furthest from a solution when `solve` failed.
@@ -57,6 +60,9 @@ private:
     };
 
     bool linearise(const FreeEquations& equations, double t, const Vector& y);
+    /// Gives the rounds that it took.
+    std::optional<int> iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces);
+    bool has_passed_a_fold(const FreeEquations& equations, double t, const Vector& y);
     double worst_miss(const Vector& forces);
     /// Newton's correction for these residuals, and its size.
     double correct(const Vector& forces, Vector& correction);
@@ -65,6 +71,8 @@ private:
     double rounding_ = 0;
     detail::SparseLu<double> lu_;
     Vector partials_, matrix_, sizes_, right_, step_, next_step_, from_;
+    Vector last_; ///< the state of the last solution
+    double last_time_ = 0;
     std::size_t culprit_ = 0;
 };
 

@@ -92,12 +92,7 @@ std::optional<std::string> Constraints::what_is_off(const Vector& y, bool veloci
     return std::nullopt;
 }
 
-std::optional<std::string> Constraints::adopt(const FreeEquations& equations, double t, Vector& y,
-                                              Origin origin) {
-    const bool at_start = origin == Origin::start;
-    failed_row_ = failed_scalar_ = std::nullopt;
-    if (origin == Origin::xpbd)
-        return solve_algebraic(equations, t, y) ? std::nullopt : failure(t, false, std::nullopt);
+std::optional<std::string> Constraints::unusable() const {
     const detail::constraint::Mechanism& mechanism = manifold_.mechanism();
     const auto usable = [](double mass) { return mass > 0 && std::isfinite(mass); };
     const auto solid = [&](const detail::constraint::Rotor& rotor) {
@@ -116,6 +111,18 @@ std::optional<std::string> Constraints::adopt(const FreeEquations& equations, do
             "[[constraint]]",
             model_->integrated[*scalar].name());
     }
+    return std::nullopt;
+}
+
+std::optional<std::string> Constraints::adopt(const FreeEquations& equations, double t, Vector& y,
+                                              Origin origin) {
+    const bool at_start = origin == Origin::start;
+    failed_row_ = failed_scalar_ = std::nullopt;
+    algebraic_.forget_branch();
+    if (origin == Origin::xpbd)
+        return solve_algebraic(equations, t, y) ? std::nullopt : failure(t, false, std::nullopt);
+    if (auto fault = at_start ? unusable() : std::nullopt)
+        return fault;
     const bool regular = manifold_.look(*this, t, y, Rank::find);
     if (const auto off = origin == Origin::contact ? std::nullopt : what_is_off(y, at_start))
         return fmt::format("{} {}", at_start ? "at the start" : "after the `set` at " + time_text(*model_, t),

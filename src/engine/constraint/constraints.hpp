@@ -68,6 +68,8 @@ public:
 private:
     void publish();
     bool free_forces(const FreeEquations& equations, double t, Vector& y, Vector& out);
+    /// What is wrong with the masses or the index, at any state.
+    [[nodiscard]] std::optional<std::string> unusable() const;
     [[nodiscard]] std::optional<std::string> what_is_off(const Vector& y, bool velocities) const;
 
     const model::Model* model_ = nullptr;
