@@ -20,8 +20,8 @@ using Evaluator = std::function<std::vector<Verdict>(std::span<const Trial> tria
 /// Runs many searches a round at a time, so that each round needs the reference only once.
 class Contest {
 public:
-    /// Any method may spend `allowance` evaluations on a run, or twice what the leader does. While there is
-    /// no leader, that grows to `most`.
+    /// Any method may spend `allowance` evaluations on a run, or twice what the leader does; an explicit one,
+    /// the explicit leader. While there is no leader, that grows to `most`.
     Contest(std::vector<Search> searches, const model::Model& model, double allowance, double most)
         : searches_(std::move(searches)), scalars_(static_cast<double>(model.integrated.size())),
           allowance_(std::min(allowance, most)), most_(most) {}
@@ -42,13 +42,15 @@ public:
         // An implicit method's Jacobians and solves cost more than its evaluations.
         const double overhead = search.ladder.method().implicit ? 4 + (scalars_ / 4) : 1;
         const double own = allowance_ >= most_ ? most_ : allowance_ / overhead;
-        return std::max(own, 2 * least_cost().value_or(0));
+        return std::max(own,
+                        2 * least_cost(!search.ladder.method().implicit).value_or(least_cost().value_or(0)));
     }
 
-    [[nodiscard]] std::optional<double> least_cost() const {
+    [[nodiscard]] std::optional<double> least_cost(bool of_explicit = false) const {
         double least = unknown;
         for (const Search& search : searches_)
-            if (const std::optional<Rung> answer = search.answer())
+            if (const auto answer = search.answer();
+                answer && !(of_explicit && search.ladder.method().implicit))
                 lower_to(least, static_cast<double>(search.tried().at(*answer).evaluations));
         return std::isnan(least) ? std::nullopt : std::optional(least);
     }
