@@ -8,6 +8,8 @@ std::array<double, 2> extremes(Row row, Slice slice) {
     double greatest = unknown;
     for (std::size_t i = slice.first; i < slice.first + slice.width; i += slice.components) {
         const double size = slice.components == 1 ? row[i] : vector_length(i, slice.components, value);
+        if (std::isnan(size))
+            return {size, size};
         lower_to(least, size);
         raise_to(greatest, size);
     }

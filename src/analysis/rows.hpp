@@ -63,7 +63,7 @@ inline double distance(Row a, Row b, Slice slice) {
     return length_over(slice, [&](std::size_t i) { return a[i] - b[i]; });
 }
 
-/// The least and the greatest of the slice's scalars, or of its vectors' lengths, but for any NaN.
+/// The least and the greatest of the slice's scalars, or of its vectors' lengths. NaN if any is.
 std::array<double, 2> extremes(Row row, Slice slice);
 
 /// Whether the method advances it: a state that isn't held, or a velocity.

@@ -49,6 +49,19 @@ std::vector<NodeId> Model::contact_roots() const {
     return roots;
 }
 
+std::vector<Family> Model::families() const {
+    std::vector<Family> all;
+    for (std::size_t index = 0; index < events.size() + contacts.size(); ++index) {
+        const std::string& whole = reaction(index).name;
+        const std::string stem = whole.substr(0, whole.find('['));
+        if (stem != whole && !all.empty() && all.back().name == stem)
+            ++all.back().count;
+        else
+            all.push_back({stem, index});
+    }
+    return all;
+}
+
 const Reaction& Model::reaction(std::size_t index) const {
     if (index < events.size())
         return events[index];

@@ -199,9 +199,17 @@ struct Contact : Reaction {
     std::vector<NodeId> path;
 
     [[nodiscard]] std::size_t body_count() const;
+    [[nodiscard]] bool has_with() const { return obstacle == Obstacle::body && !among; }
 
     /// The most bodies of one `among` whose pairs each get guards under error control.
     static constexpr std::size_t most_paired = 200;
+};
+
+/// An event or a contact, or all the elements of its `for`.
+struct Family {
+    std::string name;
+    std::size_t first = 0; ///< as `Model::reaction` counts
+    std::size_t count = 1;
 };
 
 /// [run], as numbers.
@@ -310,6 +318,7 @@ struct Model {
     [[nodiscard]] std::vector<NodeId> contact_roots() const;
     /// Event `index`, or contact `index - events.size()`.
     [[nodiscard]] const Reaction& reaction(std::size_t index) const;
+    [[nodiscard]] std::vector<Family> families() const;
 
     /// Of the integrated scalars.
     [[nodiscard]] std::vector<Batch> rates() const { return integrated.batches(&ScalarStrip::rates); }

@@ -120,6 +120,43 @@ TEST(Commands, NameElementsAndGiveALargeStateOneLine) {
     EXPECT_EQ(on_rod("run", "--atol 'u=1e-9,u[2]=1e-12'").status, 0);
 }
 
+TEST(Commands, HideNoNanInARange) {
+    const Result result = run_stepwell("run",
+                                       "state.u = { for = 'i in 1..30', start = 'i', rate = 0 }\n"
+                                       "outputs.o = { for = 'i in 1..30', value = 'sqrt(u[i] - 5)' }",
+                                       "--method rk4 --step 1 --duration 1");
+    EXPECT_THAT(result.out, testing::ContainsRegex(R"(o\[1..30\] +nan +nan)"));
+}
+
+TEST(Commands, KeepWholeNumbersExactInFloat) {
+    const Json run =
+        run_stepwell("run", "state.u = { start = 0, rate = 'sum(mod(i * i, 2) for i in 1..5000)' }",
+                     "--method euler --step 1 --duration 1 --precision float --json")
+            .json();
+    EXPECT_EQ(run["final"]["u"].number(), 2500);
+}
+
+TEST(Commands, SweepTheElementsOfAnEventAsOne) {
+    const CsvFile rows = run_stepwell("sweep", R"(parameters.a = 1
+        state.v = { for = "i in 1..4", start = "i / 5", rate = "a" }
+        event = [{ name = "spike", for = "i in 1..4", rises = "v[i] - 1" }])",
+                                      "--duration 0.35 --vary a=1,2 -o -")
+                             .csv();
+    EXPECT_THAT(rows.column("spike.count"), testing::ElementsAre(1, 3));
+    EXPECT_NEAR(rows.last("spike.t"), 0.1, 1e-12);
+}
+
+TEST(Commands, IdentifyElementsOnlyByTheScenariosNumbers) {
+    const Sandbox sandbox;
+    sandbox.write("u.toml", "state.u = { for = 'i in 1..2, j in 1..1', start = 'i', rate = '-u[i, j]' }");
+    const std::string rows = "0,1,2\n0.5,0.5,1\n1,0.25,0.5\n1.5,0.125,0.25\n2,0.0625,0.125\n";
+    sandbox.write("ones.csv", "t,u[1,1],u[2,1]\n" + rows);
+    sandbox.write("zeros.csv", "t,u[0,0],u[1,0]\n" + rows);
+    EXPECT_THAT(sandbox.run("identify u.toml ones.csv").out, HasSubstr("euler"));
+    const Result shifted = sandbox.run("identify u.toml zeros.csv");
+    EXPECT_THAT(shifted.out + shifted.err, HasSubstr("number them alike"));
+}
+
 TEST(Commands, SetASizeButDoNotVaryIt) {
     const CsvFile members = on_rod("sweep", "--set 'N=N+10' --vary a=1,2 -o -").csv();
     EXPECT_NEAR(members.last("u[30]"), 2 * rod_at(30, 30), 1e-7);

@@ -35,6 +35,7 @@ TEST(Reductions, HaveTheirTextbookValues) {
         {"max(u[i] for i in 1..N if u[i] < 10)", 9},
         {"sum(1 for i in 1..N, j in i + 1..N)", 10},
         {"sum(u[i] for i in 3..2)", 0},
+        {"sum(u[i] for i in 1..0.3 / 0.1)", 14},
         {"max(u[i] for i in 1..N if i > N)", -INFINITY},
         {"sum(link.w[k] * u[link.to[k]] for k in link)", 35},
         {"sum(i * sum(link.w[k] for k in link if link.to[k] == i) for i in 1..N)", 10},
@@ -154,6 +155,11 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
                             "m\tx\nkg\tmm\n1\t1500\n2\t-250\n", "# m x (m)\n1 1.5\n2 -0.25\n"}) {
         EXPECT_THAT(starts(csv), ElementsAre(1.5, -0.25)) << csv;
     }
+    EXPECT_THAT(starts("name,x (m)\nMean Machine,2\n\nMeasured twice,\n"), ElementsAre(2));
+    EXPECT_THAT(model::refusal_of([&] { starts("x (m),name\n2,A\n2,Total\n"); }), HasSubstr("sums up"));
+    EXPECT_THAT(starts("m,y\nkg,cm\n1,150\n", "x = { column = 2 }"), ElementsAre(1.5));
+    EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,\nB,2\n"); }),
+                HasSubstr("d.csv:2:1: this row has no numbers"));
     EXPECT_THAT(starts("1,150\n2,-25\n", "x = { column = 2, unit = 'cm' }"), ElementsAre(1.5, -0.25));
     EXPECT_THAT(model::refusal_of([&] { starts("m,x (m)\n1,2\n3,\n"); }),
                 HasSubstr("row 2 needs a number in column x"));
@@ -162,6 +168,8 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
                 testing::StartsWith("d.csv:3:1: this row sums up"));
     const Refused rows[] = {{"Grand Total,2\n", "d.csv:3:1: this row sums up"},
                             {"Total,2\nMax,2\n", "d.csv:3:1: this row sums up"},
+                            {"B,3\n,5\n", "d.csv:4:1: this row sums up"},
+                            {"B,\n", "d.csv:3:1: this row has no numbers"},
                             {"B,\nC,2\n", "d.csv:3:1: this row has no numbers"}};
     for (const auto& [more, message] : rows) {
         const std::string csv = "name,x (m)\nA,2\n" + std::string(more);

@@ -23,9 +23,40 @@ std::size_t understood(const Reading& reading) {
     return reading.meanings.size() - std::ranges::count(reading.meanings, Meaning{});
 }
 
+/// With the pieces of an unquoted u[1,2] put together again.
+Sheet::Cells headings_of(const Sheet::Cells& row) {
+    Sheet::Cells cells;
+    for (const std::string& cell : row) {
+        const std::string_view last = cells.empty() ? "" : std::string_view(cells.back());
+        if (std::ranges::count(last, '[') > std::ranges::count(last, ']'))
+            cells.back() += "," + cell;
+        else
+            cells.push_back(cell);
+    }
+    return cells;
+}
+
+/// A loop in C or Python prints u[0] to u[N - 1].
+void expect_same_numbering(const model::Model& model, const Sheet::Cells& headings) {
+    for (const model::Group& group : model.groups) {
+        const auto is_element = [&](const std::string& cell) { return cell.starts_with(group.name + "["); };
+        const auto stray = std::ranges::find_if(headings, [&](const std::string& cell) {
+            return is_element(cell) && !model.columns.find(cell.substr(0, cell.find(']') + 1));
+        });
+        if (!group.domain.axes.empty() && stray != headings.end() &&
+            std::cmp_less_equal(std::ranges::count_if(headings, is_element), group.width)) {
+            throw InputError(worded("the header has {0}, but the scenario has {1}{2}: number them alike, or "
+                                    "name the columns in order, as in <columns> t,{1}",
+                                    model::in_quotes(*stray), group.name, group.domain.ranges()));
+        }
+    }
+}
+
 Reading best_header(const model::Model& model, const Sheet& sheet) {
     Reading best;
-    for (const Sheet::Cells& row : sheet.headers) {
+    for (const Sheet::Cells& header : sheet.headers) {
+        const Sheet::Cells row = headings_of(header);
+        expect_same_numbering(model, row);
         Reading reading;
         std::vector<std::string> names;
         for (const std::string& cell : row) {

@@ -4,18 +4,28 @@
 #include "model/wording.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 namespace stepwell::analysis {
+namespace {
+
+/// In a run that goes either way, to `end`.
+bool comes_before(double t, double other, double end) {
+    return std::abs(end - t) > std::abs(end - other);
+}
+
+} // namespace
 
 SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::vector<std::size_t> columns)
     : columns_(std::move(columns)), fields_{{.name = "status", .key = "status"}},
       time_unit_(model.shown_time) {
     constexpr double most_fields = 2e6;
-    const auto named = std::ranges::count_if(model.events, &model::Event::named) +
-                       std::ranges::count_if(model.contacts, &model::Contact::named);
-    if (const double fields = static_cast<double>(named + 1) * static_cast<double>(columns_.size() + 2);
+    std::vector<model::Family> named = model.families();
+    std::erase_if(named, [&](const model::Family& family) { return !model.reaction(family.first).named; });
+    if (const double fields =
+            static_cast<double>(named.size() + 1) * static_cast<double>(columns_.size() + 2);
         fields > most_fields) {
         throw model::InputError(
             model::worded("each member would have {:.0f} columns, with those at each named event, and the "
@@ -26,19 +36,16 @@ SweepLayout::SweepLayout(const model::Model& model, const SweepPlan& plan, std::
         units_.push_back(model.columns[column].unit);
     for (const Varied& varied : plan.varied())
         fields_.push_back({.name = varied.name, .key = varied.name, .unit = varied.unit});
-    add_block(model, "", 0);
-    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
-        const model::Reaction& reaction = model.reaction(source);
-        if (reaction.named) {
-            fields_.push_back({.name = reaction.name + ".count", .key = "count"});
-            add_block(model, reaction.name, source);
-        }
+    add_block(model, {});
+    for (const model::Family& family : named) {
+        fields_.push_back({.name = family.name + ".count", .key = "count"});
+        add_block(model, family);
     }
 }
 
-void SweepLayout::add_block(const model::Model& model, const std::string& event, std::size_t source) {
-    blocks_.push_back(
-        {.event = event, .source = source, .first = fields_.size(), .width = 1 + columns_.size()});
+void SweepLayout::add_block(const model::Model& model, const model::Family& family) {
+    const std::string& event = family.name;
+    blocks_.push_back({event, family.first, family.count, fields_.size(), 1 + columns_.size()});
     const std::string prefix = event.empty() ? "" : event + ".";
     fields_.push_back({.name = prefix + "t", .key = "t", .unit = time_unit_.text});
     for (const std::size_t index : columns_) {
@@ -63,10 +70,17 @@ void SweepLayout::fill(const engine::MemberResult& result, std::span<double> rec
     fill_block(blocks_.front(), result.t, ended_well ? std::span(result.row) : std::span<const double>());
     const engine::FirstFiring never;
     for (const SweepBlock& block : std::span(blocks_).subspan(1)) {
-        const engine::FirstFiring& firing =
-            block.source < result.firings.size() ? result.firings[block.source] : never;
-        record[block.count_field()] = static_cast<double>(firing.count);
-        fill_block(block, firing.row.empty() ? absent : firing.t, firing.row);
+        const engine::FirstFiring* first = &never;
+        std::uint64_t count = 0;
+        for (std::size_t i = block.source; i < std::min(block.source + block.sources, result.firings.size());
+             ++i) {
+            const engine::FirstFiring& firing = result.firings[i];
+            count += firing.count;
+            if (!firing.row.empty() && (first == &never || comes_before(firing.t, first->t, result.t)))
+                first = &firing;
+        }
+        record[block.count_field()] = static_cast<double>(count);
+        fill_block(block, first->row.empty() ? absent : first->t, first->row);
     }
 }
 
@@ -75,12 +89,19 @@ std::vector<Bounded> SweepLayout::bounded_record(const Confirmation& member) con
     if (member.status != engine::RunStatus::ok && member.status != engine::RunStatus::stopped)
         return record;
     for (const SweepBlock& block : blocks_) {
-        const bool is_event = !block.event.empty();
-        if (is_event)
-            record[block.count_field()] = member.counts[block.source];
-        if (is_event && member.firings[block.source].empty())
+        const BoundedRow* first = block.event.empty() ? &member.end : nullptr;
+        Bounded count{0, 0};
+        for (std::size_t i = block.source; !block.event.empty() && i < block.source + block.sources; ++i) {
+            count = {count.value + member.counts[i].value, count.error + member.counts[i].error};
+            record[block.count_field()] = count;
+            if (const std::vector<BoundedRow>& rows = member.firings[i];
+                !rows.empty() &&
+                (first == nullptr || comes_before(rows[0].t.value, first->t.value, member.end.t.value)))
+                first = rows.data();
+        }
+        if (first == nullptr)
             continue;
-        const BoundedRow& row = is_event ? member.firings[block.source].front() : member.end;
+        const BoundedRow& row = *first;
         record[block.first] = row.t.shown_in(time_unit_);
         for (std::size_t i = 0; i < columns_.size(); ++i)
             record[block.first + 1 + i] = row.columns[columns_[i]].shown_in(units_[i]);

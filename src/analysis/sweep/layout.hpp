@@ -21,9 +21,10 @@ struct SweepField {
 
 /// A time, then the chosen columns at that time. An event's block has its count just before it.
 struct SweepBlock {
-    std::string event;      ///< empty for the end of the run
-    std::size_t source = 0; ///< as in `engine::Firing`
-    std::size_t first = 0;  ///< the field of its time
+    std::string event;       ///< empty for the end of the run
+    std::size_t source = 0;  ///< as in `engine::Firing`
+    std::size_t sources = 1; ///< the elements of its `for`, which count as one
+    std::size_t first = 0;   ///< the field of its time
     std::size_t width = 0;
 
     [[nodiscard]] std::size_t count_field() const { return first - 1; }
@@ -56,7 +57,7 @@ public:
     [[nodiscard]] std::vector<Bounded> bounded_record(const Confirmation& member) const;
 
 private:
-    void add_block(const model::Model& model, const std::string& event, std::size_t source);
+    void add_block(const model::Model& model, const model::Family& family);
 
     std::vector<std::size_t> columns_;
     std::vector<model::Unit> units_;

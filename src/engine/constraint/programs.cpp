@@ -19,8 +19,7 @@ std::vector<model::Bodies> tied_bodies(const model::Model& model, std::vector<st
                *slot < first + (some.count * state.width);
     };
     const auto is_tied = [&](const model::Contact& contact) {
-        const bool has_other = contact.obstacle == model::Contact::Obstacle::body && !contact.among;
-        return std::ranges::any_of(contact.bodies, is_read) || (has_other && is_read(contact.other));
+        return std::ranges::any_of(contact.bodies, is_read) || (contact.has_with() && is_read(contact.other));
     };
     std::vector<model::Bodies> read;
     if (std::ranges::any_of(model.contacts, is_tied))

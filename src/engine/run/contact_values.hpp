@@ -41,8 +41,7 @@ public:
     }
     /// Those of `with`, if it has that.
     std::vector<Body> others(const model::Contact& contact) {
-        const bool has_with = contact.obstacle == model::Contact::Obstacle::body && !contact.among;
-        return of({&contact.other, has_with ? 1U : 0U});
+        return of({&contact.other, contact.has_with() ? 1U : 0U});
     }
 
 private:

@@ -62,7 +62,7 @@ std::size_t element_count(const model::Model& model) {
     for (const model::Contact& entry : model.contacts) {
         for (const model::Bodies& bodies : entry.bodies)
             counts[bodies.state] += bodies.count;
-        if (entry.obstacle == ObstacleKind::body && !entry.among)
+        if (entry.has_with())
             counts[entry.other.state] += entry.other.count;
     }
     std::size_t total = 0;

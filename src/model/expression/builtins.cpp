@@ -19,7 +19,7 @@ public:
         std::size_t arguments; ///< 0: two or more
         Value (Builtins::*make)();
         /// Its definition, by the width of its first argument. One of two or more takes two.
-        std::array<std::string_view, 3> cpp{};
+        std::array<std::string_view, Shape::orientation> cpp{};
         Op op = Op::constant;
     };
 
@@ -38,9 +38,19 @@ public:
         // clang-format off
         return {
             {"if", 3, &Builtins::choice},
-            {"rotation", 2, &Builtins::rotation},
-            {"rotate", 2, &Builtins::rotate},
-            {"unrotate", 2, &Builtins::rotate},
+            {"rotation", 2, &Builtins::rotation,
+             {"", "", "Quaternion rotation(Vec3 axis, Real angle) {\n"
+              "    const Real length = std::sqrt(axis.x * axis.x + axis.y * axis.y + axis.z * axis.z);\n"
+              "    const Vec3 u = std::sin(angle / 2) / length * axis;\n"
+              "    return {std::cos(angle / 2), u.x, u.y, u.z};\n}"}},
+            {"rotate", 2, &Builtins::rotate,
+             {"", "", "", "Vec3 rotate(Quaternion q, Vec3 v) {\n"
+              "    const Vec3 u = 2 * Vec3{q.y * v.z - q.z * v.y, q.z * v.x - q.x * v.z, q.x * v.y - q.y * v.x};\n"
+              "    return v + q.w * u + Vec3{q.y * u.z - q.z * u.y, q.z * u.x - q.x * u.z, q.x * u.y - q.y * u.x};\n}"}},
+            {"unrotate", 2, &Builtins::rotate,
+             {"", "", "", "Vec3 unrotate(Quaternion q, Vec3 v) {\n"
+              "    const Vec3 u = 2 * Vec3{q.y * v.z - q.z * v.y, q.z * v.x - q.x * v.z, q.x * v.y - q.y * v.x};\n"
+              "    return v - q.w * u + Vec3{q.y * u.z - q.z * u.y, q.z * u.x - q.x * u.z, q.x * u.y - q.y * u.x};\n}"}},
             {"uniform", 2, &Builtins::random},
             {"normal", 2, &Builtins::random},
             {"sign", 1, &Builtins::sign, {"Real sign(Real a) { return a > 0 ? 1 : a < 0 ? -1 : a - a; }"}},
@@ -147,7 +157,8 @@ private:
         };
         const NodeId outside = graph_.apply(Op::logical_or, mending(Op::less, {share, zero}),
                                             mending(Op::less_equal, {graph_.constant(1), share}));
-        return {.nodes = {mending(Op::select, {outside, zero, rest})}, .dimension = alike()};
+        return {.nodes = {lowering_.exact_in_float(mending(Op::select, {outside, zero, rest}))},
+                .dimension = alike()};
     }
 
     Value extreme() {
@@ -267,8 +278,6 @@ bool is_builtin_function(std::string_view name) {
 }
 
 std::string_view builtin_in_cpp(std::string_view name, std::size_t width) {
-    if (name == "rotation" || width == Shape::orientation)
-        throw InputError(fmt::format("export can't write {}(...) as C++", name));
     return std::ranges::find(Builtins::entries(), name, &Builtins::Entry::name)->cpp.at(width - 1);
 }
 

@@ -163,6 +163,8 @@ private:
     NodeId whole_number(Syntax& syntax, std::string_view what);
     /// With parameters and reductions as numbers and data.
     NodeId settled(NodeId node);
+    /// As data, if it is made of indices by way of whole numbers that a float would round.
+    NodeId exact_in_float(NodeId node);
     /// An element at which a condition holds that the surroundings don't rule out, and what `shown` is there.
     struct Example {
         std::vector<double> values;

@@ -93,6 +93,20 @@ NodeId Lowering::settled(NodeId node) {
         .front();
 }
 
+NodeId Lowering::exact_in_float(NodeId node) {
+    const auto is_large = [&](NodeId id) {
+        const Traits& traits = graph_.traits(id);
+        return traits.whole && traits.depths != 0 && std::max(-traits.low, traits.high) > 0x1p24;
+    };
+    if (!graph_.traits(node).known || graph_.traits(node).depths == 0)
+        return node;
+    const Batch all{{node}, axes_of(graph_, {&node, 1})};
+    const std::size_t size = count_of(graph_, all.axes);
+    if (size > scalar_limit || std::ranges::none_of(within_loop(graph_, all.nodes), is_large))
+        return node;
+    return graph_.element(graph_.add_data(evaluate(graph_, all, {})), size, place_in(graph_, all.axes));
+}
+
 std::optional<Lowering::Example> Lowering::example_of(NodeId condition, std::vector<NodeId> shown) {
     const auto first_where = [&](NodeId holds) -> std::optional<std::pair<Axes, std::size_t>> {
         if (graph_.is_constant(holds, 0))
@@ -135,7 +149,10 @@ NodeId Lowering::whole_number(Syntax& syntax, std::string_view what) {
                                   "changes during the run",
                                   what));
     }
-    const NodeId node = collected(graph_, settled(value.nodes[0]));
+    NodeId node = collected(graph_, exact_in_float(settled(value.nodes[0])));
+    if (const double given = graph_[node].value; // 0.3 / 0.1 is just under 3
+        graph_.is_constant(node) && std::abs(given - std::round(given)) <= 1e-14 * std::abs(given))
+        node = graph_.constant(std::round(given));
     if (const Traits& known = graph_.traits(node);
         known.whole && std::max(-known.low, known.high) <= largest_index)
         return node;
@@ -147,7 +164,7 @@ NodeId Lowering::whole_number(Syntax& syntax, std::string_view what) {
         throw Mistake(syntax.begin, fmt::format("{} is {}{}, expected a whole number{}", what,
                                                 example->values[0], example->where,
                                                 std::abs(example->values[0]) < largest_index
-                                                    ? ": round it with floor(...)"
+                                                    ? ": round it, as floor(... + 0.5) does"
                                                     : " of at most 1,000,000,000"));
     }
     return node;
@@ -247,7 +264,7 @@ Value Lowering::reduction(Syntax& syntax) {
     const NodeId known = may_hold(graph_, passes, [&](NodeId id) {
         return !graph_.traits(id).changes && (graph_.traits(id).depths != 0 || graph_.is_constant(id));
     });
-    made.filter = settled(known);
+    made.filter = exact_in_float(settled(known));
     made.terms.assign(term.components().begin(), term.components().end());
     if (syntax.text == "max")
         made.terms[0] = graph_.negate(made.terms[0]);

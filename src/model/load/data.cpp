@@ -45,35 +45,49 @@ Value column_of(Loader& loader, std::vector<double> values, const Unit& unit) {
     return {.nodes = {loader.model.graph.add_data(std::move(values))}, .dimension = {unit.dimension}};
 }
 
-bool is_total(const CsvRows& row) {
-    const auto first =
-        std::ranges::find_if(row.cells, [](const CsvCell& cell) { return !cell.text.empty(); });
-    std::string label = first == row.cells.end() ? "" : lower_case(first->text);
+bool is_total(const CsvCell& cell) {
+    std::string label = lower_case(cell.text);
     if (constexpr std::string_view grand = "grand "; label.starts_with(grand))
         label.erase(0, grand.size());
-    constexpr std::array<std::string_view, 6> words{"total", "totals", "subtotal", "sum", "mean", "average"};
-    return std::ranges::count(words, std::string_view(label).substr(0, label.find_first_of(",;: "))) > 0;
+    constexpr std::array<std::string_view, 10> words{"total",   "totals", "subtotal", "sum",    "mean",
+                                                     "average", "all",    "summe",    "gesamt", "somme"};
+    const std::string_view word = std::string_view(label).substr(0, label.find_first_of(",;:("));
+    return label.starts_with("total ") || std::ranges::count(words, trim(word)) > 0;
 }
 
-/// A row of totals would be one more body, and a row taken for a note would renumber those below it.
+/// A row of totals would be one more body, and a row taken for a note would be one fewer.
 void expect_only_elements(const Source& file, const CsvRequest& request, const CsvColumn& column) {
+    const auto line_of = [&](std::size_t offset) { return file.place_of(offset).line; };
+    const auto refuse = [&](std::size_t offset, std::string_view cause) {
+        file.fail(file.place_of(offset), fmt::format("this row {}, or start it with '# '", cause));
+    };
     CsvLayout layout = find_column(file, request);
-    for (std::size_t taken = 0; taken < column.offsets.size() && layout.rows.next();) {
-        const CsvRows& row = layout.rows;
+    std::size_t taken = 0;
+    std::size_t labelled = 0;
+    std::optional<std::size_t> bare_label; // of an empty row next to the first or the last
+    for (const CsvRows& row = layout.rows; layout.rows.next();) {
+        const CsvCell cell = row.cell(layout.index);
+        const CsvCell& label = row.cells[0];
         if (row.comment)
             continue;
-        const CsvCell cell = row.cell(layout.index);
-        const auto refuse = [&](std::string_view message) {
-            file.fail(file.place_of(row.cells[0].offset), message);
-        };
-        if (cell.offset == column.offsets[taken]) {
+        if (taken < column.offsets.size() && cell.offset == column.offsets[taken]) {
+            const bool lacks_label = taken > 1 && labelled == taken && label.text.empty();
+            if (std::ranges::any_of(row.cells, is_total) ||
+                (lacks_label && taken + 1 == column.offsets.size()))
+                refuse(label.offset,
+                       "sums up the others, to judge by its label: name it otherwise, remove it");
+            labelled += label.text.empty() || is_cell_number(label.text) ? 0U : 1U;
             ++taken;
-            if (is_total(row))
-                refuse("this row sums up the others: remove it, or start it with '# '");
-        } else if (taken > 0 && is_missing_sample(cell.text)) {
-            refuse("this row has no numbers: fill it in, remove it, or start it with '# '");
+        } else if (is_missing_sample(cell.text) && taken > 0 && taken < column.offsets.size()) {
+            refuse(label.offset, "has no numbers: fill it in, remove it");
+        } else if (row.cells.size() == 1 && row.width >= layout.width &&
+                   (line_of(label.offset) + 1 == line_of(column.offsets.front()) ||
+                    line_of(label.offset) == line_of(column.offsets.back()) + 1)) {
+            bare_label = label.offset;
         }
     }
+    if (bare_label && labelled == taken)
+        refuse(*bare_label, "has no numbers: fill it in, remove it");
 }
 
 /// A column of a file, as its header or the scenario describes it.
@@ -120,7 +134,8 @@ struct FileColumn {
 std::vector<FileColumn> columns_in(const Source& file, const Fields& data) {
     const char decimal = "\0.,"[data.choice("decimal")];
     std::vector<FileColumn> columns;
-    for (const auto& [heading, unit] : read_csv_header(file))
+    const std::vector<CsvHeading> header = read_csv_header(file);
+    for (const auto& [heading, unit] : header)
         if (const std::string name = typed_name(heading); is_name(name))
             columns.push_back({name, {.name = heading, .decimal = decimal}, unit, data["file"].offset});
     for (const Item& entry : data.item().items) {
@@ -134,10 +149,12 @@ std::vector<FileColumn> columns_in(const Source& file, const Fields& data) {
         FileColumn own{entry.key, {.name = wanted, .decimal = decimal}, "", entry.key_offset};
         if (heading != nullptr && heading->kind != Item::Kind::text)
             own.request.number = static_cast<std::size_t>(std::clamp(heading->number, 1.0, 16'384.0));
-        const auto known = std::ranges::find_if(
-            columns, [&](const FileColumn& each) { return each.request.name == wanted; });
+        const auto named = std::ranges::find_if(
+            header, [&](const CsvHeading& each) { return lower_case(each.name) == lower_case(wanted); });
+        const std::size_t place = own.request.number != 0 ? own.request.number - 1
+                                                          : static_cast<std::size_t>(named - header.begin());
         const Item* unit = detail_of(data, entry, "unit");
-        own.unit = unit != nullptr ? text_of(*unit) : known != columns.end() ? known->unit : "";
+        own.unit = unit != nullptr ? text_of(*unit) : place < header.size() ? header[place].unit : "";
         std::erase_if(columns, [&](const FileColumn& each) { return each.name == entry.key; });
         columns.push_back(own);
     }

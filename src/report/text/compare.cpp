@@ -59,8 +59,14 @@ public:
     void write(Page& page) const {
         page.table(runs_table());
         page.list(remarks());
-        for (std::size_t source = 0; source < model_.events.size() + model_.contacts.size(); ++source)
-            page.table(event_table(source));
+        constexpr std::size_t most_elements = 5;
+        for (const auto& [name, first, elements] : model_.families()) {
+            for (std::size_t i = 0; i < std::min(elements, most_elements); ++i)
+                page.table(event_table(first + i));
+            if (elements > most_elements)
+                page.lines(model::worded("{} has {} more elements: see <json>", one_line(name),
+                                         count(elements - most_elements)));
+        }
         page.table(penetration_table());
         page.table(violation_table());
     }

@@ -160,19 +160,14 @@ TextTable firing_list(const model::Model& model, std::span<const engine::Firing>
 std::string firing_totals(const model::Model& model, std::span<const std::uint64_t> counts,
                           const analysis::Confirmation* confirmation) {
     std::vector<std::string> totals;
-    const auto stem = [&](std::size_t source) { // of the elements of a `for`
-        const std::string& name = model.reaction(source).name;
-        return name.substr(0, name.find('['));
-    };
-    for (std::size_t source = 0; source < counts.size();) {
-        const std::size_t first = source;
+    for (const auto& [name, first, elements] : model.families()) {
         std::uint64_t total = 0;
         bool sure = true;
-        for (; source < counts.size() && stem(source) == stem(first); ++source) {
+        for (std::size_t source = first; source < first + elements; ++source) {
             total += counts[source];
             sure = sure && (confirmation == nullptr || confirmation->counts[source].is_bounded());
         }
-        totals.push_back(fmt::format("{}: {}{}", one_line(stem(first)), sure ? "" : "about ",
+        totals.push_back(fmt::format("{}: {}{}", one_line(name), sure ? "" : "about ",
                                      counted(total, first < model.events.size() ? "time" : "impact")));
     }
     return fmt::format("{}\n", fmt::join(totals, "; "));
