@@ -11,6 +11,12 @@ ExportResult prepare_export(const Request& request, const Host& host) {
         host.warn(fmt::format("`peak` isn't exported: the header's rows have no {0}.max or {0}.min",
                               job.model->columns[peak.column].name()));
     }
+    for (const model::Constraint& constraint : job.model->constraints) {
+        if (constraint.multipliers) {
+            host.warn(fmt::format("multipliers aren't exported: the header has no {}, nor what reads it",
+                                  constraint.rows.name));
+        }
+    }
     choose_tolerance(job, host);
     engine::Settings settings = job.settings;
     if (settings.method == nullptr) {

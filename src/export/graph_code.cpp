@@ -234,8 +234,8 @@ private:
 } // namespace
 
 GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const NodeId> roots,
-                     const std::string& state) {
-    NodeWriter writer(printer, graph, 3, {}, state);
+                     const std::string& state, std::size_t indent) {
+    NodeWriter writer(printer, graph, indent, {}, state);
     writer.prepare(roots);
     std::vector<std::string> results(roots.size());
     std::ranges::transform(roots, results.begin(), [&](NodeId id) { return writer[id]; });

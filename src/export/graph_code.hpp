@@ -23,7 +23,7 @@ struct GraphCode {
 };
 /// `state`, if given, is the text of the graph's one state, which is then not the model's.
 GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const model::NodeId> roots,
-                     const std::string& state = {});
+                     const std::string& state = {}, std::size_t indent = 3);
 
 /// The body of a function that gives the nodes as a `type`, or a vector of those for each element of the
 /// axes.

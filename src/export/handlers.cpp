@@ -196,8 +196,7 @@ private:
             throw model::InputError(
                 fmt::format("{} can't be exported, as it has a `for` and `touching` reads it", contact.name));
         if (contact.indexed) {
-            const bool has_other = contact.obstacle == model::Contact::Obstacle::body && !contact.among;
-            add(elements(contact.bodies), has_other
+            add(elements(contact.bodies), contact.has_with()
                                               ? elements({&contact.other, 1}) + "[0], " + material(contact)
                                           : contact.among ? material(contact)
                                                           : obstacle(contact));
@@ -207,7 +206,7 @@ private:
         names.reserve(contact.bodies.size());
         for (const model::Bodies& moving : contact.bodies)
             names.push_back(body(moving.state));
-        if (contact.obstacle == model::Contact::Obstacle::body && !contact.among) {
+        if (contact.has_with()) {
             for (const std::string& name : names)
                 add(name, body(contact.other.state) + ", " + material(contact));
             return;

@@ -1,11 +1,11 @@
 #include "export/header.hpp"
 
+#include "export/mechanism.hpp"
 #include "export/row.hpp"
 #include "export/stepping.hpp"
 #include "export/switches.hpp"
 #include "export/text.hpp"
 #include "model/method/own_method.hpp"
-#include "model/method/xpbd.hpp"
 #include "model/wording.hpp"
 
 #include <stepwell/control/sparse/pattern.hpp>
@@ -19,16 +19,24 @@ namespace stepwell::exporter {
 namespace {
 
 void check_exportable(const model::Model& model, const engine::Settings& settings) {
-    if (model.is_constrained() || model::xpbd_iterations(*settings.method) != 0) {
-        throw model::InputError(
-            "export can't write constraints, xpbd, orientations or algebraic states: in C++, give rods to "
-            "stepwell::advance and a rigid body to stepwell::spin");
-    }
+    if (const auto state = std::ranges::find_if(model.states, &model::State::algebraic);
+        state != model.states.end())
+        throw model::InputError(state->name + " can't be exported: in C++ there are no algebraic states");
+    if (model.on_manifold())
+        check_mechanism(model, settings);
     if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
+    // Each is a type of its own, and compilers take minutes over more.
+    constexpr std::size_t most_elements = 50;
+    for (const model::Family& family : model.families()) {
+        if (family.count > most_elements) {
+            throw model::InputError(fmt::format("{} can't be exported, as its `for` has over {} elements",
+                                                family.name, most_elements));
+        }
+    }
     for (const model::Contact& contact : model.contacts) {
-        const bool with_many = contact.obstacle == model::Contact::Obstacle::body && !contact.among &&
-                               contact.indexed && contact.body_count() + contact.other.count > 2;
+        const bool with_many =
+            contact.has_with() && contact.indexed && contact.body_count() + contact.other.count > 2;
         if (contact.body_count() > model::Contact::most_paired || with_many) {
             throw model::InputError(
                 fmt::format("{} can't be exported, as it has over 200 bodies, or several and a `with`: "
@@ -105,17 +113,19 @@ std::string table_constants(Printer& printer) {
 Equations define_equations(Printer& printer) {
     const model::Model& model = printer.model();
     for (std::size_t index = 0; index < model.definitions.size(); ++index)
-        printer.definition(index);
-    Equations equations;
-    for (const model::State& state : model.states) {
+        if (!reads_multiplier(model, model.definitions[index]))
+            printer.definition(index);
+    Equations equations(model.states.size());
+    for (std::size_t i = 0; i < equations.size(); ++i) {
+        const model::State& state = model.states[i];
         if (!state.equation)
             continue;
         const bool second = state.kind == model::State::Kind::second_order;
         const model::Dimension per = power(model.time_unit.dimension, {second ? -2 : -1, 1});
-        (second ? equations.accelerations : equations.rates)
-            .push_back(printer.define(printer.names().derived(state.name, second ? "acceleration" : "rate"),
-                                      *state.equation, model::si_unit(state.unit.dimension * per).text,
-                                      state.domain));
+        const char* role = second ? "acceleration" : "rate";
+        equations[i] = printer.define(
+            printer.names().derived(state.name, state.inertia ? "torque" : role), *state.equation,
+            state.inertia ? "" : model::si_unit(state.unit.dimension * per).text, state.domain);
     }
     return equations;
 }
@@ -129,6 +139,49 @@ std::string time_constants(const model::Model& model, const engine::Settings& se
            (settings.error_controlled() ? "" : constant("time_step", settings.step)) + "\n";
 }
 
+std::string usage(const model::Model& model, bool stateless, const std::string& scope) {
+    if (!stateless) {
+        return fmt::format(
+            "//     {}::Simulation run;\n//     while (run.tick()) {{ use(run.time(), run.state()); }}\n",
+            scope);
+    }
+    const bool has_rods = !model.constraints.empty();
+    return fmt::format("//     const {0}::Parameters p;\n//     {0}::State s = {0}::start(p);\n{1}"
+                       "//     {0}::tick(p, s, {2}{{t, dt}});\n",
+                       scope, has_rods ? "//     stepwell::Rods rods = " + scope + "::make_rods(p);\n" : "",
+                       has_rods ? "rods, " : "");
+}
+
+std::string includes(const model::Model& model, const engine::Settings& settings) {
+    const bool stateless = is_stateless(model, settings);
+    const bool implicit = settings.method->implicit;
+    const bool large = model.integrated.size() > detail::always_dense;
+    const bool particles = model.on_manifold() && model.positions > 0;
+    const bool tables = model.graph.table_count() > 0;
+    const bool loops = model.graph.has_loops();
+    std::string text;
+    const auto add = [&](bool needed, std::string_view header, std::string_view comment = "") {
+        text += needed ? fmt::format("#include <{}>{}\n", header, comment) : "";
+    };
+    add(model::update_of(*settings.method) != nullptr, "stepwell/control/update_stepper.hpp");
+    add(!model.contacts.empty(), "stepwell/contact.hpp");
+    add(model.contacts.empty(), stateless ? "stepwell/step.hpp" : "stepwell/integrate.hpp");
+    add(model.rotors > 0, "stepwell/rigid.hpp");
+    add(particles, "stepwell/rods.hpp");
+    add(implicit, large ? "stepwell/sparse.hpp" : "stepwell/implicit.hpp", " // needs Eigen");
+    text += "\n";
+    add(tables || particles, "algorithm");
+    add(true, "array");
+    add(true, "cmath");
+    add(tables, "limits");
+    add(!stateless, "memory");
+    add(loops, "string");
+    add(true, "tuple");
+    add(true, "utility");
+    add(loops || particles, "vector");
+    return text;
+}
+
 std::string opening(const model::Model& model, const engine::Settings& settings, const std::string& scope) {
     const bool stateless = is_stateless(model, settings);
     std::string text = fmt::format("// {}\n", comment_text(model.title));
@@ -136,26 +189,7 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
         text += fmt::format("// {}\n", comment_text(model.about));
     text += fmt::format("//\n// Exported by stepwell {}, for {}.{}\n//\n", STEPWELL_VERSION,
                         settings.method->name, model.has_units ? " Every number is in SI units." : "");
-    text += stateless ? fmt::format("//     const {0}::Parameters p;\n//     {0}::State s = {0}::start(p);\n"
-                                    "//     {0}::tick(p, s, {{t, dt}});\n",
-                                    scope)
-                      : fmt::format("//     {}::Simulation run;\n//     while (run.tick()) {{ "
-                                    "use(run.time(), run.state()); }}\n",
-                                    scope);
-    const char* calls = stateless ? "step" : "integrate";
-    const char* solver = model.integrated.size() > detail::always_dense ? "sparse" : "implicit";
-    const bool has_lines = model::update_of(*settings.method) != nullptr;
-    text += fmt::format(
-        "#pragma once\n\n{}#include <stepwell/{}.hpp>\n{}\n",
-        has_lines ? "#include <stepwell/control/update_stepper.hpp>\n" : "",
-        model.contacts.empty() ? calls : "contact",
-        settings.method->implicit ? fmt::format("#include <stepwell/{}.hpp> // needs Eigen\n", solver) : "");
-    const bool tables = model.graph.table_count() > 0;
-    return text +
-           fmt::format("{}#include <array>\n#include <cmath>\n{}{}#include <tuple>\n#include <utility>\n{}\n",
-                       tables ? "#include <algorithm>\n" : "", tables ? "#include <limits>\n" : "",
-                       stateless ? "" : "#include <memory>\n",
-                       model.graph.has_loops() ? "#include <string>\n#include <vector>\n" : "");
+    return text + usage(model, stateless, scope) + "#pragma once\n\n" + includes(model, settings) + "\n";
 }
 
 } // namespace
@@ -174,7 +208,9 @@ Header write_header(const model::Model& model, const engine::Settings& settings,
     const std::string row = row_function(printer);
     const Handlers handlers = write_handlers(printer, feature_handlers(printer, settings.error_controlled()));
     const Layout layout{printer};
-    const std::string stepping = write_stepping(printer, settings, layout, equations, handlers);
+    const std::string stepping = model.on_manifold()
+                                     ? write_mechanism(printer, settings, equations)
+                                     : write_stepping(printer, settings, layout, equations, handlers);
 
     header.text = wrapped(fmt::format(
         "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",

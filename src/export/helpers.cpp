@@ -32,6 +32,9 @@ constexpr std::string_view vec3_type = R"(struct Vec3 {
 
 )";
 
+constexpr std::string_view quaternion_type =
+    "struct Quaternion {\n    Real w = 1, x = 0, y = 0, z = 0;\n};\n\n";
+
 constexpr std::string_view table_type = R"(
 /// Past its ends a table gives NaN, which fails the run; or its first or last value; or zero.
 enum class Outside { error, hold, zero };
@@ -90,7 +93,8 @@ std::string Helpers::definitions() const {
                 "its data, random starts and filters have over 1,000,000 numbers, too many for a header");
         math += fmt::format("inline constexpr double data_{}[]{};\n", i + 1, number_list(*data[i]));
     }
-    return fmt::format("{}{}{}", widths.contains(2) ? vec2_type : "", widths.contains(3) ? vec3_type : "",
+    return fmt::format("{}{}{}{}", widths.contains(2) ? vec2_type : "", widths.contains(3) ? vec3_type : "",
+                       widths.contains(4) ? quaternion_type : "",
                        math.empty() ? "" : "namespace math {\n" + math + "} // namespace math\n\n");
 }
 

@@ -35,12 +35,13 @@ Layout::Layout(Printer& printer) {
         if (state.kind == model::State::Kind::held) {
             member.role = Role::carried;
             member.comment += member.comment.empty() ? "held" : ", held";
-        } else if (state.kind == model::State::Kind::second_order) {
+        } else if (state.kind == model::State::Kind::second_order || state.is_orientation()) {
             member.role = Role::position;
             members_.push_back(member);
             member.role = Role::velocity;
             member.name = printer.names().derived(state.name, "velocity");
-            member.first += model.positions;
+            member.type = state.is_orientation() ? printer.type({3}) : member.type;
+            member.first = state.first_velocity(model.positions);
             member.comment = unit(member.first);
             member.start = state.velocity ? start(*state.velocity, state.domain) : "";
         }

@@ -25,13 +25,13 @@ constexpr std::string_view common_macros =
     " interface pascal cdecl IN emit signals slots foreach forever ";
 
 constexpr std::string_view header_names = " std stepwell math library fields Real Vec2 Vec3 Parameters State "
-                                          "Coordinates Others Variables OwnMethod Element ";
+                                          "Quaternion Coordinates Others Variables OwnMethod Element ";
 
 /// Locals and functions of the header, which members can't collide with.
 constexpr std::string_view header_free_names =
     " p s t start tick row columns time_step start_time duration Simulation Listener NoListener listener"
     " bodies each values length forces split join reading logging changing begin forces_and_handlers "
-    "sparsity ";
+    "sparsity make_rods ";
 
 bool listed(std::string_view words, const std::string& word) {
     return words.find(" " + word + " ") != std::string_view::npos;

@@ -3,6 +3,7 @@
 #include "export/graph_code.hpp"
 #include "export/text.hpp"
 #include "model/method/own_method.hpp"
+#include "model/method/xpbd.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -162,7 +163,7 @@ std::string method_object(const MethodInfo& method) {
         return "stepwell::detail::UpdateMethod<library::OwnMethod>{{p}}";
     if (model::as_own(method) != nullptr)
         return "stepwell::detail::Method<library::OwnMethod::table>{}";
-    std::string name{method.name};
+    std::string name{model::xpbd_iterations(method) == 0 ? method.name : "semi-implicit-euler"};
     std::ranges::replace(name, '-', '_');
     return "stepwell::" + name;
 }

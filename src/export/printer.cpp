@@ -58,7 +58,7 @@ std::string Printer::type(model::Shape shape, const model::Domain& domain) {
     if (shape.width == 1)
         return shape.condition ? "bool" : "Real";
     helpers_.widths.insert(shape.width);
-    return fmt::format("Vec{}", shape.width);
+    return shape.width == model::Shape::orientation ? "Quaternion" : fmt::format("Vec{}", shape.width);
 }
 
 std::string Printer::number(double value) const {
@@ -195,6 +195,7 @@ Code Printer::builtin(const Syntax& syntax, std::span<const Code> arguments) {
                             arguments[1].as(Binding::either), arguments[2].text),
                 Binding::choice, reads};
     }
+    type(syntax.shape); // the header then has it
     const std::string_view definition = model::builtin_in_cpp(name, syntax.children[0].shape.width);
     if (definition.empty()) {
         const std::string_view pattern =

@@ -1,5 +1,6 @@
 #include "export/row.hpp"
 
+#include "export/mechanism.hpp"
 #include "export/text.hpp"
 
 #include <fmt/format.h>
@@ -51,7 +52,8 @@ std::string row_function(Printer& printer) {
     std::vector<std::string> values;
     Reads reads;
     for (const model::Group& group : model.groups) {
-        if (group.peak)
+        if (group.peak || (group.kind == model::Group::Kind::output &&
+                           reads_multiplier(model, model.definitions[group.owner])))
             continue;
         const Code whole = group_code(printer, group);
         reads |= whole.reads;

@@ -99,18 +99,21 @@ bool is_of_position(const model::Model& model, const Layout& layout) {
 std::string forces_function(const model::Model& model, const engine::Settings& settings, const Layout& layout,
                             const Equations& equations) {
     Reads reads;
-    const auto list = [&](std::string_view type, const std::vector<Code>& calls) {
+    using enum model::State::Kind;
+    const auto list = [&](std::string_view type, model::State::Kind kind) {
         std::vector<std::string_view> texts;
-        for (const Code& call : calls) {
-            reads |= call.reads;
-            texts.emplace_back(call.text);
+        for (std::size_t i = 0; i < equations.size(); ++i) {
+            if (const std::optional<Code>& call = equations[i]; call && model.states[i].kind == kind) {
+                reads |= call->reads;
+                texts.emplace_back(call->text);
+            }
         }
         return fmt::format("{}{{{}}}", type, fmt::join(texts, ", "));
     };
-    std::string result = layout.second_order() ? list("Coordinates", equations.accelerations)
-                                               : list("Variables", equations.rates);
+    std::string result =
+        layout.second_order() ? list("Coordinates", second_order) : list("Variables", first_order);
     if (layout.mixed())
-        result = fmt::format("std::pair{{{}, {}}}", result, list("Others", equations.rates));
+        result = fmt::format("std::pair{{{}, {}}}", result, list("Others", first_order));
     const bool of_position = is_of_position(model, layout);
     const std::string sparsity = sparsity_function(model, settings);
     return sparsity + fmt::format("inline auto forces([[maybe_unused]] const Parameters& p) {{\n"

@@ -10,11 +10,8 @@
 
 namespace stepwell::exporter {
 
-/// Calls of the functions for each second-order state's acceleration and each first-order one's rate.
-struct Equations {
-    std::vector<Code> accelerations;
-    std::vector<Code> rates;
-};
+/// For each state, a call of the function for its acceleration, rate or torque, if it has one.
+using Equations = std::vector<std::optional<Code>>;
 
 /// Whether the run needs nothing kept between steps, so that `tick` can be a plain function.
 bool is_stateless(const model::Model& model, const engine::Settings& settings);

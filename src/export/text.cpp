@@ -100,6 +100,8 @@ std::string string_literal(std::string_view text) {
 }
 
 std::string number_literal(double value, bool single) {
+    if (!std::isfinite(value))
+        return std::isnan(value) ? "Real(NAN)" : value > 0 ? "Real(INFINITY)" : "-Real(INFINITY)";
     const double size = std::abs(value);
     const bool fits =
         size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());

@@ -1,5 +1,6 @@
 // Each exported header, compiled and run, against the command on the same scenario.
 #include "export/exported.hpp"
+#include "export/mechanism.hpp"
 #include "model/load/load.hpp"
 #include "support/command.hpp"
 
@@ -69,21 +70,27 @@ void expect_the_commands_results(const Exported& exported, bool restless) {
 
     EXPECT_EQ(run.ok, result.status == 0);
     EXPECT_NEAR(model->shown_time.shown(run.t), command["t"].number(), tolerance * span);
-    ASSERT_EQ(run.columns.size(), model->columns.size());
+    std::size_t first = 0;
     for (const model::Group& group : model->groups) {
+        if (group.kind == model::Group::Kind::output &&
+            exporter::reads_multiplier(*model, model->definitions[group.owner]))
+            continue;
+        const std::size_t end = first + group.width;
+        ASSERT_LE(end, run.columns.size());
         double scale = 0;
-        for (std::size_t i = group.first; i < group.first + group.width; ++i) {
+        for (std::size_t i = first; i < end; ++i) {
             scale = std::max(scale, std::abs(command["final"][run.columns[i]].number()));
             if (std::ranges::find(rows.header, run.columns[i]) != rows.header.end())
                 for (const double value : rows.column(run.columns[i]))
                     scale = std::max(scale, std::abs(value));
         }
-        for (std::size_t i = group.first; i < group.first + group.width; ++i) {
-            EXPECT_NEAR(group.unit.shown(run.row[i]), command["final"][run.columns[i]].number(),
+        for (; first < end; ++first) {
+            EXPECT_NEAR(group.unit.shown(run.row[first]), command["final"][run.columns[first]].number(),
                         tolerance * scale)
-                << run.columns[i];
+                << run.columns[first];
         }
     }
+    EXPECT_EQ(first, run.columns.size());
     expect_same_events(*model, run, command, tolerance * span);
 }
 
@@ -117,7 +124,7 @@ TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
 TEST(ExportCommand, EveryExampleIsAmongThemOrIsRefused) {
     const std::vector<Exported> all = exported_scenarios();
     for (const model::Example& example : model::examples()) {
-        if (example.name == "ball-pit" || model::load_example(example.name)->is_constrained()) {
+        if (example.name == "ball-pit" || example.name == "diode" || example.name == "spinning-top") {
             EXPECT_NE(Sandbox()
                           .run(fmt::format("export {} --method rk4 --step 0.001", example.name))
                           .err.find("in C++"),

@@ -37,6 +37,9 @@ TEST(ExportCommand, RefusesWhatWouldNotRunAndWritesNothing) {
     const Sandbox sandbox;
     for (const auto& [arguments, cause] : {std::pair{"damped --method yoshida4", "velocity"},
                                            {"bouncing-ball --method yoshida4", "verlet"},
+                                           {"rope --method rk4", "verlet"},
+                                           {"spinning-top", "floor can't be exported"},
+                                           {"diode", "algebraic"},
                                            {"bouncing-ball --set e=2", "restitution"}}) {
         const Result result = sandbox.run(fmt::format("export {} -o out.hpp", arguments));
         EXPECT_EQ(result.status, 2) << arguments;
