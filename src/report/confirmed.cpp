@@ -14,7 +14,7 @@ std::string zero_text(double largest) {
     const double place = std::floor(std::log10(2 * largest)) + 1;
     if (place < -6)
         return "0";
-    return place > 0 ? fmt::format("0±1e{}", std::ceil(std::log10(largest)))
+    return place > 0 ? fmt::format("0±1e{}", static_cast<int>(std::ceil(std::log10(largest))))
                      : fmt::format("{:.{}f}", 0.0, static_cast<int>(-place));
 }
 
