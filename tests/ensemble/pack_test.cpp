@@ -81,9 +81,24 @@ TYPED_TEST(Packs, RootsMatchTheScalarOnes) {
     expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::rsqrt(x); });
 }
 
+/// sin(x + shift pi/2). MinGW's own takes whole turns off with 66 bits of pi, too few near a zero. Past a
+/// million, packs call the C library too.
+long double shifted_sine(long double x, int shift) {
+    const long double turns = std::abs(x) <= 1e6 ? std::round(2 * x / std::numbers::pi) : 0;
+    for (const double part : {0x1.921fb544p+0, 0x1.0b4611a4p-34, 0x1.13198a2ep-65, 8.4784276603689e-32})
+        x -= turns * part;
+    const int quadrant = (static_cast<int>(turns) + shift) & 3;
+    return (quadrant < 2 ? 1 : -1) * (quadrant % 2 == 0 ? std::sin(x) : std::cos(x));
+}
+
+template <class T>
+Pack<T> shifted_sine(const Pack<T>& x, int shift) {
+    return shift == 0 ? stepwell::sin(x) : stepwell::cos(x);
+}
+
 TYPED_TEST(Packs, SineAndCosineMatchTheScalarOnes) {
-    expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::sin(x); });
-    expect_lanes_within<TypeParam>(2, [](auto x) { return stepwell::cos(x); });
+    expect_lanes_within<TypeParam>(2, [](auto x) { return shifted_sine(x, 0); });
+    expect_lanes_within<TypeParam>(2, [](auto x) { return shifted_sine(x, 1); });
 }
 
 // Just below a power of two, an ulp of the sine is half that of the angle, whose rounding then counts double.
