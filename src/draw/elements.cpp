@@ -1,7 +1,7 @@
 #include "draw/elements.hpp"
 
+#include "draw/pooling.hpp"
 #include "draw/trace.hpp"
-#include "model/indexed_curves.hpp"
 
 #include <fmt/format.h>
 
@@ -57,14 +57,22 @@ Field field_of(const model::Curve& curve, std::span<const double> values, std::s
     Field field{.value = {.name = curve.y.label, .unit = curve.y.unit.text},
                 .x = share_centres(indices[0], std::min(across, most_cells)),
                 .y = share_centres(indices[1], std::min(upward, most_cells))};
+    const auto cell = [&](std::size_t i, std::size_t j) {
+        return values[(i * upward + j) * deep + deep / 2];
+    };
+    const auto share = [](std::size_t k, std::size_t shares, std::size_t count) {
+        const auto edge = [&](std::uint64_t n) { return static_cast<std::size_t>(n * count / shares); };
+        return Block{edge(k), edge(k + 1)};
+    };
+    const double usual = field.x.size() * field.y.size() < across * upward ? finite_mean(values) : 0;
     field.cells.resize(field.x.size() * field.y.size());
-    std::vector<std::size_t> offsets(field.y.size()); // of each row's cell, in the values of one column
-    for (std::size_t j = 0; j < field.y.size(); ++j)
-        offsets[j] = model::spread_pick(j, field.y.size(), upward) * deep + deep / 2;
+    std::vector<Block> rows(field.y.size());
+    for (std::size_t j = 0; j < rows.size(); ++j)
+        rows[j] = share(j, rows.size(), upward);
     for (std::size_t i = 0; i < field.x.size(); ++i) {
-        const double* column = &values[model::spread_pick(i, field.x.size(), across) * upward * deep];
-        for (std::size_t j = 0; j < offsets.size(); ++j)
-            field.cells[j * field.x.size() + i] = curve.y.unit.shown(column[offsets[j]]);
+        const Block column = share(i, field.x.size(), across);
+        for (std::size_t j = 0; j < rows.size(); ++j)
+            field.cells[j * field.x.size() + i] = curve.y.unit.shown(pooled(column, rows[j], usual, cell));
     }
     return field;
 }

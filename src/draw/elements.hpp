@@ -29,8 +29,8 @@ private:
 std::vector<Point> profile_of(const model::Curve& curve, std::span<const double> values,
                               std::size_t capacity);
 
-/// The first index across and the second upward, from at most `most_cells` a side, which are spread evenly.
-/// Of a third index, the middle. With one index there is one row.
+/// The first index across and the second upward, pooled into at most `most_cells` a side. Of a third index,
+/// the middle. With one index there is one row.
 Field field_of(const model::Curve& curve, std::span<const double> values, std::size_t most_cells);
 
 /// A figure of that field, with square cells.

@@ -91,6 +91,21 @@ TEST(Field, OfOneIndexIsOverTimeAndOfThreeIsTheMiddleSlice) {
     EXPECT_THAT(slice.cells, ElementsAre(113, 213, 123, 223));
 }
 
+TEST(Field, OfMoreCellsThanPixelsKeepsASpikeAndHasNoFalseStripes) {
+    const std::string row = "[state.u]\nfor = 'i in 1..3000'\nrate = 0\n";
+    for (const std::string place : {"1", "1502", "1505", "3000"}) {
+        Figure figure = indexed_figure(row + "start = 'if(i == " + place + ", 100, 0)'", "field");
+        EXPECT_EQ(std::ranges::max(figure.field.value().cells), 100);
+        figure.width = 400;
+        figure.field.value().value.range = {0, 200}; // the spike's colour is then a thin line of the key
+        EXPECT_GT(test::patch_of(test::picture_of(figure), viridis(127.0 / 255)).bounds.height(), 300)
+            << place;
+    }
+    const Field zigzag =
+        indexed_figure(row + "start = 'mod(i, 2) + if(i == 1, 5, 0)'", "field").field.value();
+    EXPECT_THAT(std::span(zigzag.cells).subspan(1, zigzag.x.size() - 1), testing::Each(0));
+}
+
 TEST(Crowd, HasAFewPathsAndEveryLastPlace) {
     const Figure figure = indexed_figure(drifting_crowd);
     ASSERT_EQ(figure.series.size(), 7U);

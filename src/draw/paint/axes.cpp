@@ -8,7 +8,10 @@
 namespace stepwell::draw {
 namespace {
 
-Ticks ticks_for(const Axis& axis, Range range, double room_in_labels) {
+/// Whole numbers, such as a field's indices, get no ticks between them.
+Ticks ticks_for(const Axis& axis, Range range, double room_in_labels, std::span<const double> cells) {
+    if (!cells.empty() && std::ranges::all_of(cells, [](double cell) { return cell == std::round(cell); }))
+        room_in_labels = std::min(room_in_labels, range.high - range.low);
     const int most = static_cast<int>(std::clamp(room_in_labels, 2.0, 11.0));
     return axis.log ? log_ticks(range, most) : linear_ticks(range, most);
 }
@@ -61,6 +64,8 @@ Color ink_of(const Figure& figure) {
 
 Axes lay_out_axes(Canvas& canvas, const Figure& figure, Ranges ranges, const Rect& area, double em) {
     const Lettering labels{canvas, 0.9 * em};
+    const auto columns = figure.field ? figure.field->x : std::span<const double>();
+    const auto rows = figure.field ? figure.field->y : std::span<const double>();
     Axes axes;
     axes.box = area.inset(4 * em, 0.5 * em, 1.2 * em, 3 * em);
     axes.box.bottom = std::max(axes.box.bottom, axes.box.top + 1);
@@ -71,13 +76,13 @@ Axes lay_out_axes(Canvas& canvas, const Figure& figure, Ranges ranges, const Rec
         axes.ranges = equal && !figure.field ? at_equal_aspect(ranges, axes.box) : ranges;
         if (equal && figure.field && pass == 1)
             axes.box = box_at_equal_aspect(ranges, axes.box);
-        axes.y_ticks = ticks_for(figure.y, axes.ranges.y, axes.box.height() / (1.9 * em));
+        axes.y_ticks = ticks_for(figure.y, axes.ranges.y, axes.box.height() / (1.9 * em), rows);
         if (pass == 0)
             axes.box.left = area.left + 2.3 * em + std::max(widest_label(labels, axes.y_ticks), 1.5 * em);
     }
-    axes.x_ticks = ticks_for(figure.x, axes.ranges.x, axes.box.width() / (3 * em));
+    axes.x_ticks = ticks_for(figure.x, axes.ranges.x, axes.box.width() / (3 * em), columns);
     const double label_room = std::max(widest_label(labels, axes.x_ticks) + em, 3 * em);
-    axes.x_ticks = ticks_for(figure.x, axes.ranges.x, axes.box.width() / label_room);
+    axes.x_ticks = ticks_for(figure.x, axes.ranges.x, axes.box.width() / label_room, columns);
     axes.x = Scale(axes.ranges.x, figure.x.log, axes.box.left, axes.box.right);
     axes.y = figure.y_down ? Scale(axes.ranges.y, figure.y.log, axes.box.top, axes.box.bottom)
                            : Scale(axes.ranges.y, figure.y.log, axes.box.bottom, axes.box.top);

@@ -2,6 +2,7 @@
 
 #include "draw/paint/lettering.hpp"
 #include "draw/palette.hpp"
+#include "draw/pooling.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,14 +10,12 @@
 namespace stepwell::draw {
 namespace {
 
-constexpr std::size_t no_cell = SIZE_MAX;
-
-/// For each pixel of an image across the range, the cell that it shows. Even cells that fill the range need
-/// only one pixel each.
-std::vector<std::size_t> cells_shown(const std::vector<double>& centres, Range range, double room) {
-    const auto value_at = [range](std::size_t pixel, std::size_t pixels) {
+/// For each pixel of an image across the range, the cells within it, or else the nearest. Even cells that
+/// fill the range need only one pixel each.
+std::vector<Block> cells_shown(const std::vector<double>& centres, Range range, double room) {
+    const auto value_at = [range](std::size_t pixel, std::size_t pixels, double within = 0.5) {
         return std::lerp(range.low, range.high,
-                         (static_cast<double>(pixel) + 0.5) / static_cast<double>(pixels));
+                         (static_cast<double>(pixel) + within) / static_cast<double>(pixels));
     };
     auto pixels = static_cast<std::size_t>(std::ceil(room));
     bool even = centres.size() < pixels;
@@ -25,13 +24,19 @@ std::vector<std::size_t> cells_shown(const std::vector<double>& centres, Range r
     pixels = even ? centres.size() : pixels;
 
     const Extent covered = extent_of_cells(centres);
-    std::vector<std::size_t> cells;
+    const auto first_from = [&centres](double value) {
+        return static_cast<std::size_t>(std::ranges::lower_bound(centres, value) - centres.begin());
+    };
+    std::vector<Block> cells;
     for (std::size_t pixel = 0, index = 0; pixel < pixels; ++pixel) {
         const double value = value_at(pixel, pixels);
         while (index + 1 < centres.size() && centres[index + 1] - value < value - centres[index])
             ++index;
-        cells.push_back(centres.size() == 1 || (value >= covered.low && value <= covered.high) ? index
-                                                                                               : no_cell);
+        Block within{first_from(value_at(pixel, pixels, 0)), first_from(value_at(pixel, pixels, 1))};
+        if (within.first >= within.last &&
+            (centres.size() == 1 || (value >= covered.low && value <= covered.high)))
+            within = {index, index + 1};
+        cells.push_back(within);
     }
     return cells;
 }
@@ -67,15 +72,18 @@ Image field_image(const Field& field, const Ranges& ranges, double width, double
     std::array<Color, 256> colors;
     for (std::size_t i = 0; i < colors.size(); ++i)
         colors.at(i) = viridis(static_cast<double>(i) / 255);
-    const std::vector<std::size_t> columns = cells_shown(field.x, ranges.x, width);
-    std::vector<std::size_t> rows = cells_shown(field.y, ranges.y, height);
+    const std::vector<Block> columns = cells_shown(field.x, ranges.x, width);
+    std::vector<Block> rows = cells_shown(field.y, ranges.y, height);
     Image image{static_cast<int>(columns.size()), static_cast<int>(rows.size())};
     image.pixels.reserve(columns.size() * rows.size());
     std::ranges::reverse(rows);
-    for (const std::size_t row : rows) {
-        for (const std::size_t column : columns) {
-            const double cell =
-                row == no_cell || column == no_cell ? NAN : field.cells[row * field.x.size() + column];
+    const double usual = finite_mean(field.cells);
+    const auto cell_at = [&field](std::size_t i, std::size_t j) {
+        return field.cells[j * field.x.size() + i];
+    };
+    for (const Block row : rows) {
+        for (const Block column : columns) {
+            const double cell = pooled(column, row, usual, cell_at);
             const double level =
                 std::clamp(255 * ((cell - range.low) / (range.high - range.low)), 0.0, 255.0);
             image.pixels.push_back(std::isfinite(cell) ? colors[static_cast<std::size_t>(level)] : no_color);
