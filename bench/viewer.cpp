@@ -49,6 +49,8 @@ void play(viewer::Window& window, int frames) {
 }
 
 void time_frames(viewer::Window& window, const std::string& what) {
+    const viewer::Session& session = window.player().session();
+    const double from = session.world().time();
     std::vector<double> times(200);
     for (double& time : times) {
         const auto start = std::chrono::steady_clock::now();
@@ -58,9 +60,13 @@ void time_frames(viewer::Window& window, const std::string& what) {
     }
     std::ranges::sort(times);
     const double slow = times[times.size() * 95 / 100];
+    // A frame's work is limited, so a heavy model keeps its frames and slows down instead.
+    const double pace = (session.world().time() - from) /
+                        (static_cast<double>(times.size()) * frame_seconds * session.setup().job.playback);
     report_figure(fmt::format("A frame of {}, {} x {}", what, window.width(), window.height()),
-                  fmt::format("{} median, {} at the 95th percentile", duration_text(times[times.size() / 2]),
-                              duration_text(slow)),
+                  fmt::format("{} median, {} at the 95th percentile{}",
+                              duration_text(times[times.size() / 2]), duration_text(slow),
+                              pace < 0.95 ? fmt::format(", at {:.2f} of its playback", pace) : ""),
                   "16.7 ms", slow <= frame_seconds);
 }
 

@@ -57,6 +57,11 @@ TEST(Session, ALargeStateIsReadOutInThreeNumbersAndCanBeScrubbed) {
     EXPECT_EQ(scalars_to_show(session.setup().model()).size(), 500U);
 }
 
+TEST(Session, FollowsNoReferenceThroughManyConstraints) {
+    EXPECT_FALSE(Session(example("net")).world().has_reference());
+    EXPECT_TRUE(Session(example("rope")).world().has_reference());
+}
+
 TEST(Session, HasTheCommandsBitsHoweverItIsPacedAndScrubbed) {
     for (const std::string name : {"projectile", "bouncing-ball", "double-pendulum"}) {
         for (const bool single : {false, true}) {

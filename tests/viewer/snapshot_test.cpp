@@ -34,6 +34,15 @@ TEST(Snapshot, DrawsThePanesSideBySideAtTheGivenTime) {
         << "a larger x hangs lower";
 }
 
+TEST(Snapshot, ASmallPaneKeepsItsErrorAndGivesUpItsLastReadings) {
+    const Sandbox folder;
+    ASSERT_EQ(folder.run("view orbit --snapshot s.svg --at 100 --size 390x440").status, 0);
+    EXPECT_THAT(folder.read("s.svg"), HasSubstr(">error in r<"));
+    EXPECT_THAT(folder.read("s.svg"), testing::Not(HasSubstr(">evaluations<")));
+    ASSERT_EQ(folder.run("view orbit --snapshot s.svg --at 100").status, 0);
+    EXPECT_THAT(folder.read("s.svg"), HasSubstr(">evaluations<"));
+}
+
 TEST(Snapshot, TakesAnyTimeOfTheRunAndLengthensItIfNeedBe) {
     EXPECT_THAT(run_stepwell("view spring --snapshot s.svg --at 250ms").out, HasSubstr("time: 0.25 s"));
     EXPECT_THAT(run_stepwell("view spring --snapshot s.svg --at 12").out, HasSubstr("time: 12.00 s"));

@@ -22,6 +22,7 @@ Point shift_for_streaming(const Scene& scene, const Bounds& bounds, const Rect& 
 }
 
 constexpr std::size_t few_parts = 40; // more of one entry are drawn more finely
+constexpr std::size_t heap = 500;     // more balls of one colour would merge into a blot
 constexpr Color ring_ink{120, 120, 120};
 
 class ScenePainter {
@@ -82,7 +83,7 @@ public:
                   [&](const model::Scene::Ball& part, std::span<const Ball> bodies) {
                       const std::vector<Circle> circles = circles_of(bodies, 0);
                       const Color color = color_for(part, actor.style);
-                      draw_discs(canvas_, stage_.box, circles, color, {mixed(color, {0, 0, 0}, 0.23), 1});
+                      paint_in_bands(circles, color, part.radius && circles.size() > heap ? 4 : 1);
                       for (std::size_t i = 0; i < circles.size(); ++i)
                           if (circles.size() <= few_parts && !stage_.box.contains(circles[i].centre))
                               point_at(circles[i].centre, color);
@@ -115,6 +116,17 @@ private:
             circles.push_back({stage_(body.at), radius + margin});
         }
         return circles;
+    }
+
+    /// Later bands are paler, which also shows how a heap mixes.
+    void paint_in_bands(std::span<const Circle> circles, Color color, std::size_t bands) {
+        for (std::size_t band = 0; band < bands; ++band) {
+            const std::size_t from = circles.size() * band / bands;
+            const std::size_t to = circles.size() * (band + 1) / bands;
+            const double paleness = 0.25 * static_cast<double>(band);
+            draw_discs(canvas_, stage_.box, circles.subspan(from, to - from), lightened(color, paleness),
+                       {lightened(mixed(color, {0, 0, 0}, 0.23), 0.8 * paleness), 1});
+        }
     }
 
     void label(const Circle& body, std::string_view text) {

@@ -10,9 +10,13 @@ namespace stepwell::viewer {
 namespace {
 
 constexpr std::uint64_t steps_between_questions = 8;
-/// A numerical reference costs a hundred times a run, which would bring a large model to a crawl.
-constexpr std::size_t most_scalars_to_follow = 1000;
 constexpr double tick_slack = 1e-9; // 0.3 / 0.1 is a little under 3
+
+/// A numerical reference costs a hundred times a run, which would bring a large model to a crawl. With
+/// constraints, each of its evaluations also solves for their forces.
+std::size_t most_scalars_to_follow(const model::Model& model) {
+    return model.constraints.empty() ? 1000 : 200;
+}
 
 /// Calls `advance_to` in small pieces until it succeeds or `can_go_on` no longer holds.
 bool advance_patiently(auto& mover, double t, const auto& can_go_on, const Patience& patience) {
@@ -42,8 +46,8 @@ World::World(const Setup& setup, draw::Scene& scene)
 void World::add_runs() {
     std::vector<double> steps = setup_->uses_step() ? setup_->job.steps : std::vector{grid_.unit()};
     std::ranges::sort(steps);
-    references_.assign(steps.size(),
-                       analysis::Reference(setup_->job, setup_->job.settings, most_scalars_to_follow));
+    references_.assign(steps.size(), analysis::Reference(setup_->job, setup_->job.settings,
+                                                         most_scalars_to_follow(setup_->model())));
     for (const engine::Settings& settings : setup_->job.runs()) {
         const auto variant = std::ranges::count(runs_, settings.method,
                                                 [](const MethodRun& other) { return other.settings.method; });

@@ -1,6 +1,7 @@
 #include "viewer/core/paint/live_plots.hpp"
 
 #include "draw/paint/paint_figure.hpp"
+#include "draw/plot_choice.hpp"
 #include "draw/run_recorder.hpp"
 
 #include <algorithm>
@@ -66,7 +67,9 @@ std::vector<std::size_t> preferred_plots(const Session& session) {
             return (plot.kind == Kind::values || plot.kind == Kind::drift) && plot.note.empty();
         });
     }
-    take_first([](const model::Plot& plot) { return plot.kind == Kind::phase; });
+    take_first([&model](const model::Plot& plot) {
+        return plot.kind == Kind::phase && draw::omission_from(model, plot).empty();
+    });
     const std::optional<model::Plot>& in_panes = session.scene().plot();
     while (take_first([&](const model::Plot& plot) { return !in_panes || in_panes->name != plot.name; })) {
     }

@@ -60,20 +60,25 @@ draw::Actor actor_of(const Session& session, const MethodRun& run, double alpha)
     return actor;
 }
 
-draw::Rect paint_pane(draw::Canvas& canvas, const Session& session, const Look& look,
-                      std::span<const MethodRun> runs, const draw::Rect& pane) {
+draw::Shot shot_of(const Session& session, const Look& look, std::span<const MethodRun> runs) {
     const World& world = session.world();
-    const double em = std::clamp(std::min(pane.width() / 28, pane.height() / 22), 11.0, 32.0);
     draw::Shot shot{.bounds = world.bounds(runs),
                     .viewpoint = look.viewpoint,
                     .true_trails = &world.true_trails(),
                     .stream_time = world.stream_time()};
-    std::vector<Readout> readouts;
-    for (const MethodRun& run : runs) {
-        readouts.push_back(readout_of(session, run, look.error_group));
+    for (const MethodRun& run : runs)
         if (!run.now.row.empty())
             shot.actors.push_back(actor_of(session, run, look.between_ticks ? session.alpha() : 1));
-    }
+    return shot;
+}
+
+draw::Rect paint_pane(draw::Canvas& canvas, const Session& session, const Look& look,
+                      std::span<const MethodRun> runs, const draw::Rect& pane) {
+    const double em = std::clamp(std::min(pane.width() / 28, pane.height() / 22), 11.0, 32.0);
+    const draw::Shot shot = shot_of(session, look, runs);
+    std::vector<Readout> readouts;
+    for (const MethodRun& run : runs)
+        readouts.push_back(readout_of(session, run, look.error_group));
     canvas.clip(pane);
     canvas.fill_rect(pane, draw::paper);
     draw::Rect stage = pane;
@@ -96,6 +101,12 @@ std::vector<draw::Rect> paint_panes(draw::Canvas& canvas, const Session& session
     for (std::size_t i = 0; i < panes.size(); ++i)
         panes[i] = paint_pane(canvas, session, look, look.overlay ? runs : runs.subspan(i, 1), panes[i]);
     return panes;
+}
+
+void paint_thumbnail(draw::Canvas& canvas, const Session& session, const draw::Rect& area) {
+    canvas.fill_rect(area, draw::paper);
+    draw::paint_scene(canvas, session.scene(), shot_of(session, {}, session.world().runs()), area,
+                      area.height() / 16);
 }
 
 void paint_titled_panes(draw::Canvas& canvas, const Session& session, const Look& look,

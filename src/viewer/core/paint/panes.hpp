@@ -11,6 +11,8 @@ namespace stepwell::viewer {
 /// Returns each pane's stage: the part that shows the scene, without the readout.
 std::vector<draw::Rect> paint_panes(draw::Canvas& canvas, const Session& session, const Look& look,
                                     const draw::Rect& area);
+/// All runs in one scene, with no readouts. At least one must have started.
+void paint_thumbnail(draw::Canvas& canvas, const Session& session, const draw::Rect& area);
 /// The panes under the scenario's title.
 void paint_titled_panes(draw::Canvas& canvas, const Session& session, const Look& look,
                         const draw::Rect& area);

@@ -87,14 +87,22 @@ double paint_trouble(Canvas& canvas, std::string_view text, Rect room, double em
 double paint_readout(Canvas& canvas, const MethodRun& run, const Readout& readout, const Rect& pane,
                      double em) {
     const double room = pane.width() - 0.8 * em;
-    const std::size_t count = readout.readings.size();
     const double label_size = std::max(0.7 * em, 9.0);
-    double widest = 5.7 * em;
-    for (const Reading& reading : readout.readings)
-        widest = std::max(widest, ems_of(canvas, reading.label, label_size) + 0.5 * em);
-    const std::size_t fitting =
-        std::max<std::size_t>(1, static_cast<std::size_t>(std::max(room, 0.0) / widest));
-    const std::size_t rows = (count + fitting - 1) / fitting;
+    std::span<const Reading> readings = readout.readings;
+    const auto rows_needed = [&] {
+        double widest = 5.7 * em;
+        for (const Reading& reading : readings)
+            widest = std::max(widest, ems_of(canvas, reading.label, label_size) + 0.5 * em);
+        return std::ceil(static_cast<double>(readings.size()) / std::max(1.0, std::floor(room / widest)));
+    };
+    // In a small pane the scene comes first: the time gives way to it, and then the last readings.
+    const double most_rows = std::max(1.0, (0.45 * pane.height() - 2.1 * em) / (2.3 * em));
+    if (rows_needed() > most_rows)
+        readings = readings.subspan(1);
+    while (rows_needed() > most_rows)
+        readings = readings.first(readings.size() - 1);
+    const std::size_t count = readings.size();
+    const auto rows = static_cast<std::size_t>(rows_needed());
     const std::size_t columns = (count + rows - 1) / rows;
     const Point cell{room / static_cast<double>(columns), 2.3 * em};
     const double height = std::round(2.1 * em + static_cast<double>(rows) * cell.y);
@@ -104,7 +112,7 @@ double paint_readout(Canvas& canvas, const MethodRun& run, const Readout& readou
         const std::size_t row = i / columns;
         const Point at = pane.top_left() + Point{0.6 * em + static_cast<double>(i % columns) * cell.x,
                                                  2.4 * em + static_cast<double>(row) * cell.y};
-        const auto& [label, value] = readout.readings[i];
+        const auto& [label, value] = readings[i];
         const double width = cell.x - 0.3 * em;
         paint_whole({canvas, label_size, draw::faint_ink}, at, anchor::left, label, width);
         paint_whole({canvas, em}, at + Point{0, 1.1 * em}, anchor::left, value, width);
