@@ -1,4 +1,4 @@
-// The one function that the page's workers call: `Calls` in web/src/protocol.ts.
+// The one function that the page's workers call: see web/src/worker/main.ts.
 #include "draw/paint/paint_figure.hpp"
 #include "draw/render.hpp"
 #include "model/file_text.hpp"
@@ -17,23 +17,21 @@ namespace {
 
 std::unique_ptr<Stage> stage;
 
-/// Returns what it shows: in words, or for an example, where the scene is.
-val paint(draw::Canvas& canvas, const val& picture, const draw::Rect& area) {
+/// Returns what it shows in words, if the page has none for it.
+std::string paint(draw::Canvas& canvas, const val& picture, const draw::Rect& area) {
     const std::string kind = text_in(picture, "kind");
-    if (kind == "figure") {
+    if (kind == "figure")
         draw::paint_figure(canvas, job_figure(index_in(picture, "index")), area);
-        return val::object();
-    }
-    if (kind == "example") {
-        const draw::Rect scene = paint_example(canvas, text_in(picture, "name"), area);
-        return object({{"crop", std::array{scene.left, scene.top, scene.width(), scene.height()}}});
-    }
-    return object({{"words", stage->paint(canvas, picture, area)}});
+    else if (kind == "example")
+        paint_example(canvas, text_in(picture, "name"), area);
+    else
+        return stage->paint(canvas, picture, area);
+    return "";
 }
 
 val paint_surface(const val& given) {
     Surface surface(given["surface"]);
-    return paint(surface, given["picture"], surface.area());
+    return val(paint(surface, given["picture"], surface.area()));
 }
 
 val paint_svg(const val& given) {
@@ -77,9 +75,15 @@ val call(const std::string& name, const val& given) {
     }
 }
 
+std::string spell_command(std::string_view name) {
+    if (name == "methods")
+        return "the list of methods";
+    return has_job(name) ? fmt::format("the {} tab", name) : fmt::format("stepwell {}", name);
+}
+
 std::string spell(std::string_view name, std::string_view value) {
     if (name == "command")
-        return value == "methods" ? "the list of methods" : fmt::format("the {} tab", value);
+        return spell_command(value);
     if (name == "json" || name == "output")
         return name == "json" ? "the JSON download" : "the CSV download";
     return value.empty() ? std::string(name) : fmt::format("{} = {}", name, value);

@@ -194,14 +194,22 @@ val figure_to_js(const draw::Figure& figure) {
         {{"name", figure.name}, {"title", figure.title}, {"width", figure.width}, {"height", figure.height}});
 }
 
-} // namespace
-
-val do_job(const val& job, const val& progress) {
-    static const std::map<std::string, void (*)(Task&)> commands{
+const auto& commands() {
+    static const std::map<std::string_view, void (*)(Task&)> all{
         {"run", do_run},           {"compare", do_compare},
         {"converge", do_converge}, {"stability", do_stability},
         {"advise", do_advise},     {"sweep", do_sweep},
         {"identify", do_identify}, {"export", do_export}};
+    return all;
+}
+
+} // namespace
+
+bool has_job(std::string_view command) {
+    return commands().contains(command);
+}
+
+val do_job(const val& job, const val& progress) {
     std::vector<std::string> notes;
     double next_news = 0;
     const auto go_on = [&](std::string_view doing, double fraction) {
@@ -215,7 +223,7 @@ val do_job(const val& job, const val& progress) {
               .request = {load(job), choices_in(job)},
               .host = {.go_on = go_on, .warn = [&](std::string_view note) { notes.emplace_back(note); }}};
     figures.clear();
-    commands.at(text_in(job, "command"))(task);
+    commands().at(text_in(job, "command"))(task);
     task.more.set("blocks", array_of(task.page.blocks(), block_to_js));
     task.more.set("figures", array_of(figures, figure_to_js));
     task.more.set("notes", to_js(notes));

@@ -6,6 +6,8 @@
 
 namespace stepwell::web {
 
+bool has_job(std::string_view command);
+
 /// Does a `Job` and returns its `Report`, telling `progress` how it goes. A job is cancelled by ending its
 /// worker. If it asks for an `output`, that is left in the file /output.
 val do_job(const val& job, const val& progress);

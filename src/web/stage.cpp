@@ -1,7 +1,6 @@
 #include "web/stage.hpp"
 
 #include "draw/palette.hpp"
-#include "draw/plot_choice.hpp"
 #include "model/load/load.hpp"
 #include "model/method/own_method.hpp"
 #include "model/method/xpbd.hpp"
@@ -22,7 +21,8 @@ namespace {
 
 using viewer::Player;
 
-constexpr double milliseconds_of_work_a_frame = 7; // the rest is for drawing
+constexpr double milliseconds_of_work_a_frame = 22; // a heavy run gives up some frames before it slows down
+constexpr double milliseconds_for_a_thumbnail = 400;
 constexpr double seconds_to_read_the_end = 2.5;
 
 viewer::Patience patience_for(double milliseconds) {
@@ -34,11 +34,15 @@ val colors_of(draw::Color color) {
         {{"light", css_color(color, draw::Theme::light)}, {"dark", css_color(color, draw::Theme::dark)}});
 }
 
-val control_to_js(const viewer::Control& control) {
+val control_to_js(const viewer::Control& control, const model::Model& model) {
+    const bool is_parameter = control.kind == viewer::Control::Kind::parameter;
+    const bool is_bounded =
+        is_parameter && model.parameters[model.parameter_scalars[control.scalar].owner].slider;
     return object({{"name", control.name},
                    {"unit", control.unit},
                    {"text", report::number(control.value)},
-                   {"isParameter", control.kind == viewer::Control::Kind::parameter},
+                   {"isParameter", is_parameter},
+                   {"isBounded", is_bounded},
                    {"enabled", control.enabled},
                    {"fraction", control.range ? val(control.fraction_at(control.value)) : val::undefined()},
                    {"range", control.range ? to_js(std::array{control.range->low, control.range->high})
@@ -197,7 +201,8 @@ val Stage::lesson() const {
         {"about", model.about},
         {"warnings", model.warnings},
         {"choices", choices_to_js(job.choices)},
-        {"controls", array_of(controls(), control_to_js)},
+        {"controls",
+         array_of(controls(), [&](const viewer::Control& one) { return control_to_js(one, model); })},
         {"methods", array_of(model::methods_for(model),
                              [this](const MethodInfo* method) { return method_to_js(*method, player_); })},
         {"runs", array_of(session.world().runs(), run_to_js)},
@@ -225,12 +230,11 @@ val Stage::status() const {
                    {"notes", viewer::notes_of(session)}});
 }
 
-draw::Rect paint_example(draw::Canvas& canvas, std::string_view name, const draw::Rect& area) {
+void paint_example(draw::Canvas& canvas, std::string_view name, const draw::Rect& area) {
     viewer::Session session(viewer::Setup(model::load_example(name), {}));
     session.seek(session.span_in_ticks() * 7 / 10);
-    session.advance(0, patience_for(250));
-    const viewer::Look look{.overlay = true, .error_group = draw::leading_group(session.setup().model())};
-    return viewer::paint_panes(canvas, session, look, area).front();
+    session.advance(0, patience_for(milliseconds_for_a_thumbnail));
+    viewer::paint_thumbnail(canvas, session, area);
 }
 
 } // namespace stepwell::web

@@ -38,7 +38,7 @@ private:
     double seconds_at_end_ = 0;
 };
 
-/// A built-in example part of the way through. Returns the part of `area` that shows the scene.
-draw::Rect paint_example(draw::Canvas& canvas, std::string_view name, const draw::Rect& area);
+/// A built-in example part of the way through.
+void paint_example(draw::Canvas& canvas, std::string_view name, const draw::Rect& area);
 
 } // namespace stepwell::web

@@ -8,7 +8,7 @@ import { download, runWithProgress } from "./progress";
 import type { Choices, DataFile, Figure, Job, Lesson, Order, Report, Scenario } from "./protocol";
 import { elementOf } from "./report";
 
-const automatic = "chosen automatically";
+const automatic = "automatic";
 const settleMs = 250;
 
 export class Analysis {
@@ -94,7 +94,10 @@ export class Analysis {
 
   private fillFields() {
     const { lesson } = this.shown!;
-    offer(this.method, [automatic, ...lesson.runs.map(({ label }) => label)]);
+    const labels = lesson.runs.map(({ label }) => label).filter((label) => label !== automatic);
+    offer(this.method, [automatic, ...labels]);
+    // As in the command, a lone method is the one meant.
+    if (!this.typedIn.has(this.method)) this.method.selectedIndex = labels.length === 1 ? 1 : 0;
     this.form.fields.forEach(({ options, start }, i) => {
       const input = this.inputs[i];
       if (input instanceof HTMLSelectElement) {
@@ -135,14 +138,14 @@ export class Analysis {
     clearTimeout(this.timer);
     if (this.element.hidden || !this.shown) return;
     this.result.inert = false;
-    if (this.form.command === "identify" && this.printouts.length === 0)
-      return fill(this.result, [
-        make("p", { className: "invitation" }, "Drop CSV files anywhere on the page."),
-      ]);
+    this.result.ariaBusy = "false";
     this.engine?.stop();
+    this.engine = undefined;
     this.painters = [];
-    const engine = (this.engine = new Engine());
     const job = this.job();
+    const invitation = this.form.invitation?.(job);
+    if (invitation) return fill(this.result, [make("p", { className: "invitation" }, invitation)]);
+    const engine = (this.engine = new Engine());
     this.result.inert = true;
     this.result.ariaBusy = "true";
     const outcome = await runWithProgress(engine, job, this.progress).catch((error: Error) => error);
@@ -203,7 +206,7 @@ export class Analysis {
         () => undefined, // a newer report is on its way
       );
     };
-    const easel = new Easel(canvas, () => picture, { zoom: 1.25, resized: paint });
+    const easel = new Easel(canvas, () => picture, paint);
     this.painters.push(paint);
     const order: Order = { picture, width, height, scale: 1, dark: false };
     const save = (format: "png" | "svg") =>

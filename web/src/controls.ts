@@ -34,7 +34,9 @@ export function typedField(field: HTMLInputElement, accept: (text: string) => vo
     accept(field.value.trim());
   };
   return (text: string) => {
-    if (!typing) field.value = text;
+    if (typing) return;
+    field.value = text;
+    field.style.setProperty("--letters", `${text.length}`);
   };
 }
 

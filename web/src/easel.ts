@@ -5,6 +5,8 @@ import { isDark } from "./theme";
 export class Easel {
   /** Whether it shows something other than its present order. */
   stale = true;
+  /** Enlarges its text and lines: the style sheet's `--zoom`. */
+  zoom = 1;
   private width = 0;
   private height = 0;
   private readonly context: ImageBitmapRenderingContext;
@@ -12,16 +14,16 @@ export class Easel {
   constructor(
     readonly canvas: HTMLCanvasElement,
     private readonly picture: () => Picture,
-    /** `zoom` enlarges its text and lines. */
-    private readonly options: { zoom?: number; resized?: () => void } = {},
+    resized?: () => void,
   ) {
     canvas.ariaBusy = "true";
     this.context = canvas.getContext("bitmaprenderer")!;
     new ResizeObserver(([{ contentRect }]) => {
       this.width = Math.round(contentRect.width);
       this.height = Math.round(contentRect.height);
+      this.zoom = Number(getComputedStyle(canvas).getPropertyValue("--zoom")) || 1;
       this.stale = true;
-      options.resized?.();
+      resized?.();
     }).observe(canvas);
   }
 
@@ -30,7 +32,7 @@ export class Easel {
   }
 
   order(): Order {
-    const { zoom = 1 } = this.options;
+    const { zoom } = this;
     const [width, height, scale] = [
       this.width / zoom,
       this.height / zoom,

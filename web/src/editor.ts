@@ -11,10 +11,18 @@ import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
-import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightActiveLine, type KeyBinding, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { complete, type Schema } from "./completion";
 import { byId, say } from "./dom";
+
+const leave: KeyBinding = {
+  key: "Escape",
+  run({ contentDOM }) {
+    contentDOM.blur();
+    return true;
+  },
+};
 
 export class Editor {
   schema: Schema = {};
@@ -36,7 +44,7 @@ export class Editor {
       }),
       syntaxHighlighting(classHighlighter),
       autocompletion({ override: [(context) => complete(context, this.schema, this.methods)], icons: false }),
-      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, leave]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Scenario", tabindex: "0" }),
       EditorView.domEventHandlers({ drop: (event) => event.dataTransfer!.files.length > 0 }), // the page takes files
@@ -54,6 +62,11 @@ export class Editor {
     this.mark("", []);
   }
 
+  focus() {
+    this.view.focus();
+    this.view.dispatch({ scrollIntoView: true });
+  }
+
   /** The messages are the command's: "FILE:LINE:COLUMN: what", then the line itself. */
   mark(mistake: string, warnings: string[]) {
     const marks = mistake
@@ -65,9 +78,10 @@ export class Editor {
     const bar = byId<"button">("mistake");
     const at = mistake ? placed.at(0) : undefined;
     say(bar, at ? `Line ${this.view.state.doc.lineAt(at.from).number}: ${at.message}` : mistake);
+    if (mistake && this.view.hasFocus) this.focus(); // the bar may have covered the cursor
     bar.onclick = () => {
-      if (at) this.view.dispatch({ selection: { anchor: at.from }, scrollIntoView: true });
-      this.view.focus();
+      if (at) this.view.dispatch({ selection: { anchor: at.from } });
+      this.focus();
     };
   }
 

@@ -1,5 +1,5 @@
 // What each analysis asks the user, and which of the viewer's settings it takes over.
-import type { Choices, Command, Lesson } from "./protocol";
+import type { Choices, Command, Job, Lesson } from "./protocol";
 
 export interface Field {
   /** The command's option. */
@@ -20,6 +20,8 @@ export interface Form {
   about: string;
   fields: Field[];
   takes: string[];
+  /** What the user has yet to give, if anything. */
+  invitation?: (job: Job) => string | false;
   /** It runs one of the panes' runs, or else a method that is chosen automatically. */
   picksRun?: boolean;
   hasCsv?: boolean;
@@ -28,13 +30,15 @@ export interface Form {
 const problem = ["set", "seed", "start", "duration"];
 const everything = [...problem, "precision", "method", "step", "rtol", "atol", "fixed"];
 
+/** Over its `min` and `max`. One without those may make no sense at 0, so it stays near its value. */
 function firstParameterVaried({ controls }: Lesson) {
-  const parameter = controls.find((control) => control.isParameter && control.range);
+  const free = controls.filter((control) => control.isParameter && control.range);
+  const parameter = free.find((control) => control.isBounded) ?? free.at(0);
   if (!parameter?.range) return "";
-  const [low, high] = parameter.range.map((value) =>
-    `${Number(value.toPrecision(12))} ${parameter.unit}`.trim(),
-  );
-  return `${parameter.name}=${low}..${high}:41`;
+  const value = Number(parameter.text);
+  const ends = parameter.isBounded || !value ? parameter.range : [0.5 * value, 1.5 * value];
+  const [low, high] = ends.map((end) => `${Number(end.toPrecision(12))} ${parameter.unit}`.trim());
+  return `${parameter.name}=${low}..${high}:101`;
 }
 
 const members: Field = { name: "members", label: "Random samples", hint: "none" };
@@ -95,6 +99,9 @@ export const forms: Form[] = [
       { name: "which", label: "Draw", options: (_, results) => ["the first result", ...results] },
       { name: "after", label: "Each event after", hint: "off" },
     ],
+    invitation: ({ choices }) =>
+      !choices.some(([name]) => name === "vary" || name === "members") &&
+      "Under Vary, name one of the scenario's [parameters], and its values.",
     takes: [...problem, "precision"],
     picksRun: true,
     hasCsv: true,
@@ -111,6 +118,7 @@ export const forms: Form[] = [
       { name: "columns", label: "Columns", hint: "such as t,x,x'" },
       { name: "step", label: "Step", hint: "from the times" },
     ],
+    invitation: ({ printouts }) => !printouts?.length && "Drop CSV files here.",
     takes: ["set", "seed", "start"],
     hasCsv: true,
   },

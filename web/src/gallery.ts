@@ -6,7 +6,25 @@ import type { Example } from "./protocol";
 import { allKept, dateOf, discard, type Kept } from "./shelf";
 import { isDark } from "./theme";
 
-const firstLessons = ["spring", "energy", "projectile", "thin-wall", "orbit"];
+const topics = {
+  "Start here": "spring energy projectile thin-wall orbit",
+  "Forces and control": "falling damped damping-per-tick pendulum pid",
+  "Contacts and events": "bouncing-ball two-balls slope ball-pit rocket",
+  "Constraints and rotation": "rope net tumbling spinning-top diode",
+  "Many bodies, and fields": "cloth string heat gray-scott star-cluster",
+  Orbits: "solar-system figure-eight arenstorf pleiades outer-solar-system",
+  "Chaos and stiffness": "double-pendulum duffing lorenz brusselator van-der-pol-mu1000 hires robertson",
+};
+
+/** An example that no topic names comes under "More". */
+function byTopic(examples: Example[]) {
+  const groups = Object.entries(topics).map(([topic, names]) => ({
+    topic,
+    members: names.split(" ").flatMap((name) => examples.filter((example) => example.name === name)),
+  }));
+  const rest = examples.filter((example) => !groups.some(({ members }) => members.includes(example)));
+  return rest.length > 0 ? [...groups, { topic: "More", members: rest }] : groups;
+}
 
 export function workOf(name: string, text: string): Work {
   return { name, text, choices: [], files: [], overlay: false };
@@ -26,25 +44,20 @@ export class Gallery {
     if (this.paintedDark === isDark()) return;
     const dark = (this.paintedDark = isDark());
     await withEngine(async (engine) => {
-      const rank = ({ name }: Example) => (firstLessons.indexOf(name) + 1 || Infinity) - 1;
-      const examples = (await engine.ask("examples")).sort((a, b) => rank(a) - rank(b) || 0);
-      const texts = await Promise.all(examples.map(({ name }) => engine.ask("example", name)));
-      const cards = examples.map((example, i) => this.card(example, texts[i]));
-      fill(byId("first-lessons"), cards.slice(0, firstLessons.length));
-      fill(byId("more-examples"), cards.slice(firstLessons.length));
-      for (const [i, { name }] of examples.entries()) {
-        const picture = { kind: "example", name } as const;
-        const { bitmap } = await engine.ask("paint", {
-          picture,
-          width: 320,
-          height: 270,
-          scale: devicePixelRatio,
-          dark,
-        });
-        const canvas = Object.assign(cards[i].querySelector("canvas")!, {
-          width: bitmap.width,
-          height: bitmap.height,
-        });
+      const sections = await Promise.all(
+        byTopic(await engine.ask("examples")).map(async ({ topic, members }) => {
+          const texts = await Promise.all(members.map(({ name }) => engine.ask("example", name)));
+          const cards = members.map((example, i) => this.card(example, texts[i]));
+          return [make("h3", {}, topic), make("div", { className: "cards" }, ...cards)];
+        }),
+      );
+      fill(byId("examples"), sections.flat());
+      for (const card of byId("examples").querySelectorAll("button")) {
+        const picture = { kind: "example", name: card.name } as const;
+        const order = { picture, width: 272, height: 160, scale: devicePixelRatio, dark };
+        const { bitmap } = await engine.ask("paint", order);
+        const { width, height } = bitmap;
+        const canvas = Object.assign(card.querySelector("canvas")!, { width, height });
         canvas.getContext("bitmaprenderer")!.transferFromImageBitmap(bitmap);
       }
     });

@@ -18,6 +18,9 @@ import { Stage } from "./stage";
 import { startTheme } from "./theme";
 import { Watch } from "./watch";
 
+/** Notepad and mail programs add ".txt". */
+const scenarioEnding = /\.toml(\.txt)?$/i;
+
 let work = workOf("", "");
 /** Its place on the shelf, once the user has edited it. */
 let workId: string | undefined;
@@ -159,7 +162,7 @@ async function read(file: File, limit: number): Promise<DataFile> {
 async function openFile(file: File) {
   const { bytes } = await read(file, largestScenario);
   const text = await withEngine((engine) => engine.ask("decode", bytes));
-  open(workOf(fileName(file.name.replace(/\.[^.]*$/, "")), text));
+  open(workOf(fileName(file.name.replace(scenarioEnding, "")), text));
 }
 
 async function addData(chosen: File[]) {
@@ -182,9 +185,10 @@ async function identify(files: File[]) {
 
 /** A scenario is opened. Any other file is data if it falls on the editor or a table names it; else a printout. */
 async function takeFiles(files: File[], onEditor: boolean) {
-  const scenario = files.find(({ name }) => /\.toml$/i.test(name));
-  if (scenario) await openFile(scenario);
-  const others = files.filter(({ name }) => !/\.toml$/i.test(name));
+  const scenarios = files.filter(({ name }) => scenarioEnding.test(name));
+  if (scenarios.length > 1) throw new Error(`Those are ${scenarios.length} scenarios. Open one at a time.`);
+  if (scenarios.length > 0) await openFile(scenarios[0]);
+  const others = files.filter((file) => !scenarios.includes(file));
   const data = others.filter(({ name }) => onEditor || pathInScenario(work.text, name));
   if (data.length > 0) await addData(data);
   if (data.length < others.length) await identify(others.filter((file) => !data.includes(file)));
@@ -206,7 +210,7 @@ async function downloadPicture(format: "png" | "svg") {
 
 const buttons: Record<string, () => unknown> = {
   "show-gallery": () => gallery.show(),
-  "open-file": () => chooseFiles((files) => void takeFiles(files, true).catch(complain), { multiple: true }),
+  "open-file": () => chooseFiles((files) => void takeFiles(files, false).catch(complain), { multiple: true }),
   "add-data": () => chooseFiles((files) => void addData(files).catch(complain), { multiple: true }),
   "show-downloads": () => byId<"dialog">("downloads").showModal(),
   share: () => share(work),
@@ -232,10 +236,17 @@ for (const [id, action] of Object.entries(buttons)) {
   };
 }
 
+function focusEditor(event: KeyboardEvent) {
+  event.preventDefault(); // or the key is typed there
+  if (byId("present").ariaPressed === "true") byId("present").click();
+  editor.focus();
+}
+
 addEventListener("keydown", (event) => {
   if (isTaken(event)) return;
   if (event.key === "?") byId("show-help").click();
   else if (event.key === "c") byId("present").click();
+  else if (event.key === "e") focusEditor(event);
   else if (stage.watched && watch.press(event)) event.preventDefault();
 });
 addEventListener(

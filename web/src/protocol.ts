@@ -39,6 +39,8 @@ export interface Control {
   unit: string;
   text: string;
   isParameter: boolean;
+  /** The file gives its `range`. */
+  isBounded: boolean;
   enabled: boolean;
   fraction?: number;
   range?: [number, number];
@@ -106,7 +108,7 @@ export interface Order {
 export interface Painting {
   bitmap: ImageBitmap;
   /** For a screen reader. */
-  words?: string;
+  words: string;
 }
 
 export interface Frame {

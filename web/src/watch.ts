@@ -7,14 +7,18 @@ import type { Action, Lesson, Order, Point, Status } from "./protocol";
 type Act = (action: Action) => void;
 
 /** One finger or button drags; two fingers pinch. */
-function followPointers(canvas: HTMLCanvasElement, act: Act) {
+function followPointers(easel: Easel, act: Act) {
+  const { canvas } = easel;
+  const placeOf = (event: MouseEvent) => ({ x: event.offsetX / easel.zoom, y: event.offsetY / easel.zoom });
   const down = new Map<number, Point>();
-  canvas.onpointerdown = ({ pointerId, offsetX, offsetY }) => {
-    canvas.setPointerCapture(pointerId);
-    down.set(pointerId, { x: offsetX, y: offsetY });
+  canvas.onpointerdown = (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    down.set(event.pointerId, placeOf(event));
   };
   canvas.onpointerup = canvas.onpointercancel = ({ pointerId }) => down.delete(pointerId);
-  canvas.onpointermove = ({ pointerId, offsetX: x, offsetY: y, shiftKey, buttons }) => {
+  canvas.onpointermove = (event) => {
+    const { pointerId, shiftKey, buttons } = event;
+    const { x, y } = placeOf(event);
     const from = down.get(pointerId);
     if (!from) return;
     down.set(pointerId, { x, y });
@@ -32,7 +36,7 @@ function followPointers(canvas: HTMLCanvasElement, act: Act) {
   canvas.onwheel = (event) => {
     event.preventDefault();
     const notches = Math.max(-1, Math.min(1, event.deltaY / (event.ctrlKey ? 25 : 100)));
-    act({ do: "zoom", value: { x: event.offsetX, y: event.offsetY, factor: 1.25 ** -notches } });
+    act({ do: "zoom", value: { ...placeOf(event), factor: 1.25 ** -notches } });
   };
 }
 
@@ -70,7 +74,7 @@ export class Watch {
       byId("plots"),
       this.plots.map(({ element }) => element),
     );
-    followPointers(this.panes.canvas, act);
+    followPointers(this.panes, act);
     stepByKeys(this.timeline, () =>
       act({ do: "scrub", value: this.timeline.valueAsNumber / Number(this.timeline.max) }),
     );

@@ -88,6 +88,20 @@ test("a sweep has the command's rows and statistics", async ({ user, page }) => 
   expect(results(await downloadedJson(user))).toEqual(results(command([...words, "--json"])));
 });
 
+test("run and sweep start from a file's only method, and near a parameter's value", async ({ user }) => {
+  await user.visit(
+    fragment(`parameters.tau = 2
+state.y = { start = 1, rate = "-y / tau" }
+run = { method = "euler", step = 1, duration = 2 }`),
+  );
+  await user.seesMotion();
+  await user.tab("Run");
+  await expect(user.report.getByRole("row").nth(1)).toContainText("0.25"); // (1 - 1/2)^2
+  await user.tab("Sweep");
+  await expect(user.field("Vary")).toHaveValue("tau=1..3:101");
+  await expect(user.report).toContainText("101 ran to the end");
+});
+
 test("dropped printouts are identified, however they were saved", async ({ user }) => {
   const rows = (method: string) => command(["run", "spring", "--method", method, "-o", "-"]);
   await user.openExample("spring");

@@ -117,10 +117,33 @@ test("a scene in space turns by dragging and by keys", async ({ user, page }) =>
   await expect.poll(async () => (await picture()) === fitted).toBe(false);
 });
 
-test("on a phone nothing is wider than the screen", async ({ user, page }) => {
-  await page.setViewportSize({ width: 360, height: 740 });
+test("E leads to the editor, and Escape back to the keys", async ({ user, page }) => {
   await user.visit();
   await user.seesMotion();
+  for (const key of ["c", "e"]) await page.keyboard.press(key);
+  await expect(user.editor).toBeFocused();
+  for (const key of ["Escape", "o"]) await page.keyboard.press(key);
+  await expect(page.getByLabel("One pane")).toBeChecked();
+  await expect(page.locator("#saved")).toBeHidden(); // no key was typed
+});
+
+test("Open takes a scenario that Notepad saved, and a program's rows", async ({ user, page }) => {
+  const open = async (name: string, text: string) => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), user.button("Open").click()]);
+    await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  };
+  await user.visit();
+  await user.seesMotion();
+  await open("mine.toml.txt", "state.y = { start = 1, rate = 'y' }\r\nrun = { step = 0.5, duration = 2 }");
+  await expect(page.locator("#file-name")).toHaveText("mine.toml");
+  await open("ada.csv", "t,y\n0,1\n0.5,1.5\n1,2.25\n1.5,3.375\n2,5.0625\n");
+  await expect(user.report.getByRole("row").nth(1)).toContainText(/ada.csv.*euler/);
+});
+
+test("on a phone nothing is wider than the screen, or than its field", async ({ user, page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await user.openExample("orbit");
+  expect(await user.field("mu").evaluate((field) => field.scrollWidth - field.clientWidth)).toBe(0);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await user.tab("Compare");
   await expect(user.report.locator("table")).toBeVisible();

@@ -19,17 +19,9 @@ function answer(message: Answer, transfer: Transferable[] = []) {
   self.postMessage(message, { transfer });
 }
 
-function draw(order: Order): { canvas: OffscreenCanvas; words?: string } {
+function draw(order: Order): { canvas: OffscreenCanvas; words: string } {
   const surface = new Surface(order);
-  const { words, crop } = call<{ words?: string; crop?: number[] }>("paint", {
-    surface,
-    picture: order.picture,
-  });
-  if (!crop) return { canvas: surface.canvas, words };
-  const [x, y, width, height] = crop.map((length) => Math.max(1, Math.floor(length * order.scale)));
-  const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d")!.drawImage(surface.canvas, -x, -y);
-  return { canvas };
+  return { canvas: surface.canvas, words: call("paint", { surface, picture: order.picture }) };
 }
 
 function paint(order: Order): Painting {
