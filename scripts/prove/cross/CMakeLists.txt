@@ -34,4 +34,5 @@ foreach(suite IN ITEMS library ensemble contact)
     add_test(NAME ${suite} COMMAND test_${suite} --gtest_brief=1)
 endforeach()
 set_target_properties(test_ensemble test_contact PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+target_compile_options(test_contact PRIVATE -O1) # or its crowds crawl under an emulator
 target_precompile_headers(test_library PRIVATE <gmock/gmock.h> <Eigen/Core> <Eigen/LU>)
