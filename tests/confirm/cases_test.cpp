@@ -63,10 +63,11 @@ TEST(Confirmed, BallsThatHaveComeToRestAreKnownToBeStill) {
 
 TEST(Confirmed, AFaintVibrationThatBothRunsLoseStaysInTheError) {
     const Json json =
-        run_stepwell("run", R"toml(state.x = { start = 1, acceleration = "-1e10 * (x - cos(t))" })toml",
+        run_stepwell("run",
+                     R"toml(state.x = { start = 1, acceleration = "-1e10 * (x - cos(t)) - x' / 1000" })toml",
                      "--duration 10 --rtol 1e-8 --json")
             .json();
-    EXPECT_NEAR(json["final"]["x'"].number(), (1e-5 * std::sin(1e6)) - std::sin(10.0),
+    EXPECT_NEAR(json["final"]["x'"].number(), (1e-5 * std::exp(-0.005) * std::sin(1e6)) - std::sin(10.0),
                 json["error"]["x'"].number());
 }
 

@@ -159,6 +159,10 @@ void read_orientation(Loader& loader, const Fields& fields, State& state);
 void load_assignments(Loader& loader);
 /// Units, exact solutions and columns, once every dimension is known.
 void finish_states(Loader& loader);
+/// The nodes of a state's or a velocity's elements, from the arrays of its name.
+std::vector<NodeId> own_element(Graph& graph, const State& state, const Value& arrays);
+void add_state_columns(Loader& loader, std::size_t index);
+void add_output_columns(Loader& loader);
 void read_guard(Loader& loader, const Fields& fields, Reaction& reaction);
 void load_events(Loader& loader);
 void load_contacts(Loader& loader);
