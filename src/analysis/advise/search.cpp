@@ -167,7 +167,13 @@ std::vector<Rung> Search::wanted(double allowance) const {
     const double aim = std::max(static_cast<double>(rungs.front()), extrapolated().value_or(0));
     const bool affordable =
         aim <= static_cast<double>(assured_) || cost(aim) < allowance || (candidate() && outgrew_ == 0);
-    return affordable ? rungs : std::vector<Rung>{};
+    if (affordable)
+        return rungs;
+    // Above an unstable step the search leaps, perhaps over all that it can afford.
+    const auto dearest = static_cast<Rung>(std::min(allowance / cost(1), aim));
+    const bool leaps_over = !ladder.by_tolerance() && !tried_.empty() && !candidate() && !extrapolated() &&
+                            dearest > ladder.finer(tried_.rbegin()->first, 1.2);
+    return leaps_over ? std::vector{dearest} : std::vector<Rung>{};
 }
 
 void Search::record(Rung rung, Verdict verdict, double allowance) {
