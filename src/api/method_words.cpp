@@ -2,6 +2,7 @@
 
 #include "model/load/methods.hpp"
 #include "model/load/values.hpp"
+#include "model/method/xpbd.hpp"
 #include "model/text.hpp"
 
 #include <algorithm>
@@ -80,6 +81,9 @@ std::vector<const MethodInfo*> methods_named(const std::string& word, const mode
 const MethodInfo& built_in_method(const std::string& name) {
     if (const MethodInfo* method = find_method(name))
         return *method;
+    if (model::find_xpbd(name) != nullptr)
+        throw InputError(
+            "xpbd acts on constraints, and has no update lines: without them it is semi-implicit-euler");
     throw InputError(worded("there is no built-in method {}{}\nSee: <command methods>",
                             model::in_quotes(name), model::method_hint(name, {})));
 }

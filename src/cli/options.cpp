@@ -12,8 +12,8 @@ namespace {
 
 std::vector<Option> setting_options() {
     return {
-        {"method", "NAME", "one of `stepwell methods`, or a FILE.toml of your own; several as A,B"},
-        {"step", "TIME", "the fixed step, such as 0.01, 16ms or \"60 Hz\"; several as H1,H2"},
+        {"method", "NAME", "one of `stepwell methods`, automatic, or your own FILE.toml; to compare, A,B"},
+        {"step", "TIME", "the fixed step, such as 0.01, 16ms or \"60 Hz\"; to compare, H1,H2"},
         {"duration", "TIME", "how long to run; negative runs backward"},
         {"start", "TIME", "the time at the start (default 0)"},
         {"set", "NAME=VALUE", "change a parameter, such as angle=45deg", true},
