@@ -2,11 +2,13 @@
 #include "examples/standard_problems.hpp"
 #include "support/command.hpp"
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 namespace stepwell::test {
 namespace {
@@ -144,6 +146,40 @@ TEST(Commands, SweepTheElementsOfAnEventAsOne) {
                              .csv();
     EXPECT_THAT(rows.column("spike.count"), testing::ElementsAre(1, 3));
     EXPECT_NEAR(rows.last("spike.t"), 0.1, 1e-12);
+}
+
+TEST(Commands, IdentifyAProgramWithManyCells) {
+    const Sandbox sandbox;
+    sandbox.write(
+        "u.toml",
+        R"toml(state.u = { for = "i in 1..150", start = "sin(i)", outside = 0, acceleration = "u[i-1] - 2*u[i] + u[i+1]" })toml");
+    const auto verdict = [&](auto zero, bool moves_first) {
+        std::vector u(152, zero);
+        std::vector v = u;
+        std::string text = "t";
+        for (std::size_t i = 1; i <= 150; ++i) {
+            u[i] = static_cast<decltype(zero)>(std::sin(i));
+            text += ",u" + std::to_string(i);
+        }
+        for (int n = 0; n < 30; ++n) {
+            text += fmt::format("\n{},{}", n / 8.0, fmt::join(std::span(u).subspan(1, 150), ","));
+            const std::vector old = v;
+            for (std::size_t i = 1; i <= 150; ++i)
+                v[i] += (u[i - 1] - (2 * u[i]) + u[i + 1]) / 8;
+            for (std::size_t i = 1; i <= 150; ++i)
+                u[i] += (moves_first ? old : v)[i] / 8;
+        }
+        sandbox.write("rows.csv", text);
+        return sandbox.run("identify u.toml rows.csv --expect semi-implicit-euler");
+    };
+    EXPECT_EQ(verdict(0.0, false).status, 0);
+    EXPECT_EQ(verdict(0.0F, false).status, 0);
+    EXPECT_THAT(verdict(0.0, true).out, HasSubstr("but this is euler"));
+}
+
+TEST(Commands, AdviseFindsAStepBetweenItsLeaps) {
+    // Heun's method is stable up to about dx^2 / (2 diffusivity) = 0.446 s.
+    EXPECT_THAT(run_stepwell("advise heat --within T=0.01K").out, testing::ContainsRegex("\nheun +0\\.44"));
 }
 
 TEST(Commands, IdentifyElementsOnlyByTheScenariosNumbers) {

@@ -174,6 +174,10 @@ public:
         }
         guess.start_time +=
             guess.direction * guess.grid.step * static_cast<double>(std::exchange(guess.grid.lead, 0));
+        if (constexpr std::size_t most = 6; changes.size() > most) {
+            changes[most - 1] = fmt::format("and {} more", changes.size() - most + 1);
+            changes.resize(most);
+        }
         if (!changes.empty() && fits(guess)) {
             found(guess, most_digits,
                   fmt::format("another start, as in its first row: {}", fmt::join(changes, ", ")));

@@ -2,6 +2,8 @@
 // and the measurement noise its printing. Where rounding stays small this is a free run, so a tiny difference
 // between methods adds up until it shows. Where chaos magnifies rounding, the rows pull the run back. What
 // the file leaves out, such as velocities, follows from what it has.
+//
+// That costs n^3 a row. A large model is only run freely, with one twin that shows how its errors grow.
 #include "analysis/identify/fit.hpp"
 
 #include "analysis/rows.hpp"
@@ -16,18 +18,25 @@ namespace {
 
 using Values = std::vector<double>;
 
+constexpr std::size_t most_filtered = 100;
+
 class Filter {
 public:
     Filter(const Guess& guess, const Evidence& evidence, engine::Precision precision)
         : guess_(guess), printout_(evidence.printout),
           most_steps_(evidence.timeline.steps(guess.grid, evidence.timeline.intervals.size() - 1)),
           rounding_(precision == engine::Precision::float32 ? 0x1p-24 : 0x1p-51), run_(guess, most_steps_),
-          estimate_(run_.memory()), covariance_(estimate_.size()) {
+          estimate_(run_.memory()), free_(guess.problem.model->integrated.size() > most_filtered),
+          covariance_(free_ ? 0 : estimate_.size()), error_(estimate_.size()) {
         for (std::size_t i = 0; i < estimate_.size(); ++i) {
             const double doubt = (i < guess.start_doubts.size() ? guess.start_doubts[i] : 0) +
                                  (rounding_ * std::abs(estimate_[i]));
-            covariance_(i, i) = doubt * doubt;
+            if (free_)
+                error_[i] = doubt;
+            else
+                covariance_(i, i) = doubt * doubt;
         }
+        sigmas_ = largest_by_state(error_);
     }
 
     /// Moves on to a row that is `steps` after the start. False if the run fails.
@@ -40,10 +49,11 @@ public:
         if (estimate_.empty())
             return false;
         Values noise(estimate_.size());
-        if (!find_slopes(from, count) || !add_time_noise(from, count, row, noise))
+        if (!(free_ ? carry_error(from, count) : find_slopes(from, count)) ||
+            !add_time_noise(from, count, row, noise))
             return false;
         add_rounding_noise(from, count, noise);
-        spread(noise);
+        free_ ? add_to_error(noise) : spread(noise);
         return true;
     }
 
@@ -51,7 +61,7 @@ public:
     bool observe(const PrintedScalar& column, std::size_t row) {
         const auto [value, half] = column.rows[row];
         const std::size_t i = column.scalar;
-        const double variance = std::max(covariance_(i, i), 0.0);
+        const double variance = free_ ? sigmas_[i] * sigmas_[i] : std::max(covariance_(i, i), 0.0);
         const double sigma = std::sqrt(variance);
         // Printing errors aren't independent, so once the rows pull, they can pull the run off by their own
         // size.
@@ -61,6 +71,8 @@ public:
             return std::isnan(value);
         rounding_shows_ = rounding_shows_ || sigma > 2 * half;
         misfit_ += miss == 0 ? 0 : std::pow(miss / (column.peak + half), 2);
+        if (free_)
+            return true;
         const double total = variance + (half * half);
         const Values shared(&covariance_(i, 0), &covariance_(i, 0) + estimate_.size());
         for (std::size_t j = 0; j < shared.size() && total > 0; ++j) {
@@ -78,6 +90,46 @@ private:
     static Values after(GuessedRun& run, const Values& from, std::uint64_t count) {
         run.set_memory(from);
         return run.advance(count) ? run.memory() : Values();
+    }
+
+    /// For each scalar, the largest magnitude among those of its state or velocity.
+    [[nodiscard]] Values largest_by_state(Values values) const {
+        for (const model::ScalarStrip& strip : guess_.problem.model->integrated.strips())
+            if (strip.first + strip.size() <= values.size())
+                std::fill_n(&values[strip.first], strip.size(),
+                            length(values, {strip.first, strip.size(), 1}));
+        return values;
+    }
+
+    /// Stirs every mode of `error_` with the roundings to come, and moves it on, magnified until the twin's
+    /// own rounding is nothing beside it.
+    bool carry_error(const Values& from, std::uint64_t count) {
+        if (twins_.empty())
+            twins_.emplace_back(guess_, most_steps_);
+        const Values sizes = largest_by_state(from);
+        error_.resize(from.size());
+        double share = 0;
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            seed_ = (seed_ * 1664525U) + 1013904223U;
+            error_[i] += (seed_ >> 31U != 0 ? 1 : -1) * rounding_over(count) * from[i];
+            raise_to(share, sizes[i] == 0 ? 0 : std::abs(error_[i] / sizes[i]));
+        }
+        const double gain = share > 0 ? std::max(1.0, 1e-8 / share) : 1;
+        Values nudged = from;
+        for (std::size_t i = 0; i < from.size(); ++i)
+            nudged[i] += gain * error_[i];
+        error_ = after(twins_[0], nudged, count);
+        for (std::size_t i = 0; i < std::min(error_.size(), estimate_.size()); ++i)
+            error_[i] = (error_[i] - estimate_[i]) / gain;
+        return error_.size() == estimate_.size();
+    }
+
+    /// All one way, as a wrong step or time would.
+    void add_to_error(const Values& noise) {
+        drift_.resize(noise.size());
+        std::ranges::transform(drift_, largest_by_state(noise), drift_.begin(), std::plus{});
+        sigmas_ = largest_by_state(error_);
+        std::ranges::transform(sigmas_, drift_, sigmas_.begin(), std::plus{});
     }
 
     /// By a twin of the run for each value, which has its own events.
@@ -127,13 +179,17 @@ private:
         return !late.empty();
     }
 
-    void add_rounding_noise(const Values& from, std::uint64_t count, Values& noise) const {
-        // Roundings mostly add up as a random walk, but those of a constant increment all lean one way.
+    /// Roundings mostly add up as a random walk, but those of a constant increment all lean one way.
+    [[nodiscard]] double rounding_over(std::uint64_t count) const {
         const auto steps = static_cast<double>(count);
-        const double share = rounding_ * ((2 * std::sqrt(steps)) + (steps / 4));
+        return rounding_ * ((2 * std::sqrt(steps)) + (steps / 4));
+    }
+
+    void add_rounding_noise(const Values& from, std::uint64_t count, Values& noise) const {
+        const double share = rounding_over(count);
         for (std::size_t i = 0; i < noise.size(); ++i) {
             double terms = std::abs(estimate_[i]);
-            for (std::size_t j = 0; j < from.size(); ++j)
+            for (std::size_t j = 0; j < from.size() && !free_; ++j)
                 terms += std::abs(slopes_[i][j] * from[j]);
             noise[i] += share * terms / 2;
             noise[i] += i < from.size() ? 2 * guess_.grid.doubt * std::abs(estimate_[i] - from[i]) : 0;
@@ -172,7 +228,12 @@ private:
     std::optional<GuessedRun> late_twin_;
     std::uint64_t steps_ = 0;
     Values estimate_;
+    bool free_;
     SquareMatrix covariance_;
+    Values error_; ///< of a free run: one that its roundings might have made
+    Values drift_;
+    Values sigmas_;
+    std::uint32_t seed_ = 0;
     std::vector<Values> slopes_; ///< of each value after the steps, by each before them
     Values time_slopes_;
     bool rounding_shows_ = false;

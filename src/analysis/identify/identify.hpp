@@ -6,7 +6,7 @@
 
 namespace stepwell::analysis {
 
-inline constexpr std::size_t most_scalars_to_identify = 1000;
+inline constexpr std::size_t most_scalars_to_identify = 10'000;
 
 /// What is the same for every file.
 struct Exercise {

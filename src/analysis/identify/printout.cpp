@@ -254,6 +254,15 @@ Printout read_printout(const model::Model& model, const Sheet& sheet, const Read
         }
     }
     std::ranges::sort(printout.scalars, {}, &PrintedScalar::scalar);
+    // An element that a wave hasn't reached has no size of its own.
+    std::vector<double> peaks(model.groups.size());
+    const auto group_of = [&](const PrintedScalar& each) {
+        return model.columns[model.integrated[each.scalar].column].group;
+    };
+    for (const PrintedScalar& each : printout.scalars)
+        raise_to(peaks[group_of(each)], each.peak);
+    for (PrintedScalar& each : printout.scalars)
+        each.peak = model.groups[group_of(each)].domain.axes.empty() ? each.peak : peaks[group_of(each)];
     return printout;
 }
 
