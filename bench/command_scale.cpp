@@ -68,6 +68,15 @@ std::string events_scenario(int events) {
     return text;
 }
 
+/// Cells that charge at their own rates, each with an event for when it is full.
+std::string cells_scenario(int cells, std::string_view assignment) {
+    return fmt::format(
+        "run.duration = 1\n[state.v]\nfor = 'i in 1..{0}'\nstart = 0\nrate = '2 + 2*i/{0} - v[i]'\n"
+        "[state.full_at]\nfor = 'i in 1..{0}'\nstart = 0\nheld = true\n"
+        "[[event]]\nfor = 'i in 1..{0}'\nrises = 'v[i] - 1'\nset = '{1}'\nlog = false\n",
+        cells, assignment);
+}
+
 /// Proportion is a factor of 10; twice that allows for the larger model leaving the processor's caches.
 void report_growth(std::string_view work, std::string (*text)(int), int size, int most_times = 20) {
     const auto measure = [&](int count) {
@@ -83,7 +92,7 @@ void report_growth(std::string_view work, std::string (*text)(int), int size, in
     report_figure(work,
                   fmt::format("{} and {}; {:.0f} and {:.0f} MB", duration_text(small.seconds),
                               duration_text(large.seconds), small.peak_megabytes, large.peak_megabytes),
-                  fmt::format("ten times the work: under {} times either", most_times),
+                  fmt::format("ten times the size: under {} times either", most_times),
                   large.seconds < most_times * small.seconds &&
                       large.peak_megabytes < most_times * small.peak_megabytes);
 }
@@ -113,9 +122,19 @@ void start_up_and_memory() {
     report_refusals();
 }
 
+void many_events() {
+    report_growth("1,000 and 10,000 timed events with `set`", events_scenario, 1000, 15);
+    report_growth(
+        "1,000 and 10,000 crossings that each note their time",
+        [](int cells) { return cells_scenario(cells, "full_at[i] = t"); }, 1000, 15);
+    // Each begins a step of all the cells, so this is a hundred times the work.
+    report_growth(
+        "300 and 3,000 crossings that each reset one of as many cells",
+        [](int cells) { return cells_scenario(cells, "v[i] = -9"); }, 300, 150);
+}
+
 const Row row_13{"13", start_up_and_memory};
-const Row row_22{
-    "22", [] { report_growth("1,000 and 10,000 timed events with `set`", events_scenario, 1000, 15); }};
+const Row row_22{"22", many_events};
 
 } // namespace
 } // namespace stepwell::bench

@@ -65,7 +65,9 @@ function(stepwell_add_module name)
 endfunction()
 
 function(stepwell_add_command)
-    add_executable(stepwell_command ${ARGN})
+    # The linker keeps the first copy of an inline function, so the best optimised modules come first.
+    add_executable(stepwell_command
+        $<TARGET_OBJECTS:stepwell_engine> $<TARGET_OBJECTS:stepwell_model> $<TARGET_OBJECTS:stepwell_analysis> ${ARGN})
     target_link_libraries(stepwell_command PRIVATE stepwell_cli)
     set_target_properties(stepwell_command PROPERTIES
         OUTPUT_NAME stepwell

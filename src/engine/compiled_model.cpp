@@ -25,6 +25,28 @@ std::vector<Batch> with_fixed_parameters(const model::Model& model, model::Graph
     return model::with_nodes(batches, model::rewrite(roots, graph, model::reachable(graph, roots), change));
 }
 
+/// The algebraic states' solver takes none.
+Border border_of(const model::Model& model) {
+    return model.has_algebraic ? Border::none : Border::where_it_pays;
+}
+
+/// Which held scalars a rate, a trigger or an event's time reads.
+std::vector<bool> felt_held(const model::Model& model) {
+    std::vector<NodeId> roots = model::nodes_of(model.rates());
+    for (const model::Event& event : model.events)
+        std::ranges::transform(event.values, std::back_inserter(roots), &model::Expression::node);
+    std::vector<bool> felt(model.held.size());
+    for (const NodeId id : model::reachable(model.graph, roots)) {
+        const model::Node& node = model.graph[id];
+        const bool of_array = node.op == model::Op::element;
+        if (const model::Node& input = of_array ? model.graph[node.args[0]] : node;
+            input.op == model::Op::held)
+            std::fill_n(felt.begin() + input.index,
+                        of_array ? std::min<std::size_t>(node.index, felt.size() - input.index) : 1, true);
+    }
+    return felt;
+}
+
 } // namespace
 
 CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
@@ -64,6 +86,8 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     }
     triggers = add_program(trigger_nodes);
     watched_triggers = watched_nodes == trigger_nodes ? triggers : add_program(watched_nodes);
+    if (watched_events.size() > few_events)
+        add_lone_triggers(trigger_nodes);
     add_narrows(sampled, {}, trigger_nodes);
     std::vector<NodeId> motion = model::nodes_of(located.rate_nodes);
     motion.insert(motion.end(), model->constraint_rows.begin(), model->constraint_rows.end());
@@ -79,9 +103,29 @@ CompiledModel::CompiledModel(std::shared_ptr<const model::Model> source)
     if (!path_nodes.nodes.empty())
         paths = program_of(graph, {&path_nodes, 1});
     if (graph.has_loops())
-        jacobian_terms = count_jacobian_terms(graph, sampled.rate_nodes);
+        jacobian_terms = count_jacobian_terms(graph, sampled.rate_nodes, border_of(*model));
     if (!model->peaks.empty())
         add_peaks();
+}
+
+void CompiledModel::add_lone_triggers(std::span<const NodeId> nodes) {
+    const bool plain = model->contacts.empty() && model->peaks.empty() && !model->is_constrained();
+    const std::vector<bool> felt = felt_held(*model);
+    const auto is_unfelt = [&](const model::Assignment& line) {
+        const auto first = felt.begin() + static_cast<std::ptrdiff_t>(line.held ? line.first : 0);
+        return line.held && std::none_of(first, first + std::ssize(line.value.nodes), std::identity());
+    };
+    for (const std::size_t i : watched_events) {
+        const model::Event& event = model->events[i];
+        if (event.trigger > model::Event::Trigger::becomes)
+            continue;
+        ReactionPrograms& made = reactions[i];
+        made.trigger = add_program(std::vector{nodes[i]});
+        made.onlooker = plain && event.trigger != model::Event::Trigger::becomes && !event.stop &&
+                        std::ranges::all_of(event.set, is_unfelt);
+        made.each_program([&](ProgramId id) { made.onlooker = made.onlooker && !programs[id]->loops; });
+        has_onlookers = has_onlookers || made.onlooker;
+    }
 }
 
 void CompiledModel::add_peaks() {
@@ -177,24 +221,28 @@ const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
     Lazy<JacobianProgram>& lazy = jacobians_[dynamics.locked ? 1 : 0];
     std::call_once(lazy.once, [&] {
         model::Graph extended = graph;
+        std::vector<NodeId> slopes;
         if (graph.has_loops()) {
-            LoopJacobian made =
-                differentiate_loops(extended, with_fixed_parameters(*model, extended, dynamics.rate_nodes));
-            lazy.value = {program_of(extended, made.slopes), std::move(made.entries),
-                          std::move(made.assembly)};
-            return;
+            LoopJacobian made = differentiate_loops(
+                extended, with_fixed_parameters(*model, extended, dynamics.rate_nodes), border_of(*model));
+            slopes = model::nodes_of(made.slopes);
+            lazy.value = {std::move(made.shape), program_of(extended, made.slopes), std::move(made.assembly)};
+        } else {
+            std::vector<NodeId> inputs;
+            inputs.reserve(model->integrated.size() + 1);
+            for (std::size_t i = 0; i < model->integrated.size(); ++i)
+                inputs.push_back(extended.input(model::Op::state, i));
+            inputs.push_back(extended.input(model::Op::time));
+            for (const auto& [i, j, node] :
+                 model::differentiate(extended, model::nodes_of(dynamics.rate_nodes), inputs)) {
+                lazy.value.entries.push_back({static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j)});
+                slopes.push_back(node);
+            }
+            lazy.value.time = model->integrated.size();
+            lazy.value.program = compile_program(extended, slopes);
         }
-        std::vector<NodeId> inputs;
-        inputs.reserve(model->integrated.size() + 1);
-        for (std::size_t i = 0; i < model->integrated.size(); ++i)
-            inputs.push_back(extended.input(model::Op::state, i));
-        inputs.push_back(extended.input(model::Op::time));
-        lazy.value.entries = model::differentiate(extended, model::nodes_of(dynamics.rate_nodes), inputs);
-        std::vector<NodeId> nodes;
-        nodes.reserve(lazy.value.entries.size());
-        for (const model::Partial& entry : lazy.value.entries)
-            nodes.push_back(entry.node);
-        lazy.value.program = compile_program(extended, nodes);
+        lazy.value.constant =
+            std::ranges::none_of(slopes, [&](NodeId id) { return extended.traits(id).changes; });
     });
     return lazy.value;
 }

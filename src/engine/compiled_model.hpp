@@ -20,16 +20,18 @@ using model::Switch;
 /// A place in CompiledModel::programs.
 using ProgramId = std::size_t;
 
-/// The partial derivatives of the rates. Column `integrated.size()` is time.
-struct JacobianProgram {
+/// The partial derivatives of the rates.
+struct JacobianProgram : JacobianShape {
     std::shared_ptr<const Program> program;
-    std::vector<model::Partial> entries; ///< by row, then column
     /// For a model with loops. Otherwise the program's outputs are the entries.
     std::optional<Assembly> assembly;
+    bool constant = false; ///< all through a run
 };
 
 /// Beyond this `CompiledModel::jacobian_terms`, the Jacobian would take gigabytes.
 inline constexpr double most_jacobian_terms = 5e7;
+/// Beyond so many events, a trigger is worth reading by itself.
+inline constexpr std::size_t few_events = 64;
 /// Of the switches and narrow features that error control follows.
 inline constexpr std::size_t most_watches = 4'000'000;
 
@@ -55,6 +57,17 @@ struct ReactionPrograms {
     std::optional<ProgramId> when;
     std::vector<ProgramId> set;
     std::shared_ptr<const Program> times; ///< of `at`, or the interval of `every`; always run in double
+    std::optional<ProgramId> trigger;     ///< of one among many events
+    bool onlooker = false;                ///< see run/onlookers.hpp
+
+    /// But for `times`.
+    void each_program(const auto& use) const {
+        for (const std::optional<ProgramId>& id : {trigger, when})
+            if (id)
+                use(*id);
+        for (const ProgramId id : set)
+            use(id);
+    }
 };
 
 class ConstraintPrograms;
@@ -82,6 +95,7 @@ struct CompiledModel {
     std::shared_ptr<const Program> starts;   ///< the integrated scalars, then the held; run in double
     std::shared_ptr<const Program> exact;    ///< a row; run in double
     double jacobian_terms = 0;               ///< of loops: about the size of the Jacobian, or more
+    bool has_onlookers = false;
 
     std::shared_ptr<const ConstraintPrograms> constraints; ///< if the model `is_constrained`
 
@@ -100,6 +114,7 @@ private:
     void add_narrows(Dynamics& dynamics, std::span<const model::NodeId> rates,
                      std::span<const model::NodeId> watched);
     void add_peaks();
+    void add_lone_triggers(std::span<const model::NodeId> nodes);
     ReactionPrograms make_reaction(const model::Reaction& reaction);
 
     template <class Value>

@@ -90,7 +90,7 @@ void Equations<T>::live_rates(double t, const State& y, State& out) {
 }
 
 template <std::floating_point T>
-const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, const State& y) {
+const JacobianShape& Equations<T>::evaluate_partials(double t, const State& y) {
     const JacobianProgram& jacobian = compiled_->jacobian(*dynamics_);
     if (!jacobian_) {
         jacobian_ = evaluator_.add(jacobian.program, parameters_);
@@ -104,7 +104,20 @@ const std::vector<model::Partial>& Equations<T>::evaluate_partials(double t, con
     } else {
         evaluator_.evaluate(*jacobian_, t, y.data(), partials_.data());
     }
-    return jacobian.entries;
+    // An infinite slope (x^0.3 at 0) says nothing about a step of any length.
+    for (T& partial : partials_)
+        partial = std::isfinite(partial) ? partial : 0;
+    return jacobian;
+}
+
+template <std::floating_point T>
+std::vector<JacobianEntry> Equations<T>::bordered_jacobian(double t, const State& y) {
+    const JacobianShape& shape = evaluate_partials(t, y);
+    std::vector<JacobianEntry> entries;
+    for (std::size_t k = 0; k < shape.entries.size(); ++k)
+        if (const auto [i, j] = shape.entries[k]; j != shape.time && partials_[k] != 0)
+            entries.push_back({shape.without_time(i), shape.without_time(j), partials_[k]});
+    return entries;
 }
 
 template <std::floating_point T>
@@ -114,10 +127,13 @@ bool Equations<T>::time_derivative(double t, const State& y, State& out) {
     std::ranges::fill(out, T{0});
     if (!compiled_->programs[dynamics_->rates]->reads_time)
         return !(contacts_.holding() && contacts_.moving());
-    each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
-        if (column == y.size())
-            out[row] = value;
-    });
+    const JacobianShape& shape = evaluate_partials(t, y);
+    out.resize(shape.time + 1 + shape.border()); // for a while, with the rates of the time and of the border
+    out[shape.time] = 1;
+    for (std::size_t k = 0; k < shape.entries.size(); ++k)
+        if (const auto [row, column] = shape.entries[k]; column >= shape.time)
+            out[row] += partials_[k] * out[column];
+    out.resize(shape.time);
     return !contacts_.holding();
 }
 

@@ -82,30 +82,35 @@ public:
     bool jacobian(double t, const State& y, Matrix& matrix) {
         if (has_unseen_forces())
             return false;
-        matrix.setZero();
-        [[maybe_unused]] const std::uint32_t* place = solver_plan().places.data();
-        each_partial(
-            t, y, [&]([[maybe_unused]] std::size_t row, [[maybe_unused]] std::size_t column, T value) {
-                if constexpr (requires { matrix.pattern; })
-                    matrix.values[*place++] += value;
-                else if (column < y.size())
+        if constexpr (requires { matrix.pattern; }) {
+            if (!matrix.values.empty() && compiled_->jacobian(*dynamics_).constant)
+                return true;
+            matrix.setZero();
+            evaluate_partials(t, y);
+            const std::vector<std::uint32_t>& places = solver_plan().places;
+            for (std::size_t k = 0; k < places.size(); ++k)
+                matrix.values[places[k]] += partials_[k];
+        } else {
+            matrix.setZero();
+            each_partial(t, y, [&](std::size_t row, std::size_t column, T value) {
+                if (column < y.size())
                     matrix(static_cast<std::ptrdiff_t>(row), static_cast<std::ptrdiff_t>(column)) += value;
             });
+        }
         return true;
     }
     [[nodiscard]] const SolverPlan& solver_plan() const { return compiled_->solver_plan(*dynamics_); }
     [[nodiscard]] const auto& sparse_plan() const { return solver_plan().sparse; }
     bool time_derivative(double t, const State& y, State& out);
 
-    /// Calls `use(row, column, value)` for the partial derivatives of the rates; the last column is time.
+    /// Calls `use(row, column, value)` for the terms of the rates' Jacobian; the last column is time.
     template <class Use>
     void each_partial(double t, const State& y, const Use& use) {
-        const std::vector<model::Partial>& entries = evaluate_partials(t, y);
-        for (std::size_t i = 0; i < entries.size(); ++i) {
-            // An infinite slope (x^0.3 at 0) says nothing about a step of any length.
-            use(entries[i].row, entries[i].column, std::isfinite(partials_[i]) ? partials_[i] : T{0});
-        }
+        evaluate_partials(t, y).each_term(partials_, use);
     }
+
+    /// As `Simulation::jacobian`.
+    std::vector<JacobianEntry> bordered_jacobian(double t, const State& y);
 
     /// The stepper asks after every change of state.
     bool choose_table(detail::RunTimeWeights<T>& weights) const {
@@ -151,9 +156,9 @@ public:
 protected:
     /// Runs a program. The values are valid until the next call.
     std::span<const T> evaluate(ProgramId program, double t, const T* y);
-    /// The same for a `when` or a `set` line.
+    /// The same for one of an event's own.
     std::span<const T> evaluate_reaction(ProgramId program, double t, const T* y) {
-        evaluator_.set_discrete(program, held_, modes_, contacts_.touching());
+        publish_to(program);
         return evaluate(program, t, y);
     }
     /// Writes the accelerations without contact forces.
@@ -166,6 +171,9 @@ protected:
     void find_multipliers(double t, const State& y);
     /// Hands held values, modes and contact flags to the programs.
     void publish();
+    void publish_to(ProgramId program) {
+        evaluator_.set_discrete(program, held_, modes_, contacts_.touching());
+    }
 
     [[nodiscard]] const Dynamics& dynamics() const { return *dynamics_; }
     [[nodiscard]] const MethodInfo& method() const { return *method_; }
@@ -193,7 +201,8 @@ private:
     /// With those of the constraints, but not of contacts.
     void bound_force(double t, const State& y, State& out);
     FreeEquations free_equations();
-    const std::vector<model::Partial>& evaluate_partials(double t, const State& y);
+    /// Into `partials_`.
+    const JacobianShape& evaluate_partials(double t, const State& y);
 
     const CompiledModel* compiled_;
     const Dynamics* dynamics_;

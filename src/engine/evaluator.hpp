@@ -20,10 +20,7 @@ public:
         std::vector<bool> of_event(programs_.size());
         for (const ReactionPrograms& event :
              std::span(compiled.reactions).first(compiled.model->events.size())) {
-            if (event.when)
-                of_event[*event.when] = true;
-            for (const ProgramId id : event.set)
-                of_event[id] = true;
+            event.each_program([&](ProgramId id) { of_event[id] = true; });
         }
         for (ProgramId id = 0; id < programs_.size(); ++id)
             if (!of_event[id])

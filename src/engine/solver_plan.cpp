@@ -34,13 +34,15 @@ SolverPlan make_solver_plan(const CompiledModel& compiled, const Dynamics& dynam
         }
         return {.step_cost = step_cost(size, 0, size * size / 4, size * size * size / 12)};
     }
-    const std::vector<model::Partial>& partials = compiled.jacobian(dynamics).entries;
+    const JacobianProgram& jacobian = compiled.jacobian(dynamics);
+    const std::vector<JacobianShape::Entry>& partials = jacobian.entries;
     const auto each_entry = [&](const auto& use) {
-        for (const model::Partial& partial : partials)
-            if (partial.column < n)
-                use(partial.row, partial.column);
+        for (const auto [row, column] : partials)
+            if (column != n)
+                use(jacobian.without_time(row), jacobian.without_time(column));
     };
-    auto sparse = std::make_shared<const detail::SparsePlan>(detail::plan_factors({n, each_entry}));
+    auto sparse = std::make_shared<const detail::SparsePlan>(
+        detail::plan_factors({n + jacobian.border(), each_entry}, jacobian.border()));
     if (sparse->kind == detail::SparsePlan::Kind::too_large) {
         return {.obstacle = "the variables are so interlinked that its linear solves would pass the limit of "
                             "100 million numbers or 100 billion multiplications"};
@@ -49,9 +51,12 @@ SolverPlan make_solver_plan(const CompiledModel& compiled, const Dynamics& dynam
                                            sparse->operations)};
     if (sparse->kind != detail::SparsePlan::Kind::dense) {
         plan.places.reserve(partials.size());
-        for (const model::Partial& partial : partials)
-            plan.places.push_back(
-                static_cast<std::uint32_t>(sparse->pattern.find(partial.row, partial.column)));
+        for (const auto [row, column] : partials) {
+            plan.places.push_back(static_cast<std::uint32_t>(
+                column == n
+                    ? sparse->pattern.columns.size()
+                    : sparse->pattern.find(jacobian.without_time(row), jacobian.without_time(column))));
+        }
         plan.sparse = std::move(sparse);
     }
     return plan;

@@ -13,7 +13,24 @@ std::string sparsity_function(const model::Model& model, const engine::Settings&
     const auto& plan = compiled.solver_plan(compiled.sampled).sparse;
     if (!plan)
         return "";
-    const detail::SparsePattern& pattern = plan->pattern;
+    // The library takes no border.
+    const double terms =
+        engine::count_jacobian_terms(compiled.graph, compiled.sampled.rate_nodes, engine::Border::none);
+    if (terms > engine::most_jacobian_terms) {
+        throw model::InputError(fmt::format("in a header, the sums that this model's rates share would give "
+                                            "{} a Jacobian of about {:.2g} terms, "
+                                            "beyond the limit of 50 million; use an explicit method",
+                                            settings.method->name, terms));
+    }
+    const engine::JacobianShape& shape = compiled.jacobian(compiled.sampled);
+    const detail::SparsePattern pattern(shape.time, [&](const auto& use) {
+        shape.each_term(std::vector<float>(shape.entries.size()), [&](std::size_t i, std::size_t j, float) {
+            if (j != shape.time)
+                use(i, j);
+        });
+    });
+    if (4 * pattern.columns.size() > pattern.size() * pattern.size())
+        return "";
     const auto has = [&](std::size_t i, std::size_t j) {
         return pattern.find(i, j) < pattern.columns.size();
     };

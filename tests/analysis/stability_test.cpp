@@ -183,16 +183,66 @@ acceleration = """100 * sum(dot(r[i + a, j + b] - r[i, j], [a, b]) * [a, b] / (a
     EXPECT_TRUE(method["confirmed"].boolean());
 }
 
-TEST(LargeStability, Flows) {
-    // Courant's limit, though each cell alone would allow twice that.
-    EXPECT_NEAR(limits(row_of("rate", "L - M"), "euler")[0]["max_step"].number(), 1, 0.01);
-    const std::string shorter =
-        "[state.u]\nfor = 'i in 1..150'\nstart = 'sin(i^2)'\noutside = 0\nrate = 'u[i - 1] - u[i]'\n";
-    EXPECT_NEAR(limits(shorter, "euler")[0]["max_step"].number(), 1, 0.02);
-    // The longest waves need h < 2 D / c^2.
-    EXPECT_NEAR(limits(row_of("rate", "(L - R) / 2 + 0.1 * (L - 2*M + R)", "'wrap'"), "euler")[0]["max_step"]
-                    .number(),
-                0.2, 0.002);
+// The mean dies at the rate 51, and all else at 1; or swings with omega^2 = 100, and all else with 1.
+TEST(LargeStability, AMeanField) {
+    for (const std::string count : {"100", "10000"}) {
+        const std::string state = "[define]\nm = 'mean(u[j] for j in 1.." + count +
+                                  ")'\n[state.u]\nfor = 'i in 1.." + count + "'\nstart = '1 + sin(i^2)'\n";
+        expect_just_below(limits(state + "rate = '-u[i] - 50 * m'", "euler")[0], 2.000001 / 51);
+        expect_just_below(limits(state + "acceleration = '-u[i] - 99 * m'", "verlet", "-1")[0], 0.2000001);
+    }
+}
+
+void expect_wave_limit(const Json& method, double limit) {
+    EXPECT_LE(method["max_step"].number(), limit) << method.dump();
+    EXPECT_GT(method["max_step"].number(), 0.995 * limit) << method.dump();
+}
+
+std::string cells(int count, const std::string& rate, const std::string& name = "u") {
+    return "[state." + name + "]\nfor = 'i in 1.." + std::to_string(count) +
+           "'\nstart = 'sin(i^2)'\noutside = 0\nrate = '" + rate + "'\n";
+}
+
+// The shortest wave has the rate -2 (c + 2 D), though with no diffusion each eigenvalue is half of that.
+TEST(Flows, HaveCourantsLimitAtAnyLength) {
+    for (const int count : {5, 17, 40, 210}) {
+        const Json methods = limits(cells(count, "u[i - 1] - u[i]"), "euler,rk4");
+        expect_wave_limit(methods[0], 1);
+        expect_wave_limit(methods[1], 2.785293563 / 2);
+        expect_wave_limit(limits(cells(count, "1.05 * u[i + 1] - 1.1 * u[i] + 0.05 * u[i - 1]"), "euler")[0],
+                          1 / 1.1);
+    }
+}
+
+TEST(Flows, FollowVonNeumann) {
+    // Long waves need h < 2 D / c^2.
+    const std::string central = "(L - R) / 2 + 0.1 * (L - 2*M + R)";
+    for (const char* outside : {"0", "'wrap'"})
+        expect_wave_limit(limits(row_of("rate", central, outside), "euler")[0], 0.2);
+    // Third-order upwind, whose limit with RK4 is 1.7453.
+    expect_wave_limit(limits(cells(30, "-u[i - 2] / 6 + u[i - 1] - u[i] / 2 - u[i + 1] / 3"), "rk4")[0],
+                      1.7453);
+    const std::string plane = "[state.u]\nfor = 'i in 1..6, j in 1..7'\nstart = 1\noutside = 0\n"
+                              "rate = 'u[i - 1, j] + 3 * u[i, j + 1] - 4 * u[i, j]'\n";
+    expect_wave_limit(limits(plane, "euler")[0], 0.25);
+    // Sound with Rusanov's flux is two upwind flows.
+    const std::string sound = cells(12, "(v[i - 1] - v[i + 1] + p[i - 1] - 2 * p[i] + p[i + 1]) / 2", "p") +
+                              cells(12, "(p[i - 1] - p[i + 1] + v[i - 1] - 2 * v[i] + v[i + 1]) / 2", "v");
+    expect_wave_limit(limits(sound, "euler")[0], 1);
+}
+
+TEST(Flows, AreFoundWithoutIndicesButNotInAChainOfUnlikeRates) {
+    const auto chain = [](int growth) {
+        std::string text = "[state.y0]\nstart = 1\nrate = '-y0'\n";
+        for (int i = 1, rate = 1; i < 6; ++i, rate *= growth) {
+            text += "[state.y" + std::to_string(i) + "]\nstart = 0\nrate = '" + std::to_string(rate) +
+                    " * (y" + std::to_string(i - 1) + " - " + std::to_string(growth) + " * y" +
+                    std::to_string(i) + ")'\n";
+        }
+        return text;
+    };
+    expect_wave_limit(limits(chain(1), "euler")[0], 1);
+    expect_exact_limit(limits(chain(4), "euler")[0], 2.0 / 1024, 1e-9);
 }
 
 } // namespace

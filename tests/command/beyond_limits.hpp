@@ -35,8 +35,8 @@ inline std::vector<BeyondLimit> beyond_limits() {
     const std::string cube =
         "run.duration = 1\n[state.u]\nfor = 'i in 1..40, j in 1..40, k in 1..40'\nstart = 1\n"
         "outside = 'wrap'\nrate = 'u[i+1, j, k] + u[i, j+1, k] + u[i, j, k+1]'\n";
-    const std::string all_linked = "run.duration = 1\n[state.u]\nfor = 'i in 1..100000'\nstart = 1\n"
-                                   "rate = 'mean(u[j] for j in 1..100000)'\n";
+    const std::string all_linked = "run.duration = 1\n[state.u]\nfor = 'i in 1..10000'\nstart = 1\n"
+                                   "rate = 'mean(sin(u[j] - u[i]) for j in 1..10000)'\n";
     return {
         {"4 MiB", "", "run big.toml", "truncate -s 3G big.toml"},
         {"4 MiB", "", "run - < /dev/zero"},

@@ -57,6 +57,35 @@ TEST(SparseSolves, TheAutomaticMethodTurnsToThemPromptly) {
     rod.expect_share_left(run, std::exp(-0.1 * rod.decay()), 1e-8);
 }
 
+// u' = k (mean - u) - u + cos(t) mean: the mean is m(0) exp(sin t - t), and the rest dies at the rate k + 1.
+TEST(SparseSolves, TakeASharedMeanAsOneMoreUnknown) {
+    const std::string field =
+        "[define]\nm = 'mean(u[j] for j in 1..20000)'\n[state.u]\nfor = 'i in 1..20000'\n"
+        "start = '1 + mod(i, 2)'\n";
+    Simulation run =
+        finished(field + "rate = '1e6 * (m - u[i]) - u[i] + cos(t) * m'", {.duration = 1, .rtol = 1e-7});
+    EXPECT_LT(run.steps(), 150);
+    EXPECT_NEAR(run.state()[7], 1.5 * std::exp(std::sin(1) - 1), 1e-6);
+
+    const Settings backward = fixed("backward-euler", 1, 0.5);
+    const std::vector<double> state = finished(field + "rate = '2 * (m - u[i]) - 4 * m'", backward).state();
+    EXPECT_NEAR(state[0], (1.5 / 9) + (0.5 / 4), 1e-11);
+}
+
+// Each row of a grid shares a sum that reads another, and the time. A wrong Jacobian would cost Rosenbrock's
+// method its order.
+TEST(SparseSolves, TakeSumsWithinSums) {
+    const std::string grid =
+        "[define]\n'm(i)' = 'mean(u[i, j] for j in 1..20)'\n"
+        "'spread(i)' = 'mean((u[i, j] - t * m(i))^2 for j in 1..20)'\n"
+        "[state.u]\nfor = 'i in 1..4, j in 1..20'\nstart = 'sin(i * j)'\n"
+        "rate = 'm(i) - u[i, j] * spread(i) - max(u[a, b] for a in 1..4, b in 1..20) / 9'\n";
+    Simulation run = finished(grid, fixed("rodas5p", 0.1, 0.025));
+    const std::vector<double> y = run.state();
+    EXPECT_THAT(y, testing::Pointwise(testing::DoubleNear(1e-10),
+                                      finished(grid, fixed("dop853", 0.1, 0.025)).state()));
+}
+
 // It is stiff, but explicit steps cover so short a run before a few factorisations could.
 TEST(SparseSolves, TheAutomaticMethodWeighsTheirCost) {
     const std::string cube =

@@ -10,10 +10,11 @@
 //   next_time(i, after)         the first time of timed watch i beyond `after` as the run goes; else NaN
 //   react(instant, watches, y)  handles the watches that are `due`, and returns a Reaction. It is called at
 //                               the start too, and after the caller sets the state, to choose its modes.
-// It may have `passing(driver, t)`, called before the time moves to t, while `state_at` covers the way; the
-// walls of control/walls.hpp; and `acts_unseen`, if its actions can change the rates without saying so.
-// With `amend_step(t, start, end, y, order)` and `amend_sample(t, y)` it may correct a fixed step's end, and
-// the states within that step.
+// It may have `read(t, y, watches, i)`, for watch i alone; `planned(driver, watches, t)`, called once the
+// next stop is found, and `passing(driver, t)`, before the time moves to t, both while `state_at` covers the
+// way; the walls of control/walls.hpp; and `acts_unseen`, if its actions can change the rates without saying
+// so. With `amend_step(t, start, end, y, order)` and `amend_sample(t, y)` it may correct a fixed step's end,
+// and the states within that step.
 #pragma once
 
 #include <stepwell/control/narrows.hpp>
@@ -220,13 +221,20 @@ private:
         if constexpr (!unwatched) {
             stop_ = next_appointment(stop_, false);
             if (searches_) {
-                const auto read = [&](Time t) { model_.read(t, state_at(t), watches_); };
+                const auto read = [&](Time t, auto... only) {
+                    if constexpr (requires { model_.read(t, probe_, watches_, only...); })
+                        model_.read(t, state_at(t), watches_, only...);
+                    else
+                        model_.read(t, state_at(t), watches_);
+                };
                 const auto found = search_.find(watches_, time_, stop_, read);
                 stop_ = found.t;
                 if (found.status != Status::ok) {
                     // The run goes as far as the search did.
                     dead_end_ = {.status = found.status, .index = found.index};
                 }
+                if constexpr (requires { model_.planned(*this, watches_, stop_); })
+                    model_.planned(*this, watches_, stop_);
             }
         }
         planned_ = true;

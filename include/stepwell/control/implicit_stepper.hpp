@@ -99,6 +99,9 @@ private:
     auto stages() {
         return [this](std::size_t j) -> S& { return storage_.work.k[j]; };
     }
+    static auto only(S& term) {
+        return [&term](std::size_t /*j*/) -> S& { return term; };
+    }
     [[nodiscard]] Real shift(const Tick& tick) const {
         return 1 / (static_cast<Real>(table().gamma) * tick.h);
     }
@@ -168,15 +171,14 @@ private:
         detail::repeat(Index<0>{}, weights_.stages, [&](auto i) {
             // The rates are added last, as they are what each stage waits for.
             S& k = storage_.work.k[i];
-            const Real scale = h * static_cast<Real>(table().d[i]);
-            detail::each([scale]<class L>(L& out, L slope) { out = static_cast<L>(scale) * slope; }, k,
-                         storage_.time_rates);
+            system.sum(k, h * static_cast<Real>(table().d[i]), weights_.template row<Role::one>(),
+                       only(storage_.time_rates));
             if (i != 0) {
                 system.add(k, k, per_h, weights_.template row<Role::coupling>(i), stages());
                 system.add(storage_.work.stage, from.y, Real(1), weights_.template row<Role::a>(i), stages());
                 system.rates(tick.at(weights_.fraction(i)), storage_.work.stage, storage_.rates[i]);
             }
-            detail::add_scaled(k, k, Real(1), storage_.rates[i]);
+            system.add(k, k, Real(1), weights_.template row<Role::one>(), only(storage_.rates[i]));
             storage_.linear.solve(k);
         });
         detail::move_point(system, whole, to, from, Real(1), weights_.template row<Role::b>(), stages());

@@ -115,6 +115,10 @@ public:
 
     /// Replaces `right` with the solution of the factored system.
     void solve(S& right) {
+        if constexpr (std::same_as<S, std::vector<Real>> && std::same_as<Solver, PlannedSolver<S>>) {
+            if (solver_.is_sparse())
+                return solver_.solve_sparse(right.data(), right.data());
+        }
         if constexpr (Vector::RowsAtCompileTime == Eigen::Dynamic) {
             solve(right, right_, solved_);
         } else { // these can stay in registers

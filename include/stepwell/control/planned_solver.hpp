@@ -7,6 +7,7 @@
 
 #include <limits>
 #include <memory>
+#include <optional>
 
 namespace stepwell::detail {
 
@@ -18,6 +19,7 @@ struct SparseValues {
 
     void setZero() { // NOLINT(readability-identifier-naming): as Eigen spells it
         values.assign(pattern->columns.size() + 1, 0);
+        factored_shift.reset();
     }
     template <std::integral Row, std::integral Column>
     Real& operator()(Row i, Column j) {
@@ -29,6 +31,7 @@ struct SparseValues {
     [[nodiscard]] bool kept_to_pattern() const { return !strayed && values.back() == 0; }
 
     bool strayed = false;
+    std::optional<Real> factored_shift{}; ///< unless the values were made anew since
 };
 
 /// With no plan, or one that says so, it is the dense solver.
@@ -48,8 +51,7 @@ public:
 
     /// False if the plan is for another size, or is too large.
     bool follow(const std::shared_ptr<const SparsePlan>& plan) {
-        if (plan &&
-            (plan->kind == Kind::too_large || static_cast<Eigen::Index>(plan->pattern.size()) != size_))
+        if (plan && (plan->kind == Kind::too_large || static_cast<Eigen::Index>(plan->scalars()) != size_))
             return false;
         if (plan != plan_) {
             plan_ = plan;
@@ -76,7 +78,7 @@ public:
             return Dense::add_row_magnitude(sum, i, y);
         const Real* value = sparse.values.data() + plan_->pattern.starts[static_cast<std::size_t>(i)];
         for (const std::uint32_t j : plan_->pattern.row(static_cast<std::size_t>(i)))
-            sum += std::abs(*value++ * y[j]);
+            sum += j < plan_->scalars() ? std::abs(*value++ * y[j]) : 0;
         return sum;
     }
 
@@ -85,6 +87,8 @@ public:
             Dense::factor(shift);
             return;
         }
+        if (std::exchange(sparse.factored_shift, shift) == shift)
+            return;
         banded_ = plan_->kind == Kind::band && band_.factor(*plan_, sparse.values, shift);
         factored_ = banded_ || general_.factor(*plan_, sparse.values, shift);
     }
@@ -98,14 +102,17 @@ public:
     }
 
     void solve(const Vector& right, Vector& solved) {
-        if (!is_sparse())
-            Dense::solve(right, solved);
-        else if (banded_)
-            band_.solve(right.data(), solved.data());
+        is_sparse() ? solve_sparse(right.data(), solved.data()) : Dense::solve(right, solved);
+    }
+
+    /// `right` may be `solved`.
+    void solve_sparse(const Real* right, Real* solved) {
+        if (banded_)
+            band_.solve(right, solved);
         else if (factored_)
-            general_.solve(*plan_, right.data(), solved.data());
+            general_.solve(*plan_, right, solved);
         else
-            solved.setConstant(std::numeric_limits<Real>::quiet_NaN());
+            std::fill_n(solved, size_, std::numeric_limits<Real>::quiet_NaN());
     }
 
 private:

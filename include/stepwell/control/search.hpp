@@ -11,7 +11,8 @@
 
 namespace stepwell::detail {
 
-/// `Watches` is a range of Watch<Time>. `read(t)` must fill in each `value` and `noise` for time t.
+/// `Watches` is a range of Watch<Time>. `read(t)` must fill in each `value` and `noise` for time t. If there
+/// is a `read(t, i)`, that need fill in only those of watch i.
 template <std::floating_point Time, std::floating_point Real>
 class Search {
 public:
@@ -37,10 +38,11 @@ public:
         std::size_t first = no_watch; ///< whose root that is
 
         [[nodiscard]] bool is_crossed_by(const Watch<Time>& watch) const {
-            return watch.has_value() && watch.crossed(watch.samples[sample]);
+            return watch.stops_at(watch.samples[sample]);
         }
         void offer(const RootBracket<Time>& root, std::size_t watch) {
-            if (first == no_watch || std::abs(root.after().t - before) < std::abs(best.after().t - before)) {
+            const Time lead = std::abs(best.after().t - before) - std::abs(root.after().t - before);
+            if (first == no_watch || lead > 0 || (lead == 0 && watch < first)) {
                 best = root;
                 first = watch;
             }
@@ -185,7 +187,8 @@ private:
 
     /// Walks a trusted window's samples. If the search ends in it, fills in `gap` or `result`.
     template <class Watches>
-    static bool stops_within(Watches& watches, const Times& times, Gap& gap, Result& result) {
+    bool stops_within(Watches& watches, const Times& times, Gap& gap, Result& result) {
+        bool passed = false; // an onlooker's root
         for (std::size_t n = 1; n < window_samples; ++n) {
             bool any = false;
             for (Watch<Time>& watch : watches) {
@@ -193,7 +196,8 @@ private:
                     watch.slope =
                         (watch.samples[n] - watch.samples[n - 1]) / std::abs(times[n] - times[n - 1]);
                 }
-                any = any || (watch.has_value() && watch.crossed(watch.samples[n]));
+                any = any || watch.stops_at(watch.samples[n]);
+                passed = (watch.onlooker && watch.passes(n, times[n - 1])) || passed;
             }
             if (any) {
                 gap.sample = n;
@@ -202,7 +206,7 @@ private:
                 return true;
             }
             for (std::size_t i = 0; i < watches.size(); ++i) {
-                if (watches[i].has_value())
+                if (watches[i].has_value() && !(passed && watches[i].crossed(watches[i].samples[n])))
                     watches[i].follow(watches[i].samples[n]);
                 if (watches[i].sinks_through()) {
                     result = {times[0], Status::events_pile_up, i};
@@ -212,20 +216,63 @@ private:
         }
         for (Watch<Time>& watch : watches)
             watch.samples[0] = watch.samples.back();
-        return false;
+        if (passed)
+            result = stop_at(watches, times.back(), 0);
+        return passed;
+    }
+
+    /// The contender whose chord reaches zero first, and how many there are.
+    template <class Watches>
+    static std::pair<std::size_t, std::size_t> likeliest(const Watches& watches, const Gap& gap) {
+        std::pair<std::size_t, std::size_t> found{no_watch, 0};
+        Time least = 0;
+        for (std::size_t i = 0; i < watches.size(); ++i) {
+            if (!watches[i].contends)
+                continue;
+            const Time before = watches[i].excess(watches[i].samples[gap.sample - 1]);
+            const Time share = before / (before - watches[i].excess(watches[i].samples[gap.sample]));
+            if (found.second++ == 0 || share < least) {
+                found.first = i;
+                least = share;
+            }
+        }
+        return found;
+    }
+
+    /// One reading rules out those that cross later than the best root, by more than rounding could reorder
+    /// them, and those that are copies of its trigger.
+    template <class Watches, class Read>
+    static void thin_out(Watches& watches, const Gap& gap, const Read& read) {
+        const Time t = gap.best.after().t + (Time(0x1p-20) * (gap.after - gap.before));
+        read(std::abs(t - gap.before) < std::abs(gap.after - gap.before) ? t : gap.after);
+        const Watch<Time>& best = watches[gap.first];
+        for (Watch<Time>& watch : watches) {
+            watch.contends = watch.contends && watch.crossed(watch.value) &&
+                             !(watch.kind == best.kind && watch.value == best.value &&
+                               watch.band == best.band && watch.samples == best.samples);
+        }
     }
 
     template <class Watches, class Read>
     Result locate(Watches& watches, Gap& gap, const Read& read) {
-        for (std::size_t i = 0; i < watches.size(); ++i) {
-            if (!gap.is_crossed_by(watches[i]))
-                continue;
+        for (Watch<Time>& watch : watches)
+            watch.contends = gap.is_crossed_by(watch);
+        while (true) {
+            const auto [i, contenders] = likeliest(watches, gap);
+            if (contenders == 0)
+                break;
             RootBracket<Time> bracket = bracket_of(watches[i], gap);
             while (!bracket.done()) {
-                read(bracket.probe());
+                if constexpr (std::invocable<Read, Time, std::size_t>)
+                    read(bracket.probe(), i);
+                else
+                    read(bracket.probe());
                 narrow(bracket, watches[i], watches[i].value);
             }
             gap.offer(bracket, i);
+            watches[i].contends = false;
+            if (gap.first == i && contenders > 1)
+                thin_out(watches, gap, read);
         }
         const Result root = root_in(watches, gap);
         if (root.status != Status::ok)

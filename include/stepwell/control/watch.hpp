@@ -79,15 +79,17 @@ struct Watch {
     // Set by the model.
     WatchKind kind = WatchKind::none;
     bool interrupts = false; ///< timed: a step must end there; narrow: the rates read it
+    bool onlooker = false;   ///< a trigger that is due at the first stop after its root, which isn't located
     Time value = 0;          ///< written by `read`
     Time noise = 0;          ///< the rounding error of `value`, if known; narrow: the feature's width
 
     // Set by the driver.
-    bool due = false;     ///< it fires at the instant being reacted to
-    Time appointment = 0; ///< timed: when it is next due
-    int side = 0;         ///< the trigger's sign; 0 while it is within `band` of zero
-    int first_side = 0;   ///< the first sign that it had
-    bool skipped = false; ///< a jump or the start has left a trigger past its root
+    bool due = false;      ///< it fires at the instant being reacted to
+    bool contends = false; ///< its root may be the one that is being located
+    Time appointment = 0;  ///< timed: when it is next due; an onlooker: the last sample before its root
+    int side = 0;          ///< the trigger's sign; 0 while it is within `band` of zero
+    int first_side = 0;    ///< the first sign that it had
+    bool skipped = false;  ///< a jump or the start has left a trigger past its root
     Time band = 0;
     Time scale = 0; ///< the largest magnitude in this step
     Time peak = 0;  ///< a guard's largest value since the state last changed
@@ -126,6 +128,15 @@ struct Watch {
         if (kind == WatchKind::becomes)
             return (g < 0) != (side < 0);
         return is_trigger() ? armed() && (side > 0 ? g <= 0 : g >= 0) : g < -band;
+    }
+
+    /// Whether the search must then locate it.
+    [[nodiscard]] bool stops_at(Time g) const { return has_value() && (onlooker ? is_nan(g) : crossed(g)); }
+
+    /// Whether an onlooker is past its root at sample n. `before` is the time of the one before.
+    bool passes(std::size_t n, Time before) {
+        appointment = n > 1 && crossed(samples[n - 1]) ? appointment : before;
+        return has_value() && crossed(samples[n]);
     }
 
     /// Follows a sample that hasn't crossed.

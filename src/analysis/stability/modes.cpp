@@ -1,5 +1,6 @@
 #include "analysis/stability/modes.hpp"
 
+#include "analysis/stability/flows.hpp"
 #include "analysis/stability/projection.hpp"
 #include "model/model.hpp"
 
@@ -89,25 +90,40 @@ SparseMatrix forward_jacobian(const model::Model& model, std::vector<engine::Jac
                               bool backward) {
     const auto p = static_cast<std::uint32_t>(model.positions);
     const auto is_velocity = [p](std::uint32_t i) { return i >= p && i < 2 * p; };
-    for (engine::JacobianEntry& entry : entries)
-        entry.value *= backward && is_velocity(entry.row) == is_velocity(entry.column) ? -1 : 1;
+    for (engine::JacobianEntry& entry : entries) {
+        const bool keeps_sign = is_velocity(entry.row) || entry.row >= model.integrated.size();
+        entry.value *= backward && keeps_sign == is_velocity(entry.column) ? -1 : 1;
+    }
     for (std::uint32_t i = 0; i < p; ++i)
         entries.push_back({p + i, i, 0});
     return {model.integrated.size(), entries};
 }
 
-/// The entries among some scalars, which are in order.
-std::vector<engine::JacobianEntry> cut_out(const SparseMatrix& jacobian,
-                                           std::span<const std::size_t> scalars) {
+/// The entries among some variables, which are in order.
+SparseMatrix cut_out(const SparseMatrix& jacobian, std::span<const std::size_t> scalars) {
     std::vector<engine::JacobianEntry> entries;
     for (std::uint32_t i = 0; i < scalars.size(); ++i) {
-        jacobian.each_in_row(scalars[i], [&](std::size_t column, double value) {
+        jacobian.each_in_whole_row(scalars[i], [&](std::size_t column, double value) {
             const auto found = std::ranges::lower_bound(scalars, column);
             if (found != scalars.end() && *found == column)
                 entries.push_back({i, static_cast<std::uint32_t>(found - scalars.begin()), value});
         });
     }
-    return entries;
+    return {static_cast<std::size_t>(std::ranges::lower_bound(scalars, jacobian.size()) - scalars.begin()),
+            entries};
+}
+
+SquareMatrix dense(const SparseMatrix& sparse) {
+    SquareMatrix matrix(sparse.size());
+    std::vector<double> unit(matrix.size);
+    std::vector<double> column(matrix.size);
+    for (std::size_t j = 0; j < matrix.size; unit[j++] = 0) {
+        unit[j] = 1;
+        sparse.multiply(unit, column);
+        for (std::size_t i = 0; i < matrix.size; ++i)
+            matrix(i, j) = column[i];
+    }
+    return matrix;
 }
 
 /// Of blocks that are alike, only the first is added.
@@ -118,23 +134,23 @@ void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian,
     // do.
     const bool chained = coupling.longest_chain > 16;
     if (chained) {
-        std::vector<std::size_t>& all = coupling.sets.emplace_back(jacobian.size());
+        std::vector<std::size_t>& all = coupling.sets.emplace_back(jacobian.pattern.size());
         std::iota(all.begin(), all.end(), std::size_t{0});
     }
     std::set<std::pair<std::size_t, std::vector<double>>> known;
     for (std::vector<std::size_t>& scalars : coupling.sets) {
-        const std::vector<engine::JacobianEntry> entries = cut_out(jacobian, scalars);
-        const std::size_t size = scalars.size();
+        const SparseMatrix part = cut_out(jacobian, scalars);
+        const std::size_t size = part.size();
+        if (size == 0)
+            continue;
+        scalars.resize(size);
         CoupledBlock block{.t = t, .scalars = std::move(scalars)};
         block.positions = static_cast<std::size_t>(std::ranges::lower_bound(block.scalars, positions) -
                                                    block.scalars.begin());
-        if (size > most_scalars_for_all_modes || (chained && size == jacobian.size())) {
-            project_on_extreme_modes(block, {size, entries}, pulse);
-        } else {
-            block.jacobian = SquareMatrix(size);
-            for (const engine::JacobianEntry& entry : entries)
-                block.jacobian(entry.row, entry.column) = entry.value;
-        }
+        if (size > most_scalars_for_all_modes || (chained && size == jacobian.size()))
+            project_on_extreme_modes(block, part, pulse);
+        else
+            block.jacobian = dense(part);
         if (!known.emplace(block.positions, block.jacobian.entries).second)
             continue;
         block.oscillators = is_undamped(block);
@@ -171,6 +187,19 @@ Degree degree_of(const model::Node& node, std::span<const Degree> degrees) {
 }
 
 } // namespace
+
+CoupledBlock block_of(const Mode& mode, const CoupledBlock& whole) {
+    CoupledBlock block{.t = whole.t,
+                       .scalars = {mode.scalar, mode.scalar},
+                       .positions = whole.oscillators ? 1U : 0U,
+                       .jacobian = SquareMatrix(2),
+                       .modes = {mode},
+                       .fastest = std::abs(mode.rate)};
+    block.jacobian(0, 0) = block.jacobian(1, 1) = mode.rate.real();
+    block.jacobian(0, 1) = whole.oscillators ? 1 : mode.rate.imag();
+    block.jacobian(1, 0) = whole.oscillators ? -std::norm(mode.rate) : -mode.rate.imag();
+    return block;
+}
 
 bool is_linear_and_constant(const model::Model& model) {
     std::vector<Degree> degrees;
@@ -209,16 +238,19 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
     const auto samples = static_cast<std::uint64_t>(std::clamp(1e6 / cost, 4.0, 256.0));
     const std::uint64_t stride = (scout.steps() / samples) + 1;
     std::vector<engine::JacobianEntry> previous;
+    Flows flows(model);
     do {
         std::vector<engine::JacobianEntry> jacobian = run.jacobian();
         if (jacobian != previous) {
-            add_blocks(result.blocks, forward_jacobian(model, jacobian, span.duration < 0), model.positions,
-                       run.time(), pulse);
+            const SparseMatrix forward = forward_jacobian(model, jacobian, span.duration < 0);
+            add_blocks(result.blocks, forward, model.positions, run.time(), pulse);
+            flows.add(forward, run.time());
             previous = std::move(jacobian);
         }
         if (pulse)
             pulse(-1);
     } while (run.steps() < scout.steps() && run.step(std::min(stride, scout.steps() - run.steps())));
+    std::ranges::move(flows.blocks(), std::back_inserter(result.blocks));
     return result;
 }
 

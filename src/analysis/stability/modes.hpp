@@ -31,7 +31,11 @@ struct CoupledBlock {
     double fastest = 0;      ///< the largest magnitude of any
     /// If it stands for the extreme modes of a large block: the share by which they may be too slow.
     double margin = 0;
+    bool wave = false; ///< it is no part of the model, but one of flows.hpp
 };
+
+/// An oscillator, or two first-order scalars, with just this mode.
+CoupledBlock block_of(const Mode& mode, const CoupledBlock& whole);
 
 /// Up to this size, all of a block's modes are found.
 inline constexpr std::size_t most_scalars_for_all_modes = 200;

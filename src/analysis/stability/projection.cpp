@@ -106,14 +106,14 @@ double add_farthest(std::vector<Shape>& modes, const SparseMatrix& a, const Filt
 class Folding {
 public:
     Folding(const SparseMatrix& jacobian, std::size_t positions)
-        : jacobian_(jacobian), positions_(positions), scales_(jacobian.size() - positions, 1) {
+        : jacobian_(jacobian), positions_(positions), scales_(jacobian.pattern.size() - positions, 1) {
         double stiffest = 0;
         for (std::size_t i = 0; i < positions; ++i) {
             stiffest = std::max(stiffest, 2 * std::abs(jacobian.at(positions + i, i)));
             damping_ = std::max(damping_, 2 * std::abs(jacobian.at(positions + i, positions + i)));
         }
         frequency_ = stiffest > 0 ? std::sqrt(stiffest) : std::max(damping_, 1.0);
-        scales_ = balancing_scales(matrix(1));
+        std::ranges::copy(balancing_scales(matrix(1)), scales_.begin());
     }
 
     [[nodiscard]] double frequency() const { return frequency_; }
@@ -122,17 +122,18 @@ public:
     /// For x'' = K x + C v: K / frequency + weight C. At a weight of 1, its extreme limits Verlet's step.
     [[nodiscard]] SparseMatrix matrix(double weight) const {
         std::vector<engine::JacobianEntry> entries;
-        for (std::size_t row = positions_; row < jacobian_.size(); ++row) {
-            jacobian_.each_in_row(row, [&](std::size_t column, double value) {
+        for (std::size_t row = positions_; row < jacobian_.pattern.size(); ++row) {
+            const bool accelerates = row < 2 * positions_ || row >= jacobian_.size();
+            jacobian_.each_in_whole_row(row, [&](std::size_t column, double value) {
                 const std::uint32_t i = folded(row);
                 const std::uint32_t j = folded(column);
-                const double share = column < positions_           ? 1 / frequency_
-                                     : std::max(i, j) < positions_ ? weight
-                                                                   : 1;
+                const double share = column < positions_             ? 1 / frequency_
+                                     : accelerates && j < positions_ ? weight
+                                                                     : 1;
                 entries.push_back({i, j, share * value * scales_[j] / scales_[i]});
             });
         }
-        return {scales_.size(), entries};
+        return {jacobian_.size() - positions_, entries};
     }
 
     /// The balanced Jacobian times a vector that is `shape` from scalar `first` on, and otherwise zero.

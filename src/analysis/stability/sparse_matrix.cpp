@@ -29,15 +29,21 @@ std::vector<std::uint32_t> finishing_order(const detail::SparsePattern& links) {
     return finished;
 }
 
+std::size_t size_with_border(std::size_t size, std::span<const engine::JacobianEntry> entries) {
+    for (const engine::JacobianEntry& entry : entries)
+        size = std::max<std::size_t>(size, std::max(entry.row, entry.column) + 1);
+    return size;
+}
+
 } // namespace
 
 SparseMatrix::SparseMatrix(std::size_t size, std::span<const engine::JacobianEntry> entries)
-    : pattern(size,
+    : pattern(size_with_border(size, entries),
               [&](const auto& use) {
                   for (const engine::JacobianEntry& entry : entries)
                       use(entry.row, entry.column);
               }),
-      values(pattern.columns.size()) {
+      values(pattern.columns.size()), size_(size) {
     for (const engine::JacobianEntry& entry : entries)
         values[pattern.find(entry.row, entry.column)] += entry.value;
 }
@@ -48,15 +54,20 @@ double SparseMatrix::at(std::size_t row, std::size_t column) const {
 }
 
 void SparseMatrix::multiply(std::span<const double> x, std::span<double> product) const {
-    const std::uint32_t* column = pattern.columns.data();
-    const double* value = values.data();
-    const double* const factors = x.data();
-    for (std::size_t i = 0; i < product.size(); ++i) {
+    const auto row_times = [&](std::size_t i, const double* factors) {
         double sum = 0;
-        for (std::size_t left = pattern.starts[i + 1] - pattern.starts[i]; left > 0; --left)
-            sum += *value++ * factors[*column++];
-        product[i] = sum;
+        each_in_whole_row(i, [&](std::uint32_t j, double value) { sum += value * factors[j]; });
+        return sum;
+    };
+    if (pattern.size() > size_) {
+        factors_.assign(x.begin(), x.end());
+        factors_.resize(pattern.size());
+        for (std::size_t i = size_; i < pattern.size(); ++i)
+            factors_[i] = row_times(i, factors_.data());
+        x = factors_;
     }
+    for (std::size_t i = 0; i < size_; ++i)
+        product[i] = row_times(i, x.data());
 }
 
 // Kosaraju's algorithm, which meets each set after those that it reads.

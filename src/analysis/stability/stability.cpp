@@ -67,7 +67,12 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
         result.true_growth = result.true_growth || block.growing > 0;
         std::ranges::transform(block.modes, std::back_inserter(result.modes), &Mode::rate);
     }
-    if (result.margin > 0) {
+    if (std::ranges::any_of(path.blocks, &CoupledBlock::wave)) {
+        result.notes.push_back(fmt::format(
+            "errors can grow as a flow carries them from cell to cell, so the limits are those of an endless "
+            "grid, such as Courant's, less {:.1g}% to be safe",
+            100 * result.margin));
+    } else if (result.margin > 0) {
         result.notes.push_back(fmt::format(
             "the model is large or a one-way chain, so only its extreme modes were found, and the "
             "limits were lowered by {:.1g}% to be safe",

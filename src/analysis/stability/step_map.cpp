@@ -146,20 +146,6 @@ bool has_series(const MethodInfo& method) {
             !update->reads_time && update->with_velocity.evaluations < series_terms - 1);
 }
 
-/// An oscillator, or two first-order scalars, with just this mode.
-CoupledBlock block_of(const Mode& mode, const CoupledBlock& whole) {
-    CoupledBlock block{.t = whole.t,
-                       .scalars = {mode.scalar, mode.scalar},
-                       .positions = whole.oscillators ? 1U : 0U,
-                       .jacobian = SquareMatrix(2),
-                       .modes = {mode},
-                       .fastest = std::abs(mode.rate)};
-    block.jacobian(0, 0) = block.jacobian(1, 1) = mode.rate.real();
-    block.jacobian(0, 1) = whole.oscillators ? 1 : mode.rate.imag();
-    block.jacobian(1, 0) = whole.oscillators ? -std::norm(mode.rate) : -mode.rate.imag();
-    return block;
-}
-
 } // namespace
 
 StepMap::StepMap(const MethodInfo& method, std::vector<double> parameters)

@@ -6,7 +6,8 @@
 
 namespace stepwell::engine {
 
-Algebraic::Algebraic(const model::Model& model, std::span<const model::Partial> entries, double rounding)
+Algebraic::Algebraic(const model::Model& model, std::span<const JacobianShape::Entry> entries,
+                     double rounding)
     : rounding_(rounding) {
     Shape shape{.positions = model.positions};
     for (const model::State& state : model.states)

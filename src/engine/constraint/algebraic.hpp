@@ -1,6 +1,7 @@
 // Algebraic states of index 1. In the graph, the rate of each is what it must keep zero.
 #pragma once
 
+#include "engine/loops/jacobian.hpp"
 #include "engine/native/function.hpp"
 #include "model/model.hpp"
 
@@ -27,7 +28,7 @@ public:
 
     Algebraic() = default;
     /// `entries` must outlive it. `rounding` is that of the equations' arithmetic.
-    Algebraic(const model::Model& model, std::span<const model::Partial> entries, double rounding);
+    Algebraic(const model::Model& model, std::span<const JacobianShape::Entry> entries, double rounding);
 
     explicit operator bool() const { return shape_ != nullptr; }
     /// A scalar that no equation determines, or whose own determines none: the index is then above 1.

@@ -33,7 +33,7 @@ bool suits_lanes(const CompiledModel& compiled, const Settings& settings, const 
     const auto has_band = [](const Switch& each) { return each.root.has_value(); };
     return !model.graph.has_loops() && !model.is_constrained() && !settings_refusal(model, settings) &&
            !first_method(compiled, settings).implicit && settings.duration != 0 &&
-           !model.integrated.empty() && model.contacts.empty() &&
+           !model.integrated.empty() && model.contacts.empty() && !compiled.has_onlookers &&
            std::ranges::none_of(dynamics.switches, has_band) &&
            model.events.size() + dynamics.switches.size() + dynamics.narrows.size() <= most_lane_watches &&
            (update == nullptr || update_suits_lanes(compiled, settings, *update));

@@ -2,9 +2,14 @@
 
 #include "model/graph/walk.hpp"
 
+#include <stepwell/control/sparse/pattern.hpp>
+
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
+#include <set>
+#include <tuple>
 
 namespace stepwell::engine {
 namespace {
@@ -28,10 +33,58 @@ std::vector<NodeId> moving_reductions(const model::Graph& graph, std::span<const
     return arrays;
 }
 
+/// Counts the terms, and picks the reductions for the border.
+struct Census {
+    std::set<NodeId> bordered;
+    double terms = 0;
+
+    Census(const model::Graph& graph, std::span<const Batch> rates, Border border) {
+        const std::vector<NodeId> arrays = moving_reductions(graph, rates);
+        std::vector<std::pair<NodeId, double>> bodies; // with their rounds: of the arrays, then of the rates
+        for (const NodeId array : arrays)
+            bodies.emplace_back(graph[array].args[0],
+                                model::count_of(graph, graph.loop(graph[array].index).axes));
+        for (const Batch& batch : rates)
+            for (const NodeId node : batch.nodes)
+                bodies.emplace_back(node, model::count_of(graph, batch.axes));
+        const auto inputs_of = [&](const NodeId& body) {
+            std::vector<NodeId> inputs =
+                graph.traits(body).loops ? moving_loads(graph, {&body, 1}) : std::vector{body};
+            for (NodeId& id : inputs)
+                id = graph[id].op == Op::element ? graph[id].args[0] : id;
+            return inputs;
+        };
+        std::map<NodeId, double> reads;
+        for (const auto& [body, rounds] : bodies)
+            for (const NodeId input : inputs_of(body))
+                reads[input] += rounds;
+        const std::size_t scalars = model::size_of(graph, rates);
+        const bool may_border = border != Border::none && scalars > detail::always_dense;
+        std::map<NodeId, double> row_lengths;
+        for (std::size_t i = 0; i < bodies.size(); ++i) {
+            double own = 0;
+            for (const NodeId input : inputs_of(bodies[i].first))
+                own += bodies[i].second * row_lengths.try_emplace(input, 1).first->second;
+            terms += own;
+            if (i >= arrays.size())
+                continue;
+            const auto size = static_cast<double>(graph.loop(graph[arrays[i]].index).size);
+            const double length = std::min(static_cast<double>(scalars + 1), own / size);
+            const double readers = reads[arrays[i]] / size;
+            if (may_border && length * readers > 8 * (length + readers))
+                bordered.insert(arrays[i]);
+            else
+                row_lengths[arrays[i]] = length;
+        }
+    }
+};
+
 class Chain {
 public:
-    Chain(model::Graph& graph, std::span<const Batch> rates)
-        : graph_(graph), time_(model::size_of(graph, rates)) {
+    Chain(model::Graph& graph, std::span<const Batch> rates, Border border) : graph_(graph) {
+        JacobianShape& shape = result_.shape;
+        shape.time = model::size_of(graph, rates);
+        const Census census(graph, rates, border);
         for (const NodeId array : moving_reductions(graph, rates)) {
             model::Node node = graph[array];
             if (node.op == Op::least) {
@@ -40,14 +93,27 @@ public:
             }
             const model::Loop loop = graph.loop(node.index);
             list_products({{node.args[0]}, loop.axes}, node.args[1], 0);
-            arrays_[array] = settle(loop.size);
+            if (census.bordered.contains(array)) {
+                const std::size_t first = border_firsts_[array] = shape.time + 1 + shape.border();
+                const Starts starts = settle(loop.size, first, true);
+                shape.border_starts.insert(shape.border_starts.end(), starts.begin() + 1, starts.end());
+            } else {
+                arrays_[array] = settle(loop.size, 0, false);
+            }
         }
         std::size_t first = 0;
         for (const Batch& batch : model::merged(rates)) {
             list_products(batch, model::place_in(graph, batch.axes, batch.nodes.size()), first);
             first += model::size_of(graph, {&batch, 1});
         }
-        list_entries(settle(first));
+        settle(first, 0, true);
+        const auto count = static_cast<std::uint32_t>(shape.entries.size());
+        for (Assembly::Term& term : result_.assembly.terms) {
+            term.to = term.to < inner_mark ? term.to : term.to - inner_mark + count;
+            term.factor += count;
+        }
+        result_.assembly.size = count + inner_.size();
+        result_.assembly.one = count;
     }
 
     LoopJacobian take() { return std::move(result_); }
@@ -57,12 +123,10 @@ private:
     using Starts = std::vector<std::uint32_t>;
     struct Product {
         std::uint32_t row = 0;
-        std::uint32_t column = 0;
-        std::uint32_t slope = 0;
-        std::uint32_t factor = 0;
-
-        auto operator<=>(const Product&) const = default;
+        Assembly::Term term; ///< to a column
     };
+    /// Added to a place in `inner_`, until the number of the entries is known.
+    static constexpr std::uint32_t inner_mark = 1U << 31U;
 
     /// A condition on the indices, where it is false the slope is 0: past a boundary, or under a mask.
     NodeId may_be_nonzero(NodeId slope) {
@@ -107,7 +171,12 @@ private:
             const model::Node load = graph_[loads[partial.column]];
             const bool reads_array = load.op == Op::element;
             const model::Node input = reads_array ? graph_[load.args[0]] : load;
-            const Starts* inner = model::reduces(input.op) ? &arrays_.at(load.args[0]) : nullptr;
+            const auto array = reads_array ? arrays_.find(load.args[0]) : arrays_.end();
+            const Starts* inner = array != arrays_.end() ? &array->second : nullptr;
+            const std::size_t column = input.op == Op::time        ? result_.shape.time
+                                       : !model::reduces(input.op) ? input.index
+                                       : inner == nullptr          ? border_firsts_.at(load.args[0])
+                                                                   : 0;
             const Batch places{{may_be_nonzero(partial.node), place,
                                 reads_array ? load.args[1] : graph_.constant(0), place_of(partial.node)},
                                body.axes};
@@ -118,94 +187,65 @@ private:
                     static_cast<std::uint32_t>(first + partial.row + static_cast<std::size_t>(at[1]));
                 const auto slope = static_cast<std::uint32_t>(at[3]);
                 const std::size_t entry = reads_array ? model::clamped_place(at[2], load.index) : 0;
-                if (inner == nullptr) {
-                    products_.push_back(
-                        {row, static_cast<std::uint32_t>(input.op == Op::time ? time_ : input.index + entry),
-                         slope, 0});
-                } else {
+                if (inner == nullptr)
+                    products_.push_back({row, {static_cast<std::uint32_t>(column + entry), slope, 0}});
+                else
                     for (std::uint32_t k = (*inner)[entry]; k < (*inner)[entry + 1]; ++k)
-                        products_.push_back({row, columns_[k], slope, k});
-                }
+                        products_.push_back({row, {inner_[k].column, slope, k}});
                 return true;
             });
         }
     }
 
-    /// Gives the listed products of each row and column one value.
-    Starts settle(std::size_t rows) {
-        std::ranges::sort(products_);
-        Starts starts(rows + 1);
-        starts[0] = static_cast<std::uint32_t>(columns_.size());
-        const Product* last = nullptr;
-        for (const Product& product : products_) {
-            if (last == nullptr || last->row != product.row || last->column != product.column) {
-                columns_.push_back(product.column);
-                ++starts[product.row + 1];
-            }
-            result_.assembly.terms.push_back(
-                {static_cast<std::uint32_t>(columns_.size() - 1), product.slope, product.factor});
-            last = &product;
-        }
-        products_ = {};
+    /// Gives the listed products of each row and column one value: an entry of the result, or an inner one.
+    Starts settle(std::size_t rows, std::size_t first_row, bool are_entries) {
+        std::vector<Assembly::Term>& terms = result_.assembly.terms;
+        Starts starts(rows + 1); // of each row's terms at first
+        starts[0] = static_cast<std::uint32_t>(terms.size());
+        for (const Product& product : products_)
+            ++starts[product.row];
         std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        terms.resize(starts.back());
+        for (const Product& product : products_)
+            terms[--starts[product.row]] = product.term;
+        products_ = {};
+        std::vector<JacobianShape::Entry>& values = are_entries ? result_.shape.entries : inner_;
+        values.reserve(values.size() + (starts.back() - starts.front()));
+        for (std::size_t row = 0; row < rows; ++row) {
+            const std::span own(terms.data() + starts[row], terms.data() + starts[row + 1]);
+            std::ranges::sort(own, {}, [](const Assembly::Term& term) {
+                return std::tie(term.to, term.slope, term.factor);
+            });
+            starts[row] = static_cast<std::uint32_t>(values.size());
+            for (Assembly::Term& term : own) {
+                if (values.size() == starts[row] || values.back().column != term.to)
+                    values.push_back({static_cast<std::uint32_t>(first_row + row), term.to});
+                term.to = static_cast<std::uint32_t>(values.size() - 1) + (are_entries ? 0 : inner_mark);
+            }
+        }
+        starts.back() = static_cast<std::uint32_t>(values.size());
         return starts;
     }
 
-    /// The rates' own, which were settled last, and move to the front of the values.
-    void list_entries(const Starts& starts) {
-        const std::uint32_t count = starts.back() - starts.front();
-        result_.entries.reserve(count);
-        for (std::size_t row = 0; row + 1 < starts.size(); ++row)
-            for (std::uint32_t k = starts[row]; k < starts[row + 1]; ++k)
-                result_.entries.push_back({row, columns_[k]});
-        for (Assembly::Term& term : result_.assembly.terms) {
-            term.to = term.to >= starts.front() ? term.to - starts.front() : term.to + count;
-            term.factor += count;
-        }
-        result_.assembly.size = columns_.size();
-        result_.assembly.one = count;
-    }
-
     model::Graph& graph_;
-    std::size_t time_; ///< its column
     LoopJacobian result_;
-    std::map<NodeId, Starts> arrays_;
+    std::map<NodeId, Starts> arrays_;             ///< in `inner_`
+    std::map<NodeId, std::size_t> border_firsts_; ///< the column of each other array
     std::map<NodeId, std::size_t> slope_firsts_;
     std::size_t slope_count_ = 0;
-    std::vector<std::uint32_t> columns_{0}; ///< of each value; the first is the 1
-    std::vector<Product> products_;
+    std::vector<JacobianShape::Entry> inner_{
+        JacobianShape::Entry{}}; ///< of the reductions' Jacobians; the first is the 1
+    std::deque<Product> products_;
 };
 
 } // namespace
 
-LoopJacobian differentiate_loops(model::Graph& graph, std::span<const Batch> rates) {
-    return Chain(graph, rates).take();
+LoopJacobian differentiate_loops(model::Graph& graph, std::span<const Batch> rates, Border border) {
+    return Chain(graph, rates, border).take();
 }
 
-double count_jacobian_terms(const model::Graph& graph, std::span<const Batch> rates) {
-    const auto columns = static_cast<double>(model::size_of(graph, rates) + 1);
-    std::map<NodeId, double> row_lengths;
-    const auto terms_of = [&](std::span<const NodeId> body, const model::Axes& axes) {
-        double each = 0;
-        for (const NodeId load : moving_loads(graph, body)) {
-            const auto inner =
-                graph[load].op == Op::element ? row_lengths.find(graph[load].args[0]) : row_lengths.end();
-            each += inner == row_lengths.end() ? 1 : inner->second;
-        }
-        return each * static_cast<double>(model::count_of(graph, axes));
-    };
-    double all = 0;
-    for (const NodeId array : moving_reductions(graph, rates)) {
-        const model::Loop& loop = graph.loop(graph[array].index);
-        const double terms = terms_of({graph[array].args.data(), 1}, loop.axes);
-        row_lengths[array] = std::min(columns, terms / static_cast<double>(loop.size));
-        all += terms;
-    }
-    for (const Batch& batch : rates)
-        for (const NodeId& node : batch.nodes)
-            all += graph.traits(node).loops ? terms_of({&node, 1}, batch.axes)
-                                            : static_cast<double>(model::count_of(graph, batch.axes));
-    return all;
+double count_jacobian_terms(const model::Graph& graph, std::span<const Batch> rates, Border border) {
+    return Census(graph, rates, border).terms;
 }
 
 } // namespace stepwell::engine

@@ -61,6 +61,7 @@ public:
         if (!first && !jumped_)
             rates(time_, before_);
         const double rounding = detail::epsilon<double> * std::abs(t);
+        share_ = 0;
         for (std::size_t i = 0; i < y.size(); ++i) {
             Scalar& scalar = scalars_[i];
             const double change = first ? 0 : std::abs(now_[i] - before_[i]);
@@ -73,6 +74,8 @@ public:
                 std::hypot(scalar.between, jumped_ ? 0 : 40 * rounding * std::fmin(change, speed));
             scalar.value = y[i];
             scalar.peak = std::fmax(scalar.peak, std::abs(y[i]));
+            if (scalar.peak > 0)
+                share_ = std::fmax(share_, (scalar.at_jumps + scalar.between) / scalar.peak);
         }
         std::swap(before_, now_);
         time_ = t;
@@ -80,12 +83,7 @@ public:
     }
 
     /// The largest, as a share of its scalar's largest magnitude.
-    [[nodiscard]] double share() const {
-        double most = 0;
-        for (const Scalar& scalar : scalars_)
-            most = scalar.peak > 0 ? std::fmax(most, (scalar.at_jumps + scalar.between) / scalar.peak) : most;
-        return most;
-    }
+    [[nodiscard]] double share() const { return share_; }
 
 private:
     struct Scalar {
@@ -101,6 +99,7 @@ private:
     std::vector<T> now_;
     std::vector<T> before_;
     double time_ = 0;
+    double share_ = 0;
     bool jumped_ = false;
 };
 

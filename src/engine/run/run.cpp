@@ -198,13 +198,7 @@ public:
     [[nodiscard]] double time_rounding() const override { return driver_.model().time_rounding(); }
 
     std::vector<JacobianEntry> jacobian() override {
-        std::vector<JacobianEntry> entries;
-        const auto add = [&](std::size_t i, std::size_t j, T value) {
-            if (j < driver_.state().size() && value != 0)
-                entries.push_back({static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j), value});
-        };
-        driver_.model().each_partial(driver_.time(), driver_.state(), add);
-        return entries;
+        return driver_.model().bordered_jacobian(driver_.time(), driver_.state());
     }
 
     std::vector<double> rates(double t, std::span<const double> state) override {

@@ -86,7 +86,9 @@ auto ScenarioSystem<T>::watches() const -> Watches {
     Watches list;
     for (const std::size_t i : watched()) {
         const model::Event& event = scenario().events[i];
-        list.push_back({.kind = watch_kind(event.trigger), .interrupts = interrupts(event)});
+        list.push_back({.kind = watch_kind(event.trigger),
+                        .interrupts = interrupts(event),
+                        .onlooker = this->compiled().reactions[i].onlooker});
     }
     for (std::size_t i = 0; i < timetables_.size(); ++i)
         list.push_back({.kind = WatchKind::timed, .interrupts = i == 1});
@@ -106,7 +108,7 @@ auto ScenarioSystem<T>::watches() const -> Watches {
 
 template <std::floating_point T>
 bool ScenarioSystem<T>::spent(std::size_t event) const {
-    return scenario().events[event].once && counts_[event] != 0;
+    return counts_[event] != 0 && scenario().events[event].once;
 }
 
 template <std::floating_point T>
@@ -114,8 +116,13 @@ void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
     if (!watched().empty()) {
         this->find_multipliers(t, y);
         const std::span<const T> values = this->evaluate(this->compiled().watched_triggers, t, y.data());
-        for (std::size_t i = 0; i < values.size(); ++i)
-            watches[i].value = spent(watched()[i]) ? 1 : values[i];
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const bool is_spent = spent(watched()[i]);
+            watches[i].value = is_spent ? 1 : values[i];
+            // The search would close in on that jump.
+            if (is_spent && watches[i].onlooker)
+                watches[i].kind = WatchKind::none;
+        }
     }
     if (first_contact_ != first_switch_)
         read_switches(t, y, watches);
@@ -126,6 +133,32 @@ void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
         for (std::size_t i = 0; i < count; ++i)
             watches[watches.size() - count + i].value = values[i];
     }
+}
+
+template <std::floating_point T>
+void ScenarioSystem<T>::read(double t, const State& y, Watches& watches, std::size_t only) {
+    if (only < watched().size() && this->compiled().reactions[watched()[only]].trigger)
+        watches[only].value = spent(watched()[only]) ? 1 : trigger_of(watched()[only], t, y);
+    else
+        read(t, y, watches);
+}
+
+template <std::floating_point T>
+double ScenarioSystem<T>::trigger_of(std::size_t event, double t, const State& y) {
+    this->find_multipliers(t, y);
+    return this->evaluate_reaction(*this->compiled().reactions[event].trigger, t, y.data()).front();
+}
+
+template <std::floating_point T>
+bool ScenarioSystem<T>::pass_onlookers(double t, const typename Onlookers<T>::Path& path) {
+    detail::Reaction reaction;
+    onlookers_.pass(t, [&](std::size_t event, double root, State& y) {
+        if (failure_.empty() && !spent(event) && allowed(event, root, y) && fire(event, root, y, reaction) &&
+            scenario().events[event].log) {
+            log(event, root, path(root));
+        }
+    });
+    return reaction.status == Status::running;
 }
 
 template <std::floating_point T>
@@ -393,6 +426,8 @@ bool ScenarioSystem<T>::fire(std::size_t source, double t, State& y, detail::Rea
             return false;
         }
         std::ranges::copy(values, (assignment.held ? this->held() : y).data() + assignment.first);
+        if (this->compiled().reactions[source].onlooker)
+            continue;
         if (assignment.held)
             this->publish();
         reaction.changed = true;

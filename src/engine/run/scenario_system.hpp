@@ -4,6 +4,7 @@
 #include "engine/equations.hpp"
 #include "engine/run/hysteresis.hpp"
 #include "engine/run/interrupt.hpp"
+#include "engine/run/onlookers.hpp"
 #include "engine/run/peaks.hpp"
 #include "engine/run/timetable.hpp"
 #include "model/method/xpbd.hpp"
@@ -32,9 +33,18 @@ public:
 
     [[nodiscard]] Watches watches() const;
     void read(double t, const State& y, Watches& watches);
+    void read(double t, const State& y, Watches& watches, std::size_t only);
     double next_time(std::size_t watch, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
+    void planned(auto& driver, Watches& watches, double stop) {
+        if (this->compiled().has_onlookers) [[unlikely]] {
+            onlookers_.locate(this->compiled(), watches, driver.time(), stop, path_of(driver),
+                              std::bind_front(&ScenarioSystem::trigger_of, this));
+        }
+    }
     void passing(auto& driver, double t) {
+        if (this->compiled().has_onlookers && !pass_onlookers(t, path_of(driver))) [[unlikely]]
+            driver.fail(Status::non_finite);
         if (peaks_.any()) [[unlikely]] {
             peaks_.reach(driver.pacer().tick().t, t, [this, &driver](double at, std::span<double> out) {
                 std::ranges::copy(
@@ -44,6 +54,8 @@ public:
         }
     }
     void row(double t, const State& y, std::vector<double>& out) {
+        if (this->compiled().has_onlookers)
+            this->publish_to(this->compiled().row);
         Equations<T>::row(t, y, out);
         peaks_.write(out);
     }
@@ -94,6 +106,12 @@ private:
     void make_timetables();
     void list_due_events(double t, const Watches& watches);
 
+    static typename Onlookers<T>::Path path_of(auto& driver) {
+        return [&driver](double t) -> const State& { return driver.state_at(t); };
+    }
+    /// False if one failed.
+    bool pass_onlookers(double t, const typename Onlookers<T>::Path& path);
+    double trigger_of(std::size_t event, double t, const State& y);
     void read_switches(double t, const State& y, Watches& watches);
     void read_contacts(double t, const State& y, Watches& watches);
     void enable_contacts(double t, const State& y);
@@ -120,6 +138,7 @@ private:
     detail::contact::Bystanders<State> bystanders_;
     Hysteresis hysteresis_;
     Peaks peaks_;
+    Onlookers<T> onlookers_;
     std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
     std::vector<Interpreter<double>> times_; ///< one for each watched event
     /// None, or that of the events that only log and then that of those that interrupt a step.

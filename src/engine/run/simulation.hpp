@@ -137,6 +137,7 @@ public:
     /// The evaluations of the next step, in order, made on a copy.
     [[nodiscard]] std::vector<Stage> next_stages() const;
     /// The integrated scalars in the model's order, and their Jacobian's nonzero entries, at `time()`.
+    /// Rows and columns past the scalars stand for shared sums, each of the scalars and of earlier sums.
     [[nodiscard]] std::vector<double> state();
     [[nodiscard]] std::vector<JacobianEntry> jacobian();
     /// All that the next step starts from: `state()`, then what the method's `keep` has from the last step.

@@ -86,7 +86,8 @@ std::vector<std::string> limit_remarks(const analysis::Stability& result, const 
                                    "grows with it, none can confirm these limits.");
     if (std::ranges::any_of(result.methods, [](const auto& m) { return m.above && !m.above->grows; }))
         remarks.emplace_back("Where a run beyond the limit stays bounded, the unstable steps are a narrow "
-                             "band, the growth is too slow to see, or the start doesn't excite that mode.");
+                             "band, the growth is too slow to see or soon carried away, or the start doesn't "
+                             "excite that mode.");
     for (const MethodStability& method : result.methods)
         for (const double step : job.steps)
             if (has_limit(method) && step > method.max_step &&

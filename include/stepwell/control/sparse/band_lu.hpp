@@ -24,8 +24,14 @@ public:
 
     [[nodiscard]] bool determinant_is_positive() const { return positive_; }
 
+    /// `right` may be `solved`.
     void solve(const Real* right, Real* solved) const {
-        reach_ == 1 ? substitute(One{}, right, solved) : substitute(reach_, right, solved);
+        if (reach_ == 1) {
+            recur(lower_, solved, 0, 1, [&](std::size_t k) { return right[k] * reciprocals_[k]; });
+            recur(upper_, solved, size_ - 1, ~std::size_t{0}, [&](std::size_t k) { return solved[k]; });
+        } else {
+            substitute(right, solved);
+        }
     }
 
 private:
@@ -59,9 +65,26 @@ private:
         return true;
     }
 
+    /// x[k] = given(k) - factors[k] x[k - step], two at a time, so that only one waits for the last two.
+    template <class Given>
+    void recur(const std::vector<Real>& factors, Real* x, std::size_t k, std::size_t step,
+               const Given& given) const {
+        Real last = 0;
+        for (std::size_t pairs = size_ / 2; pairs > 0; --pairs, k += 2 * step) {
+            const Real a = given(k);
+            const Real b = given(k + step);
+            const Real p = factors[k];
+            const Real q = factors[k + step];
+            x[k] = a - (p * last);
+            x[k + step] = last = (b - (q * a)) + ((q * p) * last);
+        }
+        if (size_ % 2 != 0)
+            x[k] = given(k) - (factors[k] * last);
+    }
+
     /// Each row waits for the last, so that term comes last, and from a register.
-    template <class Reach>
-    void substitute(Reach reach, const Real* right, Real* solved) const {
+    void substitute(const Real* right, Real* solved) const {
+        const std::size_t reach = reach_;
         Real last = 0;
         for (std::size_t k = 0; k < size_; ++k) {
             Real sum = right[k] * reciprocals_[k];

@@ -82,10 +82,15 @@ struct SparsePlan {
 
     SparsePattern pattern;
     Kind kind = Kind::dense;
+    /// So many of the last unknowns are no part of the state, but stand for sums that many rates share. Their
+    /// rows have 1 in place of the shift, and 0 on the right.
+    std::size_t border = 0;
     std::size_t reach = 0;            ///< the farthest that an entry is from the diagonal
     std::vector<std::uint32_t> order; ///< the rows, in the order of elimination
     double entries = 0;               ///< of the factors
     double operations = 0;            ///< a factorisation's multiplications
+
+    [[nodiscard]] std::size_t scalars() const { return pattern.size() - border; }
 };
 
 } // namespace stepwell::detail

@@ -59,16 +59,16 @@ inline void count_fill(SparsePlan& plan) {
     }
 }
 
-inline SparsePlan plan_factors(SparsePattern pattern) {
+inline SparsePlan plan_factors(SparsePattern pattern, std::size_t border = 0) {
     using Kind = SparsePlan::Kind;
-    SparsePlan plan{.pattern = std::move(pattern), .kind = Kind::band};
+    SparsePlan plan{.pattern = std::move(pattern), .kind = Kind::band, .border = border};
     plan.pattern.each_entry(
         [&](std::size_t i, std::size_t j) { plan.reach = larger(plan.reach, larger(i, j) - smaller(i, j)); });
     const auto n = static_cast<double>(plan.pattern.size());
     const auto reach = static_cast<double>(plan.reach);
     plan.entries = n * ((2 * reach) + 1);
     plan.operations = n * reach * reach;
-    if (plan.entries <= 3 * static_cast<double>(plan.pattern.columns.size())) {
+    if (border == 0 && plan.entries <= 3 * static_cast<double>(plan.pattern.columns.size())) {
         plan.order.resize(plan.pattern.size());
         std::iota(plan.order.begin(), plan.order.end(), 0U);
     } else {
@@ -77,7 +77,7 @@ inline SparsePlan plan_factors(SparsePattern pattern) {
         count_fill(plan);
     }
     // Dense elimination takes n^3 / 3 multiplications, but makes them about four times as fast.
-    if (plan.pattern.size() <= always_dense || n * n * n / 12 < plan.operations) {
+    if (border == 0 && (plan.pattern.size() <= always_dense || n * n * n / 12 < plan.operations)) {
         plan.kind = Kind::dense;
         plan.entries = 2 * n * n;
         plan.operations = n * n * n / 12;

@@ -35,9 +35,10 @@ public:
             const bool known = k < pivots_.size();
             if (!known)
                 find_pattern(plan, k);
-            eliminate(plan, values, shift, k);
+            const Real diagonal = plan.order[k] < plan.scalars() ? shift : 1;
+            eliminate(plan, values, diagonal, k);
             const std::span<const std::uint32_t> candidates = known ? upper_.row(k) : candidates_;
-            const std::uint32_t pivot = choose_pivot(k, candidates, known ? pivots_[k] : none, shift);
+            const std::uint32_t pivot = choose_pivot(k, candidates, known ? pivots_[k] : none, diagonal);
             const auto fill = static_cast<double>(lower_.columns.size() + upper_.columns.size());
             if (pivot == none || fill > most_factor_entries) {
                 forget_from(k);
@@ -70,15 +71,17 @@ public:
         return positive;
     }
 
-    /// `right` and `solved` must not overlap.
+    /// `right` may be `solved`. Neither has the border.
     void solve(const SparsePlan& plan, const Real* right, Real* solved) {
         const std::size_t n = pivots_.size();
-        for (std::size_t k = 0; k < n; ++k)
-            solved[k] = lower_.less_product(right[plan.order[k]], k, solved) * reciprocals_[k];
+        for (std::size_t k = 0; k < n; ++k) {
+            const Real given = plan.order[k] < plan.scalars() ? right[plan.order[k]] : 0;
+            halfway_[k] = lower_.less_product(given, k, halfway_.data()) * reciprocals_[k];
+        }
         for (std::size_t k = n; k-- > 0;)
-            work_[pivots_[k]] = upper_.less_product(solved[k], k, work_.data());
-        for (std::size_t k = 0; k < n; ++k)
-            solved[plan.order[k]] = work_[k];
+            work_[pivots_[k]] = upper_.less_product(halfway_[k], k, work_.data());
+        for (std::size_t i = 0; i < plan.scalars(); ++i)
+            solved[i] = work_[place_[i]];
     }
 
 private:
@@ -112,6 +115,7 @@ private:
         pivot_row_.assign(n, none);
         seen_by_.assign(n, none);
         work_.resize(n);
+        halfway_.resize(n);
         nests_.resize(n);
         reciprocals_.resize(n);
         for (Triangle* triangle : {&lower_, &upper_}) {
@@ -236,6 +240,7 @@ private:
     std::vector<std::uint32_t> seen_by_;
     std::vector<std::uint32_t> candidates_;
     std::vector<Real> work_;
+    std::vector<Real> halfway_; ///< the solution of L
 };
 
 } // namespace stepwell::detail

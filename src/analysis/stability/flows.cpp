@@ -1,0 +1,176 @@
+#include "analysis/stability/flows.hpp"
+
+#include "model/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace stepwell::analysis {
+
+Flows::Flows(const model::Model& model) : cells_(model.integrated.size()), sites_(cells_) {
+    const Grid* const plain = &(grids_[{}] = {.extents = {cells_}});
+    std::size_t fields = 1;
+    for (const model::State& state : model.states) {
+        if (state.kind != model::State::Kind::first_order || state.algebraic || state.is_orientation())
+            continue;
+        std::vector<std::size_t> extents;
+        std::ranges::transform(state.domain.indices, std::back_inserter(extents),
+                               &model::Domain::Index::count);
+        const auto [known, is_new] = grids_.try_emplace(extents, Grid{extents, cells_});
+        const Grid* const grid = &known->second;
+        const std::size_t count = state.domain.count();
+        for (std::size_t k = 0; k < count * state.width; ++k) {
+            sites_[state.first + k] =
+                grid == plain ? Site{grid, 0, state.first + k}
+                              : Site{grid, fields + (k % state.width), grid->first_cell + (k / state.width)};
+        }
+        cells_ += is_new ? count : 0;
+        fields += state.width;
+    }
+}
+
+/// No wave of the row's own field is faster. 0 for a scalar without indices whose neighbours seem to be in
+/// other units.
+double Flows::reach_of(const SparseMatrix& jacobian, std::size_t row) const {
+    double reach = 0;
+    jacobian.each_in_row(row, [&](std::size_t j, double value) {
+        reach += sites_[j].grid != nullptr && sites_[j].field == sites_[row].field ? std::abs(value) : 0;
+    });
+    return sites_[row].field != 0 || reach <= 3 * std::abs(jacobian.at(row, row)) ? reach : 0;
+}
+
+/// How much more scalar i feels j than j feels i, as a logarithm within 1. Diffusion has none but for the
+/// cells' sizes, and those add up to little along a row.
+double Flows::lean_of(const SparseMatrix& jacobian, std::size_t i, std::size_t j) const {
+    const double rates = jacobian.at(i, i) / jacobian.at(j, j);
+    if (sites_[i].field == 0 && !(rates > 0.5 && rates < 2))
+        return 0;
+    const double ratio = jacobian.at(j, i) / jacobian.at(i, j);
+    if (!(ratio > 0))
+        return 1;
+    return sites_[i].field == sites_[j].field ? std::clamp(-std::log(ratio) / 2, -1.0, 1.0) : 0;
+}
+
+/// Those on a path whose leans add up to enough: four cells of a one-way flow.
+std::vector<bool> Flows::cells_in_flows(const SparseMatrix& jacobian) const {
+    constexpr double enough = 2.5;
+    struct Link {
+        std::size_t low = 0;
+        std::size_t high = 0;
+        double lean = 0; ///< towards the higher cell
+    };
+    std::vector<Link> links;
+    for (std::size_t i = 0; i < jacobian.size(); ++i) {
+        jacobian.each_in_row(i, [&](std::size_t j, double value) {
+            const std::size_t to = sites_[i].cell;
+            const std::size_t from = sites_[j].cell;
+            if (value == 0 || sites_[i].grid == nullptr || sites_[i].grid != sites_[j].grid || to == from)
+                return;
+            if (const double lean = lean_of(jacobian, i, j); lean != 0)
+                links.push_back({std::min(to, from), std::max(to, from), to > from ? lean : -lean});
+        });
+    }
+    std::ranges::sort(links, {}, &Link::high);
+    std::vector<bool> in_flow(cells_);
+    for (const double way : {1.0, -1.0}) {
+        std::vector<double> below(cells_); // the greatest sum on a path that ends here
+        std::vector<double> above(cells_);
+        for (const Link& link : links)
+            below[link.high] = std::max(below[link.high], below[link.low] + (way * link.lean));
+        for (auto link = links.rbegin(); link != links.rend(); ++link)
+            above[link->low] = std::max(above[link->low], above[link->high] + (way * link->lean));
+        for (std::size_t cell = 0; cell < cells_; ++cell)
+            in_flow[cell] = in_flow[cell] || below[cell] + above[cell] >= enough;
+    }
+    return in_flow;
+}
+
+/// The sum of a(row, j) exp(i k . offset of j) over its own field, on ever finer lattices of wave vectors k.
+std::vector<std::complex<double>> Flows::symbol_of(const SparseMatrix& jacobian, std::size_t row) const {
+    const Grid& grid = *sites_[row].grid;
+    const std::size_t half = std::array<std::size_t, 3>{48, 12, 6}[grid.extents.size() - 1];
+    std::vector<std::complex<double>> symbol;
+    jacobian.each_in_row(row, [&](std::size_t j, double value) {
+        if (sites_[j].grid != &grid || sites_[j].field != sites_[row].field)
+            return;
+        std::vector<std::complex<double>> terms;
+        for (const double scale : {1.0, 0.125, 0.015625}) {
+            std::vector<std::complex<double>> lattice{value};
+            std::size_t stride = 1;
+            for (auto extent = grid.extents.rbegin(); extent != grid.extents.rend(); stride *= *extent++) {
+                const auto place = [&](std::size_t i) {
+                    return static_cast<double>((sites_[i].cell - grid.first_cell) / stride % *extent);
+                };
+                const double offset = std::remainder(place(j) - place(row), static_cast<double>(*extent));
+                const double angle = std::numbers::pi * scale * offset;
+                const std::complex<double> turn = std::polar(1.0, angle / static_cast<double>(half));
+                const std::size_t size = lattice.size();
+                for (std::complex<double>& term : lattice)
+                    term *= std::polar(1.0, -angle);
+                for (std::size_t k = 0; k < 2 * half * size; ++k)
+                    lattice.push_back(lattice[k] * turn);
+            }
+            terms.insert(terms.end(), lattice.begin(), lattice.end());
+        }
+        symbol.resize(terms.size());
+        std::ranges::transform(symbol, terms, symbol.begin(), std::plus());
+    });
+    return symbol;
+}
+
+/// With their reaches, the fastest first. A row at an edge lacks some neighbours, and stands for no wave.
+std::vector<std::pair<double, std::size_t>> Flows::rows_in_flows(const SparseMatrix& jacobian) const {
+    const std::vector<bool> in_flow = cells_in_flows(jacobian);
+    const auto length = [&](std::size_t i) { return static_cast<double>(jacobian.pattern.row(i).size()); };
+    std::vector<std::pair<double, std::size_t>> rows;
+    std::map<std::size_t, std::pair<double, double>> entries_and_rows; // of each field
+    for (std::size_t i = 0; i < jacobian.size(); ++i) {
+        if (sites_[i].grid != nullptr && in_flow[sites_[i].cell] && reach_of(jacobian, i) > 0) {
+            rows.emplace_back(reach_of(jacobian, i), i);
+            entries_and_rows[sites_[i].field].first += length(i);
+            ++entries_and_rows[sites_[i].field].second;
+        }
+    }
+    std::erase_if(rows, [&](const auto& row) {
+        const auto [entries, count] = entries_and_rows[sites_[row.second].field];
+        return length(row.second) < std::round(entries / count);
+    });
+    std::ranges::sort(rows, std::greater());
+    return rows;
+}
+
+void Flows::add(const SparseMatrix& jacobian, double t) {
+    constexpr std::size_t most_rows = 16;
+    const auto rows = rows_in_flows(jacobian);
+    // The fastest few, and then a sample.
+    for (std::size_t k = 0; k < rows.size(); k += 1 + std::min(k / 2, rows.size() / most_rows)) {
+        const auto [reach, row] = rows[k];
+        const std::vector<std::complex<double>> symbol = symbol_of(jacobian, row);
+        // Waves truly grow where a flow converges or has a source. That is no method's doing.
+        const double growth =
+            std::max(0.0, std::ranges::max(symbol, {}, [](auto z) { return z.real(); }).real());
+        for (const std::complex<double> z : symbol) {
+            const double damping = growth - z.real() > 1e-13 * reach ? growth - z.real() : 0;
+            const std::complex<double> rate(-damping, std::abs(z.imag()));
+            if (std::abs(rate) <= 1e-4 * reach)
+                continue;
+            const double angle = std::max(std::atan2(damping, rate.imag()), 1e-12);
+            Wave& fastest = waves_[std::lround((angle < 0.01 ? 4 : 32) * std::log2(angle / 0.01))];
+            if (std::abs(rate) > (1 + 1e-9) * std::abs(fastest.mode.rate))
+                fastest = {{.rate = rate, .scalar = row}, t};
+        }
+    }
+}
+
+std::vector<CoupledBlock> Flows::blocks() const {
+    std::vector<CoupledBlock> blocks;
+    for (const auto& [direction, wave] : waves_) {
+        CoupledBlock& block = blocks.emplace_back(block_of(wave.mode, {.t = wave.t}));
+        block.margin = 0.002; // for the waves between those of the lattices
+        block.wave = true;
+    }
+    return blocks;
+}
+
+} // namespace stepwell::analysis
