@@ -79,6 +79,8 @@ void expect_scalars_keep_their_places() {
 
 TEST(Ensemble, EachKindOfStateGoesIntoLanesAndBack) {
     expect_scalars_keep_their_places<sf::Vector2f, float>();
+    expect_scalars_keep_their_places<std::array<float, 6>, float>();
+    expect_scalars_keep_their_places<std::array<float, 7>, float>();
     expect_scalars_keep_their_places<Eigen::Vector4d, double>();
     expect_scalars_keep_their_places<Eigen::Matrix<double, 5, 1>, double>();
     expect_scalars_keep_their_places<std::array<glm::vec3, 3>, float>();
@@ -135,6 +137,48 @@ TEST(Ensemble, WorksOnMembersOfTheCallersStructs) {
     stepwell::step_all(stepwell::leapfrog, [](auto, auto) { return -4; }, Members{x, v}, {0, 0.5});
     for (const Particle& particle : particles)
         ASSERT_EQ(std::tuple(particle.x, particle.colour, particle.v), std::tuple(0.5F, 7, 0.0F));
+}
+
+/// One step of x' = v from the fields at these places in a struct, whose other scalars must stay as they are.
+template <class T, std::size_t N>
+void expect_only_fields_to_move(std::size_t x_place, std::size_t v_place, std::size_t jump) {
+    using Field = std::array<T, N>;
+    using Record = std::array<T, (2 * N) + 1>;
+    std::vector<Record> records(awkward_count);
+    T next = 0;
+    for (Record& record : records)
+        std::ranges::generate(record, [&] { return ++next; });
+    std::vector<Record> wanted = records;
+    for (Record& record : wanted)
+        for (std::size_t i = 0; i < N; ++i)
+            record[x_place + i] += record[v_place + i] += 1;
+    const auto field = [&](std::size_t place) {
+        return std::views::transform(std::views::iota(0, int{awkward_count}), [&, place](int i) -> Field& {
+            return *reinterpret_cast<Field*>(
+                &records[static_cast<std::size_t>(i) * jump % awkward_count][place]);
+        });
+    };
+    auto x = field(x_place);
+    auto v = field(v_place);
+    const auto force = [](auto /*t*/, auto at) {
+        at.fill(1);
+        return at;
+    };
+    stepwell::step_all(stepwell::semi_implicit_euler, force, Members{x, v}, {0, 1});
+    EXPECT_EQ(records, wanted) << N << " scalars at " << x_place << " and " << v_place;
+}
+
+TEST(Ensemble, MovesFieldsOfAnySizeAndPlaceAndNoOtherByte) {
+    const auto in_each_layout = [](auto check, std::size_t n) {
+        for (const std::size_t jump : {std::size_t{1}, awkward_count - 1, awkward_count / 2})
+            for (const auto& [x, v] : {std::array<std::size_t, 2>{0, n}, {1, n + 1}, {0, n + 1}, {n, 0}})
+                check(x, v, jump);
+    };
+    in_each_layout(expect_only_fields_to_move<float, 1>, 1);
+    in_each_layout(expect_only_fields_to_move<float, 2>, 2);
+    in_each_layout(expect_only_fields_to_move<float, 3>, 3);
+    in_each_layout(expect_only_fields_to_move<float, 5>, 5);
+    in_each_layout(expect_only_fields_to_move<double, 3>, 3);
 }
 
 double plain_spring(double t, double x, double v, double stiffness) {

@@ -1,6 +1,7 @@
 // Moves a pack's worth of consecutive members between the caller's ranges and the lanes.
 #pragma once
 
+#include <stepwell/ensemble/apart.hpp>
 #include <stepwell/ensemble/packed.hpp>
 #include <stepwell/methods/table.hpp>
 
@@ -17,6 +18,8 @@ namespace stepwell::detail {
 template <class T, std::size_t N>
 class Transposer {
 public:
+    static constexpr bool shuffles = false;
+
     template <class P>
     static void load(const T* from, P& packed) {
         for (std::size_t lane = 0; lane < Pack<T>::size; ++lane)
@@ -44,6 +47,8 @@ class Transposer<T, N> {
     static constexpr auto each_row = std::make_index_sequence<N>{};
 
 public:
+    static constexpr bool shuffles = true;
+
     template <class P>
     static void load(const T* from, P& packed) {
         const Rows a = load_quarter(from, each_row);
@@ -63,20 +68,33 @@ public:
         }(each_row);
     }
 
-    /// `load` for members that lie apart. Copied together first, they would stall the wide loads that follow.
-    template <class Iterator, class P>
-    static void gather(const Iterator first, P& packed) {
-        const Rows a = gather_quarter(first, each_row);
-        const Rows b = gather_quarter(first + signed_width, each_row);
-        const Rows c = gather_quarter(first + (2 * signed_width), each_row);
-        const Rows d = gather_quarter(first + (3 * signed_width), each_row);
+    /// `load` for members that lie apart, each at `address(lane)`. Copied together first, they would stall
+    /// the wide loads that follow.
+    template <class P>
+    static void gather(const auto& address, P& packed) {
+        const Rows a = Apart<T, N>::load(address, 0);
+        const Rows b = Apart<T, N>::load(address, width);
+        const Rows c = Apart<T, N>::load(address, 2 * width);
+        const Rows d = Apart<T, N>::load(address, 3 * width);
         join(a, b, c, d, packed, each_row);
     }
 
+    template <class P>
+    static void scatter(const P& packed, const auto& address) {
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            Apart<T, N>::store({Simd::registers(pack_at<T>(packed, I)).a...}, address, 0);
+            Apart<T, N>::store({Simd::registers(pack_at<T>(packed, I)).b...}, address, width);
+            Apart<T, N>::store({Simd::registers(pack_at<T>(packed, I)).c...}, address, 2 * width);
+            Apart<T, N>::store({Simd::registers(pack_at<T>(packed, I)).d...}, address, 3 * width);
+        }(each_row);
+    }
+
 private:
-    static constexpr std::ptrdiff_t signed_width = width;
+    // Shuffles stay within this many lanes. AVX's are slow from one half of a register to the other.
+    static constexpr std::size_t span = sizeof(Register) == 32 && N > 1 ? width / 2 : width;
+    using Piece [[gnu::vector_size(span * sizeof(T))]] = T;
     // SSE2 has no blend. Its shuffle takes two floats from one register and two from another.
-    static constexpr bool by_pairs = width == 4 && sizeof(T) == 4;
+    static constexpr bool by_pairs = span == 4 && sizeof(T) == 4 && (width == 4 || N % 2 == 0);
     // With an odd N, the scalars of one kind lie in different lanes of the members' registers. Blends, which
     // are cheaper than shuffles, then collect them, and one shuffle puts them in order.
     static constexpr bool by_blends = N % 2 == 1 && !by_pairs;
@@ -88,70 +106,77 @@ private:
         ((Simd::registers(pack_at<T>(packed, I)) = {a[I], b[I], c[I], d[I]}), ...);
     }
 
-    template <class Iterator, std::size_t... I>
-    static Rows gather_quarter(Iterator first, std::index_sequence<I...> /*rows*/) {
-        const auto scalar = [](const auto& member, std::size_t kind) {
-            return reinterpret_cast<const T*>(&member)[kind];
-        };
-        const auto row = [&]<std::size_t... L>(std::size_t kind, std::index_sequence<L...> /*lanes*/) {
-            return typename Register::register_type{scalar(first[std::ptrdiff_t{L}], kind)...};
-        };
-        return {Register(row(I, each_lane))...};
-    }
-
     template <std::size_t... I>
     static Rows load_quarter(const T* from, std::index_sequence<I...> /*rows*/) {
-        const Rows members{Register::load_unaligned(from + (I * width))...};
+        const auto row = [&](std::size_t i) {
+            return Register(detail::joined<width / span>([&](std::size_t number) {
+                Piece piece;
+                std::memcpy(&piece, from + (((number * N) + i) * span), sizeof piece);
+                return piece;
+            }));
+        };
+        const Rows members{row(I)...};
         return {reorder<true, I>(merge<true, I>(members, members[0], each_lane), each_lane)...};
     }
 
     template <std::size_t... I>
     static void store_quarter(const Rows& scalars, T* to, std::index_sequence<I...> /*rows*/) {
         const Rows rows{reorder<false, I>(scalars[I], each_lane)...};
-        (merge<false, I>(rows, rows[0], each_lane).store_unaligned(to + (I * width)), ...);
+        const Rows members{merge<false, I>(rows, rows[0], each_lane)...};
+        detail::repeat(Index<0>{}, Index<N * width / span>{}, [&](auto i) {
+            const auto piece = piece_of<Piece>(members[i % N].data, i / N);
+            std::memcpy(to + (i * span), &piece, sizeof piece);
+        });
+        finish_stores();
     }
 
     /// The member whose scalar `kind` lies in this lane of some register, for an odd N.
     static constexpr std::size_t member_at(std::size_t kind, std::size_t lane) {
         std::size_t member = 0;
-        while (((member * N) + kind) % width != lane)
+        while (((member * N) + kind) % span != lane)
             ++member;
         return member;
     }
 
-    /// Where a lane of output `row` comes from, counting lanes through all the inputs.
+    /// Where a lane of output `row` comes from, counting a span's lanes through all the inputs.
     static constexpr std::size_t source(bool to_lanes, std::size_t row, std::size_t lane) {
         if (to_lanes)
             return ((by_blends ? member_at(row, lane) : lane) * N) + row;
-        const std::size_t place = (row * width) + lane;
-        return (place % N * width) + (by_blends ? lane : place / N);
+        const std::size_t place = (row * span) + lane;
+        return (place % N * span) + (by_blends ? lane : place / N);
+    }
+
+    /// The shuffle index of lane `from` of the span that holds `lane`, in the first operand or the second.
+    static constexpr int beside(std::size_t lane, std::size_t from, bool second = false) {
+        return static_cast<int>((second ? width : 0) + (lane / span * span) + (from % span));
     }
 
     /// The shuffle index that takes `from` if it is in row `input`. The first merge also takes from row 0.
     static constexpr int pick(std::size_t from, std::size_t input, std::size_t lane) {
-        const std::size_t kept = input == 1 ? from % width : lane;
-        return static_cast<int>(from / width == input ? width + (from % width) : kept);
+        const bool takes = from / span == input;
+        return beside(lane, takes || input == 1 ? from : lane, takes);
     }
 
-    template <int First, int Second>
-    static Register twice_each(const Rows& rows) {
-        return __builtin_shufflevector(rows[First / 4].data, rows[Second / 4].data, First % 4, First % 4,
-                                       4 + (Second % 4), 4 + (Second % 4));
+    template <std::size_t First, std::size_t Second, std::size_t... L>
+    static auto twice_each(const Rows& rows, std::index_sequence<L...> /*lanes*/) {
+        return __builtin_shufflevector(rows[First / 4].data, rows[Second / 4].data,
+                                       beside(L, L % 4 < 2 ? First : Second, L % 4 >= 2)...);
     }
 
     template <bool ToLanes, std::size_t Row, std::size_t Input = 1, std::size_t... L>
     static Register merge(const Rows& rows, Register so_far, std::index_sequence<L...> lanes) {
         if constexpr (by_pairs) {
-            constexpr std::array from{static_cast<int>(source(ToLanes, Row, L))...};
-            return __builtin_shufflevector(twice_each<from[0], from[1]>(rows).data,
-                                           twice_each<from[2], from[3]>(rows).data, 0, 2, 4, 6);
+            constexpr std::array from{source(ToLanes, Row, L % span)...};
+            return __builtin_shufflevector(twice_each<from[0], from[1]>(rows, lanes),
+                                           twice_each<from[2], from[3]>(rows, lanes),
+                                           beside(L, 2 * L, L % 4 >= 2)...);
         } else if constexpr (Input == N) {
             return so_far;
         } else {
             return merge<ToLanes, Row, Input + 1>(
                 rows,
                 __builtin_shufflevector(so_far.data, rows[Input].data,
-                                        pick(source(ToLanes, Row, L), Input, L)...),
+                                        pick(source(ToLanes, Row, L % span), Input, L)...),
                 lanes);
         }
     }
@@ -160,8 +185,7 @@ private:
     static Register reorder(Register values, std::index_sequence<L...> /*lanes*/) {
         if constexpr (by_blends) {
             return __builtin_shufflevector(
-                values.data, values.data,
-                static_cast<int>(ToLanes ? ((L * N) + Kind) % width : member_at(Kind, L))...);
+                values.data, values.data, beside(L, ToLanes ? (L * N) + Kind : member_at(Kind, L % span))...);
         } else {
             return values;
         }
@@ -169,6 +193,22 @@ private:
 };
 
 #endif
+
+/// Whether a full block of members that aren't contiguous moves N scalars each with no copy between.
+template <class Iterator, std::size_t N>
+inline constexpr bool moves_apart =
+    !std::contiguous_iterator<Iterator> && std::is_lvalue_reference_v<std::iter_reference_t<Iterator>> &&
+    Transposer<LaneType<std::iter_value_t<Iterator>>, N>::shuffles;
+
+template <class Iterator>
+auto addresses_from(Iterator first) {
+    using Member = std::remove_reference_t<std::iter_reference_t<Iterator>>;
+    using T = LaneType<std::iter_value_t<Iterator>>;
+    return [first](std::size_t lane) {
+        return reinterpret_cast<std::conditional_t<std::is_const_v<Member>, const T, T>*>(
+            std::addressof(first[static_cast<std::ptrdiff_t>(lane)]));
+    };
+}
 
 /// `count` members from `first` on, as the scalars of a full pack. A full block of contiguous members is used
 /// where it is. Any other is copied, and its spare lanes repeat the last member, so that they are valid
@@ -183,10 +223,9 @@ public:
     MemberBlock(Iterator first, std::size_t count) : first_(first), count_(count) {}
 
     void load(Packed<Member>& packed) {
-        if constexpr (!std::contiguous_iterator<Iterator> &&
-                      requires { Transposer<T, scalars>::gather(first_, packed); }) {
+        if constexpr (moves_apart<Iterator, scalars>) {
             if (count_ == Pack<T>::size) [[likely]] {
-                Transposer<T, scalars>::gather(first_, packed);
+                Transposer<T, scalars>::gather(addresses_from(first_), packed);
                 return;
             }
         }
@@ -209,6 +248,12 @@ public:
     }
 
     void store(const Packed<Member>& packed) {
+        if constexpr (moves_apart<Iterator, scalars>) {
+            if (count_ == Pack<T>::size) [[likely]] {
+                Transposer<T, scalars>::scatter(packed, addresses_from(first_));
+                return;
+            }
+        }
         Transposer<T, scalars>::store(packed, is_direct() ? address<T>() : copy_.data());
         if (!is_direct())
             copy_out();
@@ -235,17 +280,10 @@ private:
     }
 
     void copy_out() const {
-        // By assignment: after a copy of bytes, the compiler would read the iterator's insides again.
-        const Iterator first = first_;
-        const auto put = [&](std::size_t lane) STEPWELL_DETAIL_INLINE {
-            Member member;
-            std::memcpy(static_cast<void*>(&member), &copy_[lane * scalars], sizeof(Member));
-            first[static_cast<std::ptrdiff_t>(lane)] = member;
-        };
-        if (!std::contiguous_iterator<Iterator> && count_ == Pack<T>::size)
-            detail::repeat(Index<0>{}, Index<std::contiguous_iterator<Iterator> ? 0 : Pack<T>::size>{}, put);
-        else
-            detail::repeat(0, count_, put);
+        for (std::size_t lane = 0; lane < count_; ++lane) {
+            std::memcpy(static_cast<void*>(std::addressof(first_[static_cast<std::ptrdiff_t>(lane)])),
+                        &copy_[lane * scalars], sizeof(Member));
+        }
     }
 
     Iterator first_;

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <tuple>
 
@@ -116,7 +117,9 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
 
     static void load(const Ensemble& members, std::size_t first, std::size_t count, State& y,
                      [[maybe_unused]] Packed<Parameters>& parameters) {
-        zip(members, first, y, [&](auto from, auto& packed) { MemberBlock(from, count).load(packed); });
+        if (!if_joined(members, first, count,
+                       [&](auto parts, const auto& address) { parts.gather(address, y); }))
+            zip(members, first, y, [&](auto from, auto& packed) { MemberBlock(from, count).load(packed); });
         if constexpr (has_parameters)
             MemberBlock(MemberAccess::parameters(members, first), count).load(parameters);
     }
@@ -127,7 +130,10 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
     }
 
     static void store(const Ensemble& members, std::size_t first, std::size_t count, const State& y) {
-        zip(members, first, y, [&](auto to, const auto& packed) { MemberBlock(to, count).store(packed); });
+        if (!if_joined(members, first, count,
+                       [&](auto parts, const auto& address) { parts.scatter(y, address); }))
+            zip(members, first, y,
+                [&](auto to, const auto& packed) { MemberBlock(to, count).store(packed); });
     }
 
     static void store_one(const Ensemble& members, std::size_t member, std::size_t lane, const State& y) {
@@ -145,6 +151,51 @@ struct Lanes<Method, F, Members<ParameterIterator, PartIterators...>> {
     }
 
 private:
+    /// Neighbouring fields of a struct move as one, with fewer stores. If the block is full and each member's
+    /// parts lie end to end, calls `move(transposer, addresses)`.
+    static bool if_joined([[maybe_unused]] const Ensemble& members, [[maybe_unused]] std::size_t first,
+                          [[maybe_unused]] std::size_t count, [[maybe_unused]] const auto& move) {
+        constexpr std::size_t scalars = (scalars_in<std::iter_value_t<PartIterators>> + ...);
+        if constexpr (sizeof...(PartIterators) > 1 && (moves_apart<PartIterators, scalars> && ...)) {
+            return MemberAccess::visit_parts(members, first, [&](auto head, auto... rest) {
+                if (count != size)
+                    return false;
+                const std::uintptr_t stride = even_stride(head);
+                std::uintptr_t end = place_of(*head) + sizeof *head;
+                const auto follows = [&](auto part) {
+                    return even_stride(part) == stride &&
+                           place_of(*part) == std::exchange(end, end + sizeof *part);
+                };
+                const bool joined = stride != 0 && (follows(rest) && ...);
+                if (joined) {
+                    auto* const start = reinterpret_cast<char*>(std::addressof(*head));
+                    move(Transposer<Real, scalars>{}, [=](std::size_t lane) {
+                        return reinterpret_cast<Real*>(start + static_cast<std::ptrdiff_t>(lane * stride));
+                    });
+                }
+                return joined;
+            });
+        } else {
+            return false;
+        }
+    }
+
+    static std::uintptr_t place_of(const auto& member) {
+        return reinterpret_cast<std::uintptr_t>(std::addressof(member));
+    }
+
+    /// The bytes from each member of a block to the next, or 0 if that varies. For a view of a field,
+    /// compilers reduce it to a constant.
+    static std::uintptr_t even_stride(auto part) {
+        const auto offset = [&](std::size_t lane) {
+            return place_of(part[static_cast<std::ptrdiff_t>(lane)]) - place_of(*part);
+        };
+        bool even = true;
+        detail::repeat(Index<2>{}, Index<size>{},
+                       [&](std::size_t lane) { even &= offset(lane) == lane * offset(1); });
+        return even ? offset(1) : 0;
+    }
+
     /// Calls `fn(iterator to the member, packs)` for each part.
     template <class Y, class Fn>
     static void zip(const Ensemble& members, std::size_t member, Y& y, const Fn& fn) {

@@ -26,7 +26,12 @@ struct [[nodiscard]] EnsembleOutcome {
 
     /// True if every member reached the end or was stopped.
     explicit operator bool() const { return status == Status::ok; }
-    [[nodiscard]] const char* message() const { return Outcome{.status = status}.message(); }
+    [[nodiscard]] const char* message() const {
+        if (status != Status::bad_options || !failures.empty())
+            return Outcome{.status = status}.message();
+        return "bad options: `to` must be given and finite, a fixed step given and large enough to move the "
+               "time, no tolerance negative, and the members' ranges of one length";
+    }
 };
 
 namespace detail {
