@@ -37,6 +37,24 @@ TEST(Events, SeveralInOneStepAreAllFound) {
     EXPECT_THAT(log.times, are_near({1, 2, 3}));
 }
 
+TEST(Events, ATriggerThatLeavesZeroFromRestIsSearchedQuicklyAndToItsStart) {
+    for (const int power : {1, 2}) {
+        for (const double root : {0.0, 0.3, 1e-2, 1e-4, 1e-6}) {
+            Log log;
+            int readings = 0;
+            const auto trigger = [&](double t, double /*y*/) {
+                ++readings;
+                return std::pow(t, power) * (t - root);
+            };
+            const Rate still = [](double /*t*/, double /*y*/) { return 0.0; };
+            solve(stepwell::rk4, still, 1, {.to = 1, .step = 1}, stepwell::rises(trigger, log.writer()));
+            EXPECT_THAT(log.times, are_near(root == 0 ? std::vector<double>() : std::vector{root}));
+            if (root == 0)
+                EXPECT_LT(readings, 40); // halving down to the narrowest window alone takes 140
+        }
+    }
+}
+
 TEST(Events, AGrazeIsFoundAndANearMissIsNot) {
     const auto crossings = [](double level) {
         Log log;

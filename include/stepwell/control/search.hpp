@@ -78,32 +78,8 @@ public:
     template <class Watches, class Read>
     Result approach(Watches& watches, Time from, Time to, Gap& gap, const Read& read) {
         end_ = to;
-        while (from != to) {
-            const Time length = std::abs(to - from);
-            const Time width = smaller(larger(memory.width, narrowest_), length);
-            const Time end = width == length ? to : from + std::copysign(width, to - from);
-            Times times{};
-            for (std::size_t n = 0; n < window_samples; ++n)
-                times[n] = n + 1 == window_samples ? end : from + Time(window_nodes[n]) * (end - from);
-            sample(watches, times, read);
-            const auto [verdict, worst] = judge(watches, width <= narrowest_);
-            const bool unresolved = verdict == Verdict::split && width <= narrowest_;
-            if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0))
-                return {from, Status::bad_trigger, worst};
-            const bool trusted =
-                verdict == Verdict::smooth || (verdict == Verdict::resolved && memory.proven);
-            if (!trusted && width > narrowest_) {
-                memory.width = width / 2;
-                continue;
-            }
-            const Time allowed = width * (verdict == Verdict::smooth ? 16 : 2);
-            memory.width = memory.proven ? larger(memory.width, allowed) : allowed;
-            memory.proven = true;
-            if (Result result{end}; stops_within(watches, times, gap, result))
-                return result;
-            from = end;
-        }
-        return stop_at(watches, to, 0);
+        Result result{to};
+        return stops_between(watches, from, to, gap, result, read) ? result : stop_at(watches, to, 0);
     }
 
     [[nodiscard]] RootBracket<Time> bracket_of(const Watch<Time>& watch, const Gap& gap) const {
@@ -153,36 +129,95 @@ private:
     /// Keeps an infinite value out of the sums.
     static Time bounded(Time g) { return is_finite(g) || is_nan(g) ? g : std::copysign(Time(1e300), g); }
 
+    /// Covers (from, to] with windows. If the search ends there, fills in `gap` or `result`.
+    /// Within a `doubtful_start`, a slope under `rounding` times a watch's scale is the dense output's noise.
     template <class Watches, class Read>
-    static void sample(Watches& watches, const Times& times, const Read& read) {
-        for (std::size_t n = 1; n < window_samples; ++n) {
-            read(times[n]);
-            for (Watch<Time>& watch : watches)
-                watch.samples[n] = watch.value;
+    bool stops_between(Watches& watches, Time from, Time to, Gap& gap, Result& result, const Read& read,
+                       Time rounding = 0) {
+        while (from != to) {
+            const Time length = std::abs(to - from);
+            const Time width = smaller(larger(memory.width, narrowest_), length);
+            const Time end = width == length ? to : from + std::copysign(width, to - from);
+            Times times = sample(watches, from, end, read);
+            const auto [verdict, worst, doubtful] = judge(watches, width, rounding * width);
+            const bool unresolved = verdict == Verdict::split && width <= narrowest_;
+            if (--windows_left_ == 0 || (unresolved && --unresolved_left_ == 0)) {
+                result = {from, Status::bad_trigger, worst};
+                return true;
+            }
+            if (!trusts(verdict, width))
+                continue;
+            if (doubtful != 0) {
+                const Memory outer = memory;
+                const Time rest = from + std::copysign(larger(doubtful * width, narrowest_), to - from);
+                const Time inner = rounding != 0 ? rounding : 1024 * Time(epsilon<Real>) / width;
+                if (stops_between(watches, from, rest, gap, result, read, inner))
+                    return true;
+                memory = outer;
+                times = sample(watches, rest, end, read);
+            }
+            if (stops_within(watches, times, gap, result))
+                return true;
+            from = end;
         }
+        return false;
     }
 
+    /// Also chooses the next window's width.
+    bool trusts(Verdict verdict, Time width) {
+        const bool trusted = verdict == Verdict::smooth || (verdict == Verdict::resolved && memory.proven);
+        if (!trusted && width > narrowest_) {
+            memory.width = width / 2;
+            return false;
+        }
+        const Time allowed = width * (verdict == Verdict::smooth ? 16 : 2);
+        memory = {memory.proven ? larger(memory.width, allowed) : allowed, true};
+        return true;
+    }
+
+    template <class Watches, class Read>
+    static Times sample(Watches& watches, Time from, Time end, const Read& read) {
+        Times times{from};
+        for (std::size_t n = 1; n < window_samples; ++n) {
+            times[n] = n + 1 == window_samples ? end : from + Time(window_nodes[n]) * (end - from);
+            read(times[n]);
+            for (Watch<Time>& watch : watches)
+                watch.samples[n] = watch.has_value() ? bounded(watch.value) : watch.value;
+        }
+        return times;
+    }
+
+    struct Judgement {
+        Verdict verdict = Verdict::smooth;
+        std::size_t worst = 0; ///< the watch
+        Time doubtful = 0;     ///< the fraction at the window's start that the verdict leaves out
+    };
+
     template <class Watches>
-    static std::pair<Verdict, std::size_t> judge(Watches& watches, bool is_narrowest) {
-        std::pair<Verdict, std::size_t> worst{Verdict::smooth, 0};
+    Judgement judge(Watches& watches, Time width, Time rounding) const {
+        Judgement found;
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
             // One that is mere rounding noise is given up for the rest of the step.
             if (watch.kind == WatchKind::narrow && watch.unsearchable < 4096 &&
                 narrowness(watch.samples, watch.noise) > 1) {
-                worst = {Verdict::split, i};
-                watch.unsearchable += is_narrowest ? 1 : 0;
+                found = {Verdict::split, i};
+                watch.unsearchable += width <= narrowest_ ? 1 : 0;
             }
             if (!watch.has_value())
                 continue;
-            for (Time& g : watch.samples) {
-                g = bounded(g);
+            watch.samples[0] = bounded(watch.samples[0]);
+            for (const Time g : watch.samples)
                 watch.scale = larger(watch.scale, std::abs(g));
-            }
-            if (const Verdict verdict = judge_window(watch.samples, watch.noise); verdict < worst.first)
-                worst = {verdict, i};
+            const Verdict verdict = judge_window(watch.samples, watch.noise + (rounding * watch.scale));
+            const Time doubtful =
+                verdict == Verdict::split && width > 4 * narrowest_ ? doubtful_start(watch.samples) : 1;
+            if (doubtful < 1)
+                found.doubtful = larger(found.doubtful, doubtful);
+            else if (verdict < found.verdict)
+                found = {verdict, i, found.doubtful};
         }
-        return worst;
+        return found;
     }
 
     /// Walks a trusted window's samples. If the search ends in it, fills in `gap` or `result`.

@@ -74,6 +74,27 @@ Verdict judge_window(const std::array<Real, window_samples>& g, Real noise) {
     return tail <= Real(1e-3) * variation ? Verdict::smooth : Verdict::resolved;
 }
 
+/// A trigger that leaves zero from rest grows as t^2 or t^3, and looks the same in a window of any width, so
+/// halving never settles it. But if the quartic's last term and those of the wrong sign come to a part d of
+/// its rise, it is monotone beyond 2 sqrt(d) of the way. Gives that fraction, or 1 for any other trigger.
+template <std::floating_point Real>
+Real doubtful_start(std::array<Real, window_samples> g) {
+    const Real rise = g[4] - g[0];
+    if (!(std::abs(g[0]) < Real(1e-3) * std::abs(rise)))
+        return 1;
+    // Divided differences, then the coefficients of the powers (Bjorck and Pereyra 1970).
+    for (std::size_t k = 1; k < window_samples; ++k)
+        for (std::size_t n = window_samples - 1; n >= k; --n)
+            g[n] = (g[n] - g[n - 1]) / Real(window_nodes[n] - window_nodes[n - k]);
+    for (std::size_t k = window_samples - 2; k > 0; --k)
+        for (std::size_t n = k; n + 1 < window_samples; ++n)
+            g[n] -= Real(window_nodes[k]) * g[n + 1];
+    Real doubt = std::abs(g[4] / rise) + epsilon<Real>;
+    for (std::size_t n = 1; n + 1 < window_samples; ++n)
+        doubt += larger<Real>(-g[n] / rise, 0);
+    return doubt < Real(1) / 64 ? 2 * std::sqrt(doubt) : 1;
+}
+
 template <std::floating_point Time>
 struct Watch {
     // Set by the model.
