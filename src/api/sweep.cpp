@@ -33,10 +33,11 @@ void warn_as_run_would(const Job& job, std::vector<std::string>& warnings) {
 
 void run_members(SweepResult& result, Workers workers, const SweepRecorders& recorders, const Host& host) {
     analysis::SweepTally& tally = result.tally;
-    const auto keep = [&](std::span<const double> record) {
-        tally.add(record);
+    const auto keep = [&, width = result.sweep.layout.width()](std::span<const double> records) {
+        tally.add(records);
         for (const auto& recorder : recorders)
-            recorder->add_record(record);
+            for (std::size_t i = 0; i < records.size(); i += width)
+                recorder->add_record(records.subspan(i, width));
     };
     for (const auto& recorder : recorders)
         recorder->open(keep);
@@ -44,11 +45,10 @@ void run_members(SweepResult& result, Workers workers, const SweepRecorders& rec
     if (first > 0)
         host.note(fmt::format("resuming after {} member{}", first, first == 1 ? "" : "s"));
 
-    const auto fold = [&, width = result.sweep.layout.width()](const analysis::Chunk& chunk) {
+    const auto fold = [&](const analysis::Chunk& chunk) {
         if (tally.failed == 0)
             result.first_failure = chunk.first_failure;
-        for (std::size_t i = 0; i < chunk.members.count; ++i)
-            keep({chunk.records.data() + (i * width), width});
+        keep(chunk.records);
         for (const auto& recorder : recorders)
             recorder->add_rows(chunk.text);
     };

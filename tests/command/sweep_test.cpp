@@ -75,11 +75,27 @@ TEST(Sweep, BoundedAndLogNormalDrawsHaveTheirPercentilesOnAnyThreads) {
     for (const auto& [name, z] : {std::pair{"p05", -z95}, {"p50", 0.0}, {"p95", z95}})
         EXPECT_NEAR(std::log2(skewed.json()["final"]["y"][name].number() / 3), z, 0.06); // four sd
 
-    const Json half = sweep_sum("--vary 'a=normal(5, 2, 5, inf)' --members 2e4 --json").json()["final"]["y"];
+    const Json half = sweep_sum("--vary 'a=normal(5, 2, 5, +inf)' --members 2e4 --json").json()["final"]["y"];
     EXPECT_GT(half["min"].number(), 5);
     EXPECT_NEAR(half["p50"].number(), 5 + (2 * 0.6744897501960817), 0.05);
     EXPECT_EQ(sweep_sum("--vary 'a=normal(5,0,4,6)' --members 3 --json").json()["final"]["y"]["max"].number(),
               5);
+}
+
+TEST(Sweep, TheLargestMembersErrorLeavesTheSmallPercentilesTheirDigits) {
+    const Json g = run_stepwell("sweep", R"toml(
+parameters.a = 1
+state.x = { start = "a", rate = "-x" }
+outputs.g = "exp(20*x)"
+run.duration = 1
+)toml",
+                                "--vary a=0..5:101 --json")
+                       .json()["final"]["g"];
+    for (const auto& [name, a] : {std::pair{"p05", 0.25}, {"p50", 2.5}, {"p95", 4.75}}) {
+        const double truth = std::exp(20 * a * std::exp(-1));
+        EXPECT_NEAR(g[name].number(), truth, g["error"][name].number()) << name;
+        EXPECT_LT(g["error"][name].number(), 0.01 * truth) << name;
+    }
 }
 
 TEST(Sweep, DistributionsThatMakeNoSenseAreRefused) {

@@ -57,6 +57,31 @@ Bounded as_reported(double value, const Bounded& confirmed) {
     return {value, confirmed.error + std::abs(value - confirmed.value), confirmed.negligible};
 }
 
+double worse(double error, double other) {
+    return other > error || std::isnan(other) ? other : error;
+}
+
+/// A member that is far larger than those on either side of the percentile, and can't be near it, stands only
+/// for its relative error. `members` include the least and the greatest.
+Bounded bound_percentile(const Bounded& binned, std::span<const Bounded> members, bool all_negligible) {
+    double below = -unbounded;
+    double above = unbounded;
+    double size = 0;
+    for (const Bounded& member : members) {
+        below = member.value <= binned.value ? std::max(below, member.value) : below;
+        above = member.value >= binned.value ? std::min(above, member.value) : above;
+        size = std::max(size, std::abs(member.value));
+    }
+    size = std::min(size, 100 * std::max(std::abs(below), std::abs(above)));
+    double error = 0;
+    for (const Bounded& member : members) {
+        const bool is_far =
+            std::abs(member.value) > size && std::abs(member.value - binned.value) > 2 * member.error;
+        error = worse(error, 2 * member.error * (is_far ? size / std::abs(member.value) : 1));
+    }
+    return {binned.value, binned.error + error, all_negligible || error <= 1e-3 * size};
+}
+
 } // namespace
 
 ConfirmedMembers choose_tolerance(Sweep& sweep, unsigned threads, const Pulse& pulse) {
@@ -92,9 +117,12 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
         const Bounded min = as_reported(field.min(), records.at(field.min_member())[i]);
         const Bounded max = as_reported(field.max(), records.at(field.max_member())[i]);
         double error = min.error + max.error;
+        std::vector<Bounded> members{min, max};
         for (const auto& [member, record] : records) {
-            const double own = std::isnan(record[i].value) ? 0 : 2 * record[i].error;
-            error = own > error || std::isnan(own) ? own : error;
+            if (!std::isnan(record[i].value)) {
+                members.push_back(record[i]);
+                error = worse(error, 2 * record[i].error);
+            }
         }
         const double size = std::max(std::abs(field.min()), std::abs(field.max()));
         const bool negligible = error <= 1e-3 * size || (min.negligible && max.negligible);
@@ -104,7 +132,7 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
                      max,
                      field.percentiles()};
         for (Bounded& percentile : bounds[i].percentiles)
-            percentile = {percentile.value, percentile.error + error, negligible};
+            percentile = bound_percentile(percentile, members, min.negligible && max.negligible);
     }
     return bounds;
 }

@@ -26,55 +26,86 @@ double part_way(double from, double to, double part) {
     return part == 1 ? to : std::clamp(((1 - part) * from) + (part * to), from, to);
 }
 
+/// By each byte in which the keys differ, from the last. For 10,000 it is several times as quick as
+/// std::sort.
+template <class Item>
+void radix_sort(std::vector<Item>& items, const auto& key) {
+    std::uint64_t differing = 0;
+    for (const Item& item : items)
+        differing |= key(item) ^ key(items.front());
+    std::vector<Item> sorted(items.size());
+    for (unsigned shift = 0; differing != 0; shift += 8, differing >>= 8U) {
+        std::array<std::size_t, 256> places{};
+        for (const Item& item : items)
+            ++places[key(item) >> shift & 255U];
+        for (std::size_t before = 0; std::size_t& place : places)
+            place = std::exchange(before, before + place);
+        for (const Item& item : items)
+            sorted[places[key(item) >> shift & 255U]++] = item;
+        items.swap(sorted);
+    }
+}
+
 } // namespace
 
 void Histogram::add(double value) {
     if (3 * bins_ >= 2 * slots_.size())
-        refill(std::exchange(slots_, {}), std::bit_ceil(2 * (bins_ + 1)));
+        make_room();
     const std::uint64_t key = key_of(value);
     merge({key, key, 1});
-    if (bins_ > most_bins_)
-        coarsen();
+}
+
+inline void Histogram::Bin::join(const Bin& other) {
+    *this = {std::min(low, other.low), std::max(high, other.high), count + other.count};
 }
 
 void Histogram::merge(const Bin& bin) {
     const std::uint64_t name = bin.low >> ignored_bits_;
     const std::size_t last = slots_.size() - 1;
-    std::size_t i = ((name ^ (name >> 32U)) * 0x9E3779B97F4A7C15U) >> 40U & last;
+    std::size_t i = ((name ^ (name >> 32U)) * 0x9E3779B97F4A7C15U) >> std::countl_zero(std::uint64_t{last});
     while (slots_[i].count != 0 && slots_[i].low >> ignored_bits_ != name)
         i = (i + 1) & last;
-    Bin& slot = slots_[i];
-    if (slot.count == 0) {
-        slot = bin;
-        ++bins_;
-    } else {
-        slot = {std::min(slot.low, bin.low), std::max(slot.high, bin.high), slot.count + bin.count};
-    }
+    bins_ += slots_[i].count == 0 ? 1 : 0;
+    slots_[i].join(bin);
 }
 
-void Histogram::refill(const std::vector<Bin>& bins, std::size_t slots) {
-    slots_.assign(slots, {});
+void Histogram::make_room() {
+    std::vector<Bin> bins = filled_bins();
+    if (bins.size() > most_bins_)
+        ignored_bits_ = sort_and_coarsen(bins);
+    slots_.assign(std::max(slots_.size(), std::bit_ceil((8 * bins.size() / 5) + 8)), {});
     bins_ = 0;
     for (const Bin& bin : bins)
-        if (bin.count != 0)
-            merge(bin);
+        merge(bin);
 }
 
-void Histogram::coarsen() {
-    const std::vector<Bin> bins = sorted_bins();
+auto Histogram::filled_bins() const -> std::vector<Bin> {
+    std::vector<Bin> bins(bins_ + 1);
+    std::size_t found = 0;
+    for (const Bin& bin : slots_) { // with no branch to guess
+        bins[found] = bin;
+        found += bin.count != 0 ? 1 : 0;
+    }
+    bins.pop_back();
+    return bins;
+}
+
+unsigned Histogram::sort_and_coarsen(std::vector<Bin>& bins) const {
+    radix_sort(bins, [&](const Bin& bin) { return bin.low >> ignored_bits_; });
     std::array<std::size_t, 65> joins{}; // the neighbours that join once this many bits are ignored
     for (std::size_t i = 1; i < bins.size(); ++i)
         ++joins.at(std::bit_width(bins[i - 1].low ^ bins[i].low));
+    unsigned ignored = ignored_bits_;
     for (std::size_t left = bins.size(); left > most_bins_;)
-        left -= joins.at(++ignored_bits_);
-    refill(bins, slots_.size());
-}
-
-auto Histogram::sorted_bins() const -> std::vector<Bin> {
-    std::vector<Bin> bins = slots_;
-    std::erase_if(bins, [](const Bin& bin) { return bin.count == 0; });
-    std::ranges::sort(bins, {}, &Bin::low);
-    return bins;
+        left -= joins.at(++ignored);
+    std::size_t last = 0;
+    for (std::size_t i = 1; i < bins.size(); ++i)
+        if ((bins[last].low ^ bins[i].low) >> ignored == 0)
+            bins[last].join(bins[i]);
+        else
+            bins[++last] = bins[i];
+    bins.resize(last + 1);
+    return ignored;
 }
 
 /// A bin's numbers are taken to be evenly spaced. Its first and last are known.
@@ -91,7 +122,8 @@ Bounded Histogram::at_rank(const std::vector<Bin>& sorted, std::uint64_t rank) {
 }
 
 Percentiles Histogram::percentiles() const {
-    const std::vector<Bin> bins = sorted_bins();
+    std::vector<Bin> bins = filled_bins();
+    sort_and_coarsen(bins);
     std::uint64_t count = 0;
     for (const Bin& bin : bins)
         count += bin.count;

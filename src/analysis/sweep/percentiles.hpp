@@ -36,20 +36,23 @@ public:
 private:
     /// Its ends are keys: integers in the order of the numbers.
     struct Bin {
-        std::uint64_t low = 0;
+        std::uint64_t low = UINT64_MAX;
         std::uint64_t high = 0;
         std::uint64_t count = 0;
+
+        void join(const Bin& other);
     };
 
     static Bounded at_rank(const std::vector<Bin>& sorted, std::uint64_t rank);
     void merge(const Bin& bin);
-    void refill(const std::vector<Bin>& bins, std::size_t slots);
-    void coarsen();
-    [[nodiscard]] std::vector<Bin> sorted_bins() const;
+    void make_room();
+    [[nodiscard]] std::vector<Bin> filled_bins() const;
+    /// Brings them within the limit, and gives the bits that are then ignored.
+    unsigned sort_and_coarsen(std::vector<Bin>& bins) const;
 
     std::vector<Bin> slots_; ///< an open-addressed hash table; a free slot's count is 0
     std::size_t most_bins_;
-    std::size_t bins_ = 0;
+    std::size_t bins_ = 0; ///< may pass the limit until the table is full
     unsigned ignored_bits_ = 0;
 };
 

@@ -7,9 +7,11 @@
 namespace stepwell::analysis {
 namespace {
 
+constexpr std::size_t usual_bins = 10'000;
+
 /// A wide record's fields share about 25 MB.
-std::size_t bins_a_field(const SweepLayout& layout) {
-    return std::clamp<std::size_t>(640'000 / layout.width(), 4, 10'000);
+std::size_t bins_a_field(std::size_t fields) {
+    return std::clamp<std::size_t>(640'000 / fields, 4, usual_bins);
 }
 
 } // namespace
@@ -60,28 +62,34 @@ double Statistics::if_defined(double value) const {
 
 SweepTally::SweepTally(const SweepLayout& layout)
     : blocks(layout.blocks()), fired(blocks.size()),
-      fields(layout.width(), Statistics(bins_a_field(layout))) {}
+      fields(layout.width(), Statistics(bins_a_field(layout.width()))) {}
 
-void SweepTally::add(std::span<const double> record) {
-    const std::uint64_t member = members++;
-    const engine::RunStatus status = SweepLayout::status(record);
-    if (status == engine::RunStatus::failed) {
-        ++failed;
-        first_failed = first_failed.value_or(member);
-        return;
+bool SweepTally::is_short_of_bins() const {
+    return bins_a_field(fields.size()) < std::min<std::uint64_t>(members, usual_bins);
+}
+
+void SweepTally::add(std::span<const double> records) {
+    const std::size_t width = fields.size();
+    std::vector<std::size_t> good; // of the records
+    for (std::size_t n = 0; n < records.size() / width; ++n) {
+        const engine::RunStatus status = SweepLayout::status(records.subspan(n * width));
+        stopped += status == engine::RunStatus::stopped ? 1 : 0;
+        if (status != engine::RunStatus::failed)
+            good.push_back(n);
+        else if (failed++ == 0)
+            first_failed = members + n;
     }
-    stopped += status == engine::RunStatus::stopped ? 1 : 0;
+    // Field by field, so that one histogram at a time is in the cache.
     for (std::size_t b = 0; b < blocks.size(); ++b) {
         const SweepBlock& block = blocks[b];
-        if (b > 0) {
-            fields[block.count_field()].add(record[block.count_field()], member);
-            fired[b] += record[block.count_field()] > 0 ? 1 : 0;
-        }
-        if (std::isnan(record[block.first]))
-            continue;
-        for (std::size_t i = block.first; i < block.first + block.width; ++i)
-            fields[i].add(record[i], member);
+        for (std::size_t i = block.first_tallied(); i < block.first + block.width; ++i)
+            for (const std::size_t n : good)
+                if (i < block.first || !std::isnan(records[(n * width) + block.first]))
+                    fields[i].add(records[(n * width) + i], members + n);
+        for (const std::size_t n : good)
+            fired[b] += b > 0 && records[(n * width) + block.count_field()] > 0 ? 1 : 0;
     }
+    members += records.size() / width;
 }
 
 } // namespace stepwell::analysis

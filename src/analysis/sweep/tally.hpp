@@ -55,8 +55,10 @@ private:
 struct SweepTally {
     explicit SweepTally(const SweepLayout& layout);
 
-    /// The next member's record.
-    void add(std::span<const double> record);
+    /// The next members' records, one after another.
+    void add(std::span<const double> records);
+    /// Whether the percentiles would be finer with fewer fields.
+    [[nodiscard]] bool is_short_of_bins() const;
 
     std::vector<SweepBlock> blocks;
     std::uint64_t members = 0;

@@ -86,8 +86,8 @@ private:
         varied_.kind = items.size() == 2 ? Varied::Kind::normal : Varied::Kind::truncated_normal;
         for (const std::string& item : items) {
             constexpr double endless = std::numeric_limits<double>::infinity();
-            if (varied_.values.size() >= 2 && (item == "inf" || item == "-inf"))
-                varied_.values.push_back(item == "inf" ? endless : -endless);
+            if (varied_.values.size() >= 2 && (item == "inf" || item == "+inf" || item == "-inf"))
+                varied_.values.push_back(item == "-inf" ? -endless : endless);
             else
                 read_value(item);
         }
