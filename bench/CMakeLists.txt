@@ -17,7 +17,7 @@ add_library(bench_peers STATIC ${peers})
 target_link_libraries(bench_peers PRIVATE bench_native Boost::headers GSL::gsl glm::glm Eigen3::Eigen)
 # odeint copies its steppers before it fills them.
 target_compile_options(bench_peers PRIVATE -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-set_source_files_properties(peers/loops.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(peers/loops.cpp peers/projectile_by_hand.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(peers/kepler_by_hand.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-tree-vectorize")
 # Boost 1.74's uBLAS, which rosenbrock4 needs, doesn't compile as C++20.
 set_source_files_properties(peers/stiff.cpp PROPERTIES COMPILE_OPTIONS "-std=c++17;-Wno-deprecated-declarations")

@@ -128,29 +128,46 @@ void sweep_to_a_tolerance() {
     report_ratio("4,096 Kepler orbits to 1e-9 from a scenario file", times[0], times[1], 3);
 }
 
+using Ranges = std::function<void(std::span<const double> angles, std::span<double> ranges)>;
+
+Ranges one_by_one(const auto& landing) {
+    return [=](std::span<const double> angles, std::span<double> ranges) {
+        std::ranges::transform(angles, ranges.begin(), [&](double angle) { return landing(angle).range; });
+    };
+}
+
+/// The target is for the first peer.
 void race_to_landing(const std::string& method, const Arguments& options, double target,
-                     const auto& peer_landing) {
+                     const std::vector<std::pair<std::string, Ranges>>& peers) {
     constexpr std::size_t members = 100'000;
     const Arguments sweep =
         with({"sweep", scenario("shell"), "--vary", fmt::format("angle=0.3..1.3:{}", members), "--threads",
               "1", "--method", method},
              options);
-    std::vector<double> ranges(members);
-    const auto peer = [&] {
-        for (std::size_t i = 0; i < members; ++i)
-            ranges[i] = peer_landing(0.3 + (static_cast<double>(i) / (members - 1))).range;
-    };
-    const auto times = race({command("sweep", sweep), {"odeint and bisection", peer}});
-    require_agreement("ranges", csv_column(sweep_to_file(sweep), "landing.r.x"), ranges, 1e-5);
-    report_ratio("100,000 projectiles with drag to their landing, " + method, times[0], times[1], target);
+    std::vector<double> angles(members);
+    for (std::size_t i = 0; i < members; ++i)
+        angles[i] = 0.3 + (static_cast<double>(i) / (members - 1));
+    std::vector ranges(peers.size(), angles);
+    std::vector contenders{command("sweep", sweep)};
+    for (std::size_t i = 0; i < peers.size(); ++i)
+        contenders.push_back({peers[i].first, [&, i] { peers[i].second(angles, ranges[i]); }});
+    const auto times = race(contenders);
+    const std::vector<double> ours = csv_column(sweep_to_file(sweep), "landing.r.x");
+    for (std::size_t i = 0; i < peers.size(); ++i) {
+        require_agreement("ranges", ours, ranges[i], 1e-5);
+        report_ratio("100,000 projectiles with drag to their landing, " + method, times[0], times[1 + i],
+                     i == 0 ? target : 0);
+    }
 }
 
 void sweep_to_an_event() {
+    const auto by_dopri5 = [](double angle) { return odeint_dopri5_landing(angle, 1e-8, 1e-10); };
+    const auto by_hand = [](auto angles, auto ranges) { ranges_by_hand(angles, 1e-8, 1e-10, ranges); };
     race_to_landing("dopri5", {"--confirm=false"}, 5,
-                    [](double angle) { return odeint_dopri5_landing(angle, 1e-8, 1e-10); });
+                    {{"odeint and bisection", one_by_one(by_dopri5)}, {"a hand-written kernel", by_hand}});
     // No target: RK4 has no dense output, so following the trigger within a step costs three shorter steps.
-    race_to_landing("rk4", {"--step", "0.02"}, 0,
-                    [](double angle) { return odeint_rk4_landing(angle, 0.02); });
+    const auto by_rk4 = [](double angle) { return odeint_rk4_landing(angle, 0.02); };
+    race_to_landing("rk4", {"--step", "0.02"}, 0, {{"odeint and bisection", one_by_one(by_rk4)}});
 }
 
 const Row row_5{"5", sweep_fixed_steps};

@@ -1,25 +1,8 @@
 #include "kepler.hpp"
-
-#ifdef __AVX__
-#include <immintrin.h>
-#endif
+#include "vector.hpp"
 
 namespace stepwell::bench {
 namespace {
-
-constexpr std::size_t width = 4;
-using Vector [[gnu::vector_size(width * sizeof(double))]] = double;
-
-double root(double a) {
-    return std::sqrt(a);
-}
-Vector root(Vector a) {
-#ifdef __AVX__
-    return _mm256_sqrt_pd(a);
-#else
-    return Vector{std::sqrt(a[0]), std::sqrt(a[1]), std::sqrt(a[2]), std::sqrt(a[3])};
-#endif
-}
 
 /// `Copies` numbers or vectors of each of x, y, x' and y'.
 template <class V, std::size_t Copies>
