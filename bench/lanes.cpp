@@ -35,8 +35,7 @@ void race_with_itself(std::string_view name, const std::shared_ptr<const model::
         for (std::size_t i = 0; i < members; ++i)
             finished = runner.run({&values[i], 1}, {&alone[i], 1}) && finished;
     };
-    const auto times = race({{runner.uses_lanes() ? "in lanes" : "not in lanes",
-                              [&] { finished = runner.run(values, together) && finished; }},
+    const auto times = race({{"in lanes", [&] { finished = runner.run(values, together) && finished; }},
                              {"member by member", one_by_one}},
                             members, 3);
     require_agreement(name, final_rows(together), final_rows(alone), 0);
@@ -45,11 +44,7 @@ void race_with_itself(std::string_view name, const std::shared_ptr<const model::
 
 void sweep_with_events() {
     race_with_itself("`pid`", model::load_example("pid"), "kp", 10, 100, 3);
-    const std::shared_ptr<const model::Model> rocket = model::load_example("rocket");
-    race_with_itself("`rocket`", rocket, "payload", 0, 100, 3);
-    auto unheld = std::make_shared<model::Model>(*rocket);
-    unheld->contacts.clear();
-    race_with_itself("`rocket` without its pad", unheld, "payload", 0, 100, 0);
+    race_with_itself("`rocket`", model::load_example("rocket"), "payload", 0, 100, 3);
 }
 
 const Row row_15{"15", sweep_with_events};

@@ -179,6 +179,7 @@ protected:
     [[nodiscard]] const MethodInfo& method() const { return *method_; }
     [[nodiscard]] const std::vector<double>& parameters() const { return parameters_; }
     [[nodiscard]] T mode(std::size_t i) const { return modes_[2 * i]; }
+    [[nodiscard]] const std::vector<T>& modes() const { return modes_; }
     T& band(std::size_t i) { return modes_[(2 * i) + 1]; }
     std::vector<T>& held() { return held_; }
     Contacts<T>& mutable_contacts() {

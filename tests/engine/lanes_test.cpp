@@ -2,6 +2,7 @@
 #include "each_set.hpp"
 #include "engine/lanes/lanes.hpp"
 #include "engine/lanes/members.hpp"
+#include "engine/run/flight.hpp"
 #include "model/load/load.hpp"
 #include "same_bits.hpp"
 
@@ -229,6 +230,98 @@ hum = { value = "x*sin(9*t)", peak = true }
     expect_reactions_in_lanes(text, set(), 1);
     expect_reactions_in_lanes(
         text + "[[event]]\nfalls = 'x - 0.3'\nset = 'offset = -1'\n[[event]]\nevery = 0.3\n", set(), 1);
+}
+
+/// It rests on the pad until t = p.
+constexpr std::string_view launch = R"toml(
+[parameters]
+p = 0.5
+[state.x]
+start = 0
+acceleration = "10*(t/p - 1)*boost - 0.1*x'*abs(x') + if(t < 2, 0, 1) + if(touching(pad), 0, 0.1)"
+[state.boost]
+start = 1
+held = true
+[outputs]
+surge = { value = "x' - x", peak = true }
+[[contact]]
+name = "pad"
+body = "x"
+plane = { point = 0, normal = 1 }
+restitution = 0
+[[event]]
+every = 0.25
+once = true
+set = "boost *= 1.1"
+[[event]]
+at = 2
+set = "boost *= 0.9"
+[[event]]
+rises = "x - 2"
+set = "x' *= 0.8"
+[[event]]
+becomes = "x > 20"
+stop = true
+)toml";
+
+TEST_P(InLanes, BodiesThatLeaveAContactGoOnWithASimulationsBits) {
+    expect_reactions_in_lanes(launch, set());
+    const MemberPlan plan = varying_p(launch, {.method = find_method("dopri5"), .duration = 4});
+    std::vector<MemberResult> results(1);
+    const std::array values{0.5};
+    const MemberWatch watch;
+    LoneMember member;
+    Flight<double> flight;
+    ASSERT_TRUE(run_until(plan, {values, results, &watch}, member,
+                          [&](Simulation& run) { return run.describe_flight(flight); }));
+    EXPECT_EQ(results[0].status, RunStatus::running);
+    EXPECT_GT(flight.so_far.t, 0.5);
+    EXPECT_LT(flight.so_far.t, 1);
+}
+
+TEST_P(InLanes, HandOverOnlyTheMembersThatMeetAContact) {
+    // The ball passes the other at a distance of p - 1, and then the post at p - 3. A `set` may put it on the
+    // floor.
+    const std::string_view text = R"toml(
+[parameters]
+p = 0
+[state.a]
+start = [0, "p"]
+velocity = [2, 0]
+acceleration = [0, 0]
+radius = 0.1
+[state.b]
+start = [3, 1]
+acceleration = [0, 0]
+radius = 0.1
+[[contact]]
+body = "a"
+with = "b"
+restitution = 1
+[[contact]]
+body = "a"
+sphere = { center = [5, 3], radius = 0.1 }
+restitution = 0.5
+[[contact]]
+body = "a"
+plane = { point = [0, -1], normal = [0, 1] }
+restitution = 0
+[[event]]
+at = 2.8
+when = "p > 5"
+set = ["a = [0, -0.9]", "a' = [1, -1]"]
+)toml";
+    for (const char* method : {"dopri5", "verlet"}) {
+        for (const Precision precision : {Precision::float64, Precision::float32}) {
+            const MemberPlan plan = varying_p(text, {.method = find_method(method),
+                                                     .precision = precision,
+                                                     .duration = 3,
+                                                     .step = 0.25,
+                                                     .rtol = 1e-5});
+            const std::array values{0.0, 0.79, 0.81, 1.21, 2.0, 3.19, 3.21, 4.0, 6.0};
+            EXPECT_EQ(expect_lanes_like_simulations(plan, values, set()), 3U) << method;
+        }
+    }
 }
 
 TEST_P(InLanes, HandOverMembersThatChatterPileUpOrSetNonsense) {

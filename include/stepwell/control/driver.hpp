@@ -39,6 +39,15 @@ struct Reaction {
     bool guards_moved = false;       ///< short of a change, the guards have new values
 };
 
+/// What a driver carries from step to step, besides its model, its pacer and its watches.
+template <std::floating_point Time, std::floating_point Real>
+struct DriverMemory {
+    typename Search<Time, Real>::Memory search;
+    StallCheck<Time, Real> stalls;
+    NarrowCheck<Time> narrows;
+    std::uint64_t extra_stops = 0;
+};
+
 template <class Stepper, class Model, bool Compensated = true>
 class Driver {
 public:
@@ -97,6 +106,12 @@ public:
     auto& pacer() { return pacer_; }
     [[nodiscard]] const auto& pacer() const { return pacer_; }
     [[nodiscard]] const auto& watches() const { return watches_; }
+
+    /// Whether it is between two steps, and the next needs no special care.
+    [[nodiscard]] bool is_routine() const { return running() && !in_step_ && pacer_.is_routine(); }
+    [[nodiscard]] DriverMemory<Time, Real> memory() const {
+        return {search_.memory, stalls_, narrows_, extra_stops_};
+    }
 
     /// Moves to the end of the present step, or of the run.
     void step() {
@@ -286,7 +301,9 @@ private:
             for (Watch<Time>& watch : watches_)
                 watch.samples[n] = watch.kind == WatchKind::narrow ? watch.value : watch.samples[n];
         }
-        const auto [retake, longest] = narrows_.judge(watches_, std::abs(tick.dt), leap_length<Real>(time_));
+        const auto own = [&](std::size_t i) { return narrowness(watches_[i].samples, watches_[i].noise); };
+        const auto [retake, longest] =
+            narrows_.judge(watches_, own, std::abs(tick.dt), leap_length<Real>(time_));
         pacer_.cap_step(longest);
         if (retake)
             pacer_.retake();

@@ -261,6 +261,7 @@ class Floors {
     using Real = RealOf<S>;
 
 public:
+    [[nodiscard]] bool active() const { return active_; }
     /// Whether `revise` must see this trial.
     [[nodiscard]] bool due(const Trial<S>& trial) const { return active_ || trial.struggling; }
 

@@ -13,15 +13,16 @@ public:
         Time longest = huge<Time>; ///< of the next trial
     };
 
-    /// The narrow watches hold their samples of a step of this `length`. None shorter than `shortest` is
+    /// `narrowness_of(i)` is that of watch i over a step of this `length`. None shorter than `shortest` is
     /// asked for: a divisor may pass through zero, and one that is mere rounding noise is given up.
-    template <class Watches>
-    Finding judge(Watches& watches, Time length, Time shortest) {
+    template <class Watches, class Narrowness>
+    Finding judge(Watches&& watches, const Narrowness& narrowness_of, Time length, Time shortest) {
         Time load = 0;
-        for (Watch<Time>& watch : watches) {
+        for (std::size_t i = 0; i < watches.size(); ++i) {
+            Watch<Time>& watch = watches[i];
             if (watch.kind != WatchKind::narrow || !watch.interrupts)
                 continue;
-            const Time own = narrowness(watch.samples, watch.noise);
+            const Time own = narrowness_of(i);
             if (own > 1 && length <= 2 * shortest) {
                 watch.interrupts = ++watch.unresolved < 64;
             } else {

@@ -39,6 +39,13 @@ public:
     [[nodiscard]] std::size_t culprit() const { return culprit_; }
     /// Whether the step in hand is a straight line across a jump.
     [[nodiscard]] bool leaping() const { return leaping_; }
+    /// Whether the next step follows from the last one's end and these three, with no floors.
+    [[nodiscard]] bool is_routine() const {
+        return !fresh_ && (options_.fixed || !(distrusted_ || floors_.active()));
+    }
+    [[nodiscard]] const Point& point() const { return now_; }
+    [[nodiscard]] const Controller& controller() const { return controller_; }
+    [[nodiscard]] Time planned_step() const { return h_; }
     StiffnessCheck& stiffness() { return stiffness_; }
     Stepper& stepper() { return stepper_; }
 
@@ -140,6 +147,7 @@ public:
     /// The grid's step number `steps`, or the part of it that is after `t` and not beyond `limit`.
     template <class System>
     Status fixed_step(System& system, std::uint64_t steps, Time t, Time limit) {
+        fresh_ = false;
         tick_ = grid_.template stride<Real>(steps);
         if (t != tick_.t || limit != last_time_) {
             const bool cut = std::abs(limit - t) < std::abs(tick_.end - t) &&

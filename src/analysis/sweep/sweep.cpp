@@ -166,8 +166,11 @@ std::uint64_t members_a_chunk(const Sweep& sweep, std::size_t threads) {
     constexpr std::uint64_t block = 128;
     constexpr std::uint64_t most_numbers = std::uint64_t{1} << 18U;
     const std::uint64_t share = sweep.plan.members() / (threads == 1 ? 1 : 4 * threads);
-    const std::uint64_t wanted = runs_in_lanes(sweep) ? std::clamp(share / block * block, block, 16 * block)
-                                                      : std::clamp<std::uint64_t>(share / 16, 1, 64);
+    std::uint64_t wanted = std::clamp<std::uint64_t>(share / 16, 1, 64);
+    if (runs_in_lanes(sweep)) { // with contacts, they may all run alone even so
+        wanted = sweep.problem.model->contacts.empty() ? std::clamp(share / block * block, block, 16 * block)
+                                                       : std::clamp<std::uint64_t>(share, 1, 4 * block);
+    }
     return std::clamp<std::uint64_t>(most_numbers / sweep.layout.width(), 1, wanted);
 }
 

@@ -85,7 +85,7 @@ struct alignas(64) LaneTrigger {
 };
 
 struct WindowOutcome {
-    LaneMask quiet = 0; ///< the trigger is resolved, and stays well away from zero on one side
+    LaneMask quiet = 0; ///< the trigger is resolved, and stays well to one side of zero, or at it
     LaneMask smooth = 0;
 };
 
@@ -111,6 +111,8 @@ struct BlockKernels {
     /// The part of each stride up to `node` of the way, and that end as a fraction `s` of `dt`.
     void (*shorten)(LaneStrides<T>& part, T* s, const LaneStrides<T>& whole, double node, std::size_t lanes);
     WindowOutcome (*judge_windows)(const LaneTrigger& trigger, std::size_t lanes);
+    /// detail::narrowness of each lane's samples.
+    void (*narrowness)(double* out, const LaneTrigger& quantity, double width, std::size_t lanes);
     /// Of the quiet lanes, those whose step the search would take as one window. It updates their `widths`.
     LaneMask (*widen_windows)(double* widths, const LaneStrides<T>& strides, WindowOutcome windows,
                               LaneMask proven, std::size_t lanes);

@@ -55,16 +55,40 @@ public:
             calendar_.start(fresh, launcher_->parameters(), launcher_->inputs().held, reactions_.spent());
         fresh &= ~outcome.trouble;
         mark_due(fresh, 0);
-        react(fresh, true, outcome);
+        react(fresh, fresh, true, outcome);
         watches_.close();
         return outcome.trouble | outcome.stopped;
+    }
+
+    /// The same for lanes that go on from a Simulation.
+    LaneMask board(LaneMask fresh, std::span<Flight<T>> flights) {
+        LaneInputs<T>& inputs = launcher_->inputs();
+        for_each_lane(fresh, [&](std::size_t lane) {
+            Flight<T>& flight = flights[lane];
+            write_lane(flight.y, reactions_.state(), lane);
+            write_lane(flight.held, inputs.held, lane);
+            write_lane(flight.modes, inputs.modes, lane);
+            reactions_.time()[lane] = flight.so_far.t;
+            extra_stops_[lane] = flight.memory.extra_stops;
+            std::swap(crew_->peaks[lane], flight.peaks);
+            watches_.board(lane, flight);
+        });
+        watches_.close();
+        reactions_.reset(fresh);
+        readings_.set_inputs(inputs);
+        const LaneMask unfit =
+            calendar_.start(fresh, launcher_->parameters(), inputs.held, reactions_.spent());
+        calendar_.book(fresh, time(), 1, inputs.held, reactions_.spent());
+        return unfit;
     }
 
     /// Follows the round's accepted steps, before they are committed. It may withdraw some.
     EventOutcome scan(Round& round, LanePacer<T>& pacer) {
         EventOutcome outcome;
-        if (watches_.searches() || plan_->samples_start)
+        if (watches_.searches() || plan_->samples_start) {
             readings_.sample_step();
+            watches_.take_samples(round.accepted);
+        }
         if (plan_->dynamics->rate_narrows != 0)
             outcome.trouble = heed_narrows(round, pacer);
         LaneMask going = round.accepted & ~outcome.trouble;
@@ -127,11 +151,18 @@ private:
             return ++extra_stops_[lane] >= plan_->options.max_steps || stop_[lane] == strides.t[lane];
         });
         lanes &= ~outcome.trouble;
-        const LaneMask due = mark_due(lanes, lanes & ~inside & ~partial);
+        const LaneMask at_step_end = lanes & ~inside & ~partial;
+        // Contacts make each step's end a stop, at which the modes are chosen again.
+        const LaneMask settling = plan_->gaps != 0 ? at_step_end : 0;
+        outcome.trouble |= watches_.near_contacts(settling, time(), stepper_->end());
+        const LaneMask due =
+            mark_due(lanes, at_step_end) | reactions_.want_new_modes(settling, stepper_->end());
+        watches_.end_reaction(settling & ~due, 0);
         follow_peaks(blank_peaks_.any() ? lanes & (due | ~inside) : 0);
         if (due != 0) {
             find_states(due, busy);
-            react(due, false, outcome);
+            outcome.trouble |= watches_.near_contacts(due, time(), state());
+            react(due & ~outcome.trouble, settling, false, outcome);
         }
         outcome.early |= inside & (outcome.changed | outcome.stopped);
         outcome.cut &= outcome.early;
@@ -182,17 +213,19 @@ private:
     }
 
     /// detail::Driver::react: to what is due, and then to the conditions that this makes true.
-    void react(LaneMask lanes, bool at_start, EventOutcome& outcome) {
+    /// The `settling` choose their modes even if nothing has changed.
+    void react(LaneMask lanes, LaneMask settling, bool at_start, EventOutcome& outcome) {
         for (; lanes != 0; at_start = false) {
-            react_once(lanes, at_start, outcome);
+            react_once(lanes, std::exchange(settling, 0), at_start, outcome);
             std::ranges::fill(due_, 0);
             lanes = mark_watches(watches_.has_guards() ? lanes & ~outcome.stopped & ~outcome.trouble : 0);
         }
     }
 
-    void react_once(LaneMask lanes, bool at_start, EventOutcome& outcome) {
-        LaneEffects effects = reactions_.fire(due_);
-        const LaneMask moved = at_start ? lanes : guards_due_ | effects.changed;
+    void react_once(LaneMask lanes, LaneMask settling, bool at_start, EventOutcome& outcome) {
+        LaneEffects effects = reactions_.fire(lanes, due_);
+        const LaneMask moved = lanes & (settling | guards_due_ | effects.changed);
+        effects.trouble |= watches_.near_contacts(effects.changed, time(), state());
         effects.trouble |= watches_.note_flips(guards_due_, time());
         effects.changed |= reactions_.choose_modes(moved);
         if (effects.changed != 0)

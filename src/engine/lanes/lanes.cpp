@@ -15,7 +15,8 @@ public:
     LanesOf(const LanePlan& plan, std::size_t width, const InstructionSet& set)
         : launcher_(plan, width, set), stepper_(plan, width, set), pacer_(plan, stepper_),
           probe_(plan, stepper_, launcher_.inputs()), plan_(&plan),
-          rounds_between_polls_(1 + (4096 / (plan.force->body.size() + plan.atol.size()))) {
+          rounds_between_polls_(1 + (4096 / (plan.programs[plan.force]->body.size() + plan.atol.size()))) {
+        flights_.resize(plan.gaps != 0 ? width : 0);
         if (!plan.watched.empty())
             events_.emplace(plan, launcher_, stepper_, probe_, crew_, set);
     }
@@ -33,7 +34,10 @@ public:
             const LaneMask idle = pacer_.all() & ~active_;
             idle_steps += idle == 0 ? 0 : std::popcount(idle);
             if (next_member_ < chunk.results.size() && (active_ == 0 || idle_steps > 2 * stepper_.lanes())) {
-                refill(idle);
+                if (flights_.empty())
+                    refill(idle);
+                else if (!board(idle))
+                    return false;
                 idle_steps = 0;
             }
             if (active_ != 0)
@@ -45,16 +49,18 @@ public:
     }
 
 private:
+    void seat(std::size_t lane, LoneMember member) {
+        launcher_.assign(lane, crew_.chunk.values.data() + (member.member * plan_->members.varied.size()));
+        crew_.members[lane] = member;
+    }
+
     void refill(LaneMask idle) {
-        LaneMask fresh = 0;
-        for_each_lane(idle, [&](std::size_t lane) {
-            if (next_member_ < crew_.chunk.results.size()) {
-                launcher_.assign(lane,
-                                 crew_.chunk.values.data() + (next_member_ * plan_->members.varied.size()));
-                reset(crew_.chunk.results[next_member_], plan_->scenario().events.size());
-                crew_.members[lane] = {.member = next_member_++};
-                fresh |= lane_bit(lane);
-            }
+        const LaneMask fresh = lanes_where(idle, [&](std::size_t lane) {
+            if (next_member_ == crew_.chunk.results.size())
+                return false;
+            reset(crew_.chunk.results[next_member_], plan_->scenario().events.size());
+            seat(lane, {.member = next_member_++});
+            return true;
         });
         LaneMask unfit = launcher_.prepare(fresh) & fresh;
         if (events_)
@@ -64,6 +70,35 @@ private:
         active_ |= fresh;
         hand_over(unfit);
         show_rows(fresh & active_);
+    }
+
+    /// `refill` for a model with contacts. Each member runs alone until it is in free flight, if it ever is.
+    /// False if cancelled.
+    bool board(LaneMask idle) {
+        // Where most members come back to a contact, their time in lanes is lost.
+        const bool worth_it = 2 * alone_->size() <= next_member_;
+        LaneMask fresh = 0;
+        while (fresh != idle && next_member_ < crew_.chunk.results.size()) {
+            const auto lane = static_cast<std::size_t>(std::countr_zero(idle & ~fresh));
+            LoneMember member{.member = next_member_++};
+            const auto flies = [&](Simulation& run) { return run.describe_flight(flights_[lane]); };
+            if (!worth_it) {
+                alone_->push_back(member);
+            } else if (!run_until(plan_->members, crew_.chunk, member, flies)) {
+                return false;
+            } else if (crew_.chunk.results[member.member].status == RunStatus::running) {
+                seat(lane, member);
+                fresh |= lane_bit(lane);
+            }
+        }
+        LaneMask unfit = launcher_.prepare(fresh) & fresh;
+        unfit |= events_->board(fresh, flights_);
+        stepper_.adopt(fresh, events_->state(), launcher_.inputs());
+        pacer_.start(0, active_);
+        for_each_lane(fresh, [&](std::size_t lane) { pacer_.board(lane, flights_[lane]); });
+        active_ |= fresh;
+        hand_over(unfit);
+        return true;
     }
 
     /// One trial step in every active lane.
@@ -136,6 +171,7 @@ private:
     const LanePlan* plan_;
     std::size_t rounds_between_polls_;
     std::vector<LoneMember>* alone_ = nullptr;
+    std::vector<Flight<T>> flights_; ///< for each lane, if there are contacts
     std::vector<double> row_;
     LaneMask active_ = 0;
     std::size_t next_member_ = 0;

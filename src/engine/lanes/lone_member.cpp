@@ -36,42 +36,35 @@ public:
         reset(result_, model_.events.size() + model_.contacts.size());
     }
 
-    bool run() {
+    bool run(const std::function<bool(Simulation&)>& leaves) {
         if (simulation_.status() == RunStatus::refused) {
             result_.status = RunStatus::refused;
             result_.message = simulation_.message();
             result_.row.assign(model_.columns.size(), std::numeric_limits<double>::quiet_NaN());
             return !chunk_.cancelled();
         }
-        if (watch_.on_row && !show_steps())
-            return false;
-        do {
-            simulation_.step(batch_);
-            if (!poll())
+        show_row();
+        const std::uint64_t stride = watch_.on_row || leaves ? 1 : batch_;
+        for (std::uint64_t count = stride; running(); count += stride) {
+            if (simulation_.step(stride))
+                show_row();
+            if (leaves && leaves(simulation_))
+                break;
+            if (count % batch_ == 0 && !poll())
                 return false;
-        } while (running());
+        }
         record();
-        return true;
+        return poll();
     }
+
+    /// With what the watch has seen by now.
+    [[nodiscard]] LoneMember member() const { return {member_.member, rows_, firings_}; }
 
 private:
     [[nodiscard]] bool running() const { return simulation_.status() == RunStatus::running; }
 
-    bool show_steps() {
-        show_row();
-        for (std::uint64_t count = 1; running(); ++count) {
-            if (simulation_.step())
-                show_row();
-            if (count % batch_ == 0 && !poll())
-                return false;
-        }
-        return true;
-    }
-
     void show_row() {
-        if (member_.rows_seen > 0)
-            --member_.rows_seen;
-        else
+        if (watch_.on_row && ++rows_ > member_.rows_seen)
             watch_.on_row(member_.member, simulation_.time(), simulation_.row());
     }
 
@@ -82,9 +75,7 @@ private:
                 first.t = firing.t;
                 first.row = firing.row;
             }
-            if (member_.firings_seen > 0)
-                --member_.firings_seen;
-            else if (watch_.on_firing)
+            if (++firings_ > member_.firings_seen && watch_.on_firing)
                 watch_.on_firing(member_.member, firing);
         }
         return !chunk_.cancelled();
@@ -111,6 +102,8 @@ private:
     LoneMember member_;
     MemberResult& result_;
     std::uint64_t batch_;
+    std::uint64_t rows_ = 0;
+    std::uint64_t firings_ = 0;
     Simulation simulation_;
 };
 
@@ -130,7 +123,15 @@ void reset(MemberResult& result, std::size_t sources) {
 }
 
 bool run_alone(const MemberPlan& plan, const Chunk& chunk, LoneMember member) {
-    return LoneRun(plan, chunk, member).run();
+    return LoneRun(plan, chunk, member).run({});
+}
+
+bool run_until(const MemberPlan& plan, const Chunk& chunk, LoneMember& member,
+               const std::function<bool(Simulation&)>& leaves) {
+    LoneRun alone(plan, chunk, member);
+    const bool went_on = alone.run(leaves);
+    member = alone.member();
+    return went_on;
 }
 
 } // namespace stepwell::engine

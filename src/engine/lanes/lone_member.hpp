@@ -40,5 +40,9 @@ void reset(MemberResult& result, std::size_t sources);
 
 /// False if cancelled.
 [[nodiscard]] bool run_alone(const MemberPlan& plan, const Chunk& chunk, LoneMember member);
+/// The same for a member that the watch hasn't seen, but only until `leaves` is true after a step. Its result
+/// is then `running`, and `member` has what the watch saw.
+[[nodiscard]] bool run_until(const MemberPlan& plan, const Chunk& chunk, LoneMember& member,
+                             const std::function<bool(Simulation&)>& leaves);
 
 } // namespace stepwell::engine

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/lanes/probe.hpp"
+#include "engine/run/flight.hpp"
 
 #include <stepwell/control/floors.hpp>
 
@@ -45,8 +46,22 @@ public:
             tallies_[lane] = {.first_round = round_};
             stepper_->strides().t[lane] = options_.from;
         });
-        if (!options_.fixed)
+        if (!options_.fixed && fresh != 0)
             choose_first_steps(fresh);
+    }
+
+    /// After `start`, for a lane that goes on from a Simulation instead.
+    void board(std::size_t lane, const Flight<T>& flight) {
+        const Outcome& so_far = flight.so_far;
+        Tally& tally = tallies_[lane];
+        tally = {.first_round = round_ - so_far.steps - so_far.rejected, .rejected = so_far.rejected};
+        tally.extra_evaluations = so_far.evaluations - evaluations(lane);
+        oldest_ = std::min(oldest_, tally.first_round);
+        in_step_ = false;
+        stepper_->strides().t[lane] = so_far.t;
+        stepper_->set_carry(lane, flight.carry);
+        control_.planned[lane] = flight.planned_step;
+        set_controller(lane, flight.controller);
     }
 
     /// The stepper has adopted new states in these lanes.
@@ -153,6 +168,12 @@ private:
         control_.planned[lane] = std::copysign(detail::larger(length, least), options_.to - options_.from);
     }
 
+    void set_controller(std::size_t lane, const detail::Controller& controller) {
+        control_.previous[lane] = controller.previous;
+        control_.trend[lane] = controller.trend;
+        control_.ceiling[lane] = controller.ceiling;
+    }
+
     void put_stride(std::size_t lane, const detail::Stride<double, T>& stride) {
         LaneStrides<T>& all = stepper_->strides();
         std::tie(all.t[lane], all.dt[lane], all.end[lane], all.h[lane]) =
@@ -165,9 +186,7 @@ private:
             given ? LaneRow<double>{} : stepper_->first_step_lengths(fresh, options_.to);
         for_each_lane(fresh, [&](std::size_t lane) {
             plan_step(lane, given ? options_.first_step : lengths[lane]);
-            control_.previous[lane] = detail::Controller{}.previous;
-            control_.trend[lane] = detail::Controller{}.trend;
-            control_.ceiling[lane] = detail::Controller{}.ceiling;
+            set_controller(lane, {});
             tallies_[lane].extra_evaluations = given ? 0 : detail::first_step_evaluations;
         });
     }
@@ -197,7 +216,7 @@ private:
             last = lanes_where(active, [&](std::size_t lane) { return strides.end[lane] == options_.to; });
         }
         ++round_;
-        const LaneMask spoiled = stepper_->attempt() & active;
+        const LaneMask spoiled = stepper_->attempt(active);
         return {.accepted = active & ~spoiled,
                 .at_end = last & ~spoiled,
                 .partial = partial & ~spoiled,
@@ -216,7 +235,7 @@ private:
             return stepper_->strides().end[lane] == (*limits)[lane];
         });
         ++round_;
-        const LaneMask spoiled = stepper_->attempt() & active;
+        const LaneMask spoiled = stepper_->attempt(active);
         stepper_->measure_error(control_);
         for_each_lane(spoiled,
                       [&](std::size_t lane) { control_.squares[lane] = std::numeric_limits<T>::infinity(); });
@@ -256,9 +275,9 @@ private:
     LaneMask all_;
     bool every_atol_given_;
     LaneMask far_off_ = 0;
-    std::uint64_t round_ = 0;
-    std::uint64_t oldest_ = 0; ///< no active lane started before this round
-    bool in_step_ = false;     ///< they all started in it, and none has been changed
+    std::uint64_t round_ = std::uint64_t{1} << 62U; ///< a member may come with trials behind it
+    std::uint64_t oldest_ = 0;                      ///< no active lane started before this round
+    bool in_step_ = false;                          ///< they all started in it, and none has been changed
 };
 
 } // namespace stepwell::engine

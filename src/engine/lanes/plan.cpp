@@ -1,6 +1,7 @@
 #include "engine/lanes/plan.hpp"
 
 #include "engine/interpreter/block_kernels.hpp"
+#include "engine/run/contacts.hpp"
 #include "engine/run/refusals.hpp"
 #include "model/method/own_method.hpp"
 
@@ -19,6 +20,8 @@ constexpr std::size_t most_lane_watches = 1000;
 bool update_suits_lanes(const CompiledModel& compiled, const Settings& settings,
                         const model::Update& update) {
     const model::Model& model = *compiled.model;
+    if (!model.contacts.empty())
+        return false;
     if (update.shortens) {
         return std::ranges::all_of(model.events, [](const model::Event& event) {
             return event.trigger <= model::Event::Trigger::crosses && event.set.empty();
@@ -27,15 +30,34 @@ bool update_suits_lanes(const CompiledModel& compiled, const Settings& settings,
     return model.events.empty() && model.peaks.empty() && (!update.keeps || has_whole_steps(settings));
 }
 
+std::size_t count_gaps(const model::Model& model) {
+    std::size_t gaps = 0;
+    for (const model::Contact& contact : model.contacts) {
+        const std::size_t bodies = contact.body_count();
+        const std::size_t others =
+            contact.obstacle == model::Contact::Obstacle::body ? contact.other.count : 1;
+        gaps += contact.among ? bodies * (bodies - 1) / 2 : bodies * others;
+    }
+    return gaps;
+}
+
+/// Whether, while its bodies are apart, it comes down to one guard that depends on their positions alone.
+bool is_only_a_gap(const model::Contact& contact) {
+    return contact.swept && !contact.when && contact.path.empty() &&
+           contact.obstacle != model::Contact::Obstacle::wall;
+}
+
 bool suits_lanes(const CompiledModel& compiled, const Settings& settings, const Dynamics& dynamics) {
     const model::Model& model = *compiled.model;
     const model::Update* update = model::update_of(first_method(compiled, settings));
     const auto has_band = [](const Switch& each) { return each.root.has_value(); };
     return !model.graph.has_loops() && !model.is_constrained() && !settings_refusal(model, settings) &&
            !first_method(compiled, settings).implicit && settings.duration != 0 &&
-           !model.integrated.empty() && model.contacts.empty() && !compiled.has_onlookers &&
+           !model.integrated.empty() && std::ranges::all_of(model.contacts, is_only_a_gap) &&
+           !has_crowd(model) && !compiled.has_onlookers &&
            std::ranges::none_of(dynamics.switches, has_band) &&
-           model.events.size() + dynamics.switches.size() + dynamics.narrows.size() <= most_lane_watches &&
+           model.events.size() + dynamics.switches.size() + dynamics.narrows.size() + count_gaps(model) <=
+               most_lane_watches &&
            (update == nullptr || update_suits_lanes(compiled, settings, *update));
 }
 
@@ -82,6 +104,14 @@ std::vector<LanePlan::Derived> derived_parameters(const MemberPlan& members) {
     return derived;
 }
 
+std::shared_ptr<const Program> positions_program(const model::Model& model) {
+    model::Graph graph;
+    std::vector<model::NodeId> positions(model.positions);
+    for (std::size_t i = 0; i < positions.size(); ++i)
+        positions[i] = graph.input(model::Op::state, i);
+    return compile_program(graph, positions);
+}
+
 void plan_readings(LanePlan& plan) {
     const CompiledModel& compiled = plan.compiled();
     const model::Model& model = plan.scenario();
@@ -90,23 +120,26 @@ void plan_readings(LanePlan& plan) {
     const auto add = [&](bool wanted, ProgramId id) {
         if (wanted) {
             plan.watched.push_back(id);
-            plan.readings += compiled.programs[id]->outputs.size();
-            std::ranges::copy(compiled.programs[id]->state, std::back_inserter(read));
+            plan.readings += plan.programs[id]->outputs.size();
+            std::ranges::copy(plan.programs[id]->state, std::back_inserter(read));
         }
         return plan.readings;
     };
     plan.first_operand = add(!model.events.empty(), compiled.triggers);
-    plan.first_narrow = add(!dynamics.switches.empty(), dynamics.operands);
+    plan.first_position = add(!dynamics.switches.empty(), dynamics.operands);
+    if (plan.gaps != 0)
+        plan.programs.push_back(positions_program(model));
+    plan.first_narrow = add(plan.gaps != 0, plan.programs.size() - 1);
     plan.first_peak = add(!dynamics.narrows.empty(), dynamics.narrow_values);
     add(!model.peaks.empty(), compiled.peak_values);
     read.resize(std::max<std::size_t>(read.size(), 1));
     const auto [low, high] = std::ranges::minmax(read, {}, &Program::Input::index);
     plan.watched_rows = {.first = low.index, .count = std::size_t{high.index} - low.index + 1};
     plan.samples_start = dynamics.rate_narrows != 0 || !model.peaks.empty();
-    plan.checks_every_step =
-        !model.peaks.empty() || std::ranges::any_of(model.events, [](const model::Event& event) {
-            return event.trigger > model::Event::Trigger::becomes;
-        });
+    plan.checks_every_step = !model.peaks.empty() || plan.gaps != 0 ||
+                             std::ranges::any_of(model.events, [](const model::Event& event) {
+                                 return event.trigger > model::Event::Trigger::becomes;
+                             });
 }
 
 /// Narrower blocks cost more dispatches a member, but keep a large model's rows near the processor.
@@ -114,7 +147,7 @@ std::size_t widest_block(const LanePlan& plan) {
     const model::Update* update = model::update_of(*plan.method);
     const std::size_t states =
         update != nullptr ? update->slots + 2 : detail::slot_count(*plan.method->detail_table) + 5;
-    const std::size_t rows = (states * plan.atol.size()) + plan.force->registers;
+    const std::size_t rows = (states * plan.atol.size()) + plan.programs[plan.force]->registers;
     return rows <= 128 ? most_lanes : rows <= 256 ? 2 * lane_group : lane_group;
 }
 
@@ -138,8 +171,11 @@ std::shared_ptr<const LanePlan> plan_lanes(const MemberPlan& members) {
         .reads_velocity = needs_velocity(model),
         .parameters = model::parameter_values(model, members.fixed),
         .derived = derived_parameters(members),
-        .force = force_program(compiled, dynamics),
+        .programs = compiled.programs,
+        .force = compiled.programs.size(),
+        .gaps = count_gaps(model),
     };
+    plan.programs.push_back(force_program(compiled, dynamics));
     plan.atol.resize(model.integrated.size());
     plan_readings(plan);
     plan.widest = widest_block(plan);

@@ -1,7 +1,8 @@
 // Whether members can run in SIMD lanes, and what every block of them shares.
 //
 // Lanes make the ordinary steps of explicit methods, and handle events and switches. A member that
-// meets anything else, a failure above all, is run again from its start by a Simulation.
+// meets anything else, a failure above all, is run again from its start by a Simulation. One with
+// contacts starts in a Simulation, and moves to a lane once its bodies are clear of them.
 #pragma once
 
 #include "engine/lanes/lone_member.hpp"
@@ -35,12 +36,16 @@ struct LanePlan {
     bool reads_velocity = false;
     std::vector<double> parameters; ///< right for those that no member changes
     std::vector<Derived> derived;   ///< in evaluation order
-    std::shared_ptr<const Program> force;
+    /// The model's, then the plan's own.
+    std::vector<std::shared_ptr<const Program>> programs;
+    ProgramId force = 0;
+    std::size_t gaps = 0; ///< the pairs of all contacts
 
-    /// The programs of the triggers, the switches' operands, the narrow quantities and the peaks, where the
-    /// model has such things. Their outputs in turn are the readings.
+    /// The programs of the triggers, the switches' operands, the bodies' positions, the narrow quantities and
+    /// the peaks, where the model has such things. Their outputs in turn are the readings.
     std::vector<ProgramId> watched;
     std::size_t first_operand = 0;
+    std::size_t first_position = 0;
     std::size_t first_narrow = 0;
     std::size_t first_peak = 0;
     std::size_t readings = 0;

@@ -19,13 +19,11 @@ public:
     bool reads_velocity;
 
     LaneProbe(const LanePlan& plan, LaneStepper<T>& block, const LaneInputs<T>& inputs)
-        : reads_velocity(plan.reads_velocity), block_(&block), inputs_(&inputs), compiled_(&plan.compiled()),
-          positions_(plan.positions), stepper_(block.weights()),
-          programs_(compiled_->programs.begin(), compiled_->programs.end()), loaded_(programs_.size() + 1),
+        : reads_velocity(plan.reads_velocity), block_(&block), inputs_(&inputs), force_(plan.force),
+          row_program_(plan.compiled().row), positions_(plan.positions), stepper_(block.weights()),
+          programs_(plan.programs.begin(), plan.programs.end()), loaded_(programs_.size()),
           within_(plan.atol.size()),
-          tolerance_{State(plan.atol.begin(), plan.atol.end()), static_cast<T>(plan.options.rtol)} {
-        programs_.emplace_back(plan.force);
-    }
+          tolerance_{State(plan.atol.begin(), plan.atol.end()), static_cast<T>(plan.options.rtol)} {}
 
     /// Turns to this lane, in the block's present step.
     void select(std::size_t lane) {
@@ -41,9 +39,7 @@ public:
         force(t, y, out);
         std::ranges::copy(velocity(y), out.begin());
     }
-    void force(double t, const State& y, State& out) {
-        evaluate(programs_.size() - 1, t, y, out.data() + positions_);
-    }
+    void force(double t, const State& y, State& out) { evaluate(force_, t, y, out.data() + positions_); }
 
     void evaluate(ProgramId id, double t, const State& y, T* out) {
         if (std::exchange(loaded_[id], selection_) != selection_) {
@@ -55,12 +51,12 @@ public:
     }
 
     void row(double t, const State& y, std::vector<double>& out) {
-        out.resize(programs_[compiled_->row].output_count());
+        out.resize(programs_[row_program_].output_count());
         if constexpr (std::is_same_v<T, double>) {
-            evaluate(compiled_->row, t, y, out.data());
+            evaluate(row_program_, t, y, out.data());
         } else {
             row_.resize(out.size());
-            evaluate(compiled_->row, t, y, row_.data());
+            evaluate(row_program_, t, y, row_.data());
             std::ranges::copy(row_, out.begin());
         }
     }
@@ -127,11 +123,12 @@ private:
 
     LaneStepper<T>* block_;
     const LaneInputs<T>* inputs_;
-    const CompiledModel* compiled_;
+    ProgramId force_;
+    ProgramId row_program_;
     std::size_t positions_;
     detail::ExplicitStepper<detail::RunTimeWeights<T>, State> stepper_;
-    std::vector<native::Function<T>> programs_; ///< the model's, then the plan's force
-    std::vector<std::uint64_t> loaded_;         ///< the selection whose inputs each program holds
+    std::vector<native::Function<T>> programs_;
+    std::vector<std::uint64_t> loaded_; ///< the selection whose inputs each program holds
     std::uint64_t selection_ = 0;
     std::size_t lane_ = 0;
     bool begun_ = false; ///< `stepper_` is at the start of this lane's step

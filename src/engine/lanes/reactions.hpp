@@ -30,15 +30,19 @@ public:
     /// For each event, the lanes in which it has had its one firing.
     [[nodiscard]] std::span<const LaneMask> spent() const { return spent_; }
     void reset(LaneMask fresh) {
-        for (LaneMask& lanes : spent_)
-            lanes &= ~fresh;
+        for (std::size_t i = 0; i < events_.size(); ++i) {
+            const auto has_fired = [&](std::size_t lane) {
+                return crew_->result(lane).firings[i].count != 0;
+            };
+            spent_[i] = (spent_[i] & ~fresh) | lanes_where(events_[i].once ? fresh : 0, has_fired);
+        }
     }
 
-    /// `due` has the lanes for each event.
-    LaneEffects fire(std::span<const LaneMask> due) {
+    /// In the lanes `among`. `due` has the lanes for each event.
+    LaneEffects fire(LaneMask among, std::span<const LaneMask> due) {
         LaneEffects effects;
         for (std::size_t i = 0; i < events_.size(); ++i) {
-            const LaneMask lanes = allowed(i, due[i] & ~spent_[i] & ~effects.trouble);
+            const LaneMask lanes = allowed(i, among & due[i] & ~spent_[i] & ~effects.trouble);
             if (lanes == 0)
                 continue;
             for (std::size_t line = 0; line < events_[i].set.size(); ++line)
@@ -53,20 +57,28 @@ public:
         return effects;
     }
 
-    /// Gives those of `lanes` in which a mode has changed.
-    LaneMask choose_modes(LaneMask lanes) {
+    /// Those of `lanes` in which the state `y` asks for other modes.
+    LaneMask want_new_modes(LaneMask lanes, const LaneRows<T>& y) {
         if (lanes == 0 || dynamics_->switches.empty())
             return 0;
-        const LaneRows<T>& wanted = evaluate(dynamics_->modes);
-        LaneMask changed = 0;
+        const LaneRows<T>& wanted = evaluate(dynamics_->modes, y);
+        LaneMask found = 0;
         for (std::size_t row = 0; row < inputs_->modes.rows(); ++row) {
-            changed |= lanes_where(lanes, [&](std::size_t lane) {
+            found |= lanes_where(lanes, [&](std::size_t lane) {
                 const T mode = wanted[row][lane];
                 const T old = inputs_->modes[row][lane];
                 return mode != old && !(std::isnan(mode) && std::isnan(old));
             });
         }
-        for_each_lane(changed, [&](std::size_t lane) { copy_lane(wanted, inputs_->modes, lane); });
+        return found;
+    }
+
+    /// Gives those of `lanes` in which a mode has changed.
+    LaneMask choose_modes(LaneMask lanes) {
+        const LaneMask changed = want_new_modes(lanes, state_);
+        for_each_lane(changed, [&](std::size_t lane) {
+            copy_lane(functions_[dynamics_->modes]->values, inputs_->modes, lane);
+        });
         return changed;
     }
 
@@ -74,7 +86,7 @@ public:
     void write_rows(LaneMask lanes, const auto& place) {
         if (lanes == 0)
             return;
-        const LaneRows<T>& rows = evaluate(compiled_->row);
+        const LaneRows<T>& rows = evaluate(compiled_->row, state_);
         for_each_lane(lanes, [&](std::size_t lane) {
             std::vector<double>& row = place(lane);
             read_lane(rows, lane, row);
@@ -88,7 +100,7 @@ private:
         LaneRows<T> values;
     };
 
-    const LaneRows<T>& evaluate(ProgramId id) {
+    const LaneRows<T>& evaluate(ProgramId id, const LaneRows<T>& y) {
         std::optional<Function>& made = functions_[id];
         if (!made) {
             const std::shared_ptr<const Program>& program = compiled_->programs[id];
@@ -96,7 +108,7 @@ private:
                 Function{{program, state_.lanes(), *set_}, {program->outputs.size(), state_.lanes()}});
         }
         inputs_->give_to(made->function);
-        made->function(time_.data(), state_.data(), made->values.data());
+        made->function(time_.data(), y.data(), made->values.data());
         return made->values;
     }
 
@@ -104,13 +116,13 @@ private:
         const std::optional<ProgramId>& when = compiled_->reactions[event].when;
         if (lanes == 0 || !when)
             return lanes;
-        const T* const holds = evaluate(*when).data();
+        const T* const holds = evaluate(*when, state_).data();
         return lanes_where(lanes, [&](std::size_t lane) { return holds[lane] != 0; });
     }
 
     /// Gives the lanes whose value isn't finite.
     LaneMask assign(const model::Assignment& assignment, ProgramId program, LaneMask lanes) {
-        const LaneRows<T>& values = evaluate(program);
+        const LaneRows<T>& values = evaluate(program, state_);
         LaneRows<T>& target = assignment.held ? inputs_->held : state_;
         for (std::size_t row = 0; row < values.rows(); ++row)
             for_each_lane(
@@ -119,7 +131,7 @@ private:
     }
 
     void note_peaks(LaneMask lanes) {
-        const LaneRows<T>& values = evaluate(compiled_->peak_values);
+        const LaneRows<T>& values = evaluate(compiled_->peak_values, state_);
         for_each_lane(lanes, [&](std::size_t lane) {
             crew_->peaks[lane].note_jump([&](std::size_t peak) { return values[peak][lane]; });
         });

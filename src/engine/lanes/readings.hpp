@@ -18,7 +18,7 @@ public:
         : plan_(&plan), stepper_(&stepper), probe_(&probe), state_(plan.atol.size(), stepper.lanes()),
           values_(plan.readings, stepper.lanes()), lane_values_(plan.readings) {
         for (const ProgramId program : plan.watched)
-            functions_.emplace_back(plan.compiled().programs[program], stepper.lanes(), set);
+            functions_.emplace_back(plan.programs[program], stepper.lanes(), set);
         for (LaneRows<T>& sample : samples_)
             sample = LaneRows<T>(plan.readings, stepper.lanes());
     }
@@ -58,7 +58,7 @@ public:
         T* out = lane_values_.data();
         for (const ProgramId program : plan_->watched) {
             probe_->evaluate(program, t, y, out);
-            out += plan_->compiled().programs[program]->outputs.size();
+            out += plan_->programs[program]->outputs.size();
         }
         write_lane(lane_values_, values_, lane);
         return {&values_, lane};

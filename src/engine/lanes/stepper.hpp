@@ -63,21 +63,29 @@ public:
         reusable_ = false; // The other lanes get the same bits again.
     }
 
-    /// Makes each lane's stride, and gives the lanes that aren't finite after it.
-    LaneMask attempt() {
+    /// For a lane that has just been adopted.
+    void set_carry([[maybe_unused]] std::size_t lane, [[maybe_unused]] const std::vector<T>& carry) {
+        if constexpr (compensated<T>)
+            write_lane(carry, now_.carry, lane);
+    }
+
+    /// Makes each lane's stride, and gives those of the `active` that aren't finite after it.
+    LaneMask attempt(LaneMask active) {
         dense_made_ = {};
         if (update_) {
             update_->attempt(system_, strides_, now_, next_);
         } else {
             if (weights_.starts_at_start && weights_.last_is_first && !reusable_)
                 detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
+            if (system_.locked_step(weights_, strides_, now_, next_, work_.k, active))
+                return 0;
             if (const auto spoiled = system_.compiled_step(weights_, strides_, now_, next_, work_.k))
-                return *spoiled;
+                return *spoiled & active;
             if (native::evaluates_start(weights_))
                 detail::evaluate_start(weights_, system_, &strides_.t[0], now_.y, work_.k[0]);
             detail::chained_step(weights_, system_, LaneTick<T>(strides_), now_, next_, work_);
         }
-        return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_);
+        return kernels_->non_finite(next_.y.data(), next_.y.size(), lanes_) & active;
     }
 
     /// After a committed step of the grid in every lane: makes and commits some of the `count` from number

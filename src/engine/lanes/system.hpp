@@ -130,16 +130,19 @@ public:
     bool reads_velocity;
 
     LaneSystem(const LanePlan& plan, std::size_t lanes, const InstructionSet& set)
-        : reads_velocity(plan.reads_velocity), force_(plan.force, lanes, set),
-          steps_({.force = plan.force.get(),
-                  .size = plan.atol.size(),
-                  .positions = plan.positions,
-                  .lanes = lanes,
-                  .set = &set,
-                  .update = model::update_of(*plan.method)}),
-          kernels_(&kernels_of<T>(set)), lanes_(lanes), positions_(plan.positions * lanes) {}
+        : reads_velocity(plan.reads_velocity), force_(plan.programs[plan.force], lanes, set),
+          steps_(shape_of(plan, plan.force, lanes, set)), kernels_(&kernels_of<T>(set)), lanes_(lanes),
+          positions_(plan.positions * lanes) {
+        if (const ProgramId id = plan.dynamics->forces; plan.dynamics->locked)
+            locked_.emplace(
+                Locked{{plan.programs[id], lanes, set}, native::Steps<T>(shape_of(plan, id, lanes, set))});
+    }
 
-    void set_inputs(const LaneInputs<T>& inputs) { inputs.give_to(force_); }
+    void set_inputs(const LaneInputs<T>& inputs) {
+        inputs.give_to(force_);
+        if (locked_)
+            inputs.give_to(locked_->force);
+    }
 
     auto position(auto& y) const { return std::span(y).first(positions_); }
     auto velocity(auto& y) const { return std::span(y).subspan(positions_, positions_); }
@@ -162,6 +165,14 @@ public:
         if (!steps_.step(given(weights, strides, factors), strides, from, to, slots))
             return std::nullopt;
         return kernels_->non_finite(steps_.checked(), lanes_, lanes_);
+    }
+    /// The same with the locked force alone. False unless that was always finite in the `active` lanes.
+    bool locked_step(const detail::RunTimeWeights<T>& weights, const LaneStrides<T>& strides,
+                     const auto& from, auto& to, auto& slots, LaneMask active) {
+        return locked_ &&
+               locked_->steps.step({weights, reads_velocity, locked_->force.prepared(), strides.h, nullptr},
+                                   strides, from, to, slots) &&
+               (kernels_->non_finite(locked_->steps.checked(), lanes_, lanes_) & active) == 0;
     }
     native::Steps<T>& compiled() { return steps_; }
     typename native::Steps<T>::Given given(const detail::RunTimeWeights<T>& weights,
@@ -193,6 +204,22 @@ public:
     }
 
 private:
+    struct Locked {
+        BlockInterpreter<T> force;
+        native::Steps<T> steps;
+    };
+
+    static native::StepShape shape_of(const LanePlan& plan, ProgramId force, std::size_t lanes,
+                                      const InstructionSet& set) {
+        return {.force = plan.programs[force].get(),
+                .size = plan.atol.size(),
+                .positions = plan.positions,
+                .lanes = lanes,
+                .checks_forces = force != plan.force,
+                .set = &set,
+                .update = model::update_of(*plan.method)};
+    }
+
     void run(BlockSum<T> job, const detail::Terms<T>& row, const auto& term) const {
         TermList<T> terms;
         set_terms(job, terms, row, term);
@@ -201,6 +228,7 @@ private:
 
     LaneFunction<T> force_;
     native::Steps<T> steps_;
+    std::optional<Locked> locked_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
     std::size_t positions_; ///< rows times lanes

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/lanes/readings.hpp"
-#include "engine/run/hysteresis.hpp"
+#include "engine/run/flight.hpp"
 
 #include <stepwell/control/leap.hpp>
 #include <stepwell/control/narrows.hpp>
@@ -29,13 +29,17 @@ public:
         for (std::size_t i = 0; i < plan.dynamics->switches.size(); ++i)
             for (std::size_t which = 0; which < plan.dynamics->switches[i].guard_count(); ++which)
                 add(detail::WatchKind::far_guard, {.index = i, .which = which});
-        triggers_.resize(sources_.size());
+        first_gap_ = sources_.size();
+        for (std::size_t i = 0; i < plan.gaps; ++i)
+            add(detail::WatchKind::near_guard, {.index = i});
         for (std::size_t i = 0; i < plan.dynamics->narrows.size(); ++i) {
             blank_.watches.push_back({.kind = detail::WatchKind::narrow,
                                       .interrupts = i < plan.dynamics->rate_narrows,
                                       .noise = plan.dynamics->narrows[i].width});
         }
-        blank_.hysteresis = Hysteresis(plan.members.settings, sources_.size() - first_guard_);
+        triggers_.resize(blank_.watches.size());
+        narrowness_.resize(plan.dynamics->narrows.size());
+        blank_.hysteresis = Hysteresis(plan.members.settings, first_gap_ - first_guard_);
         lanes_.resize(stepper.lanes(), blank_);
     }
 
@@ -53,12 +57,39 @@ public:
         open_ |= fresh;
     }
 
+    void board(std::size_t lane, Flight<T>& flight) {
+        Lane& own = lanes_[lane];
+        std::swap(own.watches, flight.watches);
+        std::swap(own.hysteresis, flight.hysteresis);
+        std::swap(own.gaps, flight.gaps);
+        own.search.memory = flight.memory.search;
+        own.stalls = flight.memory.stalls;
+        own.narrows = flight.memory.narrows;
+        own.readings_left = flight.readings_left;
+        open_ |= lane_bit(lane);
+    }
+
+    /// From the readings of the whole step. Those of other lanes mean nothing.
+    void take_samples(LaneMask lanes) {
+        for (std::size_t i = 0; i < sources_.size(); ++i)
+            take_samples(i, lanes);
+        for (std::size_t i = 0; i < narrowness_.size(); ++i) {
+            LaneTrigger& trigger = triggers_[sources_.size() + i];
+            for (std::size_t n = plan_->dynamics->rate_narrows != 0 ? 0 : 1; n < detail::window_samples; ++n)
+                std::copy_n(readings_->sample(n)[plan_->first_narrow + i], stepper_->lanes(),
+                            trigger.samples[n]);
+            stepper_->kernels().narrowness(narrowness_[i].data(), trigger, plan_->dynamics->narrows[i].width,
+                                           stepper_->lanes());
+        }
+    }
+
     /// detail::Driver::hides_feature.
     typename detail::NarrowCheck<double>::Finding judge_narrows(std::size_t lane) {
         const LaneStrides<T>& strides = stepper_->strides();
-        take_narrow_samples(lane, 0);
-        return lanes_[lane].narrows.judge(lanes_[lane].watches, std::abs(strides.dt[lane]),
-                                          detail::leap_length<T>(strides.t[lane]));
+        return lanes_[lane].narrows.judge(
+            std::span(lanes_[lane].watches).subspan(sources_.size()),
+            [&](std::size_t i) { return narrowness_[i][lane]; }, std::abs(strides.dt[lane]),
+            detail::leap_length<T>(strides.t[lane]));
     }
 
     /// Does what the search would in those of `lanes` in which it would find nothing, and gives them.
@@ -66,27 +97,19 @@ public:
         const BlockKernels<T>& kernels = stepper_->kernels();
         LaneMask quiet = lanes & ~rebounding_;
         LaneMask smooth = quiet;
-        for (std::size_t i = 0; i < triggers_.size(); ++i) {
-            take_samples(i, lanes);
-            const WindowOutcome outcome = kernels.judge_windows(triggers_[i], stepper_->lanes());
+        for (const LaneTrigger& trigger : std::span(triggers_).first(sources_.size())) {
+            const WindowOutcome outcome = kernels.judge_windows(trigger, stepper_->lanes());
             quiet &= outcome.quiet;
             smooth &= outcome.smooth;
         }
-        for_each_lane(has_narrows() ? quiet : 0, [&](std::size_t lane) {
-            take_narrow_samples(lane, 1);
-            for (const Watch& watch : narrows_of(lane))
-                quiet &= detail::narrowness(watch.samples, watch.noise) > 1 ? ~lane_bit(lane) : quiet;
-        });
+        for (const LaneRow<double>& narrowness : narrowness_)
+            quiet = lanes_where(quiet, [&](std::size_t lane) { return narrowness[lane] <= 1; });
         quiet = kernels.widen_windows(widths_.data(), stepper_->strides(),
                                       {.quiet = quiet & (smooth | proven_), .smooth = smooth}, proven_,
                                       stepper_->lanes());
         proven_ |= quiet;
         for (LaneTrigger& trigger : triggers_)
             kernels.follow_triggers(trigger, quiet, stepper_->lanes());
-        for_each_lane(has_narrows() ? quiet : 0, [&](std::size_t lane) {
-            for (Watch& watch : narrows_of(lane))
-                watch.samples.front() = watch.samples.back();
-        });
         return quiet;
     }
 
@@ -94,7 +117,27 @@ public:
         open(lanes);
         for_each_lane(lanes, [&](std::size_t lane) {
             const LaneStrides<T>& strides = stepper_->strides();
-            lanes_[lane].search.begin(lanes_[lane].watches, strides.t[lane], std::abs(strides.dt[lane]));
+            std::vector<Watch>& watches = lanes_[lane].watches;
+            // With contacts, the guards were restarted at the last step's end.
+            for (std::size_t i = first_guard_; plan_->gaps != 0 && i < sources_.size(); ++i) {
+                watches[i].value = watches[i].samples[0];
+                watches[i].restart();
+            }
+            lanes_[lane].search.begin(watches, strides.t[lane], std::abs(strides.dt[lane]));
+        });
+    }
+
+    /// Those of `lanes` whose contacts might do anything at a stop with these times and states.
+    LaneMask near_contacts(LaneMask lanes, const LaneRow<double>& t, const LaneRows<T>& y) {
+        return lanes_where(plan_->gaps != 0 ? lanes : 0, [&](std::size_t lane) {
+            Lane& own = lanes_[lane];
+            bool clear = own.readings_left > 0;
+            for (std::size_t i = 0; i < own.gaps.size(); ++i) {
+                clear = clear && !own.watches[first_gap_ + i].due &&
+                        own.gaps[i].is_clear([&](std::size_t row) { return y[row][lane]; }, t[lane],
+                                             stepper_->strides().dt[lane]);
+            }
+            return !clear;
         });
     }
 
@@ -208,7 +251,7 @@ private:
     using Watch = detail::Watch<double>;
     using Search = detail::Search<double, T>;
 
-    /// An event, or one guard of a switch.
+    /// An event, one guard of a switch, or a gap.
     struct Source {
         std::size_t index = 0;
         std::size_t which = 0;
@@ -221,17 +264,14 @@ private:
         detail::NarrowCheck<double> narrows;
         detail::StallCheck<double, T> stalls;
         Hysteresis hysteresis;
+        std::vector<Gap<T>> gaps;
+        std::int64_t readings_left = 0;
     };
 
     void add(detail::WatchKind kind, Source source) {
         blank_.watches.push_back({.kind = kind});
         sources_.push_back(source);
         has_guards_ = has_guards_ || !blank_.watches.back().is_trigger();
-    }
-
-    [[nodiscard]] bool has_narrows() const { return blank_.watches.size() > sources_.size(); }
-    std::span<Watch> narrows_of(std::size_t lane) {
-        return std::span(lanes_[lane].watches).subspan(sources_.size());
     }
 
     void open(LaneMask lanes) {
@@ -246,19 +286,31 @@ private:
         });
     }
 
-    [[nodiscard]] Switch::Margin value_of(std::size_t watch, LaneColumn<T> values) const {
-        const auto [index, which] = sources_[watch];
+    [[nodiscard]] Switch::Margin switch_margin(Source source, LaneColumn<T> values) const {
+        const std::size_t row = plan_->first_operand + (3 * source.index);
+        return plan_->dynamics->switches[source.index].margin(
+            source.which, inputs_->modes[2 * source.index][values.lane], values[row], values[row + 1],
+            2 * detail::epsilon<T> * values[row + 2]);
+    }
+
+    Switch::Margin gap_margin(Source source, LaneColumn<T> values, bool with_noise) {
+        const auto positions = [&](std::size_t i) { return values[plan_->first_position + i]; };
+        Gap<T>& gap = lanes_[values.lane].gaps[source.index];
+        return {gap.value(positions), with_noise ? gap.noise(positions) : 0};
+    }
+
+    [[gnu::always_inline]] Switch::Margin value_of(std::size_t watch, LaneColumn<T> values) {
+        const std::size_t index = sources_[watch].index;
         if (watch < first_guard_)
             return {.value = (spent_[index] & lane_bit(values.lane)) != 0 ? 1 : values[index]};
-        const std::size_t row = plan_->first_operand + (3 * index);
-        return plan_->dynamics->switches[index].margin(which, inputs_->modes[2 * index][values.lane],
-                                                       values[row], values[row + 1],
-                                                       2 * detail::epsilon<T> * values[row + 2]);
+        return watch < first_gap_ ? switch_margin(sources_[watch], values)
+                                  : gap_margin(sources_[watch], values, true);
     }
 
     /// ScenarioSystem::read.
     void take(LaneColumn<T> values) {
         std::vector<Watch>& watches = lanes_[values.lane].watches;
+        --lanes_[values.lane].readings_left;
         for (std::size_t i = 0; i < sources_.size(); ++i) {
             const Switch::Margin margin = value_of(i, values);
             watches[i].value = margin.value;
@@ -268,26 +320,31 @@ private:
             watches[i].value = values[plan_->first_narrow + (i - sources_.size())];
     }
 
-    void take_samples(std::size_t watch, LaneMask lanes) {
+    [[gnu::flatten]] void take_samples(std::size_t watch, LaneMask lanes) {
         LaneTrigger& trigger = triggers_[watch];
-        const bool is_event = watch < first_guard_;
-        for (std::size_t n = 1; n < detail::window_samples; ++n) {
-            const LaneRows<T>& values = readings_->sample(n);
-            if (is_event)
-                std::copy_n(values[sources_[watch].index], values.lanes(), trigger.samples[n]);
-            for_each_lane(is_event ? spent_[sources_[watch].index] : lanes, [&](std::size_t lane) {
-                const Switch::Margin margin = value_of(watch, {&values, lane});
-                trigger.samples[n][lane] = margin.value;
+        const Source source = sources_[watch];
+        const auto take_each = [&](LaneMask among, const auto& margin_of) {
+            for_each_lane(among, [&](std::size_t lane) {
+                Switch::Margin margin;
+                for (std::size_t n = 1; n < detail::window_samples; ++n) {
+                    margin = margin_of(LaneColumn<T>{&readings_->sample(n), lane}, n);
+                    trigger.samples[n][lane] = margin.value;
+                }
                 trigger.noise[lane] = margin.noise;
             });
-        }
-    }
-
-    void take_narrow_samples(std::size_t lane, std::size_t first) {
-        for (std::size_t row = plan_->first_narrow; Watch & watch : narrows_of(lane)) {
-            for (std::size_t n = first; n < detail::window_samples; ++n)
-                watch.samples[n] = readings_->sample(n)[row][lane];
-            ++row;
+        };
+        if (watch < first_guard_) {
+            for (std::size_t n = 1; n < detail::window_samples; ++n)
+                std::copy_n(readings_->sample(n)[source.index], stepper_->lanes(), trigger.samples[n]);
+            take_each(spent_[source.index],
+                      [](LaneColumn<T>, std::size_t) { return Switch::Margin{.value = 1}; });
+        } else if (watch < first_gap_) {
+            take_each(lanes,
+                      [&](LaneColumn<T> values, std::size_t) { return switch_margin(source, values); });
+        } else {
+            take_each(lanes, [&](LaneColumn<T> values, std::size_t n) {
+                return gap_margin(source, values, n == LaneReadings<T>::last_sample);
+            });
         }
     }
 
@@ -333,8 +390,10 @@ private:
     std::span<const LaneMask> spent_;
     std::vector<Source> sources_;
     std::size_t first_guard_ = 0;
+    std::size_t first_gap_ = 0;
     bool has_guards_ = false;
-    std::vector<LaneTrigger> triggers_; ///< one for each source
+    std::vector<LaneTrigger> triggers_;       ///< one for each watch
+    std::vector<LaneRow<double>> narrowness_; ///< of each narrow quantity over the step
     Lane blank_;
     std::vector<Lane> lanes_;
     std::array<detail::RootBracket<double>, most_lanes> brackets_{};

@@ -3,6 +3,7 @@
 #include "engine/compiled_model.hpp"
 #include "engine/constraint/programs.hpp"
 #include "engine/run/contact_values.hpp"
+#include "engine/run/flight.hpp"
 #include "model/wording.hpp"
 
 #include <stepwell/contact/watches.hpp>
@@ -479,6 +480,26 @@ void Contacts<S>::guards(double t, std::span<const S> state, std::span<const S> 
                          std::span<detail::Watch<double>> watches) {
     read(t, state, holding() ? accelerations : std::span<const S>{});
     referee_.read(world(), watches);
+}
+
+template <class S>
+bool Contacts<S>::describe_flight(Flight<S>& flight) {
+    const auto is_apart = [](const contact::Pair<S>& pair) {
+        return pair.hold.mode == contact::Mode::apart && pair.noise.sweep == 0 && pair.strikes == 0 &&
+               !pair.hidden;
+    };
+    if (crowded() || !std::ranges::all_of(pairs_, is_apart))
+        return false;
+    const auto place = [&](std::uint32_t body) {
+        return
+            typename Gap<S>::Place{slots_[body].first, positions_ + slots_[body].first, slots_[body].width};
+    };
+    flight.gaps.clear();
+    for (const contact::Pair<S>& pair : pairs_)
+        flight.gaps.emplace_back(pair, place(pair.body), place(pair.other));
+    // A quiet step earns more than it spends. A search here reads the guards more often than one in a lane.
+    flight.readings_left = *referee_.work() / (4 * (contact::cost_of_a_reading + std::ssize(pairs_)));
+    return true;
 }
 
 template class Contacts<float>;

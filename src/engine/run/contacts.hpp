@@ -26,6 +26,8 @@ namespace stepwell::engine {
 
 struct CompiledModel;
 class ContactValues;
+template <std::floating_point T>
+struct Flight;
 
 using ContactCause = detail::contact::Cause;
 using ContactEffect = detail::contact::Effect;
@@ -124,6 +126,8 @@ public:
     /// Reads values that must stay >= 0. `accelerations` are without contact forces.
     void guards(double t, std::span<const S> state, std::span<const S> accelerations,
                 std::span<detail::Watch<double>> watches);
+    /// If every pair is apart, and its guard is just its gap: fills in the contacts' part of the flight.
+    bool describe_flight(Flight<S>& flight);
 
 private:
     static constexpr std::size_t guards_per_pair = detail::contact::watches_per_pair;

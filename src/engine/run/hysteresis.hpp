@@ -24,6 +24,9 @@ public:
           span_(std::abs(settings.duration)) {}
 
     [[nodiscard]] double slack(std::size_t guard) const { return guards_[guard].slack; }
+    [[nodiscard]] bool has_slack() const {
+        return std::ranges::any_of(guards_, [](const Guard& guard) { return guard.slack != 0; });
+    }
 
     /// Counts the guards that are due. True if one has just become restless.
     bool note_flips(std::span<const detail::Watch<double>> watches, double t) {

@@ -2,6 +2,7 @@
 
 #include "engine/run/any_stepper.hpp"
 #include "engine/run/failure.hpp"
+#include "engine/run/flight.hpp"
 #include "engine/run/scenario_system.hpp"
 
 #include <fmt/format.h>
@@ -207,6 +208,26 @@ public:
         return {out.begin(), out.end()};
     }
 
+    bool describe_flight(Flight<T>& flight) {
+        auto& pacer = driver_.pacer();
+        const detail::StiffnessCheck& check = pacer.stiffness();
+        const bool suspect = switched_at_ || check.strikes != 0 ||
+                             check.patience != stiffness_check(*compiled_, settings_).patience ||
+                             check.due(pacer.table(), outcome().steps, detail::huge<double>);
+        if (!driver_.is_routine() || suspect || !driver_.model().describe_flight(driver_.watches(), flight))
+            return false;
+        flight.so_far = outcome();
+        flight.y = pacer.point().y;
+        if constexpr (compensated<T>)
+            flight.carry = pacer.point().carry;
+        flight.controller = pacer.controller();
+        flight.planned_step = pacer.planned_step();
+        flight.memory = driver_.memory();
+        return std::ranges::all_of(flight.gaps, [&](Gap<T>& gap) {
+            return gap.is_clear([&](std::size_t i) { return flight.y[i]; }, driver_.time(), pacer.tick().dt);
+        });
+    }
+
 private:
     [[nodiscard]] const model::Model& scenario() const { return *compiled_->model; }
     [[nodiscard]] const std::vector<std::size_t>& watched() const { return compiled_->watched_events; }
@@ -289,6 +310,14 @@ std::unique_ptr<Simulation::Run> make_driven_run(std::shared_ptr<const CompiledM
     return std::make_unique<DrivenRun<T>>(std::move(compiled), settings, launch, std::move(model), y);
 }
 
+template <std::floating_point T>
+bool Simulation::describe_flight(Flight<T>& flight) {
+    auto* const driven = dynamic_cast<DrivenRun<T>*>(run_.get());
+    return driven != nullptr && driven->describe_flight(flight);
+}
+
+template bool Simulation::describe_flight(Flight<float>&);
+template bool Simulation::describe_flight(Flight<double>&);
 template std::unique_ptr<Simulation::Run> make_driven_run<float>(std::shared_ptr<const CompiledModel>,
                                                                  const Settings&, Launch&);
 template std::unique_ptr<Simulation::Run> make_driven_run<double>(std::shared_ptr<const CompiledModel>,

@@ -1,5 +1,7 @@
 #include "engine/run/scenario_system.hpp"
 
+#include "engine/run/flight.hpp"
+
 #include <stepwell/contact/watches.hpp>
 #include <stepwell/events.hpp>
 
@@ -482,6 +484,23 @@ std::string ScenarioSystem<T>::describe(std::size_t watch) const {
             break;
     }
     return "a switch";
+}
+
+template <std::floating_point T>
+bool ScenarioSystem<T>::describe_flight(const Watches& watches, Flight<T>& flight) {
+    if (hysteresis_.has_slack() || !this->mutable_contacts().describe_flight(flight))
+        return false;
+    flight.watches.clear();
+    for (std::size_t i = 0; i < watches.size(); ++i) {
+        const bool constant = i >= first_contact_ && watches[i].kind == WatchKind::far_guard;
+        if (watches[i].kind <= WatchKind::narrow && !constant)
+            flight.watches.push_back(watches[i]);
+    }
+    flight.held = this->held();
+    flight.modes = this->modes();
+    flight.hysteresis = hysteresis_;
+    flight.peaks = peaks_;
+    return true;
 }
 
 template class ScenarioSystem<float>;

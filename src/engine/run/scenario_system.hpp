@@ -98,6 +98,9 @@ public:
     /// True if the rates have changed.
     bool band_roots(double t, const State& y, bool at_once = false);
 
+    /// Fills in the scenario's and the contacts' parts of the flight, if this is one.
+    bool describe_flight(const Watches& watches, Flight<T>& flight);
+
 private:
     [[nodiscard]] const model::Model& scenario() const { return *this->compiled().model; }
     [[nodiscard]] const std::vector<std::size_t>& watched() const { return this->compiled().watched_events; }

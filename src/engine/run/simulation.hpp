@@ -6,6 +6,7 @@
 
 #include <stepwell/catalogue.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -79,6 +80,9 @@ struct JacobianEntry {
     bool operator==(const JacobianEntry&) const = default;
 };
 
+template <std::floating_point T>
+struct Flight;
+
 /// A copy is a snapshot: it goes on with the same bits. However a run is paced or sampled, its steps are
 /// the same. A "row" holds the model's columns (states and velocities in file order, then outputs) in SI.
 class Simulation {
@@ -151,6 +155,9 @@ public:
     [[nodiscard]] double time_rounding() const;
     /// The rates of the integrated scalars at any time and state.
     [[nodiscard]] std::vector<double> rates(double t, std::span<const double> state);
+    /// If SIMD lanes could take this run on from here, fills in `flight`. `T` is the run's precision.
+    template <std::floating_point T>
+    [[nodiscard]] bool describe_flight(Flight<T>& flight);
 
     class Run;
 

@@ -10,14 +10,6 @@
 namespace stepwell::model {
 namespace {
 
-/// upper - lower, with their rounding error added so that noise alone never flips a switch.
-Switch::Margin difference(double upper, double lower, double noise) {
-    if (!(upper - lower < INFINITY))
-        return {.value = 1}; // in a branch that isn't taken, or about to fail the run anyway
-    const double allowed = std::isfinite(noise) ? noise : 0;
-    return {.value = (upper - lower) + allowed, .noise = allowed};
-}
-
 /// A node's rounding error in units of epsilon, to first order: 1 - y is far noisier than its size when y is
 /// near 1. Only the last few operations are followed.
 NodeId rounding_of(Graph& graph, NodeId id, int depth = 3) {
@@ -145,20 +137,6 @@ NodeId gap_of(Graph& graph, NodeId id) {
     if (graph[id].op == Op::floor)
         return graph.apply(Op::sin, graph.multiply(graph.constant(std::numbers::pi), a));
     return arity(graph[id].op) == 2 ? graph.subtract(a, b) : a;
-}
-
-Switch::Margin Switch::margin(std::size_t which, double mode, double a, double b, double noise) const {
-    constexpr Margin endless{.value = 1};
-    switch (kind) {
-    case Kind::less: return mode != 0 ? difference(b, a, noise) : difference(a, b, noise);
-    case Kind::equal: return mode != 0 ? difference(std::fmin(a, b), std::fmax(a, b), noise) : endless;
-    case Kind::floor: return which == 0 ? difference(a, mode, noise) : difference(mode + 1, a, noise);
-    case Kind::table: break;
-    }
-    const auto segment = static_cast<std::size_t>(mode);
-    if (which == 0)
-        return segment == 0 ? endless : difference(a, table->x[segment - 1], noise);
-    return segment == table->x.size() ? endless : difference(table->x[segment], a, noise);
 }
 
 LockedNodes lock_switches(Graph& graph, std::span<const NodeId> roots) {

@@ -6,6 +6,7 @@
 
 #include "model/graph/graph.hpp"
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -39,7 +40,28 @@ struct Switch {
         double noise = 0;
     };
     /// Guard `which`, from the switch's two operands and their rounding error.
-    [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double noise) const;
+    [[nodiscard]] Margin margin(std::size_t which, double mode, double a, double b, double noise) const {
+        constexpr Margin endless{.value = 1};
+        switch (kind) {
+        case Kind::less: return mode != 0 ? difference(b, a, noise) : difference(a, b, noise);
+        case Kind::equal: return mode != 0 ? difference(std::fmin(a, b), std::fmax(a, b), noise) : endless;
+        case Kind::floor: return which == 0 ? difference(a, mode, noise) : difference(mode + 1, a, noise);
+        case Kind::table: break;
+        }
+        const auto segment = static_cast<std::size_t>(mode);
+        if (which == 0)
+            return segment == 0 ? endless : difference(a, table->x[segment - 1], noise);
+        return segment == table->x.size() ? endless : difference(table->x[segment], a, noise);
+    }
+
+private:
+    /// upper - lower, with their rounding error added so that noise alone never flips a switch.
+    static Margin difference(double upper, double lower, double noise) {
+        if (!(upper - lower < INFINITY))
+            return {.value = 1}; // in a branch that isn't taken, or about to fail the run anyway
+        const double allowed = std::isfinite(noise) ? noise : 0;
+        return {.value = (upper - lower) + allowed, .noise = allowed};
+    }
 };
 
 inline std::size_t element_count(std::span<const Switch> switches) {

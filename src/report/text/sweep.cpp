@@ -80,6 +80,9 @@ TextTable sweep_summary(const analysis::Sweep& sweep, const analysis::SweepTally
         if (b == 0 || tally.fired[b] > 0)
             add_block_rows(table, sweep, tally, bounds, block);
     }
+    if (tally.is_short_of_bins())
+        table.add_remark(
+            {model::worded("with so many columns the percentiles are coarser: pick some with <columns>")});
     return table;
 }
 
@@ -109,9 +112,11 @@ std::string method_line(const api::SweepResult& result) {
 Page page_of(const api::SweepResult& result, int ranks) {
     const analysis::Sweep& sweep = result.sweep;
     const analysis::SweepTally& tally = result.tally;
-    const std::string how = analysis::runs_in_lanes(sweep)
-                                ? fmt::format("in {} lanes", engine::instruction_set())
-                                : "member by member";
+    const std::string how =
+        analysis::runs_in_lanes(sweep)
+            ? fmt::format("in {} lanes{}", engine::instruction_set(),
+                          sweep.problem.model->contacts.empty() ? "" : " while clear of contacts")
+            : "member by member";
     Page page;
     page.lines(fmt::format(
         "{}\n{}{}; {} on {}{}\n{} (seed {}): {} ran to the end, {} stopped, {} failed", heading(result.job),

@@ -92,11 +92,20 @@ struct ControlOver {
                 total += std::abs(all[n][i]);
             }
             outcome.smooth |= bit(verdicts[i] == 2, i);
+            outcome.quiet |= bit(total == 0, i) & bit(trigger.side[i] == 0, i); // it rests at zero
             outcome.quiet |= bit(verdicts[i] > 0, i) & bit(total < 1e300, i) &
                              bit(least > trigger.band[i], i) & bit(sign * trigger.side[i] >= 0, i) &
                              bit(std::abs(last) > near * total, i);
         }
         return outcome;
+    }
+
+    [[gnu::flatten]] static void narrowness(double* __restrict out, const LaneTrigger& __restrict quantity,
+                                            double width, std::size_t lanes) {
+        const auto& all = quantity.samples;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i)
+            out[i] =
+                detail::narrowness<double>({all[0][i], all[1][i], all[2][i], all[3][i], all[4][i]}, width);
     }
 
     [[gnu::flatten]] static LaneMask widen_windows(double* __restrict widths,
@@ -129,18 +138,28 @@ struct ControlOver {
             const double side = trigger.side[i];
             const double band = trigger.band[i];
             trigger.samples[0][i] = has(quiet, i) ? last : first;
-            trigger.side[i] = has(quiet, i) ? std::copysign(1.0, last) : side;
-            trigger.band[i] = has(quiet, i) ? 0 : band;
+            const bool has_side = has(quiet & bit(last != 0, i), i);
+            trigger.side[i] = has_side ? std::copysign(1.0, last) : side;
+            trigger.band[i] = has_side ? 0 : band;
         }
     }
 
 private:
-    static bool has(LaneMask mask, std::size_t lane) { return (mask >> lane & 1U) != 0; }
+    /// A table, as loops that shift by the lane aren't vectorised.
+    static constexpr struct Bits {
+        constexpr Bits() {
+            for (std::size_t lane = 0; lane < most_lanes; ++lane)
+                of[lane] = LaneMask{1} << lane;
+        }
+        LaneMask of[most_lanes]{};
+    } bits{};
+
+    static bool has(LaneMask mask, std::size_t lane) { return (mask & bits.of[lane]) != 0; }
 
     /// Tells the compiler that the loop has no remainder.
     static std::size_t whole_groups(std::size_t lanes) { return lanes / lane_group * lane_group; }
 
-    static LaneMask bit(bool set, std::size_t lane) { return (set ? LaneMask{1} : LaneMask{0}) << lane; }
+    static LaneMask bit(bool set, std::size_t lane) { return (set ? ~LaneMask{0} : 0) & bits.of[lane]; }
 
     static void put(LaneStrides<T>& strides, std::size_t i, const detail::Stride<double, T>& stride) {
         strides.t[i] = stride.t;

@@ -74,6 +74,7 @@ public:
                                              .judge_trials = ControlOver<Math>::judge_trials,
                                              .shorten = ControlOver<Math>::shorten,
                                              .judge_windows = ControlOver<Math>::judge_windows,
+                                             .narrowness = ControlOver<Math>::narrowness,
                                              .widen_windows = ControlOver<Math>::widen_windows,
                                              .follow_triggers = ControlOver<Math>::follow_triggers};
 };

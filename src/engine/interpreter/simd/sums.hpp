@@ -56,19 +56,31 @@ public:
     }
 
     static void polynomial(const BlockSum<T>& job, std::size_t lanes) {
-        for (std::size_t lane = 0; lane < lanes; lane += width) {
-            const V s = load(job.h + lane);
-            const V rest = 1 - s;
-            for (std::size_t i = lane; i < job.size; i += lanes) {
-                V value = load(job.terms[job.count - 1] + i);
-                for (std::size_t r = job.count - 1; r-- > 0;)
-                    value = load(job.terms[r] + i) + ((r % 2 == 0 ? rest : s) * value);
+        [&]<std::size_t... Last>(std::index_sequence<Last...>) {
+            static constexpr decltype(&sum) forms[] = {&polynomial_of<Last>...};
+            forms[job.count - 1](job, lanes);
+        }(std::make_index_sequence<detail::most_dense_rows>{});
+    }
+
+private:
+    template <std::size_t Last>
+    static void polynomial_of(const BlockSum<T>& given, std::size_t lanes) {
+        const BlockSum<T> job = given; // no store can change these copies
+        const T* terms[Last + 1];
+        for (std::size_t r = 0; r <= Last; ++r)
+            terms[r] = job.terms[r];
+        for (std::size_t row = 0; row < job.size; row += lanes) {
+            for (std::size_t lane = 0, i = row; lane < lanes; lane += width, i += width) {
+                const V s = load(job.h + lane);
+                const V rest = 1 - s;
+                V value = load(terms[Last] + i);
+                for (std::size_t r = Last; r-- > 0;)
+                    value = load(terms[r] + i) + ((r % 2 == 0 ? rest : s) * value);
                 store(job.out + i, load(job.base + i) + (s * value));
             }
         }
     }
 
-private:
     template <std::size_t Count>
     static void sum_of(const BlockSum<T>& job, std::size_t lanes) {
         constexpr auto terms = std::make_index_sequence<Count>{};
