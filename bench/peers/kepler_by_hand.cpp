@@ -20,11 +20,11 @@ struct Orbits {
                     return i == 0 ? value[j][n] : value[j][n] + ((i == 3 ? h : h / 2) * k[i - 1][j][n]);
                 };
                 const V square = (stage(0) * stage(0)) + (stage(1) * stage(1));
-                const V cube = square * root(square);
+                const V factor = -1 / (square * root(square));
                 k[i][0][n] = stage(2);
                 k[i][1][n] = stage(3);
-                k[i][2][n] = -stage(0) / cube;
-                k[i][3][n] = -stage(1) / cube;
+                k[i][2][n] = stage(0) * factor;
+                k[i][3][n] = stage(1) * factor;
             }
         }
 #pragma GCC unroll 4

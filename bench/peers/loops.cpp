@@ -4,8 +4,6 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
-#include <stdexcept>
-#include <utility>
 #include <vector>
 
 namespace stepwell::bench {
@@ -61,27 +59,6 @@ double curvature(const double* u) {
     return *(u - side) + u[side] + u[-1] + u[1] - (4 * u[0]);
 }
 
-struct Carried {
-    Values value = Values(side * side);
-    Values carry = Values(side * side);
-};
-
-/// One row of `to` = `from` + `increment`, which may be in place. Gives whether it is finite.
-bool move_row(std::size_t row, Carried& to, const Carried& from, const auto& increment) {
-    int spoiled = 0;
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-    for (std::size_t k = (row * side) + 1; k <= (row * side) + cells; ++k) {
-        const double due = increment(k) + from.carry[k];
-        const double total = from.value[k] + due;
-        to.carry[k] = due - (total - from.value[k]);
-        to.value[k] = total;
-        spoiled |= total * 0 == 0 ? 0 : 1;
-    }
-    return spoiled == 0;
-}
-
 } // namespace
 
 double cluster_by_hand(int steps) {
@@ -119,32 +96,6 @@ double wave_by_plain_loops(int steps) {
         add_scaled(u, wave_step, v);
     }
     return sum_of_squares(v) / (cells * cells);
-}
-
-double wave_by_hand(int steps) {
-    Carried u{.value = bump()};
-    Carried v;
-    Carried next_u;
-    Carried next_v;
-    for (int n = 0; n < steps; ++n) {
-        // One pass: a row is kicked once its neighbours have drifted, and drifts again once they are kicked.
-        bool finite = true;
-        for (std::size_t i = 1; i <= cells + 2; ++i) {
-            if (i <= cells)
-                move_row(i, next_u, u, [&](std::size_t k) { return wave_step / 2 * v.value[k]; });
-            if (i > 1 && i <= cells + 1)
-                finite &= move_row(i - 1, next_v, v,
-                                   [&](std::size_t k) { return wave_step * curvature(&next_u.value[k]); });
-            if (i > 2)
-                finite &= move_row(i - 2, next_u, next_u,
-                                   [&](std::size_t k) { return wave_step / 2 * next_v.value[k]; });
-        }
-        if (!finite)
-            throw std::runtime_error("the wave isn't finite");
-        std::swap(u, next_u);
-        std::swap(v, next_v);
-    }
-    return sum_of_squares(v.value) / (cells * cells);
 }
 
 } // namespace stepwell::bench

@@ -8,7 +8,5 @@ double cluster_by_hand(int steps);
 
 /// Two loops a step, in place.
 double wave_by_plain_loops(int steps);
-/// As a run must: with compensated sums, a check of every value, and the last good state left as it is.
-double wave_by_hand(int steps);
 
 } // namespace stepwell::bench

@@ -41,7 +41,8 @@ void sample(engine::Simulation& run, const engine::Settings& span, SaveAt save,
         const std::uint64_t first_step = run.steps();
         for (std::uint64_t rows = 0; rows + run.steps() - first_step < batch && running(); ++rows)
             keep(sampler.advance(run, batch));
-        const bool quick = Clock::now() - begun < std::chrono::milliseconds(1);
+        // A large state is checked once for each batch, which should therefore have a few dozen steps.
+        const bool quick = Clock::now() - begun < std::chrono::milliseconds(batch < 64 ? 100 : 1);
         batch = std::clamp<std::uint64_t>(quick ? 2 * batch : batch / 2, 1, largest_batch);
     }
     if (sampler.take_row(run))

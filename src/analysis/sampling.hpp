@@ -61,8 +61,9 @@ private:
     std::pair<std::uint64_t, double> last_row_; ///< its step and time
 };
 
-/// Gives `keep` each row, and between rows lets it take the firings. `go_on` is asked about once a
-/// millisecond, with the fraction done; if it says no, the last row is where the run has got to.
+/// Gives `keep` each row, and between rows lets it take the firings. `go_on` is asked every
+/// millisecond, or less often if steps are slow, with the fraction done; if it says no, the last row is where
+/// the run has got to.
 void sample(engine::Simulation& run, const engine::Settings& span, SaveAt save,
             const std::function<void(bool at_row)>& keep, const std::function<bool(double)>& go_on);
 

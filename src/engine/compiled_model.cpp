@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace stepwell::engine {
 
@@ -45,6 +46,33 @@ std::vector<bool> felt_held(const model::Model& model) {
                         of_array ? std::min<std::size_t>(node.index, felt.size() - input.index) : 1, true);
     }
     return felt;
+}
+
+/// A vector over the cube of a length, as in an inverse-square law, takes one division for all its
+/// components. Derivatives are taken without this, as that of the reciprocal could leave a float's range.
+std::vector<Batch> with_shared_reciprocals(model::Graph& graph, std::span<const Batch> batches) {
+    using model::Op;
+    const auto is_cube = [&](NodeId id) { // p sqrt(p)
+        const auto [square, root, unused] = graph[id].args;
+        return graph[id].op == Op::multiply && graph[root].op == Op::sqrt && graph[root].args[0] == square;
+    };
+    const std::vector<NodeId> roots = model::nodes_of(batches);
+    const std::vector<NodeId> order = model::reachable(graph, roots);
+    std::map<NodeId, std::size_t> quotients; // by divisor
+    for (const NodeId id : order)
+        if (graph[id].op == Op::divide && is_cube(graph[id].args[1]))
+            ++quotients[graph[id].args[1]];
+    if (quotients.empty())
+        return {batches.begin(), batches.end()};
+    const auto change = [&](NodeId id, const model::Node& node) {
+        if (node.op != Op::divide || quotients[graph[id].args[1]] < 2)
+            return graph.make(node);
+        const model::Node above = graph[node.args[0]];
+        const bool negated = above.op == Op::negate;
+        return graph.multiply(negated ? above.args[0] : node.args[0],
+                              graph.divide(graph.constant(negated ? -1 : 1), node.args[1]));
+    };
+    return model::with_nodes(batches, model::rewrite(roots, graph, order, change));
 }
 
 } // namespace
@@ -178,9 +206,9 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
     }
     const auto position_strips =
         std::ranges::count(model->states, model::State::Kind::second_order, &model::State::kind);
-    dynamics.forces =
-        add_program(std::span(dynamics.rate_nodes).subspan(static_cast<std::size_t>(position_strips)));
-    dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(dynamics.rate_nodes);
+    const std::vector<Batch> computed = with_shared_reciprocals(graph, dynamics.rate_nodes);
+    dynamics.forces = add_program(std::span(computed).subspan(static_cast<std::size_t>(position_strips)));
+    dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(computed);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {
         dynamics.modes = add_program(locked.modes);
@@ -243,6 +271,36 @@ const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
         }
         lazy.value.constant =
             std::ranges::none_of(slopes, [&](NodeId id) { return extended.traits(id).changes; });
+    });
+    return lazy.value;
+}
+
+const std::shared_ptr<const Program>& CompiledModel::splitting_pass(std::size_t drifts) const {
+    using model::Op;
+    auto& lazy = splitting_passes_.at(drifts);
+    std::call_once(lazy.once, [&] {
+        model::Graph nodes = graph;
+        const auto moved = [&](NodeId from, std::size_t factor, NodeId rate) {
+            const NodeId c = nodes.input(Op::parameter, model->parameter_scalars.size() + factor);
+            return nodes.add(from, nodes.multiply(c, rate));
+        };
+        std::vector<Batch> ends;
+        if (drifts == 0) {
+            ends = with_fixed_parameters(*model, nodes, with_shared_reciprocals(nodes, sampled.rate_nodes));
+            const std::size_t strips = ends.size() / 2; // of positions, whose rates are the velocities
+            for (std::size_t i = 0; i < strips; ++i)
+                for (std::size_t k = 0; k < ends[i].nodes.size(); ++k)
+                    ends[i].nodes[k] = moved(ends[i].nodes[k], 0, ends[strips + i].nodes[k]);
+            ends.resize(strips);
+        } else {
+            const std::size_t size = model->positions;
+            const NodeId axis = nodes.axis(0, size);
+            NodeId x = nodes.element(nodes.input(Op::state, 0), size, axis);
+            for (std::size_t i = 0; i < drifts; ++i)
+                x = moved(x, i, nodes.element(nodes.input(Op::state, size), size, axis));
+            ends.push_back({{x}, {axis}});
+        }
+        lazy.value = compile_loops(nodes, ends);
     });
     return lazy.value;
 }

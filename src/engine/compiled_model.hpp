@@ -102,6 +102,9 @@ struct CompiledModel {
     /// Made when first asked for, as only implicit methods and `stability` need it.
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
     [[nodiscard]] const SolverPlan& solver_plan(const Dynamics& dynamics) const;
+    /// The positions after one or two drifts, x + c v; for none, the velocities after a kick, v + c a. The
+    /// factors c follow the parameters.
+    [[nodiscard]] const std::shared_ptr<const Program>& splitting_pass(std::size_t drifts) const;
 
 private:
     [[nodiscard]] std::shared_ptr<const Program> program_of(model::Graph& nodes,
@@ -124,6 +127,7 @@ private:
     };
     mutable std::array<Lazy<JacobianProgram>, 2> jacobians_;
     mutable std::array<Lazy<SolverPlan>, 2> solver_plans_;
+    mutable std::array<Lazy<std::shared_ptr<const Program>>, 3> splitting_passes_;
 };
 
 } // namespace stepwell::engine

@@ -60,6 +60,8 @@ public:
                                  auto& slots, const auto& pass_on, const T* factors = nullptr) {
         if (constraints_ || !compiled_->model->contacts.empty() || !compiled_->model->peaks.empty())
             return 0;
+        if (in_place_)
+            return step_in_place(weights, grid, first, count, now.y, next.y);
         const T h = grid.stride<T>(first).h;
         return steps_.march(given(weights, &h, factors), grid, first, count, now, next, slots, pass_on);
     }
@@ -192,6 +194,8 @@ private:
                                            const T* factors) {
         return {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), h, factors};
     }
+    std::uint64_t step_in_place(const detail::RunTimeWeights<T>& weights, const detail::Grid<double>& grid,
+                                std::uint64_t first, std::uint64_t count, State& y, State& spare);
     void jog_state(double t, State& y);
     [[nodiscard]] bool loops_with_tables() const {
         return compiled_->graph.has_loops() && compiled_->graph.table_count() != 0;
@@ -210,6 +214,9 @@ private:
     const MethodInfo* method_;
     std::size_t positions_;
     bool needs_care_ = false; ///< an evaluation is more than one program's run
+    bool in_place_ = false;
+    std::uint64_t copied_at_ = 0;  ///< the step from which those in place could be made again
+    std::uint64_t stepped_to_ = 0; ///< in place
     Evaluator<T> evaluator_;
     native::Steps<T> steps_;
     std::optional<ProgramId> jacobian_; ///< once it is needed

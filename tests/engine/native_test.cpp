@@ -31,6 +31,12 @@ protected:
     }
 };
 
+template <class T>
+bool has_machine_code(const Program& program, std::size_t lanes = 1) {
+    const auto set = std::bit_cast<std::uintptr_t>(&chosen_instruction_set());
+    return program.routines.find({sizeof(T), lanes, set}).get([] { return native::Routine{}; }) != nullptr;
+}
+
 /// It reads the time, two parameters and `states` scalars.
 std::shared_ptr<const Program> any_program(model::Graph& graph, std::mt19937& random, std::size_t states,
                                            std::size_t size, std::size_t output_count) {
@@ -68,7 +74,7 @@ void expect_interpreters_bits(const std::shared_ptr<const Program>& program, std
         block.evaluate(t.data(), state.data(), results.data());
         one.evaluate(0, state.data(), got.data());
     }
-    ASSERT_TRUE(block.is_native() && one.is_native());
+    ASSERT_TRUE(has_machine_code<T>(*program, lanes) && has_machine_code<T>(*program));
     block.set_parameters(parameters);
     block.evaluate(t.data(), state.data(), results.data());
 
@@ -166,7 +172,7 @@ TEST_F(Native, NamesATableMissAsTheInterpreterDoes) {
     double result = 0;
     for (std::uint32_t i = 0; i < runs_until_native; ++i)
         function.evaluate(0, &x, &result);
-    EXPECT_TRUE(function.is_native());
+    EXPECT_TRUE(has_machine_code<double>(function.program()));
     EXPECT_EQ(result, 3);
     EXPECT_FALSE(function.table_miss());
     x = 1.5;
@@ -261,6 +267,10 @@ TEST(WholeSteps, GiveTheKernelsBitsForEveryExplicitMethod) {
     }
 }
 
+auto outcome(Simulation& run) {
+    return std::tuple(run.time(), run.steps(), run.evaluations(), run.message(), all_bits(run.memory()));
+}
+
 // It blows up after about a hundred steps, and one of its methods keeps a value from step to step.
 constexpr std::string_view runaway = R"toml(
 [state.x]
@@ -283,14 +293,36 @@ TEST_F(Native, MakesManyStepsAtOnceAsItMakesEach) {
                                     .fixed = true};
             Simulation at_once(compile(model), settings);
             at_once.step(1000);
+            Simulation sampled(compile(model), settings);
+            for (double t = 0.0737; sampled.advance_to(t);)
+                t += 0.0737;
             Simulation singly(compile(model), settings);
             while (singly.status() == RunStatus::running)
                 singly.step();
-            const auto outcome = [](Simulation& run) {
-                return std::tuple(run.time(), run.steps(), run.evaluations(), run.message(),
-                                  all_bits(run.memory()));
-            };
             EXPECT_EQ(outcome(at_once), outcome(singly)) << method->name << ", variant " << variant;
+            EXPECT_EQ(outcome(sampled), outcome(singly)) << method->name << ", variant " << variant;
+        }
+    }
+}
+
+// Each blows up after some 6,000 steps, at another place within a group of several steps.
+TEST(WholeSteps, AreTheSameSeveralAtATime) {
+    const auto model = model::load_text("state.x = { start = 1, velocity = 1, acceleration = 'x^3' }");
+    const auto compiled = compile(model);
+    for (const char* name : {"rk4", "verlet", "leapfrog", "dopri5", "yoshida4", "euler"}) {
+        for (std::uint32_t trial = 0; trial < 8; ++trial) {
+            const Settings settings{.method = find_method(name),
+                                    .precision = trial % 2 == 0 ? Precision::float64 : Precision::float32,
+                                    .duration = trial < 2 ? 1.2 : 3,
+                                    .step = 2e-4 + (trial * 1e-5),
+                                    .fixed = true};
+            Simulation at_once(compiled, settings);
+            while (at_once.status() == RunStatus::running)
+                at_once.step(259);
+            Simulation singly(compiled, settings);
+            while (singly.status() == RunStatus::running)
+                singly.step();
+            EXPECT_EQ(outcome(at_once), outcome(singly)) << name << ", trial " << trial;
         }
     }
 }
@@ -324,7 +356,8 @@ bool forbid_memory(unsigned rights) {
     double result = 0;
     for (std::uint32_t i = 0; i < 2 * runs_until_native; ++i)
         function.evaluate(0, &three, &result);
-    fmt::print(stderr, "{} by {}", result, function.is_native() ? "machine code" : "the interpreter");
+    fmt::print(stderr, "{} by {}", result,
+               has_machine_code<double>(function.program()) ? "machine code" : "the interpreter");
     std::_Exit(forbidden ? 0 : 1);
 }
 

@@ -129,6 +129,14 @@ public:
         if (!options().fixed || !watches_.empty() || in_step_ || mid_step_)
             return 0;
         while (steps_ - before < count && running()) {
+            if constexpr (CompilesSteps<Model>) {
+                if (const auto made = pacer_.compiled_steps(model_, steps_, count - (steps_ - before))) {
+                    steps_ += made;
+                    time_ = pacer_.grid_time(steps_);
+                    end_if_complete();
+                    continue;
+                }
+            }
             const Status status = pacer_.fixed_step(model_, steps_, time_, pacer_.last_time());
             if (status != Status::ok) {
                 fail(status, pacer_.culprit());
@@ -138,10 +146,6 @@ public:
             pacer_.commit();
             ++steps_;
             end_if_complete();
-            if constexpr (CompilesSteps<Model>) {
-                steps_ += pacer_.compiled_steps(model_, steps_, count - (steps_ - before));
-                time_ = pacer_.grid_time(steps_);
-            }
         }
         return steps_ - before;
     }

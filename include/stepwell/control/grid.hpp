@@ -64,6 +64,7 @@ public:
     }
 
     [[nodiscard]] std::uint64_t count() const { return count_; }
+    [[nodiscard]] std::uint64_t whole_steps() const { return whole_ || count_ == 0 ? count_ : count_ - 1; }
 
     /// The time after `n` steps.
     [[nodiscard]] Time time(std::uint64_t n) const {

@@ -170,12 +170,12 @@ public:
         return stepper_.march(system, grid_, steps, now_);
     }
 
-    /// After a committed step of the grid: makes and commits some of the next `count`, but never the last of
-    /// them or of the run, nor one that fails. Gives their number.
+    /// Makes and commits some of the grid's next `count` steps, but never the first from a state that was
+    /// set, a shorter last one, or one that fails. Gives their number.
     template <CompilesSteps System>
     std::uint64_t compiled_steps(System& system, std::uint64_t steps, std::uint64_t count) {
-        count = smaller(count, grid_.count() - steps);
-        return count > 2 ? stepper_.compiled_steps(system, grid_, steps, count - 1, now_, next_) : 0;
+        count = smaller(count, grid_.whole_steps() - steps);
+        return count > 1 && !fresh_ ? stepper_.compiled_steps(system, grid_, steps, count, now_, next_) : 0;
     }
 
     /// A step from `t` that meets the tolerance and doesn't pass `limit`. `spare` may become a copy of

@@ -3,11 +3,13 @@
 #include "engine/interpreter/block.hpp"
 #include "engine/interpreter/simd.hpp"
 #include "engine/loops/plan.hpp"
+#include "engine/native/assemble.hpp"
 #include "engine/native/kernel.hpp"
 #include "platform/threads.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 namespace stepwell::engine {
@@ -53,8 +55,12 @@ struct Division {
         static const std::size_t cores = platform::cores();
         const std::span extents(kernel.extents);
         const std::size_t outer = product_of(extents.first(kernel.lane_axis));
+        // Machine code keeps a body's values in registers, so only a fold reads its rows again and again.
+        static const bool native = native::obstacle(chosen_instruction_set()).empty();
         const std::size_t fit =
-            std::clamp<std::size_t>(cache / (scalar_size * lane_group * kernel.body->registers), 2, 16);
+            native && !kernel.folds() && kernel.body->registers <= 32
+                ? 64
+                : std::clamp<std::size_t>(cache / (scalar_size * lane_group * kernel.body->registers), 2, 16);
         groups = (extents[kernel.lane_axis] + lane_group - 1) / lane_group;
         rounds = (groups + fit - 1) / fit;
         const double work = static_cast<double>(product_of(extents)) *
@@ -86,11 +92,8 @@ public:
         room_.accumulators.clear();
         for (const Program::Input input : body_.state)
             sort_in(input);
-        const auto is_alike_in_lanes = [&](Program::Input input) {
-            return kernel.loads[input.index].strides[kernel.lane_axis] == 0;
-        };
         streams_ = !room_.by_term.empty() && kernel.extents.back() >= fewest_streamed &&
-                   std::ranges::all_of(room_.by_term, is_alike_in_lanes);
+                   std::ranges::all_of(room_.by_term, std::bind_front(&Share::is_uniform, this));
         lazy_ = &body_.routines.find({sizeof(T)});
     }
 
@@ -100,10 +103,13 @@ public:
             counters_[k] = static_cast<std::int64_t>(outer % kernel_.extents[k]);
         for (std::size_t i = first, round = first % division_.rounds; i < end; ++i) {
             const std::size_t from = lane_group * (round * division_.groups / division_.rounds);
-            padded_ = (lane_group * (++round * division_.groups / division_.rounds)) - from;
-            lanes_ = std::min(padded_, kernel_.extents[axis] - from);
-            counters_[axis] = static_cast<std::int64_t>(from);
-            run_round();
+            const std::size_t to =
+                std::min(lane_group * (++round * division_.groups / division_.rounds), kernel_.extents[axis]);
+            // Only whole groups are written where they belong, which in a long round is worth one more.
+            const std::size_t cut = to - from > 16 * lane_group ? to - (to % lane_group) : to;
+            run_round(from, cut);
+            if (cut != to)
+                run_round(cut, to);
             if (round == division_.rounds) {
                 round = 0;
                 count_on(counters_, kernel_.extents, 0, axis);
@@ -136,6 +142,12 @@ private:
                 row[group + i] = value;
     }
 
+    /// Whether it is alike in all lanes.
+    [[nodiscard]] bool is_uniform(Program::Input input) const {
+        return input.index < kernel_.loads.size() &&
+               kernel_.loads[input.index].strides[kernel_.lane_axis] == 0;
+    }
+
     /// By how often it must be loaded.
     void sort_in(Program::Input input) {
         if (input.index >= kernel_.loads.size()) {
@@ -154,7 +166,10 @@ private:
             (axes > kernel_.lane_axis + 1 ? room_.by_term : room_.by_round).push_back(input);
     }
 
-    void run_round() {
+    void run_round(std::size_t from, std::size_t to) {
+        lanes_ = to - from;
+        padded_ = (lanes_ + lane_group - 1) / lane_group * lane_group;
+        counters_[kernel_.lane_axis] = static_cast<std::int64_t>(from);
         static const BlockKernels<T>& kernels = kernels_of<T>(chosen_instruction_set());
         for (const Program::Input input : room_.by_round)
             load(input);
@@ -163,8 +178,13 @@ private:
         for (std::size_t i = 0; i < kernel_.stores.size() && !kernel_.folds(); ++i)
             aim(i);
         const native::Routine* const routine = lazy_->get([&] {
+            std::vector<Register> uniform;
+            for (const Program::Input input : body_.state)
+                if (is_uniform(input))
+                    uniform.push_back(input.to);
             return native::assemble_kernel(
-                body_, sizeof(T), std::span(room_.by_term).first(streams_ ? room_.by_term.size() : 0));
+                body_, sizeof(T), std::span(room_.by_term).first(streams_ ? room_.by_term.size() : 0),
+                uniform);
         });
         const bool streamed = routine != nullptr && streams_;
         do {

@@ -26,8 +26,6 @@ public:
         return true;
     }
 
-    [[nodiscard]] bool is_native() const { return routine_ != nullptr; }
-
 private:
     bool find(const Program& program);
 
@@ -54,8 +52,6 @@ public:
         }
     }
 
-    [[nodiscard]] bool is_native() const { return body_.is_native(); }
-
 private:
     Body<T> body_;
 };
@@ -70,8 +66,6 @@ public:
         if (!body_.run(this->program(), this->prepared(), t, state, outputs))
             BlockInterpreter<T>::evaluate(t, state, outputs);
     }
-
-    [[nodiscard]] bool is_native() const { return body_.is_native(); }
 
 private:
     Body<T> body_;

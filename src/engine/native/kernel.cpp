@@ -8,8 +8,8 @@
 
 namespace stepwell::engine::native {
 
-Routine assemble_kernel(const Program& body, std::size_t scalar_bytes,
-                        std::span<const Program::Input> terms) {
+Routine assemble_kernel(const Program& body, std::size_t scalar_bytes, std::span<const Program::Input> terms,
+                        std::span<const Register> uniform) {
     if (!obstacle(chosen_instruction_set()).empty())
         return {};
     Listing listing;
@@ -19,6 +19,8 @@ Routine assemble_kernel(const Program& body, std::size_t scalar_bytes,
         values[constant.to] = listing.constant(constant.value);
     for (const Program::Input input : body.state)
         values[input.to] = listing.load(row(input.to));
+    for (const Register input : uniform)
+        values[input] = listing.load({.array = input, .spacing = 0, .moves = false});
     for (std::ptrdiff_t offset = 0; const Program::Input term : terms)
         values[term.to] =
             listing.load({.array = static_cast<Register>(body.registers), .offset = offset++, .spacing = 0});

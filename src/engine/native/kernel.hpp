@@ -12,6 +12,9 @@ namespace stepwell::engine::native {
 ///
 /// With them, it runs the body again and again on one group of lanes. Those inputs are then alike in every
 /// lane, and are read in turn from one more array, which follows the rows. A body has only one such list.
-Routine assemble_kernel(const Program& body, std::size_t scalar_bytes, std::span<const Program::Input> terms);
+///
+/// Of the rows of `uniform` inputs it reads only the first lane.
+Routine assemble_kernel(const Program& body, std::size_t scalar_bytes, std::span<const Program::Input> terms,
+                        std::span<const Register> uniform);
 
 } // namespace stepwell::engine::native

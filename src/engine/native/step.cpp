@@ -13,6 +13,8 @@ namespace {
 
 /// In operations. A longer step spends its time in the force, which has its own routine.
 constexpr std::size_t longest_step = 12'000;
+/// A longer step, or a block's, loses little between its end and the next one's start.
+constexpr std::size_t longest_repeated = 300;
 
 /// Lists one part of a step, from the arrays that it finds to those that it leaves.
 template <std::floating_point T>
@@ -68,12 +70,22 @@ private:
     }
 
     void list_step(StepPart part, bool carries) {
-        if (carries) {
-            run_kernel(part, from_, to_);
-            store(to_carry, to_.carry);
-        } else {
+        for (std::size_t n = 0; n < (part == StepPart::several ? several_steps : 1); ++n) {
+            if (n != 0) {
+                system_.check(to_.y);
+                from_ = to_;
+                work_.k[0] = work_.k[weights_.last];
+            }
             detail::PlainPoint<State&> to{to_.y};
-            run_kernel(part, detail::PlainPoint<State&>{from_.y}, to);
+            carries ? run_kernel(part, from_, to_)
+                    : run_kernel(part, detail::PlainPoint<State&>{from_.y}, to);
+        }
+        if (carries)
+            store(to_carry, to_.carry);
+        if (part == StepPart::several) { // nothing looks within these steps
+            work_.k[0] = found_[0];
+            if (weights_.last_is_first)
+                keep_slot(weights_.last);
         }
         for (std::size_t slot = 0; part == StepPart::whole && slot < found_.size(); ++slot)
             if (is_read_later(slot))
@@ -187,6 +199,9 @@ const Routine* Steps<T>::look_for(StepPart part, const Weights& weights, bool re
             shape_.update != nullptr ? shape_.update->program(reads_velocity).step.size() : weights.last + 1;
         const std::size_t work = stages * (shape_.force->body.size() + (shape_.size * (stages + 4)));
         if (shape_.force->loops || work > longest_step || shape_.size == 0)
+            return Routine{};
+        if (part == StepPart::several && (shape_.lanes != 1 || work > longest_repeated ||
+                                          shape_.force->reads_time || shape_.update != nullptr))
             return Routine{};
         if (shape_.lanes != 1 && !obstacle(*shape_.set).empty()) // a block's interpreter wastes little
             return Routine{};

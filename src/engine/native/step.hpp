@@ -9,6 +9,7 @@
 
 #include <stepwell/control/grid.hpp>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -38,7 +39,10 @@ enum class StepPart : std::uint8_t {
     whole,   ///< `chained_step`, after `evaluate_start` if the method doesn't pass that on
     shorter, ///< `explicit_step` with no carry, which writes nothing but its end
     error,   ///< `estimate_error`, and its squares
+    several, ///< whole steps in a row: no value waits on memory between them, and each overlaps the next
 };
+
+inline constexpr std::size_t several_steps = 8;
 
 /// All that a step's code depends on but the method.
 struct StepShape {
@@ -96,27 +100,41 @@ public:
     std::uint64_t march(const Given& given, const detail::Grid<double>& grid, std::uint64_t first,
                         std::uint64_t count, Point& now, Point& next, auto& slots, const auto& pass_on,
                         LaneMask watched = 1) {
-        const Routine* routine =
-            find(StepPart::whole, given.weights, given.reads_velocity, detail::Carries<Point>);
-        if (routine == nullptr)
+        const auto routine_for = [&](StepPart part) {
+            return find(part, given.weights, given.reads_velocity, detail::Carries<Point>);
+        };
+        const Routine* const whole = routine_for(StepPart::whole);
+        if (whole == nullptr)
             return 0;
-        pass_on();
-        const void** there = point_to(arrays_.data(), given, now, next, slots);
-        pass_on();
-        const void** back = point_to(arrays_.data() + (arrays_.size() / 2), given, next, now, slots);
         const auto non_finite = kernels_of<T>(*shape_.set).non_finite;
         const std::size_t lanes = shape_.lanes;
         std::uint64_t made = 0;
-        for (; made < count; ++made, std::swap(there, back)) {
-            if (shape_.force->reads_time)
-                write_times(*routine, grid.stride<T>(first + made));
-            routine->run(there, lanes);
-            if (lanes == 1 ? *checked() != 0 : (non_finite(checked(), lanes, lanes) & watched) != 0)
-                break;
-        }
-        if (made % 2 != 0) {
+        // A long run comes to be made several steps at a time, until such a group fails.
+        for (bool singly = false; made < count;) {
+            const std::uint64_t wanted = std::min<std::uint64_t>(count - made, 4096);
+            const Routine* const several = singly || wanted < 256 ? nullptr : routine_for(StepPart::several);
+            const Routine& routine = several != nullptr ? *several : *whole;
+            const std::uint64_t each = several != nullptr ? several_steps : 1;
             pass_on();
-            std::swap(now, next);
+            const void** there = point_to(arrays_.data(), given, now, next, slots);
+            pass_on();
+            const void** back = point_to(arrays_.data() + (arrays_.size() / 2), given, next, now, slots);
+            const std::uint64_t calls = wanted / each;
+            std::uint64_t good = 0;
+            for (; good < calls; ++good, std::swap(there, back)) {
+                if (shape_.force->reads_time)
+                    write_times(routine, grid.stride<T>(first + made + good));
+                routine.run(there, lanes);
+                if (lanes == 1 ? *checked() != 0 : (non_finite(checked(), lanes, lanes) & watched) != 0)
+                    break;
+            }
+            if (good % 2 != 0) {
+                pass_on();
+                std::swap(now, next);
+            }
+            made += good * each;
+            singly = singly || good < calls;
+            count = good < calls && each == 1 ? made : count;
         }
         return made;
     }
@@ -208,7 +226,7 @@ private:
     }
 
     StepShape shape_;
-    std::array<Recent, 3> recent_{};
+    std::array<Recent, 4> recent_{};
     std::vector<const void*> arrays_; ///< two tables
     std::vector<T> times_;
     std::vector<T> finiteness_;

@@ -34,8 +34,7 @@ public:
     [[nodiscard]] std::unique_ptr<Run> clone() const override { return std::make_unique<DrivenRun>(*this); }
 
     void step(std::uint64_t count) override {
-        count -= driver_.plain_steps(count);
-        while (count != 0 && driver_.running()) {
+        while ((count -= driver_.plain_steps(count)) != 0 && driver_.running()) {
             look_at_roots();
             driver_.step();
             count -= changes_method() ? 0U : 1U;
@@ -45,6 +44,12 @@ public:
     bool advance_to(double t, std::uint64_t step_budget) override {
         const std::uint64_t steps = driver_.outcome().steps;
         const std::uint64_t last_step = steps + std::min(step_budget, UINT64_MAX - steps);
+        if (!settings_.error_controlled() && driver_.watches().empty()) {
+            const double whole_steps =
+                ((t - driver_.time()) / std::copysign(settings_.step, settings_.duration)) - 1;
+            if (whole_steps >= 2)
+                step(std::min(step_budget, static_cast<std::uint64_t>(std::min(whole_steps, 1e15))));
+        }
         for (look_at_roots(); !driver_.advance_to(t, std::min(last_step, next_look_)); look_at_roots()) {
             const std::uint64_t made = driver_.outcome().steps;
             const bool paused_to_look = driver_.running() && made >= next_look_ && made < last_step;

@@ -35,6 +35,8 @@ template <std::floating_point T>
 struct FlatSums {
     using Row = detail::Terms<T>;
 
+    bool compensates = true; ///< else carries are left alone
+
     static void sum(auto&& out, T h, const Row& row, const auto& term) {
         run({.out = out.data(), .size = out.size()}, h, row, term);
     }
@@ -43,11 +45,11 @@ struct FlatSums {
         run({.out = out.data(), .base = base.data(), .size = out.size()}, h, row, term);
     }
 
-    static void add_compensated(auto&& out, auto&& carry_out, const auto& base, const auto& carry, T h,
-                                const Row& row, const auto& term) {
+    void add_compensated(auto&& out, auto&& carry_out, const auto& base, const auto& carry, T h,
+                         const Row& row, const auto& term) const {
         run({.out = out.data(),
              .base = base.data(),
-             .carry_out = carry_out.data(),
+             .carry_out = compensates ? carry_out.data() : nullptr,
              .carry = carry.data(),
              .size = out.size()},
             h, row, term);

@@ -151,6 +151,7 @@ public:
                                  Point& now, Point& next, std::vector<State>& slots) {
         if (update_->reads_time || program_ != &update_->program(system.reads_velocity))
             return 0;
+        factors_.move_to(grid.time(first), grid.template stride<T>(first).h);
         return system.compiled_steps(
             system.own_weights(), grid, first, count, now, next, slots, [&] { pass_on(slots); },
             factors_.data());
