@@ -78,8 +78,9 @@ std::vector<bool> Flows::cells_in_flows(const SparseMatrix& jacobian) const {
         std::vector<double> above(cells_);
         for (const Link& link : links)
             below[link.high] = std::max(below[link.high], below[link.low] + (way * link.lean));
-        for (auto link = links.rbegin(); link != links.rend(); ++link)
-            above[link->low] = std::max(above[link->low], above[link->high] + (way * link->lean));
+        std::for_each(links.rbegin(), links.rend(), [&](const Link& link) {
+            above[link.low] = std::max(above[link.low], above[link.high] + (way * link.lean));
+        });
         for (std::size_t cell = 0; cell < cells_; ++cell)
             in_flow[cell] = in_flow[cell] || below[cell] + above[cell] >= enough;
     }

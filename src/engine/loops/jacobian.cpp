@@ -41,6 +41,7 @@ struct Census {
     Census(const model::Graph& graph, std::span<const Batch> rates, Border border) {
         const std::vector<NodeId> arrays = moving_reductions(graph, rates);
         std::vector<std::pair<NodeId, double>> bodies; // with their rounds: of the arrays, then of the rates
+        bodies.reserve(arrays.size() + rates.size());
         for (const NodeId array : arrays)
             bodies.emplace_back(graph[array].args[0],
                                 model::count_of(graph, graph.loop(graph[array].index).axes));
@@ -164,19 +165,23 @@ private:
         return graph_.add(place, graph_.constant(static_cast<double>(entry->second)));
     }
 
+    /// The first, of the time, a state or an array of the border.
+    [[nodiscard]] std::size_t column_of(NodeId input) const {
+        if (model::reduces(graph_[input].op))
+            return border_firsts_.at(input);
+        return graph_[input].op == Op::time ? result_.shape.time : graph_[input].index;
+    }
+
     /// Node i of the body belongs to row `first + place + i`.
     void list_products(const Batch& body, NodeId place, std::size_t first) {
         const std::vector<NodeId> loads = moving_loads(graph_, body.nodes);
         for (const model::Partial& partial : model::differentiate(graph_, body.nodes, loads)) {
             const model::Node load = graph_[loads[partial.column]];
             const bool reads_array = load.op == Op::element;
-            const model::Node input = reads_array ? graph_[load.args[0]] : load;
             const auto array = reads_array ? arrays_.find(load.args[0]) : arrays_.end();
             const Starts* inner = array != arrays_.end() ? &array->second : nullptr;
-            const std::size_t column = input.op == Op::time        ? result_.shape.time
-                                       : !model::reduces(input.op) ? input.index
-                                       : inner == nullptr          ? border_firsts_.at(load.args[0])
-                                                                   : 0;
+            const std::size_t column =
+                inner != nullptr ? 0 : column_of(reads_array ? load.args[0] : loads[partial.column]);
             const Batch places{{may_be_nonzero(partial.node), place,
                                 reads_array ? load.args[1] : graph_.constant(0), place_of(partial.node)},
                                body.axes};
