@@ -12,13 +12,17 @@ namespace {
 struct Recipe {
     std::string_view method;
     double rtol = 0;
-    double fewest_steps = 0; ///< over the span
-    bool confirms = false;
 };
-constexpr Recipe explicit_main{"dop853", 1e-14, 500};
-constexpr Recipe explicit_check{"tsit5", 1e-13, 700, true};
-constexpr Recipe stiff_main{"rodas5p", 1e-13, 500};
-constexpr Recipe stiff_check{"rodas5p", 3e-12, 700, true};
+
+/// The last digits cost four fifths of the time, which a large model can't spare.
+Recipe recipe_for(const Problem& problem, bool stiff, bool confirms) {
+    const bool large = problem.model->integrated.size() > 256;
+    if (stiff)
+        return {"rodas5p", (confirms ? 3e-12 : 1e-13) * (large ? 100 : 1)};
+    if (large)
+        return {"dop853", confirms ? 1e-10 : 1e-12};
+    return confirms ? Recipe{"tsit5", 1e-13} : Recipe{"dop853", 1e-14};
+}
 
 /// The runs are compared at least this often, however seldom a value is asked for.
 constexpr std::uint64_t steps_between_comparisons = 8;
@@ -30,12 +34,14 @@ bool starts_stiff(const Problem& problem, const engine::Settings& span) {
     return pilot.switched_at().has_value();
 }
 
-engine::Simulation start_recipe(const Problem& problem, const engine::Settings& span, Recipe recipe) {
+engine::Simulation start_recipe(const Problem& problem, const engine::Settings& span, bool stiff,
+                                bool confirms) {
+    const Recipe recipe = recipe_for(problem, stiff, confirms);
     // The automatic choice is rodas5p where the model is stiff, and is far quicker where it isn't.
     const MethodInfo* named = find_method(recipe.method);
     engine::Settings settings =
-        confirming_settings(span, named->implicit ? nullptr : named, recipe.rtol, recipe.fewest_steps);
-    settings.jogged = recipe.confirms;
+        confirming_settings(span, named->implicit ? nullptr : named, recipe.rtol, confirms ? 700 : 500);
+    settings.jogged = confirms;
     return problem.start(settings);
 }
 
@@ -54,8 +60,8 @@ std::vector<double> differences(Row a, Row b) {
 
 ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& settings)
     : problem_(problem), span_(settings), stiff_(starts_stiff(problem, settings)),
-      main_(start_recipe(problem, settings, stiff_ ? stiff_main : explicit_main)),
-      check_(start_recipe(problem, settings, stiff_ ? stiff_check : explicit_check)), time_(settings.start),
+      main_(start_recipe(problem, settings, stiff_, false)),
+      check_(start_recipe(problem, settings, stiff_, true)), time_(settings.start),
       agreement_(*problem.model, settings.start), own_error_(problem.model->columns.size()),
       unpaired_(problem.model->events.size() + problem.model->contacts.size()) {
     if (has_failed(main_))
@@ -65,8 +71,8 @@ ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& setti
 }
 
 std::string ConfirmedRun::description() const {
-    const Recipe main = stiff_ ? stiff_main : explicit_main;
-    const Recipe check = stiff_ ? stiff_check : explicit_check;
+    const Recipe main = recipe_for(problem_, stiff_, false);
+    const Recipe check = recipe_for(problem_, stiff_, true);
     return fmt::format("{} at rtol {:g}, confirmed by {} at {:g}", main.method, main.rtol, check.method,
                        check.rtol);
 }
@@ -113,12 +119,12 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
 bool ConfirmedRun::restart_as_stiff() {
     if (stiff_ || !(has_failed(main_) ? main_ : check_).failed_as_stiff())
         return false;
-    engine::Simulation implicit = start_recipe(problem_, span_, stiff_main);
+    engine::Simulation implicit = start_recipe(problem_, span_, true, false);
     if (has_failed(implicit))
         return false;
     stiff_ = true;
     main_ = std::move(implicit);
-    check_ = start_recipe(problem_, span_, stiff_check);
+    check_ = start_recipe(problem_, span_, true, true);
     awaited_.reset();
     agreement_ = Agreement(*problem_.model, span_.start);
     for (Unpaired& source : unpaired_)
