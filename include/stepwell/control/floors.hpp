@@ -242,8 +242,11 @@ private:
             };
             detail::each(add, noise_, spare.change);
         }
-        detail::each([]<class L>(L& noise, L early) { noise = early == 0 ? 0 : early * (early / noise); },
-                     noise_, spread_);
+        // A stable step may magnify it a little too.
+        const auto temper = []<class L>(L& noise, L early) {
+            noise = early == 0 ? 0 : early * smaller(L(1), 4 * std::abs(early / noise));
+        };
+        detail::each(temper, noise_, spread_);
     }
 
     S floor_{};
