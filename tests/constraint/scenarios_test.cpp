@@ -408,6 +408,45 @@ TEST(Algebraic, AHigherIndexOrNoSolutionIsNamed) {
                 AllOf(HasSubstr("no value of z"), HasSubstr("t = 0.3849"))); // a fold
 }
 
+TEST(Algebraic, ANarrowFoldEndsTheRunButASteepRiseOrASwitchDoesNot) {
+    const auto run = [](std::string_view zero, Stepping stepping) {
+        return ScenarioRun(fmt::format("state.z = {{ start = -1, zero = '{}' }}", zero), stepping, 2);
+    };
+    for (const Stepping stepping : {controlled, Stepping{"rk4", 0.25}}) {
+        EXPECT_THAT(run("z - tanh(200 * (0.1 * z + t - 1))", stepping).simulation.message(),
+                    HasSubstr("no value of z"));
+        EXPECT_NEAR(run("z - tanh(1e4 * (t - 1.1))", stepping).last("z"), 1, 1e-12);
+        EXPECT_NEAR(run("z - if(t < 1.1, -1, 1)", stepping).last("z"), 1, 1e-12);
+    }
+    // The one root of w^3 - w - 1, carried along.
+    EXPECT_NEAR(run("(z - 5 * sin(t) + 2.3)^3 - (z - 5 * sin(t) + 2.3) - 1", {"euler", 2}).last("z"),
+                (5 * std::sin(2.0)) - 2.3 + 1.324717957244746, 1e-12);
+    EXPECT_THAT(error_of("state.z = { start = 1, zero = 'z^3 - t' }"), HasSubstr("singular"));
+}
+
+TEST(Algebraic, ItRisesFromZeroAtASwitch) {
+    const ScenarioRun run(R"toml(state.z = { start = 0, zero = "z - max(0, t - 1)^2" }
+                                 state.x = { start = 0, rate = "z" })toml",
+                          controlled, 2);
+    EXPECT_NEAR(run.last("x"), 1.0 / 3, 1e-10);
+}
+
+TEST(Algebraic, ATransistorIsFollowedThroughCutOffAndSaturation) {
+    const std::string circuit = R"toml(
+        define.u = "0.7 + 2 * sin(2 * pi * t)"
+        define.f = "1e-14 * (exp((b - e) / 0.026) - 1)"
+        define.r = "1e-14 * (exp((b - c) / 0.026) - 1)"
+        state.o = { start = 0, rate = "c - o" }
+        state.b = { start = 0.6, zero = "(u - b) / 1e4 - f / 100 - r / 2" }
+        state.c = { start = 5, zero = "(9 - c) / 2e3 - (f - r) + r / 2 - (c - o) / 1e4" }
+        state.e = { start = 0, zero = "f - r + f / 100 - e / 100" })toml";
+    for (const double step : {0.002, 0.01, 0.05, 0.25}) {
+        const ScenarioRun run(circuit, {"rk4", step}, 1.75);
+        ASSERT_TRUE(run.ok()) << step;
+        EXPECT_NEAR(run.last("c"), (45 + run.last("o")) / 6, 1e-8); // cut off, it is a divider
+    }
+}
+
 TEST(Algebraic, AFixedStepNeverPassesAFold) {
     // The lower branch of z^3 - 3 z = t - 2 ends at t = 4, and the upper one goes on.
     for (int tenths = 1; tenths < 20; ++tenths) {

@@ -1,5 +1,6 @@
 #include "engine/constraint/algebraic.hpp"
 
+#include <stepwell/control/scalars.hpp>
 #include <stepwell/control/sparse/planning.hpp>
 
 #include <cmath>
@@ -10,9 +11,14 @@ Algebraic::Algebraic(const model::Model& model, std::span<const JacobianShape::E
                      double rounding)
     : rounding_(rounding) {
     Shape shape{.positions = model.positions};
-    for (const model::State& state : model.states)
-        for (std::size_t i = 0; state.algebraic && i < state.width * state.domain.count(); ++i)
+    for (std::size_t which = 0; which < model.states.size(); ++which) {
+        const model::State& state = model.states[which];
+        for (std::size_t i = 0; state.algebraic && i < state.width * state.domain.count(); ++i) {
             shape.scalars.push_back(state.first + i);
+            shape.states.push_back(which);
+        }
+    }
+    peaks_.resize(model.states.size());
     const std::size_t count = shape.scalars.size();
     std::vector<std::size_t> number(model.integrated.size() + 1, count);
     for (std::size_t k = 0; k < count; ++k)
@@ -80,18 +86,24 @@ double Algebraic::correct(const Vector& forces, Vector& correction) {
     return size;
 }
 
-std::optional<int> Algebraic::iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
+bool Algebraic::iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
     const std::vector<std::size_t>& scalars = shape_->scalars;
     equations.forces(t, y, forces);
-    // From the steep side of a diode's curve, each round gains only one thermal voltage.
-    for (int round = 0; round < 1000; ++round) {
+    // From the steep side of a diode's curve, each round gains only one thermal voltage. A multiple root at
+    // zero takes more than these to underflow, and so is taken for the singularity that it is.
+    for (int round = 0; round < 500; ++round) {
         const bool regular = linearise(equations, t, y);
         const double miss = worst_miss(forces);
-        if (!regular || miss <= 2)
-            return regular ? std::optional(round) : std::nullopt;
+        // A switch is located a few roundings late. What rests at zero there stays so, or would seem to have
+        // a size.
+        if (!regular || miss <= (round == 0 && last_.empty() ? 64 : 2))
+            return regular;
         const double size = correct(forces, step_);
-        for (std::size_t k = 0; k < scalars.size(); ++k)
+        double noise = 0;
+        for (std::size_t k = 0; k < scalars.size(); ++k) {
             from_[k] = y[scalars[k]];
+            noise += 64 * rounding_ * std::abs(from_[k]);
+        }
         const auto move = [&](double share) {
             for (std::size_t k = 0; k < scalars.size(); ++k)
                 y[scalars[k]] = from_[k] + (share * step_[k]);
@@ -104,36 +116,96 @@ std::optional<int> Algebraic::iterate(const FreeEquations& equations, double t, 
             const bool is_noise = miss * std::sqrt(rounding_) <= 1;
             if (is_noise || share < 1e-12) {
                 move(0);
-                return is_noise ? std::optional(round) : std::nullopt;
+                return is_noise;
             }
+            if (size <= noise) // a large variable's rounding hides a small one's progress
+                break;
         }
     }
-    return std::nullopt;
+    return false;
 }
 
-/// Between two branches the determinant has the other sign. It ends with the factors at `y`.
-bool Algebraic::has_passed_a_fold(const FreeEquations& equations, double t, const Vector& y) {
-    constexpr int parts = 8;
-    Vector between(y.size());
-    int changes = 0;
+bool Algebraic::continues(const Vector& from, const Vector& guess, const Vector& y) const {
+    for (std::size_t k = 0; k < shape_->scalars.size(); ++k) {
+        const std::size_t i = shape_->scalars[k];
+        if (std::abs(y[i] - guess[i]) > (0.3 * std::abs(y[i] - from[i])) + (1e-3 * peaks_[shape_->states[k]]))
+            return false;
+    }
+    return true;
+}
+
+/// Between two branches the determinant has the other sign, from just beyond the fold on.
+bool Algebraic::has_passed_a_fold(const FreeEquations& equations, double t, const Vector& from,
+                                  const Vector& y) {
+    Vector between = y;
     std::optional<bool> sign;
-    for (int part = 0; part <= parts; ++part) {
-        const double share = static_cast<double>(part) / parts;
-        std::ranges::transform(last_, y, between.begin(),
-                               [&](double a, double b) { return std::lerp(a, b, share); });
-        if (!linearise(equations, std::lerp(last_time_, t, share), between))
+    for (int power = -30; power <= 0; ++power) {
+        for (const std::size_t i : shape_->scalars)
+            between[i] = std::lerp(from[i], y[i], std::ldexp(1.0, power));
+        if (!linearise(equations, t, between))
             continue;
         const bool positive = lu_.determinant_is_positive();
-        changes += sign == !positive ? 1 : 0;
+        if (sign == !positive)
+            return true;
         sign = positive;
     }
-    return changes >= 2;
+    return false;
+}
+
+/// Continuation: solves along the line from the last solution to (t, y), in parts that each continue the one
+/// before. A jump that no part is too short for is a switch's, or a fold.
+bool Algebraic::follow(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
+    const Vector target = y;
+    Vector from = last_;
+    Vector guess = y;
+    Vector slope(y.size());
+    double done = 0;
+    double part = 0.5;
+    for (int tries = 0; done < 1 && tries < 2000; ++tries) {
+        const double share = std::min(1.0, done + part);
+        const double time = std::lerp(last_time_, t, share);
+        std::ranges::transform(last_, target, guess.begin(),
+                               [&](double a, double b) { return std::lerp(a, b, share); });
+        for (const std::size_t i : shape_->scalars)
+            guess[i] = from[i] + ((share - done) * slope[i]);
+        y = guess;
+        const bool found = iterate(equations, time, y, forces);
+        const bool smooth = found && continues(from, guess, y);
+        if (!smooth && part > 1e-9) {
+            part /= 2;
+            continue;
+        }
+        if (!smooth && (!found || has_passed_a_fold(equations, time, from, y)))
+            return false;
+        for (const std::size_t i : shape_->scalars)
+            slope[i] = (y[i] - from[i]) / (share - done);
+        from = y;
+        done = share;
+        part *= 2;
+    }
+    return done == 1;
 }
 
 bool Algebraic::solve(const FreeEquations& equations, double t, Vector& y, Vector& forces) {
-    const std::optional<int> rounds = iterate(equations, t, y, forces);
-    // A solution that few rounds reach is that of the method's own guess.
-    if (!rounds || (*rounds > 3 && !last_.empty() && has_passed_a_fold(equations, t, y)))
+    guess_ = y;
+    bool found = iterate(equations, t, y, forces);
+    for (std::size_t k = 0; found && k < shape_->scalars.size(); ++k)
+        peaks_[shape_->states[k]] = std::max(peaks_[shape_->states[k]], std::abs(y[shape_->scalars[k]]));
+    // Just before a fold the rates are so large that a guess can land on the other branch.
+    const auto is_near = [&](std::size_t i, std::size_t state) {
+        return std::abs(y[i] - last_[i]) <= peaks_[state] / 2;
+    };
+    if (!last_.empty() && detail::all_finite(guess_) &&
+        !(found && continues(last_, guess_, y) &&
+          std::ranges::equal(shape_->scalars, shape_->states, is_near))) {
+        if (!follow(equations, t, guess_, forces))
+            return false;
+        // The direct solution's bits don't depend on what was solved before.
+        if (!found || !continues(guess_, y, guess_))
+            y = guess_;
+        found = iterate(equations, t, y, forces);
+    }
+    if (!found)
         return false;
     last_ = y;
     last_time_ = t;

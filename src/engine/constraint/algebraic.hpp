@@ -55,15 +55,19 @@ private:
         };
         std::size_t positions = 0;
         std::vector<std::size_t> scalars;
+        std::vector<std::size_t> states; ///< of each of those
         std::vector<Term> terms;
         detail::SparsePlan plan;
         std::optional<std::size_t> undetermined;
     };
 
     bool linearise(const FreeEquations& equations, double t, const Vector& y);
-    /// Gives the rounds that it took.
-    std::optional<int> iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces);
-    bool has_passed_a_fold(const FreeEquations& equations, double t, const Vector& y);
+    bool iterate(const FreeEquations& equations, double t, Vector& y, Vector& forces);
+    /// Whether a solution continues that at `from`: its guess foresaw most of the change, or nearly all of
+    /// it.
+    [[nodiscard]] bool continues(const Vector& from, const Vector& guess, const Vector& y) const;
+    bool follow(const FreeEquations& equations, double t, Vector& y, Vector& forces);
+    bool has_passed_a_fold(const FreeEquations& equations, double t, const Vector& from, const Vector& y);
     double worst_miss(const Vector& forces);
     /// Newton's correction for these residuals, and its size.
     double correct(const Vector& forces, Vector& correction);
@@ -74,6 +78,8 @@ private:
     Vector partials_, matrix_, sizes_, right_, step_, next_step_, from_;
     Vector last_; ///< the state of the last solution
     double last_time_ = 0;
+    Vector guess_;
+    Vector peaks_; ///< of each state
     std::size_t culprit_ = 0;
 };
 
