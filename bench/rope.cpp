@@ -70,7 +70,7 @@ Contender box2d_with(int substeps) {
 }
 
 Contender ours(const Rope& rope) {
-    return {fmt::format("verlet, {} substeps", rope.substeps), [=] {
+    return {fmt::format("verlet at {} Hz", 60 * rope.substeps), [=] {
                 double error = rattle_rope(rope);
                 keep(error);
             }};

@@ -36,7 +36,8 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
                                     std::remove_reference_t<Velocities>>;
     inner::Linkage& linkage = rods.detail_linkage;
     const auto count = std::ssize(linkage.weights);
-    Outcome outcome = linkage.prepare(System::width, detail::AnyMethod<M>);
+    Outcome outcome = linkage.prepare(System::width, std::numeric_limits<detail::ScalarOf<V>>::epsilon(),
+                                      detail::AnyMethod<M>);
     outcome.t = tick.t;
     if (!outcome)
         return outcome;
@@ -56,6 +57,8 @@ Outcome advance([[maybe_unused]] M method, F&& acceleration, Positions&& positio
     linkage.forces.evaluations = 0;
     const double end = tick.t + tick.dt;
     if constexpr (std::same_as<M, Xpbd>) {
+        if (method.iterations < 1)
+            return {.status = Status::bad_options, .t = tick.t};
         motion.step_xpbd(method.iterations, tick.t, tick.dt);
     } else {
         constexpr const detail::Table* table = inner::splitting_of(M::table);

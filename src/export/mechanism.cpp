@@ -26,6 +26,10 @@ namespace library {{
 /// The elements of the second-order states, and then the fixed points.
 using Particles = std::vector<{type}>;
 
+inline Particles fixed_points([[maybe_unused]] const Parameters& p) {{
+{anchor_lines}    return {{{anchors}}};
+}}
+
 /// A member is one element, or a std::vector of them.
 void each_element(auto visit, auto& member) {{
     if constexpr (requires {{ member.size(); }}) {{
@@ -47,10 +51,6 @@ void unlist(const Particles& all, auto&... members) {{
     (each_element([&](auto& each) {{ each = *next++; }}, members), ...);
 }}
 
-inline Particles fixed_points([[maybe_unused]] const Parameters& p) {{
-{anchor_lines}    return {{{anchors}}};
-}}
-
 inline auto forces([[maybe_unused]] const Parameters& p, State s) {{
     return [=]([[maybe_unused]] Real t, const Particles& x{velocity_argument}) mutable {{
         unlist(x, {positions});
@@ -65,7 +65,7 @@ inline auto forces([[maybe_unused]] const Parameters& p, State s) {{
 constexpr std::string_view particle_step =
     R"(    auto x = library::list({positions}, library::fixed_points(p));
     auto v = library::list({velocities}, library::Particles({anchor_count}));
-    const stepwell::Outcome outcome = stepwell::advance({method}, library::forces(p, s), x, v, rods, now);
+{pins}    const stepwell::Outcome outcome = stepwell::advance({method}, library::forces(p, s), x, v, rods, now);
     if (!outcome) {{
         return outcome;
     }}
@@ -185,10 +185,13 @@ private:
         const bool drags = std::ranges::any_of(model_.states, [&](const State& state) {
             return is_particle(state) && reads_velocity(model_, state);
         });
+        std::string pins;
+        for (const Linkage::Rod& rod : linkage_.rods)
+            pins += is_massless_pin(rod) ? fmt::format("    x[{}] = x[{}];\n", rod.a, rod.b) : "";
         using namespace fmt::literals;
         const auto fill = [&](std::string_view pattern) {
             return fmt::format(
-                fmt::runtime(pattern), "type"_a = type, "anchor_lines"_a = points.lines,
+                fmt::runtime(pattern), "type"_a = type, "pins"_a = pins, "anchor_lines"_a = points.lines,
                 "anchors"_a = fmt::format("{}", fmt::join(anchors, ", ")), "anchor_count"_a = anchors.size(),
                 "positions"_a = positions, "velocities"_a = velocities,
                 "velocity_argument"_a = drags ? ", const Particles& v" : "",
@@ -203,12 +206,16 @@ private:
     }
 
     /// To XPBD a pin is one more rod, of no length. To the others it is a particle of no mass.
+    [[nodiscard]] bool is_massless_pin(const Linkage::Rod& rod) const {
+        return !rod.length && iterations_ == 0;
+    }
+
     std::string rods_function() {
         std::set<std::size_t> pinned;
         std::vector<std::optional<model::NodeId>> lengths;
         for (const Linkage::Rod& rod : linkage_.rods) {
             lengths.push_back(rod.length);
-            if (!rod.length && iterations_ == 0)
+            if (is_massless_pin(rod))
                 pinned.insert(rod.a);
         }
         const GraphCode code = values_of(lengths);

@@ -92,8 +92,8 @@ Linkage find_rods(const model::Model& model, std::size_t width) {
                                  : add_rod(model, width, zero, std::nullopt, linkage))
                 continue;
             throw model::InputError(fmt::format(
-                "{} can't be exported: in C++ a constraint is a rod, norm(a - b) - length, or a pin, a - b, "
-                "where a is a position, and b is a fixed point or a rod's other end",
+                "{} can't be exported: in C++ a constraint is a rod, norm(a - b) - length, where a is a "
+                "position and b is another or a fixed point; or a pin, a - b, where b is a fixed point",
                 model.constraint_name(row)));
         }
     }

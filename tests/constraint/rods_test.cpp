@@ -103,6 +103,22 @@ TEST(Rods, ASquareWithBothDiagonalsSpinsAsOneBody) {
     EXPECT_LT(square.stretch(), 1e-14);
 }
 
+TEST(Rods, RepeatedRodsAgreeOnlyAsWellAsFloatsCan) {
+    std::vector<glm::vec2> x{{0, 0}, {1, 0}, {1, 1}, {0, 1}};
+    std::vector<glm::vec2> v(4, {0, 0});
+    std::vector<Rod> list;
+    for (std::size_t a = 0; a < 4; ++a)
+        for (std::size_t b = 0; b < a; ++b)
+            list.push_back({a, b, glm::distance(x[a], x[b])});
+    Rods rods(list, std::vector{0.0, 1.0, 1.0, 1.0});
+    for (int n = 0; n < 300; ++n)
+        ASSERT_TRUE(advance(verlet, [](double, glm::vec2) { return glm::vec2{0, -10}; }, x, v, rods,
+                            {n / 60.0, 1 / 60.0}))
+            << n;
+    for (const Rod& rod : list)
+        EXPECT_NEAR(glm::distance(x[rod.a], x[rod.b]), rod.length, 1e-6);
+}
+
 TEST(Rods, XpbdIsTheLoopThatGamesRun) {
     Rope rope(5);
     Rope plain = rope;

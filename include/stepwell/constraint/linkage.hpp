@@ -132,8 +132,9 @@ struct Linkage {
     State y{};
     State start{}; ///< to go back to, if the force reads the caller's ranges
 
-    /// Plans the solves, once. The outcome names a rod or particle that is unusable.
-    Outcome prepare(std::size_t width, bool solves) {
+    /// Plans the solves, once. The outcome names a rod or particle that is unusable. Lengths may be
+    /// as far off as the particles' `rounding` makes them.
+    Outcome prepare(std::size_t width, double rounding, bool solves) {
         const std::size_t positions = width * weights.size();
         const bool planned = manifold && (!solves || manifold.mechanism().plan.rows.size() == rods.size());
         if (planned && y.size() == 2 * positions)
@@ -141,7 +142,8 @@ struct Linkage {
         for (std::size_t i = 0; i < weights.size(); ++i)
             if (!(weights[i] >= 0) || !detail::is_finite(weights[i]))
                 return {.status = Status::bad_options, .index = i};
-        Mechanism mechanism{.positions = positions};
+        Mechanism mechanism{.positions = positions,
+                            .coarseness = 16 * rounding / std::numeric_limits<double>::epsilon()};
         for (const Rod& rod : rods) {
             if (larger(rod.a, rod.b) >= weights.size() || rod.a == rod.b || !detail::is_finite(rod.length) ||
                 rod.length < 0 || (solves && rod.length == 0) || weights[rod.a] + weights[rod.b] == 0) {

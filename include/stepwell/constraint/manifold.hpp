@@ -27,10 +27,11 @@ struct Rotor {
 /// What stays the same throughout a run.
 struct Mechanism {
     std::size_t positions = 0;
-    std::vector<Rotor> rotors; ///< in the state's order
-    Pattern pattern;
-    std::vector<double> weights; ///< 1 / mass, by entry
-    Elimination plan;
+    double coarseness = 0;       ///< how far a redundant row may disagree with the others, in roundings
+    std::vector<Rotor> rotors{}; ///< in the state's order
+    Pattern pattern{};
+    std::vector<double> weights{}; ///< 1 / mass, by entry
+    Elimination plan{};
 };
 
 /// The constraints at one point. dg/dt = entries . velocities + rate.
@@ -244,7 +245,8 @@ private:
         for (int round = 0; round < 60; ++round) {
             const double miss = worst_miss(y, least, false);
             if (miss <= 1 || (miss >= before && miss <= slack))
-                return worst_miss(y, least, true) <= slack && factor_here(Rank::find);
+                return worst_miss(y, least, true) <= slack + mechanism_->coarseness &&
+                       factor_here(Rank::find);
             if (miss == huge<double>)
                 break;
             if (round == 0 || miss * rounding > 1e-10) // after that the gradients hardly change
