@@ -43,6 +43,10 @@ def output_of(*command, cwd=None):
     return done.stdout
 
 
+def is_wanted(text: str, arguments: argparse.Namespace) -> bool:
+    return not any(f"run {example} " in text for example in arguments.without)
+
+
 def results(arguments):
     runner = arguments.runner.split()
     found = collections.defaultdict(str)
@@ -50,7 +54,7 @@ def results(arguments):
         found["library " + " ".join(line.split()[:2])] += line
     for line in output_of(*runner, arguments.engine, "100").splitlines() if arguments.engine else []:
         found[f"every method on {line.split()[0]}"] += line
-    for job in JOBS if arguments.command else []:
+    for job in (job for job in JOBS if arguments.command and is_wanted(job, arguments)):
         with tempfile.TemporaryDirectory() as folder:
             printed = output_of(*runner, arguments.command, *job.split(), "--json", cwd=folder)
             files = "".join(path.read_text() for path in pathlib.Path(folder).glob("*.csv"))
@@ -67,16 +71,18 @@ def main():
     for program in PROGRAMS:
         parser.add_argument(f"--{program}", help="without it, that program's digests are left out")
     parser.add_argument("--runner", default="", help="an emulator that starts each program")
+    parser.add_argument("--without", nargs="+", default=[], help="examples whose whole runs are left out")
     parser.add_argument("--store", action="store_true")
     arguments = parser.parse_args()
     given = [program for program in PROGRAMS if getattr(arguments, program)]
-    if not given or (arguments.store and given != PROGRAMS):
-        parser.error("name a program; to store, name all three")
+    if not given or (arguments.store and (given != PROGRAMS or arguments.without)):
+        parser.error("name a program; to store, name all three and leave nothing out")
     stored = HERE / "stored.txt"
     lines = results(arguments)
     if arguments.store:
         stored.write_text("".join(lines))
     wanted = [line for line in stored.read_text().splitlines(keepends=True) if program_of(line) in given]
+    wanted = [line for line in wanted if is_wanted(line, arguments)]
     changes = "".join(difflib.unified_diff(wanted, lines, n=0))
     if changes:
         sys.exit(f"{changes}Results have changed. If that is meant, build the target `digests`.")
