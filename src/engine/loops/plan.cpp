@@ -301,7 +301,30 @@ private:
             }
         }
         kernel.body = compile_program(body, outputs);
+        join_rows(kernel);
         program_.kernels.push_back(std::move(kernel));
+    }
+
+    /// Starting a row costs more than computing what little lies before it, if all that is read is laid out
+    /// alike.
+    void join_rows(Kernel& kernel) {
+        if (kernel.lane_axis != 1 || kernel.folds() || kernel.stores.size() != 1)
+            return;
+        Access& store = kernel.stores.front();
+        const std::int64_t pitch = store.strides[0];
+        const std::int64_t gap = pitch - static_cast<std::int64_t>(kernel.extents[1]);
+        const auto alike = [&](const Access& load) { return load.strides[0] == pitch * load.strides[1]; };
+        if (store.strides[1] != 1 || gap < 0 || gap > 4 || !std::ranges::all_of(kernel.loads, alike))
+            return;
+        for (Access& load : kernel.loads)
+            load.strides = {load.strides[1]};
+        store.strides = {1};
+        Gaps& gaps = kernel.gaps;
+        gaps = {kernel.extents[0] - 1, static_cast<std::size_t>(gap), static_cast<std::size_t>(pitch),
+                program_.scratch};
+        program_.scratch += gaps.count * gaps.width;
+        kernel.extents = {(gaps.count * gaps.pitch) + kernel.extents[1]};
+        kernel.lane_axis = 0;
     }
 
     model::Graph& graph_;

@@ -45,6 +45,15 @@ struct Collection {
     bool least = false;
 };
 
+/// Where a grid's rows are run as one, the entries of the output that lie between them. They are put back
+/// afterwards.
+struct Gaps {
+    std::size_t count = 0;
+    std::size_t width = 0;
+    std::size_t pitch = 0; ///< from one row to the next
+    std::size_t saved = 0; ///< in the scratch
+};
+
 /// The lanes hold neighbours on one axis. Each folds the later axes in order, so the bits depend neither on
 /// the number of lanes nor on that of the threads.
 struct Kernel {
@@ -55,6 +64,7 @@ struct Kernel {
     std::shared_ptr<const Program> body;
     bool least = false;                  ///< the accumulators start at infinity, not at 0
     std::vector<Collection> collections; ///< made afterwards
+    Gaps gaps{};
 
     [[nodiscard]] bool folds() const { return lane_axis + 1 < extents.size(); }
 };

@@ -55,11 +55,17 @@ struct Division {
         static const std::size_t cores = platform::cores();
         const std::span extents(kernel.extents);
         const std::size_t outer = product_of(extents.first(kernel.lane_axis));
-        // Machine code keeps a body's values in registers, so only a fold reads its rows again and again.
+        // Machine code needs no rows for its own values, nor for those that it reads where they lie.
         static const bool native = native::obstacle(chosen_instruction_set()).empty();
+        const auto in_order = [&](const Access& load) {
+            const std::int64_t step = load.strides[kernel.lane_axis];
+            return step == 0 || (step == 1 && !load.table && load.source < Access::Source::data);
+        };
+        const bool streams = native && !kernel.folds() && kernel.body->registers <= 64 &&
+                             std::ranges::all_of(kernel.loads, in_order);
         const std::size_t fit =
-            native && !kernel.folds() && kernel.body->registers <= 32
-                ? 64
+            streams
+                ? 256
                 : std::clamp<std::size_t>(cache / (scalar_size * lane_group * kernel.body->registers), 2, 16);
         groups = (extents[kernel.lane_axis] + lane_group - 1) / lane_group;
         rounds = (groups + fit - 1) / fit;
@@ -323,6 +329,19 @@ private:
     std::size_t padded_ = 0; ///< with those that fill its last group
 };
 
+template <std::floating_point T>
+void each_gap(const Kernel& kernel, const Arrays<T>& arrays, const auto& visit) {
+    const Gaps& gaps = kernel.gaps;
+    T* const scratch = arrays[static_cast<std::size_t>(Access::Source::scratch)];
+    for (std::size_t n = 0, saved = gaps.saved; n < gaps.count; ++n) {
+        const Access& store = kernel.stores.front();
+        T* const next_row = arrays[static_cast<std::size_t>(store.source)] + store.first + store.base +
+                            ((n + 1) * gaps.pitch);
+        for (T* entry = next_row - gaps.width; entry != next_row; ++entry)
+            visit(*entry, scratch[saved++]);
+    }
+}
+
 /// A run of terms for one entry is added in double, as a float would lose the later ones.
 template <std::floating_point T>
 void collect(const Collection& collection, T* scratch) {
@@ -375,7 +394,9 @@ void LoopRunner<T>::evaluate(const LoopProgram& program, double t, const T* stat
             Share<T>(kernel, division, arrays)
                 .run(share * division.all / division.shares, (share + 1) * division.all / division.shares);
         };
+        each_gap(kernel, arrays, [](T entry, T& saved) { saved = entry; });
         division.shares == 1 ? work(0) : platform::share_out(division.shares, work);
+        each_gap(kernel, arrays, [](T& entry, T saved) { entry = saved; });
         for (const Collection& collection : kernel.collections)
             collect(collection, scratch_.data());
     }

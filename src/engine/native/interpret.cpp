@@ -133,7 +133,8 @@ private:
                 lead[operand] = std::max(lead[operand], lead[i]);
             }
         }
-        std::ranges::stable_sort(code_, std::greater(), [&](const Operation& at) { return lead[at.line]; });
+        std::ranges::sort(code_, std::greater(),
+                          [&](const Operation& at) { return std::pair(lead[at.line], at.line); });
         return needed;
     }
 
