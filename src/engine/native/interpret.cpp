@@ -112,7 +112,7 @@ public:
                 *result++ = operate(at.op, at.table, r[a], r[b], r[c]);
         }
         for (const auto& [value, to] : self.stores_)
-            static_cast<T*>(const_cast<void*>(arrays[to.array]))[to.offset] = r[value];
+            const_cast<T*>(static_cast<const T*>(arrays[to.array]))[to.offset] = r[value];
     }
 
 private:

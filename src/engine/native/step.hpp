@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 namespace stepwell::engine::native {
@@ -133,8 +134,8 @@ public:
                 std::swap(now, next);
             }
             made += good * each;
-            singly = singly || good < calls;
-            count = good < calls && each == 1 ? made : count;
+            if (good < calls && std::exchange(singly, true))
+                break;
         }
         return made;
     }
