@@ -52,20 +52,12 @@ public:
     void select(std::size_t lane) { probe_->select(lane); }
 
     LaneColumn<T> at(std::size_t lane, double t) {
-        if (const LaneRows<T>* known = sample_at(lane, t))
-            return {known, lane};
-        const std::vector<T>& y = probe_->state_at(t, plan_->watched_rows);
-        T* out = lane_values_.data();
-        for (const ProgramId program : plan_->watched) {
-            probe_->evaluate(program, t, y, out);
-            out += plan_->programs[program]->outputs.size();
-        }
-        write_lane(lane_values_, values_, lane);
-        return {&values_, lane};
+        const LaneRows<T>* known = sample_at(lane, t);
+        return known != nullptr ? LaneColumn<T>{known, lane} : read_alone(lane, t);
     }
 
     /// At a time of its own in each of these lanes.
-    const LaneRows<T>& at(LaneMask lanes, const LaneRow<double>& t) {
+    [[gnu::noinline]] const LaneRows<T>& at(LaneMask lanes, const LaneRow<double>& t) {
         interpolate(lanes, t, plan_->watched_rows);
         return of(t, state_);
     }
@@ -82,6 +74,17 @@ public:
     }
 
 private:
+    [[gnu::noinline]] LaneColumn<T> read_alone(std::size_t lane, double t) {
+        const std::vector<T>& y = probe_->state_at(t, plan_->watched_rows);
+        T* out = lane_values_.data();
+        for (const ProgramId program : plan_->watched) {
+            probe_->evaluate(program, t, y, out);
+            out += plan_->programs[program]->outputs.size();
+        }
+        write_lane(lane_values_, values_, lane);
+        return {&values_, lane};
+    }
+
     void evaluate(const double* t, const LaneRows<T>& y, LaneRows<T>& out) {
         std::size_t row = 0;
         for (LaneFunction<T>& function : functions_) {
@@ -98,13 +101,13 @@ private:
             inside |= t[lane] != whole.t[lane] && t[lane] != whole.end[lane] ? lane_bit(lane) : 0;
         });
         const LaneMask together = are_many(inside) ? inside : 0;
-        for_each_lane(together, [&](std::size_t lane) {
+        for (std::size_t lane = 0, end = std::bit_width(together); lane < end; ++lane) { // vectorised
             part_.t[lane] = whole.t[lane];
             part_.end[lane] = t[lane];
             part_.dt[lane] = t[lane] - whole.t[lane];
             part_.h[lane] = static_cast<T>(part_.dt[lane]);
             fractions_[lane] = static_cast<T>(part_.dt[lane] / whole.dt[lane]);
-        });
+        }
         if (together != 0)
             stepper_->interpolate(part_, fractions_.data(), wanted, state_);
         for_each_lane(lanes & ~together, [&](std::size_t lane) {

@@ -33,7 +33,7 @@ public:
         if (const model::Update* update = model::update_of(*plan.method))
             update_.emplace(*update, plan, lanes);
         for (const double atol : plan.atol) {
-            given_atol_.push_back(static_cast<T>(atol));
+            least_size_.push_back(static_cast<T>(atol) / rtol_);
             atol_.push_back(std::max(static_cast<T>(atol), std::numeric_limits<T>::min()));
         }
     }
@@ -152,7 +152,7 @@ public:
         for_each_lane(lanes, [&](std::size_t i) {
             double quickest = 0;
             for (std::size_t row = 0; row < atol_.size(); ++row) {
-                const T size = std::abs(now_.y[row][i]) + (given_atol_[row] / rtol_);
+                const T size = std::abs(now_.y[row][i]) + least_size_[row];
                 quickest =
                     std::max(quickest, detail::bend_rate(size, rates[row][i], error_[row][i] - rates[row][i],
                                                          t[i] - from[i]));
@@ -248,8 +248,8 @@ private:
     std::optional<LaneUpdate<T>> update_;
     const BlockKernels<T>* kernels_;
     std::size_t lanes_;
-    std::vector<T> given_atol_;
-    std::vector<T> atol_; ///< no less than the least normal number
+    std::vector<T> least_size_; ///< atol / rtol
+    std::vector<T> atol_;       ///< no less than the least normal number
     T rtol_;
     Point now_;
     Point next_;

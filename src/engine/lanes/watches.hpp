@@ -142,7 +142,7 @@ public:
     }
 
     /// detail::Search::find: moves each lane's `stop` back to the first crossing after `from`.
-    LaneMask find(LaneMask lanes, const LaneRow<double>& from, LaneRow<double>& stop) {
+    [[gnu::flatten]] LaneMask find(LaneMask lanes, const LaneRow<double>& from, LaneRow<double>& stop) {
         LaneMask trouble = 0;
         const auto heed = [&](std::size_t lane, typename Search::Result result) {
             stop[lane] = result.t;
@@ -349,33 +349,40 @@ private:
     }
 
     /// Narrows this watch's brackets in step with each other, for as long as many are left.
-    void locate(std::size_t watch, LaneMask lanes) {
+    [[gnu::noinline]] void locate(std::size_t watch, LaneMask lanes) {
         const LaneMask crossed = lanes_where(lanes, [&](std::size_t lane) {
             return lanes_[lane].gap.is_crossed_by(lanes_[lane].watches[watch]);
         });
-        const auto goes_on = [&](std::size_t lane) {
-            probes_[lane] = brackets_[lane].probe();
-            return !brackets_[lane].done();
-        };
-        const auto narrow = [&](LaneColumn<T> values) {
-            Search::narrow(brackets_[values.lane], lanes_[values.lane].watches[watch],
-                           value_of(watch, values).value);
-            return goes_on(values.lane);
-        };
         LaneMask left = lanes_where(crossed, [&](std::size_t lane) {
             brackets_[lane] = lanes_[lane].search.bracket_of(lanes_[lane].watches[watch], lanes_[lane].gap);
-            return goes_on(lane);
+            probes_[lane] = brackets_[lane].probe();
+            return !brackets_[lane].done();
         });
         while (readings_->are_many(left)) {
             const LaneRows<T>& values = readings_->at(left, probes_);
-            left = lanes_where(left, [&](std::size_t lane) { return narrow({&values, lane}); });
+            left = narrow(watch, left, values);
         }
         for_each_lane(left, [&](std::size_t lane) {
             readings_->select(lane);
-            while (narrow(readings_->at(lane, probes_[lane]))) {
+            while (narrow(watch, lane_bit(lane), *readings_->at(lane, probes_[lane]).block) != 0) {
             }
         });
         for_each_lane(crossed, [&](std::size_t lane) { lanes_[lane].gap.offer(brackets_[lane], watch); });
+    }
+
+    /// Takes the values at these lanes' probes, and gives the lanes that need another. The loop that divides
+    /// is kept short, so that the processor overlaps several lanes.
+    [[gnu::flatten, gnu::noinline]] LaneMask narrow(std::size_t watch, LaneMask lanes,
+                                                    const LaneRows<T>& values) {
+        LaneRow<double> found;
+        for_each_lane(lanes, [&](std::size_t lane) { found[lane] = value_of(watch, {&values, lane}).value; });
+        for_each_lane(lanes, [&](std::size_t lane) {
+            Search::narrow(brackets_[lane], lanes_[lane].watches[watch], found[lane]);
+        });
+        return lanes_where(lanes, [&](std::size_t lane) {
+            probes_[lane] = brackets_[lane].probe();
+            return !brackets_[lane].done();
+        });
     }
 
     LaneRow<double> widths_{}; ///< with `proven_`, each lane's Search::Memory
