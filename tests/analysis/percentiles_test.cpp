@@ -22,8 +22,7 @@ std::vector<double> drawn(std::size_t count, const std::function<double(double z
 
 Percentiles binned(const std::vector<double>& values, std::size_t bins = 10'000) {
     Histogram histogram(bins);
-    for (const double value : values)
-        histogram.add(value);
+    histogram.add(values);
     return histogram.percentiles();
 }
 

@@ -46,7 +46,7 @@ TEST(Api, SweepsAndAdvisesWithoutThreads) {
         sweep(decay({{{"vary", "k=1..2:300"}, {"threads", "1"}}}), {},
               {.columns = [](const model::Model&) { return std::vector<std::size_t>{0}; }});
     EXPECT_EQ(swept.tally.members, 300U);
-    EXPECT_NEAR(swept.tally.fields.back().min(), std::exp(-2), 1e-7);
+    EXPECT_NEAR(swept.tally.field(swept.tally.width() - 1).min(), std::exp(-2), 1e-7);
     EXPECT_TRUE(
         advise(decay({{{"vary", "k=1..2:20"}, {"within", "y=1e-3"}, {"method", "rk4"}}}), {}).advice.best);
 }

@@ -192,6 +192,17 @@ TEST(Sweep, AnEventThatOnlySomeReachIsLeftEmptyWithAWarning) {
     EXPECT_THAT(result.err, HasSubstr("only 1 of 2 members stopped"));
 }
 
+TEST(Sweep, AnEventThatEndsOnlyTheFirstThousandsKeepsItsOwnStatistics) {
+    const std::string clock = "[parameters]\na = 1\n[state.y]\nstart = 0\nrate = 1\n"
+                              "[[event]]\nname = 'met'\nrises = 'y - a'\nstop = true\n"
+                              "[run]\nmethod = 'dopri5'\nduration = 3000.5\n";
+    const Json all = run_stepwell("sweep", clock, "--vary a=1..4000:4000 --confirm=false --json").json();
+    EXPECT_NEAR(all["events"]["met"]["y"]["mean"].number(), 1500.5, 1e-9);
+    EXPECT_NEAR(all["events"]["met"]["y"]["p50"].number(), 1500.5, 1e-9);
+    EXPECT_NEAR(all["final"]["y"]["mean"].number(), (0.75 * 1500.5) + (0.25 * 3000.5), 1e-9);
+    EXPECT_NEAR(all["final"]["y"]["p50"].number(), 2000.5, 1e-9);
+}
+
 TEST(Sweep, WarnsAsRunDoesOfALaunchIntoTheGround) {
     EXPECT_THAT(run_stepwell("sweep projectile --vary angle=-10deg..10deg:3").err,
                 testing::ContainsRegex("member 0 \\(angle = -10 deg\\).*landing"));

@@ -99,8 +99,8 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
                                                 ConfirmedMembers known, unsigned threads,
                                                 const Pulse& pulse) {
     std::set<std::uint64_t> wanted = sample_of(sweep.plan);
-    for (const Statistics& field : tally.fields)
-        if (field.defined())
+    for (std::size_t i = 0; i < tally.width(); ++i)
+        if (const Statistics& field = tally.field(i); field.defined())
             wanted.insert({field.min_member(), field.max_member()});
     std::erase_if(wanted, [&](std::uint64_t member) { return known.contains(member); });
     const MemberRuns rest(sweep, wanted);
@@ -109,9 +109,9 @@ std::vector<BoundedStatistics> bound_statistics(const Sweep& sweep, const SweepT
     std::map<std::uint64_t, std::vector<Bounded>> records;
     for (const auto& [member, confirmation] : known)
         records[member] = sweep.layout.bounded_record(confirmation);
-    std::vector<BoundedStatistics> bounds(tally.fields.size());
+    std::vector<BoundedStatistics> bounds(tally.width());
     for (std::size_t i = 0; i < bounds.size(); ++i) {
-        const Statistics& field = tally.fields[i];
+        const Statistics& field = tally.field(i);
         if (!field.defined())
             continue;
         const Bounded min = as_reported(field.min(), records.at(field.min_member())[i]);

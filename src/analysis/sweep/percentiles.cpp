@@ -48,18 +48,23 @@ void radix_sort(std::vector<Item>& items, const auto& key) {
 
 } // namespace
 
-void Histogram::add(double value) {
-    if (3 * bins_ >= 2 * slots_.size())
-        make_room();
-    const std::uint64_t key = key_of(value);
-    merge({key, key, 1});
-}
-
 inline void Histogram::Bin::join(const Bin& other) {
     *this = {std::min(low, other.low), std::max(high, other.high), count + other.count};
 }
 
-void Histogram::merge(const Bin& bin) {
+void Histogram::add(std::span<const double> values) {
+    for (auto next = values.begin(); next != values.end();) {
+        while (3 * bins_ >= 2 * slots_.size())
+            make_room();
+        const std::uint64_t first = key_of(*next);
+        Bin run{first, first, 1}; // neighbours on a grid mostly share a bin
+        while (++next != values.end() && (key_of(*next) ^ first) >> ignored_bits_ == 0)
+            run.join({key_of(*next), key_of(*next), 1});
+        merge(run);
+    }
+}
+
+inline void Histogram::merge(const Bin& bin) {
     const std::uint64_t name = bin.low >> ignored_bits_;
     const std::size_t last = slots_.size() - 1;
     std::size_t i = ((name ^ (name >> 32U)) * 0x9E3779B97F4A7C15U) >> std::countl_zero(std::uint64_t{last});
@@ -71,9 +76,11 @@ void Histogram::merge(const Bin& bin) {
 
 void Histogram::make_room() {
     std::vector<Bin> bins = filled_bins();
-    if (bins.size() > most_bins_)
-        ignored_bits_ = sort_and_coarsen(bins);
-    slots_.assign(std::max(slots_.size(), std::bit_ceil((8 * bins.size() / 5) + 8)), {});
+    if (bins.size() <= most_bins_)
+        slots_.resize(std::max(slots_.size(), std::bit_ceil((8 * bins.size() / 5) + 8)));
+    else // after the first time, one more bit is usually enough
+        ignored_bits_ = ignored_bits_ == 0 ? sort_and_coarsen(bins) : ignored_bits_ + 1;
+    std::ranges::fill(slots_, Bin{});
     bins_ = 0;
     for (const Bin& bin : bins)
         merge(bin);

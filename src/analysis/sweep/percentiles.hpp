@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,8 +27,8 @@ public:
     /// `most_bins` is 4 or more.
     explicit Histogram(std::size_t most_bins) : most_bins_(most_bins) {}
 
-    /// Not NaN.
-    void add(double value);
+    /// No NaN.
+    void add(std::span<const double> values);
 
     /// Hyndman and Fan's definition 7: linear between the two numbers around rank share * (count - 1). An
     /// error bounds the distance from what sorting them all would give. There must be a number.

@@ -78,7 +78,7 @@ double SweepPlan::shown(std::size_t which, std::uint64_t member) const {
     return ((a * (last - i)) + (b * i)) / last; // 0..1:11 gives 0.3, where 3 * 0.1 would not
 }
 
-double SweepPlan::value(std::size_t which, std::uint64_t member) const {
+double SweepPlan::value(std::size_t which, std::uint64_t member, double as_shown) const {
     const Varied& varied = varied_[which];
     if (!varied.sampled()) {
         const std::uint64_t i = point(which, member);
@@ -87,7 +87,7 @@ double SweepPlan::value(std::size_t which, std::uint64_t member) const {
         if (i + 1 == varied.points)
             return varied.values.back();
     }
-    return varied.scale.in_si(shown(which, member));
+    return varied.scale.in_si(as_shown);
 }
 
 std::vector<engine::Override> SweepPlan::overrides(std::uint64_t member) const {

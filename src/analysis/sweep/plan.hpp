@@ -45,10 +45,15 @@ public:
     [[nodiscard]] std::uint64_t members() const { return members_; }
     [[nodiscard]] std::uint64_t seed() const { return seed_; }
 
-    /// The value of `varied()[which]` for one member.
-    [[nodiscard]] double value(std::size_t which, std::uint64_t member) const;
-    /// The same in its own unit: 45 for the middle of 30deg..60deg, not 44.99999999999999.
+    /// The value of `varied()[which]` for one member, in its own unit: 45 for the middle of 30deg..60deg, not
+    /// 44.99999999999999.
     [[nodiscard]] double shown(std::size_t which, std::uint64_t member) const;
+    /// The same in SI units.
+    [[nodiscard]] double value(std::size_t which, std::uint64_t member) const {
+        return value(which, member, shown(which, member));
+    }
+    /// For a caller that has `shown` already.
+    [[nodiscard]] double value(std::size_t which, std::uint64_t member, double as_shown) const;
     [[nodiscard]] std::vector<engine::Override> overrides(std::uint64_t member) const;
     /// "angle = 45 deg, drag = 0.2 1/s"
     [[nodiscard]] std::string describe(std::uint64_t member) const;

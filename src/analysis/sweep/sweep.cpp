@@ -32,13 +32,25 @@ public:
         const SweepPlan& plan = sweep_->plan;
         const std::size_t varied = plan.varied().size();
         values_.resize(members.count * varied);
-        for (std::size_t i = 0; i < members.count; ++i)
-            for (std::size_t which = 0; which < varied; ++which)
-                values_[(i * varied) + which] = plan.value(which, members.first + i);
+        const std::size_t width = sweep_->layout.width();
+        Chunk chunk{.members = members, .records = std::vector<double>(members.count * width)};
+        for (std::size_t i = 0; i < members.count; ++i) {
+            for (std::size_t which = 0; which < varied; ++which) {
+                const double shown = plan.shown(which, members.first + i);
+                chunk.records[(i * width) + SweepLayout::first_varied + which] = shown;
+                values_[(i * varied) + which] = plan.value(which, members.first + i, shown);
+            }
+        }
         results_.resize(members.count);
-        const bool finished =
-            sweep_->member_settings ? run_one_by_one(members) : runner_.run(values_, results_, watch_);
-        return finished ? std::optional(chunk_of(members)) : std::nullopt;
+        if (!(sweep_->member_settings ? run_one_by_one(members) : runner_.run(values_, results_, watch_)))
+            return std::nullopt;
+        for (std::size_t i = 0; i < members.count; ++i) {
+            const std::span record = std::span(chunk.records).subspan(i * width, width);
+            sweep_->layout.fill(results_[i], record);
+            if (chunk.first_failure.empty() && SweepLayout::status(record) == engine::RunStatus::failed)
+                chunk.first_failure = results_[i].message;
+        }
+        return chunk;
     }
 
 private:
@@ -57,20 +69,6 @@ private:
             }
         }
         return true;
-    }
-
-    [[nodiscard]] Chunk chunk_of(MemberRange members) const {
-        const std::size_t width = sweep_->layout.width();
-        Chunk chunk{.members = members, .records = std::vector<double>(members.count * width)};
-        for (std::size_t i = 0; i < members.count; ++i) {
-            const std::span record = std::span(chunk.records).subspan(i * width, width);
-            sweep_->layout.fill(results_[i], record);
-            for (std::size_t which = 0; which < sweep_->plan.varied().size(); ++which)
-                record[SweepLayout::first_varied + which] = sweep_->plan.shown(which, members.first + i);
-            if (chunk.first_failure.empty() && SweepLayout::status(record) == engine::RunStatus::failed)
-                chunk.first_failure = results_[i].message;
-        }
-        return chunk;
     }
 
     const Sweep* sweep_;

@@ -16,8 +16,6 @@ class Statistics {
 public:
     explicit Statistics(std::size_t most_bins) : histogram_(most_bins) {}
 
-    void add(double value, std::uint64_t member);
-
     [[nodiscard]] std::uint64_t count() const { return count_; }
     [[nodiscard]] bool defined() const { return count_ > 0 && !saw_nan_; }
     [[nodiscard]] double min() const { return if_defined(min_); }
@@ -35,8 +33,13 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> first_not_finite() const { return first_not_finite_; }
 
 private:
+    friend struct SweepTally;
+
+    /// Leaves out the percentiles: `rank` must then be given the same values.
+    inline void add(double value, std::uint64_t member);
+    void rank(std::span<const double> values);
     [[nodiscard]] double if_defined(double value) const;
-    void fit_scale();
+    void widen(double value, std::uint64_t member);
 
     Histogram histogram_;
     std::uint64_t count_ = 0;
@@ -59,6 +62,9 @@ struct SweepTally {
     void add(std::span<const double> records);
     /// Whether the percentiles would be finer with fewer fields.
     [[nodiscard]] bool is_short_of_bins() const;
+    /// As the layout's; unused for the status and what is varied.
+    [[nodiscard]] const Statistics& field(std::size_t i) const { return fields_[keepers_[i]]; }
+    [[nodiscard]] std::size_t width() const { return fields_.size(); }
 
     std::vector<SweepBlock> blocks;
     std::uint64_t members = 0;
@@ -66,7 +72,16 @@ struct SweepTally {
     std::uint64_t stopped = 0;
     std::optional<std::uint64_t> first_failed;
     std::vector<std::uint64_t> fired; ///< by block: the members in which its event fired
-    std::vector<Statistics> fields;   ///< as the layout's; unused for the status and what is varied
+
+private:
+    void part_from_end(const SweepBlock& block, std::span<const double> records);
+    /// Fields `first` to `last`, of the `chosen` records.
+    void add_fields(std::size_t first, std::size_t last, std::span<const double> records,
+                    std::span<const std::size_t> chosen);
+
+    std::vector<Statistics> fields_;
+    /// Where each field's statistics are. An event that has ended every run so far shares the end's.
+    std::vector<std::size_t> keepers_;
 };
 
 } // namespace stepwell::analysis

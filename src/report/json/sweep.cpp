@@ -48,7 +48,7 @@ std::string json(const api::SweepResult& result) {
     const auto with_statistics = [&](Json object, const analysis::SweepBlock& block) {
         for (std::size_t i = block.first_tallied(); i < block.first + block.width; ++i)
             append(object, fields[i].key,
-                   statistics_json(sweep.plan, tally.fields[i],
+                   statistics_json(sweep.plan, tally.field(i),
                                    result.bounds.empty() ? nullptr : &result.bounds[i]));
         return object;
     };

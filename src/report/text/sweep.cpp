@@ -34,7 +34,7 @@ void add_block_rows(TextTable& table, const analysis::Sweep& sweep, const analys
     constexpr std::size_t most_rows = 24;
     const std::size_t end = block.first + std::min(block.width, most_rows);
     for (std::size_t i = block.first_tallied(); i < end; ++i) {
-        const Statistics& field = tally.fields[i];
+        const Statistics& field = tally.field(i);
         if (field.count() == 0)
             continue;
         const auto [mean, sd, min, max, percentiles] =
@@ -141,8 +141,8 @@ std::vector<std::string> odd_members(const api::SweepResult& result) {
             count(tally.stopped), counted(tally.members - tally.failed, "member")));
     constexpr int most = 3;
     int spoiled = 0;
-    for (std::size_t i = 0; i < tally.fields.size(); ++i)
-        if (const auto member = tally.fields[i].first_not_finite(); member && ++spoiled <= most)
+    for (std::size_t i = 0; i < tally.width(); ++i)
+        if (const auto member = tally.field(i).first_not_finite(); member && ++spoiled <= most)
             remarks.push_back(model::worded(
                 "{0} is not a finite number in member {1} ({2}), which spoils its statistics; "
                 "`<command run>` with the same options and <member {1}> repeats it",
