@@ -231,6 +231,18 @@ TEST(Flows, FollowVonNeumann) {
     expect_wave_limit(limits(sound, "euler")[0], 1);
 }
 
+TEST(Flows, JudgeCoupledFieldsTogether) {
+    // The shortest wave of u + w has the rate -4.6.
+    const std::string coupled =
+        cells(30, "1.2 * u[i - 1] - 1.3 * u[i] + 0.1 * u[i + 1] + w[i - 1] - w[i]", "u") +
+        cells(30, "1.2 * w[i - 1] - 1.3 * w[i] + 0.1 * w[i + 1] + u[i - 1] - u[i]", "w");
+    expect_wave_limit(limits(coupled, "euler")[0], 2 / 4.6);
+    // By itself u is undamped, and Euler's method never stable.
+    const std::string damped =
+        cells(30, "(u[i - 1] - u[i + 1]) / 2 + w[i]", "u") + cells(30, "-u[i] - 2 * w[i]", "w");
+    EXPECT_GT(limits(damped, "euler")[0]["max_step"].number(), 0.35);
+}
+
 TEST(Flows, AreFoundWithoutIndicesButNotInAChainOfUnlikeRates) {
     const auto chain = [](int growth) {
         std::string text = "[state.y0]\nstart = 1\nrate = '-y0'\n";

@@ -1,5 +1,6 @@
 #include "analysis/stability/flows.hpp"
 
+#include "analysis/stability/eigenvalues.hpp"
 #include "model/model.hpp"
 
 #include <algorithm>
@@ -25,6 +26,8 @@ Flows::Flows(const model::Model& model) : cells_(model.integrated.size()), sites
                 grid == plain ? Site{grid, 0, state.first + k}
                               : Site{grid, fields + (k % state.width), grid->first_cell + (k / state.width)};
         }
+        for (std::size_t k = 0; k < state.width && grid != plain; ++k)
+            known->second.fields.emplace_back(state.first + k, state.width);
         cells_ += is_new ? count : 0;
         fields += state.width;
     }
@@ -87,13 +90,14 @@ std::vector<bool> Flows::cells_in_flows(const SparseMatrix& jacobian) const {
     return in_flow;
 }
 
-/// The sum of a(row, j) exp(i k . offset of j) over its own field, on ever finer lattices of wave vectors k.
-std::vector<std::complex<double>> Flows::symbol_of(const SparseMatrix& jacobian, std::size_t row) const {
+/// The sum of a(row, j) exp(i k . offset of j) over a field, on ever finer lattices of wave vectors k.
+std::vector<std::complex<double>> Flows::symbol_of(const SparseMatrix& jacobian, std::size_t row,
+                                                   std::size_t field) const {
     const Grid& grid = *sites_[row].grid;
     const std::size_t half = std::array<std::size_t, 3>{48, 12, 6}[grid.extents.size() - 1];
     std::vector<std::complex<double>> symbol;
     jacobian.each_in_row(row, [&](std::size_t j, double value) {
-        if (sites_[j].grid != &grid || sites_[j].field != sites_[row].field)
+        if (sites_[j].grid != &grid || sites_[j].field != field)
             return;
         std::vector<std::complex<double>> terms;
         for (const double scale : {1.0, 0.125, 0.015625}) {
@@ -120,6 +124,53 @@ std::vector<std::complex<double>> Flows::symbol_of(const SparseMatrix& jacobian,
     return symbol;
 }
 
+/// The eigenvalues of the symbols by which the fields of the row's cell read each other. Those of A + i B and
+/// their conjugates are those of [A -B; B A].
+std::vector<std::complex<double>> Flows::waves_at(const SparseMatrix& jacobian, std::size_t row) const {
+    constexpr std::size_t most_fields = 8;
+    const Grid& grid = *sites_[row].grid;
+    const std::size_t n = grid.fields.size();
+    std::vector<std::complex<double>> own = symbol_of(jacobian, row, sites_[row].field);
+    if (n < 2 || n > most_fields)
+        return own;
+    std::vector<SquareMatrix> matrices(own.size(), SquareMatrix(2 * n));
+    for (std::size_t i = 0; i < n * n; ++i) {
+        const auto [a, b] = std::pair(i / n, i % n);
+        const auto [first, stride] = grid.fields[a];
+        const auto symbol = symbol_of(jacobian, first + (stride * (sites_[row].cell - grid.first_cell)),
+                                      sites_[grid.fields[b].first].field);
+        for (std::size_t k = 0; k < symbol.size(); ++k) {
+            matrices[k](a, b) = matrices[k](n + a, n + b) = symbol[k].real();
+            matrices[k](n + a, b) = symbol[k].imag();
+            matrices[k](a, n + b) = -symbol[k].imag();
+        }
+    }
+    std::vector<std::complex<double>> rates;
+    for (SquareMatrix& matrix : matrices)
+        std::ranges::transform(eigenpairs(std::move(matrix), Vectors::no), std::back_inserter(rates),
+                               &Eigenpair::value);
+    return rates;
+}
+
+/// A cell's coefficients stand for a grid only if a neighbour's are like them.
+bool Flows::is_smooth_at(const SparseMatrix& jacobian, std::size_t row) const {
+    if (sites_[row].field == 0)
+        return true;
+    const std::size_t stride =
+        std::ranges::find(sites_[row].grid->fields, sites_[row].field, [&](const auto& field) {
+            return sites_[field.first].field;
+        })->second;
+    return std::ranges::any_of(std::array{stride, 0 - stride}, [&](std::size_t shift) {
+        double difference = 0;
+        jacobian.each_in_row(row, [&](std::size_t j, double value) {
+            const bool within = std::max(row + shift, j + shift) < jacobian.size();
+            if (sites_[j].field == sites_[row].field)
+                difference += std::abs(value - (within ? jacobian.at(row + shift, j + shift) : 0));
+        });
+        return difference <= reach_of(jacobian, row) / 4;
+    });
+}
+
 /// With their reaches, the fastest first. A row at an edge lacks some neighbours, and stands for no wave.
 std::vector<std::pair<double, std::size_t>> Flows::rows_in_flows(const SparseMatrix& jacobian) const {
     const std::vector<bool> in_flow = cells_in_flows(jacobian);
@@ -135,7 +186,7 @@ std::vector<std::pair<double, std::size_t>> Flows::rows_in_flows(const SparseMat
     }
     std::erase_if(rows, [&](const auto& row) {
         const auto [entries, count] = entries_and_rows[sites_[row.second].field];
-        return length(row.second) < std::round(entries / count);
+        return length(row.second) < std::round(entries / count) || !is_smooth_at(jacobian, row.second);
     });
     std::ranges::sort(rows, std::greater());
     return rows;
@@ -144,13 +195,22 @@ std::vector<std::pair<double, std::size_t>> Flows::rows_in_flows(const SparseMat
 void Flows::add(const SparseMatrix& jacobian, double t) {
     constexpr std::size_t most_rows = 16;
     const auto rows = rows_in_flows(jacobian);
-    // The fastest few, and then a sample.
-    for (std::size_t k = 0; k < rows.size(); k += 1 + std::min(k / 2, rows.size() / most_rows)) {
-        const auto [reach, row] = rows[k];
-        const std::vector<std::complex<double>> symbol = symbol_of(jacobian, row);
+    // The fastest few, and then a sample; a smaller one where each takes eigenvalues.
+    const auto stride = [&](std::size_t k) {
+        const bool dear = sites_[rows[k].second].grid->fields.size() > 1;
+        return 1 + (dear ? 3 * k : std::min(k / 2, rows.size() / most_rows));
+    };
+    for (std::size_t k = 0; k < rows.size(); k += stride(k)) {
+        const std::size_t row = rows[k].second;
+        const std::vector<std::complex<double>> symbol = waves_at(jacobian, row);
+        if (symbol.empty())
+            continue;
+        const double reach = std::abs(std::ranges::max(symbol, {}, [](auto z) { return std::norm(z); }));
         // Waves truly grow where a flow converges or has a source. That is no method's doing.
         const double growth =
             std::max(0.0, std::ranges::max(symbol, {}, [](auto z) { return z.real(); }).real());
+        if (growth > reach / 5) // then no error is carried far beside it
+            continue;
         for (const std::complex<double> z : symbol) {
             const double damping = growth - z.real() > 1e-13 * reach ? growth - z.real() : 0;
             const std::complex<double> rate(-damping, std::abs(z.imag()));

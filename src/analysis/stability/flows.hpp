@@ -23,6 +23,8 @@ private:
     struct Grid {
         std::vector<std::size_t> extents;
         std::size_t first_cell = 0;
+        /// Each field's scalar in the first cell, and how far on it is in the next.
+        std::vector<std::pair<std::size_t, std::size_t>> fields{};
     };
     struct Site {
         const Grid* grid = nullptr; ///< none for a scalar that isn't of first order
@@ -39,8 +41,11 @@ private:
     [[nodiscard]] std::vector<bool> cells_in_flows(const SparseMatrix& jacobian) const;
     [[nodiscard]] std::vector<std::pair<double, std::size_t>>
     rows_in_flows(const SparseMatrix& jacobian) const;
-    [[nodiscard]] std::vector<std::complex<double>> symbol_of(const SparseMatrix& jacobian,
-                                                              std::size_t row) const;
+    [[nodiscard]] std::vector<std::complex<double>> symbol_of(const SparseMatrix& jacobian, std::size_t row,
+                                                              std::size_t field) const;
+    [[nodiscard]] std::vector<std::complex<double>> waves_at(const SparseMatrix& jacobian,
+                                                             std::size_t row) const;
+    [[nodiscard]] bool is_smooth_at(const SparseMatrix& jacobian, std::size_t row) const;
 
     std::map<std::vector<std::size_t>, Grid> grids_;
     std::size_t cells_ = 0;
