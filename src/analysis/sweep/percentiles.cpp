@@ -53,23 +53,33 @@ inline void Histogram::Bin::join(const Bin& other) {
 }
 
 void Histogram::add(std::span<const double> values) {
+    std::vector<Bin> runs; // neighbours on a grid mostly share a bin
+    runs.reserve(values.size());
     for (auto next = values.begin(); next != values.end();) {
-        while (3 * bins_ >= 2 * slots_.size())
-            make_room();
         const std::uint64_t first = key_of(*next);
-        Bin run{first, first, 1}; // neighbours on a grid mostly share a bin
+        Bin run{first, first, 1};
         while (++next != values.end() && (key_of(*next) ^ first) >> ignored_bits_ == 0)
             run.join({key_of(*next), key_of(*next), 1});
-        merge(run);
+        runs.push_back(run);
+    }
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        while (3 * bins_ >= 2 * slots_.size())
+            make_room();
+        __builtin_prefetch(&slots_[home_of(runs[std::min(i + 8, runs.size() - 1)])]);
+        merge(runs[i]);
     }
 }
 
-inline void Histogram::merge(const Bin& bin) {
+inline std::size_t Histogram::home_of(const Bin& bin) const {
     const std::uint64_t name = bin.low >> ignored_bits_;
-    const std::size_t last = slots_.size() - 1;
-    std::size_t i = ((name ^ (name >> 32U)) * 0x9E3779B97F4A7C15U) >> std::countl_zero(std::uint64_t{last});
-    while (slots_[i].count != 0 && slots_[i].low >> ignored_bits_ != name)
-        i = (i + 1) & last;
+    return ((name ^ (name >> 32U)) * 0x9E3779B97F4A7C15U) >>
+           std::countl_zero(std::uint64_t{slots_.size() - 1});
+}
+
+inline void Histogram::merge(const Bin& bin) {
+    std::size_t i = home_of(bin);
+    while (slots_[i].count != 0 && (slots_[i].low ^ bin.low) >> ignored_bits_ != 0)
+        i = (i + 1) & (slots_.size() - 1);
     bins_ += slots_[i].count == 0 ? 1 : 0;
     slots_[i].join(bin);
 }

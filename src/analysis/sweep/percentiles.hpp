@@ -45,6 +45,8 @@ private:
     };
 
     static Bounded at_rank(const std::vector<Bin>& sorted, std::uint64_t rank);
+    /// The first slot to try.
+    [[nodiscard]] std::size_t home_of(const Bin& bin) const;
     void merge(const Bin& bin);
     void make_room();
     [[nodiscard]] std::vector<Bin> filled_bins() const;

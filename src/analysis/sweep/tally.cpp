@@ -1,8 +1,8 @@
 #include "analysis/sweep/tally.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -107,9 +107,12 @@ void SweepTally::add(std::span<const double> records) {
 
 /// Gives the block statistics of its own, if it differs from the end in one of these records.
 void SweepTally::part_from_end(const SweepBlock& block, std::span<const double> records) {
+    const auto same_bits = [](double a, double b) {
+        return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+    };
     for (std::size_t at = 0; at < records.size() && keepers_[block.first] != block.first; at += width()) {
-        if (std::memcmp(&records[at + block.first], &records[at + blocks.front().first],
-                        block.width * sizeof(double)) != 0)
+        const auto part = [&](const SweepBlock& of) { return records.subspan(at + of.first, of.width); };
+        if (!std::ranges::equal(part(block), part(blocks.front()), same_bits))
             for (std::size_t i = block.first; i < block.first + block.width; ++i)
                 fields_[i] = fields_[std::exchange(keepers_[i], i)];
     }

@@ -57,7 +57,7 @@ public:
     }
 
     /// At a time of its own in each of these lanes.
-    [[gnu::noinline]] const LaneRows<T>& at(LaneMask lanes, const LaneRow<double>& t) {
+    const LaneRows<T>& at(LaneMask lanes, const LaneRow<double>& t) {
         interpolate(lanes, t, plan_->watched_rows);
         return of(t, state_);
     }

@@ -142,7 +142,7 @@ public:
     }
 
     /// detail::Search::find: moves each lane's `stop` back to the first crossing after `from`.
-    [[gnu::flatten]] LaneMask find(LaneMask lanes, const LaneRow<double>& from, LaneRow<double>& stop) {
+    LaneMask find(LaneMask lanes, const LaneRow<double>& from, LaneRow<double>& stop) {
         LaneMask trouble = 0;
         const auto heed = [&](std::size_t lane, typename Search::Result result) {
             stop[lane] = result.t;
@@ -152,7 +152,7 @@ public:
         for_each_lane(lanes, [&](std::size_t lane) {
             Lane& own = lanes_[lane];
             readings_->select(lane);
-            own.gap = {};
+            own.gap = blank_.gap; // quicker than clearing it
             heed(lane, own.search.approach(own.watches, from[lane], stop[lane], own.gap,
                                            [&](double t) { take(readings_->at(lane, t)); }));
             crossing |= own.gap.sample != 0 ? lane_bit(lane) : 0;
@@ -349,7 +349,7 @@ private:
     }
 
     /// Narrows this watch's brackets in step with each other, for as long as many are left.
-    [[gnu::noinline]] void locate(std::size_t watch, LaneMask lanes) {
+    void locate(std::size_t watch, LaneMask lanes) {
         const LaneMask crossed = lanes_where(lanes, [&](std::size_t lane) {
             return lanes_[lane].gap.is_crossed_by(lanes_[lane].watches[watch]);
         });
