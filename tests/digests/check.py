@@ -44,7 +44,7 @@ def output_of(*command, cwd=None):
 
 
 def is_wanted(text: str, arguments: argparse.Namespace) -> bool:
-    return not any(f"run {example} " in text for example in arguments.without)
+    return not any(words in text for words in arguments.without)
 
 
 def results(arguments):
@@ -59,7 +59,7 @@ def results(arguments):
             printed = output_of(*runner, arguments.command, *job.split(), "--json", cwd=folder)
             files = "".join(path.read_text() for path in pathlib.Path(folder).glob("*.csv"))
         found[job] = json.dumps(numbers(json.loads(printed)), sort_keys=True) + files
-    return [f"{hashlib.sha256(text.encode()).hexdigest()[:12]} {name}\n" for name, text in found.items()]
+    return [f"{hashlib.sha256(text.encode()).hexdigest()[:12]} {name}\n" for name, text in found.items() if is_wanted(name, arguments)]
 
 
 def program_of(line: str) -> str:
@@ -71,7 +71,7 @@ def main():
     for program in PROGRAMS:
         parser.add_argument(f"--{program}", help="without it, that program's digests are left out")
     parser.add_argument("--runner", default="", help="an emulator that starts each program")
-    parser.add_argument("--without", nargs="+", default=[], help="examples whose whole runs are left out")
+    parser.add_argument("--without", nargs="+", default=[], help="words that name digests to leave out")
     parser.add_argument("--store", action="store_true")
     arguments = parser.parse_args()
     given = [program for program in PROGRAMS if getattr(arguments, program)]
