@@ -103,9 +103,8 @@ double Agreement::recent_difference(std::size_t column, double size) const {
 
 bool Agreement::has_healed_by_chance(double check_rtol, double main_rtol) const {
     for (std::size_t i = 0; i < difference_.size(); ++i) {
-        const double recent = std::max(recent_[i][0].difference, recent_[i][1].difference);
         if (is_integrated(model_->groups[model_->columns[i].group]) &&
-            difference_[i] > 30 * std::max(recent, main_rtol * magnitude_[i]) &&
+            difference_[i] > 30 * main_rtol * magnitude_[i] &&
             check_rtol * sizes_since_[i] > 0.1 * difference_[i]) {
             return true;
         }
