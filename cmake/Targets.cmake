@@ -62,6 +62,9 @@ function(stepwell_add_module name)
         target_compile_options(stepwell_${name} PRIVATE $<$<CONFIG:Release>:-O${arg_OPTIMISE}>)
     endif()
     set_target_properties(stepwell_${name} PROPERTIES UNITY_BUILD ${STEPWELL_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+    if(DEFINED arg_OPTIMISE) # then much of the time goes on the headers, once for each batch
+        set_target_properties(stepwell_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 48)
+    endif()
 endfunction()
 
 function(stepwell_add_command)
