@@ -69,12 +69,12 @@ std::string events_scenario(int events) {
 }
 
 /// Cells that charge at their own rates, each with an event for when it is full.
-std::string cells_scenario(int cells, std::string_view assignment) {
+std::string cells_scenario(int count, std::string_view assignment) {
     return fmt::format(
         "run.duration = 1\n[state.v]\nfor = 'i in 1..{0}'\nstart = 0\nrate = '2 + 2*i/{0} - v[i]'\n"
         "[state.full_at]\nfor = 'i in 1..{0}'\nstart = 0\nheld = true\n"
         "[[event]]\nfor = 'i in 1..{0}'\nrises = 'v[i] - 1'\nset = '{1}'\nlog = false\n",
-        cells, assignment);
+        count, assignment);
 }
 
 /// Proportion is a factor of 10; twice that allows for the larger model leaving the processor's caches.

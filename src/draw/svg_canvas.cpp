@@ -61,8 +61,8 @@ std::string SvgCanvas::document() const {
 std::string SvgCanvas::paint(std::string_view attribute, Color color) const {
     if (color.alpha == 0)
         return "";
-    const auto [red, green, blue, alpha] = themed(color, theme);
-    return fmt::format(R"( {}="#{:02x}{:02x}{:02x}")", attribute, red, green, blue) +
+    const auto [r, g, b, alpha] = themed(color, theme);
+    return fmt::format(R"( {}="#{:02x}{:02x}{:02x}")", attribute, r, g, b) +
            (alpha < 255 ? fmt::format(R"( {}-opacity="{:.3f}")", attribute, alpha / 255.0) : "");
 }
 

@@ -186,8 +186,9 @@ acceleration = """100 * sum(dot(r[i + a, j + b] - r[i, j], [a, b]) * [a, b] / (a
 // The mean dies at the rate 51, and all else at 1; or swings with omega^2 = 100, and all else with 1.
 TEST(LargeStability, AMeanField) {
     for (const std::string count : {"100", "10000"}) {
-        const std::string state = "[define]\nm = 'mean(u[j] for j in 1.." + count +
-                                  ")'\n[state.u]\nfor = 'i in 1.." + count + "'\nstart = '1 + sin(i^2)'\n";
+        const std::string state =
+            "parameters.N = " + count +
+            "\ndefine.m = 'mean(u[j] for j in 1..N)'\n[state.u]\nfor = 'i in 1..N'\nstart = '1 + sin(i^2)'\n";
         expect_just_below(limits(state + "rate = '-u[i] - 50 * m'", "euler")[0], 2.000001 / 51);
         expect_just_below(limits(state + "acceleration = '-u[i] - 99 * m'", "verlet", "-1")[0], 0.2000001);
     }

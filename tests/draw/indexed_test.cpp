@@ -94,7 +94,8 @@ TEST(Field, OfOneIndexIsOverTimeAndOfThreeIsTheMiddleSlice) {
 TEST(Field, OfMoreCellsThanPixelsKeepsASpikeAndHasNoFalseStripes) {
     const std::string row = "[state.u]\nfor = 'i in 1..3000'\nrate = 0\n";
     for (const std::string place : {"1", "1502", "1505", "3000"}) {
-        Figure figure = indexed_figure(row + "start = 'if(i == " + place + ", 100, 0)'", "field");
+        const std::string start = "start = 'if(i == " + place + ", 100, 0)'";
+        Figure figure = indexed_figure(row + start, "field");
         EXPECT_EQ(std::ranges::max(figure.field.value().cells), 100);
         figure.width = 400;
         figure.field.value().value.range = {0, 200}; // the spike's colour is then a thin line of the key
