@@ -142,8 +142,9 @@ struct Linkage {
         for (std::size_t i = 0; i < weights.size(); ++i)
             if (!(weights[i] >= 0) || !detail::is_finite(weights[i]))
                 return {.status = Status::bad_options, .index = i};
-        Mechanism mechanism{.positions = positions,
-                            .coarseness = 16 * rounding / std::numeric_limits<double>::epsilon()};
+        Mechanism mechanism;
+        mechanism.positions = positions;
+        mechanism.coarseness = 16 * rounding / std::numeric_limits<double>::epsilon();
         for (const Rod& rod : rods) {
             if (larger(rod.a, rod.b) >= weights.size() || rod.a == rod.b || !detail::is_finite(rod.length) ||
                 rod.length < 0 || (solves && rod.length == 0) || weights[rod.a] + weights[rod.b] == 0) {
