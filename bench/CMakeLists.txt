@@ -79,5 +79,5 @@ endif()
 stepwell_add_benchmark(lanes stepwell_engine)
 
 if(STEPWELL_QT)
-    stepwell_add_benchmark(viewer stepwell_viewer)
+    stepwell_add_benchmark(viewer stepwell_viewer_qt)
 endif()

@@ -69,12 +69,26 @@ endfunction()
 
 function(stepwell_add_command)
     # The linker keeps the first copy of an inline function, so the best optimised modules come first.
-    add_executable(stepwell_command
-        $<TARGET_OBJECTS:stepwell_engine> $<TARGET_OBJECTS:stepwell_model> $<TARGET_OBJECTS:stepwell_analysis> ${ARGN})
+    # All go in whole, as the plug-in may call what nothing else does.
+    set(modules engine model analysis draw report_data api report platform viewer)
+    list(TRANSFORM modules REPLACE ".+" "$<TARGET_OBJECTS:stepwell_\\0>")
+    add_executable(stepwell_command ${modules} ${ARGN})
     target_link_libraries(stepwell_command PRIVATE stepwell_cli)
     set_target_properties(stepwell_command PROPERTIES
         OUTPUT_NAME stepwell
-        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+        ENABLE_EXPORTS ${STEPWELL_QT})
+    if(STEPWELL_QT) # see src/viewer/qt_plugin.hpp
+        target_sources(stepwell_command PRIVATE src/cli/qt_loader.cpp)
+        target_link_libraries(stepwell_command PRIVATE ${CMAKE_DL_LIBS})
+        target_link_options(stepwell_command PRIVATE LINKER:--as-needed)
+        add_library(stepwell_qt MODULE $<TARGET_OBJECTS:stepwell_draw_qt> $<TARGET_OBJECTS:stepwell_viewer_qt>)
+        target_link_libraries(stepwell_qt PRIVATE Qt6::Widgets)
+        target_link_options(stepwell_qt PRIVATE LINKER:-Bsymbolic-functions) # its entries are its own functions
+        set_target_properties(stepwell_qt PROPERTIES
+            PREFIX "" OUTPUT_NAME qt LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/stepwell")
+        add_dependencies(stepwell_command stepwell_qt)
+    endif()
 endfunction()
 
 # stepwell_add_tests(NAME [LINK target...] [EXCLUDE regex...] [SOURCES file...] [ENVIRONMENT NAME=VALUE]

@@ -251,6 +251,17 @@ TEST(Output, ProgressShowsOnlyOnATerminal) {
 
 #if STEPWELL_QT
 
+TEST(Output, OnlyPngFilesNeedTheQtPlugin) {
+    const Sandbox sandbox;
+    ASSERT_EQ(sandbox.shell(std::string("mkdir bin; cp '") + STEPWELL_COMMAND_PATH + "' bin").status, 0);
+    EXPECT_THAT(sandbox.shell("ldd bin/stepwell").out,
+                testing::AllOf(HasSubstr("libc"), Not(HasSubstr("Qt"))));
+    EXPECT_EQ(sandbox.shell("bin/stepwell run spring --plot x.svg").status, 0);
+    const Result png = sandbox.shell("bin/stepwell run spring --plot x.png");
+    EXPECT_NE(png.status, 0);
+    EXPECT_THAT(png.err, HasSubstr("lib/stepwell/qt.so"));
+}
+
 TEST(Output, PlotsNeedNoDisplay) {
     const Sandbox sandbox;
     EXPECT_EQ(sandbox.run("run projectile --plot path.PNG").status, 0);

@@ -1,1 +1,1 @@
-stepwell_add_tests(draw LINK stepwell_draw stepwell_engine)
+stepwell_add_tests(draw LINK stepwell_draw_qt stepwell_engine)

@@ -1,1 +1,1 @@
-stepwell_add_tests(viewer LINK stepwell_viewer stepwell_test_support RUNS_COMMAND)
+stepwell_add_tests(viewer LINK stepwell_viewer_qt stepwell_test_support RUNS_COMMAND)

@@ -2,6 +2,7 @@
 
 #include "draw/qt/startup.hpp"
 #include "viewer/qt/window.hpp"
+#include "viewer/qt_plugin.hpp"
 
 #include <QApplication>
 #include <QScreen>
@@ -45,5 +46,7 @@ int run_window(Setup setup, const Opening& opening) {
     window.start_frames();
     return QApplication::exec();
 }
+
+extern "C" const QtPlugin stepwell_qt{.paint_png = draw::paint_png, .run_window = run_window};
 
 } // namespace stepwell::viewer
