@@ -89,6 +89,9 @@ public:
                 epsilon<Real>};
     }
 
+    /// Keeps an infinite value out of the sums.
+    static Time bounded(Time g) { return is_finite(g) || is_nan(g) ? g : std::copysign(Time(1e300), g); }
+
     /// `value` is the watch's at the bracket's probe.
     static void narrow(RootBracket<Time>& bracket, const Watch<Time>& watch, Time value) {
         bracket.update(watch.excess(bounded(value)), watch.crossed(value));
@@ -125,9 +128,6 @@ private:
     [[nodiscard]] Time blur_at(Time t) const {
         return 64 * epsilon<Time> * std::abs(t) + 16 * Time(epsilon<Real>) * std::abs(t - origin_);
     }
-
-    /// Keeps an infinite value out of the sums.
-    static Time bounded(Time g) { return is_finite(g) || is_nan(g) ? g : std::copysign(Time(1e300), g); }
 
     /// Covers (from, to] with windows. If the search ends there, fills in `gap` or `result`.
     /// Within a `doubtful_start`, a slope under `rounding` times a watch's scale is the dense output's noise.

@@ -84,6 +84,13 @@ struct alignas(64) LaneTrigger {
     double noise[most_lanes]{};
 };
 
+/// One watch's root in each lane: the fields of a detail::RootBracket, and what was found at its probe.
+struct alignas(64) LaneBrackets {
+    double fields[9][most_lanes]{};
+    double excess[most_lanes]{};
+    double crossed[most_lanes]{}; ///< 1 or 0
+};
+
 struct WindowOutcome {
     LaneMask quiet = 0; ///< the trigger is resolved, and stays well to one side of zero, or at it
     LaneMask smooth = 0;
@@ -92,6 +99,7 @@ struct WindowOutcome {
 /// Every instruction set gives the same bits.
 template <std::floating_point T>
 struct BlockKernels {
+    std::size_t width; ///< the lanes in a vector
     /// Runs `count` instructions on the rows that `rows` gives for each register.
     void (*interpret)(const Instruction* code, std::size_t count, T* const* rows, std::size_t lanes);
     /// Where `operate(op, table, a, b)` for one vector is, for machine code to call.
@@ -118,6 +126,8 @@ struct BlockKernels {
                               LaneMask proven, std::size_t lanes);
     /// Moves these quiet lanes on to their last sample.
     void (*follow_triggers)(LaneTrigger& trigger, LaneMask quiet, std::size_t lanes);
+    /// detail::RootBracket::update in the lanes that are `left`. Gives those that need another probe.
+    LaneMask (*narrow_brackets)(LaneBrackets& brackets, LaneMask left, std::size_t lanes);
 };
 
 struct InstructionSet {

@@ -60,7 +60,7 @@ const InstructionSet& chosen_instruction_set() {
 
 std::string evaluator_in_use() {
     const std::string_view obstacle = native::obstacle(chosen_instruction_set());
-    return obstacle.empty() ? "machine code (AVX2)" : "interpreter (" + std::string(obstacle) + ")";
+    return obstacle.empty() ? "machine code" : "interpreter (" + std::string(obstacle) + ")";
 }
 
 std::string_view instruction_set() {

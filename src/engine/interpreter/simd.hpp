@@ -12,7 +12,7 @@ struct InstructionSet;
 /// Throws model::InputError if that variable names an unknown set or one that the CPU lacks.
 std::string_view instruction_set();
 const InstructionSet& chosen_instruction_set();
-/// "machine code (AVX2)", or "interpreter" and the reason.
+/// "machine code", or "interpreter" and the reason.
 std::string evaluator_in_use();
 
 /// Null if this CPU or this build lacks it.

@@ -57,9 +57,10 @@ public:
     }
 
     /// At a time of its own in each of these lanes.
-    const LaneRows<T>& at(LaneMask lanes, const LaneRow<double>& t) {
+    const LaneRows<T>& at(LaneMask lanes, const double* t) {
         interpolate(lanes, t, plan_->watched_rows);
-        return of(t, state_);
+        evaluate(t, state_, values_);
+        return values_;
     }
 
     const LaneRows<T>& of(const LaneRow<double>& t, const LaneRows<T>& y) {
@@ -69,7 +70,7 @@ public:
 
     /// Writes these lanes' states.
     void states_at(LaneMask lanes, const LaneRow<double>& t, LaneRows<T>& out) {
-        interpolate(lanes, t, {.first = 0, .count = state_.rows()});
+        interpolate(lanes, t.data(), {.first = 0, .count = state_.rows()});
         for_each_lane(lanes, [&](std::size_t lane) { copy_lane(state_, out, lane); });
     }
 
@@ -94,7 +95,7 @@ private:
     }
 
     /// detail::Driver::state_at, into `state_`.
-    void interpolate(LaneMask lanes, const LaneRow<double>& t, RowRange wanted) {
+    void interpolate(LaneMask lanes, const double* t, RowRange wanted) {
         const LaneStrides<T>& whole = stepper_->strides();
         LaneMask inside = 0;
         for_each_lane(lanes, [&](std::size_t lane) {

@@ -164,7 +164,7 @@ public:
         for_each_lane(crossing, [&](std::size_t lane) {
             heed(lane, lanes_[lane].search.root_in(lanes_[lane].watches, lanes_[lane].gap));
         });
-        const LaneRows<T>& values = readings_->at(crossing, stop);
+        const LaneRows<T>& values = readings_->at(crossing, stop.data());
         for_each_lane(crossing, [&](std::size_t lane) {
             take({&values, lane});
             lanes_[lane].search.stop_at_root(lanes_[lane].watches, lanes_[lane].gap, stop[lane]);
@@ -250,6 +250,7 @@ public:
 private:
     using Watch = detail::Watch<double>;
     using Search = detail::Search<double, T>;
+    using Bracket = detail::RootBracket<double>;
 
     /// An event, one guard of a switch, or a gap.
     struct Source {
@@ -354,39 +355,37 @@ private:
             return lanes_[lane].gap.is_crossed_by(lanes_[lane].watches[watch]);
         });
         LaneMask left = lanes_where(crossed, [&](std::size_t lane) {
-            brackets_[lane] = lanes_[lane].search.bracket_of(lanes_[lane].watches[watch], lanes_[lane].gap);
-            probes_[lane] = brackets_[lane].probe();
-            return !brackets_[lane].done();
+            Bracket bracket = lanes_[lane].search.bracket_of(lanes_[lane].watches[watch], lanes_[lane].gap);
+            bracket.each_field([&](std::size_t n, double field) { brackets_.fields[n][lane] = field; });
+            return !bracket.done();
         });
         while (readings_->are_many(left)) {
-            const LaneRows<T>& values = readings_->at(left, probes_);
-            left = narrow(watch, left, values);
+            take_probes(watch, left, readings_->at(left, brackets_.fields[0]));
+            left = stepper_->kernels().narrow_brackets(brackets_, left, stepper_->lanes());
         }
-        for_each_lane(left, [&](std::size_t lane) {
-            readings_->select(lane);
-            while (narrow(watch, lane_bit(lane), *readings_->at(lane, probes_[lane]).block) != 0) {
+        for_each_lane(crossed, [&](std::size_t lane) {
+            Bracket bracket;
+            bracket.each_field([&](std::size_t n, double& field) { field = brackets_.fields[n][lane]; });
+            for (readings_->select(lane); !bracket.done();) {
+                const double value = value_of(watch, readings_->at(lane, bracket.probe())).value;
+                Search::narrow(bracket, lanes_[lane].watches[watch], value);
             }
+            lanes_[lane].gap.offer(bracket, watch);
         });
-        for_each_lane(crossed, [&](std::size_t lane) { lanes_[lane].gap.offer(brackets_[lane], watch); });
     }
 
-    /// Takes the values at these lanes' probes, and gives the lanes that need another. The loop that divides
-    /// is kept short, so that the processor overlaps several lanes.
-    [[gnu::flatten, gnu::noinline]] LaneMask narrow(std::size_t watch, LaneMask lanes,
-                                                    const LaneRows<T>& values) {
-        LaneRow<double> found;
-        for_each_lane(lanes, [&](std::size_t lane) { found[lane] = value_of(watch, {&values, lane}).value; });
+    [[gnu::flatten, gnu::noinline]] void take_probes(std::size_t watch, LaneMask lanes,
+                                                     const LaneRows<T>& values) {
         for_each_lane(lanes, [&](std::size_t lane) {
-            Search::narrow(brackets_[lane], lanes_[lane].watches[watch], found[lane]);
-        });
-        return lanes_where(lanes, [&](std::size_t lane) {
-            probes_[lane] = brackets_[lane].probe();
-            return !brackets_[lane].done();
+            const double value = value_of(watch, {&values, lane}).value;
+            const Watch& own = lanes_[lane].watches[watch];
+            brackets_.excess[lane] = own.excess(Search::bounded(value));
+            brackets_.crossed[lane] = own.crossed(value) ? 1 : 0;
         });
     }
 
+    LaneBrackets brackets_;
     LaneRow<double> widths_{}; ///< with `proven_`, each lane's Search::Memory
-    LaneRow<double> probes_{};
     LaneMask proven_ = 0;
     LaneMask rebounding_ = 0; ///< a trigger has changed the state, and has yet to move off zero
     LaneMask open_ = 0;       ///< their own watches are ahead of `triggers_`
@@ -403,7 +402,6 @@ private:
     std::vector<LaneRow<double>> narrowness_; ///< of each narrow quantity over the step
     Lane blank_;
     std::vector<Lane> lanes_;
-    std::array<detail::RootBracket<double>, most_lanes> brackets_{};
 };
 
 } // namespace stepwell::engine

@@ -40,8 +40,7 @@ Routine assemble(const Loop& loop, std::size_t scalar_bytes) {
     code.setErrorHandler(&thrower);
     x86::Assembler out(&code);
     X86Writer writer(out, scalar_bytes, loop);
-    const Listing listing =
-        loop.listing.interleaved(std::max<std::size_t>(loop.vectors, 1), vector_bytes / scalar_bytes);
+    const Listing listing = loop.listing.interleaved(std::max<std::size_t>(loop.vectors, 1), loop.width);
     const bool repeats = loop.stride != 0;
 
     out.endbr64();

@@ -34,7 +34,8 @@ bool Body<T>::find(const Program& program) {
     routine_ = lazy_->get([&] {
         if (program.loops || !obstacle(*set_).empty())
             return Routine{};
-        return assemble(over_lanes(list_body(program, lanes_), lanes_, vector_bytes / sizeof(T)), sizeof(T));
+        return assemble(over_lanes(list_body(program, lanes_), lanes_, kernels_of<T>(*set_).width),
+                        sizeof(T));
     });
     return routine_ != nullptr;
 }

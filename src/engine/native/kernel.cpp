@@ -10,7 +10,8 @@ namespace stepwell::engine::native {
 
 Routine assemble_kernel(const Program& body, std::size_t scalar_bytes, std::span<const Program::Input> terms,
                         std::span<const Register> uniform) {
-    if (!obstacle(chosen_instruction_set()).empty())
+    const InstructionSet& set = chosen_instruction_set();
+    if (!obstacle(set).empty())
         return {};
     Listing listing;
     const auto row = [&](Register index) { return Place{.array = index, .moves = terms.empty()}; };
@@ -30,9 +31,10 @@ Routine assemble_kernel(const Program& body, std::size_t scalar_bytes, std::span
         if (outputs.contains(at.result))
             listing.store(row(at.result), values[at.result]);
     }
-    Loop loop = over_lanes(std::move(listing), lane_group, vector_bytes / scalar_bytes);
+    const std::size_t width = scalar_bytes == sizeof(float) ? set.float32.width : set.float64.width;
+    Loop loop = over_lanes(std::move(listing), lane_group, width);
     if (!terms.empty())
-        loop = {std::move(loop.listing), lane_group * scalar_bytes / vector_bytes, terms.size()};
+        loop = {std::move(loop.listing), lane_group / width, width, terms.size()};
     return assemble(loop, scalar_bytes);
 }
 

@@ -126,7 +126,7 @@ Loop over_lanes(Listing listing, std::size_t lanes, std::size_t width) {
     std::size_t vectors = work <= 300 ? 4 : work <= 2000 ? 2 : 1;
     while (lanes % (vectors * width) != 0)
         vectors /= 2;
-    return {.listing = std::move(listing), .vectors = vectors, .stride = vectors * width};
+    return {.listing = std::move(listing), .vectors = vectors, .width = width, .stride = vectors * width};
 }
 
 } // namespace stepwell::engine::native

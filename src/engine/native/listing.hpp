@@ -119,10 +119,9 @@ private:
 struct Loop {
     Listing listing{};
     std::size_t vectors = 0; ///< that it computes at a time; 0 for one number
+    std::size_t width = 1;   ///< the lanes in each
     std::size_t stride = 0;  ///< in scalars; 0 if it isn't repeated
 };
-
-inline constexpr std::size_t vector_bytes = 32;
 
 /// Runs a listing for one member, or for whole blocks of `lanes`. `width` is the lanes in a vector.
 Loop over_lanes(Listing listing, std::size_t lanes, std::size_t width);

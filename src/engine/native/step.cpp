@@ -42,7 +42,7 @@ public:
         }
         if (reads_what_it_writes())
             return {};
-        const Loop loop = over_lanes(std::move(listing_), shape_.lanes, vector_bytes / sizeof(T));
+        const Loop loop = over_lanes(std::move(listing_), shape_.lanes, kernels_of<T>(*shape_.set).width);
         Routine routine =
             obstacle(*shape_.set).empty() ? assemble(loop, sizeof(T)) : interpret<T>(loop.listing);
         routine.fractions = system_.fractions();

@@ -13,7 +13,8 @@ class X86Allocator {
 public:
     /// The listing must be `interleaved`.
     X86Allocator(X86Writer& writer, const Listing& listing)
-        : writer_(&writer), listing_(&listing), values_(listing.lines().size()), later_uses_(values_.size()) {
+        : writer_(&writer), listing_(&listing), values_(listing.lines().size()), later_uses_(values_.size()),
+          holders_(writer.registers(), none) {
         for (auto i = static_cast<Value>(values_.size()); i-- > 0;) {
             const Line& line = listing.lines()[i];
             for (std::size_t k = 0; k < operand_count(line.code); ++k)
@@ -22,7 +23,6 @@ public:
                 values_[line.operands[k]].next_use = i;
             values_[i].place = line.code == Code::load ? &line.place : nullptr;
         }
-        holders_.fill(none);
     }
 
     void write() {
@@ -117,14 +117,14 @@ private:
     }
 
     std::uint32_t take_register(Value value) {
-        auto* holder = std::ranges::find(holders_, none);
+        auto holder = std::ranges::find(holders_, none);
         if (holder == holders_.end()) {
             holder =
                 std::ranges::max_element(holders_, {}, [&](Value held) { return values_[held].next_use; });
             evict(*holder);
         }
         *holder = value;
-        return values_[value].in = static_cast<std::uint32_t>(holder - holders_.data());
+        return values_[value].in = static_cast<std::uint32_t>(holder - holders_.begin());
     }
 
     void evict(Value value) {
@@ -166,7 +166,7 @@ private:
     const Listing* listing_;
     std::vector<Whereabouts> values_;
     std::vector<std::array<std::uint32_t, 3>> later_uses_; ///< by line and operand
-    std::array<Value, 16> holders_{};                      ///< by register
+    std::vector<Value> holders_;                           ///< by register
     std::vector<std::uint32_t> free_slots_;
     std::uint32_t slot_count_ = 0;
 };

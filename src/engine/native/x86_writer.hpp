@@ -1,4 +1,4 @@
-// Writes single instructions of AVX2, for numbers or vectors, and knows where memory is.
+// Writes single instructions of AVX2, or of AVX-512F for vectors of 64 bytes, and knows where memory is.
 #pragma once
 
 #include "engine/interpreter/block_kernels.hpp"
@@ -24,19 +24,22 @@ public:
 
     X86Writer(x86::Assembler& out, std::size_t scalar_bytes, const Loop& loop)
         : out_(&out), scalar_bytes_(static_cast<std::int32_t>(scalar_bytes)), vectors_(loop.vectors != 0),
-          repeats_(loop.stride != 0), pool_label_(out.newLabel()) {
+          bytes_(static_cast<std::int32_t>(loop.width * scalar_bytes)), repeats_(loop.stride != 0),
+          pool_label_(out.newLabel()) {
         cached_.fill(no_array);
     }
 
     [[nodiscard]] std::int32_t frame_bytes() const { return frame_bytes_; }
+    [[nodiscard]] std::size_t registers() const { return is_wide() ? 32 : 16; }
     [[nodiscard]] x86::Vec vec(std::uint32_t number) const {
+        if (is_wide())
+            return x86::zmm(number);
         return vectors_ ? x86::Vec(x86::ymm(number)) : x86::Vec(x86::xmm(number));
     }
 
     x86::Mem spilled(std::uint32_t slot) {
-        const std::int32_t bytes = vectors_ ? std::int32_t{vector_bytes} : scalar_bytes_;
-        const std::int32_t start = static_cast<std::int32_t>(slot) * bytes;
-        frame_bytes_ = std::max(frame_bytes_, start + bytes);
+        const std::int32_t start = static_cast<std::int32_t>(slot) * bytes_;
+        frame_bytes_ = std::max(frame_bytes_, start + bytes_);
         return x86::ptr(x86::rsp, start);
     }
 
@@ -46,7 +49,7 @@ public:
                        : std::bit_cast<std::uint64_t>(value);
         const auto [entry, is_new] = pool_offsets_.try_emplace(bits, pool_.size() * sizeof bits);
         if (is_new)
-            pool_.insert(pool_.end(), vector_bytes / sizeof bits, bits);
+            pool_.insert(pool_.end(), std::max(bytes_, 16) / sizeof bits, bits);
         return x86::ptr(pool_label_, static_cast<std::int32_t>(entry->second));
     }
 
@@ -96,11 +99,11 @@ public:
             vectors_ ? out_->emit(id, result, first, round_down_quietly)
                      : out_->emit(id, result, first, first, round_down_quietly);
             break;
-        case Code::less: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kLT_OQ)); break;
-        case Code::less_equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kLE_OQ)); break;
-        case Code::equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kEQ_OQ)); break;
-        case Code::not_equal: out_->emit(id, result, first, b, asmjit::Imm(x86::VCmpImm::kNEQ_UQ)); break;
-        case Code::blend: out_->emit(id, result, first, b, vec(c)); break;
+        case Code::less: compare(result, first, b, x86::VCmpImm::kLT_OQ); break;
+        case Code::less_equal: compare(result, first, b, x86::VCmpImm::kLE_OQ); break;
+        case Code::equal: compare(result, first, b, x86::VCmpImm::kEQ_OQ); break;
+        case Code::not_equal: compare(result, first, b, x86::VCmpImm::kNEQ_UQ); break;
+        case Code::blend: blend(result, first, b, vec(c)); break;
         default: out_->emit(id, result, first, b); break;
         }
     }
@@ -109,8 +112,8 @@ public:
     void call(const Line& line) {
         const std::uintptr_t for_numbers = is_float() ? std::bit_cast<std::uintptr_t>(&operate<float>)
                                                       : std::bit_cast<std::uintptr_t>(&operate<double>);
-        const auto for_vectors =
-            is_float() ? avx2_set.float32.operate_address : avx2_set.float64.operate_address;
+        const InstructionSet& set = is_wide() ? avx512_set : avx2_set;
+        const auto for_vectors = is_float() ? set.float32.operate_address : set.float64.operate_address;
         out_->mov(x86::edi, static_cast<unsigned>(line.op));
         out_->mov(x86::rsi, std::bit_cast<std::uintptr_t>(line.table));
         out_->mov(x86::rax, vectors_ ? for_vectors() : for_numbers);
@@ -131,6 +134,27 @@ private:
                                                      x86::r8,  x86::r9,  x86::r10, x86::r11};
 
     [[nodiscard]] bool is_float() const { return scalar_bytes_ == sizeof(float); }
+    [[nodiscard]] bool is_wide() const { return bytes_ == 64; }
+
+    // AVX-512 compares into a mask register, and blends by one.
+    void compare(const x86::Vec& result, const x86::Vec& a, const asmjit::Operand& b, x86::VCmpImm how) {
+        constexpr int all_ones = 0xFF;
+        const asmjit::Operand mask = is_wide() ? asmjit::Operand(x86::k1) : asmjit::Operand(result);
+        out_->emit(form(Code::equal), mask, a, b, asmjit::Imm(how));
+        if (is_wide()) {
+            out_->k(x86::k1).z().emit(is_float() ? x86::Inst::kIdVpternlogd : x86::Inst::kIdVpternlogq,
+                                      result, a, a, all_ones);
+        }
+    }
+
+    void blend(const x86::Vec& result, const x86::Vec& a, const asmjit::Operand& b, const x86::Vec& mask) {
+        if (is_wide()) {
+            out_->vptestmd(x86::k1, mask, mask);
+            out_->k(x86::k1).emit(x86::Inst::kIdVblendmps, result, a, b);
+        } else {
+            out_->emit(form(Code::blend), result, a, b, mask);
+        }
+    }
 
     [[nodiscard]] asmjit::InstId form(Code code) const {
         using enum x86::Inst::Id;
@@ -139,17 +163,22 @@ private:
                 return is_float() ? floats : doubles;
             return is_float() ? one_float : one_double;
         };
+        const auto on_bits = [&](auto wide, auto floats, auto doubles) {
+            return is_wide() ? wide : is_float() ? floats : doubles;
+        };
         switch (code) {
         case Code::load: return of(kIdVmovss, kIdVmovsd, kIdVmovups, kIdVmovupd);
         case Code::sqrt: return of(kIdVsqrtss, kIdVsqrtsd, kIdVsqrtps, kIdVsqrtpd);
-        case Code::floor: return of(kIdVroundss, kIdVroundsd, kIdVroundps, kIdVroundpd);
+        case Code::floor:
+            return of(kIdVroundss, kIdVroundsd, is_wide() ? kIdVrndscaleps : kIdVroundps,
+                      is_wide() ? kIdVrndscalepd : kIdVroundpd);
         case Code::add: return of(kIdVaddss, kIdVaddsd, kIdVaddps, kIdVaddpd);
         case Code::subtract: return of(kIdVsubss, kIdVsubsd, kIdVsubps, kIdVsubpd);
         case Code::multiply: return of(kIdVmulss, kIdVmulsd, kIdVmulps, kIdVmulpd);
         case Code::divide: return of(kIdVdivss, kIdVdivsd, kIdVdivps, kIdVdivpd);
-        case Code::bit_and: return is_float() ? kIdVandps : kIdVandpd;
-        case Code::bit_and_not: return is_float() ? kIdVandnps : kIdVandnpd;
-        case Code::bit_xor: return is_float() ? kIdVxorps : kIdVxorpd;
+        case Code::bit_and: return on_bits(kIdVpandq, kIdVandps, kIdVandpd);
+        case Code::bit_and_not: return on_bits(kIdVpandnq, kIdVandnps, kIdVandnpd);
+        case Code::bit_xor: return on_bits(kIdVpxorq, kIdVxorps, kIdVxorpd);
         case Code::blend: return is_float() ? kIdVblendvps : kIdVblendvpd;
         default: return of(kIdVcmpss, kIdVcmpsd, kIdVcmpps, kIdVcmppd);
         }
@@ -158,6 +187,7 @@ private:
     x86::Assembler* out_;
     std::int32_t scalar_bytes_;
     bool vectors_;
+    std::int32_t bytes_; ///< of a value
     bool repeats_;
     std::int32_t frame_bytes_ = 0;
     std::array<std::uint32_t, pointers.size()> cached_{}; ///< the array that each of `pointers` points to

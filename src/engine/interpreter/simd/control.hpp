@@ -5,6 +5,7 @@
 #include "engine/interpreter/block_kernels.hpp"
 
 #include <stepwell/control/controller.hpp>
+#include <stepwell/control/root.hpp>
 #include <stepwell/control/watch.hpp>
 
 namespace stepwell::engine {
@@ -142,6 +143,23 @@ struct ControlOver {
             trigger.side[i] = has_side ? std::copysign(1.0, last) : side;
             trigger.band[i] = has_side ? 0 : band;
         }
+    }
+
+    [[gnu::flatten]] static LaneMask narrow_brackets(LaneBrackets& __restrict brackets, LaneMask left,
+                                                     std::size_t lanes) {
+        static_assert(sizeof(detail::RootBracket<double>) * most_lanes == sizeof brackets.fields);
+        LaneMask done = 0;
+        for (std::size_t i = 0; i < whole_groups(lanes); ++i) {
+            detail::RootBracket<double> bracket;
+            bracket.each_field([&](std::size_t n, double& field) { field = brackets.fields[n][i]; });
+            bracket.update(brackets.excess[i], brackets.crossed[i] != 0);
+            done |= bit(bracket.done(), i);
+            bracket.each_field([&](std::size_t n, double field) {
+                const double old = brackets.fields[n][i];
+                brackets.fields[n][i] = has(left, i) ? field : old;
+            });
+        }
+        return left & ~done;
     }
 
 private:

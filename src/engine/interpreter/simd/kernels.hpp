@@ -63,7 +63,8 @@ class KernelsOver {
     static std::uintptr_t operate_address() { return reinterpret_cast<std::uintptr_t>(&operate); }
 
 public:
-    static constexpr BlockKernels<T> kernels{.interpret = interpret,
+    static constexpr BlockKernels<T> kernels{.width = width,
+                                             .interpret = interpret,
                                              .operate_address = operate_address,
                                              .sum = SumsOver<Math>::sum,
                                              .non_finite = SumsOver<Math>::non_finite,
@@ -76,7 +77,8 @@ public:
                                              .judge_windows = ControlOver<Math>::judge_windows,
                                              .narrowness = ControlOver<Math>::narrowness,
                                              .widen_windows = ControlOver<Math>::widen_windows,
-                                             .follow_triggers = ControlOver<Math>::follow_triggers};
+                                             .follow_triggers = ControlOver<Math>::follow_triggers,
+                                             .narrow_brackets = ControlOver<Math>::narrow_brackets};
 };
 
 } // namespace stepwell::engine
