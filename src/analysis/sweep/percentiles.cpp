@@ -46,6 +46,18 @@ void radix_sort(std::vector<Item>& items, const auto& key) {
     }
 }
 
+Percentiles percentiles_of(std::uint64_t count, const std::invocable<std::uint64_t> auto& at_rank) {
+    Percentiles found;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const double place = reported_percentiles.at(i).share * static_cast<double>(count - 1);
+        const Bounded below = at_rank(static_cast<std::uint64_t>(std::floor(place)));
+        const Bounded above = at_rank(static_cast<std::uint64_t>(std::ceil(place)));
+        found.at(i) = {part_way(below.value, above.value, place - std::floor(place)),
+                       std::max(below.error, above.error)};
+    }
+    return found;
+}
+
 } // namespace
 
 inline void Histogram::Bin::join(const Bin& other) {
@@ -53,6 +65,15 @@ inline void Histogram::Bin::join(const Bin& other) {
 }
 
 void Histogram::add(std::span<const double> values) {
+    if (slots_.empty() && few_.size() + values.size() <= most_bins_) {
+        few_.insert(few_.end(), values.begin(), values.end());
+        return;
+    }
+    add_to_bins(std::exchange(few_, {}));
+    add_to_bins(values);
+}
+
+void Histogram::add_to_bins(std::span<const double> values) {
     std::vector<Bin> runs; // neighbours on a grid mostly share a bin
     runs.reserve(values.size());
     for (auto next = values.begin(); next != values.end();) {
@@ -139,20 +160,20 @@ Bounded Histogram::at_rank(const std::vector<Bin>& sorted, std::uint64_t rank) {
 }
 
 Percentiles Histogram::percentiles() const {
+    if (!few_.empty()) {
+        std::vector<double> values = few_;
+        return percentiles_of(values.size(), [&](std::uint64_t rank) {
+            const auto wanted = values.begin() + static_cast<std::ptrdiff_t>(rank);
+            std::ranges::nth_element(values, wanted);
+            return Bounded{*wanted + 0.0, 0};
+        });
+    }
     std::vector<Bin> bins = filled_bins();
     sort_and_coarsen(bins);
     std::uint64_t count = 0;
     for (const Bin& bin : bins)
         count += bin.count;
-    Percentiles found;
-    for (std::size_t i = 0; i < found.size(); ++i) {
-        const double place = reported_percentiles.at(i).share * static_cast<double>(count - 1);
-        const Bounded below = at_rank(bins, static_cast<std::uint64_t>(std::floor(place)));
-        const Bounded above = at_rank(bins, static_cast<std::uint64_t>(std::ceil(place)));
-        found.at(i) = {part_way(below.value, above.value, place - std::floor(place)),
-                       std::max(below.error, above.error)};
-    }
-    return found;
+    return percentiles_of(count, [&](std::uint64_t rank) { return at_rank(bins, rank); });
 }
 
 } // namespace stepwell::analysis

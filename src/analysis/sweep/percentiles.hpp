@@ -44,6 +44,7 @@ private:
         void join(const Bin& other);
     };
 
+    void add_to_bins(std::span<const double> values);
     static Bounded at_rank(const std::vector<Bin>& sorted, std::uint64_t rank);
     /// The first slot to try.
     [[nodiscard]] std::size_t home_of(const Bin& bin) const;
@@ -53,7 +54,8 @@ private:
     /// Brings them within the limit, and gives the bits that are then ignored.
     unsigned sort_and_coarsen(std::vector<Bin>& bins) const;
 
-    std::vector<Bin> slots_; ///< an open-addressed hash table; a free slot's count is 0
+    std::vector<double> few_; ///< all the numbers, until they are more than the bins may be
+    std::vector<Bin> slots_;  ///< an open-addressed hash table; a free slot's count is 0
     std::size_t most_bins_;
     std::size_t bins_ = 0; ///< may pass the limit until the table is full
     unsigned ignored_bits_ = 0;
