@@ -72,7 +72,7 @@ struct alignas(64) LaneControl {
 struct TrialOutcome {
     LaneMask accepted = 0;
     LaneMask at_end = 0;   ///< the trial reached the run's end
-    LaneMask far_off = 0;  ///< more than `patience` such steps remain
+    LaneMask far_off = 0;  ///< nearly `patience` such steps remain, or more
     LaneMask hopeless = 0; ///< the step has fallen to nothing
 };
 

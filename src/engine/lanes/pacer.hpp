@@ -89,14 +89,12 @@ public:
 
     /// Drops the lane's accepted trial, which counts as rejected.
     void retake(std::size_t lane, Round& round) {
-        const LaneStrides<T>& strides = stepper_->strides();
         ++tallies_[lane].rejected;
         ++tallies_[lane].retakes;
         round.accepted &= ~lane_bit(lane);
         round.at_end &= ~lane_bit(lane);
         round.retaken |= lane_bit(lane);
-        far_off_ |=
-            (options_.to - strides.t[lane]) / strides.dt[lane] > control_.patience ? lane_bit(lane) : 0;
+        far_off_ |= lane_bit(lane);
     }
 
     /// No lane passes its limit, if there are any.
@@ -117,19 +115,22 @@ public:
 
     /// After the round's commit: those of `lanes` that have proved stiff.
     LaneMask stiff(LaneMask lanes, LaneProbe<T>& probe) {
-        LaneMask found = 0;
-        for_each_lane(lanes & far_off_, [&](std::size_t lane) {
-            Tally& tally = tallies_[lane];
-            detail::StiffnessCheck check = stiffness_;
-            check.strikes = tally.strikes;
-            if (check.due(*table_, steps(lane), detail::huge<double>)) {
-                probe.select(lane);
-                found |= probe.confirms(check) ? lane_bit(lane) : 0;
-                tally.strikes = check.strikes;
-                tally.extra_evaluations += detail::StiffnessCheck::evaluations;
-            }
+        const LaneStrides<T>& strides = stepper_->strides();
+        detail::StiffnessCheck check = stiffness_;
+        const LaneMask due = lanes_where(lanes & far_off_, [&](std::size_t lane) {
+            check.strikes = tallies_[lane].strikes;
+            return check.due(*table_, steps(lane), detail::huge<double>) &&
+                   (options_.to - strides.t[lane]) / strides.dt[lane] > check.patience;
         });
-        return found;
+        return lanes_where(due, [&](std::size_t lane) {
+            Tally& tally = tallies_[lane];
+            check.strikes = tally.strikes;
+            probe.select(lane);
+            const bool found = probe.confirms(check);
+            tally.strikes = check.strikes;
+            tally.extra_evaluations += detail::StiffnessCheck::evaluations;
+            return found;
+        });
     }
 
     /// This round's included.

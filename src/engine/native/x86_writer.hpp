@@ -49,8 +49,9 @@ public:
                        : std::bit_cast<std::uint64_t>(value);
         const auto [entry, is_new] = pool_offsets_.try_emplace(bits, pool_.size() * sizeof bits);
         if (is_new)
-            pool_.insert(pool_.end(), std::max(bytes_, 16) / sizeof bits, bits);
-        return x86::ptr(pool_label_, static_cast<std::int32_t>(entry->second));
+            pool_.insert(pool_.end(), is_wide() ? 1 : 4, bits);
+        const x86::Mem place = x86::ptr(pool_label_, static_cast<std::int32_t>(entry->second));
+        return !is_wide() ? place : is_float() ? place._1to16() : place._1to8();
     }
 
     /// Good until the next call.
@@ -74,16 +75,16 @@ public:
     /// Those on bits read 16 bytes even for one number.
     [[nodiscard]] bool reads_exactly(Code code) const { return vectors_ || code < Code::bit_and; }
 
-    void load(std::uint32_t to, const x86::Mem& from) { out_->emit(form(Code::load), vec(to), from); }
+    void load(std::uint32_t to, x86::Mem from) {
+        const bool spreads = from.hasBroadcast();
+        from.resetBroadcast();
+        out_->emit(spreads ? broadcast() : form(Code::load), vec(to), from);
+    }
     void store(const x86::Mem& to, std::uint32_t from) { out_->emit(form(Code::load), to, vec(from)); }
     void move(std::uint32_t to, std::uint32_t from) { out_->emit(x86::Inst::kIdVmovaps, vec(to), vec(from)); }
 
     void load(std::uint32_t to, Place from) {
-        if (is_direct(from))
-            load(to, address(from));
-        else
-            out_->emit(is_float() ? x86::Inst::kIdVbroadcastss : x86::Inst::kIdVbroadcastsd, vec(to),
-                       address(from));
+        out_->emit(is_direct(from) ? form(Code::load) : broadcast(), vec(to), address(from));
     }
 
     void compute(Code code, std::uint32_t to, std::uint32_t a, const asmjit::Operand& b, std::uint32_t c) {
@@ -135,6 +136,9 @@ private:
 
     [[nodiscard]] bool is_float() const { return scalar_bytes_ == sizeof(float); }
     [[nodiscard]] bool is_wide() const { return bytes_ == 64; }
+    [[nodiscard]] asmjit::InstId broadcast() const {
+        return is_float() ? x86::Inst::kIdVbroadcastss : x86::Inst::kIdVbroadcastsd;
+    }
 
     // AVX-512 compares into a mask register, and blends by one.
     void compare(const x86::Vec& result, const x86::Vec& a, const asmjit::Operand& b, x86::VCmpImm how) {
@@ -149,8 +153,8 @@ private:
 
     void blend(const x86::Vec& result, const x86::Vec& a, const asmjit::Operand& b, const x86::Vec& mask) {
         if (is_wide()) {
-            out_->vptestmd(x86::k1, mask, mask);
-            out_->k(x86::k1).emit(x86::Inst::kIdVblendmps, result, a, b);
+            out_->emit(is_float() ? x86::Inst::kIdVptestmd : x86::Inst::kIdVptestmq, x86::k1, mask, mask);
+            out_->k(x86::k1).emit(form(Code::blend), result, a, b);
         } else {
             out_->emit(form(Code::blend), result, a, b, mask);
         }
@@ -163,8 +167,10 @@ private:
                 return is_float() ? floats : doubles;
             return is_float() ? one_float : one_double;
         };
-        const auto on_bits = [&](auto wide, auto floats, auto doubles) {
-            return is_wide() ? wide : is_float() ? floats : doubles;
+        const auto on_bits = [&](auto floats, auto doubles, auto wide_floats, auto wide_doubles) {
+            if (is_wide())
+                return is_float() ? wide_floats : wide_doubles;
+            return is_float() ? floats : doubles;
         };
         switch (code) {
         case Code::load: return of(kIdVmovss, kIdVmovsd, kIdVmovups, kIdVmovupd);
@@ -176,10 +182,10 @@ private:
         case Code::subtract: return of(kIdVsubss, kIdVsubsd, kIdVsubps, kIdVsubpd);
         case Code::multiply: return of(kIdVmulss, kIdVmulsd, kIdVmulps, kIdVmulpd);
         case Code::divide: return of(kIdVdivss, kIdVdivsd, kIdVdivps, kIdVdivpd);
-        case Code::bit_and: return on_bits(kIdVpandq, kIdVandps, kIdVandpd);
-        case Code::bit_and_not: return on_bits(kIdVpandnq, kIdVandnps, kIdVandnpd);
-        case Code::bit_xor: return on_bits(kIdVpxorq, kIdVxorps, kIdVxorpd);
-        case Code::blend: return is_float() ? kIdVblendvps : kIdVblendvpd;
+        case Code::bit_and: return on_bits(kIdVandps, kIdVandpd, kIdVpandd, kIdVpandq);
+        case Code::bit_and_not: return on_bits(kIdVandnps, kIdVandnpd, kIdVpandnd, kIdVpandnq);
+        case Code::bit_xor: return on_bits(kIdVxorps, kIdVxorpd, kIdVpxord, kIdVpxorq);
+        case Code::blend: return on_bits(kIdVblendvps, kIdVblendvpd, kIdVblendmps, kIdVblendmpd);
         default: return of(kIdVcmpss, kIdVcmpsd, kIdVcmpps, kIdVcmppd);
         }
     }
@@ -193,7 +199,7 @@ private:
     std::array<std::uint32_t, pointers.size()> cached_{}; ///< the array that each of `pointers` points to
     std::size_t evictions_ = 0;
     asmjit::Label pool_label_;
-    std::vector<std::uint64_t> pool_; ///< a whole vector of each constant
+    std::vector<std::uint64_t> pool_; ///< each constant, as a whole vector unless it is broadcast
     std::unordered_map<std::uint64_t, std::size_t> pool_offsets_;
 };
 

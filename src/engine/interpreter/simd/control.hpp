@@ -54,7 +54,8 @@ struct ControlOver {
             outcome.accepted |= bit(verdicts[i] > 0, i);
             outcome.hopeless |= bit(verdicts[i] < 0, i);
             outcome.at_end |= bit(strides.end[i] == control.to, i);
-            outcome.far_off |= bit((control.to - strides.end[i]) / strides.dt[i] > control.patience, i);
+            outcome.far_off |= bit(
+                std::abs(control.to - strides.end[i]) > 0.99 * control.patience * std::abs(strides.dt[i]), i);
         }
         return outcome;
     }
