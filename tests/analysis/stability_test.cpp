@@ -244,6 +244,69 @@ TEST(Flows, JudgeCoupledFieldsTogether) {
     EXPECT_GT(limits(damped, "euler")[0]["max_step"].number(), 0.35);
 }
 
+// The waves of u + w and u - w have the rates -1 +- (exp(-ik) + 0.05 exp(ik)). Less the true growth of the
+// longest, 0.05, the fastest is -2.1.
+TEST(Flows, MayPassOnlyBetweenFields) {
+    for (const int count : {30, 400}) {
+        const std::string both = cells(count, "(w[i - 1] + 0.05 * w[i + 1]) / 8 - u[i]", "u") +
+                                 cells(count, "8 * (u[i - 1] + 0.05 * u[i + 1]) - w[i]", "w");
+        expect_wave_limit(limits(both, "euler")[0], 2 / 2.1);
+    }
+}
+
+// At 5% above the limit the shortest wave grows by 1.1^150, a million, and then has left.
+TEST(Flows, AreConfirmedByAPeakThatPasses) {
+    EXPECT_TRUE(limits(cells(150, "u[i - 1] - u[i]"), "euler")[0]["confirmed"].boolean());
+}
+
+// Shallow water with heights between velocities, upwinded in a stream of 1, with waves at 0.5. The rates are
+// exp(-ik) - 1 +- i sin(k / 2), and Euler's method needs h < -2 Re / |rate|^2, which is least as k -> 0.
+TEST(Flows, MayBeOnAStaggeredGrid) {
+    const std::string water =
+        cells(40, "d[i - 1] - d[i] + (u[i - 1] - u[i]) / 4", "d") +
+        "[state.u]\nfor = 'i in 0..40'\nstart = 0\noutside = 0\nrate = 'u[i - 1] - u[i] + d[i] - d[i + 1]'\n";
+    expect_wave_limit(limits(water, "euler")[0], 1 / (1.5 * 1.5));
+}
+
+/// Where no grid shows the waves, the limit comes from trials, which are less sharp.
+void expect_near_wave_limit(const Json& method, double limit) {
+    EXPECT_LT(method["max_step"].number(), 1.005 * limit) << method.dump();
+    EXPECT_GT(method["max_step"].number(), 0.94 * limit) << method.dump();
+}
+
+TEST(Flows, AreFoundWithoutAGrid) {
+    // A pipe whose cells are numbered 0, 37, 74, 10 ... so that 64 is the last.
+    const std::string pipe = R"toml([state.u]
+for = "i in 0..100"
+start = "sin(i^2)"
+rate = "if(i == 0, 0, 1.05 * u[mod(i - 37, 101)]) - 1.1 * u[i] + if(i == 64, 0, 0.05 * u[mod(i + 37, 101)])"
+)toml";
+    const Json methods = limits(pipe, "euler,rk4");
+    expect_near_wave_limit(methods[0], 1 / 1.1);
+    expect_near_wave_limit(methods[1], 2.785293563 / 2.2);
+    // Two fields that take turns in one state: the even cells flow at 1 and feed the odd ones, which flow
+    // at 2.
+    expect_near_wave_limit(
+        limits(cells(200, "(1 + mod(i, 2)) * (u[i - 2] - u[i]) + mod(i, 2) * u[i - 1] / 100"), "euler")[0],
+        0.5);
+}
+
+// Each car heeds the one ahead. For the shortest wave x'' = -2 k x - 2 c v, so semi-implicit Euler needs
+// 2 k h^2 + 4 c h < 4, where each car alone would allow twice that.
+TEST(Flows, MayBeOfAccelerations) {
+    const std::string cars = R"toml([state.x]
+for = "i in 1..100"
+start = "sin(i^2)"
+outside = 0
+acceleration = "0.01 * (x[i - 1] - x[i]) + x'[i - 1] - x'[i] - 0.2 * x'[i]"
+[method.mine]
+update = ["v += h * a(t, x, v)", "x += h * v"]
+)toml";
+    const Json methods = limits(cars, "semi-implicit-euler,mine");
+    for (const Json& method : methods.items())
+        expect_near_wave_limit(method, (std::sqrt((2.2 * 2.2) + 0.08) - 2.2) / 0.02);
+}
+
 TEST(Flows, AreFoundWithoutIndicesButNotInAChainOfUnlikeRates) {
     const auto chain = [](int growth) {
         std::string text = "[state.y0]\nstart = 1\nrate = '-y0'\n";

@@ -62,7 +62,7 @@ std::vector<double> balancing_scales(const SparseMatrix& a) {
     // Scales that grow without bound along a flow would hide how it carries and amplifies errors.
     const auto [least, most] = std::ranges::minmax(scales);
     if (const std::vector<double> ones(a.size(), 1);
-        most > 1e16 * least || total_squares(a, scales) > 2 * total_squares(a, ones)) {
+        most > 1e6 * least || total_squares(a, scales) > 2 * total_squares(a, ones)) {
         scales = ones;
     }
     // Osborne's iteration, for all variables at once and so by half steps.

@@ -16,47 +16,24 @@ namespace {
 
 using Values = std::vector<double>;
 
-/// Rows [first, first + count) of the Jacobian times (x, v, w).
-Values linear_rates(const CoupledBlock& block, std::size_t first, std::size_t count, const Values& x,
-                    const Values& v, const Values& w) {
-    Values rates(count);
-    for (std::size_t i = 0; i < count; ++i) {
-        const double* entry = &block.jacobian.entries[(first + i) * block.jacobian.size];
-        for (const Values* part : {&x, &v, &w}) {
-            rates[i] = std::inner_product(part->begin(), part->end(), entry, rates[i]);
-            entry += part->size();
-        }
-    }
-    return rates;
+model::TrialSystem system_of(const CoupledBlock& block) {
+    return {block.scalars.size(), block.positions, [&block](double /*t*/, const Values& y, Values& rates) {
+                for (std::size_t i = 0; i < y.size(); ++i)
+                    rates[i] =
+                        std::inner_product(y.begin(), y.end(), &block.jacobian.entries[i * y.size()], 0.0);
+            }};
 }
 
 /// M - I, where a step multiplies the state by M.
-SquareMatrix change_in_one_step(const MethodInfo& wanted, const CoupledBlock& block, double h) {
-    const std::size_t n = block.scalars.size();
-    const std::size_t p = block.positions;
-    const auto rates = [&](double, const Values& x, const Values& v, const Values& w) {
-        return std::pair{linear_rates(block, p, p, x, v, w),
-                         linear_rates(block, 2 * p, n - (2 * p), x, v, w)};
-    };
-    SquareMatrix change(n);
-    for (std::size_t column = 0; column < n; ++column) {
-        Values x(p);
-        Values v(p);
-        Values w(n - (2 * p));
-        const auto scalar = [&](std::size_t i) -> double& {
-            if (i < 2 * p)
-                return i < p ? x[i] : v[i - p];
-            return w[i - (2 * p)];
-        };
-        scalar(column) = 1;
-        for_each_method([&]<class Method>(Method method, const MethodInfo& info) {
-            if constexpr (Method::second_order_only && Method::velocity_table.accepts_velocity) {
-                if (info.name == wanted.name)
-                    step(method, rates, x, v, w, {0, h});
-            }
-        });
-        for (std::size_t row = 0; row < n; ++row)
-            change(row, column) = scalar(row) - (row == column ? 1 : 0);
+SquareMatrix change_in_one_step(const MethodInfo& method, const CoupledBlock& block, double h) {
+    const model::TrialStep take_step = second_order_step(method, system_of(block), h);
+    SquareMatrix change(block.scalars.size());
+    for (std::size_t column = 0; column < change.size; ++column) {
+        Values y(change.size);
+        y[column] = 1;
+        take_step(y);
+        for (std::size_t row = 0; row < change.size; ++row)
+            change(row, column) = y[row] - (row == column ? 1 : 0);
     }
     return change;
 }
@@ -64,12 +41,7 @@ SquareMatrix change_in_one_step(const MethodInfo& wanted, const CoupledBlock& bl
 /// The same for update lines, whose kept values count as further scalars.
 SquareMatrix change_in_one_step(const model::Update& update, std::span<const double> parameters,
                                 const CoupledBlock& block, double h) {
-    const std::size_t n = block.scalars.size();
-    const auto rates = [&](double /*t*/, const Values& y, Values& out) {
-        out = linear_rates(block, 0, n, y, {}, {});
-    };
-    const std::vector<Values> columns =
-        step_matrix(update, parameters, {n, block.positions, rates}, block.t, h);
+    const std::vector<Values> columns = step_matrix(update, parameters, system_of(block), block.t, h);
     SquareMatrix change(columns.size());
     for (std::size_t column = 0; column < change.size; ++column) {
         for (std::size_t row = 0; row < change.size; ++row) {
@@ -102,6 +74,31 @@ std::vector<Eigenpair> growing_modes(const MethodInfo& method, std::span<const d
 }
 
 } // namespace
+
+model::TrialStep second_order_step(const MethodInfo& wanted, const model::TrialSystem& system, double h) {
+    return [&wanted, system, h, all = Values(system.size)](Values& y) mutable {
+        const auto p = static_cast<std::ptrdiff_t>(system.positions);
+        const auto join = [&](const Values& x, const Values& v, const Values& w) {
+            std::ranges::copy(w, std::ranges::copy(v, std::ranges::copy(x, y.begin()).out).out);
+        };
+        const auto rates = [&](double t, const Values& x, const Values& v, const Values& w) {
+            join(x, v, w);
+            system.rates(t, y, all);
+            return std::pair{Values(all.begin() + p, all.begin() + (2 * p)),
+                             Values(all.begin() + (2 * p), all.end())};
+        };
+        Values x(y.begin(), y.begin() + p);
+        Values v(y.begin() + p, y.begin() + (2 * p));
+        Values w(y.begin() + (2 * p), y.end());
+        for_each_method([&]<class Method>(Method method, const MethodInfo& info) {
+            if constexpr (Method::second_order_only && Method::velocity_table.accepts_velocity) {
+                if (info.name == wanted.name)
+                    step(method, rates, x, v, w, {0, h});
+            }
+        });
+        join(x, v, w);
+    };
+}
 
 StepLimit coupled_limit(const MethodInfo& method, std::span<const double> parameters,
                         const CoupledBlock& block, double ceiling) {

@@ -19,16 +19,23 @@ public:
     [[nodiscard]] std::vector<CoupledBlock> blocks() const;
 
 private:
-    /// First-order states of one shape share a grid. Those without indices are the cells of another.
-    struct Grid {
-        std::vector<std::size_t> extents;
-        std::size_t first_cell = 0;
-        /// Each field's scalar in the first cell, and how far on it is in the next.
-        std::vector<std::pair<std::size_t, std::size_t>> fields{};
+    /// A component of an indexed first-order state. The first field is all the scalars without indices.
+    struct Field {
+        std::size_t grid = 0;
+        std::vector<model::Domain::Index> indices;
+        std::size_t first = 0;  ///< its scalar in the first cell
+        std::size_t stride = 1; ///< how far on that is in the next
     };
+    /// Fields whose ranges differ by no more than a staggered grid's do.
+    struct Grid {
+        std::vector<std::size_t> fields;
+        std::vector<model::Domain::Index> indices; ///< they span those of any
+        std::size_t first_cell = 0;
+    };
+    static constexpr std::size_t none = SIZE_MAX;
     struct Site {
-        const Grid* grid = nullptr; ///< none for a scalar that isn't of first order
-        std::size_t field = 0;      ///< a component of an indexed state; 0 without indices
+        std::size_t grid = none; ///< for a scalar that isn't of first order
+        std::size_t field = none;
         std::size_t cell = 0;
     };
     struct Wave {
@@ -36,7 +43,10 @@ private:
         double t = 0;
     };
 
-    [[nodiscard]] double reach_of(const SparseMatrix& jacobian, std::size_t row) const;
+    std::size_t grid_for(const std::vector<model::Domain::Index>& indices);
+    /// The values of its indices.
+    [[nodiscard]] std::array<std::int64_t, 3> place_of(std::size_t scalar) const;
+    [[nodiscard]] double reach_of(const SparseMatrix& jacobian, std::size_t row, std::size_t field) const;
     [[nodiscard]] double lean_of(const SparseMatrix& jacobian, std::size_t i, std::size_t j) const;
     [[nodiscard]] std::vector<bool> cells_in_flows(const SparseMatrix& jacobian) const;
     [[nodiscard]] std::vector<std::pair<double, std::size_t>>
@@ -47,7 +57,8 @@ private:
                                                              std::size_t row) const;
     [[nodiscard]] bool is_smooth_at(const SparseMatrix& jacobian, std::size_t row) const;
 
-    std::map<std::vector<std::size_t>, Grid> grids_;
+    std::vector<Field> fields_;
+    std::vector<Grid> grids_;
     std::size_t cells_ = 0;
     std::vector<Site> sites_;
     std::map<long, Wave> waves_;

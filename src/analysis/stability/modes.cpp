@@ -99,20 +99,6 @@ SparseMatrix forward_jacobian(const model::Model& model, std::vector<engine::Jac
     return {model.integrated.size(), entries};
 }
 
-/// The entries among some variables, which are in order.
-SparseMatrix cut_out(const SparseMatrix& jacobian, std::span<const std::size_t> scalars) {
-    std::vector<engine::JacobianEntry> entries;
-    for (std::uint32_t i = 0; i < scalars.size(); ++i) {
-        jacobian.each_in_whole_row(scalars[i], [&](std::size_t column, double value) {
-            const auto found = std::ranges::lower_bound(scalars, column);
-            if (found != scalars.end() && *found == column)
-                entries.push_back({i, static_cast<std::uint32_t>(found - scalars.begin()), value});
-        });
-    }
-    return {static_cast<std::size_t>(std::ranges::lower_bound(scalars, jacobian.size()) - scalars.begin()),
-            entries};
-}
-
 SquareMatrix dense(const SparseMatrix& sparse) {
     SquareMatrix matrix(sparse.size());
     std::vector<double> unit(matrix.size);
@@ -129,17 +115,9 @@ SquareMatrix dense(const SparseMatrix& sparse) {
 /// Of blocks that are alike, only the first is added.
 void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian, std::size_t positions,
                 double t, const Pulse& pulse) {
-    Coupling coupling = coupling_of(jacobian.pattern);
-    // Errors can grow from link to link of a one-way chain, as in an upwind flow, though no link's own modes
-    // do.
-    const bool chained = coupling.longest_chain > 16;
-    if (chained) {
-        std::vector<std::size_t>& all = coupling.sets.emplace_back(jacobian.pattern.size());
-        std::iota(all.begin(), all.end(), std::size_t{0});
-    }
     std::set<std::pair<std::size_t, std::vector<double>>> known;
-    for (std::vector<std::size_t>& scalars : coupling.sets) {
-        const SparseMatrix part = cut_out(jacobian, scalars);
+    for (std::vector<std::size_t>& scalars : coupled_sets(jacobian.pattern)) {
+        const SparseMatrix part = jacobian.among(scalars);
         const std::size_t size = part.size();
         if (size == 0)
             continue;
@@ -147,7 +125,7 @@ void add_blocks(std::vector<CoupledBlock>& blocks, const SparseMatrix& jacobian,
         CoupledBlock block{.t = t, .scalars = std::move(scalars)};
         block.positions = static_cast<std::size_t>(std::ranges::lower_bound(block.scalars, positions) -
                                                    block.scalars.begin());
-        if (size > most_scalars_for_all_modes || (chained && size == jacobian.size()))
+        if (size > most_scalars_for_all_modes)
             project_on_extreme_modes(block, part, pulse);
         else
             block.jacobian = dense(part);
@@ -245,6 +223,7 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
             const SparseMatrix forward = forward_jacobian(model, jacobian, span.duration < 0);
             add_blocks(result.blocks, forward, model.positions, run.time(), pulse);
             flows.add(forward, run.time());
+            result.transients.add(model, forward, run.time());
             previous = std::move(jacobian);
         }
         if (pulse)

@@ -160,10 +160,10 @@ private:
     double damping_ = 0;
 };
 
-/// In a flow they have the least damping, so they are the top of the symmetric part's spectrum. Each turns
-/// into its own rate, which is therefore added too.
-void add_long_waves(std::vector<Shape>& modes, const SparseMatrix& a, double radius, std::size_t power,
-                    const Pulse& pulse) {
+/// A flow's longest waves have the least damping and its shortest the most, so they are the ends of the
+/// symmetric part's spectrum. Each turns into its own rate, which is therefore added too.
+void add_waves(std::vector<Shape>& modes, const SparseMatrix& a, double radius, std::size_t power,
+               const Pulse& pulse) {
     std::vector<engine::JacobianEntry> symmetric;
     double asymmetry = 0;
     double bound = 0; // Gershgorin's
@@ -179,7 +179,10 @@ void add_long_waves(std::vector<Shape>& modes, const SparseMatrix& a, double rad
     if (asymmetry <= 1e-3 * radius)
         return;
     std::vector<Shape> waves;
-    add_farthest(waves, {a.size(), symmetric}, {-bound, (power / 2) | 1U, 32, 3}, pulse);
+    const SparseMatrix part(a.size(), symmetric);
+    add_farthest(waves, part, {-bound, (power / 2) | 1U, 32, 3}, pulse);
+    if (a.pattern.size() == a.size()) // the part has no border, and without that may be faster
+        add_farthest(waves, part, {0, (power / 8) | 1U, 32, 1}, pulse);
     for (const Shape& wave : waves) {
         modes.push_back(wave);
         a.multiply(wave, modes.emplace_back(wave.size()));
@@ -205,7 +208,7 @@ ExtremeModes extreme_modes(const Folding& folding, const Pulse& pulse) {
     const std::size_t lower_power = (power / 8) | 1U;
     for (const double centre : {radius, -radius})
         add_farthest(modes.shapes, a, {centre, lower_power}, pulse);
-    add_long_waves(modes.shapes, a, radius, power, pulse);
+    add_waves(modes.shapes, a, radius, power, pulse);
     if (folding.damping() > 0) { // the fast modes with the least damping
         const SparseMatrix contrary = folding.matrix(-8 * folding.frequency() / folding.damping());
         add_farthest(modes.shapes, contrary, {16 * folding.frequency(), lower_power}, pulse);

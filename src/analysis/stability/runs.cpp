@@ -24,8 +24,20 @@ double largest_integrated(const model::Model& model, Row row) {
     return largest;
 }
 
+/// Whether an accurate run gets to the end in so many steps, and stays below a size all the way.
+bool truly_stays_below(const Problem& problem, const engine::Settings& span, std::uint64_t steps,
+                       double size) {
+    engine::Settings settings = controlled_settings(span, nullptr, 1e-4);
+    settings.max_steps = steps;
+    engine::Simulation run = problem.start(settings);
+    while (run.step() && largest_integrated(*problem.model, run.row()) < size)
+        run.take_firings();
+    return run.status() == engine::RunStatus::ok;
+}
+
 /// Each stretch of the run is as long as all before it. Drift and resonance grow as a power of time, so by a
-/// small factor a stretch; only exponential growth can reach a factor of a million.
+/// small factor a stretch; only exponential growth can reach a factor of a million. In a flow that may be
+/// over too soon to show so, and then the peak is held against the true motion.
 GrowthCheck watch_growth(const Problem& problem, engine::Settings settings) {
     const model::Model& model = *problem.model;
     // At 5% above a limit, it takes about 600 steps for rounding errors to grow that far.
@@ -35,9 +47,14 @@ GrowthCheck watch_growth(const Problem& problem, engine::Settings settings) {
     engine::Simulation run = problem.start(settings);
     GrowthCheck check{.step = settings.step};
     double earlier = 0;
+    double first = 0;
     double largest = 0;
+    double peak_time = settings.start;
     for (std::uint64_t stretch_end = 32; !check.grows && run.step();) {
-        raise_to(largest, largest_integrated(model, run.row()));
+        const double size = largest_integrated(model, run.row());
+        peak_time = size > largest ? run.time() : peak_time;
+        raise_to(largest, size);
+        first = first > 0 ? first : size;
         check.grows = earlier > 0 && largest > 1e6 * earlier;
         if (run.steps() == stretch_end) {
             earlier = largest;
@@ -47,6 +64,9 @@ GrowthCheck watch_growth(const Problem& problem, engine::Settings settings) {
     }
     check.grows = check.grows || (run.status() == engine::RunStatus::failed && largest > 1e30);
     check.steps = run.steps();
+    settings.duration = peak_time - settings.start;
+    check.grows = check.grows || (largest > 1e3 * first &&
+                                  truly_stays_below(problem, settings, 4 * allowance, largest / 1e3));
     return check;
 }
 

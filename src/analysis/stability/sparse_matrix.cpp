@@ -70,34 +70,41 @@ void SparseMatrix::multiply(std::span<const double> x, std::span<double> product
         product[i] = row_times(i, x.data());
 }
 
-// Kosaraju's algorithm, which meets each set after those that it reads.
-Coupling coupling_of(const detail::SparsePattern& reads) {
-    Coupling coupling;
-    std::vector<std::size_t> set_of(reads.size(), SIZE_MAX);
-    std::vector<std::size_t> chains; // the longest that ends in each set
+SparseMatrix SparseMatrix::among(std::span<const std::size_t> variables) const {
+    std::vector<engine::JacobianEntry> entries;
+    for (std::uint32_t i = 0; i < variables.size(); ++i) {
+        each_in_whole_row(variables[i], [&](std::size_t column, double value) {
+            const auto found = std::ranges::lower_bound(variables, column);
+            if (found != variables.end() && *found == column)
+                entries.push_back({i, static_cast<std::uint32_t>(found - variables.begin()), value});
+        });
+    }
+    return {static_cast<std::size_t>(std::ranges::lower_bound(variables, size_) - variables.begin()),
+            entries};
+}
+
+// Kosaraju's algorithm.
+std::vector<std::vector<std::size_t>> coupled_sets(const detail::SparsePattern& reads) {
+    std::vector<std::vector<std::size_t>> sets;
+    std::vector<bool> placed(reads.size());
     std::vector<std::uint32_t> firsts = finishing_order(reads.transposed());
     std::ranges::reverse(firsts);
     for (const std::uint32_t first : firsts) {
-        if (set_of[first] != SIZE_MAX)
+        if (placed[first])
             continue;
-        const std::size_t number = set_of[first] = coupling.sets.size();
-        std::vector<std::size_t>& set = coupling.sets.emplace_back(1, first);
-        std::size_t& chain = chains.emplace_back(1);
+        placed[first] = true;
+        std::vector<std::size_t>& set = sets.emplace_back(1, first);
         for (std::size_t k = 0; k < set.size(); ++k) {
             for (const std::uint32_t j : reads.row(set[k])) {
-                if (set_of[j] == SIZE_MAX) {
-                    set_of[j] = number;
+                if (!placed[j])
                     set.push_back(j);
-                } else if (set_of[j] != number) {
-                    chain = std::max(chain, chains[set_of[j]] + 1);
-                }
+                placed[j] = true;
             }
         }
         std::ranges::sort(set);
-        coupling.longest_chain = std::max(coupling.longest_chain, chain);
     }
-    std::ranges::sort(coupling.sets);
-    return coupling;
+    std::ranges::sort(sets);
+    return sets;
 }
 
 } // namespace stepwell::analysis

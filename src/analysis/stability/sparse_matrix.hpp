@@ -21,6 +21,8 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] double at(std::size_t row, std::size_t column) const;
     void multiply(std::span<const double> x, std::span<double> product) const;
+    /// The entries among some variables, which are in order.
+    [[nodiscard]] SparseMatrix among(std::span<const std::size_t> variables) const;
 
     /// Calls `use(column, value)` for the entries of a row.
     void each_in_whole_row(std::size_t row, const auto& use) const {
@@ -40,13 +42,7 @@ private:
     mutable std::vector<double> factors_; ///< of a product, with the border's
 };
 
-struct Coupling {
-    /// The sets of variables that all influence one another. Each is in order, and so are their first
-    /// members.
-    std::vector<std::vector<std::size_t>> sets;
-    std::size_t longest_chain = 0; ///< of sets that each drive the next
-};
-
-Coupling coupling_of(const detail::SparsePattern& reads);
+/// The sets of variables that all influence one another. Each is in order, and so are their first members.
+std::vector<std::vector<std::size_t>> coupled_sets(const detail::SparsePattern& reads);
 
 } // namespace stepwell::analysis

@@ -22,7 +22,7 @@ const std::string& state_name(const model::Model& model, std::size_t scalar) {
     return model.states[group.owner].name;
 }
 
-MethodStability limit_of(const MethodInfo& method, const Problem& problem, const Linearisation& path,
+MethodStability limit_of(const MethodInfo& method, const Problem& problem, Linearisation& path,
                          const Pulse& pulse) {
     MethodStability result{.method = &method, .max_step = unbounded};
     const model::Model& model = *problem.model;
@@ -40,6 +40,15 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, const
         if (pulse)
             pulse(-1);
     }
+    if (method.implicit || result.max_step == 0 || std::isinf(result.max_step))
+        return result;
+    if (const auto lower =
+            path.transients.limit_below(result.max_step, map.stepper(path.transients.time()))) {
+        result.max_step = lower->step;
+        result.limited_by = state_name(model, lower->scalar);
+        result.limited_at = path.transients.time();
+        result.transient_margin = lower->margin;
+    }
     return result;
 }
 
@@ -53,7 +62,7 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
                                             "terms, beyond the limit of 50 million",
                                             terms));
     }
-    const Linearisation path = linearise(problem, span, pulse);
+    Linearisation path = linearise(problem, span, pulse);
     Stability result{.estimate = !path.exact};
     if (path.path_failed && !model.depends_on_step()) {
         if (const auto refusal = engine::refusal(*problem.compiled, controlled_settings(span, nullptr, 1e-6),
@@ -73,10 +82,10 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
             "grid, such as Courant's, less {:.1g}% to be safe",
             100 * result.margin));
     } else if (result.margin > 0) {
-        result.notes.push_back(fmt::format(
-            "the model is large or a one-way chain, so only its extreme modes were found, and the "
-            "limits were lowered by {:.1g}% to be safe",
-            100 * result.margin));
+        result.notes.push_back(
+            fmt::format("the model is large, so only its extreme modes were found, and the "
+                        "limits were lowered by {:.1g}% to be safe",
+                        100 * result.margin));
     }
     if (path.cut_short_at) {
         result.notes.push_back(
@@ -92,6 +101,17 @@ Stability stability_limits(const Problem& problem, const engine::Settings& span,
         else
             result.methods.push_back(limit_of(*method, problem, path, pulse));
     }
+    double margin = 0;
+    for (const MethodStability& method : result.methods)
+        raise_to(margin, method.transient_margin);
+    if (margin > 0) {
+        raise_to(result.margin, margin);
+        result.notes.push_back(fmt::format(
+            "errors grow on their way through the model at steps that its modes allow, so limits were "
+            "lowered to where noise no more than doubles in the linearised model, less up to {:.2g}% to be "
+            "safe",
+            100 * margin / (1 + margin)));
+    }
     return result;
 }
 
@@ -101,7 +121,7 @@ std::optional<std::string> explain_blow_up(const Problem& problem, const engine:
         engine::refusal(*problem.compiled, settings, problem.overrides)) {
         return std::nullopt;
     }
-    const Linearisation path = linearise(problem, settings, {});
+    Linearisation path = linearise(problem, settings, {});
     if (path.path_failed)
         return std::nullopt; // no step would have done
     const MethodStability limit = limit_of(*settings.method, problem, path, {});

@@ -35,6 +35,7 @@ struct MethodStability {
     double max_step = 0;                ///< 0: never stable; infinite: no limit
     std::string limited_by;             ///< a state's name
     double limited_at = 0;              ///< the time on the path
+    double transient_margin = 0;        ///< 0 unless growth on the way set the limit: see transients.hpp
 
     // For an exact limit: 5% below and above. Only `above` if never stable; only `below` if there is no
     // limit.

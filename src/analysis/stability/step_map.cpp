@@ -224,6 +224,15 @@ StepLimit StepMap::limit_by_matrices(const CoupledBlock& block, double ceiling) 
     return least;
 }
 
+Transients::Stepper StepMap::stepper(double t) const {
+    return [this, t](const model::TrialSystem& system, double h) {
+        if (const model::Update* update = model::update_of(*method_))
+            return model::steps_of(*update, parameters_, system, t, h);
+        return method_->second_order_only ? second_order_step(*method_, system, h)
+                                          : polynomial_step(series_, system, h);
+    };
+}
+
 StepLimit StepMap::limit(const CoupledBlock& block, double ceiling) {
     if (!has_series(*method_) || (method_->second_order_only && !block.oscillators))
         return limit_by_matrices(block, ceiling);

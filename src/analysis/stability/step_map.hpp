@@ -20,6 +20,8 @@ public:
 
     /// The least step at which a mode of the block grows. One of `ceiling` or more may be given as infinite.
     [[nodiscard]] StepLimit limit(const CoupledBlock& block, double ceiling);
+    /// The steps themselves, from time `t`, of an explicit method.
+    [[nodiscard]] Transients::Stepper stepper(double t) const;
 
 private:
     /// These give the limit as a multiple of 1 / |rate|.
@@ -35,6 +37,9 @@ private:
     double undamped_reach_ = 0;
     std::map<long, double> implicit_reaches_; ///< by direction in the complex plane
 };
+
+/// Steps of a built-in method for accelerations. One that can't take damping leaves the state as it is.
+model::TrialStep second_order_step(const MethodInfo& wanted, const model::TrialSystem& system, double h);
 
 /// For a method that treats positions and velocities differently, on a block that isn't plain oscillators:
 /// from the eigenvalues of its whole one-step matrix.

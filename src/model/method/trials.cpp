@@ -201,6 +201,13 @@ detail::Table table_of(const Update& update, const UpdateTraits& traits) {
     return table;
 }
 
+TrialStep steps_of(const Update& update, std::span<const double> parameters, const TrialSystem& system,
+                   double t, double h) {
+    return [trial = Trial(update, parameters, system, true), t, h, first = true](TrialState& y) mutable {
+        y = std::exchange(first, false) ? trial.after(1, t, h, y) : trial.step(t, h, y);
+    };
+}
+
 std::vector<std::vector<double>> step_matrix(const Update& update, std::span<const double> parameters,
                                              const TrialSystem& system, double t, double h) {
     Trial trial(update, parameters, system, true);

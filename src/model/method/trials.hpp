@@ -30,6 +30,13 @@ struct TrialSystem {
     std::function<void(double t, const std::vector<double>& y, std::vector<double>& rates)> rates;
 };
 
+/// Takes the state one step on.
+using TrialStep = std::function<void(std::vector<double>& y)>;
+
+/// Steps from `t`. What is kept gets its first values from the first state.
+TrialStep steps_of(const Update& update, std::span<const double> parameters, const TrialSystem& system,
+                   double t, double h);
+
 /// The columns of the matrix by which one step of a linear system multiplies the state and the kept values,
 /// which follow it.
 std::vector<std::vector<double>> step_matrix(const Update& update, std::span<const double> parameters,

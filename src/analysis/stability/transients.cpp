@@ -1,0 +1,243 @@
+#include "analysis/stability/transients.hpp"
+
+#include "model/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <random>
+
+namespace stepwell::analysis {
+
+namespace {
+
+/// Whether each scalar feels its neighbours as they feel it. Then the modes are orthogonal, and tell all.
+bool is_reciprocal(const SparseMatrix& jacobian, std::size_t positions) {
+    bool alike = true;
+    for (std::size_t i = positions; i < jacobian.size() && alike; ++i) {
+        jacobian.each_in_row(i, [&](std::size_t j, double value) {
+            const double back = j >= positions      ? jacobian.at(j, i)
+                                : i < 2 * positions ? jacobian.at(j + positions, i - positions)
+                                                    : 0;
+            alike = alike && std::abs(value - back) <= 1e-9 * std::abs(value);
+        });
+    }
+    return alike;
+}
+
+/// Each scalar with a rate that doesn't depend on units, the fastest first.
+std::vector<std::pair<double, std::size_t>> scalars_by_speed(const SparseMatrix& jacobian) {
+    std::vector<std::pair<double, std::size_t>> speeds;
+    for (std::size_t i = 0; i < jacobian.size(); ++i) {
+        double speed = 0;
+        jacobian.each_in_row(
+            i, [&](std::size_t j, double value) { speed += std::sqrt(std::abs(value * jacobian.at(j, i))); });
+        if (std::isfinite(speed))
+            speeds.emplace_back(speed, i);
+    }
+    // Of equals the middle one, as the first is at an edge.
+    std::ranges::sort(speeds, std::greater());
+    const auto slower = std::ranges::find_if(speeds, [&](auto s) { return s.first < speeds.front().first; });
+    std::rotate(speeds.begin(), speeds.begin() + ((slower - speeds.begin()) / 2), slower);
+    return speeds;
+}
+
+/// The scalars around one, the nearest first, until their rows have so many entries.
+struct Surround {
+    std::vector<std::size_t> scalars;
+    std::size_t entries = 0;
+    std::size_t depth = 0;
+
+    Surround(const SparseMatrix& jacobian, const detail::SparsePattern& readers, std::size_t centre,
+             std::size_t most_entries)
+        : scalars{centre} {
+        std::map<std::size_t, std::size_t> depths{{centre, 0}};
+        std::size_t done = 0;
+        for (; done < scalars.size() && entries < most_entries; ++done) {
+            depth = depths[scalars[done]];
+            entries += jacobian.pattern.row(scalars[done]).size();
+            for (const detail::SparsePattern* links : {&jacobian.pattern, &readers})
+                for (const std::uint32_t j : links->row(scalars[done]))
+                    if (j < jacobian.size() && depths.emplace(j, depth + 1).second)
+                        scalars.push_back(j);
+        }
+        scalars.resize(done);
+    }
+};
+
+/// The fastest scalars that have a path of four links or more among them, in order, and the speed.
+std::pair<std::vector<std::size_t>, double> patch_of(const SparseMatrix& jacobian, std::size_t positions) {
+    constexpr std::size_t most_entries = 16'000;
+    const detail::SparsePattern readers = jacobian.pattern.transposed();
+    std::vector<bool> seen(jacobian.size());
+    std::vector<std::size_t> patch;
+    double fastest = 0;
+    std::size_t entries = 0;
+    std::size_t searched = 0;
+    for (const auto& [speed, centre] : scalars_by_speed(jacobian)) {
+        if (seen[centre] || entries >= most_entries || searched >= 16 * most_entries)
+            continue;
+        const Surround near(jacobian, readers, centre, most_entries - entries);
+        const bool is_long = Surround(jacobian, readers, near.scalars.back(), most_entries).depth >= 4;
+        for (const std::size_t i : near.scalars) {
+            seen[i] = true;
+            if (is_long) // with its position or velocity
+                patch.insert(patch.end(), {i, i < 2 * positions ? (i + positions) % (2 * positions) : i});
+        }
+        searched += near.entries;
+        entries += is_long ? near.entries : 0;
+        fastest = std::max(fastest, is_long ? speed : 0);
+    }
+    std::ranges::sort(patch);
+    patch.erase(std::unique(patch.begin(), patch.end()), patch.end());
+    return {patch, fastest};
+}
+
+/// By how much a product magnifies, at first or later on.
+double radius_of(const SparseMatrix& jacobian, std::vector<double> shape) {
+    constexpr int products = 16;
+    std::vector<double> product(shape.size());
+    std::array<double, 2> radii{1, 1};
+    for (int k = 0; k <= 2 * products; ++k) {
+        jacobian.multiply(shape, product);
+        const double length =
+            std::sqrt(std::inner_product(product.begin(), product.end(), product.begin(), 0.0));
+        std::ranges::transform(product, shape.begin(), [&](double x) { return length > 0 ? x / length : 0; });
+        radii.at(k > products ? 1 : 0) *= k > 0 ? std::pow(length, 1.0 / products) : 1;
+    }
+    return std::max(radii[0], radii[1]);
+}
+
+} // namespace
+
+model::TrialStep polynomial_step(std::vector<double> series, const model::TrialSystem& system, double h) {
+    while (series.back() == 0)
+        series.pop_back();
+    return [=, sum = std::vector<double>(system.size),
+            product = std::vector<double>(system.size)](std::vector<double>& y) mutable {
+        std::ranges::transform(y, sum.begin(), [&](double part) { return series.back() * part; });
+        for (std::size_t k = series.size() - 1; k-- > 0;) {
+            system.rates(0, sum, product);
+            for (std::size_t i = 0; i < y.size(); ++i)
+                sum[i] = (series[k] * y[i]) + (h * product[i]);
+        }
+        y.swap(sum);
+    };
+}
+
+void Transients::add(const model::Model& model, const SparseMatrix& jacobian, double t) {
+    if (is_reciprocal(jacobian, model.positions))
+        return;
+    auto [scalars, speed] = patch_of(jacobian, model.positions);
+    if (speed <= speed_)
+        return;
+    *this = {};
+    t_ = t;
+    speed_ = speed;
+    std::map<const model::Strip*, std::size_t> numbers;
+    std::minstd_rand dice; // NOLINT(*-msc51-cpp): the same noise every time
+    for (const std::size_t scalar : scalars) {
+        const model::Strip& strip = model.integrated[scalar].strip;
+        const std::size_t field =
+            numbers.try_emplace(strip.domain.indices.empty() ? nullptr : &strip, numbers.size())
+                .first->second;
+        fields_.resize(numbers.size());
+        fields_[field_of_.emplace_back(field)].push_back(scalar);
+        positions_ += scalar < model.positions ? 1 : 0;
+        dice.discard(1);
+        noise_.push_back(dice() > 0x4000'0000 ? 1 : -1);
+    }
+    for (std::size_t border = jacobian.size(); border < jacobian.pattern.size(); ++border)
+        scalars.push_back(border);
+    jacobian_ = jacobian.among(scalars);
+    steps_ = std::clamp<std::size_t>(2'000'000 / jacobian_.values.size(), 32, 32 * noise_.size());
+    true_step_ = 1.5 / std::max(radius_of(jacobian_, noise_), speed / 2);
+    true_error_ = noise_;
+    true_sizes_ = {sizes_of(noise_)};
+}
+
+model::TrialSystem Transients::system() const {
+    return {jacobian_.size(), positions_,
+            [this](double /*t*/, const Values& y, Values& rates) { jacobian_.multiply(y, rates); }};
+}
+
+std::vector<double> Transients::sizes_of(const Values& error) const {
+    Values sizes(fields_.size());
+    for (std::size_t i = 0; i < error.size(); ++i)
+        sizes[field_of_[i]] += error[i] * error[i];
+    for (std::size_t field = 0; field < sizes.size(); ++field)
+        sizes[field] = std::sqrt(sizes[field] / static_cast<double>(fields_[field].size()));
+    return sizes;
+}
+
+std::optional<std::vector<double>> Transients::true_sizes(double t) {
+    if (!(t / true_step_ < 8 * static_cast<double>(steps_)))
+        return std::nullopt;
+    const auto wanted = static_cast<std::size_t>(std::ceil(t / true_step_));
+    while (true_sizes_.size() <= wanted) {
+        Values exponential{1};
+        for (int power = 1; power <= 8; ++power)
+            exponential.push_back(exponential.back() / power);
+        polynomial_step(exponential, system(), true_step_)(true_error_);
+        Values sizes = sizes_of(true_error_);
+        std::ranges::transform(sizes, true_sizes_.back(), sizes.begin(),
+                               [](double now, double earlier) { return std::max(now, earlier); });
+        true_sizes_.push_back(std::move(sizes));
+    }
+    const bool finite = std::ranges::all_of(true_sizes_[wanted], [](double size) { return size < 1e100; });
+    return finite ? std::optional(true_sizes_[wanted]) : std::nullopt;
+}
+
+auto Transients::first_excess(double step, const Stepper& stepper,
+                              const std::function<bool(std::size_t, double, double)>& too_large)
+    -> std::optional<Limit> {
+    const model::TrialStep take_step = stepper(system(), step);
+    Values error = noise_;
+    for (std::size_t n = 1; n <= steps_; ++n) {
+        take_step(error);
+        const Values sizes = sizes_of(error);
+        if (std::ranges::max(sizes) < 1e-6)
+            break;
+        for (std::size_t field = 0; field < sizes.size(); ++field) {
+            if (!too_large(field, sizes[field], 1)) // the true size is at least the noise's, which is 1
+                continue;
+            const double t = static_cast<double>(n) * step;
+            const std::optional<Values> truth = true_sizes(t);
+            const std::optional<Values> halfway = true_sizes(t / 2);
+            if (!truth || !halfway)
+                return std::nullopt;
+            // Only a share of the noise is in the worst waves, so n steps miss a growth of about 5 / n a
+            // step.
+            const double margin = 2.5 / static_cast<double>(n);
+            if (too_large(field, sizes[field] / (*truth)[field], (*truth)[field] / (*halfway)[field]))
+                return Limit{step, margin, fields_[field].front()};
+        }
+    }
+    return std::nullopt;
+}
+
+auto Transients::limit_below(double step, const Stepper& stepper) -> std::optional<Limit> {
+    // So near its limit a splitting magnifies one mode up to 64 times, which is no flow. Nor is it one that
+    // a method makes a truly growing mode grow a little too fast.
+    const auto is_alarming = [&](std::size_t field, double excess, double true_growth) {
+        const double one_mode = 200 / std::sqrt(static_cast<double>(fields_[field].size()));
+        return excess > std::max(one_mode, 8.0) * true_growth * true_growth;
+    };
+    std::optional<Limit> beyond =
+        noise_.empty() ? std::nullopt : first_excess(0.9995 * step, stepper, is_alarming);
+    if (!beyond)
+        return std::nullopt;
+    double stable = 0;
+    while (beyond->step - stable > std::min(beyond->margin / 8, 0.004) * beyond->step) {
+        const double middle = (stable + beyond->step) / 2;
+        if (const auto found =
+                first_excess(middle, stepper, [](auto, double excess, auto) { return excess > 2; }))
+            beyond = found;
+        else
+            stable = middle;
+    }
+    return Limit{stable / (1 + beyond->margin), beyond->margin, beyond->scalar};
+}
+
+} // namespace stepwell::analysis
