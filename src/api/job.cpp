@@ -170,7 +170,6 @@ std::shared_ptr<const model::Model> sized_model(const Request& request) {
 void read_parameters(const Request& request, Job& job, const Host& host) {
     const Choices& choices = request.choices;
     job.plan = read_plan(choices, *job.model, host);
-    // In N=2*N the second is the file's, not that of the job's resized model.
     job.overrides = model::parse_sets(*request.model, choices.values("set"), job.plan.overrides(0));
     std::set<std::size_t> seen;
     for (const analysis::Problem first = job.member(0); const engine::Override& given : first.overrides)

@@ -73,7 +73,8 @@ Operand scenario_operand() {
 }
 
 api::Request Arguments::request() const {
-    return {model::load_scenario(operands.at(0)), {entries}};
+    const api::Choices chosen{entries};
+    return {model::load_scenario(operands.at(0), chosen.values("set")), chosen};
 }
 
 } // namespace stepwell::cli

@@ -55,14 +55,19 @@ public:
                              graph_[axis].value));
             ++indent_;
         }
-        for (const NodeId id : needed(roots, false))
-            if (graph_.traits(id).depths != 0)
-                write(id);
+        write_inner(roots);
         line(statement());
         for (std::size_t i = 0; i < axes.size(); ++i) {
             --indent_;
             line("}");
         }
+    }
+
+    /// Writes the roots at the element of an event or a contact that they may read.
+    void at_element(std::span<const NodeId> roots) {
+        prepare(roots);
+        at_element_ = true;
+        write_inner(roots);
     }
 
     void line(const std::string& text) { lines += std::string(4 * indent_, ' ') + text + "\n"; }
@@ -75,7 +80,17 @@ public:
     Reads reads;
 
 private:
-    std::string index(std::size_t depth) { return printer_.names().derived("i", std::to_string(depth + 1)); }
+    void write_inner(std::span<const NodeId> roots) {
+        for (const NodeId id : needed(roots, false))
+            if (graph_.traits(id).depths != 0)
+                write(id);
+    }
+
+    std::string index(std::size_t depth) {
+        reads.element = reads.element || at_element_;
+        return at_element_ ? printer_.element_index(depth)
+                           : printer_.names().derived("i", std::to_string(depth + 1));
+    }
     [[nodiscard]] bool is_counter(NodeId id) const {
         return graph_.traits(id).affine && graph_.traits(id).whole;
     }
@@ -150,6 +165,15 @@ private:
         return model::component_name(text, group.components, (column - group.first) % group.components);
     }
 
+    /// With a `place`, of the element there.
+    std::string touching(const model::Node& input, const std::string& place) {
+        if (input.index < printer_.model().contacts.size())
+            return "Real(" + named(Syntax::Kind::name, {Symbol::Kind::contact, input.index}) + ")";
+        reads.state = true;
+        const auto [flags, element] = printer_.element_flags(input.index);
+        return fmt::format("Real({}[{}])", flags, place.empty() ? std::to_string(element) : place);
+    }
+
     std::string input(const model::Node& node) {
         const model::Model& model = printer_.model();
         switch (node.op) {
@@ -157,8 +181,7 @@ private:
             return std::signbit(node.value) ? "(" + printer_.number(node.value) + ")"
                                             : printer_.number(node.value);
         case Op::time: reads.time = true; return "t";
-        case Op::touching:
-            return "Real(" + named(Syntax::Kind::name, {Symbol::Kind::contact, node.index}) + ")";
+        case Op::touching: return touching(node, "");
         case Op::parameter: {
             const std::size_t owner = model.parameter_scalars[node.index].owner;
             return model::component_name(named(Syntax::Kind::name, {Symbol::Kind::parameter, owner}),
@@ -174,6 +197,8 @@ private:
         if (array.op == Op::state || array.op == Op::held)
             return scalar(array, &node);
         const std::string place = entry(node.args[1], node.index, 1);
+        if (array.op == Op::touching)
+            return touching(array, place);
         if (array.op != Op::data)
             return fmt::format("{}[{}]", texts_.at(node.args[0]), place);
         auto& data = printer_.helpers().data;
@@ -229,6 +254,7 @@ private:
     std::string state_;
     std::map<NodeId, std::string> texts_;
     std::size_t locals_ = 0;
+    bool at_element_ = false;
 };
 
 } // namespace
@@ -236,7 +262,7 @@ private:
 GraphCode graph_code(Printer& printer, const model::Graph& graph, std::span<const NodeId> roots,
                      const std::string& state, std::size_t indent) {
     NodeWriter writer(printer, graph, indent, {}, state);
-    writer.prepare(roots);
+    writer.at_element(roots);
     std::vector<std::string> results(roots.size());
     std::ranges::transform(roots, results.begin(), [&](NodeId id) { return writer[id]; });
     return {writer.lines, results, writer.reads};
@@ -246,7 +272,7 @@ std::pair<std::string, Reads> loop_body(Printer& printer, const model::Batch& ba
                                         Scope scope) {
     const model::Graph& graph = printer.model().graph;
     NodeWriter writer(printer, graph, 1, scope);
-    writer.prepare(batch.nodes);
+    batch.axes.empty() ? writer.at_element(batch.nodes) : writer.prepare(batch.nodes);
     const auto value = [&] {
         std::vector<std::string> parts(batch.nodes.size());
         std::ranges::transform(batch.nodes, parts.begin(), [&](NodeId id) { return writer[id]; });

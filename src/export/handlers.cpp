@@ -2,6 +2,7 @@
 
 #include "export/graph_code.hpp"
 #include "export/path.hpp"
+#include "export/row.hpp"
 #include "export/text.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +22,8 @@ std::string reader(const Code& code) {
 
 class HandlerWriter {
 public:
-    explicit HandlerWriter(Printer& printer) : printer_(&printer), model_(&printer.model()) {}
+    HandlerWriter(Printer& printer, bool crowded)
+        : printer_(&printer), model_(&printer.model()), crowded_(crowded) {}
 
     Handlers write(const std::vector<std::string>& features) {
         // Events and guards may be the only ones to ask whether a contact holds, so they are printed first.
@@ -54,28 +56,62 @@ private:
                              : "";
     }
 
-    std::string target(const model::Assignment& assignment) {
-        const model::Scalar scalar = (assignment.held ? model_->held : model_->integrated)[assignment.first];
-        model::Graph graph;
-        const model::NodeId first =
-            graph.input(assignment.held ? model::Op::held : model::Op::state, assignment.first);
-        const std::string text = graph_code(*printer_, graph, {&first, 1}).results.front();
-        const bool whole_vector = scalar.strip.components > 1 && assignment.value.nodes.size() > 1;
-        return whole_vector ? text.substr(0, text.rfind('.')) : text;
+    /// A handler, or with a `for` one for each element.
+    std::string repeated(const model::Domain& domain, const std::string& handler) {
+        if (domain.axes.empty())
+            return handler;
+        std::string indices;
+        for (std::size_t depth = 0, stride = domain.count(); depth < domain.indices.size(); ++depth) {
+            stride /= domain.indices[depth].count;
+            indices +=
+                fmt::format("            [[maybe_unused]] const int {} = int(element{}{});\n",
+                            printer_->element_index(depth), stride == 1 ? "" : fmt::format(" / {}", stride),
+                            depth == 0 ? "" : fmt::format(" % {}", domain.indices[depth].count));
+        }
+        return fmt::format(
+            "stepwell::several({}, [&](std::size_t element) {{\n{}            return {};\n        }})",
+            domain.count(), indices, handler);
+    }
+
+    /// The listener may keep the pointer.
+    std::string name_of(const model::Reaction& reaction) {
+        if (reaction.domain.axes.empty())
+            return string_literal(reaction.name);
+        const std::string& names = printer_->names().derived(reaction.name, "names");
+        if (declared_.insert(names).second) {
+            result_.statements +=
+                fmt::format("    static const auto {} = [] {{\n    std::vector<std::string> names;\n{}    "
+                            "return names;\n    }}();\n",
+                            names, name_loops({reaction.name, reaction.domain}));
+        }
+        return names + "[element].c_str()";
+    }
+
+    /// A node as an expression, or with `&` as one that can be assigned to.
+    Code node_code(model::NodeId node, std::string_view reference = "", bool whole_vector = false) {
+        const GraphCode code = graph_code(*printer_, model_->graph, {&node, 1}, {}, 5);
+        const std::string text = code.results.front().substr(0, whole_vector ? code.results.front().rfind('.')
+                                                                             : std::string::npos);
+        return {
+            code.lines.empty()
+                ? text
+                : fmt::format("[&]() -> auto{} {{\n{}                    return {};\n                }}()",
+                              reference, code.lines, text),
+            Binding::primary, code.reads};
     }
 
     std::string action(const model::Reaction& reaction) {
-        const std::string common =
-            fmt::format("{}, listener, stepwell::Next::{}", string_literal(reaction.name),
-                        reaction.stop ? "stop" : "go_on");
+        const std::string common = fmt::format("{}, listener, stepwell::Next::{}", name_of(reaction),
+                                               reaction.stop ? "stop" : "go_on");
         if (reaction.set.empty())
             return fmt::format("logging({})", common);
         Reads reads{.state = true};
         std::string lines;
         for (const model::Assignment& assignment : reaction.set) {
             const Code assigned = printer_->code(assignment.value);
-            reads |= assigned.reads;
-            lines += fmt::format("                {} = {};\n", target(assignment), assigned.text);
+            const Code target = node_code(assignment.place, "&", assignment.value.nodes.size() > 1);
+            (reads |= assigned.reads) |= target.reads;
+            lines += fmt::format("                {} = {};\n", target.text, assigned.text);
         }
         return fmt::format("changing({}, {} {{\n{}            }})", common, lambda_head(reads, "State&"),
                            lines);
@@ -83,14 +119,22 @@ private:
 
     /// One cause, or for times that read held states, one for each.
     std::vector<std::string> causes(const Event& event) {
+        // One function gives the values for all the elements.
+        const auto for_all = [&](model::Expression value) {
+            value.syntax.shape.condition = false;
+            return reader(printer_->code(value, {}, event.domain)) + ",";
+        };
         switch (event.trigger) {
-        case Event::Trigger::falls: return {"falls(" + reader(printer_->code(event.values[0])) + ","};
-        case Event::Trigger::rises: return {"rises(" + reader(printer_->code(event.values[0])) + ","};
-        case Event::Trigger::crosses: return {"crosses(" + reader(printer_->code(event.values[0])) + ","};
+        case Event::Trigger::falls: return {"falls(" + for_all(event.values[0])};
+        case Event::Trigger::rises: return {"rises(" + for_all(event.values[0])};
+        case Event::Trigger::crosses: return {"crosses(" + for_all(event.values[0])};
         case Event::Trigger::becomes:
             return {"becomes_negative(" +
-                    graph_reader(*printer_, model_->graph, std::array{GraphValue{event.values[0].node()}}) +
-                    ","};
+                    (event.domain.axes.empty()
+                         ? graph_reader(*printer_, model_->graph,
+                                        std::array{GraphValue{event.values[0].node()}}) +
+                               ","
+                         : for_all(event.values[0]))};
         case Event::Trigger::every: return {"every(" + time_value(event.values[0]) + ","};
         case Event::Trigger::each_step: return {"each_step("};
         case Event::Trigger::at: break;
@@ -98,8 +142,8 @@ private:
         std::vector<std::string> found;
         std::vector<std::string> times;
         for (const model::Expression& time : event.values)
-            if (const Code code = printer_->code(time); code.reads.state)
-                found.push_back("at(" + reader(code) + ",");
+            if (model_->graph.traits(time.node()).changes)
+                found.push_back("at(" + for_all(time));
             else
                 times.push_back(time_value(time));
         if (!times.empty()) {
@@ -118,51 +162,79 @@ private:
                             event.name));
         }
         for (const std::string& cause : all) {
-            entries.push_back(fmt::format("stepwell::{}\n            {}){}{}", cause, action(event),
-                                          guard(event), event.once ? ".once()" : ""));
+            entries.push_back(
+                repeated(event.domain, fmt::format("stepwell::{}\n            {}){}{}", cause, action(event),
+                                                   guard(event), event.once ? ".once()" : "")));
         }
     }
 
     std::string body(std::size_t index) {
         const model::State& state = model_->states[index];
         const std::string& name = printer_->names().derived(state.name, "body");
-        if (declared_.insert(index).second) {
+        if (declared_.insert(name).second) {
             std::vector<std::string> options;
             if (state.radius)
                 options.push_back(".radius = " + value(*state.radius));
             if (state.mass)
                 options.push_back(".mass = " + value(*state.mass));
-            result_.bodies +=
+            result_.statements +=
                 fmt::format("    const auto {} = stepwell::body(&Coordinates::{}, {{{}}});\n", name,
                             printer_->names().member(state.name), fmt::join(options, ", "));
         }
         return name;
     }
 
-    /// An array of bodies, any of which may be elements.
+    /// A vector of all a state's elements as bodies.
+    std::string all_bodies(const model::State& state) {
+        const std::string& name = printer_->names().derived(state.name, "bodies");
+        if (!declared_.insert(name).second)
+            return name;
+        const bool plain = state.domain.axes.empty();
+        std::string values;
+        const auto option = [&](const std::optional<model::Expression>& given, const char* role,
+                                const char* absent) {
+            if (!given)
+                return std::string(absent);
+            const std::string& local = printer_->names().derived(state.name, role);
+            values += fmt::format("        const auto {} = {};\n", local,
+                                  printer_->code(*given, {}, state.domain).text);
+            return local + (plain ? "" : "[element]");
+        };
+        const std::string radius = option(state.radius, "radius", "0");
+        const std::string mass = option(state.mass, "mass", "1");
+        const std::string member = "&Coordinates::" + printer_->names().member(state.name);
+        result_.statements += fmt::format(
+            "    const auto {0} = [&] {{\n{1}        std::vector<decltype(stepwell::body({2}{{}}))> bodies;\n"
+            "        for (std::size_t element = 0; element < {3}; ++element) {{\n"
+            "            bodies.push_back(stepwell::body({2}{{{4}, element}}, {{{5}, {6}}}));\n"
+            "        }}\n        return bodies;\n    }}();\n",
+            name, values, fmt::format("Element<{}>", printer_->type({state.width})), state.domain.count(),
+            plain ? member + ", nullptr" : "nullptr, " + member, radius, mass);
+        return name;
+    }
+
+    /// A vector of bodies, any of which may be elements.
     std::string elements(std::span<const model::Bodies> list) {
-        const std::string pick =
-            fmt::format("Element<{}>", printer_->type({model_->states[list.front().state].width}));
-        std::string lines;
-        std::size_t total = 0;
-        for (const auto& [index, first, count] : list) {
-            const model::State& state = model_->states[index];
-            const bool plain = state.domain.axes.empty();
-            const auto option = [&](const std::optional<model::Expression>& given, const char* absent) {
-                return given ? printer_->code(*given, {}, state.domain).text + (plain ? "" : "[k]") : absent;
-            };
-            const std::string member = "&Coordinates::" + printer_->names().member(state.name);
-            lines += fmt::format(
-                "            for (std::size_t k = {}; k < {}; ++k) {{\n"
-                "                *each++ = stepwell::body({}{{{}, k}}, {{{}, {}}});\n            }}\n",
-                first, first + count, pick, plain ? member + ", nullptr" : "nullptr, " + member,
-                option(state.radius, "0"), option(state.mass, "1"));
-            total += count;
+        std::vector<std::string> parts;
+        for (const auto& [index, first, count, element] : list) {
+            const std::string all = all_bodies(model_->states[index]);
+            parts.push_back(count == model_->states[index].domain.count()
+                                ? all
+                                : fmt::format("std::vector{{{}[{}]}}", all,
+                                              element
+                                                  ? fmt::format("std::size_t({})", node_code(*element).text)
+                                                  : std::to_string(first)));
         }
+        return parts.size() == 1 ? parts.front() : fmt::format("concatenated({})", fmt::join(parts, ", "));
+    }
+
+    std::string touching(const model::Contact& contact) {
+        const auto& [any, each] = printer_->flags(contact.section);
+        if (!each)
+            return any ? ".touching(&Coordinates::" + *any + ")" : "";
         return fmt::format(
-            "[&] {{\n            std::array<decltype(stepwell::body({}{{}})), {}> bodies{{}};\n"
-            "            auto* each = bodies.data();\n{}            return bodies;\n        }}()",
-            pick, total, lines);
+            "\n            .touching([element](Coordinates& s, bool each) {{ s.{}[element] = {}each; }})",
+            *each, any ? "s." + *any + " = " : "");
     }
 
     std::string material(const model::Contact& contact) {
@@ -184,20 +256,17 @@ private:
 
     void add_contact(std::size_t index, const std::string& reaction, const std::string& condition) {
         const model::Contact& contact = model_->contacts[index];
-        const auto& flag = printer_->flag(contact.section);
         const std::string ending =
-            condition + (flag ? ".touching(&Coordinates::" + *flag + ")" : "") +
+            condition + touching(contact) + (crowded_ && contact.indexed ? ".crowded()" : "") +
             (contact.path.empty() ? "" : "\n            .along(" + path_function(*printer_, contact) + ")");
         const auto add = [&](const std::string& name, const std::string& against) {
-            result_.entries.push_back(fmt::format("stepwell::contact({},\n            {},\n            {}){}",
-                                                  name, against, reaction, ending));
+            result_.entries.push_back(repeated(
+                contact.domain, fmt::format("stepwell::contact({},\n            {},\n            {}){}", name,
+                                            against, reaction, ending)));
         };
-        if (flag && contact.name.ends_with(']'))
-            throw model::InputError(
-                fmt::format("{} can't be exported, as it has a `for` and `touching` reads it", contact.name));
         if (contact.indexed) {
             add(elements(contact.bodies), contact.has_with()
-                                              ? elements({&contact.other, 1}) + "[0], " + material(contact)
+                                              ? elements({&contact.other, 1}) + ", " + material(contact)
                                           : contact.among ? material(contact)
                                                           : obstacle(contact));
             return;
@@ -217,14 +286,15 @@ private:
 
     Printer* printer_;
     const model::Model* model_;
-    std::set<std::size_t> declared_;
+    bool crowded_;
+    std::set<std::string> declared_;
     Handlers result_;
 };
 
 } // namespace
 
-Handlers write_handlers(Printer& printer, const std::vector<std::string>& features) {
-    return HandlerWriter{printer}.write(features);
+Handlers write_handlers(Printer& printer, const std::vector<std::string>& features, bool crowded) {
+    return HandlerWriter{printer, crowded}.write(features);
 }
 
 } // namespace stepwell::exporter

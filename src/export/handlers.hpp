@@ -9,12 +9,12 @@
 namespace stepwell::exporter {
 
 struct Handlers {
-    std::string bodies;               ///< statements that come first
+    std::string statements;           ///< they come first
     std::vector<std::string> entries; ///< arguments of `integrator`
 };
 
-/// `features` are more handlers, which come last. It reads `Printer::flag`, so the forces and outputs
-/// must have been printed.
-Handlers write_handlers(Printer& printer, const std::vector<std::string>& features);
+/// `features` are more handlers, which come last. It reads `Printer::flags`, so the forces and outputs
+/// must have been printed. With `crowded`, every fixed step is a crowded one.
+Handlers write_handlers(Printer& printer, const std::vector<std::string>& features, bool crowded);
 
 } // namespace stepwell::exporter

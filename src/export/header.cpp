@@ -5,6 +5,7 @@
 #include "export/stepping.hpp"
 #include "export/switches.hpp"
 #include "export/text.hpp"
+#include "model/load/load.hpp"
 #include "model/method/own_method.hpp"
 #include "model/wording.hpp"
 
@@ -26,24 +27,6 @@ void check_exportable(const model::Model& model, const engine::Settings& setting
         check_mechanism(model, settings);
     if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
-    // Each is a type of its own, and compilers take minutes over more.
-    constexpr std::size_t most_elements = 50;
-    for (const model::Family& family : model.families()) {
-        if (family.count > most_elements) {
-            throw model::InputError(fmt::format("{} can't be exported, as its `for` has over {} elements",
-                                                family.name, most_elements));
-        }
-    }
-    for (const model::Contact& contact : model.contacts) {
-        const bool with_many =
-            contact.has_with() && contact.indexed && contact.body_count() + contact.other.count > 2;
-        if (contact.body_count() > model::Contact::most_paired || with_many) {
-            throw model::InputError(
-                fmt::format("{} can't be exported, as it has over 200 bodies, or several and a `with`: "
-                            "in C++, give the balls to stepwell::advance",
-                            contact.name));
-        }
-    }
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
         throw model::InputError(model::worded(
             "in C++, contacts need a method that accepts forces that read the velocity, which {} doesn't: "
@@ -166,6 +149,10 @@ std::string includes(const model::Model& model, const engine::Settings& settings
     add(model::update_of(*settings.method) != nullptr, "stepwell/control/update_stepper.hpp");
     add(!model.contacts.empty(), "stepwell/contact.hpp");
     add(model.contacts.empty(), stateless ? "stepwell/step.hpp" : "stepwell/integrate.hpp");
+    add(model.contacts.empty() &&
+            std::ranges::any_of(model.events,
+                                [](const model::Event& event) { return !event.domain.axes.empty(); }),
+        "stepwell/several.hpp");
     add(model.rotors > 0, "stepwell/rigid.hpp");
     add(particles, "stepwell/rods.hpp");
     add(implicit, large ? "stepwell/sparse.hpp" : "stepwell/implicit.hpp", " // needs Eigen");
@@ -177,6 +164,7 @@ std::string includes(const model::Model& model, const engine::Settings& settings
     add(!stateless, "memory");
     add(loops, "string");
     add(true, "tuple");
+    add(!stateless, "type_traits");
     add(true, "utility");
     add(loops || particles, "vector");
     return text;
@@ -194,9 +182,15 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
 
 } // namespace
 
-Header write_header(const model::Model& model, const engine::Settings& settings,
+Header write_header(const model::Model& whole, const engine::Settings& settings,
                     std::span<const model::Override> overrides) {
-    check_exportable(model, settings);
+    check_exportable(whole, settings);
+    const auto has_for = [&](const model::Family& family) {
+        return whole.reaction(family.first).name != family.name;
+    };
+    const auto as_loops =
+        std::ranges::any_of(whole.families(), has_for) ? model::load_as_loops(whole, overrides) : nullptr;
+    const model::Model& model = as_loops ? *as_loops : whole;
     const bool single = settings.precision == engine::Precision::float32;
     Header header{.scope = "scenario::" + namespace_for(model.name)};
     Printer printer{model, single};
@@ -206,17 +200,18 @@ Header write_header(const model::Model& model, const engine::Settings& settings,
     const std::string parameters = parameters_struct(printer, overrides);
     const Equations equations = define_equations(printer);
     const std::string row = row_function(printer);
-    const Handlers handlers = write_handlers(printer, feature_handlers(printer, settings.error_controlled()));
+    const Handlers handlers = write_handlers(printer, feature_handlers(printer, settings.error_controlled()),
+                                             whole.elements_in_contacts() > model::Contact::most_paired);
     const Layout layout{printer};
     const std::string stepping = model.on_manifold()
                                      ? write_mechanism(printer, settings, equations)
                                      : write_stepping(printer, settings, layout, equations, handlers);
 
-    header.text = wrapped(fmt::format(
+    header.text = wrapped(indented(fmt::format(
         "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",
         opening(model, settings, header.scope), header.scope, single ? "float" : "double",
         time_constants(model, settings) + printer.helpers().definitions() + tables + parameters +
-            layout.state_struct() + printer.functions() + layout.start_function() + row + stepping));
+            layout.state_struct() + printer.functions() + layout.start_function() + row + stepping)));
     return header;
 }
 

@@ -16,7 +16,7 @@ struct Header {
 
 /// `settings` must name a method. `overrides` become the parameters' default values. Throws InputError for
 /// the few scenarios that the library has no form for.
-Header write_header(const model::Model& model, const engine::Settings& settings,
+Header write_header(const model::Model& whole, const engine::Settings& settings,
                     std::span<const model::Override> overrides = {});
 
 } // namespace stepwell::exporter

@@ -47,9 +47,15 @@ Layout::Layout(Printer& printer) {
         }
         members_.push_back(member);
     }
-    for (std::size_t contact = 0; contact < model.contacts.size(); ++contact)
-        if (const auto& flag = printer.flag(contact))
-            members_.push_back({Role::carried, "bool", *flag, *flag, "kept up to date by the contact"});
+    for (std::size_t contact = 0; contact < model.contacts.size(); ++contact) {
+        const auto& [any, each] = printer.flags(contact);
+        constexpr const char* comment = "kept up to date by the contact";
+        if (any)
+            members_.push_back({Role::carried, "bool", *any, *any, comment});
+        if (each)
+            members_.push_back({Role::carried, "std::vector<bool>", *each, *each, comment, "", 0, 1,
+                                model.contacts[contact].domain.count()});
+    }
 }
 
 std::string Layout::variables() const {

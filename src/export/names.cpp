@@ -30,7 +30,8 @@ constexpr std::string_view header_names = " std stepwell math library fields Rea
 /// Locals and functions of the header, which members can't collide with.
 constexpr std::string_view header_free_names =
     " p s t start tick row columns time_step start_time duration Simulation Listener NoListener listener"
-    " bodies each values length forces split join reading logging changing begin forces_and_handlers "
+    " bodies each element concatenated values length forces split join reading logging changing begin "
+    "forces_and_handlers "
     "sparsity make_rods ";
 
 bool listed(std::string_view words, const std::string& word) {

@@ -44,8 +44,11 @@ Code returning(Code code) {
 } // namespace
 
 std::string lambda_head(Reads reads, std::string_view state_type) {
-    return fmt::format("[{}](Real{}, {}{})", reads.parameters ? "p" : "", reads.time ? " t" : "", state_type,
-                       reads.state ? " s" : "");
+    return fmt::format("[{}](Real{}, {}{})",
+                       reads.element      ? "="
+                       : reads.parameters ? "p"
+                                          : "",
+                       reads.time ? " t" : "", state_type, reads.state ? " s" : "");
 }
 
 Printer::Printer(const model::Model& model, bool single)
@@ -59,6 +62,15 @@ std::string Printer::type(model::Shape shape, const model::Domain& domain) {
         return shape.condition ? "bool" : "Real";
     helpers_.widths.insert(shape.width);
     return shape.width == model::Shape::orientation ? "Quaternion" : fmt::format("Vec{}", shape.width);
+}
+
+std::pair<std::string, std::size_t> Printer::element_flags(std::size_t input) {
+    std::size_t contact = 0;
+    for (input -= flags_.size(); input >= model_->contacts[contact].domain.count(); ++contact)
+        input -= model_->contacts[contact].domain.count();
+    return {"s." +
+                flags_[contact].each.emplace(names_.derived(model_->contacts[contact].name, "each_touching")),
+            input};
 }
 
 std::string Printer::number(double value) const {
@@ -134,8 +146,9 @@ Code Printer::named(const Syntax& syntax, Scope scope) {
                 Binding::primary,
                 {.parameters = true}};
     case Symbol::Kind::contact:
-        flags_[index] = names_.derived(model_->contacts[index].name, "touching");
-        return {"s." + *flags_[index], Binding::primary, {.state = true}};
+        return {"s." + flags_[index].any.emplace(names_.derived(model_->contacts[index].name, "touching")),
+                Binding::primary,
+                {.state = true}};
     default: return {"s." + names_.member(model_->states[index].name), Binding::primary, {.state = true}};
     }
 }

@@ -18,9 +18,11 @@ struct Reads {
     bool parameters = false;
     bool time = false;
     bool state = false;
+    bool element = false; ///< the indices of an event's or a contact's `for`
 
     Reads& operator|=(Reads other) {
-        return *this = {parameters || other.parameters, time || other.time, state || other.state};
+        return *this = {parameters || other.parameters, time || other.time, state || other.state,
+                        element || other.element};
     }
 };
 
@@ -55,9 +57,18 @@ public:
     /// Of every function written so far, each after those that it calls.
     [[nodiscard]] const std::string& functions() const { return functions_; }
     [[nodiscard]] const std::string& prototypes() const { return prototypes_; }
-    /// The member of State that says whether a contact holds, if any expression so far reads it.
-    [[nodiscard]] const std::optional<std::string>& flag(std::size_t contact) const {
-        return flags_[contact];
+    /// The members of State that say whether a contact holds, and each of its elements, if any expression so
+    /// far reads them.
+    struct Flags {
+        std::optional<std::string> any;
+        std::optional<std::string> each;
+    };
+    [[nodiscard]] const Flags& flags(std::size_t contact) const { return flags_[contact]; }
+    /// The vector that an `Op::touching` past the whole contacts' is in, and its place there.
+    std::pair<std::string, std::size_t> element_flags(std::size_t input);
+    /// The name of an index of the event or contact that is being written.
+    const std::string& element_index(std::size_t depth) {
+        return names_.derived("k", std::to_string(depth + 1));
     }
 
     std::string type(model::Shape shape, const model::Domain& domain = {});
@@ -104,7 +115,7 @@ private:
     std::string prototypes_;
     std::vector<std::optional<Signature>> definitions_;
     std::vector<std::optional<Signature>> user_functions_;
-    std::vector<std::optional<std::string>> flags_;
+    std::vector<Flags> flags_;
 };
 
 } // namespace stepwell::exporter

@@ -26,23 +26,24 @@ std::vector<std::string> components_of(const std::string& whole, std::size_t wid
     return parts;
 }
 
-/// Statements that add a group's names to `names`.
-std::string name_loops(const model::Group& group) {
+} // namespace
+
+std::string name_loops(const model::Strip& strip) {
     std::string loops;
-    std::string name = fmt::format("std::string({})", string_literal(group.name));
-    for (std::size_t k = 0; k < group.domain.indices.size(); ++k) {
-        const model::Domain::Index& index = group.domain.indices[k];
+    std::string name = fmt::format("std::string({})", string_literal(strip.name));
+    for (std::size_t k = 0; k < strip.domain.indices.size(); ++k) {
+        const model::Domain::Index& index = strip.domain.indices[k];
         loops += fmt::format("for (int i{0} = {1}; i{0} < {2}; ++i{0}) ", k, index.first,
                              index.first + static_cast<std::int64_t>(index.count));
         name += fmt::format(R"( + "{}" + std::to_string(i{}){})", k == 0 ? '[' : ',', k,
-                            k + 1 == group.domain.indices.size() ? R"( + "]")" : "");
+                            k + 1 == strip.domain.indices.size() ? R"( + "]")" : "");
     }
+    if (strip.components == 1)
+        return fmt::format("    {}{{\n        names.push_back({});\n    }}\n", loops, name);
     return fmt::format(
         "    {}for (const char* part : {{\"{}\"}}) {{\n        names.push_back({} + part);\n    }}\n", loops,
-        fmt::join(components_of("", group.components), R"(", ")"), name);
+        fmt::join(components_of("", strip.components), R"(", ")"), name);
 }
-
-} // namespace
 
 std::string row_function(Printer& printer) {
     const model::Model& model = printer.model();
@@ -58,7 +59,7 @@ std::string row_function(Printer& printer) {
         const Code whole = group_code(printer, group);
         reads |= whole.reads;
         if (indexed) {
-            names.push_back(name_loops(group));
+            names.push_back(name_loops({group.name, group.domain, group.components}));
             values.push_back(fmt::format(
                 "    for (const auto& each : {}) {{\n        values.insert(values.end(), {{{}}});\n    }}\n",
                 group.domain.axes.empty() ? "{" + whole.text + "}" : whole.text,

@@ -22,7 +22,9 @@ constexpr std::string_view reading_adapter = R"(auto reading(auto function) {
 constexpr std::string_view logging_adapter =
     R"(auto logging(const char* name, auto listener, stepwell::Next next) {
     return [=](double t, const auto&... parts) {
-        listener(name, t, join(parts...));
+        if constexpr (!std::is_same_v<decltype(listener), NoListener>) {
+            listener(name, t, join(parts...));
+        }
         return next;
     };
 }
@@ -53,11 +55,21 @@ struct Element {
 
 )";
 
-constexpr std::string_view simulation_class = R"(struct NoListener {{
-    void operator()(const char* /*name*/, double /*t*/, const State& /*after*/) const {{}}
-}};
+constexpr std::string_view concatenating_adapter = R"(auto concatenated(auto all, const auto&... more) {
+    (all.insert(all.end(), more.begin(), more.end()), ...);
+    return all;
+}
 
-/// A run from the start. A copy is a snapshot, which goes on with the same bits.
+)";
+
+constexpr std::string_view no_listener = R"(struct NoListener {
+    void operator()(const char* /*name*/, double /*t*/, const State& /*after*/) const {}
+};
+
+)";
+
+constexpr std::string_view simulation_class =
+    R"(/// A run from the start. A copy is a snapshot, which goes on with the same bits.
 template <class Listener = NoListener>
 class Simulation {{
 public:
@@ -196,12 +208,14 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
         arguments += ",\n        " + entry;
     if (settings.error_controlled() && !has_one_atol(settings))
         arguments += ",\n        " + tolerances(printer, settings, layout);
+    const std::string code = handlers.statements + arguments;
     std::string text;
     for (const auto& [use, adapter] : {std::pair{"reading(", reading_adapter},
                                        {"logging(", logging_adapter},
                                        {"changing(", changing_adapter},
+                                       {"concatenated(", concatenating_adapter},
                                        {"Element<", element_adapter}}) {
-        text += arguments.find(use) == std::string::npos ? "" : adapter;
+        text += code.find(use) == std::string::npos ? "" : adapter;
     }
     // The variables get no names, which could hide the user's own.
     std::vector<std::string> variables{"std::get<0>(split(start(p)))"};
@@ -214,7 +228,7 @@ std::string begin_function(Printer& printer, const engine::Settings& settings, c
                        "    const auto make = [&](const auto& rates, const auto&... handlers) {{\n"
                        "        return stepwell::integrator({}, rates, {},\n            {}, handlers...);\n"
                        "    }};\n    return std::apply(make, forces_and_handlers(p, listener));\n}}\n\n",
-                       handlers.bodies, arguments, method_object(*settings.method),
+                       handlers.statements, arguments, method_object(*settings.method),
                        fmt::join(variables, ", "), run_options(settings));
 }
 
@@ -236,9 +250,10 @@ std::string write_stepping(Printer& printer, const engine::Settings& settings, c
         update != nullptr && update->reads_parameters
             ? fmt::format("        run_.detail_set_method({});\n", method_object(*settings.method))
             : "";
-    return fmt::format("/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}{}}} // "
+    return fmt::format("{}/// The scenario in the library's terms.\nnamespace library {{\n\n{}{}{}{}}} // "
                        "namespace library\n\n{}",
-                       layout.conversions(), forces_function(printer.model(), settings, layout, equations),
+                       stateless ? "" : no_listener, layout.conversions(),
+                       forces_function(printer.model(), settings, layout, equations),
                        method_definition(printer, *settings.method, !is_of_position(printer.model(), layout)),
                        stateless ? "" : begin_function(printer, settings, layout, handlers),
                        stateless ? tick_function(settings, layout)

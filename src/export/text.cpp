@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 namespace stepwell::exporter {
 namespace {
@@ -119,6 +121,28 @@ std::string number_list(std::span<const double> values) {
     for (const double value : values)
         text += (text.empty() ? "" : ", ") + number_literal(value, false);
     return "{" + text + "}";
+}
+
+std::string indented(std::string_view source) {
+    std::string text;
+    std::vector<std::size_t> blocks; // the indent of each open one's first line
+    for (std::size_t at = 0; at < source.size();) {
+        const std::size_t end = std::min(source.find('\n', at), source.size());
+        const std::size_t first = std::min(source.find_first_not_of(' ', at), end);
+        const std::string_view code = source.substr(first, end - first);
+        std::size_t indent = first - at;
+        if (!blocks.empty() && code.starts_with('}')) {
+            indent = blocks.back();
+            blocks.pop_back();
+        } else if (!blocks.empty() && !code.empty() && !code.ends_with(':')) {
+            indent = std::max(indent, blocks.back() + 4);
+        }
+        if (code.ends_with('{') && !code.starts_with("namespace ") && !code.starts_with("//"))
+            blocks.push_back(indent);
+        text.append(indent, ' ').append(code).append("\n");
+        at = end + 1;
+    }
+    return text;
 }
 
 std::string wrapped(std::string_view source) {

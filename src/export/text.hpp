@@ -19,6 +19,10 @@ std::string number_literal(double value, bool single);
 /// "{1.0, 2.5}", in double.
 std::string number_list(std::span<const double> values);
 
+/// Indents each line at least as far as the blocks around it ask, as an expression doesn't know where it
+/// stands.
+std::string indented(std::string_view source);
+
 /// Breaks long lines of code and of comments at spaces.
 std::string wrapped(std::string_view source);
 

@@ -146,6 +146,7 @@ struct Assignment {
     bool held = false;     ///< whether `first` counts held scalars or integrated ones
     std::size_t first = 0; ///< value.nodes[i] goes to scalar first + i
     Expression value;      ///< `x += a` is stored as `x = x + a`
+    NodeId place = 0;      ///< reads scalar `first`, or whichever the indices of a `Reaction::domain` pick
 };
 
 /// What events and contacts share.
@@ -157,6 +158,7 @@ struct Reaction {
     bool stop = false;
     bool log = true;
     Place place;
+    Domain domain; ///< none but in a model from `load_as_loops`, where its expressions may read the axes
 };
 
 struct Event : Reaction {
@@ -175,6 +177,7 @@ struct Bodies {
     std::size_t state = 0; ///< index into Model::states
     std::size_t first = 0;
     std::size_t count = 1;
+    std::optional<NodeId> element{}; ///< in place of `first`, if it reads the indices of a `Reaction::domain`
 };
 
 /// One with a `for` is a contact for each element. A contact's points may read the time. Its other
@@ -182,7 +185,8 @@ struct Bodies {
 struct Contact : Reaction {
     enum class Obstacle : std::uint8_t { plane, wall, sphere, body };
 
-    std::size_t section = 0;    ///< its [[contact]]'s place in the file, by which `Op::touching` counts
+    /// Its [[contact]]'s place in the file. `Op::touching` counts those, and then on through the contacts.
+    std::size_t section = 0;
     std::vector<Bodies> bodies; ///< of one width
     Obstacle obstacle = Obstacle::plane;
     Expression first;  ///< plane: point; wall: from; sphere: center
@@ -249,6 +253,14 @@ struct Origin {
 
 class OwnMethod;
 
+/// What a file is loaded with, besides its text.
+struct Variant {
+    std::span<const Override> overrides{}; ///< in place of the file's values
+    std::uint64_t seed = 0;
+    enum class Form : std::uint8_t { whole, as_loops, only_parameters };
+    Form form = Form::whole;
+};
+
 struct Model {
     std::string name;  ///< the example's, or the file's without folder and extension
     std::string title; ///< the name, if the file gives none
@@ -260,7 +272,7 @@ struct Model {
     std::vector<std::string> warnings; ///< each "FILE:LINE:COLUMN: warning: ...", with its line
 
     /// Loads the file again with other values of `fixed` parameters, or another seed. Throws InputError.
-    std::function<std::shared_ptr<Model>(std::span<const Override>, std::uint64_t seed)> reload;
+    std::function<std::shared_ptr<Model>(const Variant&)> reload;
     bool draws = false; ///< it calls `uniform` or `normal`
     std::uint64_t seed = 0;
 
@@ -319,6 +331,8 @@ struct Model {
     /// Event `index`, or contact `index - events.size()`.
     [[nodiscard]] const Reaction& reaction(std::size_t index) const;
     [[nodiscard]] std::vector<Family> families() const;
+    /// How many elements of indexed states are the bodies of contacts.
+    [[nodiscard]] std::size_t elements_in_contacts() const;
 
     /// Of the integrated scalars.
     [[nodiscard]] std::vector<Batch> rates() const { return integrated.batches(&ScalarStrip::rates); }

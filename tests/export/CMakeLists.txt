@@ -6,13 +6,14 @@ execute_process(COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS random_scenarios.py)
 file(GLOB scenarios CONFIGURE_DEPENDS
     "${PROJECT_SOURCE_DIR}/scenarios/*.toml" scenarios/*.toml "${CMAKE_CURRENT_BINARY_DIR}/random/*.toml")
-# Export refuses a contact of over 200 bodies, algebraic states and joints.
-list(FILTER scenarios EXCLUDE REGEX "/(ball-pit|diode|spinning-top).toml")
+# Export refuses algebraic states and joints.
+list(FILTER scenarios EXCLUDE REGEX "/(diode|spinning-top).toml")
 
 # Chaos magnifies a last bit without limit, so these are compared over a shorter run.
 set(options_lorenz --duration 5)
 set(options_double-pendulum --duration 5)
 set(options_star-cluster --set N=20)
+set(options_ball-pit --duration 0.4)
 set(options_cloth --set N=5 --duration 0.5)
 set(options_net --set N=4 --duration 0.5)
 set(options_rope --duration 0.5)

@@ -38,6 +38,12 @@ void expect_same_events(const model::Model& model, const ExportedRun& run, const
     for (const model::Event& event : model.events)
         if (!event.log)
             exported.erase(event.name);
+    for (const model::Contact& contact : model.contacts) {
+        if (const auto found = exported.find(contact.name); contact.in_bulk && found != exported.end()) {
+            std::vector<double>& times = found->second; // the command lists an instant's impacts as one
+            times.erase(std::unique(times.begin(), times.end()), times.end());
+        }
+    }
     ASSERT_EQ(exported.size(), expected.size());
     for (const auto& [name, times] : expected) {
         // Rounding decides when a contact's last, vanishing bounces end.
@@ -61,8 +67,7 @@ void expect_the_commands_results(const Exported& exported, bool restless) {
     if (const std::string_view sets_size = "--set N="; exported.options.starts_with(sets_size)) {
         const auto size = std::ranges::find(model->parameters, "N", &model::Parameter::name);
         model = model->reload(
-            std::array{model::Override{size->first, std::stod(exported.options.substr(sets_size.size()))}},
-            0);
+            {std::array{model::Override{size->first, std::stod(exported.options.substr(sets_size.size()))}}});
     }
     const ExportedRun run = exported.run(restless);
     const double tolerance = export_tolerance(run, command);
@@ -124,7 +129,7 @@ TEST(ExportedSimulation, RunsWithoutEndAndTakesNewParameters) {
 TEST(ExportCommand, EveryExampleIsAmongThemOrIsRefused) {
     const std::vector<Exported> all = exported_scenarios();
     for (const model::Example& example : model::examples()) {
-        if (example.name == "ball-pit" || example.name == "diode" || example.name == "spinning-top") {
+        if (example.name == "diode" || example.name == "spinning-top") {
             EXPECT_NE(Sandbox()
                           .run(fmt::format("export {} --method rk4 --step 0.001", example.name))
                           .err.find("in C++"),

@@ -223,6 +223,51 @@ TEST(Commands, RefuseWhatWouldFollowTooManySwitches) {
     }
 }
 
+TEST(Commands, SetShrinksASizeThatIsOverALimit) {
+    const std::string huge = "parameters.N = 1e9\nstate.u = { for = 'i in 1..N', start = 'i', rate = 0 }\n"
+                             "outputs.total = 'sum(u[i] for i in 1..N)'\nrun.duration = 1";
+    EXPECT_THAT(run_stepwell("run", huge, "").err, HasSubstr("10,000,000"));
+    EXPECT_THAT(run_stepwell("run", huge, "--set N=2e7").err, HasSubstr("20000000 values"));
+    for (const char* size : {"10", "N/1e8"})
+        EXPECT_EQ(run_stepwell("run", huge, fmt::format("--set N={} --json", size))
+                      .json()["final"]["total"]
+                      .number(),
+                  55);
+}
+
+TEST(Commands, TakeTheAutomaticMethodByName) {
+    const std::string decay = "state.y = { start = 1, rate = '-y' }\n[run]\nduration = 1\n";
+    EXPECT_EQ(run_stepwell("run", decay + "method = 'automatic'", "-o -").out,
+              run_stepwell("run", decay, "-o -").out);
+    for (const char* list : {"method = 'rk4, automatic'", "method = ['automatic', 'rk4']"})
+        EXPECT_THAT(run_stepwell("run", decay + list, "").err, HasSubstr("listed with others"));
+}
+
+// Ball k lands at sqrt(k), and counts its time on the ground.
+TEST(Commands, AskWhetherOneElementOfAContactHolds) {
+    const std::string balls = R"toml(state.y = { for = "k in 1..40", start = "k", acceleration = -2 }
+        state.down = { for = "k in 1..40", start = 0, rate = "if(touching(pad[k]), 1, 0)" }
+        outputs.second = "if(touching(pad[2]), 1, 0) + if(touching(pad[7]), 2, 0)"
+        contact = [{ for = "k in 1..2", body = "y", plane = { point = "50 + k", normal = -1 }, restitution = 0 },
+                   { name = "pad", for = "k in 1..40", body = "y[k]", plane = { point = 0, normal = 1 }, restitution = 0 }]
+        run.duration = 2.5)toml";
+    const Json last = run_stepwell("run", balls, "--json").json()["final"];
+    for (int k = 1; k <= 40; ++k)
+        EXPECT_NEAR(last[fmt::format("down[{}]", k)].number(), std::max(2.5 - std::sqrt(k), 0.0), 1e-6) << k;
+    EXPECT_EQ(last["second"].number(), 1);
+    EXPECT_THAT(run_stepwell("run", balls + "\noutputs.lost = 'if(touching(pad[41]), 1, 0)'", "").err,
+                HasSubstr("only pad[1..40]"));
+}
+
+// y[3] is the first to reach e, at t = 1/3. Euler's method is late by about 3 h t / 2.
+TEST(Commands, BoundTheTimeAtWhichAnyElementStopsTheRun) {
+    const std::string race = R"toml(state.y = { for = "i in 1..3", start = 1, rate = "i * y[i]" }
+        event = [{ name = "e", for = "i in 1..3", rises = "y[i] - exp(1)", stop = true }]
+        run.duration = 2)toml";
+    EXPECT_EQ(run_stepwell("advise", race, "--within e.t=0.001 --method euler --step 0.0018").status, 0);
+    EXPECT_EQ(run_stepwell("advise", race, "--within e.t=0.001 --method euler --step 0.0022").status, 1);
+}
+
 TEST(Commands, ConfirmCellsThatFireInStepAfterStep) {
     const Json run =
         run_stepwell(

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <stepwell/contact/obstacle.hpp>
-#include <stepwell/events.hpp>
+#include <stepwell/several.hpp>
 
 #include <array>
 #include <functional>
 #include <limits>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace stepwell {
 
@@ -31,9 +32,9 @@ struct BodyIn {
     }
 };
 
-template <class Select>
-struct OtherBody {
-    BodyIn<Select> body;
+template <class Bodies>
+struct OtherBodies {
+    Bodies bodies;
     Material material;
 };
 
@@ -41,33 +42,42 @@ template <class Bodies, class Against, class Action, class Guard = Unconditional
           class Track = std::nullptr_t>
 struct Contact {
     static constexpr WatchKind kind = WatchKind::none;
-    Bodies bodies;   ///< an array of `BodyIn`
-    Against against; ///< an Obstacle, an OtherBody, or the Material of the bodies against each other
+    Bodies bodies;   ///< an array or a vector of `BodyIn`
+    Against against; ///< an Obstacle, OtherBodies, or the Material of the bodies against each other
     Action action;
     Guard guard{};
     Flag flag{};
     Track track{};
+    bool always_crowded = false;
 
     /// The contact is there only while `condition(t, variables...)` holds.
     template <class Condition>
         requires std::same_as<Guard, Unconditional>
     [[nodiscard]] constexpr Contact<Bodies, Against, Action, Condition, Flag, Track>
     when(Condition condition) const {
-        return {bodies, against, action, std::move(condition), flag, track};
+        return {bodies, against, action, std::move(condition), flag, track, always_crowded};
     }
 
-    /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read.
-    template <class X>
-    [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, bool X::*, Track>
-    touching(bool X::* member) const {
-        return {bodies, against, action, guard, member, track};
+    /// Keeps a member of the positions' struct true while the contact holds, for forces and events to read. A
+    /// function `(positions, bool)` may set it instead.
+    template <class Member>
+    [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, Member, Track>
+    touching(Member member) const {
+        return {bodies, against, action, guard, std::move(member), track, always_crowded};
     }
 
     /// Moves the obstacle: `path(t)` gives three vectors, its displacement, velocity and acceleration.
     template <std::invocable<double> Path>
         requires requires(Against obstacle) { obstacle.velocity; }
     [[nodiscard]] constexpr Contact<Bodies, Against, Action, Guard, Flag, Path> along(Path path) const {
-        return {bodies, against, action, guard, flag, std::move(path)};
+        return {bodies, against, action, guard, flag, std::move(path), always_crowded};
+    }
+
+    /// Makes every fixed step of the run a crowded one, which is far quicker for hundreds of bodies.
+    [[nodiscard]] Contact crowded() const
+        requires requires(Bodies list) { list.capacity(); }
+    {
+        return {bodies, against, action, guard, flag, track, true};
     }
 };
 
@@ -80,6 +90,8 @@ template <class H>
 inline constexpr bool is_contact = false;
 template <class... Types>
 inline constexpr bool is_contact<Contact<Types...>> = true;
+template <class H>
+inline constexpr bool is_contact<Several<H>> = is_contact<H>;
 
 /// The schedule of the event that stands for a contact's action: only an impact makes it due.
 struct Never {
@@ -92,10 +104,14 @@ struct Never {
 
 template <class H>
 auto as_event(const H& handler) {
-    if constexpr (is_contact<H>)
-        return Event<WatchKind::timed, Never, decltype(H::action)>{{}, handler.action};
-    else
+    if constexpr (!is_contact<H>) {
         return handler;
+    } else if constexpr (is_several<H>) {
+        return several(handler.elements.size(),
+                       [&](std::size_t k) { return contact::as_event(handler.elements[k]); });
+    } else {
+        return Event<WatchKind::timed, Never, decltype(H::action)>{{}, handler.action};
+    }
 }
 
 } // namespace detail::contact
@@ -129,9 +145,11 @@ template <class Select, class V, class Action = Next>
 template <class Select, class OtherSelect, class Action = Next>
 [[nodiscard]] auto contact(detail::contact::BodyIn<Select> moving, detail::contact::BodyIn<OtherSelect> other,
                            Material material, Action action = Next::go_on) {
-    return detail::contact::contact_of(std::array{std::move(moving)},
-                                       detail::contact::OtherBody<OtherSelect>{std::move(other), material},
-                                       std::move(action));
+    return detail::contact::contact_of(
+        std::array{std::move(moving)},
+        detail::contact::OtherBodies<std::array<detail::contact::BodyIn<OtherSelect>, 1>>{{std::move(other)},
+                                                                                          material},
+        std::move(action));
 }
 
 /// Keeps every two of some bodies apart.
@@ -140,6 +158,24 @@ template <class Select, std::size_t Count, class Action = Next>
 [[nodiscard]] auto contact(const std::array<detail::contact::BodyIn<Select>, Count>& bodies,
                            Material material, Action action = Next::go_on) {
     return detail::contact::contact_of(bodies, material, std::move(action));
+}
+
+/// For any number of bodies: each against an obstacle, or with a Material, every two apart.
+template <class Select, class Against = Material, class Action = Next>
+    requires std::same_as<Against, Material> || requires(Against obstacle) { obstacle.detail_surface; }
+[[nodiscard]] auto contact(std::vector<detail::contact::BodyIn<Select>> bodies, const Against& against,
+                           Action action = Next::go_on) {
+    return detail::contact::contact_of(std::move(bodies), against, std::move(action));
+}
+
+/// Keeps each of some bodies apart from each of some others.
+template <class Select, class Action = Next>
+[[nodiscard]] auto contact(std::vector<detail::contact::BodyIn<Select>> bodies,
+                           std::vector<detail::contact::BodyIn<Select>> others, Material material,
+                           Action action = Next::go_on) {
+    return detail::contact::contact_of(
+        std::move(bodies), detail::contact::OtherBodies<decltype(others)>{std::move(others), material},
+        std::move(action));
 }
 
 } // namespace stepwell

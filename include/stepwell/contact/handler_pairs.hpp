@@ -6,44 +6,56 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 
 namespace stepwell::detail::contact {
 
 template <class Contact>
 concept AgainstObstacle = requires(Contact contact) { contact.against.velocity; };
 template <class Contact>
-concept AgainstBody = requires(Contact contact) { contact.against.body; };
+concept AgainstBody = requires(Contact contact) { contact.against.bodies; };
 
+/// Of a contact with so many bodies, and so many others.
 template <class Contact>
-inline constexpr std::size_t body_count = std::tuple_size_v<decltype(Contact::bodies)>;
+constexpr std::size_t pair_count(std::size_t bodies, std::size_t others) {
+    return AgainstObstacle<Contact> || AgainstBody<Contact> ? bodies * others : bodies * (bodies - 1) / 2;
+}
+
+/// `unbounded` if its type doesn't tell.
 template <class Contact>
-inline constexpr std::size_t pair_count =
-    AgainstObstacle<Contact> || AgainstBody<Contact> ? body_count<Contact>
-                                                     : body_count<Contact> * (body_count<Contact> - 1) / 2;
+constexpr std::size_t most_pairs_of() {
+    if constexpr (requires { std::tuple_size<decltype(Contact::bodies)>::value; })
+        return pair_count<Contact>(std::tuple_size_v<decltype(Contact::bodies)>, 1);
+    else
+        return unbounded;
+}
 
 /// `X` holds the positions.
 template <class X, class... Contacts>
 class HandlerPairs {
-    static constexpr std::size_t most_pairs = (pair_count<Contacts> + ...);
+    static constexpr std::size_t most_pairs = (most_pairs_of<Contacts>() + ...);
 
 public:
     using S = ScalarOf<X>;
     /// In pairs. Lists of bodies can have more than the stack should hold.
-    static constexpr std::size_t capacity =
-        most_pairs <= larger<std::size_t>(64, sizeof...(Contacts)) ? most_pairs : unbounded;
+    static constexpr std::size_t capacity = ((most_pairs_of<Contacts>() != unbounded) && ...) &&
+                                                    most_pairs <= larger<std::size_t>(64, sizeof...(Contacts))
+                                                ? most_pairs
+                                                : unbounded;
 
     /// `fixed` is false under error control.
     HandlerPairs(std::tuple<Contacts...> contacts, bool fixed)
-        : contacts_(std::move(contacts)), fixed_(fixed) {}
+        : contacts_(std::move(contacts)), fixed_(fixed) {
+        entries_.resize(
+            std::apply([](const auto&... each) { return (handler_count(each) + ...); }, contacts_));
+        visit([&]<class Contact>(const Contact& contact, const Entry& /*entry*/) {
+            guard_count_ += watches_per_pair * pair_count<Contact>(contact.bodies.size(), others_of(contact));
+            crowded_ = crowded_ || is_crowd(contact) || (fixed && contact.always_crowded);
+        });
+    }
 
     /// With a crowd no pair has guards, as every step is a crowded one.
-    [[nodiscard]] std::size_t guard_count() const {
-        if constexpr (capacity == unbounded) {
-            if (std::apply([&](const auto&... contact) { return (is_crowd(contact) || ...); }, contacts_))
-                return 0;
-        }
-        return watches_per_pair * most_pairs;
-    }
+    [[nodiscard]] std::size_t guard_count() const { return crowded_ ? 0 : guard_count_; }
 
     /// Makes the pairs. Two contacts share a body if they select the same part of `x`. False if some value is
     /// unusable.
@@ -61,6 +73,8 @@ public:
             entry.end_pair = pairs_.size();
         });
         rows_.resize(pairs_.size());
+        if (crowded_ && amongs_.empty())
+            amongs_.push_back(among_of({}, 1, 0, 0)); // any, even of no balls, makes every step a crowded one
         return good;
     }
 
@@ -142,11 +156,19 @@ public:
 
     /// Several contacts may share a flag.
     void set_flags(X& x) {
-        visit_flags([&](auto flag, const Entry& /*entry*/) { x.*flag = false; });
-        visit_flags([&](auto flag, const Entry& entry) {
-            x.*flag = x.*flag || (entry.among != none && amongs_[entry.among].touching) ||
-                      std::ranges::any_of(pairs_of(entry),
-                                          [](const Pair<S>& pair) { return pair.hold.touching(); });
+        const auto set = [&]<class Flag>(const Flag& flag, bool holds) {
+            if constexpr (std::is_member_object_pointer_v<Flag>)
+                x.*flag = holds;
+            else
+                flag(x, holds);
+        };
+        visit_flags([&](const auto& flag, const Entry& /*entry*/) { set(flag, false); });
+        visit_flags([&](const auto& flag, const Entry& entry) {
+            if ((entry.among != none && amongs_[entry.among].touching) ||
+                std::ranges::any_of(pairs_of(entry),
+                                    [](const Pair<S>& pair) { return pair.hold.touching(); })) {
+                set(flag, true);
+            }
         });
     }
 
@@ -162,6 +184,14 @@ private:
     template <class Contact>
     static constexpr bool has_track = !std::is_null_pointer_v<decltype(Contact::track)>;
 
+    template <class Contact>
+    static std::size_t others_of([[maybe_unused]] const Contact& contact) {
+        if constexpr (AgainstBody<Contact>)
+            return contact.against.bodies.size();
+        else
+            return 1;
+    }
+
     std::span<Pair<S>> pairs_of(const Entry& entry) {
         return std::span{pairs_}.subspan(entry.first_pair, entry.end_pair - entry.first_pair);
     }
@@ -169,9 +199,9 @@ private:
     /// Only a pair can remember which side of each other two points on a line are.
     template <class Contact>
     [[nodiscard]] bool is_crowd([[maybe_unused]] const Contact& contact) const {
-        if constexpr (std::same_as<decltype(Contact::against), Material> &&
-                      body_count < Contact >> most_guarded_bodies) {
-            return fixed_ && contact.against.detection == Detection::swept &&
+        if constexpr (std::same_as<decltype(Contact::against), Material>) {
+            return fixed_ && contact.bodies.size() > most_guarded_bodies &&
+                   contact.against.detection == Detection::swept &&
                    std::ranges::all_of(contact.bodies,
                                        [](const auto& body) { return body.options.radius > 0; });
         } else {
@@ -180,19 +210,27 @@ private:
     }
 
     bool add_bodies(const X& x) {
-        List<const void*, Records<capacity>::most_bodies> parts;
-        parts.resize(1);
+        // The record of a part of `x`, or the next if it has none yet.
+        std::conditional_t<capacity == unbounded, std::unordered_map<const void*, std::size_t>,
+                           std::array<const void*, Records<capacity>::most_bodies>>
+            parts{};
+        const auto record_of = [&](const void* part) {
+            if constexpr (capacity == unbounded) {
+                return parts.try_emplace(part, bodies_.size()).first->second;
+            } else {
+                parts[bodies_.size()] = part;
+                return static_cast<std::size_t>(std::ranges::find(parts, part) - parts.begin());
+            }
+        };
         bodies_.resize(1);
         bool good = true;
         visit([&](const auto& contact, Entry& entry) {
             entry.first_use = uses_.size();
+            good = good && !contact.bodies.empty();
             for_bodies_of(contact, [&](const auto& body) {
-                const auto found = std::find(parts.begin(), parts.end(), &body.of(x));
-                uses_.push_back(static_cast<std::uint32_t>(found - parts.begin()));
-                if (found == parts.end()) {
-                    parts.push_back(&body.of(x));
+                uses_.push_back(static_cast<std::uint32_t>(record_of(&body.of(x))));
+                if (uses_[uses_.size() - 1] == bodies_.size())
                     bodies_.push_back({});
-                }
                 Body<S>& record = bodies_[uses_[uses_.size() - 1]];
                 record.weight = static_cast<S>(1 / body.options.mass);
                 record.radius = static_cast<S>(body.options.radius);
@@ -209,16 +247,19 @@ private:
         static_assert(Vector<V> && std::same_as<ScalarOf<V>, S>,
                       "stepwell: a body is one, two or three of the positions' numbers");
         spatial_ = spatial_ || width_of<V> == 3;
-        const auto bodies =
-            std::span{uses_}.subspan(entry.first_use, body_count<Contact> + (AgainstBody<Contact> ? 1 : 0));
+        const auto bodies = std::span{uses_}.subspan(entry.first_use, contact.bodies.size());
         if constexpr (AgainstObstacle<Contact>) {
             static_assert(std::same_as<decltype(contact.against), Obstacle<V>>,
                           "stepwell: an obstacle must be made from the body's own vector type");
             return add_obstacle(contact.against, has_track<Contact>, bodies, skin);
         } else if constexpr (AgainstBody<Contact>) {
-            static_assert(std::same_as<decltype(contact.against.body.of(std::declval<X&>())), V&>,
+            static_assert(std::same_as<decltype(contact.against.bodies[0].of(std::declval<X&>())), V&>,
                           "stepwell: the two bodies must have one type");
-            return add_every_two(bodies, contact.against.material, width_of<V> == 1);
+            const auto others = std::span{uses_}.subspan(entry.first_use + bodies.size(), others_of(contact));
+            bool good = true;
+            for (const std::uint32_t body : bodies)
+                good = add_against(body, others, contact.against.material, width_of<V> == 1) && good;
+            return good;
         } else if (is_crowd(contact)) {
             entry.among = amongs_.size();
             amongs_.push_back(
@@ -248,13 +289,18 @@ private:
 
     bool add_every_two(std::span<const std::uint32_t> bodies, const Material& material, bool on_a_line) {
         bool good = true;
-        for (std::size_t i = 0; i < bodies.size(); ++i) {
-            for (const std::uint32_t other : bodies.subspan(i + 1)) {
-                good = add_pair(bodies[i], other, sphere_surface<S>({}, bodies_[other].radius, on_a_line),
-                                material, 0) &&
-                       good;
-            }
-        }
+        for (std::size_t i = 0; i < bodies.size(); ++i)
+            good = add_against(bodies[i], bodies.subspan(i + 1), material, on_a_line) && good;
+        return good;
+    }
+
+    bool add_against(std::uint32_t body, std::span<const std::uint32_t> others, const Material& material,
+                     bool on_a_line) {
+        bool good = true;
+        for (const std::uint32_t other : others)
+            good =
+                add_pair(body, other, sphere_surface<S>({}, bodies_[other].radius, on_a_line), material, 0) &&
+                good;
         return good;
     }
 
@@ -273,7 +319,11 @@ private:
     template <class Visit>
     void visit(const Visit& visitor) {
         std::size_t index = 0;
-        std::apply([&](auto&... contact) { (visitor(contact, entries_[index++]), ...); }, contacts_);
+        const auto visit_each = [&](auto& handler) {
+            for (std::size_t k = 0; k < handler_count(handler); ++k)
+                visitor(handler_at(handler, k), entries_[index++]);
+        };
+        std::apply([&](auto&... handler) { (visit_each(handler), ...); }, contacts_);
     }
 
     template <class Contact, class Visit>
@@ -281,7 +331,7 @@ private:
         for (const auto& body : contact.bodies)
             visitor(body);
         if constexpr (AgainstBody<Contact>)
-            visitor(contact.against.body);
+            std::ranges::for_each(contact.against.bodies, visitor);
     }
 
     template <class Visit>
@@ -301,13 +351,15 @@ private:
     }
 
     std::tuple<Contacts...> contacts_;
-    std::array<Entry, sizeof...(Contacts)> entries_{};
+    List<Entry, capacity == unbounded ? unbounded : sizeof...(Contacts)> entries_;
     List<std::uint32_t, 2 * capacity> uses_; ///< the record of each body that each contact names
     List<Body<S>, Records<capacity>::most_bodies> bodies_;
     List<Pair<S>, capacity> pairs_;
     List<std::uint32_t, capacity> rows_;
     std::vector<Among> amongs_;
+    std::size_t guard_count_ = 0;
     bool fixed_;
+    bool crowded_ = false;
     bool spatial_ = false;
 };
 

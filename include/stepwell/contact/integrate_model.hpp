@@ -27,20 +27,21 @@ class SystemWithEvents<System, std::tuple<Parts...>, Handlers...>
     using X = std::tuple_element_t<0, std::tuple<Parts...>>;
     using Pairs = decltype(contact::make_handler_pairs<X>(true, std::declval<const Handlers&>()...));
     using Body = contact::Body<ScalarOf<X>>;
-    static constexpr std::size_t events = std::tuple_size_v<typename Events::Watches>;
 
 public:
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
-    using Watches = contact::List<Watch<Time>, Pairs::capacity == contact::unbounded
+    using Watches = contact::List<Watch<Time>, Pairs::capacity == contact::unbounded || Events::has_several
                                                    ? contact::unbounded
-                                                   : events + (contact::watches_per_pair * Pairs::capacity) +
+                                                   : sizeof...(Handlers) + Events::narrows +
+                                                         (contact::watches_per_pair * Pairs::capacity) +
                                                          contact::step_watches>;
 
     SystemWithEvents(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : Events(std::move(system), options, contact::as_event(handlers)...),
           pairs_(contact::make_handler_pairs<X>(options.fixed, handlers...)),
-          event_watches_(Events::watches()), from_(options.from), forward_(options.to >= options.from) {
+          event_watches_(Events::watches()), counts_{detail::handler_count(handlers)...}, from_(options.from),
+          forward_(options.to >= options.from) {
         pace_.step = static_cast<double>(options.step);
         pace_.fixed = options.fixed;
     }
@@ -82,33 +83,33 @@ public:
 
     Watches watches() {
         Watches list;
-        list.resize(events + pairs_.guard_count() + contact::step_watches);
-        for (std::size_t i = 0; i < events; ++i)
+        list.resize(events() + pairs_.guard_count() + contact::step_watches);
+        for (std::size_t i = 0; i < events(); ++i)
             list[i] = event_watches_[i];
-        contact::declare_watches(std::span{list}.subspan(events));
+        contact::declare_watches(std::span{list}.subspan(events()));
         return list;
     }
 
     void read(Time t, const S& y, Watches& list) {
         Events::read(t, y, event_watches_);
-        for (std::size_t i = 0; i < events; ++i)
+        for (std::size_t i = 0; i < events(); ++i)
             list[i].value = event_watches_[i].value;
         load(t, y);
         if (referee_.holding())
             load_accelerations(t, y);
-        referee_.read(world(), std::span{list}.subspan(events, pairs_.guard_count()));
+        referee_.read(world(), std::span{list}.subspan(events(), pairs_.guard_count()));
     }
 
     Time next_time(std::size_t watch, Time after) {
-        return watch < events ? Events::next_time(watch, after)
-                              : referee_.next_corner(world(), obstacle_mover());
+        return watch < events() ? Events::next_time(watch, after)
+                                : referee_.next_corner(world(), obstacle_mover());
     }
 
     /// Impacts come first, then events. Whatever sets the state may bring new impacts.
     Reaction react(Instant<Time> instant, const Watches& list, S& y) {
         Reaction reaction{.guards_moved = true};
         collide(instant, contact::cause_of(instant), y, reaction);
-        for (std::size_t i = 0; i < events; ++i)
+        for (std::size_t i = 0; i < events(); ++i)
             event_watches_[i].due = list[i].due;
         if (fire(instant, y, reaction))
             collide(instant, contact::Cause::edited, y, reaction);
@@ -163,6 +164,16 @@ public:
 private:
     auto world() { return pairs_.world(referee_.work()); }
 
+    [[nodiscard]] std::size_t events() const { return event_watches_.size(); }
+
+    /// Of the event that stands for a contact's action, by its place among the contacts.
+    [[nodiscard]] std::size_t watch_of(std::size_t place) const {
+        constexpr std::array is_contact{contact::is_contact<Handlers>...};
+        for (std::size_t i = 0, first = 0; i < counts_.size() && first <= place; first += counts_[i++])
+            place += is_contact[i] ? 0 : counts_[i];
+        return place;
+    }
+
     auto obstacle_mover() {
         return [this](Time t) { pairs_.move_obstacles(t, from_); };
     }
@@ -200,9 +211,9 @@ private:
         const auto react = [&](contact::Cause now) { reaction.changed |= resolve(instant.t, now, y); };
         const Status status = referee_.handle_stop(
             world(), cause, react, [&](std::uint32_t source, const contact::Hit& /*hit*/) {
-                constexpr std::array<bool, events> is_contact{contact::is_contact<Handlers>...};
-                for (std::size_t i = 0, next = 0; i < events; ++i)
-                    event_watches_[i].due = is_contact[i] && next++ == pairs_.contact_of(source);
+                const std::size_t struck = watch_of(pairs_.contact_of(source));
+                for (std::size_t i = 0; i < events(); ++i)
+                    event_watches_[i].due = i == struck;
                 if (fire(instant, y, reaction))
                     return contact::Effect::edit;
                 return reaction.status == Status::stopped ? contact::Effect::stop : contact::Effect::nothing;
@@ -232,8 +243,9 @@ private:
 
     Pairs pairs_;
     typename Events::Watches event_watches_;
-    S free_{};    ///< the rates without contact forces
-    S between_{}; ///< a state within a crowded step
+    std::array<std::size_t, sizeof...(Handlers)> counts_; ///< how many each handler stands for
+    S free_{};                                            ///< the rates without contact forces
+    S between_{};                                         ///< a state within a crowded step
     contact::Bystanders<S> bystanders_;
     contact::StopContext pace_;
     contact::Referee<ScalarOf<X>, Pairs::capacity> referee_;

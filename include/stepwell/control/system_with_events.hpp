@@ -19,6 +19,33 @@ concept Marker = std::same_as<decltype(H::action), Restart>;
 template <class H>
 concept Wall = Marker<H> && H::kind <= WatchKind::crosses;
 
+// several.hpp has these two, so that a run without them needs no <vector>.
+template <class H>
+struct Several;
+template <class T>
+struct GrowingList;
+
+template <class H>
+inline constexpr bool is_several = false;
+template <class H>
+inline constexpr bool is_several<Several<H>> = true;
+
+/// How many handlers one stands for, and the kth of them.
+template <class H>
+constexpr std::size_t handler_count([[maybe_unused]] const H& handler) {
+    if constexpr (is_several<H>)
+        return handler.elements.size();
+    else
+        return 1;
+}
+template <class H>
+constexpr auto& handler_at(H& handler, [[maybe_unused]] std::size_t k) {
+    if constexpr (is_several<std::remove_const_t<H>>)
+        return handler.elements[k];
+    else
+        return handler;
+}
+
 /// Calls `use` with a number, or with each of an array of them.
 template <class Values, class Use>
 void each_value(const Values& values, const Use& use) {
@@ -61,12 +88,17 @@ class SystemWithEvents<System, std::tuple<Parts...>, Handlers...> : public Syste
 public:
     using S = Bundle<Parts...>;
     using Time = TimeOf<S>;
+    static constexpr bool has_several = (is_several<Handlers> || ...);
+    static constexpr std::size_t narrows = (std::size_t{0} + ... + narrow_count<Handlers, S>);
     /// One for each handler, then one for each narrow quantity.
-    using Watches = std::array<Watch<Time>, (sizeof...(Handlers) + ... + narrow_count<Handlers, S>)>;
+    using Watches = std::conditional_t<has_several, GrowingList<Watch<Time>>,
+                                       std::array<Watch<Time>, sizeof...(Handlers) + narrows>>;
     static constexpr bool marks_jumps = (Marker<Handlers> || ...);
 
     SystemWithEvents(System system, const BasicOptions<Time>& options, Handlers... handlers)
         : System(std::move(system)), handlers_(std::move(handlers)...), from_(options.from), to_(options.to) {
+        if constexpr (has_several)
+            asked_.resize(count());
     }
 
     /// Whether the schedules and tolerances make sense for a run from `y`.
@@ -88,15 +120,21 @@ public:
     void carry_on_from(const SystemWithEvents& earlier) {
         walls_ = earlier.walls_;
         last_mark_ = earlier.last_mark_;
-        visit([&](auto& handler, auto i) {
-            if constexpr (requires { handler.spent; })
-                handler.spent = std::get<decltype(i)::value>(earlier.handlers_).spent;
+        detail::repeat(Index<0>{}, Index<sizeof...(Handlers)>{}, [&](auto i) {
+            auto& now = std::get<decltype(i)::value>(handlers_);
+            const auto& was = std::get<decltype(i)::value>(earlier.handlers_);
+            if constexpr (requires { detail::handler_at(now, 0).spent; })
+                for (std::size_t k = 0; k < smaller(detail::handler_count(now), detail::handler_count(was));
+                     ++k)
+                    detail::handler_at(now, k).spent = detail::handler_at(was, k).spent;
         });
     }
 
     Watches watches() {
         Watches list{};
-        std::size_t next_narrow = sizeof...(Handlers);
+        std::size_t next_narrow = count();
+        if constexpr (has_several)
+            list.resize(next_narrow + narrows);
         visit([&]<class H>(H& handler, std::size_t i) {
             list[i].kind = Wall<H> ? WatchKind::none : H::kind;
             if constexpr (H::kind == WatchKind::timed) {
@@ -112,13 +150,10 @@ public:
     }
 
     void read(Time t, const S& y, Watches& list) {
-        std::size_t next_narrow = sizeof...(Handlers);
-        visit([&]<class H>(H& handler, std::size_t i) {
+        std::size_t next_narrow = count();
+        visit([&]<class H>(H& handler, auto i) {
             if constexpr ((H::kind <= WatchKind::crosses || H::kind == WatchKind::becomes) && !Wall<H>) {
-                const auto value = [&] { return detail::call_with_parts(handler.cause, t, y); };
-                static_assert(Number<decltype(value())> && !std::same_as<decltype(value()), bool>,
-                              "stepwell: a trigger returns a number that passes zero, not a condition");
-                list[i].value = handler.spent ? 1 : static_cast<Time>(value());
+                list[i].value = value_of(handler.cause, i, t, y, handler.spent);
             } else if constexpr (narrow_count<H, S> != 0) {
                 detail::each_value(detail::call_with_parts(handler.quantity, t, y),
                                    [&](auto value) { list[next_narrow++].value = static_cast<Time>(value); });
@@ -199,24 +234,26 @@ public:
 
     Time next_time(std::size_t index, Time after) {
         Time next = to_ < from_ ? -huge<Time> : huge<Time>;
-        visit([&]<class H>(H& handler, std::size_t i) {
-            if constexpr (H::kind == WatchKind::timed) {
-                if (i != index || handler.spent)
-                    return;
-                if constexpr (requires { handler.cause.function; })
-                    next = detail::first_beyond(std::array{asked_[i]}, after, to_ < from_);
-                else
-                    next = handler.cause.next(from_, after, to_ < from_);
-            }
-        });
+        visit(
+            [&]<class H>(H& handler, std::size_t i) {
+                if constexpr (H::kind == WatchKind::timed) {
+                    if (i != index || handler.spent)
+                        return;
+                    if constexpr (requires { handler.cause.function; })
+                        next = detail::first_beyond(std::array{asked_[i]}, after, to_ < from_);
+                    else
+                        next = handler.cause.next(from_, after, to_ < from_);
+                }
+            },
+            index);
         return next;
     }
 
     /// Asks each `at(function)` for its time.
     void ask_times(Time t, const S& y) {
-        visit([&](auto& handler, std::size_t i) {
+        visit([&](auto& handler, auto i) {
             if constexpr (requires { handler.cause.function; })
-                asked_[i] = static_cast<Time>(detail::call_with_parts(handler.cause.function, t, y));
+                asked_[i] = value_of(handler.cause.function, i, t, y, false);
         });
     }
 
@@ -323,10 +360,58 @@ private:
         }
     }
 
+    /// Where one of several is among all the handlers, and among its own.
+    struct Place {
+        std::size_t index;
+        std::size_t element;
+        operator std::size_t() const { return index; } // NOLINT(*-explicit-*): it stands for the index
+    };
+
+    [[nodiscard]] std::size_t count() const {
+        return std::apply(
+            [](const auto&... each) { return (std::size_t{0} + ... + detail::handler_count(each)); },
+            handlers_);
+    }
+
+    static constexpr auto all_places = static_cast<std::size_t>(-1);
+
+    /// With `only`, it may leave out the handlers at other places.
     template <class Visit>
-    void visit(const Visit& visitor) {
-        detail::repeat(Index<0>{}, Index<sizeof...(Handlers)>{},
-                       [&](auto i) { visitor(std::get<decltype(i)::value>(handlers_), i); });
+    void visit(const Visit& visitor, [[maybe_unused]] std::size_t only = all_places) {
+        [[maybe_unused]] std::size_t first = 0;
+        detail::repeat(Index<0>{}, Index<sizeof...(Handlers)>{}, [&](auto i) {
+            auto& handler = std::get<decltype(i)::value>(handlers_);
+            if constexpr (!has_several) {
+                visitor(handler, i);
+            } else if constexpr (!is_several<std::remove_cvref_t<decltype(handler)>>) {
+                visitor(handler, first++);
+            } else {
+                const std::size_t size = handler.elements.size();
+                for (std::size_t k = only == all_places ? 0 : only - first; k < size;
+                     k = only == all_places ? k + 1 : size)
+                    visitor(handler.elements[k], Place{first + k, k});
+                first += size;
+            }
+        });
+    }
+
+    /// A trigger's value, or 1 if it is spent. One of several that a range has no number for gets NaN.
+    template <class Trigger, class Where>
+    STEPWELL_DETAIL_INLINE Time value_of(Trigger& trigger, [[maybe_unused]] Where where, Time t, const S& y,
+                                         bool spent) {
+        using Value = decltype(detail::call_with_parts(trigger, t, y));
+        if constexpr (std::same_as<Where, Place> && !Number<std::remove_cvref_t<Value>>) {
+            if (where.element == 0) {
+                shared_.clear();
+                detail::each_value(detail::call_with_parts(trigger, t, y),
+                                   [&](auto value) { shared_.push_back(static_cast<Time>(value)); });
+            }
+            return spent ? 1 : where.element < shared_.size() ? shared_[where.element] : Time(not_a_number);
+        } else {
+            static_assert(Number<std::remove_cvref_t<Value>> && !std::same_as<Value, bool>,
+                          "stepwell: a trigger returns a number that passes zero, not a condition");
+            return spent ? 1 : static_cast<Time>(detail::call_with_parts(trigger, t, y));
+        }
     }
 
     template <class Action>
@@ -355,7 +440,9 @@ private:
     }
 
     std::tuple<Handlers...> handlers_;
-    std::array<Time, sizeof...(Handlers)> asked_{};
+    std::conditional_t<has_several, GrowingList<Time>, std::array<Time, sizeof...(Handlers)>> asked_{};
+    /// What the first of several has read for them all.
+    std::conditional_t<has_several, GrowingList<Time>, std::array<Time, 0>> shared_{};
     Time from_;
     Time to_;
     std::conditional_t<marks_jumps, Walls<S, walls>, NoWalls> walls_;

@@ -139,10 +139,10 @@ private:
 
     void note_idle_events(Advice& advice) const {
         for (const Bound& bound : question_.budget) {
-            if (bound.source && firings_of(*bound.source, advice.truth).empty()) {
+            if (bound.source && firings_of(*bound.source, advice.truth, bound.sources).empty()) {
                 advice.notes.push_back(fmt::format("Event {} never fires in the true motion, so the bound on "
                                                    "{} only asks that it doesn't fire.",
-                                                   model_.reaction(*bound.source).name, bound.name));
+                                                   bound.event(), bound.name));
             }
         }
     }

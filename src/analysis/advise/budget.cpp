@@ -34,7 +34,7 @@ std::optional<std::pair<double, double>> shortfall(const Bound& bound, const mod
                                                    const Truth& truth) {
     std::vector<std::pair<double, double>> needs;
     if (bound.source)
-        for (const Reference::Firing* firing : firings_of(*bound.source, truth))
+        for (const Reference::Firing* firing : firings_of(*bound.source, truth, bound.sources))
             needs.emplace_back(doubt_at(bound, *firing), limit_at(bound, firing->value));
     else
         needs.emplace_back(length(truth.own_error, *bound.slice), limit_of(bound, model, truth));
@@ -59,7 +59,8 @@ double last_supported_time(const Budget& budget, const model::Model& model, cons
         last = holds ? t : last;
     });
     for (const Bound& bound : budget) {
-        for (const Reference::Firing* firing : firings_of(bound.source.value_or(SIZE_MAX), truth)) {
+        for (const Reference::Firing* firing :
+             firings_of(bound.source.value_or(SIZE_MAX), truth, bound.sources)) {
             const bool vague = doubt_at(bound, *firing) > reference_share * limit_at(bound, firing->value);
             if (vague && (firing->value.t - last) * span.duration <= 0)
                 last = span.start + (0.99 * (firing->value.t - span.start));
@@ -93,10 +94,10 @@ std::string times_text(std::size_t count) {
 }
 
 /// Returns the excess.
-double judge_event(Verdict& verdict, Error& error, const Bound& bound, const model::Model& model,
-                   const Truth& truth, std::span<const engine::Firing> firings) {
-    const auto own = firings_of(*bound.source, firings);
-    const auto expected = firings_of(*bound.source, truth);
+double judge_event(Verdict& verdict, Error& error, const Bound& bound, const Truth& truth,
+                   std::span<const engine::Firing> firings) {
+    const auto own = firings_of(*bound.source, firings, bound.sources);
+    const auto expected = firings_of(*bound.source, truth, bound.sources);
     double excess = 0;
     for (std::size_t k = 0; k < std::min(own.size(), expected.size()); ++k) {
         const engine::Firing& right = expected[k]->value;
@@ -107,9 +108,8 @@ double judge_event(Verdict& verdict, Error& error, const Bound& bound, const mod
         raise_to(excess, share_of(value + doubt_at(bound, *expected[k]), limit_at(bound, right)));
     }
     if (own.size() != expected.size() && verdict.whole()) {
-        verdict.fault =
-            fmt::format("{} fires {}, but {} in the true motion", model.reaction(*bound.source).name,
-                        times_text(own.size()), times_text(expected.size()));
+        verdict.fault = fmt::format("{} fires {}, but {} in the true motion", bound.event(),
+                                    times_text(own.size()), times_text(expected.size()));
         return unbounded;
     }
     return excess;
@@ -192,7 +192,7 @@ void judge(Verdict& verdict, const Budget& budget, const model::Model& model, co
         Error& error = verdict.errors[i];
         double excess = 0;
         if (budget[i].source) {
-            excess = judge_event(verdict, error, budget[i], model, truth, firings);
+            excess = judge_event(verdict, error, budget[i], truth, firings);
         } else {
             error = meter.errors()[compared++];
             excess = share_of(error.largest + error.doubt, limit_of(budget[i], model, truth));

@@ -19,7 +19,9 @@ struct Bound {
     model::Unit unit;
     double value = 0; ///< in SI units, or a fraction if `relative`
     bool relative = false;
+    std::size_t sources = 1; ///< how many, from `source` on: the elements of a `for` count as one event
 
+    [[nodiscard]] std::string event() const { return name.substr(0, name.find('.')); }
     /// "1 px", "0.1%"
     [[nodiscard]] std::string size_text() const;
 };

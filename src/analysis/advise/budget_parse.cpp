@@ -56,8 +56,11 @@ std::optional<Bound> value_named(const model::Model& model, std::string_view nam
 Bound find_bound(const model::Model& model, std::string_view name) {
     if (const std::optional<Bound> value = value_named(model, name))
         return *value;
-    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source) {
-        const std::string prefix = model.reaction(source).name + ".";
+    std::vector<model::Family> events = model.families();
+    for (std::size_t source = 0; source < model.events.size() + model.contacts.size(); ++source)
+        events.push_back({model.reaction(source).name, source});
+    for (const auto& [event, source, count] : events) {
+        const std::string prefix = event + ".";
         const std::string_view rest = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
         std::optional<Bound> found = rest == "t"    ? Bound{.unit = model.shown_time}
                                      : rest.empty() ? std::nullopt
@@ -65,10 +68,11 @@ Bound find_bound(const model::Model& model, std::string_view name) {
         if (!found)
             continue;
         if (!model.reaction(source).log)
-            throw model::InputError(model::worded("<within>: event {} isn't logged; give it log = true",
-                                                  model.events[source].name));
+            throw model::InputError(
+                model::worded("<within>: event {} isn't logged; give it log = true", event));
         found->name = name;
         found->source = source;
+        found->sources = count;
         return *found;
     }
     refuse_bound(model, name);

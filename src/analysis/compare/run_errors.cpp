@@ -84,18 +84,19 @@ void MeasuredRun::take_firings() {
         std::ranges::move(run.take_firings(), std::back_inserter(firings));
 }
 
-std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings) {
+std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings,
+                                              std::size_t count) {
     std::vector<const engine::Firing*> found;
     for (const engine::Firing& firing : firings)
-        if (firing.source == source)
+        if (firing.source >= source && firing.source - source < count)
             found.push_back(&firing);
     return found;
 }
 
-std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth) {
+std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth, std::size_t count) {
     std::vector<const Reference::Firing*> found;
     for (const Reference::Firing& firing : truth.firings)
-        if (firing.value.source == source)
+        if (firing.value.source >= source && firing.value.source - source < count)
             found.push_back(&firing);
     return found;
 }

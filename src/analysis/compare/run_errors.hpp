@@ -86,8 +86,11 @@ private:
 };
 
 /// The firings of one event or contact, in order.
-std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings);
-std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth);
+/// Those of `count` events or contacts from `source` on.
+std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings,
+                                              std::size_t count = 1);
+std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth,
+                                                 std::size_t count = 1);
 
 /// A run's kth firing against the reference's kth, over all the k that both have.
 struct EventErrors {

@@ -32,7 +32,7 @@ public:
 
     std::vector<Body> of(std::span<const model::Bodies> list) {
         std::vector<Body> all;
-        for (const auto& [state, first, count] : list) {
+        for (const auto& [state, first, count, unused] : list) {
             const auto& [radii, masses] = sizes_of(state);
             for (std::size_t element = first; element < first + count; ++element)
                 all.push_back({state, element, radii[element], masses[element]});

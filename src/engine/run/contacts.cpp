@@ -57,26 +57,10 @@ contact::Surface<S> surface_of(const model::Contact& entry, const ContactValues&
 /// past `most_paired` of these a fixed step has no guards, and error control takes no more than this.
 constexpr std::size_t most_controlled_elements = 1000;
 
-/// How many elements of indexed states are bodies.
-std::size_t element_count(const model::Model& model) {
-    std::vector<std::size_t> counts(model.states.size());
-    for (const model::Contact& entry : model.contacts) {
-        for (const model::Bodies& bodies : entry.bodies)
-            counts[bodies.state] += bodies.count;
-        if (entry.has_with())
-            counts[entry.other.state] += entry.other.count;
-    }
-    std::size_t total = 0;
-    for (std::size_t state = 0; state < counts.size(); ++state)
-        if (const model::Domain& domain = model.states[state].domain; !domain.indices.empty())
-            total += std::min(counts[state], domain.count());
-    return total;
-}
-
 } // namespace
 
 bool has_crowd(const model::Model& model) {
-    return element_count(model) > model::Contact::most_paired ||
+    return model.elements_in_contacts() > model::Contact::most_paired ||
            std::ranges::any_of(model.contacts, [](const model::Contact& entry) {
                return entry.among && entry.body_count() > most_guarded_bodies;
            });
@@ -85,7 +69,7 @@ bool has_crowd(const model::Model& model) {
 template <class S>
 Contacts<S>::Contacts(const CompiledModel& compiled, std::span<const double> parameters, bool fixed)
     : positions_(compiled.model->positions), slots_(1), bodies_(1), accelerations_(positions_),
-      touching_(compiled.model->contacts.size()) {
+      touching_(2 * compiled.model->contacts.size()) {
     const model::Model& model = *compiled.model;
     ContactValues values(model, parameters);
     const std::vector<Members> members = add_bodies(compiled, values);
@@ -113,8 +97,8 @@ Contacts<S>::Contacts(const CompiledModel& compiled, std::span<const double> par
             owners_.resize(pairs_.size(), index);
         }
     }
-    too_many_elements_ = !fixed && element_count(model) > most_controlled_elements;
-    if (fixed && amongs_.empty() && element_count(model) > model::Contact::most_paired) {
+    too_many_elements_ = !fixed && model.elements_in_contacts() > most_controlled_elements;
+    if (fixed && amongs_.empty() && model.elements_in_contacts() > model::Contact::most_paired) {
         amongs_.push_back(
             contact::among_of({}, 1, 0, 0)); // any, even of no balls, makes every step a crowded one
         among_owners.push_back(0);
@@ -285,16 +269,19 @@ void Contacts<S>::enable(std::span<const std::uint8_t> enabled) {
 template <class S>
 void Contacts<S>::summarise() {
     std::ranges::fill(touching_, 0);
+    const auto note_touching = [&](std::size_t contact) {
+        touching_[sections_[contact]] = touching_[sections_.back() + 1 + contact] = 1;
+    };
     reading_velocity_.reset();
     for (std::size_t index = 0; index < pairs_.size(); ++index) {
         if (pairs_[index].hold.touching())
-            touching_[sections_[owners_[index]]] = 1;
+            note_touching(owners_[index]);
         if (!reading_velocity_ && !crowded() && contact::reads_velocity(pairs_[index]))
             reading_velocity_ = owners_[index];
     }
     for (std::size_t index = 0; index < amongs_.size(); ++index)
         if (amongs_[index].touching)
-            touching_[sections_[owners_[pairs_.size() + index]]] = 1;
+            note_touching(owners_[pairs_.size() + index]);
 }
 
 template <class S>

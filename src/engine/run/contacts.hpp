@@ -84,7 +84,7 @@ public:
     /// driver stops inside a step (`guard`), and at each step's end, before that instant's events.
     /// Gives `running`, or why the contacts can't go on.
     Status handle_stop(const ContactInstant& instant, std::span<S> state, const Host& host);
-    /// What `touching(NAME)` reads, by `model::Contact::section`. It is up to date whenever `accelerate` is
+    /// What `touching(NAME)` reads: see `model::Contact::section`. It is up to date whenever `accelerate` is
     /// called.
     [[nodiscard]] std::span<const std::uint8_t> touching() const { return touching_; }
     [[nodiscard]] double deepest_penetration() const { return static_cast<double>(deepest_); }

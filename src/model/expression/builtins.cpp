@@ -286,11 +286,15 @@ Value Lowering::call_builtin(Syntax& syntax) {
     if (syntax.text == "touching") {
         expect_arguments(syntax, 1);
         Syntax& argument = syntax.children[0];
-        const Name* contact = argument.kind == Syntax::Kind::name ? find(argument) : nullptr;
+        const Name* contact = argument.kind == Syntax::Kind::name || argument.kind == Syntax::Kind::element
+                                  ? find(argument)
+                                  : nullptr;
         if (contact == nullptr || contact->symbol.kind != Symbol::Kind::contact)
             throw Mistake(argument.begin, "touching takes the name of a [[contact]]");
         expect_readable(syntax, reads::touching);
         argument.symbol = contact->symbol;
+        if (argument.kind == Syntax::Kind::element)
+            return element(argument, *contact, contact->value);
         return {.nodes = {graph_.input(Op::touching, contact->symbol.index)}, .shape = {.condition = true}};
     }
     if (syntax.text == "sum" || syntax.text == "mean")

@@ -65,8 +65,15 @@ private:
             expression.syntax.kind != Syntax::Kind::component && symbol.kind == Symbol::Kind::state &&
             model.states[symbol.index].kind == State::Kind::second_order) {
             const State& state = model.states[symbol.index];
-            if (const Node& first = model.graph[expression.nodes.front()]; first.op == Op::state)
+            const Node first = model.graph[loader_.scalar_read_by(expression.node())];
+            if (first.op == Op::state)
                 return {symbol.index, (first.index - state.first) / state.width};
+            if (first.op == Op::element) {
+                Graph& graph = loader_.model.graph;
+                const NodeId place =
+                    graph.divide(first.args[1], graph.constant(static_cast<double>(state.width)));
+                return {symbol.index, static_cast<std::size_t>(loader_.value_of(place)), 1, place};
+            }
             throw Mistake(item.offset,
                           fmt::format("{} is past an end, so it is no body", in_quotes(expression.text)));
         }
@@ -255,6 +262,36 @@ std::size_t Contact::body_count() const {
                            [](std::size_t sum, const Bodies& each) { return sum + each.count; });
 }
 
+std::size_t Model::elements_in_contacts() const {
+    std::vector<std::size_t> counts(states.size());
+    for (const Contact& entry : contacts) {
+        for (const Bodies& bodies : entry.bodies)
+            counts[bodies.state] += bodies.count;
+        if (entry.has_with())
+            counts[entry.other.state] += entry.other.count;
+    }
+    std::size_t total = 0;
+    for (std::size_t state = 0; state < counts.size(); ++state)
+        if (const Domain& domain = states[state].domain; !domain.indices.empty())
+            total += std::min(counts[state], domain.count());
+    return total;
+}
+
+void place_contacts(Loader& loader) {
+    const std::vector<Fields> sections = loader.file.sections("contact");
+    std::size_t next = sections.size();
+    for (const Fields& fields : sections) {
+        const Domain domain = Scope(loader, fields.find("for")).domain;
+        if (fields.find("name") != nullptr && !domain.indices.empty()) {
+            Name& name = loader.lowering.names.at(typed_name(fields.text("name")));
+            name.domain = domain;
+            name.value = {.nodes = {loader.model.graph.input(Op::touching, next)},
+                          .shape = {.condition = true}};
+        }
+        next += domain.count();
+    }
+}
+
 void load_contacts(Loader& loader) {
     constexpr double most_pairs = 1e6;
     double pairs = 0;
@@ -262,7 +299,7 @@ void load_contacts(Loader& loader) {
     auto next = loader.model.contacts.begin();
     for (const Fields& fields : loader.file.sections("contact")) {
         const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged_elements;
-        loader.each_element(fields.find("for"), [&](const std::string& /*subscript*/) {
+        loader.each_reaction(fields.find("for"), [&](const std::string& /*subscript*/) {
             next->section = section;
             next->log = logs || next->stop;
             ContactReader(loader, fields, *next).read();

@@ -33,15 +33,17 @@ Assignment read_assignment(Loader& loader, const Item& item) {
     if (root.shape.width == Shape::orientation && &root != &target.syntax)
         throw Mistake(root.begin,
                       fmt::format("set all of {0}, as in {0} = rotation(axis, angle)", state.name));
-    const Node first = loader.model.graph[target.node()];
-    if (!std::ranges::all_of(target.nodes, [&](NodeId id) {
-            return loader.model.graph[id].op == Op::state || loader.model.graph[id].op == Op::held;
+    const Graph& graph = loader.model.graph;
+    const NodeId scalar = loader.scalar_read_by(target.node());
+    const Node first = graph[graph[scalar].op == Op::element ? graph[scalar].args[0] : scalar];
+    if (loader.variant.form == Variant::Form::whole && !std::ranges::all_of(target.nodes, [&](NodeId id) {
+            return graph[id].op == Op::state || graph[id].op == Op::held;
         }))
         throw Mistake(root.begin,
                       fmt::format("{} is past an end, so it can't be set", in_quotes(target.text)));
     const Use use{"the new value of " + target.text};
     return {std::move(target.syntax), first.op == Op::held, first.index,
-            loader.typed(std::move(sides[1]), use, place.shape.width, place.dimension)};
+            loader.typed(std::move(sides[1]), use, place.shape.width, place.dimension), scalar};
 }
 
 constexpr std::string_view pointer_to_methods =
@@ -109,12 +111,14 @@ void read_sets(Loader& loader, const std::string& section, std::vector<Kind>& re
     std::size_t number = 0;
     for (const Fields& fields : loader.file.sections(section)) {
         ++number;
-        loader.each_element(fields.find("for"), [&](const std::string& subscript) {
+        loader.each_reaction(fields.find("for"), [&](const std::string& subscript) {
             Reaction& reaction = reactions.emplace_back();
             reaction.named = fields.find("name") != nullptr;
             reaction.name =
                 reaction.named ? typed_name(fields.text("name")) : fmt::format("{} {}", section, number);
             reaction.name += subscript;
+            if (loader.variant.form == Variant::Form::as_loops)
+                reaction.domain = Scope(loader, fields.find("for")).domain;
             reaction.stop = fields.flag("stop");
             reaction.place = loader.model.source.place_of(fields.item().offset);
             for (const Item& line : fields.list("set")) {
@@ -226,8 +230,8 @@ void load_events(Loader& loader) {
     auto next = loader.model.events.begin();
     for (const Fields& fields : loader.file.sections("event")) {
         const bool logs = Scope(loader, fields.find("for")).domain.count() <= most_logged_elements;
-        loader.each_element(fields.find("for"),
-                            [&](const std::string&) { read_event(loader, fields, *next++, logs); });
+        loader.each_reaction(fields.find("for"),
+                             [&](const std::string&) { read_event(loader, fields, *next++, logs); });
     }
 }
 

@@ -5,6 +5,7 @@
 #include "model/file_text.hpp"
 #include "model/load/loader.hpp"
 #include "model/load/methods.hpp"
+#include "model/load/values.hpp"
 #include "model/suggestions.hpp"
 #include "model/text.hpp"
 #include "model/units/temperatures.hpp"
@@ -58,7 +59,7 @@ void keep_findings(Loader& loader) {
 }
 
 void read_document(Model& model, const std::filesystem::path& folder, const FileReader& read,
-                   std::span<const Override> fixed) {
+                   const Variant& variant) {
     const Item root = parse_document(model.source);
     check_format(root);
     const Fields file(root, file_section());
@@ -74,13 +75,16 @@ void read_document(Model& model, const std::filesystem::path& folder, const File
     Loader loader(model, file);
     loader.folder = folder;
     loader.read = read;
-    loader.overrides = fixed;
+    loader.variant = variant;
     loader.lowering.seed = model.seed;
     loader.declare_names();
     load_data(loader);
     load_time_unit(loader);
     load_tables(loader);
     loader.finish_parameters();
+    if (variant.form == Variant::Form::only_parameters)
+        return;
+    place_contacts(loader);
     load_states(loader);
     load_constraints(loader);
     load_assignments(loader);
@@ -107,6 +111,19 @@ std::string read_table_file(const std::filesystem::path& path) {
     return read_file(path, table_limit_mib);
 }
 
+std::shared_ptr<Model> build_to_fit(std::string_view bytes, const std::string& name,
+                                    const std::filesystem::path& folder, Sets sets) {
+    try {
+        return build_model(bytes, name, folder, read_table_file);
+    } catch (const InputError&) {
+        if (sets.empty())
+            throw;
+    }
+    const auto parameters =
+        build_model(bytes, name, folder, read_table_file, {.form = Variant::Form::only_parameters});
+    return parameters->reload({parse_sets(*parameters, sets)});
+}
+
 } // namespace
 
 void check_format(const Item& root) {
@@ -123,22 +140,20 @@ void check_format(const Item& root) {
 
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
                                    const std::filesystem::path& folder, const FileReader& read,
-                                   std::span<const Override> fixed, std::uint64_t seed) {
+                                   const Variant& variant) {
     if (bytes.size() > (scenario_limit_mib << 20)) {
         throw InputError(
             fmt::format("{} is larger than the limit of {} MiB", printable(name), scenario_limit_mib));
     }
     auto model = std::make_shared<Model>();
     model->name = std::filesystem::path(name).stem().string();
-    model->seed = seed;
+    model->seed = variant.seed;
     model->reload = [text = std::make_shared<const std::string>(bytes), name, folder,
-                     read](std::span<const Override> values, std::uint64_t other_seed) {
-        return build_model(*text, name, folder, read, values, other_seed);
-    };
+                     read](const Variant& other) { return build_model(*text, name, folder, read, other); };
     model->source = Source(name, decode(bytes));
     try {
         model->source = Source(name, with_plain_punctuation(model->source.text()));
-        read_document(*model, folder, read, fixed);
+        read_document(*model, folder, read, variant);
     } catch (const Mistake& mistake) {
         model->source.fail(model->source.place_of(mistake.offset()), mistake.what());
     }
@@ -150,9 +165,9 @@ std::shared_ptr<const Model> load_text(std::string_view bytes, const std::string
     return build_model(bytes, name, folder, read_table_file);
 }
 
-std::shared_ptr<const Model> load_file(const std::filesystem::path& path) {
+std::shared_ptr<const Model> load_file(const std::filesystem::path& path, Sets sets) {
     const std::shared_ptr<Model> model =
-        build_model(read_file(path, scenario_limit_mib), path.string(), path.parent_path(), read_table_file);
+        build_to_fit(read_file(path, scenario_limit_mib), path.string(), path.parent_path(), sets);
     model->files.insert(model->files.begin(), path);
     return model;
 }
@@ -165,14 +180,14 @@ std::shared_ptr<const Model> load_example(std::string_view name) {
     return model;
 }
 
-std::shared_ptr<const Model> load_scenario(std::string_view scenario) {
+std::shared_ptr<const Model> load_scenario(std::string_view scenario, Sets sets) {
     if (scenario == "-")
-        return load_text(read_stream(std::cin, "standard input", scenario_limit_mib), "stdin");
+        return build_to_fit(read_stream(std::cin, "standard input", scenario_limit_mib), "stdin", {}, sets);
     if (scenario.find_first_of("/.") != std::string_view::npos)
-        return load_file(scenario);
+        return load_file(scenario, sets);
     const std::filesystem::path local = fmt::format("{}.toml", scenario);
     std::error_code ignored;
-    return std::filesystem::exists(std::filesystem::symlink_status(local, ignored)) ? load_file(local)
+    return std::filesystem::exists(std::filesystem::symlink_status(local, ignored)) ? load_file(local, sets)
                                                                                     : load_example(scenario);
 }
 
@@ -184,10 +199,18 @@ std::shared_ptr<const Model> load_variant(const std::shared_ptr<const Model>& mo
     };
     if (std::ranges::none_of(overrides, alters) && (!model->draws || seed == model->seed))
         return model;
-    const std::shared_ptr<Model> variant = model->reload(overrides, seed);
+    const std::shared_ptr<Model> variant = model->reload({overrides, seed});
     variant->built_in = model->built_in;
     variant->files = model->files;
     return variant;
+}
+
+std::shared_ptr<const Model> load_as_loops(const Model& model, std::span<const Override> overrides) {
+    std::vector<Override> values(overrides.begin(), overrides.end());
+    for (std::size_t i = 0; i < model.parameter_scalars.size(); ++i)
+        if (model.parameter_scalars[i].fixed)
+            values.push_back({i, model.parameter_scalars[i].value});
+    return model.reload({values, model.seed, Variant::Form::as_loops});
 }
 
 std::span<const Example> examples() {

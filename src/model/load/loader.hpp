@@ -20,7 +20,7 @@ using FileReader = std::function<std::string(const std::filesystem::path&)>;
 /// Throws InputError.
 std::shared_ptr<Model> build_model(std::string_view bytes, const std::string& name,
                                    const std::filesystem::path& folder, const FileReader& read,
-                                   std::span<const Override> fixed = {}, std::uint64_t seed = 0);
+                                   const Variant& variant = {});
 
 /// Comes before the other keys are checked, as a newer format may have new ones.
 void check_format(const Item& root);
@@ -65,6 +65,10 @@ public:
     /// Calls `read_one` for each element of a `for`, with its indices as constants; if there is none, once
     /// with "".
     void each_element(const Item* ranges, const std::function<void(const std::string& subscript)>& read_one);
+    /// The same for an event or a contact, but in `Variant::Form::as_loops` once, with its indices as axes.
+    void each_reaction(const Item* ranges, const std::function<void(const std::string& subscript)>& read_one);
+    /// The node of the state that a target or a body names.
+    [[nodiscard]] NodeId scalar_read_by(NodeId node) const;
 
     // Names (load_names.cpp).
     Name& declare(const std::string& name, std::size_t offset, Symbol symbol);
@@ -81,7 +85,7 @@ public:
     bool states_placed = false;
     std::filesystem::path folder;
     FileReader read;
-    std::span<const Override> overrides; ///< in place of the file's values
+    Variant variant;
 
 private:
     enum class Progress : std::uint8_t { unseen, open, traced, lowered };
@@ -165,6 +169,8 @@ void add_state_columns(Loader& loader, std::size_t index);
 void add_output_columns(Loader& loader);
 void read_guard(Loader& loader, const Fields& fields, Reaction& reaction);
 void load_events(Loader& loader);
+/// Gives those with a `for` their indices, for `touching`.
+void place_contacts(Loader& loader);
 void load_contacts(Loader& loader);
 void load_run(Loader& loader);
 void load_plots(Loader& loader);

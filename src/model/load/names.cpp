@@ -278,10 +278,10 @@ void Loader::lower_parameter(Name& name, const Formula& formula) {
     for (std::size_t i = 0; i < parameter.width; ++i) {
         const NodeId definition = parameter.value.nodes[i];
         parameter.derived = parameter.derived || !model.graph.is_constant(definition);
-        const auto given = std::ranges::find(overrides, parameter.first + i, &Override::parameter);
-        model.parameter_scalars.push_back({component_name(parameter.name, parameter.width, i),
-                                           name.symbol.index, definition,
-                                           given != overrides.end() ? given->value : value_of(definition)});
+        const auto given = std::ranges::find(variant.overrides, parameter.first + i, &Override::parameter);
+        model.parameter_scalars.push_back(
+            {component_name(parameter.name, parameter.width, i), name.symbol.index, definition,
+             given != variant.overrides.end() ? given->value : value_of(definition)});
         value.nodes[i] = model.graph.input(Op::parameter, parameter.first + i);
     }
     name.value = std::move(value);

@@ -32,10 +32,16 @@ void for_each_word(const Fields& run, std::string_view key,
 
 void read_methods(const Fields& run, Model& model) {
     std::vector<std::string>& methods = model.run.methods;
+    bool automatic = false;
     for_each_word(run, "method", [&](const std::string& word) {
         std::string name = keyword_form(word);
         std::ranges::replace(name, ' ', '-');
         const MethodInfo* method = find_method(name, model.methods);
+        automatic = automatic || (method == nullptr && name == "automatic");
+        if (automatic && (name != "automatic" || !methods.empty()))
+            throw InputError("automatic stands for no named method, so it can't be listed with others");
+        if (automatic)
+            return;
         if (method == nullptr) {
             const std::string hint = method_hint(name, model.methods);
             throw InputError(fmt::format("unknown method {}{}", in_quotes(word),

@@ -40,6 +40,21 @@ void Loader::each_element(const Item* ranges, const std::function<void(const std
     }
 }
 
+void Loader::each_reaction(const Item* ranges, const std::function<void(const std::string&)>& read_one) {
+    if (variant.form == Variant::Form::as_loops) {
+        const Scope scope(*this, ranges);
+        read_one("");
+    } else {
+        each_element(ranges, read_one);
+    }
+}
+
+NodeId Loader::scalar_read_by(NodeId node) const {
+    // Loading it whole has shown that no index is past an end.
+    const bool is_guarded = variant.form == Variant::Form::as_loops && model.graph[node].op == Op::select;
+    return is_guarded ? model.graph[node].args[1] : node;
+}
+
 void Loader::make_ready(Syntax& syntax) {
     for (const Surroundings::Index& index : lowering.around.indices)
         mark_index(syntax, index.name);

@@ -56,7 +56,13 @@ public:
         reads_parameters_ = !scalars_read(model).empty();
         if (!reads_parameters_)
             return for_parameter(parameter, width);
-        declare_parameters(model, overrides);
+        // In N=2*N the second is the file's, whatever the model was loaded with.
+        std::vector<Override> values;
+        for (std::size_t i = 0; i < model.parameter_scalars.size(); ++i)
+            if (const NodeId given = model.parameter_scalars[i].definition; model.graph.is_constant(given))
+                values.push_back({i, model.graph[given].value});
+        values.insert(values.end(), overrides.begin(), overrides.end());
+        declare_parameters(model, values);
         return numbers(width, parameter.unit.dimension);
     }
 

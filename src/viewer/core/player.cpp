@@ -99,7 +99,7 @@ void Player::reload_if_saved() {
         if (setup().model().built_in) // with a file of methods
             open_edited([this] { return model::load_example(setup().model().name); });
     } else if (file_is_shown_) {
-        open_edited([this] { return model::load_file(file_); });
+        open_edited([this] { return model::load_file(file_, setup().job.choices.values("set")); });
     } else {
         open_new([this] { return model::load_file(file_); });
     }
