@@ -31,6 +31,13 @@ std::vector<std::size_t> swept_columns(const Arguments& arguments, const model::
     for (const report::RunColumns::Pick& pick : picked.picks())
         for (std::size_t i = 0; pick.kind == Kind::value && i < pick.width; ++i)
             columns.push_back(pick.first + i);
+    for (const model::Peak& peak : model.peaks) { // an output brings those of its peaks that aren't named
+        for (const std::size_t extreme : {peak.min_column(), peak.max_column()}) {
+            const auto output = std::ranges::find(columns, peak.column);
+            if (output != columns.end() && std::ranges::count(columns, extreme) == 0)
+                columns.insert(output + 1, extreme);
+        }
+    }
     return columns;
 }
 

@@ -49,7 +49,8 @@ std::vector<bool> felt_held(const model::Model& model) {
 }
 
 /// A vector over the cube of a length, as in an inverse-square law, takes one division for all its
-/// components. Derivatives are taken without this, as that of the reciprocal could leave a float's range.
+/// components: x / (p sqrt p) = (x u) (u sqrt p), with u = 1 / p. The cube's own reciprocal would leave the
+/// range of numbers long before the quotient does. Derivatives are taken without this, for the same reason.
 std::vector<Batch> with_shared_reciprocals(model::Graph& graph, std::span<const Batch> batches) {
     using model::Op;
     const auto is_cube = [&](NodeId id) { // p sqrt(p)
@@ -67,10 +68,10 @@ std::vector<Batch> with_shared_reciprocals(model::Graph& graph, std::span<const 
     const auto change = [&](NodeId id, const model::Node& node) {
         if (node.op != Op::divide || quotients[graph[id].args[1]] < 2)
             return graph.make(node);
-        const model::Node above = graph[node.args[0]];
-        const bool negated = above.op == Op::negate;
-        return graph.multiply(negated ? above.args[0] : node.args[0],
-                              graph.divide(graph.constant(negated ? -1 : 1), node.args[1]));
+        const auto [square, root, unused] = graph[node.args[1]].args;
+        const NodeId reciprocal = graph.divide(graph.constant(1), square);
+        const NodeId over_length = graph.multiply(reciprocal, root);
+        return graph.multiply(graph.multiply(node.args[0], reciprocal), over_length);
     };
     return model::with_nodes(batches, model::rewrite(roots, graph, order, change));
 }
@@ -207,7 +208,8 @@ Dynamics CompiledModel::make_dynamics(bool lock_rates) {
     const auto position_strips =
         std::ranges::count(model->states, model::State::Kind::second_order, &model::State::kind);
     const std::vector<Batch> computed = with_shared_reciprocals(graph, dynamics.rate_nodes);
-    dynamics.forces = add_program(std::span(computed).subspan(static_cast<std::size_t>(position_strips)));
+    dynamics.force_nodes.assign(computed.begin() + position_strips, computed.end());
+    dynamics.forces = add_program(dynamics.force_nodes);
     dynamics.rates = model->positions == 0 ? dynamics.forces : add_program(computed);
     dynamics.switches = std::move(locked.switches);
     if (!dynamics.switches.empty()) {
@@ -239,7 +241,7 @@ void CompiledModel::add_narrows(Dynamics& dynamics, std::span<const NodeId> rate
 ReactionPrograms CompiledModel::make_reaction(const model::Reaction& reaction) {
     ReactionPrograms made;
     if (reaction.when)
-        made.when = add_program(reaction.when->nodes);
+        made.when = add_program(std::vector{graph.if_decided(reaction.when->node(), reaction.when->node())});
     for (const model::Assignment& assignment : reaction.set)
         made.set.push_back(add_program(assignment.value.nodes));
     return made;
@@ -275,32 +277,23 @@ const JacobianProgram& CompiledModel::jacobian(const Dynamics& dynamics) const {
     return lazy.value;
 }
 
-const std::shared_ptr<const Program>& CompiledModel::splitting_pass(std::size_t drifts) const {
+const std::shared_ptr<const Program>& CompiledModel::splitting_pass(std::size_t drifts, bool carries) const {
     using model::Op;
-    auto& lazy = splitting_passes_.at(drifts);
+    auto& lazy = splitting_passes_.at((2 * drifts) + (carries ? 1 : 0));
     std::call_once(lazy.once, [&] {
         model::Graph nodes = graph;
-        const auto moved = [&](NodeId from, std::size_t factor, NodeId rate) {
-            const NodeId c = nodes.input(Op::parameter, model->parameter_scalars.size() + factor);
-            return nodes.add(from, nodes.multiply(c, rate));
-        };
-        std::vector<Batch> ends;
+        std::vector<Batch> rates;
         if (drifts == 0) {
-            ends = with_fixed_parameters(*model, nodes, with_shared_reciprocals(nodes, sampled.rate_nodes));
-            const std::size_t strips = ends.size() / 2; // of positions, whose rates are the velocities
-            for (std::size_t i = 0; i < strips; ++i)
-                for (std::size_t k = 0; k < ends[i].nodes.size(); ++k)
-                    ends[i].nodes[k] = moved(ends[i].nodes[k], 0, ends[strips + i].nodes[k]);
-            ends.resize(strips);
+            rates = with_fixed_parameters(*model, nodes, sampled.force_nodes);
         } else {
             const std::size_t size = model->positions;
             const NodeId axis = nodes.axis(0, size);
-            NodeId x = nodes.element(nodes.input(Op::state, 0), size, axis);
-            for (std::size_t i = 0; i < drifts; ++i)
-                x = moved(x, i, nodes.element(nodes.input(Op::state, size), size, axis));
-            ends.push_back({{x}, {axis}});
+            rates.push_back({{nodes.element(nodes.input(Op::state, size), size, axis)}, {axis}});
         }
-        lazy.value = compile_loops(nodes, ends);
+        lazy.value = compile_loops(nodes, rates,
+                                   {.first_factor = model->parameter_scalars.size(),
+                                    .count = std::max<std::size_t>(drifts, 1),
+                                    .carries = carries});
     });
     return lazy.value;
 }

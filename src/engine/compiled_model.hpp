@@ -37,8 +37,9 @@ inline constexpr std::size_t most_watches = 4'000'000;
 
 /// The model as one kind of step sees it.
 struct Dynamics {
-    std::vector<model::Batch> rate_nodes; ///< a value for each integrated scalar
-    bool locked = false;                  ///< the rates read modes
+    std::vector<model::Batch> rate_nodes;  ///< a value for each integrated scalar
+    std::vector<model::Batch> force_nodes; ///< what `forces` computes, which may round otherwise
+    bool locked = false;                   ///< the rates read modes
     ProgramId rates = 0;
     ProgramId forces = 0; ///< the rates of all but the positions
     std::vector<Switch> switches;
@@ -54,7 +55,7 @@ struct Dynamics {
 
 /// What an event or contact does.
 struct ReactionPrograms {
-    std::optional<ProgramId> when;
+    std::optional<ProgramId> when; ///< 1, 0 or NaN
     std::vector<ProgramId> set;
     std::shared_ptr<const Program> times; ///< of `at`, or the interval of `every`; always run in double
     std::optional<ProgramId> trigger;     ///< of one among many events
@@ -102,9 +103,10 @@ struct CompiledModel {
     /// Made when first asked for, as only implicit methods and `stability` need it.
     [[nodiscard]] const JacobianProgram& jacobian(const Dynamics& dynamics) const;
     [[nodiscard]] const SolverPlan& solver_plan(const Dynamics& dynamics) const;
-    /// The positions after one or two drifts, x + c v; for none, the velocities after a kick, v + c a. The
-    /// factors c follow the parameters.
-    [[nodiscard]] const std::shared_ptr<const Program>& splitting_pass(std::size_t drifts) const;
+    /// Adds one or two drifts c v to the positions; for none, a kick c a to the velocities. The factors c
+    /// follow the parameters.
+    [[nodiscard]] const std::shared_ptr<const Program>& splitting_pass(std::size_t drifts,
+                                                                       bool carries) const;
 
 private:
     [[nodiscard]] std::shared_ptr<const Program> program_of(model::Graph& nodes,
@@ -127,7 +129,7 @@ private:
     };
     mutable std::array<Lazy<JacobianProgram>, 2> jacobians_;
     mutable std::array<Lazy<SolverPlan>, 2> solver_plans_;
-    mutable std::array<Lazy<std::shared_ptr<const Program>>, 3> splitting_passes_;
+    mutable std::array<Lazy<std::shared_ptr<const Program>>, 6> splitting_passes_;
 };
 
 } // namespace stepwell::engine

@@ -22,8 +22,7 @@ Equations<T>::Equations(const CompiledModel& compiled, const Settings& settings,
       modes_(2 *
              model::element_count((compiled.graph.has_loops() ? *dynamics_ : compiled.located).switches)) {
     jogged_ = settings.jogged;
-    this->compensates = !steps_in_place(*compiled.model, *method_->detail_table);
-    in_place_ = !this->compensates && !reads_velocity;
+    in_place_ = steps_in_place(*compiled.model, *method_->detail_table) && !reads_velocity;
     if (!compiled.model->contacts.empty())
         contacts_ = Contacts<T>(compiled, parameters_, !settings.error_controlled());
     if (const model::Model& model = *compiled.model; compiled.constraints) {
@@ -76,20 +75,20 @@ void Equations<T>::careful_force(double t, const State& y, State& out) {
 template <std::floating_point T>
 std::uint64_t Equations<T>::step_in_place(const detail::RunTimeWeights<T>& weights,
                                           const detail::Grid<double>& grid, std::uint64_t first,
-                                          std::uint64_t count, State& y, State& spare) {
+                                          std::uint64_t count, PointOf<T>& now, PointOf<T>& spare) {
     constexpr std::uint64_t most_unchecked = 128;
     constexpr std::uint64_t most_replayed = 1024;
     if (first != stepped_to_ || first - copied_at_ > most_replayed) { // any other step spoils the copy
-        spare = y;
+        spare = now;
         copied_at_ = first;
     }
     stepped_to_ = first + std::min(count, most_unchecked);
-    InPlaceSplitting<T> splitting(*compiled_, parameters_, held_, y);
+    InPlaceSplitting<T> splitting(*compiled_, parameters_, held_, now);
     splitting.step(weights, grid, first, stepped_to_);
-    if (detail::all_finite(position(y))) // a step ends with a drift, which passes on a spoiled velocity
+    if (detail::all_finite(position(now.y))) // a step ends with a drift, which passes on a spoiled velocity
         return stepped_to_ - first;
     // The kernel will make these steps again, and find which one fails and why.
-    y = spare;
+    now = spare;
     splitting.step(weights, grid, copied_at_, first);
     in_place_ = false;
     return 0;

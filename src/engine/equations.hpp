@@ -61,7 +61,7 @@ public:
         if (constraints_ || !compiled_->model->contacts.empty() || !compiled_->model->peaks.empty())
             return 0;
         if (in_place_)
-            return step_in_place(weights, grid, first, count, now.y, next.y);
+            return step_in_place(weights, grid, first, count, now, next);
         const T h = grid.stride<T>(first).h;
         return steps_.march(given(weights, &h, factors), grid, first, count, now, next, slots, pass_on);
     }
@@ -195,7 +195,7 @@ private:
         return {weights, reads_velocity, evaluator_.prepared(dynamics_->forces), h, factors};
     }
     std::uint64_t step_in_place(const detail::RunTimeWeights<T>& weights, const detail::Grid<double>& grid,
-                                std::uint64_t first, std::uint64_t count, State& y, State& spare);
+                                std::uint64_t first, std::uint64_t count, PointOf<T>& now, PointOf<T>& spare);
     void jog_state(double t, State& y);
     [[nodiscard]] bool loops_with_tables() const {
         return compiled_->graph.has_loops() && compiled_->graph.table_count() != 0;

@@ -27,6 +27,18 @@ TEST(Peaks, AreFoundBetweenStepsAndConfirmed) {
     }
 }
 
+TEST(Peaks, ComeWithTheirOutputIntoASweepsColumns) {
+    const std::string text = "parameters.a = 1\n" + first_order("a", "0") + peak_of("y");
+    const auto header = [&](const std::string& columns) {
+        return run_stepwell("sweep", text, "--duration 1 --vary a=1,2 -o - --columns " + columns)
+            .csv()
+            .header;
+    };
+    EXPECT_THAT(header("h,y"),
+                testing::ElementsAre("member", "status", "a", "t", "h", "h.max", "h.min", "y"));
+    EXPECT_THAT(header("h.min,h"), testing::ElementsAre("member", "status", "a", "t", "h.min", "h", "h.max"));
+}
+
 TEST(Peaks, NoShapeHidesInOneLongStep) {
     for (const auto& [value, max, min] :
          {std::tuple{"3*exp(-(1e4*(y - 0.4321))^2)", 3.0, 0.0},

@@ -232,6 +232,26 @@ hum = { value = "x*sin(9*t)", peak = true }
         text + "[[event]]\nfalls = 'x - 0.3'\nset = 'offset = -1'\n[[event]]\nevery = 0.3\n", set(), 1);
 }
 
+TEST_P(InLanes, AStiffSpringAtRestHasASimulationsPeaks) {
+    const MemberPlan plan = varying_p(R"toml(
+parameters.p = 1
+state.x = { start = 1e-25, rate = "-p*x" }
+outputs.reach = { value = "x", peak = true }
+)toml",
+                                      {.method = find_method("dop853"), .duration = 1, .atol = {1e-9}});
+    EXPECT_GT(expect_lanes_like_simulations(plan, spread(40, 160, 19), set()), 0U);
+}
+
+TEST_P(InLanes, GravityBesideASwitchAndANaNInAWhenAreAsInASimulation) {
+    const MemberPlan plan = varying_p(R"toml(
+parameters.p = 1
+state.r = { start = [1, 0], velocity = [0, "p"], acceleration = "-r / norm(r)^3 * if(t < 1, 1, 1.1)" }
+event = [{ at = 1.5, when = "sqrt(p - 0.85) > 9" }]
+)toml",
+                                      {.method = find_method("dopri5"), .duration = 2, .rtol = 1e-6});
+    EXPECT_EQ(expect_lanes_like_simulations(plan, std::array{0.8, 0.9, 1.0, 1.1}, set()), 1U);
+}
+
 /// It rests on the pad until t = p.
 constexpr std::string_view launch = R"toml(
 [parameters]

@@ -74,6 +74,19 @@ TEST(EnsembleStops, MembersLandUnderErrorControl) {
     expect_landings(stepwell::rkn6, gravity);
 }
 
+TEST(EnsembleStops, AStiffMemberAtRestCrossesNothing) {
+    std::vector<double> y(10, 1e-25);
+    std::vector<double> rates(y.size());
+    for (std::size_t i = 0; i < rates.size(); ++i)
+        rates[i] = 40 + (10 * static_cast<double>(i));
+    const auto outcome = stepwell::integrate_all(
+        stepwell::dop853, [](auto /*t*/, auto at, auto rate) { return -rate * at; }, Members{y}.with(rates),
+        {.to = 1, .atol = 1e-9, .largest_step = 1},
+        stepwell::rises([](double /*t*/, double at, double /*rate*/) { return std::abs(at) - 1e-6; }, stop));
+    EXPECT_TRUE(outcome) << outcome.message();
+    EXPECT_TRUE(outcome.stops.empty());
+}
+
 TEST(EnsembleStops, MembersLandOneAfterAnother) {
     expect_landings(stepwell::verlet, stepwell::in_place([](double /*t*/, const glm::dvec2& /*x*/,
                                                             glm::dvec2& a, double /*floor*/) { a.y = -10; }));

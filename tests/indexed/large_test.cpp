@@ -70,6 +70,22 @@ TEST(LargeState, HasTheSameBitsHoweverItIsPaced) {
     }
 }
 
+// Their forces read only neighbours, and they are several slices long.
+TEST(LargeState, HasTheSameBitsInSlices) {
+    for (const char* state :
+         {"for = 'i in 1..300000'\nstart = 'sin(i)'\noutside = 'hold'\n"
+          "acceleration = 'u[i - 700] + u[i + 2] - 2 * u[i] + sin(t)'",
+          "for = 'i in 1..700, j in 1..401'\nstart = 'sin(i * j)'\noutside = 'cos(t)'\n"
+          "acceleration = 'u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1] - 4 * u[i, j]'",
+          "for = 'i in 1..90, j in 1..5, k in 1..200'\nstart = '[sin(i * j), cos(k)]'\noutside = 'hold'\n"
+          "acceleration = 'u[i + 1, j, k] + u[i - 2, j + 1, k] * sin(i * t) - 3 * u[i, j, k]'"}) {
+        SCOPED_TRACE(state);
+        expect_single_steps_result(compile(model::load_text(std::string("[state.u]\n") + state)),
+                                   {.method = find_method("leapfrog"), .duration = 0.9, .step = 0.1},
+                                   RunStatus::ok);
+    }
+}
+
 TEST(LargeState, FailsAtTheSameStepWithTheLastGoodState) {
     const auto model = model::load_text(long_string);
     expect_single_steps_result(compile(model),
@@ -90,6 +106,28 @@ TEST(LargeState, FollowsTheDiscreteStandingWave) {
     for (std::size_t i = 0; i < 60000; ++i)
         worst = std::max(worst, std::abs(end[i] - (factor * start[i])));
     EXPECT_LT(worst, 1e-10); // the start's angles, up to 63,000, are rounded by 1e-11
+}
+
+// Each step adds less than half a rounding, to the positions in one model and to the velocities in the other.
+TEST(LargeState, KeepsWhatItsSumsRoundAwayAsASmallOneDoes) {
+    const auto end_of = [](const char* method, const std::string& count, const std::string& motion) {
+        const std::string text = "[state.u]\nfor = 'i in 1.." + count + "'\nstart = 6.4e6\n" + motion;
+        Simulation run(compile(model::load_text(text)),
+                       {.method = find_method(method), .duration = 0.05, .step = 5e-4});
+        run.step(UINT64_MAX);
+        const std::vector<double> y = run.state();
+        return std::pair(y.front(), y.back());
+    };
+    const std::string creeps = "velocity = 5e-7\nacceleration = 0";
+    const std::string gains = "velocity = 6.4e6\nacceleration = 5e-7";
+    for (const char* method : {"leapfrog", "semi-implicit-euler"}) {
+        const auto crept = end_of(method, "50001", creeps);
+        const auto gained = end_of(method, "50001", gains);
+        EXPECT_NEAR(crept.first - 6.4e6, 2.5e-8, 1e-9) << method;
+        EXPECT_NEAR(gained.second - 6.4e6, 2.5e-8, 1e-9) << method;
+        EXPECT_EQ(crept, end_of(method, "3", creeps)) << method;
+        EXPECT_EQ(gained, end_of(method, "3", gains)) << method;
+    }
 }
 
 } // namespace

@@ -56,7 +56,11 @@ private:
     /// The mode that the velocity suggests. The forces have the last word.
     void propose(Pair<S>& pair) const {
         Hold<S>& hold = pair.hold;
-        if (normal_speed(world_, pair) > resting_speed(pair, now_)) {
+        // A body that has lifted off goes on rising however slowly: under error control, putting it back
+        // would keep the steps too short for it ever to get away.
+        const bool free =
+            !now_.fixed && now_.cause == Cause::step_end && !hold.touching() && pair.pressing == 0;
+        if (normal_speed(world_, pair) > (free ? 0 : resting_speed(pair, now_))) {
             hold.mode = Mode::apart;
             return;
         }

@@ -27,10 +27,11 @@ inline double bend_rate(double size, double rate, double change, double probe) {
 }
 
 /// The step that meets `rtol` if the error is (h * quickest)^error_power. With no bend to go by it is short,
-/// as an error estimate can be blind to a step that is far too long.
-inline double first_length(double quickest, double span, double rtol, int error_power) {
+/// as an error estimate can be blind to a step that is far too long. It stays well above the `smallest_step`:
+/// the time's rounding makes a shorter one's error worse, and a variable that is all but zero asks for one.
+inline double first_length(double quickest, double span, double smallest, double rtol, int error_power) {
     const double share = 0.25 * rough_exp2(rough_log2(rtol) / error_power);
-    return quickest == 0 ? 1e-3 * span : smaller(share / quickest, 0.01 * span);
+    return quickest == 0 ? 1e-3 * span : smaller(larger(share / quickest, 4096 * smallest), 0.01 * span);
 }
 
 /// The largest `bend_rate` of any scalar.
@@ -55,9 +56,9 @@ Time first_step_length(System& system, Time t, Time to, Time span, const S& y, c
     const auto probe = static_cast<double>(end - t);
     system.rates(t, y, spare.rates);
     detail::change_of_rates(system, end, y, probe, spare.rates, spare);
-    return static_cast<Time>(
-        first_length(detail::quickest_bend(y, spare.rates, spare.change, probe, tolerance),
-                     static_cast<double>(span), static_cast<double>(tolerance.rtol), error_power));
+    return static_cast<Time>(first_length(
+        detail::quickest_bend(y, spare.rates, spare.change, probe, tolerance), static_cast<double>(span),
+        static_cast<double>(smallest_step<RealOf<S>>(t)), static_cast<double>(tolerance.rtol), error_power));
 }
 
 } // namespace stepwell::detail

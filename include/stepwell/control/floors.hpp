@@ -242,9 +242,11 @@ private:
             };
             detail::each(add, noise_, spare.change);
         }
-        // A stable step may magnify it a little too.
+        // A stable step may magnify it a little too. One that is far from stable passes only by luck in its
+        // roundings, which the states within it don't share.
         const auto temper = []<class L>(L& noise, L early) {
-            noise = early == 0 ? 0 : early * smaller(L(1), 4 * std::abs(early / noise));
+            const bool stable = std::abs(noise) < 100 * std::abs(early);
+            noise = stable ? early * smaller(L(1), 4 * std::abs(early / noise)) : 0;
         };
         detail::each(temper, noise_, spread_);
     }

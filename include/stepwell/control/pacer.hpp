@@ -126,6 +126,7 @@ public:
             detail::add_scaled(out, next_.y, Real(-1), now_.y);
             detail::add_scaled(out, now_.y, static_cast<Real>((t - tick_.t) / tick_.dt), out);
         } else {
+            vet_polynomial(system, out);
             stepper_.interpolate(system, tick_, now_.y, t, out);
         }
         if constexpr (requires { system.amend_sample(t, out); })
@@ -137,6 +138,7 @@ public:
     void sample(System& system, Time t, S& out) {
         if constexpr (requires { stepper_.sample(system, tick_, now_.y, t, out, tolerance_); }) {
             if (!options_.fixed && !leaping_) {
+                vet_polynomial(system, out);
                 stepper_.sample(system, tick_, now_.y, t, out, tolerance_);
                 return;
             }
@@ -215,6 +217,17 @@ public:
     }
 
 private:
+    template <class System>
+    void vet_polynomial([[maybe_unused]] System& system, [[maybe_unused]] S& spare) {
+        const auto judged_by = [&]() -> const Tolerance<S>& { return tolerance_of(system); };
+        if constexpr (requires {
+                          stepper_.vet_polynomial(system, tick_, now_.y, next_.y, spare, judged_by);
+                      }) {
+            if (!options_.fixed)
+                stepper_.vet_polynomial(system, tick_, now_.y, next_.y, spare, judged_by);
+        }
+    }
+
     /// Makes the trial `tick_`, and gives its squared error.
     template <class System>
     std::pair<Status, double> judged_trial(System& system, int rejections, bool struggling) {

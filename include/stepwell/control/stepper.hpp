@@ -1,33 +1,9 @@
 // What the driver needs of an explicit method: a trial step, its error, and the state within it.
 #pragma once
 
-#include <stepwell/control/tolerance.hpp>
+#include <stepwell/control/polynomial.hpp>
 
 namespace stepwell::detail {
-
-/// y(t + s h) = y + s (F0 + (1 - s) (F1 + s (F2 + (1 - s) (F3 + ...)))), Hairer's form, which rounds least.
-template <class S, std::size_t Slots>
-struct DensePolynomial {
-    std::array<S, Slots> terms{};
-
-    /// F[r] = h * the sum of dense row r over k.
-    template <class Weights, class System, class Step, class Work>
-    void make(const Weights& weights, System& system, const Step& h, Work& work) {
-        detail::repeat(Index<0>{}, weights.dense_rows, [&](auto r) {
-            detail::fit(terms[r], work.k[0]);
-            system.sum(terms[r], h, weights.template row<Role::dense>(r),
-                       [&](std::size_t j) -> auto& { return work.k[j]; });
-        });
-    }
-
-    template <std::floating_point Real>
-    void evaluate(std::size_t rows, Real s, const S& y, S& out) const {
-        detail::copy_scalars(out, terms[rows - 1]);
-        for (std::size_t r = rows - 1; r-- > 0;)
-            detail::add_scaled(out, terms[r], r % 2 == 0 ? 1 - s : s, out);
-        detail::add_scaled(out, y, s, out);
-    }
-};
 
 /// Whether a stage has been refused for lying beyond a wall: see walls.hpp.
 template <class System>
@@ -117,7 +93,7 @@ public:
     template <class System, class Point>
     Status attempt(System& system, const Tick& tick, const Point& from, Point& to) {
         evaluations_ += cost_;
-        dense_ready_ = dense_checked_ = false;
+        dense_ready_ = dense_vetted_ = dense_checked_ = false;
         if constexpr (CompilesSteps<System>) {
             const bool owed = std::exchange(start_owed_, false);
             if (system.compiled_step(weights_, tick, from, to, work_.k))
@@ -196,44 +172,64 @@ public:
     /// An implicit method turns a change of the rates into the change of its step here.
     static bool respond(S& /*change*/) { return false; }
 
+    /// Under error control it comes before `interpolate` and `sample`: see `can_go_wild`. `tolerance()` gives
+    /// what the step was judged by.
+    template <class System>
+    void vet_polynomial(System& system, const Tick& tick, const S& from, const S& to, S& spare,
+                        const auto& tolerance) {
+        if constexpr (Weights::dense_slots == most_dense_rows) {
+            if (!can_go_wild(table()) || std::exchange(dense_vetted_, true))
+                return;
+            make_polynomial(system, tick, from);
+            const Tolerance<S>& allowed = tolerance();
+            if (may_be_wild(allowed.squares(dense_.terms.back(), from, to), detail::scalar_count(from)))
+                [[unlikely]] {
+                auto tamed = dense_;
+                detail::tame(tamed, tick.h, work_.k);
+                if (!polynomial_is_within(25, system, tick, from, spare, allowed))
+                    dense_ = std::move(tamed);
+            }
+        }
+    }
+
     /// The state at `t` within the accepted step. A method with no polynomial of its own takes a shorter
     /// step.
     template <class System>
     void interpolate(System& system, const Tick& tick, const S& from, Time t, S& out) {
         if constexpr (Weights::dense_slots != 0) {
             if (weights_.dense_rows != 0) {
-                if (!dense_ready_) {
-                    detail::runge_kutta_stages(weights_, system, tick, from, work_, weights_.dense_begin,
-                                               weights_.dense_end);
-                    dense_.make(weights_, system, tick.h, work_);
-                    dense_ready_ = true;
-                }
-                dense_.evaluate(weights_.dense_rows, static_cast<Real>((t - tick.t) / tick.dt), from, out);
+                make_polynomial(system, tick, from);
+                evaluate_polynomial(tick, from, t, out);
                 return;
             }
         }
         shorter_step(system, tick, from, t, out);
     }
 
-    /// `interpolate`, to the tolerance. Near the stability limit the polynomial is far worse than the step,
-    /// so one point of it is checked against a shorter step.
+    /// `interpolate`, to the tolerance. Near the stability limit the polynomial is worse than the step, so
+    /// one point of it is checked against a shorter step.
     template <class System>
     void sample(System& system, const Tick& tick, const S& from, Time t, S& out,
                 const Tolerance<S>& tolerance) {
         if constexpr (Weights::dense_slots != 0) {
             if (weights_.dense_rows != 0 && !std::exchange(dense_checked_, true)) {
-                const Time probe = tick.at(0.7);
-                interpolate(system, tick, from, probe, out);
-                shorter_step(system, tick, from, probe, out);
-                S& miss = work_.stage;
-                dense_.evaluate(weights_.dense_rows, static_cast<Real>((probe - tick.t) / tick.dt), from,
-                                miss);
-                detail::add_scaled(miss, miss, Real(-1), out);
-                dense_holds_ = tolerance.squares(miss, from, out) <=
-                               4.0 * static_cast<double>(detail::scalar_count(from));
+                make_polynomial(system, tick, from);
+                dense_holds_ = polynomial_is_within(2, system, tick, from, out, tolerance);
+            }
+            if (!dense_holds_) {
+                shorter_step(system, tick, from, t, out);
+                evaluate_polynomial(tick, from, t, work_.stage);
+                // Far past that limit, a shorter step may have worse luck in its roundings than the step had.
+                const auto choose = [&](auto& stepped, auto interpolated, auto start, auto atol) {
+                    const auto size = larger(std::abs(start), std::abs(interpolated));
+                    if (!(std::abs(stepped - interpolated) <= 1000 * (atol + (tolerance.rtol * size))))
+                        stepped = interpolated;
+                };
+                detail::each(choose, out, work_.stage, from, tolerance.atol);
+                return;
             }
         }
-        dense_holds_ ? interpolate(system, tick, from, t, out) : shorter_step(system, tick, from, t, out);
+        interpolate(system, tick, from, t, out);
     }
 
     /// The scalar that first stopped being finite in the last trial, before it spread to others.
@@ -251,6 +247,32 @@ private:
             detail::copy_scalars(work_.k[0], work_.k[weights_.last]);
         else
             std::ranges::swap(work_.k[0], work_.k[weights_.last]);
+    }
+
+    template <class System>
+    void make_polynomial(System& system, const Tick& tick, const S& from) {
+        if (!std::exchange(dense_ready_, true)) {
+            detail::runge_kutta_stages(weights_, system, tick, from, work_, weights_.dense_begin,
+                                       weights_.dense_end);
+            dense_.make(weights_, system, tick.h, work_);
+        }
+    }
+
+    void evaluate_polynomial(const Tick& tick, const S& from, Time t, S& out) const {
+        dense_.evaluate(weights_.dense_rows, static_cast<Real>((t - tick.t) / tick.dt), from, out);
+    }
+
+    /// So many tolerances of a shorter step, at one point. That overwrites the stages.
+    template <class System>
+    bool polynomial_is_within(double count, System& system, const Tick& tick, const S& from, S& spare,
+                              const Tolerance<S>& tolerance) {
+        const Time probe = tick.at(0.7);
+        shorter_step(system, tick, from, probe, spare);
+        S& miss = work_.stage;
+        evaluate_polynomial(tick, from, probe, miss);
+        detail::add_scaled(miss, miss, Real(-1), spare);
+        return tolerance.squares(miss, from, spare) <=
+               count * count * static_cast<double>(detail::scalar_count(from));
     }
 
     template <class System>
@@ -278,6 +300,7 @@ private:
     bool reusable_ = false;
     bool start_owed_ = false; ///< `begin` has left its evaluation to the first trial
     bool dense_ready_ = false;
+    bool dense_vetted_ = false;
     bool dense_checked_ = false;
     bool dense_holds_ = true;
 };

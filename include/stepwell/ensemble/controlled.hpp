@@ -112,8 +112,9 @@ private:
             const double quickest = detail::quickest_bend(
                 detail::scalars_of(waiting_.y, lane), detail::scalars_of(waiting_.rates, lane),
                 detail::scalars_of(change, lane), probe, tolerance_);
-            waiting_.step[lane] = first_length(quickest, std::abs(options_.to - options_.from), options_.rtol,
-                                               table.error_power);
+            waiting_.step[lane] =
+                first_length(quickest, std::abs(options_.to - options_.from),
+                             smallest_step<Real>(options_.from), options_.rtol, table.error_power);
         }
     }
 
@@ -239,6 +240,16 @@ private:
             Tenant& tenant = tenants_[lane];
             if (tenant.member == no_index || verdicts_[lane] <= 0)
                 continue;
+            if constexpr (can_go_wild(table)) {
+                const double squares =
+                    tolerance_.squares(detail::scalars_of(stops_.interior().last_term(), lane),
+                                       detail::scalars_of(now_.y, lane), detail::scalars_of(next_.y, lane));
+                if (may_be_wild(squares, std::tuple_size_v<Scalars>)) {
+                    verdicts_[lane] = -1;
+                    notable_[lane] = 1;
+                    continue;
+                }
+            }
             tenant.halt = stops_.search(step, lane, begins[lane], end_[lane], next_.y);
             if (tenant.halt.status != Status::running) {
                 t_[lane] = tenant.halt.t;
@@ -364,7 +375,7 @@ private:
     PerLane<double> end_{}; ///< where the trial ends
     PerLane<Real> squares_{};
     PerLane<Real> low_squares_{};
-    PerLane<double> verdicts_{}; ///< 1: accepted; 0: rejected; -1: hopeless
+    PerLane<double> verdicts_{}; ///< 1: accepted; 0: rejected; -1: the member must run alone
     PerLane<double> notable_{};  ///< 1 if it was rejected, has ended, or is due a look
     PerLane<double> steps_{};
     PerLane<double> next_look_{};

@@ -44,6 +44,9 @@ public:
         }
     }
 
+    /// Of the polynomial.
+    [[nodiscard]] const State& last_term() const { return dense_.terms[Weights::dense_rows - 1]; }
+
     /// The packs that hold the state at `t` of a lane whose step went from `begin` to `end`.
     template <class Step>
     const State& at(const Step& step, double begin, double end, double t) {

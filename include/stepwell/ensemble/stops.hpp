@@ -48,6 +48,7 @@ public:
 
     /// Before any lane's `search` of this step.
     void open(const auto& step) { interior_.open(step); }
+    [[nodiscard]] const auto& interior() const { return interior_; }
 
     /// Searches a lane's step from `begin` to `end`. If its run ends there, that lane of `out` gets the
     /// state.

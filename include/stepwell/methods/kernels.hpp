@@ -120,9 +120,15 @@ STEPWELL_DETAIL_INLINE constexpr void splitting_step(const Weights& weights, Sys
         auto& k = work.k[i == 0 ? 0 : 1];
         if (i != 0)
             system.force(tick.at(weights.fraction(i)), to.y, k);
-        // A first kick of zero still copies the velocity across.
-        detail::move_point(system, kicked, to, before, tick.h, weights.template row<Role::kick>(i),
-                           [&](std::size_t /*j*/) -> decltype(auto) { return kicked(k); });
+        const auto& kick = weights.template row<Role::kick>(i);
+        const auto acceleration = [&](std::size_t /*j*/) -> decltype(auto) { return kicked(k); };
+        if (weights.template has<Role::kick>(i)) {
+            detail::move_point(system, kicked, to, before, tick.h, kick, acceleration);
+        } else { // a first kick of zero only copies the velocity across, and its carry
+            system.add(kicked(to.y), kicked(before.y), tick.h, kick, acceleration);
+            if constexpr (Carries<To>)
+                system.add(kicked(to.carry), kicked(before.carry), tick.h, kick, acceleration);
+        }
         if (weights.template has<Role::drift>(i)) {
             detail::move_point(system, position, to, before, tick.h, weights.template row<Role::drift>(i),
                                velocity);

@@ -94,9 +94,7 @@ bool Algebraic::iterate(const FreeEquations& equations, double t, Vector& y, Vec
     for (int round = 0; round < 500; ++round) {
         const bool regular = linearise(equations, t, y);
         const double miss = worst_miss(forces);
-        // A switch is located a few roundings late. What rests at zero there stays so, or would seem to have
-        // a size.
-        if (!regular || miss <= (round == 0 && last_.empty() ? 64 : 2))
+        if (!regular || miss <= 2)
             return regular;
         const double size = correct(forces, step_);
         double noise = 0;

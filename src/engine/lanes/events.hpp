@@ -86,11 +86,12 @@ public:
     EventOutcome scan(Round& round, LanePacer<T>& pacer) {
         EventOutcome outcome;
         if (watches_.searches() || plan_->samples_start) {
+            outcome.trouble = plan_->options.fixed ? 0 : stepper_->wild_polynomials(round.accepted);
             readings_.sample_step();
             watches_.take_samples(round.accepted);
         }
         if (plan_->dynamics->rate_narrows != 0)
-            outcome.trouble = heed_narrows(round, pacer);
+            outcome.trouble |= heed_narrows(round, pacer);
         LaneMask going = round.accepted & ~outcome.trouble;
         std::copy_n(stepper_->strides().t, stepper_->lanes(), from_.begin());
         std::copy_n(stepper_->strides().end, stepper_->lanes(), stop_.begin());

@@ -67,16 +67,16 @@ std::shared_ptr<const Program> force_program(const CompiledModel& compiled, cons
     if (!dynamics.locked)
         return compiled.programs[dynamics.forces];
     model::Graph graph = compiled.graph;
-    const std::size_t first = compiled.model->positions;
-    const std::vector<model::NodeId> locked = model::nodes_of(dynamics.rate_nodes);
-    const std::vector<model::NodeId> unlocked = model::nodes_of(compiled.sampled.rate_nodes);
+    const std::vector<model::NodeId> locked = model::nodes_of(dynamics.force_nodes);
+    const std::vector<model::NodeId> unlocked = model::nodes_of(compiled.sampled.force_nodes);
     const model::NodeId zero = graph.constant(0);
     model::NodeId taint = zero;
-    for (std::size_t i = first; i < locked.size(); ++i)
-        taint = graph.add(taint, graph.multiply(locked[i], zero));
+    for (const model::NodeId force : locked)
+        taint = graph.add(taint, graph.multiply(force, zero));
     const model::NodeId finite = graph.apply(model::Op::equal, taint, zero);
     std::vector<model::NodeId> forces;
-    for (std::size_t i = first; i < locked.size(); ++i)
+    forces.reserve(locked.size());
+    for (std::size_t i = 0; i < locked.size(); ++i)
         forces.push_back(graph.select(finite, locked[i], unlocked[i]));
     return compile_program(graph, forces);
 }

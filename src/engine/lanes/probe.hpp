@@ -100,6 +100,8 @@ public:
         stepper_.adopt(from_.y);
         stepper_.begin(*this, stride().t, from_.y);
         stepper_.attempt(*this, stride(), from_, to_);
+        stepper_.vet_polynomial(*this, stride(), from_.y, to_.y, within_,
+                                [this]() -> const auto& { return tolerance_; });
         stepper_.sample(*this, stride(), from_.y, t, within_, tolerance_);
         begun_ = false;
         return within_;

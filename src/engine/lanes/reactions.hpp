@@ -42,7 +42,7 @@ public:
     LaneEffects fire(LaneMask among, std::span<const LaneMask> due) {
         LaneEffects effects;
         for (std::size_t i = 0; i < events_.size(); ++i) {
-            const LaneMask lanes = allowed(i, among & due[i] & ~spent_[i] & ~effects.trouble);
+            const LaneMask lanes = allowed(i, among & due[i] & ~spent_[i] & ~effects.trouble, effects);
             if (lanes == 0)
                 continue;
             for (std::size_t line = 0; line < events_[i].set.size(); ++line)
@@ -112,12 +112,13 @@ private:
         return made->values;
     }
 
-    LaneMask allowed(std::size_t event, LaneMask lanes) {
+    LaneMask allowed(std::size_t event, LaneMask lanes, LaneEffects& effects) {
         const std::optional<ProgramId>& when = compiled_->reactions[event].when;
         if (lanes == 0 || !when)
             return lanes;
         const T* const holds = evaluate(*when, state_).data();
-        return lanes_where(lanes, [&](std::size_t lane) { return holds[lane] != 0; });
+        effects.trouble |= lanes_where(lanes, [&](std::size_t lane) { return std::isnan(holds[lane]); });
+        return lanes_where(lanes, [&](std::size_t lane) { return holds[lane] > 0; });
     }
 
     /// Gives the lanes whose value isn't finite.

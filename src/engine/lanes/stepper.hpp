@@ -158,12 +158,24 @@ public:
                                                          t[i] - from[i]));
             }
             lengths[i] =
-                detail::first_length(quickest, std::abs(to - from[i]), rtol_, weights_.source().error_power);
+                detail::first_length(quickest, std::abs(to - from[i]), detail::smallest_step<T>(from[i]),
+                                     rtol_, weights_.source().error_power);
         });
         return lengths;
     }
 
     [[nodiscard]] bool has_polynomial() const { return weights_.dense_rows != 0; }
+
+    /// Under error control: those of these lanes whose polynomial `detail::may_be_wild`.
+    LaneMask wild_polynomials(LaneMask lanes) {
+        if (!detail::can_go_wild(weights_.source()))
+            return 0;
+        make_polynomial({.first = 0, .count = atol_.size()});
+        LaneRow<T> squares;
+        kernels_->squares(squares.data(), dense_[weights_.dense_rows - 1].data(), scaling(next_.y), lanes_);
+        return lanes_where(
+            lanes, [&](std::size_t lane) { return detail::may_be_wild(squares[lane], atol_.size()); });
+    }
 
     /// At least the `wanted` rows of the states after `part` of each stride, which is the fraction `s` of it.
     void interpolate(const LaneStrides<T>& part, const T* s, RowRange wanted, LaneRows<T>& out) {

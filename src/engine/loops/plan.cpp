@@ -38,7 +38,8 @@ struct Nest {
 
 class Planner {
 public:
-    Planner(model::Graph& graph, std::span<const model::Batch> batches) : graph_(graph) {
+    Planner(model::Graph& graph, std::span<const model::Batch> batches, const Additions& additions)
+        : graph_(graph), additions_(additions) {
         add_reductions(model::nodes_of(batches));
         std::size_t first = 0;
         for (const model::Batch& batch : batches) {
@@ -300,34 +301,71 @@ private:
                 outputs[i] = nest.least ? body.minimum(so_far, outputs[i]) : body.add(so_far, outputs[i]);
             }
         }
+        if (additions_.count != 0 && kernel.stores.front().source == Source::output)
+            add_to_outputs(kernel, body, outputs);
         kernel.body = compile_program(body, outputs);
         join_rows(kernel);
         program_.kernels.push_back(std::move(kernel));
     }
 
+    void add_to_outputs(Kernel& kernel, model::Graph& body, std::vector<NodeId>& outputs) {
+        const auto load = [&](const Access& place) {
+            kernel.loads.push_back(place);
+            return body.input(Op::state, kernel.loads.size() - 1);
+        };
+        program_.reads.at(static_cast<std::size_t>(Source::parameter)) = true;
+        std::vector<NodeId> factors(additions_.count);
+        for (std::size_t k = 0; k < factors.size(); ++k)
+            factors[k] = load({.source = Source::parameter, .first = additions_.first_factor + k});
+        for (std::size_t i = 0, values = outputs.size(); i < values; ++i) {
+            const NodeId value = outputs[i];
+            Access place = kernel.stores[i];
+            outputs[i] = load(place);
+            if (!additions_.carries) {
+                for (const NodeId factor : factors)
+                    outputs[i] = body.add(outputs[i], body.multiply(factor, value));
+                continue;
+            }
+            place.source = Source::carry;
+            NodeId carry = load(place);
+            for (const NodeId factor : factors) {
+                const NodeId due = body.add(body.multiply(factor, value), carry);
+                const NodeId base = std::exchange(outputs[i], body.add(outputs[i], due));
+                carry = body.subtract(due, body.subtract(outputs[i], base));
+            }
+            // The sum is written over its base, so it must wait for the carry, which reads that again.
+            outputs[i] = body.select(body.apply(Op::equal, carry, carry), outputs[i], carry);
+            outputs.push_back(carry);
+            kernel.stores.push_back(place);
+        }
+    }
+
     /// Starting a row costs more than computing what little lies before it, if all that is read is laid out
     /// alike.
     void join_rows(Kernel& kernel) {
-        if (kernel.lane_axis != 1 || kernel.folds() || kernel.stores.size() != 1)
+        if (kernel.lane_axis != 1 || kernel.folds())
             return;
-        Access& store = kernel.stores.front();
-        const std::int64_t pitch = store.strides[0];
+        const std::int64_t pitch = kernel.stores.front().strides[0];
         const std::int64_t gap = pitch - static_cast<std::int64_t>(kernel.extents[1]);
         const auto alike = [&](const Access& load) { return load.strides[0] == pitch * load.strides[1]; };
-        if (store.strides[1] != 1 || gap < 0 || gap > 4 || !std::ranges::all_of(kernel.loads, alike))
+        const auto in_order = [&](const Access& store) { return store.strides[1] == 1 && alike(store); };
+        if (gap < 0 || gap > 4 || !std::ranges::all_of(kernel.stores, in_order) ||
+            !std::ranges::all_of(kernel.loads, alike))
             return;
         for (Access& load : kernel.loads)
             load.strides = {load.strides[1]};
-        store.strides = {1};
+        for (Access& store : kernel.stores)
+            store.strides = {1};
         Gaps& gaps = kernel.gaps;
         gaps = {kernel.extents[0] - 1, static_cast<std::size_t>(gap), static_cast<std::size_t>(pitch),
                 program_.scratch};
-        program_.scratch += gaps.count * gaps.width;
+        program_.scratch += kernel.stores.size() * gaps.count * gaps.width;
         kernel.extents = {(gaps.count * gaps.pitch) + kernel.extents[1]};
         kernel.lane_axis = 0;
     }
 
     model::Graph& graph_;
+    Additions additions_;
     LoopProgram program_;
     std::map<NodeId, Destination> arrays_;
     std::map<NodeId, Destination> hoisted_;
@@ -336,9 +374,11 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Program> compile_loops(model::Graph& graph, std::span<const model::Batch> batches) {
+std::shared_ptr<const Program> compile_loops(model::Graph& graph, std::span<const model::Batch> batches,
+                                             const Additions& additions) {
     auto program = std::make_shared<Program>();
-    program->loops = std::make_shared<const LoopProgram>(Planner(graph, model::merged(batches)).take());
+    program->loops =
+        std::make_shared<const LoopProgram>(Planner(graph, model::merged(batches), additions).take());
     program->output_count = model::size_of(graph, batches);
     program->reads_time = program->loops->reads.at(static_cast<std::size_t>(Source::time));
     return program;

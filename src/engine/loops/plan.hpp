@@ -24,6 +24,7 @@ struct Access {
         state,
         scratch,
         output,
+        carry, ///< of an output: see `Additions`
         data,
         index
     };
@@ -45,7 +46,7 @@ struct Collection {
     bool least = false;
 };
 
-/// Where a grid's rows are run as one, the entries of the output that lie between them. They are put back
+/// Where a grid's rows are run as one, the entries of each output that lie between them. They are put back
 /// afterwards.
 struct Gaps {
     std::size_t count = 0;
@@ -75,8 +76,16 @@ struct LoopProgram {
     std::array<bool, 5> reads{}; ///< the first sources
 };
 
+/// If there are any, a value isn't written to its output, but added to it times each factor in turn.
+struct Additions {
+    std::size_t first_factor = 0; ///< among the parameters
+    std::size_t count = 0;
+    bool carries = false; ///< the sums are compensated, as in engine/run/sums.hpp
+};
+
 /// The program that computes the batches one after the other. It adds nodes to the graph. Throws InputError
 /// if its tables would be too large.
-std::shared_ptr<const Program> compile_loops(model::Graph& graph, std::span<const model::Batch> batches);
+std::shared_ptr<const Program> compile_loops(model::Graph& graph, std::span<const model::Batch> batches,
+                                             const Additions& additions = {});
 
 } // namespace stepwell::engine

@@ -17,9 +17,9 @@ namespace {
 
 using Counters = std::array<std::int64_t, model::most_axes + 1>;
 
-/// Where each `Access::Source` up to the output is.
+/// Where each `Access::Source` up to the carry is.
 template <class T>
-using Arrays = std::array<T*, 8>;
+using Arrays = std::array<T*, 9>;
 
 std::size_t product_of(std::span<const std::size_t> extents) {
     return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
@@ -333,12 +333,14 @@ template <std::floating_point T>
 void each_gap(const Kernel& kernel, const Arrays<T>& arrays, const auto& visit) {
     const Gaps& gaps = kernel.gaps;
     T* const scratch = arrays[static_cast<std::size_t>(Access::Source::scratch)];
-    for (std::size_t n = 0, saved = gaps.saved; n < gaps.count; ++n) {
-        const Access& store = kernel.stores.front();
-        T* const next_row = arrays[static_cast<std::size_t>(store.source)] + store.first + store.base +
-                            ((n + 1) * gaps.pitch);
-        for (T* entry = next_row - gaps.width; entry != next_row; ++entry)
-            visit(*entry, scratch[saved++]);
+    std::size_t saved = gaps.saved;
+    for (const Access& store : kernel.stores) {
+        for (std::size_t n = 0; n < gaps.count; ++n) {
+            T* const next_row = arrays[static_cast<std::size_t>(store.source)] + store.first + store.base +
+                                ((n + 1) * gaps.pitch);
+            for (T* entry = next_row - gaps.width; entry != next_row; ++entry)
+                visit(*entry, scratch[saved++]);
+        }
     }
 }
 
@@ -377,8 +379,8 @@ bool LoopRunner<T>::reads(const LoopProgram& program, Input input) {
 }
 
 template <std::floating_point T>
-void LoopRunner<T>::evaluate(const LoopProgram& program, double t, const T* state, T* outputs) {
-    scratch_.resize(program.scratch);
+void LoopRunner<T>::evaluate(const LoopProgram& program, double t, const T* state, T* outputs, T* carries) {
+    scratch_.resize(std::max(scratch_.size(), program.scratch));
     T time = static_cast<T>(t);
     const Arrays<T> arrays{inputs_[parameters].data(),
                            inputs_[held].data(),
@@ -387,7 +389,8 @@ void LoopRunner<T>::evaluate(const LoopProgram& program, double t, const T* stat
                            &time,
                            const_cast<T*>(state),
                            scratch_.data(),
-                           outputs};
+                           outputs,
+                           carries};
     for (const Kernel& kernel : program.kernels) {
         const Division division(kernel, sizeof(T));
         const auto work = [&](std::size_t share) {

@@ -32,7 +32,7 @@ public:
         }
     }
 
-    void evaluate(const LoopProgram& program, double t, const T* state, T* outputs);
+    void evaluate(const LoopProgram& program, double t, const T* state, T* outputs, T* carries = nullptr);
 
 private:
     static bool reads(const LoopProgram& program, Input input);

@@ -8,18 +8,9 @@
 
 #include <memory>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 namespace stepwell::engine {
-
-/// Float runs have no compensated sums, so that they round as a game would.
-template <std::floating_point T>
-inline constexpr bool compensated = std::is_same_v<T, double>;
-
-template <std::floating_point T>
-using PointOf = std::conditional_t<compensated<T>, detail::CarriedPoint<std::vector<T>>,
-                                   detail::PlainPoint<std::vector<T>>>;
 
 /// The library's implicit stepper, behind a pointer that keeps Eigen in one source file.
 template <std::floating_point T>
@@ -141,6 +132,11 @@ public:
                          : explicit_.squared_error(system, tick, from, to, tolerance);
     }
     bool respond(State& change) { return implicit_ && implicit_.respond(change); }
+    void vet_polynomial(Equations<T>& system, const Tick& tick, const State& from, const State& to,
+                        State& spare, const auto& tolerance) {
+        if (!implicit_)
+            explicit_.vet_polynomial(system, tick, from, to, spare, tolerance);
+    }
     void interpolate(Equations<T>& system, const Tick& tick, const State& from, double t, State& out) {
         if (split_) {
             split(from, out,

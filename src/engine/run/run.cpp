@@ -25,7 +25,7 @@ public:
         driver_.start();
         for (std::size_t i = 0; i < watched().size(); ++i) {
             if (driver_.watches()[i].first_side == 0 &&
-                driver_.model().allowed(watched()[i], driver_.time(), driver_.state())) {
+                driver_.model().value_of_when(watched()[i], driver_.time(), driver_.state()) > 0) {
                 started_at_zero_.push_back(i);
             }
         }

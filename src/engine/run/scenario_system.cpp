@@ -160,7 +160,7 @@ bool ScenarioSystem<T>::pass_onlookers(double t, const typename Onlookers<T>::Pa
             log(event, root, path(root));
         }
     });
-    return reaction.status == Status::running;
+    return failure_.empty();
 }
 
 template <std::floating_point T>
@@ -246,6 +246,7 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
     }
     // The step in hand took no impulse at a corner in a constraint.
     reaction.changed = reaction.changed || (guard_due && !scenario().constraints.empty() && failure_.empty());
+    reaction.status = failure_.empty() ? reaction.status : Status::non_finite;
     return reaction;
 }
 
@@ -344,11 +345,24 @@ bool ScenarioSystem<T>::band_roots(double t, const State& y, bool at_once) {
 }
 
 template <std::floating_point T>
-bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
+T ScenarioSystem<T>::value_of_when(std::size_t source, double t, const State& y) {
     const std::optional<ProgramId>& when = this->compiled().reactions[source].when;
     if (when)
         this->find_multipliers(t, y);
-    return !when || this->evaluate_reaction(*when, t, y.data()).front() != 0;
+    return when ? this->evaluate_reaction(*when, t, y.data()).front() : 1;
+}
+
+template <std::floating_point T>
+bool ScenarioSystem<T>::allowed(std::size_t source, double t, const State& y) {
+    const T holds = value_of_when(source, t, y);
+    if (std::isnan(holds) && failure_.empty()) {
+        const std::optional<TableMiss> miss = this->table_miss(t, t);
+        failure_ = fmt::format("at {} the `when` of {} {}", time_text(scenario(), t),
+                               model::printable(scenario().reaction(source).name),
+                               miss ? fmt::format("reads the table {} outside its range", miss->table->name)
+                                    : "compares a value that is not a number");
+    }
+    return holds > 0;
 }
 
 template <std::floating_point T>

@@ -82,8 +82,8 @@ public:
     [[nodiscard]] std::uint64_t crowded_steps() const { return this->contacts().crowded_steps(); }
     [[nodiscard]] static bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
 
-    /// Whether an event's or contact's `when` holds.
-    bool allowed(std::size_t source, double t, const State& y);
+    /// Of an event or contact: 1, 0 or NaN.
+    T value_of_when(std::size_t source, double t, const State& y);
     std::vector<Firing> take_firings() { return std::exchange(firings_, {}); }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return counts_; }
     [[nodiscard]] std::uint64_t total_firings() const { return total_firings_; }
@@ -112,6 +112,8 @@ private:
     static typename Onlookers<T>::Path path_of(auto& driver) {
         return [&driver](double t) -> const State& { return driver.state_at(t); };
     }
+    /// Whether that holds. A NaN fails the run.
+    bool allowed(std::size_t source, double t, const State& y);
     /// False if one failed.
     bool pass_onlookers(double t, const typename Onlookers<T>::Path& path);
     double trigger_of(std::size_t event, double t, const State& y);

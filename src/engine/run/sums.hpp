@@ -4,13 +4,23 @@
 
 #include "engine/interpreter/block_kernels.hpp"
 
-#include <stepwell/methods/table.hpp>
+#include <stepwell/methods/kernels.hpp>
 
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
+#include <vector>
 
 namespace stepwell::engine {
+
+/// Float runs have no compensated sums, so that they round as a game would.
+template <std::floating_point T>
+inline constexpr bool compensated = std::is_same_v<T, double>;
+
+template <std::floating_point T>
+using PointOf = std::conditional_t<compensated<T>, detail::CarriedPoint<std::vector<T>>,
+                                   detail::PlainPoint<std::vector<T>>>;
 
 template <std::floating_point T>
 using TermList = std::array<const T*, detail::most_stages>;
@@ -35,8 +45,6 @@ template <std::floating_point T>
 struct FlatSums {
     using Row = detail::Terms<T>;
 
-    bool compensates = true; ///< else carries are left alone
-
     static void sum(auto&& out, T h, const Row& row, const auto& term) {
         run({.out = out.data(), .size = out.size()}, h, row, term);
     }
@@ -45,11 +53,11 @@ struct FlatSums {
         run({.out = out.data(), .base = base.data(), .size = out.size()}, h, row, term);
     }
 
-    void add_compensated(auto&& out, auto&& carry_out, const auto& base, const auto& carry, T h,
-                         const Row& row, const auto& term) const {
+    static void add_compensated(auto&& out, auto&& carry_out, const auto& base, const auto& carry, T h,
+                                const Row& row, const auto& term) {
         run({.out = out.data(),
              .base = base.data(),
-             .carry_out = compensates ? carry_out.data() : nullptr,
+             .carry_out = carry_out.data(),
              .carry = carry.data(),
              .size = out.size()},
             h, row, term);

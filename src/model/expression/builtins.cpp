@@ -253,8 +253,10 @@ private:
         Lowering::expect_shape(values_[2], values_[1].shape, call_.children[2], "this branch");
         lowering_.join(values_[1], values_[2], call_.children[2], "this branch");
         Value result{.shape = values_[1].shape, .dimension = values_[1].dimension};
-        for (std::size_t i = 0; i < result.shape.width; ++i)
-            result.nodes[i] = graph_.select(node(0), values_[1].nodes[i], values_[2].nodes[i]);
+        for (std::size_t i = 0; i < result.shape.width; ++i) {
+            const NodeId chosen = graph_.select(node(0), values_[1].nodes[i], values_[2].nodes[i]);
+            result.nodes[i] = result.shape.condition ? chosen : graph_.if_decided(node(0), chosen);
+        }
         return result;
     }
 

@@ -272,7 +272,7 @@ Value Lowering::reduction(Syntax& syntax) {
     if (counts)
         made.terms.push_back(graph_.constant(1));
     for (NodeId& each : made.terms)
-        each = known == passes ? each : masked(graph_, made.op, passes, each);
+        each = known == passes ? each : graph_.if_decided(passes, masked(graph_, made.op, passes, each));
 
     const auto terms = static_cast<double>(count_of(graph_, made.axes));
     const std::size_t first = graph_.size();

@@ -222,6 +222,48 @@ NodeId Graph::maximum(NodeId a, NodeId b) {
     return select(less(b, a), a, otherwise);
 }
 
+/// Kleene's logic: one side of `and` or `or` may settle it whatever the other is.
+NodeId Graph::undecided(NodeId condition) {
+    const auto either = [&](NodeId a, NodeId b) { return apply(Op::logical_or, a, b); };
+    const auto both = [&](NodeId a, NodeId b) { return apply(Op::logical_and, a, b); };
+    const auto is_nan = [&](NodeId id) {
+        return traits_[id].partial ? apply(Op::logical_not, apply(Op::equal, id, id)) : constant(0);
+    };
+    const auto is_logic = [&](NodeId id) {
+        return nodes_[id].op >= Op::logical_not && nodes_[id].op <= Op::select;
+    };
+    std::map<NodeId, NodeId> open;
+    for (const NodeId id : reachable(*this, {&condition, 1}, is_logic)) {
+        const Op op = nodes_[id].op;
+        const auto [a, b, c] = nodes_[id].args;
+        const auto leaves_open = [&](NodeId side) {
+            return either(open[side], op == Op::logical_and ? side : apply(Op::logical_not, side));
+        };
+        if (op == Op::logical_not) {
+            open[id] = open[a];
+        } else if (op == Op::select) {
+            open[id] = either(open[a], select(a, open[b], open[c]));
+        } else if (is_logic(id)) {
+            const NodeId first = leaves_open(a);
+            const NodeId unsettled = both(first, leaves_open(b));
+            open[id] = both(either(open[a], open[b]), unsettled);
+        } else if (operation(op).course == Operation::Course::compares && a != b) {
+            const NodeId first = is_nan(a);
+            open[id] = either(first, is_nan(b));
+        } else {
+            open[id] = constant(0);
+        }
+    }
+    return open[condition];
+}
+
+NodeId Graph::if_decided(NodeId condition, NodeId value) {
+    if (!traits_[condition].partial)
+        return value;
+    const NodeId open = undecided(condition);
+    return select(open, constant(std::numeric_limits<double>::quiet_NaN()), value);
+}
+
 /// Negative where the condition holds, but for its very edge.
 NodeId Graph::margin_of(NodeId condition) {
     const Node node = nodes_[condition];
@@ -240,7 +282,7 @@ NodeId Graph::level_of(NodeId condition) {
     const NodeId barely = constant(-std::numeric_limits<float>::min());
     const NodeId when_true = select(less(margin, constant(0)), margin, barely);
     const NodeId when_false = select(apply(Op::equal, margin, margin), apply(Op::abs, margin), constant(1));
-    return select(condition, when_true, when_false);
+    return if_decided(condition, select(condition, when_true, when_false));
 }
 
 NodeId Graph::dot(std::span<const NodeId> a, std::span<const NodeId> b) {

@@ -58,12 +58,14 @@ struct Traits {
     double low = -std::numeric_limits<double>::infinity();
     double high = std::numeric_limits<double>::infinity();
     bool whole = false;
-    bool affine = false;     ///< a constant plus multiples of indices
-    bool known = true;       ///< reads only numbers, indices and data
-    bool moves = false;      ///< reads the time or the state
-    bool changes = false;    ///< that, or anything else that changes in a run
-    bool loops = false;      ///< reads an index or an array
-    std::uint8_t depths = 0; ///< a bit for the depth of each index that it reads outside an array
+    bool affine = false;         ///< a constant plus multiples of indices
+    bool known = true;           ///< reads only numbers, indices and data
+    bool moves = false;          ///< reads the time or the state
+    bool changes = false;        ///< that, or anything else that changes in a run
+    bool loops = false;          ///< reads an index or an array
+    bool never_negative = false; ///< by its form
+    bool partial = false;        ///< may be NaN where its inputs are finite
+    std::uint8_t depths = 0;     ///< a bit for the depth of each index that it reads outside an array
 };
 
 /// Nodes only ever refer to earlier ones, and equal nodes are one node. Building folds constants, and drops
@@ -102,6 +104,8 @@ public:
     NodeId sign(NodeId a);
     NodeId minimum(NodeId a, NodeId b);
     NodeId maximum(NodeId a, NodeId b);
+    /// `value`, but NaN where the condition's answer rests on comparing a NaN. `a == a` asks about just that.
+    NodeId if_decided(NodeId condition, NodeId value);
     /// A number that is negative just where the condition holds, and passes zero smoothly if it can.
     NodeId level_of(NodeId condition);
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
@@ -134,6 +138,7 @@ private:
     std::optional<NodeId> simplify_product(const Node& node);
     std::optional<NodeId> simplify_element(const Node& node);
     [[nodiscard]] Traits traits_of(const Node& node) const;
+    NodeId undecided(NodeId condition);
     NodeId margin_of(NodeId condition);
     NodeId intern(const Node& node);
     void grow_slots();

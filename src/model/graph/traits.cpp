@@ -41,6 +41,37 @@ Traits bounds_of(Op op, const Traits& a, const Traits& b, const Traits& c) {
     }
 }
 
+bool is_never_negative(const Graph& graph, const Node& node) {
+    const auto [a, b, unused] = node.args;
+    switch (node.op) {
+    case Op::constant: return node.value >= 0;
+    case Op::abs:
+    case Op::sqrt: return true;
+    case Op::add:
+    case Op::multiply:
+        return (node.op == Op::multiply && a == b) ||
+               (graph.traits(a).never_negative && graph.traits(b).never_negative);
+    default: return false;
+    }
+}
+
+/// Whether the operation itself may make a NaN of finite numbers, or an infinity that soon becomes one.
+bool is_partial(const Graph& graph, const Node& node) {
+    switch (node.op) {
+    case Op::constant: return !std::isfinite(node.value);
+    case Op::divide: return !graph.is_constant(node.args[1]) || graph.is_constant(node.args[1], 0);
+    case Op::sqrt: return !graph.traits(node.args[0]).never_negative;
+    case Op::table_value: return graph.table(node.index).outside == LookupTable::Outside::error;
+    case Op::log:
+    case Op::asin:
+    case Op::acos:
+    case Op::acosh:
+    case Op::atanh:
+    case Op::pow: return true;
+    default: return operation(node.op).course == Operation::Course::explodes;
+    }
+}
+
 } // namespace
 
 Traits Graph::traits_of(const Node& node) const {
@@ -65,8 +96,11 @@ Traits Graph::traits_of(const Node& node) const {
                      (node.op == Op::multiply && (is_constant(a) || is_constant(b)));
     }
     own.loops = node.op >= Op::index && node.op <= Op::least;
+    own.never_negative = is_never_negative(*this, node);
+    own.partial = is_partial(*this, node);
     for (const NodeId argument : node.arguments()) {
         const Traits& from = traits_[argument];
+        own.partial = own.partial || from.partial;
         own.affine = own.affine && from.affine;
         own.known = own.known && from.known;
         own.moves = own.moves || from.moves;
