@@ -19,12 +19,12 @@
 namespace stepwell::exporter {
 namespace {
 
-void check_exportable(const model::Model& model, const engine::Settings& settings) {
+/// Gives its rods, if it is a mechanism.
+std::optional<Linkage> check_exportable(const model::Model& model, const engine::Settings& settings) {
     if (const auto state = std::ranges::find_if(model.states, &model::State::algebraic);
         state != model.states.end())
         throw model::InputError(state->name + " can't be exported: in C++ there are no algebraic states");
-    if (model.on_manifold())
-        check_mechanism(model, settings);
+    auto linkage = model.on_manifold() ? std::optional(checked_mechanism(model, settings)) : std::nullopt;
     if (model.integrated.empty())
         throw model::InputError("every state is held, so there is nothing for the library to integrate");
     if (!model.contacts.empty() && !settings.method->accepts_velocity) {
@@ -33,6 +33,7 @@ void check_exportable(const model::Model& model, const engine::Settings& setting
             "choose one with <method>, such as verlet, rk4 or dopri5",
             settings.method->name));
     }
+    return linkage;
 }
 
 /// The unit, and the value as the file has it if that was in another.
@@ -184,7 +185,7 @@ std::string opening(const model::Model& model, const engine::Settings& settings,
 
 Header write_header(const model::Model& whole, const engine::Settings& settings,
                     std::span<const model::Override> overrides) {
-    check_exportable(whole, settings);
+    const std::optional<Linkage> linkage = check_exportable(whole, settings);
     const auto has_for = [&](const model::Family& family) {
         return whole.reaction(family.first).name != family.name;
     };
@@ -203,9 +204,8 @@ Header write_header(const model::Model& whole, const engine::Settings& settings,
     const Handlers handlers = write_handlers(printer, feature_handlers(printer, settings.error_controlled()),
                                              whole.elements_in_contacts() > model::Contact::most_paired);
     const Layout layout{printer};
-    const std::string stepping = model.on_manifold()
-                                     ? write_mechanism(printer, settings, equations)
-                                     : write_stepping(printer, settings, layout, equations, handlers);
+    const std::string stepping = linkage ? write_mechanism(printer, settings, equations, *linkage)
+                                         : write_stepping(printer, settings, layout, equations, handlers);
 
     header.text = wrapped(indented(fmt::format(
         "{0}namespace {1} {{\n\nusing Real = {2};\n\n{3}}} // namespace {1}\n",

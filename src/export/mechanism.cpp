@@ -116,9 +116,10 @@ std::optional<std::string> obstacle(const model::Model& model, const State& stat
 
 class MechanismWriter {
 public:
-    MechanismWriter(Printer& printer, const MethodInfo& method, const Equations& equations)
+    MechanismWriter(Printer& printer, const MethodInfo& method, const Equations& equations,
+                    const Linkage& linkage)
         : printer_(printer), model_(printer.model()), method_(method), equations_(equations),
-          linkage_(find_rods(model_, particle_width(model_))), iterations_(model::xpbd_iterations(method)) {}
+          linkage_(linkage), iterations_(model::xpbd_iterations(method)) {}
 
     std::string write() {
         std::string text;
@@ -261,13 +262,13 @@ private:
     const model::Model& model_;
     const MethodInfo& method_;
     const Equations& equations_;
-    Linkage linkage_;
+    const Linkage& linkage_;
     int iterations_;
 };
 
 } // namespace
 
-void check_mechanism(const model::Model& model, const engine::Settings& settings) {
+Linkage checked_mechanism(const model::Model& model, const engine::Settings& settings) {
     if (!model.events.empty() || !model.contacts.empty()) {
         throw model::InputError(
             fmt::format("{} can't be exported: in C++, rods and rigid bodies take no events or contacts",
@@ -277,7 +278,7 @@ void check_mechanism(const model::Model& model, const engine::Settings& settings
         if (const auto reason = obstacle(model, state))
             throw model::InputError(fmt::format(
                 "{} can't be exported beside rods or rigid bodies in C++, as {}", state.name, *reason));
-    find_rods(model, particle_width(model));
+    Linkage linkage = find_rods(model, particle_width(model));
     const MethodInfo& method = *settings.method;
     const bool splits = detail::constraint::splitting_of(*method.detail_table) != nullptr;
     if (model::as_own(method) != nullptr || settings.error_controlled() ||
@@ -286,6 +287,7 @@ void check_mechanism(const model::Model& model, const engine::Settings& settings
                                               "symplectic method, such as verlet, "
                                               "or of xpbd: choose one with <method> and <step>"));
     }
+    return linkage;
 }
 
 bool reads_multiplier(const model::Model& model, const model::Definition& definition) {
@@ -297,8 +299,9 @@ bool reads_multiplier(const model::Model& model, const model::Definition& defini
            });
 }
 
-std::string write_mechanism(Printer& printer, const engine::Settings& settings, const Equations& equations) {
-    return MechanismWriter(printer, *settings.method, equations).write();
+std::string write_mechanism(Printer& printer, const engine::Settings& settings, const Equations& equations,
+                            const Linkage& linkage) {
+    return MechanismWriter(printer, *settings.method, equations, linkage).write();
 }
 
 } // namespace stepwell::exporter

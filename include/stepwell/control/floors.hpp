@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stepwell/control/tolerance.hpp>
+#include <stepwell/state/dice.hpp>
 
 namespace stepwell::detail {
 
@@ -212,8 +213,8 @@ private:
         for (std::size_t k = 0; k < weights.size(); ++k) {
             const Time offset = spacing * (static_cast<Time>(first) + static_cast<Time>(k));
             const auto place = [&]<class L>(L& out, L value, L rate) {
-                seed_ = (seed_ * 1664525U) + 1013904223U; // each scalar moves by up to two roundings
-                const auto jitter = static_cast<L>(static_cast<int>(seed_ >> 29U) - 4) * (epsilon<L> / 2);
+                // each scalar moves by up to two roundings
+                const auto jitter = static_cast<L>(dice_.roll(3) - 4) * (epsilon<L> / 2);
                 out = value + ((static_cast<L>(offset) * rate) + (jitter * value));
             };
             detail::each(place, spare.moved, trial.before, spare.rates);
@@ -256,7 +257,7 @@ private:
     S noise_{};
     S spread_{};       ///< after two rounds
     Time longest_ = 0; ///< of the steps made under these floors
-    std::uint32_t seed_ = 0;
+    Dice dice_;
     bool any_ = false;
 };
 

@@ -9,7 +9,10 @@
 #include "analysis/rows.hpp"
 #include "analysis/stability/eigenvalues.hpp"
 
+#include <stepwell/state/dice.hpp>
+
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -20,189 +23,88 @@ using Values = std::vector<double>;
 
 constexpr std::size_t most_filtered = 100;
 
-class Filter {
+Values after(GuessedRun& run, const Values& from, std::uint64_t count) {
+    run.set_memory(from);
+    return run.advance(count) ? run.memory() : Values();
+}
+
+/// Where the program's run is thought to be.
+struct Track {
+    const Guess& guess;
+    std::uint64_t most_steps;
+    double rounding; ///< of one step, as a share
+    Values estimate{};
+
+    [[nodiscard]] double start_doubt(std::size_t i) const {
+        return (i < guess.start_doubts.size() ? guess.start_doubts[i] : 0) +
+               (rounding * std::abs(estimate[i]));
+    }
+
+    /// Roundings mostly add up as a random walk, but those of a constant increment all lean one way.
+    [[nodiscard]] double rounding_over(std::uint64_t count) const {
+        const auto steps = static_cast<double>(count);
+        return rounding * ((2 * std::sqrt(steps)) + (steps / 4));
+    }
+};
+
+/// How far off a track may be.
+class Doubts {
 public:
-    Filter(const Guess& guess, const Evidence& evidence, engine::Precision precision)
-        : guess_(guess), printout_(evidence.printout),
-          most_steps_(evidence.timeline.steps(guess.grid, evidence.timeline.intervals.size() - 1)),
-          rounding_(precision == engine::Precision::float32 ? 0x1p-24 : 0x1p-51), run_(guess, most_steps_),
-          estimate_(run_.memory()), free_(guess.problem.model->integrated.size() > most_filtered),
-          covariance_(free_ ? 0 : estimate_.size()), error_(estimate_.size()) {
-        for (std::size_t i = 0; i < estimate_.size(); ++i) {
-            const double doubt = (i < guess.start_doubts.size() ? guess.start_doubts[i] : 0) +
-                                 (rounding_ * std::abs(estimate_[i]));
-            if (free_)
-                error_[i] = doubt;
-            else
-                covariance_(i, i) = doubt * doubt;
-        }
-        sigmas_ = largest_by_state(error_);
-    }
+    Doubts() = default;
+    Doubts(const Doubts&) = delete;
+    Doubts& operator=(const Doubts&) = delete;
+    virtual ~Doubts() = default;
 
-    /// Moves on to a row that is `steps` after the start. False if the run fails.
-    bool predict(std::uint64_t steps, std::size_t row) {
-        const std::uint64_t count = steps - std::exchange(steps_, steps);
-        if (count == 0 || estimate_.empty())
-            return !estimate_.empty();
-        const Values from = estimate_;
-        estimate_ = after(run_, from, count);
-        if (estimate_.empty())
-            return false;
-        Values noise(estimate_.size());
-        if (!(free_ ? carry_error(from, count) : find_slopes(from, count)) ||
-            !add_time_noise(from, count, row, noise))
-            return false;
-        add_rounding_noise(from, count, noise);
-        free_ ? add_to_error(noise) : spread(noise);
-        return true;
-    }
+    /// Through the steps that the track has just made. False if a run fails.
+    virtual bool carry(const Values& from, std::uint64_t count) = 0;
+    /// The size of what those steps added up to give value i.
+    [[nodiscard]] virtual double terms_of(std::size_t i, const Values& from) const = 0;
+    virtual void add(const Values& noise) = 0;
+    [[nodiscard]] virtual double variance_of(std::size_t i) const = 0;
+    /// Takes in that value i was printed `miss` from the track, to within `half`.
+    virtual void pull(std::size_t i, double miss, double half) = 0;
+};
 
-    /// Takes in one number, unless it is too far from the prediction.
-    bool observe(const PrintedScalar& column, std::size_t row) {
-        const auto [value, half] = column.rows[row];
-        const std::size_t i = column.scalar;
-        const double variance = free_ ? sigmas_[i] * sigmas_[i] : std::max(covariance_(i, i), 0.0);
-        const double sigma = std::sqrt(variance);
-        // Printing errors aren't independent, so once the rows pull, they can pull the run off by their own
-        // size.
-        const double allowed = half + std::min(half, 1000 * sigma) + std::min(5 * sigma, column.peak / 100);
-        const double miss = value - estimate_[i];
-        if (std::isnan(value) || !(std::abs(miss) <= allowed + (epsilon * std::abs(value))))
-            return std::isnan(value);
-        rounding_shows_ = rounding_shows_ || sigma > 2 * half;
-        misfit_ += miss == 0 ? 0 : std::pow(miss / (column.peak + half), 2);
-        if (free_)
-            return true;
-        const double total = variance + (half * half);
-        const Values shared(&covariance_(i, 0), &covariance_(i, 0) + estimate_.size());
-        for (std::size_t j = 0; j < shared.size() && total > 0; ++j) {
-            estimate_[j] += shared[j] / total * miss;
-            for (std::size_t k = 0; k < shared.size(); ++k)
-                covariance_(j, k) -= shared[j] / total * shared[k];
-        }
-        return true;
-    }
-
-    [[nodiscard]] bool rounding_shows() const { return rounding_shows_; }
-    [[nodiscard]] double misfit() const { return misfit_; }
-
-private:
-    static Values after(GuessedRun& run, const Values& from, std::uint64_t count) {
-        run.set_memory(from);
-        return run.advance(count) ? run.memory() : Values();
-    }
-
-    /// For each scalar, the largest magnitude among those of its state or velocity.
-    [[nodiscard]] Values largest_by_state(Values values) const {
-        for (const model::ScalarStrip& strip : guess_.problem.model->integrated.strips())
-            if (strip.first + strip.size() <= values.size())
-                std::fill_n(&values[strip.first], strip.size(),
-                            length(values, {strip.first, strip.size(), 1}));
-        return values;
-    }
-
-    /// Stirs every mode of `error_` with the roundings to come, and moves it on, magnified until the twin's
-    /// own rounding is nothing beside it.
-    bool carry_error(const Values& from, std::uint64_t count) {
-        if (twins_.empty())
-            twins_.emplace_back(guess_, most_steps_);
-        const Values sizes = largest_by_state(from);
-        error_.resize(from.size());
-        double share = 0;
-        for (std::size_t i = 0; i < from.size(); ++i) {
-            seed_ = (seed_ * 1664525U) + 1013904223U;
-            error_[i] += (seed_ >> 31U != 0 ? 1 : -1) * rounding_over(count) * from[i];
-            raise_to(share, sizes[i] == 0 ? 0 : std::abs(error_[i] / sizes[i]));
-        }
-        const double gain = share > 0 ? std::max(1.0, 1e-8 / share) : 1;
-        Values nudged = from;
-        for (std::size_t i = 0; i < from.size(); ++i)
-            nudged[i] += gain * error_[i];
-        error_ = after(twins_[0], nudged, count);
-        for (std::size_t i = 0; i < std::min(error_.size(), estimate_.size()); ++i)
-            error_[i] = (error_[i] - estimate_[i]) / gain;
-        return error_.size() == estimate_.size();
-    }
-
-    /// All one way, as a wrong step or time would.
-    void add_to_error(const Values& noise) {
-        drift_.resize(noise.size());
-        std::ranges::transform(drift_, largest_by_state(noise), drift_.begin(), std::plus{});
-        sigmas_ = largest_by_state(error_);
-        std::ranges::transform(sigmas_, drift_, sigmas_.begin(), std::plus{});
+class Covariance final : public Doubts {
+public:
+    explicit Covariance(Track& track) : track_(track), covariance_(track.estimate.size()) {
+        for (std::size_t i = 0; i < covariance_.size; ++i)
+            covariance_(i, i) = track.start_doubt(i) * track.start_doubt(i);
     }
 
     /// By a twin of the run for each value, which has its own events.
-    bool find_slopes(const Values& from, std::uint64_t count) {
-        slopes_.assign(estimate_.size(), Values(from.size()));
-        while (twins_.size() < estimate_.size())
-            twins_.emplace_back(guess_, most_steps_);
+    bool carry(const Values& from, std::uint64_t count) override {
+        slopes_.assign(track_.estimate.size(), Values(from.size()));
+        while (twins_.size() < track_.estimate.size())
+            twins_.emplace_back(track_.guess, track_.most_steps);
         for (std::size_t j = 0; j < twins_.size(); ++j) {
             if (j >= from.size()) { // there is no such kept value yet, but its twin must keep up
                 after(twins_[j], from, count);
                 continue;
             }
             const double size =
-                std::max(std::abs(from[j]), j < estimate_.size() ? std::abs(estimate_[j]) : 0);
+                std::max(std::abs(from[j]), j < track_.estimate.size() ? std::abs(track_.estimate[j]) : 0);
             const double nudge = std::max({1e-8 * size, std::sqrt(std::abs(covariance_(j, j))), 1e-150});
             Values nudged = from;
             nudged[j] += nudge;
             nudged = after(twins_[j], nudged, count);
             if (nudged.empty())
                 return false;
-            for (std::size_t i = 0; i < std::min(nudged.size(), estimate_.size()); ++i)
-                slopes_[i][j] = (nudged[i] - estimate_[i]) / nudge;
+            for (std::size_t i = 0; i < std::min(nudged.size(), track_.estimate.size()); ++i)
+                slopes_[i][j] = (nudged[i] - track_.estimate[i]) / nudge;
         }
         return true;
     }
 
-    /// A program that adds up its steps has a drifting time, and its forces read that.
-    bool add_time_noise(const Values& from, std::uint64_t count, std::size_t row, Values& noise) {
-        const double delay = 1e-4 * guess_.grid.step;
-        if (!late_twin_)
-            late_twin_.emplace(guess_, most_steps_, delay);
-        const Values late = after(*late_twin_, from, count);
-        const double span = guess_.grid.step * static_cast<double>(steps_);
-        const double reach = std::abs(guess_.start_time) + span;
-        double drift = rounding_ * reach * static_cast<double>(steps_) / 2;
-        if (!printout_.times.empty()) {
-            const auto [time, half] = printout_.times[row];
-            drift = std::min(drift, std::abs(time - guess_.start_time - (guess_.direction * span)) + half);
-        }
-        drift += (rounding_ * reach) + (guess_.grid.doubt * span);
-        time_slopes_.resize(noise.size());
-        for (std::size_t i = 0; i < std::min(late.size(), noise.size()); ++i) {
-            // Where the slope passes through zero, the one before stands in for the curvature.
-            time_slopes_[i] = std::max(std::abs(late[i] - estimate_[i]) / delay, time_slopes_[i] / 2);
-            noise[i] += 2 * drift * time_slopes_[i];
-        }
-        return !late.empty();
-    }
-
-    /// Roundings mostly add up as a random walk, but those of a constant increment all lean one way.
-    [[nodiscard]] double rounding_over(std::uint64_t count) const {
-        const auto steps = static_cast<double>(count);
-        return rounding_ * ((2 * std::sqrt(steps)) + (steps / 4));
-    }
-
-    void add_rounding_noise(const Values& from, std::uint64_t count, Values& noise) const {
-        const double share = rounding_over(count);
-        for (std::size_t i = 0; i < noise.size(); ++i) {
-            double terms = std::abs(estimate_[i]);
-            for (std::size_t j = 0; j < from.size() && !free_; ++j)
-                terms += std::abs(slopes_[i][j] * from[j]);
-            noise[i] += share * terms / 2;
-            noise[i] += i < from.size() ? 2 * guess_.grid.doubt * std::abs(estimate_[i] - from[i]) : 0;
-        }
-        // A program with no velocities may have none but the difference of two positions (Störmer's form).
-        const std::size_t positions = guess_.problem.model->positions;
-        const bool from_positions = guess_.method->symplectic && printout_.scalars.back().scalar < positions;
-        for (std::size_t i = 0; i < positions && from_positions; ++i)
-            noise[positions + i] += share * std::abs(from[i]) / guess_.grid.step;
+    [[nodiscard]] double terms_of(std::size_t i, const Values& from) const override {
+        double terms = std::abs(track_.estimate[i]);
+        for (std::size_t j = 0; j < from.size(); ++j)
+            terms += std::abs(slopes_[i][j] * from[j]);
+        return terms;
     }
 
     /// P = F P F' + Q
-    void spread(const Values& noise) {
+    void add(const Values& noise) override {
         SquareMatrix next(noise.size());
         Values product(covariance_.size);
         for (std::size_t i = 0; i < next.size; ++i) {
@@ -219,22 +121,186 @@ private:
         covariance_ = std::move(next);
     }
 
-    const Guess& guess_;
-    const Printout& printout_;
-    std::uint64_t most_steps_;
-    double rounding_; ///< of one step, as a share
-    GuessedRun run_;
-    std::vector<GuessedRun> twins_;
-    std::optional<GuessedRun> late_twin_;
-    std::uint64_t steps_ = 0;
-    Values estimate_;
-    bool free_;
+    [[nodiscard]] double variance_of(std::size_t i) const override {
+        return std::max(covariance_(i, i), 0.0);
+    }
+
+    void pull(std::size_t i, double miss, double half) override {
+        const double total = variance_of(i) + (half * half);
+        const Values shared(&covariance_(i, 0), &covariance_(i, 0) + track_.estimate.size());
+        for (std::size_t j = 0; j < shared.size() && total > 0; ++j) {
+            track_.estimate[j] += shared[j] / total * miss;
+            for (std::size_t k = 0; k < shared.size(); ++k)
+                covariance_(j, k) -= shared[j] / total * shared[k];
+        }
+    }
+
+private:
+    Track& track_;
     SquareMatrix covariance_;
-    Values error_; ///< of a free run: one that its roundings might have made
+    std::vector<GuessedRun> twins_;
+    std::vector<Values> slopes_; ///< of each value after the steps, by each before them
+};
+
+/// One error that the roundings of a free run might have made.
+class SampleError final : public Doubts {
+public:
+    explicit SampleError(const Track& track) : track_(track), twin_(track.guess, track.most_steps) {
+        for (std::size_t i = 0; i < track.estimate.size(); ++i)
+            error_.push_back(track.start_doubt(i));
+        sigmas_ = largest_by_state(error_);
+    }
+
+    /// Stirs every mode of `error_` with the roundings to come, and moves it on, magnified until the twin's
+    /// own rounding is nothing beside it.
+    bool carry(const Values& from, std::uint64_t count) override {
+        const Values sizes = largest_by_state(from);
+        error_.resize(from.size());
+        double share = 0;
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            error_[i] += (dice_.roll(1) != 0 ? 1 : -1) * track_.rounding_over(count) * from[i];
+            raise_to(share, sizes[i] == 0 ? 0 : std::abs(error_[i] / sizes[i]));
+        }
+        const double gain = share > 0 ? std::max(1.0, 1e-8 / share) : 1;
+        Values nudged = from;
+        for (std::size_t i = 0; i < from.size(); ++i)
+            nudged[i] += gain * error_[i];
+        error_ = after(twin_, nudged, count);
+        for (std::size_t i = 0; i < std::min(error_.size(), track_.estimate.size()); ++i)
+            error_[i] = (error_[i] - track_.estimate[i]) / gain;
+        return error_.size() == track_.estimate.size();
+    }
+
+    [[nodiscard]] double terms_of(std::size_t i, const Values& /*from*/) const override {
+        return std::abs(track_.estimate[i]);
+    }
+
+    /// All one way, as a wrong step or time would.
+    void add(const Values& noise) override {
+        drift_.resize(noise.size());
+        std::ranges::transform(drift_, largest_by_state(noise), drift_.begin(), std::plus{});
+        sigmas_ = largest_by_state(error_);
+        std::ranges::transform(sigmas_, drift_, sigmas_.begin(), std::plus{});
+    }
+
+    [[nodiscard]] double variance_of(std::size_t i) const override { return sigmas_[i] * sigmas_[i]; }
+    void pull(std::size_t /*i*/, double /*miss*/, double /*half*/) override {}
+
+private:
+    /// For each scalar, the largest magnitude among those of its state or velocity.
+    [[nodiscard]] Values largest_by_state(Values values) const {
+        for (const model::ScalarStrip& strip : track_.guess.problem.model->integrated.strips())
+            if (strip.first + strip.size() <= values.size())
+                std::fill_n(&values[strip.first], strip.size(),
+                            length(values, {strip.first, strip.size(), 1}));
+        return values;
+    }
+
+    const Track& track_;
+    GuessedRun twin_;
+    Values error_;
     Values drift_;
     Values sigmas_;
-    std::uint32_t seed_ = 0;
-    std::vector<Values> slopes_; ///< of each value after the steps, by each before them
+    detail::Dice dice_;
+};
+
+class Filter {
+public:
+    Filter(const Guess& guess, const Evidence& evidence, engine::Precision precision)
+        : printout_(evidence.printout),
+          track_{guess, evidence.timeline.steps(guess.grid, evidence.timeline.intervals.size() - 1),
+                 precision == engine::Precision::float32 ? 0x1p-24 : 0x1p-51},
+          run_(guess, track_.most_steps) {
+        track_.estimate = run_.memory();
+        if (guess.problem.model->integrated.size() > most_filtered)
+            doubts_ = std::make_unique<SampleError>(track_);
+        else
+            doubts_ = std::make_unique<Covariance>(track_);
+    }
+
+    /// Moves on to a row that is `steps` after the start. False if the run fails.
+    bool predict(std::uint64_t steps, std::size_t row) {
+        const std::uint64_t count = steps - std::exchange(steps_, steps);
+        if (count == 0 || track_.estimate.empty())
+            return !track_.estimate.empty();
+        const Values from = track_.estimate;
+        track_.estimate = after(run_, from, count);
+        if (track_.estimate.empty())
+            return false;
+        Values noise(track_.estimate.size());
+        if (!doubts_->carry(from, count) || !add_time_noise(from, count, row, noise))
+            return false;
+        add_rounding_noise(from, count, noise);
+        doubts_->add(noise);
+        return true;
+    }
+
+    /// Takes in one number, unless it is too far from the prediction.
+    bool observe(const PrintedScalar& column, std::size_t row) {
+        const auto [value, half] = column.rows[row];
+        const std::size_t i = column.scalar;
+        const double sigma = std::sqrt(doubts_->variance_of(i));
+        // Printing errors aren't independent, so once the rows pull, they can pull the run off by their own
+        // size.
+        const double allowed = half + std::min(half, 1000 * sigma) + std::min(5 * sigma, column.peak / 100);
+        const double miss = value - track_.estimate[i];
+        if (std::isnan(value) || !(std::abs(miss) <= allowed + (epsilon * std::abs(value))))
+            return std::isnan(value);
+        rounding_shows_ = rounding_shows_ || sigma > 2 * half;
+        misfit_ += miss == 0 ? 0 : std::pow(miss / (column.peak + half), 2);
+        doubts_->pull(i, miss, half);
+        return true;
+    }
+
+    [[nodiscard]] bool rounding_shows() const { return rounding_shows_; }
+    [[nodiscard]] double misfit() const { return misfit_; }
+
+private:
+    /// A program that adds up its steps has a drifting time, and its forces read that.
+    bool add_time_noise(const Values& from, std::uint64_t count, std::size_t row, Values& noise) {
+        const double delay = 1e-4 * track_.guess.grid.step;
+        if (!late_twin_)
+            late_twin_.emplace(track_.guess, track_.most_steps, delay);
+        const Values late = after(*late_twin_, from, count);
+        const double span = track_.guess.grid.step * static_cast<double>(steps_);
+        const double reach = std::abs(track_.guess.start_time) + span;
+        double drift = track_.rounding * reach * static_cast<double>(steps_) / 2;
+        if (!printout_.times.empty()) {
+            const auto [time, half] = printout_.times[row];
+            drift = std::min(
+                drift, std::abs(time - track_.guess.start_time - (track_.guess.direction * span)) + half);
+        }
+        drift += (track_.rounding * reach) + (track_.guess.grid.doubt * span);
+        time_slopes_.resize(noise.size());
+        for (std::size_t i = 0; i < std::min(late.size(), noise.size()); ++i) {
+            // Where the slope passes through zero, the one before stands in for the curvature.
+            time_slopes_[i] = std::max(std::abs(late[i] - track_.estimate[i]) / delay, time_slopes_[i] / 2);
+            noise[i] += 2 * drift * time_slopes_[i];
+        }
+        return !late.empty();
+    }
+
+    void add_rounding_noise(const Values& from, std::uint64_t count, Values& noise) const {
+        const double share = track_.rounding_over(count);
+        for (std::size_t i = 0; i < noise.size(); ++i) {
+            noise[i] += share * doubts_->terms_of(i, from) / 2;
+            noise[i] +=
+                i < from.size() ? 2 * track_.guess.grid.doubt * std::abs(track_.estimate[i] - from[i]) : 0;
+        }
+        // A program with no velocities may have none but the difference of two positions (Störmer's form).
+        const std::size_t positions = track_.guess.problem.model->positions;
+        const bool from_positions =
+            track_.guess.method->symplectic && printout_.scalars.back().scalar < positions;
+        for (std::size_t i = 0; i < positions && from_positions; ++i)
+            noise[positions + i] += share * std::abs(from[i]) / track_.guess.grid.step;
+    }
+
+    const Printout& printout_;
+    Track track_;
+    GuessedRun run_;
+    std::unique_ptr<Doubts> doubts_;
+    std::optional<GuessedRun> late_twin_;
+    std::uint64_t steps_ = 0;
     Values time_slopes_;
     bool rounding_shows_ = false;
     double misfit_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stepwell/control/grid.hpp>
+#include <stepwell/state/dice.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -25,12 +26,10 @@ public:
         for (std::size_t i = 0; i < y.size(); ++i) {
             moved_[i] = moved_[i] || y[i] != earlier_[i];
             const bool fading = earlier_[i] != 0 && std::abs(earlier_[i]) * detail::epsilon<T> < faint;
-            if (fading && std::abs(y[i]) < faint) {
+            if (fading && std::abs(y[i]) < faint)
                 y[i] = std::copysign(faint, earlier_[i]);
-            } else if (moved_[i] && (steps_ <= 32 || steps_ % 8 == 0)) {
-                seed_ = (seed_ * 1664525U) + 1013904223U;
-                y[i] += y[i] * (seed_ >> 31U != 0 ? detail::epsilon<T> : -detail::epsilon<T>);
-            }
+            else if (moved_[i] && (steps_ <= 32 || steps_ % 8 == 0))
+                y[i] += y[i] * (dice_.roll(1) != 0 ? detail::epsilon<T> : -detail::epsilon<T>);
         }
         earlier_ = y;
     }
@@ -39,7 +38,7 @@ private:
     std::vector<T> earlier_;
     std::vector<bool> moved_;
     std::uint64_t steps_ = 0;
-    std::uint32_t seed_ = 0;
+    detail::Dice dice_;
 };
 
 /// Adds up the errors that come of rounding the time. That moves each change of a rate by as much, and nearly
