@@ -61,6 +61,8 @@ public:
           pacer_(std::move(stepper), options, std::move(atol)), watches_(model_.watches()), within_(y),
           probe_(y), time_(options.from) {
         pacer_.set(y);
+        if constexpr (keeps_narrows)
+            narrow_rates_ = model_.many_narrows().size() != 0;
         for (Watch<Time>& watch : watches_) {
             searches_ = searches_ || watch.has_value();
             narrow_rates_ = narrow_rates_ || (watch.kind == WatchKind::narrow && watch.interrupts);
@@ -204,6 +206,8 @@ public:
 private:
     using Watches = decltype(std::declval<Model&>().watches());
     static constexpr bool unwatched = std::is_same_v<Watches, std::array<Watch<Time>, 0>>;
+    /// Whether the model may have narrow quantities that are no watches.
+    static constexpr bool keeps_narrows = requires(Model& model) { model.many_narrows(); };
 
     [[nodiscard]] const BasicOptions<Time>& options() const { return pacer_.options(); }
     [[nodiscard]] bool backward() const { return options().to < options().from; }
@@ -301,13 +305,19 @@ private:
         const auto tick = pacer_.tick();
         for (std::size_t n = 0; n < window_samples; ++n) {
             const Time t = tick.at(window_nodes[n]);
-            model_.read(t, state_at(t), watches_);
+            const S& y = state_at(t);
+            model_.read(t, y, watches_);
+            if constexpr (keeps_narrows)
+                model_.read_many_narrows(n, t, y);
             for (Watch<Time>& watch : watches_)
                 watch.samples[n] = watch.kind == WatchKind::narrow ? watch.value : watch.samples[n];
         }
         const auto own = [&](std::size_t i) { return narrowness(watches_[i].samples, watches_[i].noise); };
-        const auto [retake, longest] =
-            narrows_.judge(watches_, own, std::abs(tick.dt), leap_length<Real>(time_));
+        const Time shortest = leap_length<Real>(time_);
+        Time load = 0;
+        if constexpr (keeps_narrows)
+            load = model_.many_narrows().load(std::abs(tick.dt), shortest);
+        const auto [retake, longest] = narrows_.judge(watches_, own, std::abs(tick.dt), shortest, load);
         pacer_.cap_step(longest);
         if (retake)
             pacer_.retake();

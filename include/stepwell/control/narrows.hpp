@@ -5,6 +5,23 @@
 
 namespace stepwell::detail {
 
+/// After this many recent steps that couldn't be made short enough, a quantity is mere rounding noise.
+inline constexpr int most_unresolved = 64;
+
+/// What a quantity of this narrowness asks of a step of this `length`. None shorter than `shortest` is asked
+/// for: a divisor may pass through zero.
+template <std::floating_point Time>
+Time narrow_load(Time own, int& unresolved, Time length, Time shortest) {
+    if (unresolved >= most_unresolved)
+        return 0;
+    if (own > 1 && length <= 2 * shortest) {
+        ++unresolved;
+        return 0;
+    }
+    unresolved = length > Time(1e6) * shortest && own <= 1 ? 0 : unresolved;
+    return own;
+}
+
 template <std::floating_point Time>
 class NarrowCheck {
 public:
@@ -13,21 +30,15 @@ public:
         Time longest = huge<Time>; ///< of the next trial
     };
 
-    /// `narrowness_of(i)` is that of watch i over a step of this `length`. None shorter than `shortest` is
-    /// asked for: a divisor may pass through zero, and one that is mere rounding noise is given up.
+    /// `narrowness_of(i)` is that of watch i over the step. `load` is that of the quantities with no watch.
     template <class Watches, class Narrowness>
-    Finding judge(Watches&& watches, const Narrowness& narrowness_of, Time length, Time shortest) {
-        Time load = 0;
+    Finding judge(Watches&& watches, const Narrowness& narrowness_of, Time length, Time shortest,
+                  Time load = 0) {
         for (std::size_t i = 0; i < watches.size(); ++i) {
             Watch<Time>& watch = watches[i];
-            if (watch.kind != WatchKind::narrow || !watch.interrupts)
-                continue;
-            const Time own = narrowness_of(i);
-            if (own > 1 && length <= 2 * shortest) {
-                watch.interrupts = ++watch.unresolved < 64;
-            } else {
-                watch.unresolved = length > Time(1e6) * shortest && own <= 1 ? 0 : watch.unresolved;
-                load = larger(load, own);
+            if (watch.kind == WatchKind::narrow && watch.interrupts) {
+                load = larger(load, narrow_load<Time>(narrowness_of(i), watch.unresolved, length, shortest));
+                watch.interrupts = watch.unresolved < most_unresolved;
             }
         }
         wary_ = wary_ || load > Time(negligible_narrowness);

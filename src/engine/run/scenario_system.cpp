@@ -99,7 +99,8 @@ auto ScenarioSystem<T>::watches() const -> Watches {
         list.resize(first_contact_ + this->contacts().guard_count() + detail::contact::step_watches);
         detail::contact::declare_watches(std::span(list).subspan(first_contact_));
     }
-    for (std::size_t i = 0; i < this->dynamics().narrows.size(); ++i) {
+    const std::size_t first_narrow = many_narrows_.size() != 0 ? this->dynamics().rate_narrows : 0;
+    for (std::size_t i = first_narrow; i < this->dynamics().narrows.size(); ++i) {
         const model::Narrow& narrow = this->dynamics().narrows[i];
         list.resize(list.size() + narrow.count, {.kind = WatchKind::narrow,
                                                  .interrupts = i < this->dynamics().rate_narrows,
@@ -130,10 +131,10 @@ void ScenarioSystem<T>::read(double t, const State& y, Watches& watches) {
         read_switches(t, y, watches);
     if (this->contacts().guard_count() != 0)
         read_contacts(t, y, watches);
-    if (const std::size_t count = this->dynamics().narrow_count; count != 0) {
+    if (const std::size_t count = this->dynamics().narrow_count - many_narrows_.size(); count != 0) {
         const std::span<const T> values = this->evaluate(this->dynamics().narrow_values, t, y.data());
         for (std::size_t i = 0; i < count; ++i)
-            watches[watches.size() - count + i].value = values[i];
+            watches[watches.size() - count + i].value = values[many_narrows_.size() + i];
     }
 }
 

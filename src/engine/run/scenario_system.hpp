@@ -4,6 +4,7 @@
 #include "engine/equations.hpp"
 #include "engine/run/hysteresis.hpp"
 #include "engine/run/interrupt.hpp"
+#include "engine/run/many_narrows.hpp"
 #include "engine/run/onlookers.hpp"
 #include "engine/run/peaks.hpp"
 #include "engine/run/timetable.hpp"
@@ -34,6 +35,11 @@ public:
     [[nodiscard]] Watches watches() const;
     void read(double t, const State& y, Watches& watches);
     void read(double t, const State& y, Watches& watches, std::size_t only);
+    ManyNarrows& many_narrows() { return many_narrows_; }
+    void read_many_narrows(std::size_t n, double t, const State& y) {
+        if (many_narrows_.size() != 0)
+            many_narrows_.note(n, this->evaluate(this->dynamics().narrow_values, t, y.data()));
+    }
     double next_time(std::size_t watch, double after);
     detail::Reaction react(detail::Instant<double> instant, const Watches& watches, State& y);
     void planned(auto& driver, Watches& watches, double stop) {
@@ -143,6 +149,7 @@ private:
     detail::contact::Bystanders<State> bystanders_;
     Hysteresis hysteresis_;
     Peaks peaks_;
+    ManyNarrows many_narrows_{this->dynamics()};
     Onlookers<T> onlookers_;
     std::vector<std::uint8_t> hovered_;      ///< by switch, at the last look
     std::vector<Interpreter<double>> times_; ///< one for each watched event
