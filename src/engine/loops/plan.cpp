@@ -272,6 +272,39 @@ private:
         return order;
     }
 
+    /// A component of a vector state that is read again and again is first copied out, so that its elements
+    /// are neighbours and need no gathering.
+    void read_in_order(Access& load, const Kernel& kernel) {
+        const std::int64_t step = load.strides[kernel.lane_axis];
+        const auto is_multiple = [step](std::int64_t each) { return each % step == 0; };
+        if (load.source != Source::state || load.table || step < 2 || step > 4 || !is_multiple(load.base) ||
+            !std::ranges::all_of(load.strides, is_multiple) || kernel.extents[kernel.lane_axis] < lane_group / 2) {
+            return;
+        }
+        const std::size_t size = 1 + ((load.size - 1) / static_cast<std::size_t>(step));
+        std::size_t reads = 1;
+        for (std::size_t k = 0, rounds = 1; k < kernel.extents.size(); ++k) {
+            rounds *= kernel.extents[k];
+            reads = load.strides.at(k) != 0 ? rounds : reads;
+        }
+        const std::tuple key(load.first, size, step);
+        if (!copies_.contains(key) && reads < 4 * size)
+            return;
+        const auto [copy, is_new] = copies_.try_emplace(key, program_.scratch);
+        if (is_new) {
+            program_.scratch += size;
+            model::Graph body;
+            const std::array value{body.input(Op::state, 0)};
+            program_.kernels.push_back({.extents = {size},
+                                        .loads = {{Source::state, load.first, load.size, 0, {step}}},
+                                        .stores = {{Source::scratch, copy->second, size, 0, {1}}},
+                                        .body = compile_program(body, value)});
+        }
+        load = {Source::scratch, copy->second, size, load.base / step, load.strides};
+        for (std::int64_t& stride : load.strides)
+            stride /= step;
+    }
+
     void add_kernel(const Nest& nest) {
         Axes axes = nest.kept;
         if (axes.empty())
@@ -291,7 +324,7 @@ private:
             model::rewrite(nest.nodes, graph_, order, [&](NodeId id, const model::Node& node) {
                 if (node.op == Op::constant || computed.contains(id))
                     return body.make(node);
-                kernel.loads.push_back(load_of(id, axes));
+                read_in_order(kernel.loads.emplace_back(load_of(id, axes)), kernel);
                 return body.input(Op::state, kernel.loads.size() - 1);
             });
         for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -369,6 +402,7 @@ private:
     LoopProgram program_;
     std::map<NodeId, Destination> arrays_;
     std::map<NodeId, Destination> hoisted_;
+    std::map<std::tuple<std::size_t, std::size_t, std::int64_t>, std::size_t> copies_; ///< to their places
     std::map<std::pair<NodeId, std::size_t>, std::shared_ptr<const std::vector<std::uint32_t>>> tables_;
 };
 

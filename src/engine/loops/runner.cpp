@@ -294,10 +294,23 @@ private:
         const std::int64_t end = place + ((lanes - 1) * step);
         if (access.table)
             each([table = access.table->data()](std::int64_t at) { return table[at]; });
+        else if (step == 1)
+            copy_clamped(array, last, place, row);
         else if (std::min(place, end) >= 0 && std::max(place, end) <= last)
             each([](std::int64_t at) { return at; });
         else
             each([last](std::int64_t at) { return std::clamp<std::int64_t>(at, 0, last); });
+    }
+
+    template <std::floating_point Stored>
+    void copy_clamped(const Stored* array, std::int64_t last, std::int64_t place, T* row) const {
+        const auto lanes = static_cast<std::int64_t>(lanes_);
+        const std::int64_t from = std::clamp<std::int64_t>(-place, 0, lanes);
+        const std::int64_t to = std::clamp(last + 1 - place, from, lanes);
+        std::fill(row, row + from, static_cast<T>(array[0]));
+        for (std::int64_t i = from; i < to; ++i)
+            row[i] = static_cast<T>(array[place + i]);
+        std::fill(row + to, row + lanes, static_cast<T>(array[last]));
     }
 
     [[nodiscard]] T* destination(const Access& access) const {
