@@ -6,12 +6,14 @@
 
 namespace stepwell::analysis {
 
-Problem without_stops(const Problem& problem) {
+bool has_stops(const model::Model& model) {
     const auto stops = [](const model::Reaction& reaction) { return reaction.stop; };
-    if (std::ranges::none_of(problem.model->events, stops) &&
-        std::ranges::none_of(problem.model->contacts, stops)) {
+    return std::ranges::any_of(model.events, stops) || std::ranges::any_of(model.contacts, stops);
+}
+
+Problem without_stops(const Problem& problem) {
+    if (!has_stops(*problem.model))
         return problem;
-    }
     auto endless = std::make_shared<model::Model>(*problem.model);
     for (model::Event& event : endless->events) {
         event.log = event.log || event.stop; // so that the moment of the stop can still be seen

@@ -29,6 +29,7 @@ Problem without_stops(const Problem& problem);
 /// Whether this event or contact (see `engine::Firing::source`) changes the state when it fires.
 bool makes_jump(const model::Model& model, std::size_t source);
 bool has_jumps(const model::Model& model);
+bool has_stops(const model::Model& model);
 
 /// The span of `settings`, under error control in double.
 engine::Settings controlled_settings(const engine::Settings& settings, const MethodInfo* method, double rtol);

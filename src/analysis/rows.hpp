@@ -52,16 +52,9 @@ double length_over(Slice slice, std::invocable<std::size_t> auto component) {
     return longest;
 }
 
-inline double length(Row row, Slice slice) {
-    return length_over(slice, [&](std::size_t i) { return row[i]; });
-}
-
+double length(Row row, Slice slice);
 /// Between two orientations it is an angle.
-inline double distance(Row a, Row b, Slice slice) {
-    if (slice.components == model::Shape::orientation)
-        return model::angle_between(a.subspan(slice.first, slice.width), b.subspan(slice.first, slice.width));
-    return length_over(slice, [&](std::size_t i) { return a[i] - b[i]; });
-}
+double distance(Row a, Row b, Slice slice);
 
 /// The least and the greatest of the slice's scalars, or of its vectors' lengths. NaN if any is.
 std::array<double, 2> extremes(Row row, Slice slice);

@@ -13,8 +13,7 @@ analysis::Question read_question(const Job& job) {
                                 .methods = job.methods,
                                 .ticks = job.steps,
                                 .rtol_is_given = job.choices.has("rtol"),
-                                .plan = job.plan,
-                                .threads = job.threads};
+                                .plan = job.plan};
     question.span.fixed = job.choices.has("fixed") && job.settings.fixed;
     if (question.budget.empty() && job.steps.size() < 2)
         throw InputError(worded("advise needs to know what matters: add a bound such as <within {}=1%>, "
@@ -46,7 +45,7 @@ analysis::Comparison behaviour_at_ticks(const AdviseResult& found, const analysi
         for (const double step : job.steps)
             runs.push_back(analysis::fixed_settings(job.settings, method, step));
     const analysis::Problem problem = job.member(best != nullptr ? best->verdict.worst_member : 0);
-    return analysis::compare(problem, {problem, job.settings}, runs, {}, pulse);
+    return analysis::compare(problem, job.settings, runs, pulse);
 }
 
 Choices choices_for(const engine::Settings& best, const Job& job) {
@@ -65,6 +64,7 @@ Choices choices_for(const engine::Settings& best, const Job& job) {
 AdviseResult advise(const Request& request, const Host& host) {
     const Job job = resolve(request, Takes::none, host);
     AdviseResult found{job, read_question(job)};
+    found.question.threads = host.threads(job.threads);
     const analysis::Pulse pulse = host.pulse("searching");
     if (!found.question.budget.empty())
         found.advice = analysis::advise(job, found.question, pulse);

@@ -23,22 +23,24 @@ void check_comparison(const Job& job) {
 CompareResult compare(const Request& request, const Host& host, const CompareOutputs& outputs) {
     const Job job = resolve(request, Takes::all, host);
     check_comparison(job);
-    const analysis::Reference first(job.member(0), job.settings);
-    const auto recorder = outputs ? outputs(job, first.kind() != analysis::ReferenceKind::none) : nullptr;
+    const auto reference_of = [&](std::uint64_t i) {
+        return analysis::Reference(job.member(i), job.settings);
+    };
+    const auto recorder =
+        outputs ? outputs(job, reference_of(0).kind() != analysis::ReferenceKind::none) : nullptr;
 
     CompareResult result{job};
     for (std::uint64_t i = 0; i < job.plan.members(); ++i) {
         const std::string with = job.plan.varied().empty() ? "" : "with " + job.plan.describe(i) + ", ";
         const std::string task = with + "comparing";
         const analysis::Problem problem = job.member(i);
-        const analysis::Reference reference = i == 0 ? first : analysis::Reference(problem, job.settings);
-        const analysis::ComparisonWatch watch =
-            recorder ? recorder->watch(i, problem) : analysis::ComparisonWatch{};
-        result.members.push_back(
-            {analysis::compare(problem, reference, job.runs(), watch, host.pulse(task))});
+        const analysis::Pulse pulse = host.pulse(task);
+        result.members.push_back({recorder ? analysis::compare(problem, reference_of(i), job.runs(),
+                                                               recorder->watch(i, problem), pulse)
+                                           : analysis::compare(problem, job.settings, job.runs(), pulse)});
         if (i > 0)
             result.members.back().change =
-                analysis::model_change(*job.model, first, reference, job.settings, host.pulse(task));
+                analysis::model_change(*job.model, reference_of(0), reference_of(i), job.settings, pulse);
         for (const std::string& remark : result.members.back().comparison.truth.notes)
             result.warnings.push_back(with + remark);
     }

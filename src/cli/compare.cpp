@@ -18,10 +18,10 @@ int compare_scenario(const Arguments& arguments) {
         if (arguments.has(option) && !folder)
             warn(fmt::format("--{} has no effect without --out", option));
     const api::Host host = console_host();
-    api::CompareResult result =
-        api::compare(arguments.request(), host, [&](const api::Job& job, bool has_reference) {
-            return folder ? report::compare_files(job, *folder, has_reference, host) : nullptr;
-        });
+    const api::CompareOutputs files = [&](const api::Job& job, bool has_reference) {
+        return report::compare_files(job, folder, has_reference, host);
+    };
+    api::CompareResult result = api::compare(arguments.request(), host, folder ? files : nullptr);
     report::Page page;
     report::write_comparison(page, result);
     if (folder)

@@ -1,8 +1,8 @@
 #include "analysis/advise/advise.hpp"
 
 #include "analysis/advise/choices.hpp"
-#include "analysis/advise/trials.hpp"
-#include "analysis/compare/compare.hpp"
+#include "analysis/advise/contest.hpp"
+#include "analysis/cost.hpp"
 #include "analysis/words.hpp"
 #include "model/method/xpbd.hpp"
 
@@ -15,94 +15,16 @@ namespace stepwell::analysis {
 
 namespace {
 
-using Evaluator = std::function<std::vector<Verdict>(std::span<const Trial> trials, double steps)>;
-
-/// Runs many searches a round at a time, so that each round needs the reference only once.
-class Contest {
-public:
-    /// Any method may spend `allowance` evaluations on a run, or twice what the leader does; an explicit one,
-    /// the explicit leader. While there is no leader, that grows to `most`.
-    Contest(std::vector<Search> searches, const model::Model& model, double allowance, double most)
-        : searches_(std::move(searches)), scalars_(static_cast<double>(model.integrated.size())),
-          allowance_(std::min(allowance, most)), most_(most) {}
-
-    void run(const Evaluator& evaluate) {
-        while (true) {
-            if (play_round(evaluate))
-                continue;
-            if (least_cost() || allowance_ >= most_ || std::ranges::all_of(searches_, &Search::over))
-                return;
-            allowance_ = std::min(4 * allowance_, most_);
-        }
-    }
-
-    [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
-
-    [[nodiscard]] double allowance_of(const Search& search) const {
-        // An implicit method's Jacobians and solves cost more than its evaluations.
-        const double overhead = search.ladder.method().implicit ? 4 + (scalars_ / 4) : 1;
-        const double own = allowance_ >= most_ ? most_ : allowance_ / overhead;
-        return std::max(own,
-                        2 * least_cost(!search.ladder.method().implicit).value_or(least_cost().value_or(0)));
-    }
-
-    [[nodiscard]] std::optional<double> least_cost(bool of_explicit = false) const {
-        double least = unknown;
-        for (const Search& search : searches_)
-            if (const auto answer = search.answer();
-                answer && !(of_explicit && search.ladder.method().implicit))
-                lower_to(least, static_cast<double>(search.tried().at(*answer).evaluations));
-        return std::isnan(least) ? std::nullopt : std::optional(least);
-    }
-
-private:
-    struct Entry {
-        Search* search;
-        Rung rung;
-        double cut_off;
-    };
-
-    bool play_round(const Evaluator& evaluate) {
-        std::vector<Entry> entries;
-        std::vector<Trial> trials;
-        double steps = 0;
-        // A run that is far over the budget still shows, if finished, how many steps would do.
-        const double worth_finishing = least_cost() ? 4096 : 300'000;
-        for (Search& search : searches_) {
-            const Ladder& ladder = search.ladder;
-            const double allowance = allowance_of(search);
-            for (const Rung rung : search.wanted(allowance)) {
-                const bool given = rung == 1 && ladder.starts_at_given();
-                Trial trial{ladder.settings(rung), !given && ladder.steps(rung) > worth_finishing};
-                if (ladder.by_tolerance() && !given) {
-                    trial.settings.max_steps =
-                        static_cast<std::uint64_t>(4 * allowance / ladder.method().evaluations) + 1;
-                }
-                steps += ladder.by_tolerance() ? search.cost(0) : ladder.steps(rung);
-                entries.push_back({&search, rung, given ? unbounded : 2 * allowance});
-                trials.push_back(std::move(trial));
-            }
-        }
-        if (trials.empty())
-            return false;
-        std::vector<Verdict> verdicts = evaluate(trials, steps);
-        for (std::size_t i = 0; i < entries.size(); ++i)
-            entries[i].search->record(entries[i].rung, std::move(verdicts[i]), entries[i].cut_off);
-        return true;
-    }
-
-    std::vector<Search> searches_;
-    double scalars_;
-    double allowance_;
-    double most_;
-};
+/// In operations: a run that is worth avoiding, and what may go on methods that can't win.
+constexpr double dear_run = 5e7;
+constexpr double spare_work = 1.5e9;
 
 class Adviser {
 public:
     Adviser(const Problem& problem, const Question& question, const Pulse& pulse)
         : model_(*problem.model), question_(question),
           pulse_([pulse](double) { pulse ? pulse(-1) : void(); }),
-          trials_(problem, question.plan, question.span, question.budget, pulse_) {}
+          trials_(problem, question.plan, question.span, question.budget, question.threads, pulse_) {}
 
     void answer(Advice& advice) {
         const std::uint64_t last = question_.plan.members() - 1;
@@ -111,16 +33,16 @@ public:
         advice.truth = probes_.front().truth;
         note_idle_events(advice);
 
-        const double size = std::max(1.0, static_cast<double>(model_.integrated.size()) / 4);
-        const double allowance = 6e4 / size / static_cast<double>(probes_.size());
-        Contest contest(first_searches(), model_, allowance, most_evaluations(size));
+        std::vector<Search> searches = first_searches();
+        const Contest::Terms terms = terms_for(searches);
+        Contest contest(std::move(searches), terms);
         contest.run([&](std::span<const Trial> trials, double) { return trials_.on(probes_, trials); });
         for (const Search& search : contest.searches()) {
-            advice.choices.push_back(choice_from(search, question_, model_, contest.allowance_of(search)));
+            advice.choices.push_back(choice_from(search, question_, model_, contest.granted(search)));
             note_breaches(advice, search);
         }
         if (question_.plan.members() > probes_.size())
-            hold_to_all_members(advice, contest, allowance, most_evaluations(size));
+            hold_to_all_members(advice, contest, terms);
         rank(advice, question_, model_);
         while (advice.best && !confirm(advice.choices[*advice.best])) {
             advice.best.reset();
@@ -128,13 +50,31 @@ public:
         }
         if (advice.best)
             add_caveats(advice);
+        advice.reference_work = trials_.reference_work();
+        advice.trial_work = trials_.trial_work();
     }
 
 private:
-    [[nodiscard]] double most_evaluations(double size) const {
+    [[nodiscard]] Contest::Terms terms_for(std::span<const Search> searches) const {
+        const auto scalars = static_cast<double>(model_.integrated.size());
+        const double size = std::max(1.0, scalars / 4);
+        const auto probes = static_cast<double>(probes_.size());
+        Contest::Terms terms{.allowance = 6e4 / size / probes,
+                             .most = (question_.ticks.empty() ? 8e6 : 1e6) / size,
+                             .overhead = 4 + (scalars / 4),
+                             .methods_named = !question_.methods.empty()};
+        if (is_costly(model_)) {
+            terms.most = std::max(terms.most, probes_.front().truth.work);
+            terms.allowance = std::max(terms.allowance, probes_.front().truth.work / 8);
+            terms.dear = dear_;
+            terms.spare = spare_work / evaluation_cost(model_) / probes;
+            if (std::ranges::any_of(searches,
+                                    [](const Search& each) { return each.ladder.method().implicit; }))
+                terms.overhead = implicit_overhead(probes_.front().problem);
+        }
         if (question_.span.max_steps > 0)
-            return static_cast<double>(question_.span.max_steps);
-        return (question_.ticks.empty() ? 8e6 : 1e6) / size;
+            terms.most = static_cast<double>(question_.span.max_steps);
+        return terms;
     }
 
     void note_idle_events(Advice& advice) const {
@@ -204,29 +144,29 @@ private:
         std::vector<Search> searches;
         for (const MethodInfo* method : methods)
             for (const Ladder& ladder : ladders_of(method))
-                searches.emplace_back(ladder);
+                searches.emplace_back(ladder, dear_);
         return searches;
     }
 
     /// What a few members need is a lower bound for all, so only what is still in the running is tried on
     /// all.
-    void hold_to_all_members(Advice& advice, const Contest& probed, double allowance, double most) const {
+    void hold_to_all_members(Advice& advice, const Contest& probed, Contest::Terms terms) const {
         std::vector<Search> searches;
         std::vector<std::size_t> places;
         for (std::size_t i = 0; i < probed.searches().size(); ++i) {
             const Search& search = probed.searches()[i];
             const bool refused = advice.choices[i].verdict.status == engine::RunStatus::refused;
-            if (search.answer() || (search.ladder.starts_at_given() && !refused)) {
+            if (search.answer() || (search.ladder.starts_at_given() && !refused && !search.tried().empty())) {
                 searches.push_back(Search::after(search));
                 places.push_back(i);
             }
         }
-        const double each = 8 * allowance / static_cast<double>(question_.plan.members());
-        Contest contest(std::move(searches), model_, std::max(each, 2 * probed.least_cost().value_or(0)),
-                        most);
-        contest.run([&](std::span<const Trial> trials, double steps) {
-            return trials_.on_all(trials, steps, question_.threads);
-        });
+        const double each = 8 * terms.allowance / static_cast<double>(question_.plan.members());
+        terms.allowance = std::max(each, 2 * probed.least_cost().value_or(0));
+        terms.spare.reset();
+        Contest contest(std::move(searches), terms);
+        contest.run(
+            [&](std::span<const Trial> trials, double steps) { return trials_.on_all(trials, steps); });
         for (std::size_t k = 0; k < places.size(); ++k) {
             const Search& search = contest.searches()[k];
             Choice& choice = advice.choices[places[k]];
@@ -236,37 +176,41 @@ private:
                                             probes_.size());
             } else {
                 std::vector<Effort> efforts = std::move(choice.efforts);
-                choice = choice_from(search, question_, model_, contest.allowance_of(search));
+                choice = choice_from(search, question_, model_, contest.granted(search));
                 choice.efforts = std::move(efforts);
             }
         }
     }
 
-    /// Runs a choice on its own, as the user would, with a fresh reference. Of many members, on the worst.
-    bool confirm(Choice& choice) const {
-        const Yardstick worst = trials_.yardstick(choice.verdict.worst_member);
-        const Trial alone{choice.settings};
-        choice.meets = trials_.on({&worst, 1}, {&alone, 1}).front().meets();
+    const Yardstick& worst_for(const Choice& choice) {
+        const auto known = std::ranges::find(probes_, choice.verdict.worst_member, &Yardstick::member);
+        return known != probes_.end() ? *known
+                                      : probes_.emplace_back(trials_.yardstick(choice.verdict.worst_member));
+    }
+
+    /// Runs a choice on its own, as the user would. Of many members, on the worst.
+    bool confirm(Choice& choice) {
+        const Trial alone{.settings = choice.settings, .measures_free_states = true};
+        Verdict verdict = trials_.on({&worst_for(choice), 1}, {&alone, 1}).front();
+        choice.meets = verdict.meets();
+        choice.verdict.free_errors = std::move(verdict.free_errors);
         if (!choice.meets)
             choice.reason = "missed the budget when run to confirm it";
         return choice.meets;
     }
 
     /// What the budget lets through, and the user may not expect.
-    void add_caveats(Advice& advice) const {
+    void add_caveats(Advice& advice) {
         const Choice& best = advice.choices[*advice.best];
-        const Yardstick worst = trials_.yardstick(best.verdict.worst_member);
-        const Comparison seen = compare(worst.problem, worst.reference, {&best.settings, 1}, {}, pulse_);
-        for (std::size_t g = 0; g < model_.groups.size(); ++g) {
-            const model::Group& group = model_.groups[g];
-            const Error& error = seen.runs.front().measured.meter.errors()[g];
-            const bool bounded = std::ranges::count(question_.budget, group.name, &Bound::name) > 0;
-            if (group.kind == model::Group::Kind::state && !bounded &&
-                !is_unresolved(error.largest, error.doubt) &&
-                error.largest > 0.1 * seen.truth.extent.of(g).magnitude) {
+        const Truth& truth = worst_for(best).truth;
+        for (std::size_t i = 0; i < trials_.free_states().size(); ++i) {
+            const std::size_t g = trials_.free_states()[i];
+            const Error& error = best.verdict.free_errors[i];
+            if (!is_unresolved(error.largest, error.doubt) &&
+                error.largest > 0.1 * truth.extent.of(g).magnitude) {
                 advice.notes.push_back(
-                    fmt::format("The budget doesn't bound {}, which is then off by up to {}.", group.name,
-                                in_unit(error.largest, group.unit)));
+                    fmt::format("The budget doesn't bound {}, which is then off by up to {}.",
+                                model_.groups[g].name, in_unit(error.largest, model_.groups[g].unit)));
                 break;
             }
         }
@@ -287,6 +231,7 @@ private:
 
     const model::Model& model_;
     const Question& question_;
+    double dear_ = is_costly(model_) ? dear_run / evaluation_cost(model_) : unbounded; ///< evaluations
     Pulse pulse_; ///< a search can't tell how far along it is
     Trials trials_;
     std::vector<Yardstick> probes_; ///< the members that the search is made on

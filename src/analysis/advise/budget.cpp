@@ -11,9 +11,6 @@ namespace stepwell::analysis {
 
 namespace {
 
-/// The part of a bound that the reference's own error may take up.
-constexpr double reference_share = 0.5;
-
 double true_magnitude(const Bound& bound, const model::Model& model, const Truth& truth) {
     return bound.slice->width == 1 ? truth.extent.magnitude(bound.slice->first)
                                    : truth.extent.of(model.columns[bound.slice->first].group).magnitude;
@@ -31,7 +28,7 @@ double doubt_at(const Bound& bound, const Reference::Firing& firing) {
 
 /// The reference's own error where it is too large for the bound, and the bound there.
 std::optional<std::pair<double, double>> shortfall(const Bound& bound, const model::Model& model,
-                                                   const Truth& truth) {
+                                                   const Truth& truth, double share = reference_share) {
     std::vector<std::pair<double, double>> needs;
     if (bound.source)
         for (const Reference::Firing* firing : firings_of(*bound.source, truth, bound.sources))
@@ -39,25 +36,23 @@ std::optional<std::pair<double, double>> shortfall(const Bound& bound, const mod
     else
         needs.emplace_back(length(truth.own_error, *bound.slice), limit_of(bound, model, truth));
     const auto found =
-        std::ranges::find_if(needs, [](auto need) { return !(need.first <= reference_share * need.second); });
+        std::ranges::find_if(needs, [share](auto need) { return !(need.first <= share * need.second); });
     return found == needs.end() ? std::nullopt : std::optional(*found);
 }
 
-/// The last time at which the reference is still comfortably within every bound on the steps.
-double last_supported_time(const Budget& budget, const model::Model& model, const Reference& reference,
-                           const Truth& truth, engine::Settings span, const Pulse& pulse) {
-    span.duration = truth.trusted_until.value_or(truth.end) - span.start;
-    double last = span.start;
-    bool holds = true;
-    Truth so_far;
-    survey(model, reference, span, pulse, [&](std::uint64_t, double t, const Reference& now) {
-        so_far.extent.add(model, now.row());
-        holds = holds && std::ranges::all_of(budget, [&](const Bound& bound) {
-                    return bound.source || length(now.own_error(), *bound.slice) <=
-                                               reference_share / 4 * limit_of(bound, model, so_far);
-                });
-        last = holds ? t : last;
-    });
+/// The last time at which the reference is still comfortably within every bound.
+double last_supported_time(const Budget& budget, const model::Model& model, Reference reference,
+                           const Truth& truth, Horizon horizon, engine::Settings span, const Pulse& pulse) {
+    if (horizon.rows < 50 && truth.trusted_until) { // too few to place it
+        span.duration = *truth.trusted_until - span.start;
+        horizon = {.last = span.start};
+        Survey look(model, reference, span, pulse, [&](std::uint64_t, double t, const Reference&) {
+            horizon.see(t, look.so_far(), budget, model);
+        });
+        ReferenceReader* const only = &look;
+        play_reference(reference, span, {&only, 1}, pulse);
+    }
+    double last = horizon.last;
     for (const Bound& bound : budget) {
         for (const Reference::Firing* firing :
              firings_of(bound.source.value_or(SIZE_MAX), truth, bound.sources)) {
@@ -121,7 +116,8 @@ double limit_of(const Bound& bound, const model::Model& model, const Truth& trut
     return bound.relative ? bound.value * true_magnitude(bound, model, truth) : bound.value;
 }
 
-ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth) {
+ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth,
+                     std::span<const std::size_t> free) {
     std::vector<Slice> slices;
     std::vector<double> limits;
     for (const Bound& bound : budget) {
@@ -131,17 +127,31 @@ ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Trut
                 limits.push_back(limit_of(bound, model, *truth));
         }
     }
+    for (const std::size_t g : free)
+        slices.emplace_back(model.groups[g]);
+    if (truth != nullptr)
+        limits.resize(slices.size(), unbounded);
     return {model, std::move(slices), std::move(limits)};
 }
 
-bool supports(const Truth& truth, const Budget& budget, const model::Model& model) {
+bool supports(const Truth& truth, const Budget& budget, const model::Model& model, double share) {
     return truth.whole() && std::ranges::none_of(budget, [&](const Bound& b) {
-               return shortfall(b, model, truth).has_value();
+               return shortfall(b, model, truth, share).has_value();
            });
 }
 
+void Horizon::see(double t, const Truth& so_far, const Budget& budget, const model::Model& model) {
+    holds = holds && std::ranges::all_of(budget, [&](const Bound& bound) {
+                return bound.source || length(so_far.own_error, *bound.slice) <=
+                                           reference_share / 4 * limit_of(bound, model, so_far);
+            });
+    last = holds ? t : last;
+    rows += holds ? 1 : 0;
+}
+
 void require_support(const Budget& budget, const model::Model& model, const Reference& reference,
-                     const Truth& truth, const engine::Settings& span, const Pulse& pulse) {
+                     const Truth& truth, const Horizon& horizon, const engine::Settings& span,
+                     const Pulse& pulse) {
     if (truth.kind == ReferenceKind::none)
         throw NoAdvice("no advice is possible, as " + truth.notes.front());
     if (supports(truth, budget, model)) {
@@ -158,7 +168,7 @@ void require_support(const Budget& budget, const model::Model& model, const Refe
         }
     }
     why = "no advice is possible in double precision: " + why;
-    const double until = last_supported_time(budget, model, reference, truth, span, pulse);
+    const double until = last_supported_time(budget, model, reference, truth, horizon, span, pulse);
     if (until == span.start)
         throw NoAdvice(why);
     throw NoAdvice(model::worded("{}. The budget can be shown to hold until {}: try <duration {:g}>", why,
@@ -202,6 +212,8 @@ void judge(Verdict& verdict, const Budget& budget, const model::Model& model, co
             verdict.worst_bound = i;
         }
     }
+    verdict.free_errors.assign(meter.errors().begin() + static_cast<std::ptrdiff_t>(compared),
+                               meter.errors().end());
     if (failed)
         verdict.excess = unbounded;
 }

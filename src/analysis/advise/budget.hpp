@@ -42,21 +42,38 @@ struct NoAdvice : std::runtime_error {
 /// The size of a bound on every step, in SI units.
 double limit_of(const Bound& bound, const model::Model& model, const Truth& truth);
 
-/// For the budget's bounds on every step, in order. Without a truth it measures but doesn't judge.
-ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth);
+/// For the budget's bounds on every step, in order, and then the `free` groups. Without a truth it
+/// measures but doesn't judge.
+ErrorMeter meter_for(const Budget& budget, const model::Model& model, const Truth* truth,
+                     std::span<const std::size_t> free = {});
 
-/// Whether the reference is known all the way, and well within each bound.
-bool supports(const Truth& truth, const Budget& budget, const model::Model& model);
+/// The part of a bound that the reference's own error may take up.
+inline constexpr double reference_share = 0.5;
+
+/// Whether the reference is known all the way, and within this part of each bound.
+bool supports(const Truth& truth, const Budget& budget, const model::Model& model,
+              double share = reference_share);
+
+/// How long a survey's reference stays comfortably within every bound on the steps.
+struct Horizon {
+    double last = 0;
+    std::uint64_t rows = 0; ///< up to then
+    bool holds = true;
+
+    void see(double t, const Truth& so_far, const Budget& budget, const model::Model& model);
+};
 
 /// Throws `NoAdvice` unless `truth`, the survey of `reference`, can decide the budget in this precision.
 void require_support(const Budget& budget, const model::Model& model, const Reference& reference,
-                     const Truth& truth, const engine::Settings& span, const Pulse& pulse);
+                     const Truth& truth, const Horizon& horizon, const engine::Settings& span,
+                     const Pulse& pulse);
 
 /// How one choice of method and step fared: on one member, or the worst of several.
 struct Verdict {
     engine::RunStatus status = engine::RunStatus::ok; ///< `running` if it was given up as hopeless
-    std::string fault;         ///< a refusal, a failure, or an event that fires too often or too seldom
-    std::vector<Error> errors; ///< for each bound; only `largest` and `doubt`
+    std::string fault;              ///< a refusal, a failure, or an event that fires too often or too seldom
+    std::vector<Error> errors;      ///< for each bound; only `largest` and `doubt`
+    std::vector<Error> free_errors; ///< if they were asked for
     /// The largest error, with the reference's own added, as a multiple of its bound. Infinite with a fault.
     double excess = 0;
     std::size_t worst_bound = 0;

@@ -50,12 +50,19 @@ Rung nearest_miss(const Search& search) {
     return nearest->first;
 }
 
+std::string none_found(double allowance) {
+    return allowance == 0 ? "left out: its linear solves are too dear"
+                          : fmt::format("no choice found within {} evaluations", rough(allowance));
+}
+
 std::string why_no_answer(const Search& search, const Question& question, double allowance) {
     const Verdict& nearest = search.tried().at(nearest_miss(search));
     if (const std::optional<double> rung = search.extrapolated(); rung && !search.over())
         return fmt::format("would need about {} evaluations, by extrapolation", rough(search.cost(*rung)));
+    if (const std::optional<double> cost = search.passing_cost(); cost && !search.over())
+        return fmt::format("passes with about {} evaluations; not searched to the end", rough(*cost));
     if (!search.over())
-        return fmt::format("no choice found within {} evaluations", rough(allowance));
+        return none_found(allowance);
     if (std::ranges::any_of(search.tried(), [](const auto& each) { return each.second.meets(); }))
         return "meets the budget only by luck: finer choices miss it";
     if (!nearest.fault.empty())
@@ -135,7 +142,7 @@ Choice choice_from(const Search& search, const Question& question, const model::
                 .verdict = {.status = engine::RunStatus::running,
                             .errors = std::vector<Error>(question.budget.size()),
                             .excess = unbounded},
-                .reason = fmt::format("no choice found within {} evaluations", rough(allowance))};
+                .reason = none_found(allowance)};
     }
     const std::optional<Rung> answer = search.answer();
     const Rung shown = ladder.starts_at_given() ? 1 : answer.value_or(nearest_miss(search));

@@ -42,10 +42,27 @@ std::optional<Rung> Search::candidate() const {
     return std::nullopt;
 }
 
+std::optional<double> Search::passing_cost() const {
+    const std::optional<Rung> rung = candidate();
+    return rung ? std::optional(static_cast<double>(tried_.at(*rung).evaluations)) : std::nullopt;
+}
+
+bool Search::is_narrowing() const {
+    const std::optional<Rung> rung = candidate();
+    return rung && downward(*rung);
+}
+
+bool Search::is_dear(Rung rung) const {
+    return static_cast<double>(tried_.at(rung).evaluations) > dear_;
+}
+
 std::vector<Rung> Search::untried_witnesses(Rung rung) const {
-    const bool is_dear = thrifty_ || tried_.at(rung).steps > 2000;
-    std::vector<Rung> rungs = ladder.witnesses(rung, is_dear && tried_.size() < 16);
-    std::erase_if(rungs, [&](Rung each) { return tried_.contains(each); });
+    const bool few = thrifty_ || tried_.at(rung).steps > 2000 || is_dear(rung);
+    std::vector<Rung> rungs = ladder.witnesses(rung, few && tried_.size() < 16);
+    const auto finer = tried_.lower_bound(ladder.finer(rung, 1.15));
+    const bool has_witness =
+        is_dear(rung) && finer != tried_.end() && finer->first <= ladder.last_witness(rung);
+    std::erase_if(rungs, [&](Rung each) { return has_witness || tried_.contains(each); });
     return rungs;
 }
 
@@ -108,14 +125,41 @@ std::optional<Rung> Search::upward() const {
         return ladder.finer(top, 4);
     const bool rose = tried_.size() > 1 && verdict.excess > 0.8 * std::next(tried_.rbegin())->second.excess &&
                       verdict.excess > 1.5;
-    return nearest_rung(ladder.predict(top, verdict.excess), rose ? ladder.finer(top, 3) : least,
+    const double margin = is_dear(top) ? 1.07 : 1; // a near miss would take another run
+    return nearest_rung(ladder.predict(top, margin * verdict.excess), rose ? ladder.finer(top, 3) : least,
                         ladder.finer(top, 8));
+}
+
+/// Aims a little short of the bound, by the slope that it has seen, so as to pass with its next trial.
+std::optional<Rung> Search::downward_cheaply(Rung passing) const {
+    constexpr double aim = 0.93;
+    const auto at = tried_.find(passing);
+    const double excess = at->second.excess;
+    const double cost = foreseen_cost(passing, 0);
+    if (std::pow(excess, 1.0 / std::max(ladder.method().order, 1)) > (ladder.by_tolerance() ? 0.9 : 0.94))
+        return std::nullopt;
+    const double guess = ladder.predict(passing, excess / aim);
+    if (at == tried_.begin())
+        return nearest_rung(guess, std::clamp(ladder.finer(passing, 0.125), lowest_, passing - 1),
+                            passing - 1);
+    const auto& [failing, failed] = *std::prev(at);
+    if (failing + 1 == passing ||
+        (foreseen_cost(failing, 0) > 0.9 * cost && (failed.whole() || !ladder.by_tolerance())))
+        return std::nullopt;
+    // Past a limit of stability the error leaps, and only halving the gap finds it.
+    const double seen = std::log(failed.excess / aim) / std::log(failed.excess / excess);
+    const double share = is_measured(failed) && failed.excess < 30 ? std::clamp(seen, 0.15, 0.85) : 0.5;
+    const auto from = static_cast<double>(failing);
+    const double between = from * std::pow(static_cast<double>(passing) / from, share);
+    return nearest_rung(share == 0.5 ? std::max(between, guess) : between, failing + 1, passing - 1);
 }
 
 std::optional<Rung> Search::downward(Rung passing) const {
     const auto at = tried_.find(passing);
     if (passing <= lowest_ || tried_.size() >= patience)
         return std::nullopt;
+    if (is_dear(passing))
+        return downward_cheaply(passing);
     const double guess = ladder.predict(passing, at->second.excess);
     if (at == tried_.begin()) {
         const Rung most = tried_.size() > 3 ? ladder.finer(passing, 0.7) : passing;
@@ -176,13 +220,60 @@ std::vector<Rung> Search::wanted(double allowance) const {
     return leaps_over ? std::vector{dearest} : std::vector<Rung>{};
 }
 
+double Search::foreseen_cost(Rung rung, double allowance) const {
+    if (!ladder.by_tolerance())
+        return cost(static_cast<double>(rung));
+    const auto nearest = tried_.lower_bound(rung);
+    if (tried_.empty())
+        return allowance / 2;
+    return static_cast<double>((nearest == tried_.end() ? std::prev(nearest) : nearest)->second.evaluations);
+}
+
+/// It begins very loose: where stability sets the steps, that one run shows what any tolerance costs.
+std::vector<Rung> Search::tolerance_to_beat(double bar, Rung rung, Rung failing) const {
+    constexpr Rung very_loose = 12;
+    const Rung too_dear =
+        std::min(outgrew_ >= bar ? outgrown_ : UINT64_MAX, candidate().value_or(UINT64_MAX));
+    if (failing == 0)
+        return too_dear > very_loose ? std::vector{very_loose} : std::vector<Rung>{};
+    if (rung < too_dear)
+        return {rung};
+    return too_dear > failing + 2 ? std::vector{(failing + too_dear) / 2} : std::vector<Rung>{};
+}
+
+std::vector<Rung> Search::wanted_to_beat(double bar) const {
+    const std::vector<Rung> rungs = next();
+    const std::optional<Rung> passing = candidate();
+    if (rungs.empty() || bar == 0 || (passing && rungs.front() > *passing))
+        return {};
+    // Any answer costs more than the finest failure below it.
+    const auto above = passing ? tried_.find(*passing) : tried_.end();
+    const Rung failing = above == tried_.begin() ? 0 : std::prev(above)->first;
+    if (failing != 0 && 1.03 * foreseen_cost(failing, bar) >= bar)
+        return {};
+    if (ladder.by_tolerance())
+        return tolerance_to_beat(bar, rungs.front(), failing);
+    // A leap in the dark that nearly reaches the bar may as well go all the way.
+    const auto dearest = static_cast<Rung>(bar / cost(1));
+    const bool leaps =
+        failing != 0 && !passing && !is_measured(tried_.at(failing)) && 2 * rungs.front() > dearest;
+    const Rung rung = leaps ? dearest : std::min(rungs.front(), dearest);
+    if (rung <= failing || tried_.contains(rung) ||
+        (!passing && cost(extrapolated().value_or(0)) > 1.5 * bar))
+        return {};
+    return {rung};
+}
+
 void Search::record(Rung rung, Verdict verdict, double allowance) {
     const bool cut_off = ladder.by_tolerance() && verdict.status == engine::RunStatus::failed &&
                          static_cast<double>(verdict.evaluations) >= allowance;
-    if (cut_off)
+    if (cut_off) {
         outgrew_ = allowance;
-    else
-        tried_[rung] = std::move(verdict);
+        outgrown_ = rung;
+        return;
+    }
+    start_ = tried_.empty() && !ladder.starts_at_given() ? rung : start_;
+    tried_[rung] = std::move(verdict);
 }
 
 } // namespace stepwell::analysis

@@ -1,10 +1,12 @@
 #include "analysis/advise/trials.hpp"
 
+#include "analysis/cost.hpp"
 #include "engine/lanes/members.hpp"
 #include "model/work.hpp"
 #include "platform/threads.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace stepwell::analysis {
 
@@ -12,6 +14,17 @@ namespace {
 
 /// Bounds the memory of the references that are kept, which grows with the model's size.
 constexpr std::size_t nodes_kept = 400'000;
+
+/// The part of a bound that a rough reference may take from it.
+constexpr double rough_share = 0.01;
+
+/// A bound that is a part of a magnitude may yet grow.
+bool is_too_rough(const Truth& so_far, const Budget& budget) {
+    return std::ranges::any_of(budget, [&](const Bound& bound) {
+        return !bound.source && !bound.relative && bound.slice &&
+               length(so_far.own_error, *bound.slice) > rough_share * bound.value;
+    });
+}
 
 /// One member's rows from a run in lanes, played back past its reference.
 class Replay : public ReferenceReader {
@@ -61,16 +74,27 @@ std::vector<Replay> record_members(engine::MemberRunner runner, std::span<const 
 
 } // namespace
 
+bool is_costly(const model::Model& model) {
+    return evaluation_cost(model) >= 500;
+}
+
 struct Trials::ChunkResult {
     std::vector<Verdict> verdicts;
     std::optional<std::uint64_t> unsupported; ///< a member whose reference can't decide the budget
 };
 
 Trials::Trials(const Problem& problem, const SweepPlan& plan, const engine::Settings& span,
-               const Budget& budget, const Pulse& pulse)
-    : problem_(problem), plan_(plan), span_(span), budget_(budget), pulse_(pulse),
+               const Budget& budget, unsigned threads, const Pulse& pulse)
+    : problem_(problem), plan_(plan), span_(span), budget_(budget), threads_(threads), pulse_(pulse),
       references_(std::min<std::uint64_t>(
-          plan.members(), nodes_kept / static_cast<std::uint64_t>(model::work_of(*problem.model) + 100))) {}
+          plan.members(), nodes_kept / static_cast<std::uint64_t>(model::work_of(*problem.model) + 100))) {
+    for (std::size_t g = 0; g < problem.model->groups.size(); ++g) {
+        const model::Group& group = problem.model->groups[g];
+        if (group.kind == model::Group::Kind::state &&
+            std::ranges::count(budget, group.name, &Bound::name) == 0)
+            free_.push_back(g);
+    }
+}
 
 Reference Trials::reference_of(std::uint64_t member) const {
     if (member >= references_.size())
@@ -86,46 +110,113 @@ Problem Trials::problem_of(std::uint64_t member) const {
     return problem;
 }
 
-Yardstick Trials::yardstick(std::uint64_t member) const {
+/// Nothing if a rough reference won't do.
+std::optional<Yardstick> Trials::survey_member(std::uint64_t member, Reference::Grade grade) const {
+    const model::Model& model = *problem_.model;
     const Problem problem = problem_of(member);
-    Yardstick made{member, problem, Reference(problem, span_), {}};
-    made.truth = survey(*problem.model, made.reference, span_, pulse_);
+    Yardstick made{member, problem, Reference(problem, span_, SIZE_MAX, grade), {}};
+    const bool rough = grade == Reference::Grade::rough && made.reference.kind() != ReferenceKind::none;
+    Reference reference = made.reference;
+    const auto tape = std::make_shared<Tape>(model, budget_, free_, span_);
+    if (!is_costly(model))
+        tape->drop();
+    Horizon horizon{.last = span_.start};
+    bool too_rough = false;
+    Survey look(model, reference, span_, pulse_, [&](std::uint64_t, double t, const Reference&) {
+        horizon.see(t, look.so_far(), budget_, model);
+        too_rough = rough && is_too_rough(look.so_far(), budget_);
+        if (too_rough) {
+            look.abandon();
+            tape->drop();
+        }
+    });
+    const std::array<ReferenceReader*, 2> readers{&look, tape.get()};
+    play_reference(reference, span_, readers, pulse_);
+    reference_work_ += reference.work();
+    made.truth = look.finish(reference);
+    if (too_rough || (rough && !supports(made.truth, budget_, model, rough_share)))
+        return std::nullopt;
+    require_support(budget_, model, made.reference, made.truth, horizon, span_, pulse_);
+    made.tape = tape->serves(made.truth) ? tape : nullptr;
+    return made;
+}
+
+Yardstick Trials::yardstick(std::uint64_t member) const {
     try {
-        require_support(budget_, *problem.model, made.reference, made.truth, span_, pulse_);
+        std::optional<Yardstick> made;
+        for (bool rough = has_many_scalars(*problem_.model); !made; rough = false)
+            made = survey_member(member, rough ? Reference::Grade::rough : Reference::Grade::fine);
+        return std::move(*made);
     } catch (const NoAdvice& why) {
         if (plan_.varied().empty())
             throw;
         throw NoAdvice("with " + plan_.describe(member) + ", " + why.what(), why.holds_until);
     }
-    return made;
+}
+
+MeasuredRun Trials::start(const Yardstick& member, const Trial& trial) const {
+    const std::span free = free_states().first(trial.measures_free_states ? free_.size() : 0);
+    MeasuredRun run(member.problem, trial.settings, meter_for(budget_, *problem_.model, &member.truth, free));
+    run.give_up_at = trial.give_up_at;
+    run.keeps_extent = false;
+    return run;
+}
+
+Verdict Trials::verdict_of(const Yardstick& member, const MeasuredRun& measured) const {
+    const engine::Simulation& run = measured.run;
+    Verdict verdict{.status = run.status(), .fault = run.message(), .worst_member = member.member};
+    if (run.status() != engine::RunStatus::refused) {
+        verdict.steps = run.steps();
+        verdict.evaluations = run.evaluations();
+    }
+    judge(verdict, budget_, *problem_.model, member.truth, measured.meter, measured.firings);
+    return verdict;
+}
+
+std::vector<Verdict> Trials::beside_reference(const Yardstick& member, std::span<const Trial> trials) const {
+    std::vector<MeasuredRun> runs;
+    std::vector<ReferenceReader*> readers;
+    runs.reserve(trials.size());
+    readers.reserve(trials.size());
+    for (const Trial& trial : trials)
+        readers.push_back(&runs.emplace_back(start(member, trial)));
+    Reference reference = member.reference;
+    play_reference(reference, span_, readers, pulse_);
+    reference_work_ += reference.work();
+    std::vector<Verdict> verdicts(runs.size());
+    std::ranges::transform(runs, verdicts.begin(),
+                           std::bind_front(&Trials::verdict_of, this, std::cref(member)));
+    return verdicts;
+}
+
+std::vector<Verdict> Trials::on_tape(const Yardstick& member, std::span<const Trial> trials) const {
+    const std::vector<double> doubts = member.tape->doubts(member.truth);
+    std::vector<Verdict> verdicts(trials.size());
+    std::mutex mutex; // of the pulse
+    platform::parallel_for(trials.size(), threads_, [&](std::size_t i) {
+        MeasuredRun measured = start(member, trials[i]);
+        std::vector truth(problem_.model->columns.size(), unknown);
+        for (std::uint64_t row = 0; measured.next_time(); ++row) {
+            member.tape->read(measured.run.time(), measured.meter.errors().size(), truth);
+            measured.see_row(truth, doubts);
+            if (row % 64 == 0) {
+                const std::lock_guard lock(mutex);
+                pulse_(-1);
+            }
+        }
+        verdicts[i] = verdict_of(member, measured);
+    });
+    return verdicts;
 }
 
 std::vector<Verdict> Trials::on(std::span<const Yardstick> members, std::span<const Trial> trials) const {
-    constexpr double hopeless = 100;
-    const model::Model& model = *problem_.model;
     std::vector<Verdict> verdicts(trials.size());
     for (const Yardstick& member : members) {
-        std::vector<MeasuredRun> runs;
-        std::vector<ReferenceReader*> readers;
-        runs.reserve(trials.size());
-        for (const Trial& trial : trials) {
-            MeasuredRun& run =
-                runs.emplace_back(member.problem, trial.settings, meter_for(budget_, model, &member.truth));
-            run.give_up_at = trial.may_give_up ? hopeless : unbounded;
-            run.keeps_extent = false;
-            readers.push_back(&run);
-        }
-        Reference reference = member.reference;
-        play_reference(reference, span_, readers, pulse_);
-        for (std::size_t i = 0; i < runs.size(); ++i) {
-            const engine::Simulation& run = runs[i].run;
-            Verdict verdict{.status = run.status(), .fault = run.message(), .worst_member = member.member};
-            if (run.status() != engine::RunStatus::refused) {
-                verdict.steps = run.steps();
-                verdict.evaluations = run.evaluations();
-            }
-            judge(verdict, budget_, model, member.truth, runs[i].meter, runs[i].firings);
-            verdicts[i].merge(verdict);
+        const std::vector<Verdict> own =
+            member.tape ? on_tape(member, trials) : beside_reference(member, trials);
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            verdicts[i].merge(own[i]);
+            trial_work_ += static_cast<double>(own[i].evaluations);
         }
     }
     return verdicts;
@@ -152,7 +243,8 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
     ChunkResult result{std::vector<Verdict>(trials.size()), {}};
     for (std::size_t i = 0; i < count && !result.unsupported; ++i) {
         Reference reference = reference_of(first + i);
-        Survey look(model, reference, span_, {}, {}, needs_magnitudes ? Survey::usual_intervals : 1);
+        Survey look(model, reference, span_, {}, {},
+                    needs_magnitudes ? std::nullopt : std::optional<std::uint64_t>(1));
         std::vector<ReferenceReader*> readers{&look};
         for (std::vector<Replay>& trial : replays)
             readers.push_back(&trial[i]);
@@ -169,15 +261,15 @@ Trials::ChunkResult Trials::run_chunk(std::span<const Trial> trials, std::uint64
     return result;
 }
 
-std::vector<Verdict> Trials::on_all(std::span<const Trial> trials, double steps, unsigned threads) const {
+std::vector<Verdict> Trials::on_all(std::span<const Trial> trials, double steps) const {
     constexpr double numbers_a_chunk = 2e6;
     const double numbers_a_member = (steps + 1) * static_cast<double>(problem_.model->columns.size() + 1);
     const auto chunk = static_cast<std::uint64_t>(std::clamp(numbers_a_chunk / numbers_a_member, 1.0, 128.0));
     std::vector<Verdict> verdicts(trials.size());
-    for (std::uint64_t first = 0; first < plan_.members(); first += chunk * threads) {
+    for (std::uint64_t first = 0; first < plan_.members(); first += chunk * threads_) {
         const std::uint64_t left = plan_.members() - first;
-        std::vector<ChunkResult> results(std::min<std::uint64_t>(threads, (left + chunk - 1) / chunk));
-        platform::parallel_for(results.size(), threads, [&](std::size_t k) {
+        std::vector<ChunkResult> results(std::min<std::uint64_t>(threads_, (left + chunk - 1) / chunk));
+        platform::parallel_for(results.size(), threads_, [&](std::size_t k) {
             results[k] = run_chunk(trials, first + (k * chunk), std::min(chunk, left - (k * chunk)));
         });
         for (const ChunkResult& result : results) {

@@ -1,5 +1,6 @@
 #include "analysis/compare/compare.hpp"
 
+#include "analysis/cost.hpp"
 #include "analysis/stability/stability.hpp"
 
 #include <algorithm>
@@ -47,14 +48,39 @@ bool has_blown_up(const model::Model& model, const MeasuredRun& measured, const 
            (!truth.whole() && largest > 1e12 * std::max(largest_start, 1.0));
 }
 
-} // namespace
+/// Whether the reference's own error leaves three digits of each state's error so far.
+bool is_well_resolved(const model::Model& model, const MeasuredRun& measured) {
+    for (std::size_t g = 0; g < model.groups.size(); ++g) {
+        const Error& error = measured.meter.errors()[g];
+        const double least = measured.next_time() ? error.largest : std::min(error.largest, error.last);
+        if (is_integrated(model.groups[g]) && least < 1e3 * error.doubt)
+            return false;
+    }
+    return true;
+}
 
-Comparison compare(const Problem& problem, Reference reference, std::span<const engine::Settings> runs,
-                   const ComparisonWatch& watch, const Pulse& pulse) {
+/// Nothing if the reference is `rough` and proves too much so.
+std::optional<Comparison> measure_runs(const Problem& problem, Reference reference, bool rough,
+                                       std::span<const engine::Settings> runs, const ComparisonWatch& watch,
+                                       const Pulse& pulse) {
     const model::Model& model = *problem.model;
     Comparison result;
     result.runs.reserve(runs.size());
-    Survey look(model, reference, runs.front(), pulse, watch.reference);
+    const auto suffices = [&] {
+        return std::ranges::all_of(result.runs, std::bind_front(is_well_resolved, std::cref(model)),
+                                   &ComparedRun::measured);
+    };
+    bool too_rough = false;
+    Survey look(
+        model, reference, runs.front(), pulse, [&](std::uint64_t index, double t, const Reference& now) {
+            if (watch.reference)
+                watch.reference(index, t, now);
+            too_rough = rough && (t - runs.front().start) / runs.front().duration > 0.1 && !suffices();
+            if (too_rough) {
+                look.abandon();
+                std::ranges::for_each(result.runs, &MeasuredRun::abandon, &ComparedRun::measured);
+            }
+        });
     std::vector<ReferenceReader*> readers = watch.others;
     readers.push_back(&look);
     for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -65,6 +91,8 @@ Comparison compare(const Problem& problem, Reference reference, std::span<const 
     }
     play_reference(reference, runs.front(), readers, pulse);
     result.truth = look.finish(reference);
+    if (too_rough || (rough && !(result.truth.whole() && suffices())))
+        return std::nullopt;
 
     for (ComparedRun& each : result.runs) {
         const MeasuredRun& measured = each.measured;
@@ -77,6 +105,26 @@ Comparison compare(const Problem& problem, Reference reference, std::span<const 
             each.explanation = explain_blow_up(problem, measured.settings);
     }
     return result;
+}
+
+} // namespace
+
+Comparison compare(const Problem& problem, Reference reference, std::span<const engine::Settings> runs,
+                   const ComparisonWatch& watch, const Pulse& pulse) {
+    return measure_runs(problem, std::move(reference), false, runs, watch, pulse).value_or(Comparison{});
+}
+
+Comparison compare(const Problem& problem, const engine::Settings& span,
+                   std::span<const engine::Settings> runs, const Pulse& pulse) {
+    const model::Model& model = *problem.model;
+    if (has_many_scalars(model) && model.events.empty() && model.contacts.empty()) {
+        Reference reference(problem, span, SIZE_MAX, Reference::Grade::rough);
+        const bool rough = reference.kind() == ReferenceKind::numerical;
+        if (std::optional<Comparison> found =
+                measure_runs(problem, std::move(reference), rough, runs, {}, pulse))
+            return std::move(*found);
+    }
+    return compare(problem, Reference(problem, span), runs, {}, pulse);
 }
 
 std::vector<Error> model_change(const model::Model& model, Reference from, Reference to,

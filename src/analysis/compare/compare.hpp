@@ -33,6 +33,10 @@ struct ComparisonWatch {
 Comparison compare(const Problem& problem, Reference reference, std::span<const engine::Settings> runs,
                    const ComparisonWatch& watch = {}, const Pulse& pulse = {});
 
+/// The same, with a rough reference if that leaves three digits of each state's errors.
+Comparison compare(const Problem& problem, const engine::Settings& span,
+                   std::span<const engine::Settings> runs, const Pulse& pulse = {});
+
 /// How far the true motion of one problem is from another's, while both last: for each group.
 std::vector<Error> model_change(const model::Model& model, Reference from, Reference to,
                                 const engine::Settings& span, const Pulse& pulse = {});

@@ -1,5 +1,7 @@
 #include "analysis/compare/reference_pass.hpp"
 
+#include "analysis/cost.hpp"
+
 #include <algorithm>
 #include <queue>
 
@@ -28,13 +30,9 @@ bool reach(Reference& reference, const engine::Settings& span, double t, const P
     return true;
 }
 
-double end_or_stop(const model::Model& model, Reference reference, const engine::Settings& span,
-                   const Pulse& pulse) {
+double end_or_stop(Reference reference, const engine::Settings& span, const Pulse& pulse) {
     const double end = span.start + span.duration;
-    bool stops = false;
-    for (std::size_t source = 0; source < reference.firing_counts().size(); ++source)
-        stops = stops || model.reaction(source).stop;
-    while (stops && reference.trusted() && !reference.stop_time() && !reference.advance_to(end, 64))
+    while (reference.trusted() && !reference.stop_time() && !reference.advance_to(end, 64))
         if (pulse)
             pulse(-1);
     return reference.stop_time().value_or(end);
@@ -53,6 +51,7 @@ void play_reference(Reference& reference, const engine::Settings& span,
     };
     for (std::size_t index = 0; index < readers.size(); ++index)
         enqueue(index);
+    const std::size_t rows_between_pulses = reference.row().size() > 256 ? 8 : 256;
     double at = unknown;
     bool known = false;
     for (std::uint64_t served = 0; !queue.empty(); ++served) {
@@ -65,7 +64,7 @@ void play_reference(Reference& reference, const engine::Settings& span,
         }
         readers[index]->see(reference, known);
         enqueue(index);
-        if (pulse && served % 256 == 0)
+        if (pulse && served % rows_between_pulses == 0)
             pulse(fraction_of(span, t));
     }
 }
@@ -92,19 +91,20 @@ void Extent::add(const model::Model& model, Row row) {
 }
 
 void Extent::add_peaks(const model::Model& model, Row peaks) {
-    for (std::size_t column = 0; column < peaks.size(); ++column) {
+    for (std::size_t column = 0; column < peaks.size(); ++column)
         raise_to(magnitudes_[column], peaks[column]);
-        raise_to(values_[model.columns[column].group].magnitude, peaks[column]);
-    }
+    for (std::size_t g = 0; g < values_.size() && !peaks.empty(); ++g)
+        raise_to(values_[g].magnitude, length(peaks, {model.groups[g].first, model.groups[g].width, 1}));
 }
 
 Survey::Survey(const model::Model& model, Reference& reference, const engine::Settings& span,
-               const Pulse& pulse, Observer observer, std::uint64_t intervals)
+               const Pulse& pulse, Observer observer, std::optional<std::uint64_t> intervals)
     : model_(&model), start_(span.start), span_end_(span.start + span.duration),
       observer_(std::move(observer)) {
-    truth_.end = end_or_stop(model, reference, span, pulse);
+    truth_.end = has_stops(model) ? end_or_stop(reference, span, pulse) : span_end_;
     truth_.own_error.assign(model.columns.size(), unknown);
-    intervals_ = truth_.end == start_ ? 0 : intervals;
+    const auto usual = static_cast<std::uint64_t>(std::clamp(0x1p25 / evaluation_cost(model), 256.0, 4096.0));
+    intervals_ = truth_.end == start_ ? 0 : intervals.value_or(usual);
     reference.keep_firings();
 }
 
@@ -133,6 +133,7 @@ Truth Survey::finish(Reference& reference) {
     const bool stops = !lost_ && truth_.end != span_end_;
     for (double past = 1e-12; stops && past < 1 && !reference.stop_time(); past *= 10)
         reference.advance_to(truth_.end + (past * (span_end_ - truth_.end)));
+    truth_.work = reference.work();
     truth_.description = reference.description();
     truth_.notes = reference.notes();
     truth_.trusted_until = lost_ ? reference.trusted_until() : std::nullopt;

@@ -72,6 +72,7 @@ struct Truth {
     Extent extent;
     std::vector<Reference::Firing> firings;
     std::vector<std::uint64_t> firing_counts;
+    double work = 0; ///< see `Reference::work`
 
     /// Whether it is known all the way.
     [[nodiscard]] bool whole() const { return kind != ReferenceKind::none && !trusted_until; }
@@ -81,14 +82,19 @@ struct Truth {
 class Survey : public ReferenceReader {
 public:
     using Observer = std::function<void(std::uint64_t index, double t, const Reference& reference)>;
-    static constexpr std::uint64_t usual_intervals = 4096;
 
-    /// Tells `reference`, which must be at the start, to keep its firings.
+    /// Tells `reference`, which must be at the start, to keep its firings. Without `intervals` there are
+    /// 4,096, or fewer where a row is dear.
     Survey(const model::Model& model, Reference& reference, const engine::Settings& span, const Pulse& pulse,
-           Observer observer = {}, std::uint64_t intervals = usual_intervals);
+           Observer observer = {}, std::optional<std::uint64_t> intervals = {});
 
     [[nodiscard]] std::optional<double> next_time() const override;
     void see(const Reference& reference, bool known) override;
+    /// Its extent and own error, up to the row that the observer is told of.
+    [[nodiscard]] const Truth& so_far() const { return truth_; }
+    [[nodiscard]] bool is_at_end() const { return index_ == intervals_; }
+    /// Looks no further. There is then nothing to `finish`.
+    void abandon() { lost_ = true; }
     /// After `play_reference`.
     [[nodiscard]] Truth finish(Reference& reference);
 

@@ -38,19 +38,36 @@ void ErrorMeter::add(double t, Row row, const Reference& reference, bool known) 
     const Row doubt = reference.own_error();
     std::optional<std::vector<double>> across;
     for (std::size_t i = 0; i < slices_.size(); ++i) {
-        double value = error_between(row, truth, slices_[i]);
-        // An output may be undefined at the start, as a direction is from rest. Later, no bound on it holds.
-        if (rows_ != 0 && std::isnan(length(row, slices_[i])))
-            value = unbounded;
+        double value = error_in(i, row, truth);
         if (jumps_ && value > errors_[i].largest && value > 2 * errors_[i].last) {
             if (!across)
                 across = reference.row_across_jump();
             value = across->empty() ? value : std::min(value, error_between(row, *across, slices_[i]));
         }
-        note_error(errors_[i], value, length(doubt, slices_[i]));
-        if (!limits_.empty())
-            raise_to(excess_, value / limits_[i]);
+        note(i, value, length(doubt, slices_[i]));
     }
+    end_row(t);
+}
+
+void ErrorMeter::add(double t, Row row, Row truth, std::span<const double> doubts) {
+    for (std::size_t i = 0; i < slices_.size(); ++i)
+        note(i, error_in(i, row, truth), doubts[i]);
+    end_row(t);
+}
+
+double ErrorMeter::error_in(std::size_t slice, Row row, Row truth) const {
+    const double value = error_between(row, truth, slices_[slice]);
+    // An output may be undefined at the start, as a direction is from rest. Later, no bound on it holds.
+    return std::isnan(value) && rows_ != 0 && std::isnan(length(row, slices_[slice])) ? unbounded : value;
+}
+
+void ErrorMeter::note(std::size_t slice, double value, double doubt) {
+    note_error(errors_[slice], value, doubt);
+    if (!limits_.empty())
+        raise_to(excess_, value / limits_[slice]);
+}
+
+void ErrorMeter::end_row(double t) {
     if (excess_ > 1 && !breach_)
         breach_ = {rows_ == 0 ? t : last_time_, rows_};
     last_time_ = t;
@@ -66,15 +83,25 @@ std::optional<double> MeasuredRun::next_time() const {
 }
 
 void MeasuredRun::see(const Reference& reference, bool known) {
-    const std::size_t seen = firings.size();
-    take_firings();
     const Row row = run.row();
     meter.add(run.time(), row, reference, known);
+    go_on(row, reference.row());
+}
+
+void MeasuredRun::see_row(Row truth, std::span<const double> doubts) {
+    const Row row = run.row();
+    meter.add(run.time(), row, truth, doubts);
+    go_on(row, truth);
+}
+
+void MeasuredRun::go_on(Row row, Row truth) {
+    const std::size_t seen = firings.size();
+    take_firings();
     if (keeps_extent)
         extent.add(*model_, row);
     if (observer)
-        observer(run, std::span(firings).subspan(seen), reference.row());
-    done_ = meter.excess() > give_up_at || !run.step();
+        observer(run, std::span(firings).subspan(seen), truth);
+    done_ = done_ || meter.excess() > give_up_at || !run.step();
     if (done_)
         take_firings();
 }

@@ -29,6 +29,8 @@ public:
     explicit ErrorMeter(const model::Model& model);
 
     void add(double t, Row row, const Reference& reference, bool known);
+    /// For a motion with no jumps. `doubts` has the truth's own error in each slice.
+    void add(double t, Row row, Row truth, std::span<const double> doubts);
 
     [[nodiscard]] const std::vector<Error>& errors() const { return errors_; }
     /// If the run went on past what the reference knows: the time of the last row compared.
@@ -45,6 +47,10 @@ public:
     [[nodiscard]] std::optional<Breach> breach() const { return breach_; }
 
 private:
+    [[nodiscard]] double error_in(std::size_t slice, Row row, Row truth) const;
+    void note(std::size_t slice, double value, double doubt);
+    void end_row(double t);
+
     std::vector<Slice> slices_;
     std::vector<double> limits_;
     bool jumps_;
@@ -67,6 +73,10 @@ public:
 
     [[nodiscard]] std::optional<double> next_time() const override;
     void see(const Reference& reference, bool known) override;
+    /// The same with what `ErrorMeter::add` takes in place of a reference.
+    void see_row(Row truth, std::span<const double> doubts);
+
+    void abandon() { done_ = true; }
 
     engine::Settings settings;
     engine::Simulation run;
@@ -79,6 +89,7 @@ public:
     bool keeps_extent = true;
 
 private:
+    void go_on(Row row, Row truth);
     void take_firings();
 
     const model::Model* model_;

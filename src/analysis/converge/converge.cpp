@@ -1,6 +1,7 @@
 #include "analysis/converge/converge.hpp"
 
 #include "analysis/converge/order_fit.hpp"
+#include "analysis/cost.hpp"
 #include "analysis/words.hpp"
 #include "engine/run/launch.hpp"
 #include "model/method/own_method.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr std::size_t fewest_levels = 5;
 constexpr std::size_t most_levels = 14;
-/// In evaluations of one scalar. No level follows one that took more.
+/// In evaluations of one scalar. No level follows one that took more, but for the three that an order needs.
 constexpr double longest_level = 4e6;
 
 bool near_claim(double observed, int claimed) {
@@ -35,17 +36,35 @@ std::optional<std::string> discontinuity_in(const model::Model& model) {
     return std::nullopt;
 }
 
+/// The truth over a span, and its last row.
+struct Ending {
+    Truth truth;
+    std::vector<double> row;
+    std::vector<double> across_jump;
+};
+
+Ending ending_of(const model::Model& model, Reference reference, const engine::Settings& span,
+                 const Pulse& pulse) {
+    Ending ending{.row = std::vector(model.columns.size(), unknown)};
+    Survey look(model, reference, span, pulse, [&](std::uint64_t, double, const Reference& now) {
+        if (look.is_at_end()) {
+            std::ranges::copy(now.row(), ending.row.begin());
+            ending.across_jump = now.row_across_jump();
+        }
+    });
+    ReferenceReader* const only = &look;
+    play_reference(reference, span, {&only, 1}, pulse);
+    ending.truth = look.finish(reference);
+    return ending;
+}
+
 /// Runs levels to one final time, and measures them there.
 class LevelRunner {
 public:
-    LevelRunner(const Problem& problem, Reference reference, const Truth& truth, double start,
-                double final_time, const Pulse& pulse)
-        : problem_(without_stops(problem)), truth_(truth), duration_(final_time - start), pulse_(pulse) {
-        reference.advance_to(final_time);
-        true_row_.assign(reference.row().begin(), reference.row().end());
-        across_jump_ = reference.row_across_jump();
-        doubt_ = norm_of([&](const model::Group& group) { return length(reference.own_error(), group); });
-    }
+    LevelRunner(const Problem& problem, const Ending& ending, double duration, const Pulse& pulse)
+        : problem_(without_stops(problem)), truth_(ending.truth), duration_(duration), pulse_(pulse),
+          true_row_(ending.row), across_jump_(ending.across_jump),
+          doubt_(norm_of([&](const model::Group& group) { return length(truth_.own_error, group); })) {}
 
     [[nodiscard]] double duration() const { return duration_; }
 
@@ -107,9 +126,9 @@ private:
     const Truth& truth_;
     double duration_;
     const Pulse& pulse_;
-    std::vector<double> true_row_;
-    std::vector<double> across_jump_;
-    double doubt_ = 0;
+    Row true_row_;
+    Row across_jump_;
+    double doubt_;
 };
 
 /// Nothing if the tolerance can go no lower.
@@ -146,7 +165,7 @@ bool seen_enough(const MethodConvergence& result, const model::Model& model, boo
     const Level& last = levels.back();
     const auto at_floor = [](const Level& level) { return level.norm <= level.floor; };
     const double work = static_cast<double>(last.evaluations) * static_cast<double>(model.integrated.size());
-    if (levels.size() >= most_levels || (levels.size() >= 3 && work > longest_level))
+    if (levels.size() >= most_levels || ((levels.size() >= 3 || !has_truth) && work > longest_level))
         return true;
     if (levels.size() >= 3 && at_floor(last) && at_floor(levels[levels.size() - 2]))
         return true;
@@ -168,8 +187,13 @@ engine::Settings with_whole_steps_if_needed(engine::Settings settings, double du
     return settings;
 }
 
+/// Whether a rough reference leaves too few digits of its error for an order.
+bool needs_finer_reference(const Level& level) {
+    return level.norm < 50 * level.floor;
+}
+
 MethodConvergence run_levels(const LevelRunner& runner, const model::Model& model, engine::Settings first,
-                             std::optional<std::size_t> wanted, bool has_truth) {
+                             std::optional<std::size_t> wanted, bool has_truth, bool rough) {
     MethodConvergence result{.method = first.method};
     for (std::optional settings = first; settings; settings = refined(*settings)) {
         Level level = runner.run(*settings);
@@ -179,6 +203,8 @@ MethodConvergence run_levels(const LevelRunner& runner, const model::Model& mode
         }
         result.levels.push_back(std::move(level));
         raise_floor_where_stalled(result.levels);
+        if (rough && needs_finer_reference(result.levels.back()))
+            break;
         if (wanted ? result.levels.size() >= *wanted : seen_enough(result, model, has_truth))
             break;
     }
@@ -301,6 +327,50 @@ double choose_final_time(Convergence& result, const model::Model& model, const e
     return time;
 }
 
+/// Nothing if a rough reference won't do.
+std::optional<Convergence> converge_to(Reference::Grade grade, const Problem& problem,
+                                       std::span<const engine::Settings> first_levels,
+                                       std::optional<std::size_t> levels, const Pulse& pulse) {
+    const model::Model& model = *problem.model;
+    engine::Settings span = first_levels.front();
+    const Reference reference(problem, span, SIZE_MAX, grade);
+    Ending ending = ending_of(model, reference, span, pulse);
+    Convergence result{.truth = ending.truth};
+    result.final_time = choose_final_time(result, model, span);
+    span.duration = result.final_time - span.start;
+    // Magnitudes beyond the final time, as near a singularity, would distort the norm.
+    if (!result.notes.empty())
+        ending = ending_of(model, reference, span, pulse);
+    result.truth.own_error = ending.truth.own_error;
+    const bool has_truth = ending.truth.whole() && span.duration != 0;
+    const LevelRunner runner(problem, ending, span.duration, pulse);
+    const bool rough = grade == Reference::Grade::rough && ending.truth.kind == ReferenceKind::numerical;
+    if (rough && !has_truth)
+        return std::nullopt;
+
+    for (const engine::Settings& first : first_levels) {
+        MethodConvergence method = run_levels(runner, model, with_whole_steps_if_needed(first, span.duration),
+                                              levels, has_truth, rough);
+        if (rough && std::ranges::any_of(method.levels, needs_finer_reference))
+            return std::nullopt;
+        if (method.levels.empty()) {
+            method.finding = Finding::refused;
+        } else if (all_failed(method.levels)) {
+            conclude(method, Finding::failed, "every level failed: " + method.levels.back().message);
+        } else if (model.depends_on_step()) {
+            conclude(
+                method, Finding::depends_on_step,
+                "the model depends on the step, so each step solves another problem and there is no order");
+        } else if (!has_truth) {
+            conclude(method, Finding::no_reference, "there is no reference to measure against");
+        } else {
+            judge_convergence(method, model, runner);
+        }
+        result.methods.push_back(std::move(method));
+    }
+    return result;
+}
+
 } // namespace
 
 std::string_view name_of(Finding finding) {
@@ -320,37 +390,14 @@ std::string_view name_of(Finding finding) {
 
 Convergence converge(const Problem& problem, std::span<const engine::Settings> first_levels,
                      std::optional<std::size_t> levels, const Pulse& pulse) {
-    const model::Model& model = *problem.model;
-    engine::Settings span = first_levels.front();
-    const Reference reference(problem, span);
-    Convergence result{.truth = survey(model, reference, span, pulse)};
-    result.final_time = choose_final_time(result, model, span);
-    span.duration = result.final_time - span.start;
-    // Magnitudes beyond the final time, as near a singularity, would distort the norm.
-    const Truth shortened = result.notes.empty() ? result.truth : survey(model, reference, span, pulse);
-    result.truth.own_error = shortened.own_error;
-    const bool has_truth = shortened.whole() && span.duration != 0;
-    const LevelRunner runner(problem, reference, shortened, span.start, result.final_time, pulse);
-
-    for (const engine::Settings& first : first_levels) {
-        MethodConvergence method =
-            run_levels(runner, model, with_whole_steps_if_needed(first, span.duration), levels, has_truth);
-        if (method.levels.empty()) {
-            method.finding = Finding::refused;
-        } else if (all_failed(method.levels)) {
-            conclude(method, Finding::failed, "every level failed: " + method.levels.back().message);
-        } else if (model.depends_on_step()) {
-            conclude(
-                method, Finding::depends_on_step,
-                "the model depends on the step, so each step solves another problem and there is no order");
-        } else if (!has_truth) {
-            conclude(method, Finding::no_reference, "there is no reference to measure against");
-        } else {
-            judge_convergence(method, model, runner);
-        }
-        result.methods.push_back(std::move(method));
+    // Error control soon passes any rough reference.
+    bool rough = has_many_scalars(*problem.model) &&
+                 std::ranges::none_of(first_levels, &engine::Settings::error_controlled);
+    for (;; rough = false) {
+        const Reference::Grade grade = rough ? Reference::Grade::rough : Reference::Grade::fine;
+        if (std::optional<Convergence> found = converge_to(grade, problem, first_levels, levels, pulse))
+            return std::move(*found);
     }
-    return result;
 }
 
 } // namespace stepwell::analysis

@@ -1,5 +1,7 @@
 #include "analysis/reference/confirmed_run.hpp"
 
+#include "analysis/cost.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,13 +17,17 @@ struct Recipe {
 };
 
 /// The last digits cost four fifths of the time, which a large model can't spare.
-Recipe recipe_for(const Problem& problem, bool stiff, bool confirms) {
-    const bool large = problem.model->integrated.size() > 256;
+Recipe recipe_for(const Problem& problem, Reference::Grade grade, bool stiff, bool confirms) {
+    if (!has_many_scalars(*problem.model)) {
+        if (stiff)
+            return {"rodas5p", confirms ? 3e-12 : 1e-13};
+        return confirms ? Recipe{"tsit5", 1e-13} : Recipe{"dop853", 1e-14};
+    }
+    if (grade == Reference::Grade::rough)
+        return {stiff ? "rodas5p" : "dop853", confirms ? 1e-7 : 1e-9};
     if (stiff)
-        return {"rodas5p", (confirms ? 3e-12 : 1e-13) * (large ? 100 : 1)};
-    if (large)
-        return {"dop853", confirms ? 1e-10 : 1e-12};
-    return confirms ? Recipe{"tsit5", 1e-13} : Recipe{"dop853", 1e-14};
+        return {"rodas5p", (confirms ? 3e-12 : 1e-13) * 100};
+    return {"dop853", confirms ? 1e-10 : 1e-12};
 }
 
 /// The runs are compared at least this often, however seldom a value is asked for.
@@ -30,19 +36,8 @@ constexpr std::uint64_t steps_between_comparisons = 8;
 /// By a short, rough run that chooses its own method.
 bool starts_stiff(const Problem& problem, const engine::Settings& span) {
     engine::Simulation pilot = problem.start(controlled_settings(span, nullptr, 1e-6));
-    pilot.step(500);
+    pilot.step(static_cast<std::uint64_t>(std::clamp(1e7 / evaluation_cost(*problem.model), 100.0, 500.0)));
     return pilot.switched_at().has_value();
-}
-
-engine::Simulation start_recipe(const Problem& problem, const engine::Settings& span, bool stiff,
-                                bool confirms) {
-    const Recipe recipe = recipe_for(problem, stiff, confirms);
-    // The automatic choice is rodas5p where the model is stiff, and is far quicker where it isn't.
-    const MethodInfo* named = find_method(recipe.method);
-    engine::Settings settings =
-        confirming_settings(span, named->implicit ? nullptr : named, recipe.rtol, confirms ? 700 : 500);
-    settings.jogged = confirms;
-    return problem.start(settings);
 }
 
 bool has_failed(const engine::Simulation& run) {
@@ -58,10 +53,9 @@ std::vector<double> differences(Row a, Row b) {
 
 } // namespace
 
-ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& settings)
-    : problem_(problem), span_(settings), stiff_(starts_stiff(problem, settings)),
-      main_(start_recipe(problem, settings, stiff_, false)),
-      check_(start_recipe(problem, settings, stiff_, true)), time_(settings.start),
+ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& settings, Reference::Grade grade)
+    : problem_(problem), span_(settings), grade_(grade), stiff_(starts_stiff(problem, settings)),
+      main_(start(stiff_, false)), check_(start(stiff_, true)), time_(settings.start),
       agreement_(*problem.model, settings.start), own_error_(problem.model->columns.size()),
       unpaired_(problem.model->events.size() + problem.model->contacts.size()) {
     if (has_failed(main_))
@@ -70,9 +64,24 @@ ConfirmedRun::ConfirmedRun(const Problem& problem, const engine::Settings& setti
         compare();
 }
 
+engine::Simulation ConfirmedRun::start(bool stiff, bool confirms) const {
+    const Recipe recipe = recipe_for(problem_, grade_, stiff, confirms);
+    // The automatic choice is rodas5p where the model is stiff, and is far quicker where it isn't.
+    const MethodInfo* named = find_method(recipe.method);
+    engine::Settings settings =
+        confirming_settings(span_, named->implicit ? nullptr : named, recipe.rtol, confirms ? 700 : 500);
+    settings.jogged = confirms;
+    return problem_.start(settings);
+}
+
+double ConfirmedRun::work() const {
+    return static_cast<double>(main_.evaluations() + check_.evaluations()) *
+           (stiff_ ? implicit_overhead(problem_) : 1);
+}
+
 std::string ConfirmedRun::description() const {
-    const Recipe main = recipe_for(problem_, stiff_, false);
-    const Recipe check = recipe_for(problem_, stiff_, true);
+    const Recipe main = recipe_for(problem_, grade_, stiff_, false);
+    const Recipe check = recipe_for(problem_, grade_, stiff_, true);
     return fmt::format("{} at rtol {:g}, confirmed by {} at {:g}", main.method, main.rtol, check.method,
                        check.rtol);
 }
@@ -84,6 +93,8 @@ bool ConfirmedRun::advance_to(double t, std::uint64_t step_budget) {
         const Leg leg = move_both(t, step_budget);
         if (leg == Leg::out_of_budget)
             return false;
+        if (leg == Leg::unchecked)
+            break;
         if (leg == Leg::done) {
             compare();
             if (main_.time() == before)
@@ -93,6 +104,13 @@ bool ConfirmedRun::advance_to(double t, std::uint64_t step_budget) {
         }
     }
     return trusted();
+}
+
+/// Comparing many scalars takes as long as a step, and the runs' difference changes little in a few of them.
+bool ConfirmedRun::may_leave_unchecked() const {
+    return has_many_scalars(*problem_.model) && unpaired_.empty() &&
+           main_.status() == engine::RunStatus::running &&
+           main_.steps() < steps_compared_ + steps_between_comparisons;
 }
 
 /// Takes the main run a few steps towards `t`, and the other to the same time.
@@ -106,8 +124,11 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
     if (budget == 0)
         return Leg::out_of_budget;
     if (!awaited_) {
-        if (!move(main_, t, steps_between_comparisons) && has_failed(main_))
+        const bool arrived = move(main_, t, steps_between_comparisons);
+        if (!arrived && has_failed(main_))
             return Leg::failed;
+        if (arrived && may_leave_unchecked())
+            return Leg::unchecked;
         awaited_ = main_.time();
     }
     if (!move(check_, *awaited_, UINT64_MAX))
@@ -119,12 +140,13 @@ ConfirmedRun::Leg ConfirmedRun::move_both(double t, std::uint64_t& budget) {
 bool ConfirmedRun::restart_as_stiff() {
     if (stiff_ || !(has_failed(main_) ? main_ : check_).failed_as_stiff())
         return false;
-    engine::Simulation implicit = start_recipe(problem_, span_, true, false);
+    engine::Simulation implicit = start(true, false);
     if (has_failed(implicit))
         return false;
     stiff_ = true;
     main_ = std::move(implicit);
-    check_ = start_recipe(problem_, span_, true, true);
+    check_ = start(true, true);
+    steps_compared_ = 0;
     awaited_.reset();
     agreement_ = Agreement(*problem_.model, span_.start);
     for (Unpaired& source : unpaired_)
@@ -133,6 +155,7 @@ bool ConfirmedRun::restart_as_stiff() {
 }
 
 void ConfirmedRun::compare() {
+    steps_compared_ = main_.steps();
     pair_firings();
     agreement_.note_floors(main_.floors());
     agreement_.note_floors(check_.floors());

@@ -15,7 +15,7 @@ namespace stepwell::analysis {
 class ConfirmedRun {
 public:
     /// `problem` must have no stops.
-    ConfirmedRun(const Problem& problem, const engine::Settings& settings);
+    ConfirmedRun(const Problem& problem, const engine::Settings& settings, Reference::Grade grade);
 
     /// False if the budget ran out, or trust has ended.
     bool advance_to(double t, std::uint64_t step_budget);
@@ -26,6 +26,8 @@ public:
     [[nodiscard]] Row own_error() const { return own_error_; }
     [[nodiscard]] Row magnitude() const { return agreement_.magnitude(); }
     [[nodiscard]] std::span<const std::uint64_t> firing_counts() const { return main_.firing_counts(); }
+    [[nodiscard]] std::uint64_t steps() const { return main_.steps(); }
+    [[nodiscard]] double work() const;
     [[nodiscard]] bool trusted() const { return doubt_.empty(); }
     /// Why trust ended.
     [[nodiscard]] const std::string& doubt() const { return doubt_; }
@@ -37,8 +39,10 @@ public:
     std::vector<Reference::Firing> take_firings();
 
 private:
-    enum class Leg : std::uint8_t { done, out_of_budget, failed };
+    enum class Leg : std::uint8_t { done, unchecked, out_of_budget, failed };
 
+    [[nodiscard]] engine::Simulation start(bool stiff, bool confirms) const;
+    [[nodiscard]] bool may_leave_unchecked() const;
     Leg move_both(double t, std::uint64_t& budget);
     bool restart_as_stiff();
     void compare();
@@ -46,12 +50,14 @@ private:
 
     Problem problem_;
     engine::Settings span_;
+    Reference::Grade grade_;
     bool stiff_ = false;
     engine::Simulation main_;
     engine::Simulation check_;
 
     double time_ = 0;
-    std::optional<double> awaited_; ///< where the main run is waiting for the other
+    std::optional<double> awaited_;    ///< where the main run is waiting for the other
+    std::uint64_t steps_compared_ = 0; ///< the main run's, at the last comparison
     std::string doubt_;
     Agreement agreement_;
     std::vector<double> own_error_;

@@ -158,7 +158,7 @@ private:
     /// A switch can put a pulse in the equations, or a jump in the formula, that no sample meets.
     std::optional<std::string> fault_between_samples() {
         constexpr std::uint64_t steps_a_sample = 1000;
-        ConfirmedRun truth(problem_, settings_);
+        ConfirmedRun truth(problem_, settings_, Reference::Grade::fine);
         times_.push_back(end_ - (1e-6 * (end_ - settings_.start)));
         for (const double t : times_) {
             if (!truth.advance_to(t, steps_a_sample))

@@ -66,12 +66,12 @@ std::string_view name_of(ReferenceKind kind) {
 
 class Reference::Source {
 public:
-    Source(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars)
+    Source(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars, Grade grade)
         : model_(problem.model), start_(settings.start), end_(settings.start + settings.duration),
           direction_(settings.duration < 0 ? -1 : 1), time_(settings.start),
           row_(model_->columns.size(), unknown), own_error_(row_.size()),
           counts_(model_->events.size() + model_->contacts.size()) {
-        choose(with_swept_contacts(problem), settings, most_scalars);
+        choose(with_swept_contacts(problem), settings, most_scalars, grade);
         advance_to(time_, UINT64_MAX);
     }
 
@@ -140,7 +140,8 @@ public:
 private:
     friend class Reference;
 
-    void choose(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars) {
+    void choose(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars,
+                Grade grade) {
         if (problem.model->depends_on_step()) {
             notes_.emplace_back("there is no reference: the model depends on the step");
             return;
@@ -173,7 +174,7 @@ private:
             // To see a jump just past the end; but a table may hold nothing there.
             span.duration += model_->graph.table_count() == 0 ? 2 * blur_ : 0;
         }
-        run_.emplace(endless, span);
+        run_.emplace(endless, span, grade);
     }
 
     bool exact_holds(const Problem& problem, const Problem& endless, const engine::Settings& settings) {
@@ -289,8 +290,9 @@ private:
     std::optional<double> stop_time_;
 };
 
-Reference::Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars)
-    : source_(std::make_unique<Source>(problem, settings, most_scalars)) {}
+Reference::Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars,
+                     Grade grade)
+    : source_(std::make_unique<Source>(problem, settings, most_scalars, grade)) {}
 Reference::Reference(const Reference& other) : source_(std::make_unique<Source>(*other.source_)) {}
 Reference::Reference(Reference&& other) noexcept = default;
 Reference& Reference::operator=(const Reference& other) {
@@ -328,6 +330,12 @@ std::optional<double> Reference::trusted_until() const {
 }
 std::optional<double> Reference::stop_time() const {
     return source_->stop_time_;
+}
+std::uint64_t Reference::steps() const {
+    return source_->run_ ? source_->run_->steps() : 0;
+}
+double Reference::work() const {
+    return source_->run_ ? source_->run_->work() : 0;
 }
 std::string Reference::description() const {
     return source_->description();

@@ -26,10 +26,15 @@ std::string_view name_of(ReferenceKind kind);
 /// that a run which stops a little late still has something to be compared with.
 class Reference {
 public:
+    /// A rough one takes a third of the work, for a question that needs few digits. Only a model of many
+    /// scalars has one that differs.
+    enum class Grade : std::uint8_t { fine, rough };
+
     /// Reads only `start`, `duration`, `largest_step` and `max_steps` (if over 2 * 10^7) of the
     /// settings, and always works in double. A model of more than `most_scalars` has a reference only if it
     /// is exact throughout.
-    Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars = SIZE_MAX);
+    Reference(const Problem& problem, const engine::Settings& settings, std::size_t most_scalars = SIZE_MAX,
+              Grade grade = Grade::fine);
     Reference(const Reference& other);
     Reference(Reference&& other) noexcept;
     Reference& operator=(const Reference& other);
@@ -59,6 +64,11 @@ public:
     [[nodiscard]] std::optional<double> trusted_until() const;
     /// When the true motion meets a `stop`, once that has been passed.
     [[nodiscard]] std::optional<double> stop_time() const;
+
+    /// The steps so far of the run that gives its values.
+    [[nodiscard]] std::uint64_t steps() const;
+    /// The evaluations so far of both its runs, with their linear solves counted as more.
+    [[nodiscard]] double work() const;
 
     /// What it is, such as "the exact solution" or "numerical (dop853 at rtol 1e-14, confirmed by ...)".
     [[nodiscard]] std::string description() const;

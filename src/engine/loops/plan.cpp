@@ -278,7 +278,8 @@ private:
         const std::int64_t step = load.strides[kernel.lane_axis];
         const auto is_multiple = [step](std::int64_t each) { return each % step == 0; };
         if (load.source != Source::state || load.table || step < 2 || step > 4 || !is_multiple(load.base) ||
-            !std::ranges::all_of(load.strides, is_multiple) || kernel.extents[kernel.lane_axis] < lane_group / 2) {
+            !std::ranges::all_of(load.strides, is_multiple) ||
+            kernel.extents[kernel.lane_axis] < lane_group / 2) {
             return;
         }
         const std::size_t size = 1 + ((load.size - 1) / static_cast<std::size_t>(step));

@@ -30,7 +30,8 @@ double ManyNarrows::load(double length, double shortest) {
     for (const Block& block : blocks_) {
         narrowness(own.data(), block.quantity, block.width, block.count);
         for (std::size_t i = 0; i < block.count; ++i)
-            if (int& unresolved = unresolved_[block.first + i]; own[i] > std::min(most, 1.0) || unresolved != 0)
+            if (int& unresolved = unresolved_[block.first + i];
+                own[i] > std::min(most, 1.0) || unresolved != 0)
                 most = std::max(most, detail::narrow_load(own[i], unresolved, length, shortest));
     }
     return most;

@@ -43,6 +43,8 @@ std::string budget_text(const api::AdviseResult& found) {
 std::string substeps_text(const Choice& choice) {
     if (choice.meets)
         return "1";
+    if (choice.most_substeps_tried == 0)
+        return "-";
     if (choice.substeps)
         return fmt::format("{} ({})", count(*choice.substeps), count(choice.substep_evaluations));
     return choice.substeps_foreseen ? "about " + number(std::ceil(*choice.substeps_foreseen), 2)
