@@ -13,6 +13,10 @@ double implicit_overhead(const Problem& problem) {
     return 4 * problem.compiled->solver_plan(problem.compiled->located).step_cost;
 }
 
+bool is_costly(const model::Model& model) {
+    return evaluation_cost(model) >= 500;
+}
+
 bool has_many_scalars(const model::Model& model) {
     return model.integrated.size() > 256;
 }

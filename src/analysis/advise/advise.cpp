@@ -50,8 +50,6 @@ public:
         }
         if (advice.best)
             add_caveats(advice);
-        advice.reference_work = trials_.reference_work();
-        advice.trial_work = trials_.trial_work();
     }
 
 private:
@@ -188,14 +186,26 @@ private:
                                       : probes_.emplace_back(trials_.yardstick(choice.verdict.worst_member));
     }
 
+    [[nodiscard]] bool is_on_output(const Bound& bound) const {
+        return bound.slice && !is_integrated(model_.groups[model_.columns[bound.slice->first].group]);
+    }
+
     /// Runs a choice on its own, as the user would. Of many members, on the worst.
     bool confirm(Choice& choice) {
         const Trial alone{.settings = choice.settings, .measures_free_states = true};
-        Verdict verdict = trials_.on({&worst_for(choice), 1}, {&alone, 1}).front();
+        Yardstick member = worst_for(choice);
+        // A tape follows the reference's steps, which needn't follow a narrow feature of an output.
+        if (std::ranges::any_of(question_.budget, std::bind_front(&Adviser::is_on_output, this)))
+            member.tape.reset();
+        Verdict verdict = trials_.on({&member, 1}, {&alone, 1}).front();
         choice.meets = verdict.meets();
         choice.verdict.free_errors = std::move(verdict.free_errors);
-        if (!choice.meets)
+        if (!choice.meets) {
+            choice.verdict.errors = std::move(verdict.errors);
+            choice.substeps.reset();
+            choice.most_substeps_tried = 0;
             choice.reason = "missed the budget when run to confirm it";
+        }
         return choice.meets;
     }
 

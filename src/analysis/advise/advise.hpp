@@ -51,9 +51,6 @@ struct Advice {
     std::string why_none;
     std::optional<double> holds_until; ///< the longest that the budget was seen to hold, if not to the end
     std::vector<std::string> notes;
-    /// The evaluations that the search itself took.
-    double reference_work = 0;
-    double trial_work = 0;
 };
 
 Advice advise(const Problem& problem, const Question& question, const Pulse& pulse = {});

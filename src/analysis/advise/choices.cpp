@@ -1,5 +1,6 @@
 #include "analysis/advise/choices.hpp"
 
+#include "analysis/cost.hpp"
 #include "analysis/words.hpp"
 
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ Rung nearest_miss(const Search& search) {
 }
 
 std::string none_found(double allowance) {
-    return allowance == 0 ? "left out: its linear solves are too dear"
+    return allowance == 0 ? "left out unless named: its linear solves are dear"
                           : fmt::format("no choice found within {} evaluations", rough(allowance));
 }
 
@@ -115,14 +116,15 @@ void sort_choices(std::vector<Choice>& choices, const std::vector<double>& ticks
 
 void explain_none(Advice& advice, const Question& question, const model::Model& model) {
     const Choice& first = advice.choices.front();
+    const std::string_view tried = is_costly(model) ? " that was tried" : "";
     if (advice.choices.size() == 1) {
         advice.why_none =
             fmt::format("{} doesn't meet the budget: {}", first.settings.method->name, first.reason);
     } else if (!question.ticks.empty()) {
-        advice.why_none = fmt::format("no method meets the budget at {} without substeps",
+        advice.why_none = fmt::format("no method{} meets the budget at {} without substeps", tried,
                                       question.ticks.size() == 1 ? "this step" : "all of these steps");
     } else {
-        advice.why_none = fmt::format("no choice meets the budget. Nearest is {}: {}",
+        advice.why_none = fmt::format("no choice{} meets the budget. Nearest is {}: {}", tried,
                                       first.settings.method->name, first.reason);
     }
     if (advice.holds_until && (*advice.holds_until - question.span.start) * question.span.duration > 0) {
@@ -177,6 +179,7 @@ void rank(Advice& advice, const Question& question, const model::Model& model) {
     } else {
         explain_none(advice, question, model);
     }
+    const char* const cheapest = is_costly(model) ? "the cheapest found" : "the cheapest";
     for (std::size_t i = 0; i < choices.size(); ++i) {
         Choice& choice = choices[i];
         if (!choice.meets)
@@ -187,7 +190,7 @@ void rank(Advice& advice, const Question& question, const model::Model& model) {
         if (!std::ranges::all_of(std::span(choices).subspan(i - (i % ticks), ticks), &Choice::meets))
             place = "meets the budget here, but not at every step given";
         else if (i < ticks)
-            place = choices.size() == ticks ? "meets the budget" : "the cheapest";
+            place = choices.size() == ticks ? "meets the budget" : cheapest;
         else if (ratio == 1)
             place = "as cheap, but no more accurate";
         choice.reason = choice.reason.empty() ? place : fmt::format("{}; {}", place, choice.reason);

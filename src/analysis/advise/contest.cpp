@@ -57,24 +57,25 @@ std::optional<double> Contest::leader(std::optional<bool> implicit) const {
     return std::isnan(least) ? std::nullopt : std::optional(least);
 }
 
+/// An implicit method that nobody asked for is held to time, as well as to evaluations.
+bool Contest::is_rationed(const Search& search) const {
+    return terms_.spare && is_implicit(search) && !terms_.methods_named;
+}
+
 /// The evaluations that an implicit method can make, with their solves, in the time that others are given.
 double Contest::implicit_ceiling() const {
     constexpr double fewest_useful = 64;
-    if (std::ranges::all_of(searches_, is_implicit))
-        return std::max(terms_.allowance, 2 * leader().value_or(0));
     const double time = std::max(leader(false).value_or(terms_.allowance), terms_.spare.value_or(0) / 8);
     const double own = time / terms_.overhead;
     return std::max(own < fewest_useful ? 0 : own, 2 * leader(true).value_or(0));
 }
 
 double Contest::allowance_of(const Search& search) const {
-    const double overhead = is_implicit(search) ? terms_.overhead : 1;
+    if (is_rationed(search))
+        return implicit_ceiling();
+    const double overhead = is_implicit(search) && !terms_.spare ? terms_.overhead : 1;
     const double own = terms_.allowance >= terms_.most ? terms_.most : terms_.allowance / overhead;
-    const std::optional<double> least = least_cost();
-    const double usual = std::max(own, 2 * least_cost(!is_implicit(search)).value_or(least.value_or(0)));
-    if (!terms_.spare || !is_implicit(search))
-        return usual;
-    return least ? std::min(usual, implicit_ceiling()) : implicit_ceiling();
+    return std::max(own, 2 * least_cost(!is_implicit(search)).value_or(least_cost().value_or(0)));
 }
 
 /// What a search has to beat. An explicit method is worth naming if it is quicker than an implicit leader.
@@ -83,16 +84,15 @@ double Contest::bar_for(const Search& search) const {
     if (!least)
         return allowance_of(search);
     const double bar = is_implicit(search)
-                           ? std::min(*least, implicit_ceiling())
+                           ? std::min(*least, is_rationed(search) ? implicit_ceiling() : unbounded)
                            : leader(false).value_or(std::min(*least * terms_.overhead, terms_.most));
     return bar > terms_.dear ? 0.9 * bar : bar;
 }
 
 double Contest::granted(const Search& search) const {
-    const double allowance = allowance_of(search);
-    if (terms_.spare && is_implicit(search) && search.ladder.starts_at_given() && search.cost(1) > allowance)
-        return 0;
-    return races_ && !search.wanted(allowance).empty() ? bar_for(search) : allowance;
+    if (races_)
+        return bar_for(search);
+    return is_rationed(search) && search.tried().empty() ? 0 : allowance_of(search);
 }
 
 /// Error control finds its own steps, so its highest order is the surest way to a first leader.
@@ -109,7 +109,7 @@ Search* Contest::scout(bool implicit) {
 
 void Contest::enter(Search& search, double allowance, std::vector<Entry>& entries) const {
     const Ladder& ladder = search.ladder;
-    const bool rationed = terms_.spare && is_implicit(search) && !(terms_.methods_named && !races_);
+    const bool rationed = is_rationed(search);
     // A run that is far over the budget still shows, if finished, how many steps would do.
     const double worth_finishing = terms_.spare ? 0 : least_cost() ? 4096 : 300'000;
     for (const Rung rung : search.wanted(allowance)) {
@@ -185,9 +185,7 @@ std::vector<Contest::Entry> Contest::follow_up() {
 void Contest::play(std::vector<Entry> entries, const Evaluator& evaluate) {
     if (terms_.spare) { // the cheap ones may make the others needless
         std::ranges::stable_sort(entries, {}, &Entry::turn);
-        while (entries.size() > 2 && entries.back().turn > 1.3 * entries.front().turn)
-            entries.pop_back();
-        if (entries.back().turn > 3 * entries.front().turn)
+        while (entries.back().turn > (entries.size() > 2 ? 1.3 : 3) * entries.front().turn)
             entries.pop_back();
     }
     std::vector<Trial> trials;

@@ -30,7 +30,7 @@ public:
     void run(const Evaluator& evaluate);
 
     [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
-    /// The evaluations that a search has been given for a run; 0 if its linear solves are too dear for any.
+    /// The evaluations up to which a search was followed; 0 if its linear solves are too dear for any run.
     [[nodiscard]] double granted(const Search& search) const;
     /// Of the answers.
     [[nodiscard]] std::optional<double> least_cost(bool of_explicit = false) const;
@@ -46,6 +46,7 @@ private:
     };
 
     [[nodiscard]] std::optional<double> leader(std::optional<bool> implicit = {}) const;
+    [[nodiscard]] bool is_rationed(const Search& search) const;
     [[nodiscard]] double implicit_ceiling() const;
     [[nodiscard]] double allowance_of(const Search& search) const;
     [[nodiscard]] double bar_for(const Search& search) const;

@@ -74,10 +74,6 @@ std::vector<Replay> record_members(engine::MemberRunner runner, std::span<const 
 
 } // namespace
 
-bool is_costly(const model::Model& model) {
-    return evaluation_cost(model) >= 500;
-}
-
 struct Trials::ChunkResult {
     std::vector<Verdict> verdicts;
     std::optional<std::uint64_t> unsupported; ///< a member whose reference can't decide the budget
@@ -132,7 +128,6 @@ std::optional<Yardstick> Trials::survey_member(std::uint64_t member, Reference::
     });
     const std::array<ReferenceReader*, 2> readers{&look, tape.get()};
     play_reference(reference, span_, readers, pulse_);
-    reference_work_ += reference.work();
     made.truth = look.finish(reference);
     if (too_rough || (rough && !supports(made.truth, budget_, model, rough_share)))
         return std::nullopt;
@@ -182,7 +177,6 @@ std::vector<Verdict> Trials::beside_reference(const Yardstick& member, std::span
         readers.push_back(&runs.emplace_back(start(member, trial)));
     Reference reference = member.reference;
     play_reference(reference, span_, readers, pulse_);
-    reference_work_ += reference.work();
     std::vector<Verdict> verdicts(runs.size());
     std::ranges::transform(runs, verdicts.begin(),
                            std::bind_front(&Trials::verdict_of, this, std::cref(member)));
@@ -214,10 +208,8 @@ std::vector<Verdict> Trials::on(std::span<const Yardstick> members, std::span<co
     for (const Yardstick& member : members) {
         const std::vector<Verdict> own =
             member.tape ? on_tape(member, trials) : beside_reference(member, trials);
-        for (std::size_t i = 0; i < own.size(); ++i) {
+        for (std::size_t i = 0; i < own.size(); ++i)
             verdicts[i].merge(own[i]);
-            trial_work_ += static_cast<double>(own[i].evaluations);
-        }
     }
     return verdicts;
 }

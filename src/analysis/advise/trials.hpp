@@ -24,9 +24,6 @@ struct Yardstick {
     std::shared_ptr<const Tape> tape{}; ///< without one, each round of trials repeats the reference
 };
 
-/// Whether a model is so costly that trials must be rationed, and share one pass of the reference.
-bool is_costly(const model::Model& model);
-
 class Trials {
 public:
     /// The arguments must outlive this.
@@ -44,9 +41,6 @@ public:
     /// the trials take together for one member. Throws `NoAdvice`.
     [[nodiscard]] std::vector<Verdict> on_all(std::span<const Trial> trials, double steps) const;
 
-    /// The evaluations so far of the references, and of the trials that `on` has run.
-    [[nodiscard]] double reference_work() const { return reference_work_; }
-    [[nodiscard]] double trial_work() const { return trial_work_; }
     /// The groups of the states that the budget doesn't bound.
     [[nodiscard]] std::span<const std::size_t> free_states() const { return free_; }
 
@@ -71,8 +65,6 @@ private:
     std::vector<std::size_t> free_;
     unsigned threads_;
     const Pulse& pulse_;
-    mutable double reference_work_ = 0;
-    mutable double trial_work_ = 0;
     /// The first members' references at the start, kept between rounds. Each belongs to one chunk at a time.
     mutable std::vector<std::optional<Reference>> references_;
 };

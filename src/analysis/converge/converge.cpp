@@ -150,8 +150,11 @@ void raise_floor_where_stalled(std::vector<Level>& levels) {
     if (levels.size() < 2 || last.settings.error_controlled())
         return;
     const Level& before = levels[levels.size() - 2];
-    const double reach = last.settings.precision == engine::Precision::float32 ? 100 : 1000;
-    if (last.norm < reach * last.floor && last.norm > 0.75 * before.norm)
+    // The floor has the reference's own error in it, and a thousand times that need not be tiny.
+    const double tiny = last.settings.precision == engine::Precision::float32
+                            ? 100 * last.floor
+                            : std::min(1000 * last.floor, 1e-6);
+    if (last.norm < tiny && last.norm > 0.75 * before.norm)
         last.floor = std::max(last.floor, last.norm);
 }
 
@@ -231,6 +234,7 @@ bool is_exact(const LevelRunner& runner, engine::Settings settings) {
 }
 
 void judge_without_fit(MethodConvergence& result, const model::Model& model) {
+    const Level& first = result.levels.front();
     const Level& last = result.levels.back();
     const std::optional<std::string> kink = discontinuity_in(model);
     const std::optional<OrderFit> trend = overall_order(result.levels, result.levels.size());
@@ -239,6 +243,10 @@ void judge_without_fit(MethodConvergence& result, const model::Model& model) {
                  fmt::format("loses order at a discontinuity ({}): the error falls unevenly, so no order is "
                              "fitted",
                              *kink));
+    } else if (result.levels.size() >= fewest_levels && first.above_floor() && last.step > first.step / 1.5) {
+        conclude(result, Finding::not_asymptotic,
+                 model::worded("its steps hardly change with the tolerance, as when stability sets them; for "
+                               "an order, try <fixed>"));
     } else if (last.norm <= last.floor) {
         conclude(result, Finding::rounding_floor,
                  "hit the rounding floor before an order showed; start from a larger step or tolerance");

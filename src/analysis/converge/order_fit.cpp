@@ -55,7 +55,7 @@ std::optional<OrderFit> steady_before(std::span<const Level> levels, std::size_t
 } // namespace
 
 double local_order(const Level& coarse, const Level& fine) {
-    if (!coarse.above_floor() || !fine.above_floor() || coarse.step == fine.step)
+    if (!coarse.above_floor() || !fine.above_floor() || std::abs(coarse.step / fine.step - 1) < 0.02)
         return unknown;
     return std::log(coarse.norm / fine.norm) / std::log(coarse.step / fine.step);
 }
