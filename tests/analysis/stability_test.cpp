@@ -307,6 +307,29 @@ update = ["v += h * a(t, x, v)", "x += h * v"]
         expect_near_wave_limit(method, (std::sqrt((2.2 * 2.2) + 0.08) - 2.2) / 0.02);
 }
 
+TEST(Flows, AreFoundBesideALargerField) {
+    for (const char* heating : {"", " + 1e-3 * x[1]"}) {
+        const std::string both =
+            cells(6000, std::string("0.3 * (T[i - 1] - 2 * T[i] + T[i + 1])") + heating, "T") +
+            "[state.x]\nfor = 'i in 1..300'\nstart = 0\noutside = 0\nacceleration = \"x'[i - 1] - x'[i]\"\n";
+        expect_near_wave_limit(limits(both, "euler")[0], 1);
+    }
+}
+
+// Masses of 1 and 100 in turn: the fastest mode has omega^2 = 2 (1 + 1 / 100). A faint one-way pull changes
+// nothing, but calls for the trials.
+TEST(Flows, AreNotSeenInSpringsBetweenUnequalMasses) {
+    for (const char* pull : {"", " + 1e-6 * x[i - 2]"}) {
+        const std::string beam =
+            std::string("[state.x]\nfor = 'i in 1..300'\nstart = 'sin(i^2)'\noutside = 0\nacceleration = "
+                        "'(x[i - 1] - 2 * x[i] + x[i + 1]) / (1 + 99 * mod(i, 2))") +
+            pull + "'\n";
+        const Json methods = limits(beam, "semi-implicit-euler,leapfrog");
+        for (const Json& method : methods.items())
+            expect_near_wave_limit(method, 2 / std::sqrt(2.02));
+    }
+}
+
 TEST(Flows, AreFoundWithoutIndicesButNotInAChainOfUnlikeRates) {
     const auto chain = [](int growth) {
         std::string text = "[state.y0]\nstart = 1\nrate = '-y0'\n";

@@ -12,29 +12,62 @@ namespace stepwell::analysis {
 
 namespace {
 
-/// Whether each scalar feels its neighbours as they feel it. Then the modes are orthogonal, and tell all.
-bool is_reciprocal(const SparseMatrix& jacobian, std::size_t positions) {
-    bool alike = true;
-    for (std::size_t i = positions; i < jacobian.size() && alike; ++i) {
-        jacobian.each_in_row(i, [&](std::size_t j, double value) {
-            const double back = j >= positions      ? jacobian.at(j, i)
-                                : i < 2 * positions ? jacobian.at(j + positions, i - positions)
-                                                    : 0;
-            alike = alike && std::abs(value - back) <= 1e-9 * std::abs(value);
-        });
+/// The scalars that may carry a flow. The others are in parts where each feels its neighbours as they feel
+/// it, given masses within a factor of a million. There the modes are orthogonal, and tell all.
+std::vector<bool> unreciprocated(const SparseMatrix& jacobian, std::size_t positions) {
+    std::vector<bool> found(jacobian.size());
+    std::vector<double> masses(jacobian.size());
+    std::vector<std::size_t> part;
+    for (std::size_t root = positions; root < jacobian.size(); ++root) {
+        if (masses[root] != 0)
+            continue;
+        masses[root] = 1;
+        part = {root};
+        bool alike = true;
+        for (std::size_t done = 0; done < part.size(); ++done) {
+            const std::size_t i = part[done];
+            jacobian.each_in_row(i, [&](std::size_t j, double value) {
+                const std::size_t other = j < positions ? j + positions : j;
+                const double back = j >= positions      ? jacobian.at(j, i)
+                                    : i < 2 * positions ? jacobian.at(other, i - positions)
+                                                        : 0;
+                if (masses[other] == 0 && value * back > 0) {
+                    masses[other] = std::clamp(masses[i] * value / back, 1e-100, 1e100);
+                    part.push_back(other);
+                }
+                const double force = masses[i] * value;
+                alike = alike && std::abs(force - (masses[other] * back)) <= 1e-7 * std::abs(force);
+            });
+        }
+        const auto [least, most] = std::ranges::minmax(part, {}, [&](std::size_t i) { return masses[i]; });
+        for (const std::size_t i : part)
+            found[i] = !alike || masses[most] > 1e6 * masses[least];
     }
-    return alike;
+    return found;
 }
 
-/// Each scalar with a rate that doesn't depend on units, the fastest first.
-std::vector<std::pair<double, std::size_t>> scalars_by_speed(const SparseMatrix& jacobian) {
+/// Those scalars, the fastest first. Each has a rate that doesn't depend on units: within one state it is
+/// Gershgorin's, which a flow reaches though its eigenvalues don't.
+std::vector<std::pair<double, std::size_t>> scalars_by_speed(const model::Model& model,
+                                                             const SparseMatrix& jacobian) {
+    const std::vector<bool> wanted = unreciprocated(jacobian, model.positions);
     std::vector<std::pair<double, std::size_t>> speeds;
-    for (std::size_t i = 0; i < jacobian.size(); ++i) {
-        double speed = 0;
-        jacobian.each_in_row(
-            i, [&](std::size_t j, double value) { speed += std::sqrt(std::abs(value * jacobian.at(j, i))); });
-        if (std::isfinite(speed))
-            speeds.emplace_back(speed, i);
+    for (const model::ScalarStrip& strip : model.integrated.strips()) {
+        const auto is_own = [&](std::size_t j) { return j >= strip.first && j < strip.first + strip.size(); };
+        for (std::size_t i = strip.first; is_own(i); ++i) {
+            if (!wanted[i])
+                continue;
+            double speed = 0;
+            double stiffness = 0;
+            jacobian.each_in_row(i, [&](std::size_t j, double value) {
+                if (j < model.positions && is_own(j + model.positions))
+                    stiffness += std::abs(value);
+                else
+                    speed += is_own(j) ? std::abs(value) : std::sqrt(std::abs(value * jacobian.at(j, i)));
+            });
+            if (std::isfinite(speed + stiffness))
+                speeds.emplace_back(speed + std::sqrt(stiffness), i);
+        }
     }
     // Of equals the middle one, as the first is at an edge.
     std::ranges::sort(speeds, std::greater());
@@ -67,19 +100,25 @@ struct Surround {
 };
 
 /// The fastest scalars that have a path of four links or more among them, in order, and the speed.
-std::pair<std::vector<std::size_t>, double> patch_of(const SparseMatrix& jacobian, std::size_t positions) {
+std::pair<std::vector<std::size_t>, double> patch_of(const model::Model& model,
+                                                     const SparseMatrix& jacobian) {
     constexpr std::size_t most_entries = 16'000;
+    const std::size_t positions = model.positions;
+    const auto speeds = scalars_by_speed(model, jacobian);
+    if (speeds.empty())
+        return {};
     const detail::SparsePattern readers = jacobian.pattern.transposed();
     std::vector<bool> seen(jacobian.size());
     std::vector<std::size_t> patch;
     double fastest = 0;
     std::size_t entries = 0;
     std::size_t searched = 0;
-    for (const auto& [speed, centre] : scalars_by_speed(jacobian)) {
+    for (const auto& [speed, centre] : speeds) {
         if (seen[centre] || entries >= most_entries || searched >= 16 * most_entries)
             continue;
         const Surround near(jacobian, readers, centre, most_entries - entries);
-        const bool is_long = Surround(jacobian, readers, near.scalars.back(), most_entries).depth >= 4;
+        const bool is_long =
+            near.depth >= 4 || Surround(jacobian, readers, near.scalars.back(), most_entries).depth >= 4;
         for (const std::size_t i : near.scalars) {
             seen[i] = true;
             if (is_long) // with its position or velocity
@@ -127,9 +166,7 @@ model::TrialStep polynomial_step(std::vector<double> series, const model::TrialS
 }
 
 void Transients::add(const model::Model& model, const SparseMatrix& jacobian, double t) {
-    if (is_reciprocal(jacobian, model.positions))
-        return;
-    auto [scalars, speed] = patch_of(jacobian, model.positions);
+    auto [scalars, speed] = patch_of(model, jacobian);
     if (speed <= speed_)
         return;
     *this = {};
@@ -218,14 +255,16 @@ auto Transients::first_excess(double step, const Stepper& stepper,
 }
 
 auto Transients::limit_below(double step, const Stepper& stepper) -> std::optional<Limit> {
-    // So near its limit a splitting magnifies one mode up to 64 times, which is no flow. Nor is it one that
-    // a method makes a truly growing mode grow a little too fast.
-    const auto is_alarming = [&](std::size_t field, double excess, double true_growth) {
-        const double one_mode = 200 / std::sqrt(static_cast<double>(fields_[field].size()));
-        return excess > std::max(one_mode, 8.0) * true_growth * true_growth;
-    };
-    std::optional<Limit> beyond =
-        noise_.empty() ? std::nullopt : first_excess(0.9995 * step, stepper, is_alarming);
+    // At a share s of its limit a splitting magnifies modes up to 2 / sqrt(1 - s^2) times, which is no flow.
+    // Nor is it one that a method makes a truly growing mode grow a little too fast.
+    std::optional<Limit> beyond;
+    for (const double share : {0.9995, 0.99, 0.95}) {
+        const auto is_alarming = [&](std::size_t /*field*/, double excess, double true_growth) {
+            return excess > 3 / std::sqrt(1 - (share * share)) * true_growth * true_growth;
+        };
+        if (!beyond && !noise_.empty())
+            beyond = first_excess(share * step, stepper, is_alarming);
+    }
     if (!beyond)
         return std::nullopt;
     double stable = 0;
