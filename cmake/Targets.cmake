@@ -78,7 +78,7 @@ function(stepwell_add_command)
         OUTPUT_NAME stepwell
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
         ENABLE_EXPORTS ${STEPWELL_QT})
-    if(STEPWELL_QT) # see src/viewer/qt_plugin.hpp
+    if(STEPWELL_QT) # see src/viewer/qt/plugin.hpp
         target_sources(stepwell_command PRIVATE src/cli/qt_loader.cpp)
         target_link_libraries(stepwell_command PRIVATE ${CMAKE_DL_LIBS})
         target_link_options(stepwell_command PRIVATE LINKER:--as-needed)

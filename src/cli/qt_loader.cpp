@@ -1,5 +1,5 @@
 // The command's own `paint_png` and `run_window`, so that it links none of Qt.
-#include "viewer/qt_plugin.hpp"
+#include "viewer/qt/plugin.hpp"
 
 #include <dlfcn.h>
 

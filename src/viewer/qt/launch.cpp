@@ -1,8 +1,8 @@
 #include "viewer/launch.hpp"
 
 #include "draw/qt/startup.hpp"
+#include "viewer/qt/plugin.hpp"
 #include "viewer/qt/window.hpp"
-#include "viewer/qt_plugin.hpp"
 
 #include <QApplication>
 #include <QScreen>
