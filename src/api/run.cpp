@@ -6,6 +6,7 @@
 #include "analysis/words.hpp"
 #include "api/automatic.hpp"
 #include "api/choice_warnings.hpp"
+#include "platform/threads.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +19,6 @@ using engine::RunStatus;
 void check_run(const Job& job) {
     if (!job.whole_sweep && job.choices.has("vary"))
         throw InputError(worded("run does one member of a sweep: add <member 0>, or use <command sweep>"));
-    if (!job.whole_sweep && job.choices.has("threads"))
-        throw InputError(worded("run chooses its own threads; <threads> is for sweep"));
     const double most_rows = std::max(1e9, static_cast<double>(job.settings.max_steps));
     if (job.every && std::abs(job.settings.duration) / *job.every > most_rows)
         throw InputError(worded("a row every {} makes more than {:g} rows; raise <every> or <max-steps>",
@@ -92,6 +91,8 @@ void confirm(RunResult& result, std::optional<analysis::Confirmation> known, con
 RunResult run(const Request& request, const Host& host, const RunOutputs& outputs) {
     Job job = resolve(request, Takes::first, host);
     check_run(job);
+    const std::shared_ptr<void> limit =
+        job.choices.has("threads") ? platform::limit_threads(job.threads) : nullptr;
     const RunRecorders recorders = outputs.recorders ? outputs.recorders(job) : RunRecorders();
     std::optional<analysis::Confirmation> known = choose_tolerance(job, host);
 

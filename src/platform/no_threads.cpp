@@ -30,6 +30,10 @@ void side_by_side(const std::function<void()>& one, const std::function<void()>&
     other();
 }
 
+std::shared_ptr<void> limit_threads(unsigned /*threads*/) {
+    return nullptr;
+}
+
 Launcher thread_pool(unsigned /*threads*/) {
     return [](const std::function<void()>& task) { task(); };
 }

@@ -69,6 +69,10 @@ void side_by_side(const std::function<void()>& one, const std::function<void()>&
     tbb::parallel_invoke(one, other);
 }
 
+std::shared_ptr<void> limit_threads(unsigned threads) {
+    return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads);
+}
+
 Launcher thread_pool(unsigned threads) {
     using Limit = tbb::global_control;
     return [limit = std::make_shared<Limit>(Limit::max_allowed_parallelism, threads + 1),

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace stepwell::platform {
 
@@ -20,6 +21,9 @@ void parallel_for(std::size_t count, unsigned threads, const std::function<void(
 void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
 /// On two of the threads of the `parallel_for` that it is called from, if two are free.
 void side_by_side(const std::function<void()>& one, const std::function<void()>& other);
+
+/// While the result lives, all that work shares at most so many threads.
+std::shared_ptr<void> limit_threads(unsigned threads);
 
 /// Starts a task, which must not throw. It may be finished by the time that this returns.
 using Launcher = std::function<void(std::function<void()> task)>;

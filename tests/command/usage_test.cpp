@@ -72,7 +72,6 @@ TEST(Usage, MistakesAreRefusedWithTheirCause) {
         {"run spring --columns x,x -o -", "twice"},
         {"run spring --columns enrgy -o -", "'energy'"},
         {"run spring --which error", "--plot"},
-        {"run spring --threads 2", "is for sweep"},
         {"sweep spring --vary k=1 --every 1", "an option of: run"},
         {"methods --step 1", "has no use for --step"},
     };
