@@ -32,6 +32,25 @@ bool reads_argument(const Syntax& syntax, std::size_t index) {
                                [&](const Syntax& child) { return reads_argument(child, index); });
 }
 
+/// In it, or in a function that it calls.
+bool has_part(const model::Model& model, const Syntax& syntax, bool (*wanted)(const Syntax&)) {
+    return wanted(syntax) ||
+           (syntax.symbol.kind == Symbol::Kind::function &&
+            has_part(model, model.functions[syntax.symbol.index].body, wanted)) ||
+           std::ranges::any_of(syntax.children,
+                               [&](const Syntax& child) { return has_part(model, child, wanted); });
+}
+
+bool is_loop(const Syntax& syntax) {
+    return syntax.kind == Syntax::Kind::element || syntax.kind == Syntax::Kind::reduction ||
+           syntax.symbol.kind == Symbol::Kind::index ||
+           (syntax.kind == Syntax::Kind::velocity && !syntax.children.empty());
+}
+
+bool is_if(const Syntax& syntax) {
+    return syntax.kind == Syntax::Kind::call && syntax.text == "if";
+}
+
 model::Shape shape_of(const model::Expression& expression) {
     return {expression.nodes.size(), expression.syntax.shape.condition};
 }
@@ -90,17 +109,19 @@ Code Printer::helper(std::string_view definition, std::span<const Code> argument
     return applied(fmt::format("math::{}", head.substr(head.rfind(' ') + 1)), arguments);
 }
 
-bool Printer::has_loops(const Syntax& syntax) const {
-    return syntax.kind == Syntax::Kind::element || syntax.kind == Syntax::Kind::reduction ||
-           syntax.symbol.kind == Symbol::Kind::index ||
-           (syntax.kind == Syntax::Kind::velocity && !syntax.children.empty()) ||
-           (syntax.symbol.kind == Symbol::Kind::function &&
-            has_loops(model_->functions[syntax.symbol.index].body)) ||
-           std::ranges::any_of(syntax.children, [&](const Syntax& child) { return has_loops(child); });
+bool Printer::needs_graph(const model::Expression& expression) const {
+    if (has_part(*model_, expression.syntax, is_loop))
+        return true;
+    const model::Graph& graph = model_->graph;
+    const auto is_nan = [&](model::NodeId id) {
+        return graph.is_constant(id) && std::isnan(graph[id].value);
+    };
+    return has_part(*model_, expression.syntax, is_if) &&
+           std::ranges::any_of(model::reachable(graph, expression.nodes), is_nan);
 }
 
 Code Printer::code(const model::Expression& expression, Scope scope, const model::Domain& domain) {
-    if (!domain.axes.empty() || has_loops(expression.syntax)) {
+    if (!domain.axes.empty() || needs_graph(expression)) {
         const auto [body, reads] =
             loop_body(*this, {expression.nodes, domain.axes}, type(shape_of(expression)), scope);
         return {"[&] {\n" + body + "    }()", Binding::primary, reads};
@@ -253,7 +274,7 @@ Printer::Signature Printer::write(const std::string& name, const Code& body, con
 Printer::Signature Printer::write(const std::string& name, const model::Expression& expression,
                                   const std::string& comment, const model::Domain& domain) {
     const model::Shape shape = shape_of(expression);
-    if (domain.axes.empty() && !has_loops(expression.syntax))
+    if (domain.axes.empty() && !needs_graph(expression))
         return write(name, returning(code(expression)), type(shape), comment, {});
     const auto [body, reads] = loop_body(*this, {expression.nodes, domain.axes}, type(shape), {});
     return write(name, {body, Binding::primary, reads}, type(shape, domain), comment, {});

@@ -91,8 +91,9 @@ private:
         Reads reads;
     };
 
-    /// Whether it is written from the graph, in which each sum is worked out once.
-    [[nodiscard]] bool has_loops(const model::Syntax& syntax) const;
+    /// Whether it is written from the graph, in which each sum is worked out once, and a NaN passes
+    /// through an `if`.
+    [[nodiscard]] bool needs_graph(const model::Expression& expression) const;
     /// `body` is whole statements.
     Signature write(const std::string& name, const Code& body, const std::string& result,
                     const std::string& comment, std::vector<std::string> arguments);

@@ -38,12 +38,6 @@ void expect_same_events(const model::Model& model, const ExportedRun& run, const
     for (const model::Event& event : model.events)
         if (!event.log)
             exported.erase(event.name);
-    for (const model::Contact& contact : model.contacts) {
-        if (const auto found = exported.find(contact.name); contact.in_bulk && found != exported.end()) {
-            std::vector<double>& times = found->second; // the command lists an instant's impacts as one
-            times.erase(std::unique(times.begin(), times.end()), times.end());
-        }
-    }
     ASSERT_EQ(exported.size(), expected.size());
     for (const auto& [name, times] : expected) {
         // Rounding decides when a contact's last, vanishing bounces end.

@@ -103,7 +103,6 @@ TEST(Mistakes, AreNamedWithTheirElement) {
         {"uniform(0, 1)", "can stand only in the start"},
         {"sum(i for i in 1..1e8)", "the limit is 10,000,000"},
         {"sum(i * j for i in 1..1e5, j in 1..1e5)", "more than 1,000,000,000 terms"},
-        {"sum(i * j for i in 1..1e5, j in 1..1e5)", "the file's own sizes must fit too"},
     };
     for (const auto& [formula, message] : outputs)
         EXPECT_THAT(refusal(squares("", "it = '" + formula + "'")), HasSubstr(message)) << formula;
@@ -120,6 +119,9 @@ TEST(Mistakes, AreNamedWithTheirElement) {
         {"start = 0\nrate = 0\noutside = 0", "goes with 'for'"},
         {"start = 0\nrate = 0\n[data.d]\na = [1, 2]\nb = [1]", "b has 1 values, and a has 2"},
         {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 0\n[[event]]\nat = 1\nset = 'u[4] = 1'",
+         "past an end"},
+        {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 'hold'\n[[event]]\nfor = 'k in 1..3'\nat = 1\n"
+         "set = 'u[k + 1] += 1'",
          "past an end"},
         {"for = 'i in 1..3'\nstart = 0\nrate = 0\noutside = 0\n[[event]]\nfor = 'i in 1..3'\nat = 1\nset = "
          "'u[i + 1] = 1'",

@@ -107,6 +107,25 @@ TEST(Conditions, AnyNaNThatDecidesOneEndsTheRun) {
     }
 }
 
+TEST(Conditions, ANaNInAFilterThatIsSettledAtLoadEndsTheRun) {
+    for (const char* rate : {"sum(1 for j in 1..4 if sqrt(2 - j) > 0)", "sum(1 for j in 0..3 if push(j) > 0)",
+                             "sum(1 for j in 1..4 if sqrt(2 - j) > 0 and y < 9)",
+                             "max(j for j in 1..4000 if (j - 2) / (j - 2) > 1 or j == 7)"}) {
+        EXPECT_NE(finished(first_order("0", rate) + short_table, fixed("euler", 1, 0.5)).status(),
+                  RunStatus::ok)
+            << rate;
+    }
+    const std::string guarded = first_order("0", "sum(j for j in 1..4 if j < 3 and sqrt(2 - j) >= 0)");
+    EXPECT_EQ(finished(guarded, fixed("euler", 1, 0.5)).row()[0], 3);
+}
+
+TEST(Conditions, AWhenGuardsItsBecomes) {
+    const std::string text = first_order("1", "-1") + "[[event]]\nbecomes = 'log(y) < -1'\nwhen = 'y > 0'\n";
+    Simulation run = finished(text, controlled("dopri5", 5));
+    EXPECT_EQ(run.status(), RunStatus::ok) << run.message();
+    EXPECT_THAT(run.firing_counts(), testing::ElementsAre(1));
+}
+
 TEST(Conditions, ANaNThatDecidesNothingDoesNoHarm) {
     for (const char* rate :
          {"if(t < 1 and push(t) > 0, 1, 2)", "if(push(t) < 0 or t >= 1, 2, 1)",

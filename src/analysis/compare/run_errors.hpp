@@ -96,8 +96,7 @@ private:
     bool done_;
 };
 
-/// The firings of one event or contact, in order.
-/// Those of `count` events or contacts from `source` on.
+/// The firings of `count` events or contacts from `source` on, in order.
 std::vector<const engine::Firing*> firings_of(std::size_t source, std::span<const engine::Firing> firings,
                                               std::size_t count = 1);
 std::vector<const Reference::Firing*> firings_of(std::size_t source, const Truth& truth,

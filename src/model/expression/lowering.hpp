@@ -77,6 +77,7 @@ struct Use {
     Reads allowed = reads::anything;
     bool time_setting = false; ///< may be in seconds even in a file of plain numbers
     bool draws = false;        ///< may call `uniform` and `normal`
+    bool is_set = false;       ///< the left side of a `set`
 };
 
 /// The bytes of text that a switch came from.

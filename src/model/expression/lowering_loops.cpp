@@ -264,7 +264,9 @@ Value Lowering::reduction(Syntax& syntax) {
     const NodeId known = may_hold(graph_, passes, [&](NodeId id) {
         return !graph_.traits(id).changes && (graph_.traits(id).depths != 0 || graph_.is_constant(id));
     });
-    made.filter = exact_in_float(settled(known));
+    // A term whose filter compares a NaN is kept, to pass that on.
+    const NodeId undecided = graph_.undecided(settled(known));
+    made.filter = exact_in_float(graph_.apply(Op::logical_or, settled(known), undecided));
     made.terms.assign(term.components().begin(), term.components().end());
     if (syntax.text == "max")
         made.terms[0] = graph_.negate(made.terms[0]);
@@ -272,7 +274,10 @@ Value Lowering::reduction(Syntax& syntax) {
     if (counts)
         made.terms.push_back(graph_.constant(1));
     for (NodeId& each : made.terms)
-        each = known == passes ? each : graph_.if_decided(passes, masked(graph_, made.op, passes, each));
+        if (known != passes)
+            each = graph_.if_decided(passes, masked(graph_, made.op, passes, each));
+        else
+            each = graph_.select(exact_in_float(undecided), graph_.constant(NAN), each);
 
     const auto terms = static_cast<double>(count_of(graph_, made.axes));
     const std::size_t first = graph_.size();
@@ -295,12 +300,17 @@ NodeId Lowering::place_within(const Syntax& syntax, const Name& name, std::span<
     const auto size = static_cast<double>(own.count);
     const NodeId place =
         collected(graph_, graph_.subtract(indices[which], graph_.constant(static_cast<double>(own.first))));
+    const auto example_beyond = [&] {
+        const NodeId beyond = graph_.apply(Op::logical_not, is_within(graph_, place, size));
+        return example_of(beyond, {indices.begin(), indices.end()});
+    };
+    if (use_->is_set && name.outside == Name::Outside::hold && example_beyond())
+        throw Mistake(syntax.begin, "this element is past an end, so it can't be set");
     if (name.outside == Name::Outside::wrap || name.outside == Name::Outside::hold)
         return (name.outside == Name::Outside::wrap ? wrapped : held_within)(graph_, place, size);
     if (name.outside == Name::Outside::value)
         return place;
-    const NodeId beyond = graph_.apply(Op::logical_not, is_within(graph_, place, size));
-    if (const auto example = example_of(beyond, {indices.begin(), indices.end()})) {
+    if (const auto example = example_beyond()) {
         const std::string stem = syntax.text + (syntax.kind == Syntax::Kind::velocity ? "'" : "");
         throw Mistake(syntax.begin,
                       fmt::format("{} reads {}[{}]{}, but there is only {}{}: {}rule it out with an `if`",

@@ -15,8 +15,7 @@ constexpr std::size_t list_limit = 4 * scalar_limit;
 
 [[noreturn]] void refuse_terms() {
     throw InputError(
-        "this has more than 1,000,000,000 terms to try, or more than 40,000,000 that pass its `if`; "
-        "the file's own sizes must fit too, even if others are set");
+        "this has more than 1,000,000,000 terms to try, or more than 40,000,000 that pass its `if`");
 }
 
 /// Two nodes that are equal, one of the last axis alone and one of the others.

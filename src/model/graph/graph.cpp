@@ -224,6 +224,8 @@ NodeId Graph::maximum(NodeId a, NodeId b) {
 
 /// Kleene's logic: one side of `and` or `or` may settle it whatever the other is.
 NodeId Graph::undecided(NodeId condition) {
+    if (!traits_[condition].partial)
+        return constant(0);
     const auto either = [&](NodeId a, NodeId b) { return apply(Op::logical_or, a, b); };
     const auto both = [&](NodeId a, NodeId b) { return apply(Op::logical_and, a, b); };
     const auto is_nan = [&](NodeId id) {
@@ -258,8 +260,6 @@ NodeId Graph::undecided(NodeId condition) {
 }
 
 NodeId Graph::if_decided(NodeId condition, NodeId value) {
-    if (!traits_[condition].partial)
-        return value;
     const NodeId open = undecided(condition);
     return select(open, constant(std::numeric_limits<double>::quiet_NaN()), value);
 }
@@ -277,12 +277,14 @@ NodeId Graph::margin_of(NodeId condition) {
     }
 }
 
-NodeId Graph::level_of(NodeId condition) {
+NodeId Graph::level_of(NodeId condition, NodeId matters) {
     const NodeId margin = margin_of(condition);
     const NodeId barely = constant(-std::numeric_limits<float>::min());
     const NodeId when_true = select(less(margin, constant(0)), margin, barely);
     const NodeId when_false = select(apply(Op::equal, margin, margin), apply(Op::abs, margin), constant(1));
-    return if_decided(condition, select(condition, when_true, when_false));
+    const NodeId level = select(condition, when_true, when_false);
+    const NodeId open = apply(Op::logical_and, undecided(condition), matters);
+    return select(open, constant(std::numeric_limits<double>::quiet_NaN()), level);
 }
 
 NodeId Graph::dot(std::span<const NodeId> a, std::span<const NodeId> b) {

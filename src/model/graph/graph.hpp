@@ -104,10 +104,13 @@ public:
     NodeId sign(NodeId a);
     NodeId minimum(NodeId a, NodeId b);
     NodeId maximum(NodeId a, NodeId b);
-    /// `value`, but NaN where the condition's answer rests on comparing a NaN. `a == a` asks about just that.
+    /// Whether the condition's answer rests on comparing a NaN. `a == a` asks about just that.
+    NodeId undecided(NodeId condition);
+    /// `value`, but NaN where the condition is undecided.
     NodeId if_decided(NodeId condition, NodeId value);
-    /// A number that is negative just where the condition holds, and passes zero smoothly if it can.
-    NodeId level_of(NodeId condition);
+    /// A number that is negative just where the condition holds, and passes zero smoothly if it can. It is
+    /// NaN where the condition `matters` and is undecided.
+    NodeId level_of(NodeId condition, NodeId matters);
     NodeId dot(std::span<const NodeId> a, std::span<const NodeId> b);
     NodeId look_up(std::size_t table, NodeId x);
 
@@ -138,7 +141,6 @@ private:
     std::optional<NodeId> simplify_product(const Node& node);
     std::optional<NodeId> simplify_element(const Node& node);
     [[nodiscard]] Traits traits_of(const Node& node) const;
-    NodeId undecided(NodeId condition);
     NodeId margin_of(NodeId condition);
     NodeId intern(const Node& node);
     void grow_slots();

@@ -16,7 +16,7 @@ Assignment read_assignment(Loader& loader, const Item& item) {
         auto [target, value] = parse_assignment(text);
         return std::vector{std::move(target), std::move(value)};
     });
-    auto [target, place] = loader.check(std::move(sides[0]), {"the target"});
+    auto [target, place] = loader.check(std::move(sides[0]), {.what = "the target", .is_set = true});
     const Syntax& root =
         target.syntax.kind == Syntax::Kind::component ? target.syntax.children[0] : target.syntax;
     if (root.symbol.kind != Symbol::Kind::state) {
@@ -159,7 +159,7 @@ bool waits_for_equality(const Graph& graph, NodeId condition) {
            std::ranges::none_of(read, [&](NodeId id) { return is_switch(graph[id]); });
 }
 
-Expression read_condition(Loader& loader, const Item& item) {
+Expression read_condition(Loader& loader, const Item& item, const std::optional<Expression>& when) {
     auto [expression, value] = loader.check(item, {"'becomes'"});
     if (!value.shape.condition) {
         throw Mistake(
@@ -170,7 +170,8 @@ Expression read_condition(Loader& loader, const Item& item) {
         throw Mistake(expression.syntax.begin,
                       "a moving value can pass a number and never equal it: use >= or <=, or crosses");
     }
-    expression.nodes = {loader.model.graph.level_of(expression.node())};
+    Graph& graph = loader.model.graph;
+    expression.nodes = {graph.level_of(expression.node(), when ? when->node() : graph.constant(1))};
     return std::move(expression);
 }
 
@@ -199,14 +200,14 @@ void read_event(Loader& loader, const Fields& fields, Event& event, bool logs) {
                                                  "at",    "every", "each_step"};
     const Item& trigger = fields.one_of(triggers, event.named ? "event " + event.name : event.name);
     event.trigger = static_cast<Event::Trigger>(std::ranges::find(triggers, trigger.key) - triggers.begin());
+    read_guard(loader, fields, event);
     switch (event.trigger) {
-    case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger)); break;
+    case Event::Trigger::becomes: event.values.push_back(read_condition(loader, trigger, event.when)); break;
     case Event::Trigger::at: event.values = read_times(loader, fields); break;
     case Event::Trigger::every: event.values.push_back(read_period(loader, trigger)); break;
     case Event::Trigger::each_step: warn_if_a_method(loader, event); break;
     default: event.values.push_back(read_crossing(loader, trigger));
     }
-    read_guard(loader, fields, event);
     event.once = fields.flag("once");
     event.log = fields.flag("log", logs && event.trigger < Event::Trigger::every);
 }
