@@ -13,14 +13,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     # GCC bug 105329: a false alarm on "text" + std::string.
     target_compile_options(stepwell_warnings INTERFACE -Wno-restrict)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND STEPWELL_UNITY)
-    # In a unity file GCC takes each source for a header, and objects to its anonymous namespace.
-    target_compile_options(stepwell_warnings INTERFACE -Wno-subobject-linkage)
-endif()
 
 # Link this for everything that code under src/ is compiled with.
 add_library(stepwell_settings INTERFACE)
-target_link_libraries(stepwell_settings INTERFACE stepwell::stepwell stepwell_warnings)
+target_link_libraries(stepwell_settings INTERFACE stepwell::stepwell)
+if(CMAKE_COMPILE_WARNING_AS_ERROR) # warnings slow the compiler, so only a build that heeds them has them
+    target_link_libraries(stepwell_settings INTERFACE stepwell_warnings)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND STEPWELL_UNITY)
+    target_compile_options(stepwell_settings INTERFACE
+        -Wno-subobject-linkage # GCC takes each source in a unity file for a header
+        --param=ggc-min-heapsize=600000) # collecting garbage from 128 MB on takes a tenth of its time
+endif()
 target_include_directories(stepwell_settings INTERFACE "${PROJECT_SOURCE_DIR}/src")
 # A fused multiply-add would make the bits depend on the instruction set.
 target_compile_options(stepwell_settings INTERFACE -ffp-contract=off -fno-math-errno)

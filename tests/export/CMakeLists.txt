@@ -44,7 +44,7 @@ configure_file(exports.cpp.in exports.cpp @ONLY)
 
 # A library of its own, as generated code keeps the user's names rather than this project's style.
 add_library(exported_scenarios STATIC "${CMAKE_CURRENT_BINARY_DIR}/exports.cpp" ${headers})
-target_link_libraries(exported_scenarios PRIVATE stepwell_settings stepwell::implicit)
+target_link_libraries(exported_scenarios PRIVATE stepwell_settings stepwell_warnings stepwell::implicit)
 target_include_directories(exported_scenarios PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_compile_options(exported_scenarios PRIVATE -O0 -Werror)
 set_target_properties(exported_scenarios PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
