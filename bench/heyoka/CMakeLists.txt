@@ -7,7 +7,8 @@ get_filename_component(root ../.. ABSOLUTE)
 add_subdirectory("${root}" stepwell)
 find_package(heyoka REQUIRED CONFIG)
 
-add_executable(bench_heyoka rows.cpp peer.cpp ../command.cpp ../harness/harness.cpp)
+add_executable(bench_heyoka rows.cpp peer.cpp orbits_by_hand.cpp ../command.cpp ../harness/harness.cpp)
+set_source_files_properties(orbits_by_hand.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(bench_heyoka PRIVATE ..)
 target_compile_options(bench_heyoka PRIVATE -O3 -march=native -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)

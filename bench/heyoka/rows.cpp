@@ -100,6 +100,10 @@ std::vector<double> orbits_by_rkn12(double tolerance) {
     return flat(orbits);
 }
 
+std::vector<double> orbits_by_kernel(double tolerance) {
+    return orbits_by_hand(starts, ten_periods, tolerance);
+}
+
 /// The time includes starting the command, but not writing each member's result to a file.
 Run sweep_of_orbits(double tolerance) {
     const std::string text = fmt::format("{}", tolerance);
@@ -143,7 +147,8 @@ void orbits_against_heyoka() {
     compare("4,096 Kepler orbits, 10 periods, worst error 1e-9",
             {ours("`rkn12`", orbits_by_rkn12, 1),
              ours("`dop853`", orbits_by_dop853, 1),
-             {"sweep of a file, method left to it", sweep_of_orbits, 2}},
+             {"sweep of a file, method left to it", sweep_of_orbits, 2},
+             ours("a hand-written kernel", orbits_by_kernel, 0)},
             batches, flat(starts), 1e-9);
 }
 

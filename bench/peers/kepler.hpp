@@ -36,9 +36,9 @@ inline std::vector<double> flat(std::span<const Orbit> orbits) {
 void odeint_rk4_orbit_by_orbit(std::span<Orbit> orbits, double dt, int steps);
 /// runge_kutta4 at its best: with the time loop outermost, the compiler can vectorise across orbits.
 void odeint_rk4_time_outermost(std::span<Orbit> orbits, double dt, int steps);
-/// RK4 with the arithmetic of kepler.toml: two divisions for each force, compensated sums and nothing fused.
+/// RK4 with the arithmetic of kepler.toml: one division for each force, compensated sums and nothing fused.
 void rk4_by_hand(Orbit& orbit, double dt, int steps);
-/// The same in SIMD lanes, for a multiple of 16 orbits.
+/// The same in SIMD lanes, for a multiple of 32 orbits.
 void rk4_by_hand(std::span<Orbit> orbits, double dt, int steps);
 /// velocity_verlet, which keeps its last acceleration between steps.
 void odeint_verlet(Orbit& orbit, double dt, int steps);

@@ -7,7 +7,6 @@
 namespace stepwell::bench {
 namespace {
 
-using Whole [[gnu::vector_size(sizeof(Vector))]] = std::int64_t;
 constexpr std::size_t copies = 4; ///< in flight, to hide the wait for the square root
 
 // Dormand and Prince (1980), with the dense output of Hairer, Norsett and Wanner.
@@ -110,7 +109,7 @@ struct Flight {
             flight.k[0] = rates(flight.y);
             flight.h += 0.01;
         }
-        for (Whole landed{}; (landed[0] & landed[1] & landed[2] & landed[3]) == 0;) {
+        for (Whole landed{}; !all_of(landed);) {
 #pragma GCC unroll 6
             for (std::size_t stage = 1; stage < 7; ++stage)
                 for (Flight& flight : flights)
