@@ -162,6 +162,8 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
     EXPECT_THAT(starts("m,y\nkg,cm\n1,150\n", "x = { column = 2 }"), ElementsAre(1.5));
     EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,\nB,2\n"); }),
                 HasSubstr("d.csv:2:1: this row has no numbers"));
+    EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,nan\nB,2\n"); }),
+                HasSubstr("d.csv:2:1: this row has no numbers"));
     EXPECT_THAT(starts("1,150\n2,-25\n", "x = { column = 2, unit = 'cm' }"), ElementsAre(1.5, -0.25));
     EXPECT_THAT(model::refusal_of([&] { starts("m,x (m)\n1,2\n3,\n"); }),
                 HasSubstr("row 2 needs a number in column x"));
@@ -172,6 +174,9 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
                             {"Total,2\nMax,2\n", "d.csv:3:1: this row sums up"},
                             {"B,3\n,5\n", "d.csv:4:1: this row sums up"},
                             {"B,\n", "d.csv:3:1: this row has no numbers"},
+                            {"B,NaN\n", "d.csv:3:1: this row has no numbers"},
+                            {"B\n", "d.csv:3:1: this row has no numbers"},
+                            {"B,,red\n", "d.csv:3:1: this row has no numbers"},
                             {"B,\nC,2\n", "d.csv:3:1: this row has no numbers"}};
     for (const auto& [more, message] : rows) {
         const std::string csv = "name,x (m)\nA,2\n" + std::string(more);

@@ -55,6 +55,14 @@ bool is_total(const CsvCell& cell) {
     return label.starts_with("total ") || std::ranges::count(words, trim(word)) > 0;
 }
 
+/// Of a row without numbers beside the others. Units go before them, and a note has several words.
+bool could_be_element(const CsvRows& row, std::size_t width, bool is_after) {
+    const std::string_view label = row.cells[0].text;
+    if (row.width >= width)
+        return row.cells.size() == 1 || (is_after && !label.empty());
+    return is_after && !label.empty() && label.find_first_of(" :") == std::string_view::npos;
+}
+
 /// A row of totals would be one more body, and a row taken for a note would be one fewer.
 void expect_only_elements(const Source& file, const CsvRequest& request, const CsvColumn& column) {
     const auto line_of = [&](std::size_t offset) { return file.place_of(offset).line; };
@@ -78,9 +86,10 @@ void expect_only_elements(const Source& file, const CsvRequest& request, const C
                        "sums up the others, to judge by its label: name it otherwise, remove it");
             labelled += label.text.empty() || is_cell_number(label.text) ? 0U : 1U;
             ++taken;
-        } else if (is_missing_sample(cell.text) && taken > 0 && taken < column.offsets.size()) {
+        } else if (is_missing_sample(cell.text) &&
+                   (!cell.text.empty() || (taken > 0 && taken < column.offsets.size()))) {
             refuse(label.offset, "has no numbers: fill it in, remove it");
-        } else if (row.cells.size() == 1 && row.width >= layout.width &&
+        } else if (could_be_element(row, layout.width, taken > 0) &&
                    (line_of(label.offset) + 1 == line_of(column.offsets.front()) ||
                     line_of(label.offset) == line_of(column.offsets.back()) + 1)) {
             bare_label = label.offset;
