@@ -308,12 +308,28 @@ update = ["v += h * a(t, x, v)", "x += h * v"]
 }
 
 TEST(Flows, AreFoundBesideALargerField) {
-    for (const char* heating : {"", " + 1e-3 * x[1]"}) {
-        const std::string both =
-            cells(6000, std::string("0.3 * (T[i - 1] - 2 * T[i] + T[i + 1])") + heating, "T") +
-            "[state.x]\nfor = 'i in 1..300'\nstart = 0\noutside = 0\nacceleration = \"x'[i - 1] - x'[i]\"\n";
+    for (const char* rod :
+         {"0.3 * (T[i - 1] - 2 * T[i] + T[i + 1])", "0.3 * (T[i - 1] - 2 * T[i] + T[i + 1]) + 1e-3 * x[1]"}) {
+        const std::string both = cells(6000, rod, "T") +
+                                 "[state.x]\nfor = 'i in 1..300'\nstart = 0\noutside = 0\n"
+                                 "acceleration = \"x'[i - 1] - x'[i] + 1e-3 * T[1]\"\n";
         expect_near_wave_limit(limits(both, "euler")[0], 1);
     }
+}
+
+// The faster field allows 2 / 2.1 and has no part in the limit, which is 2 d / a^2 = 0.2 on an endless grid.
+TEST(Flows, HaveTheSameLimitBesideAFasterOne) {
+    const std::string slow = "[state.x]\nfor = 'i in 1..300'\nstart = 0\noutside = 0\n"
+                             "acceleration = \"0.6 * x'[i - 1] - 0.2 * x'[i] - 0.4 * x'[i + 1]\"\n";
+    const double alone = limits(slow, "euler")[0]["max_step"].number();
+    const std::string fast = cells(6000, "0.55 * T[i - 1] - 1.25 * T[i] + 0.3 * T[i + 1]", "T");
+    EXPECT_NEAR(limits(fast + slow, "euler")[0]["max_step"].number(), alone, 0.03 * alone);
+}
+
+TEST(Flows, AreNotChangedByAFaintPullFromOneCell) {
+    for (const char* cell : {"u[1]", "u[300]"})
+        expect_near_wave_limit(
+            limits(cells(300, std::string("u[i - 1] - u[i] - 1e-3 * ") + cell), "euler")[0], 1);
 }
 
 // Masses of 1 and 100 in turn: the fastest mode has omega^2 = 2 (1 + 1 / 100). A faint one-way pull changes

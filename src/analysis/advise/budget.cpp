@@ -1,5 +1,6 @@
 #include "analysis/advise/budget.hpp"
 
+#include "analysis/cost.hpp"
 #include "analysis/words.hpp"
 #include "model/wording.hpp"
 
@@ -167,7 +168,9 @@ void require_support(const Budget& budget, const model::Model& model, const Refe
                             in_unit(lack->second, bound.unit), in_unit(lack->first, bound.unit, 2));
         }
     }
-    why = "no advice is possible in double precision: " + why;
+    why =
+        fmt::format("no advice is possible {}: {}",
+                    has_many_scalars(model) ? "from a large model's reference" : "in double precision", why);
     const double until = last_supported_time(budget, model, reference, truth, horizon, span, pulse);
     if (until == span.start)
         throw NoAdvice(why);

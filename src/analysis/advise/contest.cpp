@@ -184,7 +184,8 @@ std::vector<Contest::Entry> Contest::follow_up() {
 
 void Contest::play(std::vector<Entry> entries, const Evaluator& evaluate) {
     if (terms_.spare) { // the cheap ones may make the others needless
-        std::ranges::stable_sort(entries, {}, &Entry::turn);
+        std::ranges::sort(entries, {},
+                          [](const Entry& each) { return std::tuple(each.turn, each.search, each.rung); });
         while (entries.back().turn > (entries.size() > 2 ? 1.3 : 3) * entries.front().turn)
             entries.pop_back();
     }

@@ -248,8 +248,11 @@ void judge_without_fit(MethodConvergence& result, const model::Model& model) {
                  model::worded("its steps hardly change with the tolerance, as when stability sets them; for "
                                "an order, try <fixed>"));
     } else if (last.norm <= last.floor) {
-        conclude(result, Finding::rounding_floor,
-                 "hit the rounding floor before an order showed; start from a larger step or tolerance");
+        conclude(
+            result, Finding::rounding_floor,
+            first.status == engine::RunStatus::failed
+                ? "hit the rounding floor before an order showed, and larger steps fail"
+                : "hit the rounding floor before an order showed; start from a larger step or tolerance");
     } else if (last.status == engine::RunStatus::failed) {
         conclude(result, Finding::not_asymptotic, "not yet in its asymptotic range: " + last.message);
     } else {

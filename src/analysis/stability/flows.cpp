@@ -81,6 +81,27 @@ std::array<std::int64_t, 3> Flows::place_of(std::size_t scalar) const {
     return place;
 }
 
+/// Whether, along each index, a neighbour of the row reads at the same offset. Not so for `u[1]`.
+bool Flows::is_in_stencil(const SparseMatrix& jacobian, std::size_t row, std::size_t column) const {
+    const auto moved = [&](std::size_t scalar, std::size_t axis, std::int64_t shift) {
+        const Field& field = fields_[sites_[scalar].field];
+        const model::Domain::Index& index = field.indices[axis];
+        const auto count = static_cast<std::int64_t>(index.count);
+        std::array<std::int64_t, 3> place = place_of(scalar);
+        place.at(axis) = index.first + ((place.at(axis) - index.first + count + shift) % count);
+        return field.first + (field.stride * element_at(field.indices, place).value_or(0));
+    };
+    for (std::size_t axis = 0; sites_[row].field != 0 && axis < grids_[sites_[row].grid].indices.size();
+         ++axis) {
+        const auto repeats = [&](std::int64_t shift) {
+            return jacobian.at(moved(row, axis, shift), moved(column, axis, shift)) != 0;
+        };
+        if (!repeats(1) && !repeats(-1) && !repeats(2) && !repeats(-2))
+            return false;
+    }
+    return true;
+}
+
 /// How strongly a row reads a field. 0 for a scalar without indices whose neighbours seem to be in other
 /// units.
 double Flows::reach_of(const SparseMatrix& jacobian, std::size_t row, std::size_t field) const {
@@ -144,7 +165,7 @@ std::vector<std::complex<double>> Flows::symbol_of(const SparseMatrix& jacobian,
     const std::size_t half = std::array<std::size_t, 3>{48, 12, 6}[indices.size() - 1];
     std::vector<std::complex<double>> symbol;
     jacobian.each_in_row(row, [&](std::size_t j, double value) {
-        if (sites_[j].field != field)
+        if (sites_[j].field != field || !is_in_stencil(jacobian, row, j))
             return;
         std::vector<std::complex<double>> terms;
         for (const double scale : {1.0, 0.125, 0.015625}) {

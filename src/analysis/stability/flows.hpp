@@ -46,6 +46,7 @@ private:
     std::size_t grid_for(const std::vector<model::Domain::Index>& indices);
     /// The values of its indices.
     [[nodiscard]] std::array<std::int64_t, 3> place_of(std::size_t scalar) const;
+    [[nodiscard]] bool is_in_stencil(const SparseMatrix& jacobian, std::size_t row, std::size_t column) const;
     [[nodiscard]] double reach_of(const SparseMatrix& jacobian, std::size_t row, std::size_t field) const;
     [[nodiscard]] double lean_of(const SparseMatrix& jacobian, std::size_t i, std::size_t j) const;
     [[nodiscard]] std::vector<bool> cells_in_flows(const SparseMatrix& jacobian) const;

@@ -223,7 +223,7 @@ Linearisation linearise(const Problem& problem, const engine::Settings& span, co
             const SparseMatrix forward = forward_jacobian(model, jacobian, span.duration < 0);
             add_blocks(result.blocks, forward, model.positions, run.time(), pulse);
             flows.add(forward, run.time());
-            result.transients.add(model, forward, run.time());
+            add_transients(result.transients, model, forward, run.time());
             previous = std::move(jacobian);
         }
         if (pulse)

@@ -50,7 +50,7 @@ bool is_linear_and_constant(const model::Model& model);
 struct Linearisation {
     bool exact = false; ///< see `is_linear_and_constant`
     std::vector<CoupledBlock> blocks;
-    Transients transients;
+    std::map<std::size_t, Transients> transients;
     std::optional<double> cut_short_at; ///< if the path wasn't followed to its end
     bool path_failed = false;
 };

@@ -42,12 +42,13 @@ MethodStability limit_of(const MethodInfo& method, const Problem& problem, Linea
     }
     if (method.implicit || result.max_step == 0 || std::isinf(result.max_step))
         return result;
-    if (const auto lower =
-            path.transients.limit_below(result.max_step, map.stepper(path.transients.time()))) {
-        result.max_step = lower->step;
-        result.limited_by = state_name(model, lower->scalar);
-        result.limited_at = path.transients.time();
-        result.transient_margin = lower->margin;
+    for (auto& [field, part] : path.transients) {
+        if (const auto lower = part.limit_below(result.max_step, map.stepper(part.time()))) {
+            result.max_step = lower->step;
+            result.limited_by = state_name(model, lower->scalar);
+            result.limited_at = part.time();
+            result.transient_margin = lower->margin;
+        }
     }
     return result;
 }

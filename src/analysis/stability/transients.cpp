@@ -12,6 +12,13 @@ namespace stepwell::analysis {
 
 namespace {
 
+/// How j feels i, where i feels j. A position does so through its velocity.
+double pull_back(const SparseMatrix& jacobian, std::size_t positions, std::size_t i, std::size_t j) {
+    if (j >= positions)
+        return jacobian.at(j, i);
+    return i < 2 * positions ? jacobian.at(j + positions, i - positions) : 0;
+}
+
 /// The scalars that may carry a flow. The others are in parts where each feels its neighbours as they feel
 /// it, given masses within a factor of a million. There the modes are orthogonal, and tell all.
 std::vector<bool> unreciprocated(const SparseMatrix& jacobian, std::size_t positions) {
@@ -28,9 +35,7 @@ std::vector<bool> unreciprocated(const SparseMatrix& jacobian, std::size_t posit
             const std::size_t i = part[done];
             jacobian.each_in_row(i, [&](std::size_t j, double value) {
                 const std::size_t other = j < positions ? j + positions : j;
-                const double back = j >= positions      ? jacobian.at(j, i)
-                                    : i < 2 * positions ? jacobian.at(other, i - positions)
-                                                        : 0;
+                const double back = pull_back(jacobian, positions, i, j);
                 if (masses[other] == 0 && value * back > 0) {
                     masses[other] = std::clamp(masses[i] * value / back, 1e-100, 1e100);
                     part.push_back(other);
@@ -46,12 +51,25 @@ std::vector<bool> unreciprocated(const SparseMatrix& jacobian, std::size_t posit
     return found;
 }
 
-/// Those scalars, the fastest first. Each has a rate that doesn't depend on units: within one state it is
+using Speeds = std::vector<std::pair<double, std::size_t>>; ///< each with its scalar, the fastest first
+
+void sort_by_speed(Speeds& speeds) {
+    // Of equals the middle one, as the first is at an edge.
+    std::ranges::sort(speeds, std::greater());
+    const auto slower = std::ranges::find_if(speeds, [&](auto s) { return s.first < speeds.front().first; });
+    std::rotate(speeds.begin(), speeds.begin() + ((slower - speeds.begin()) / 2), slower);
+}
+
+/// The first scalar of an indexed state stands for its field, and SIZE_MAX for all those without indices.
+std::size_t field_of(const model::ScalarStrip& strip) {
+    return strip.domain.indices.empty() ? SIZE_MAX : strip.first;
+}
+
+/// Those scalars, by field. Each has a rate that doesn't depend on units: within one state it is
 /// Gershgorin's, which a flow reaches though its eigenvalues don't.
-std::vector<std::pair<double, std::size_t>> scalars_by_speed(const model::Model& model,
-                                                             const SparseMatrix& jacobian) {
+std::map<std::size_t, Speeds> speeds_by_field(const model::Model& model, const SparseMatrix& jacobian) {
     const std::vector<bool> wanted = unreciprocated(jacobian, model.positions);
-    std::vector<std::pair<double, std::size_t>> speeds;
+    std::map<std::size_t, Speeds> speeds;
     for (const model::ScalarStrip& strip : model.integrated.strips()) {
         const auto is_own = [&](std::size_t j) { return j >= strip.first && j < strip.first + strip.size(); };
         for (std::size_t i = strip.first; is_own(i); ++i) {
@@ -66,13 +84,11 @@ std::vector<std::pair<double, std::size_t>> scalars_by_speed(const model::Model&
                     speed += is_own(j) ? std::abs(value) : std::sqrt(std::abs(value * jacobian.at(j, i)));
             });
             if (std::isfinite(speed + stiffness))
-                speeds.emplace_back(speed + std::sqrt(stiffness), i);
+                speeds[field_of(strip)].emplace_back(speed + std::sqrt(stiffness), i);
         }
     }
-    // Of equals the middle one, as the first is at an edge.
-    std::ranges::sort(speeds, std::greater());
-    const auto slower = std::ranges::find_if(speeds, [&](auto s) { return s.first < speeds.front().first; });
-    std::rotate(speeds.begin(), speeds.begin() + ((slower - speeds.begin()) / 2), slower);
+    for (auto& [field, own] : speeds)
+        sort_by_speed(own);
     return speeds;
 }
 
@@ -90,8 +106,10 @@ struct Surround {
         for (; done < scalars.size() && entries < most_entries; ++done) {
             depth = depths[scalars[done]];
             entries += jacobian.pattern.row(scalars[done]).size();
-            for (const detail::SparsePattern* links : {&jacobian.pattern, &readers})
-                for (const std::uint32_t j : links->row(scalars[done]))
+            const auto readers_of = readers.row(scalars[done]);
+            const std::size_t followed = readers_of.size() > 64 ? 0 : readers_of.size(); // not those of a hub
+            for (const auto links : {jacobian.pattern.row(scalars[done]), readers_of.first(followed)})
+                for (const std::uint32_t j : links)
                     if (j < jacobian.size() && depths.emplace(j, depth + 1).second)
                         scalars.push_back(j);
         }
@@ -99,15 +117,12 @@ struct Surround {
     }
 };
 
-/// The fastest scalars that have a path of four links or more among them, in order, and the speed.
-std::pair<std::vector<std::size_t>, double> patch_of(const model::Model& model,
-                                                     const SparseMatrix& jacobian) {
+/// The scalars around the fastest of some, where there is a path of four links or more, in order, and the
+/// speed.
+std::pair<std::vector<std::size_t>, double> patch_of(const SparseMatrix& jacobian,
+                                                     const detail::SparsePattern& readers,
+                                                     std::size_t positions, const Speeds& speeds) {
     constexpr std::size_t most_entries = 16'000;
-    const std::size_t positions = model.positions;
-    const auto speeds = scalars_by_speed(model, jacobian);
-    if (speeds.empty())
-        return {};
-    const detail::SparsePattern readers = jacobian.pattern.transposed();
     std::vector<bool> seen(jacobian.size());
     std::vector<std::size_t> patch;
     double fastest = 0;
@@ -165,13 +180,35 @@ model::TrialStep polynomial_step(std::vector<double> series, const model::TrialS
     };
 }
 
-void Transients::add(const model::Model& model, const SparseMatrix& jacobian, double t) {
-    auto [scalars, speed] = patch_of(model, jacobian);
-    if (speed <= speed_)
+void add_transients(std::map<std::size_t, Transients>& fastest, const model::Model& model,
+                    const SparseMatrix& jacobian, double t) {
+    constexpr std::size_t most_fields = 8;
+    const std::map<std::size_t, Speeds> speeds = speeds_by_field(model, jacobian);
+    if (speeds.empty())
         return;
-    *this = {};
-    t_ = t;
-    speed_ = speed;
+    std::vector<std::pair<double, std::size_t>> fields;
+    for (const auto& [field, own] : speeds)
+        fields.emplace_back(own.front().first, field);
+    std::ranges::sort(fields, std::greater());
+    const detail::SparsePattern readers = jacobian.pattern.transposed();
+    std::vector<bool> covered(jacobian.size());
+    std::size_t patches = 0;
+    for (const auto& [top_speed, field] : fields) {
+        const Speeds& own = speeds.at(field);
+        if (covered[own.front().second] || patches++ >= most_fields)
+            continue;
+        const auto [scalars, speed] = patch_of(jacobian, readers, model.positions, own);
+        for (const std::size_t scalar : scalars)
+            covered[scalar] = true;
+        if (const auto known = fastest.find(field);
+            speed > (known == fastest.end() ? 0 : known->second.speed()))
+            fastest.insert_or_assign(field, Transients(model, jacobian, scalars, speed, t));
+    }
+}
+
+Transients::Transients(const model::Model& model, const SparseMatrix& jacobian,
+                       std::vector<std::size_t> scalars, double speed, double t)
+    : t_(t), speed_(speed) {
     std::map<const model::Strip*, std::size_t> numbers;
     std::minstd_rand dice; // NOLINT(*-msc51-cpp): the same noise every time
     for (const std::size_t scalar : scalars) {
@@ -262,7 +299,7 @@ auto Transients::limit_below(double step, const Stepper& stepper) -> std::option
         const auto is_alarming = [&](std::size_t /*field*/, double excess, double true_growth) {
             return excess > 3 / std::sqrt(1 - (share * share)) * true_growth * true_growth;
         };
-        if (!beyond && !noise_.empty())
+        if (!beyond)
             beyond = first_excess(share * step, stepper, is_alarming);
     }
     if (!beyond)

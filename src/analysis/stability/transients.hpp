@@ -5,11 +5,12 @@
 #include "analysis/stability/sparse_matrix.hpp"
 #include "model/method/trials.hpp"
 
+#include <map>
 #include <optional>
 
 namespace stepwell::analysis {
 
-/// Noise in the fastest part of a model, as the true motion carries it and as a method does.
+/// Noise in a part of a model, as the true motion carries it and as a method does.
 class Transients {
 public:
     /// Makes the steps of a given length.
@@ -21,8 +22,10 @@ public:
         std::size_t scalar = 0;
     };
 
-    /// Takes the Jacobian at a point of the path, and keeps the fastest that could carry errors.
-    void add(const model::Model& model, const SparseMatrix& jacobian, double t);
+    /// Among some scalars, which are in order.
+    Transients(const model::Model& model, const SparseMatrix& jacobian, std::vector<std::size_t> scalars,
+               double speed, double t);
+    [[nodiscard]] double speed() const { return speed_; }
     [[nodiscard]] double time() const { return t_; }
 
     /// If errors grow far more at `step` than in truth: a step at which they don't.
@@ -54,6 +57,10 @@ private:
     Values true_error_;
     std::vector<Values> true_sizes_; ///< after each of its steps so far
 };
+
+/// Takes the Jacobian at a point of the path, and keeps each field's fastest part that could carry errors.
+void add_transients(std::map<std::size_t, Transients>& fastest, const model::Model& model,
+                    const SparseMatrix& jacobian, double t);
 
 /// Steps that multiply by a polynomial in h times the Jacobian.
 model::TrialStep polynomial_step(std::vector<double> series, const model::TrialSystem& system, double h);

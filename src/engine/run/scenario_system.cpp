@@ -246,7 +246,7 @@ detail::Reaction ScenarioSystem<T>::react(detail::Instant<double> instant, const
         restore_constraints(Constraints::Origin::contact, instant.t, y, reaction);
     }
     // The step in hand took no impulse at a corner in a constraint.
-    reaction.changed = reaction.changed || (guard_due && !scenario().constraints.empty() && failure_.empty());
+    reaction.changed |= guard_due && !scenario().constraints.empty() && failure_.empty();
     reaction.status = failure_.empty() ? reaction.status : Status::non_finite;
     return reaction;
 }
