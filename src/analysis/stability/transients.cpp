@@ -187,6 +187,7 @@ void add_transients(std::map<std::size_t, Transients>& fastest, const model::Mod
     if (speeds.empty())
         return;
     std::vector<std::pair<double, std::size_t>> fields;
+    fields.reserve(speeds.size());
     for (const auto& [field, own] : speeds)
         fields.emplace_back(own.front().first, field);
     std::ranges::sort(fields, std::greater());
