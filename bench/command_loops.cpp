@@ -25,8 +25,12 @@ void softened_bodies() {
 }
 
 void wave_on_a_grid() {
-    const auto times = race_steps({on_cores(1, "wave", 0.5), {"plain loops", wave_by_plain_loops}}, 500);
+    const auto times = race_steps({on_cores(1, "wave", 0.5),
+                                   {"plain loops", wave_by_plain_loops},
+                                   {"the same, compensated", wave_by_hand}},
+                                  500);
     report_ratio("A wave on a 1,000 x 1,000 grid from a file, leapfrog: a step", times[0], times[1], 0.8);
+    report_ratio("A wave on a 1,000 x 1,000 grid from a file, leapfrog: a step", times[0], times[2], 0);
     CommandRun run;
     const auto one_step = [&] { run = run_command({"run", scenario("wave"), "--duration", "0.5"}); };
     const double seconds = race({{"run", one_step}}, 1, 1).front().seconds;

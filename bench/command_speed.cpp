@@ -51,8 +51,8 @@ void sweep_fixed_steps() {
                             double{members} * steps);
     require_agreement("swept orbits", final_orbits(sweep), flat(orbits), 1e-10);
     require_agreement("orbits by hand", flat(by_hand), flat(orbits), 1e-10);
-    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[1], 6.5);
-    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[2], 0);
+    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[1], 0);
+    report_ratio("65,536 Kepler orbits from a scenario file, RK4, a step", times[0], times[2], 0.8);
 
     // What the machine allows: two processes that share nothing, each with half of the members.
     const Arguments half{"sweep",     scenario("kepler"),

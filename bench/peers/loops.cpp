@@ -98,4 +98,25 @@ double wave_by_plain_loops(int steps) {
     return sum_of_squares(v) / (cells * cells);
 }
 
+double wave_by_hand(int steps) {
+    Values u = bump();
+    Values v(u.size());
+    Values u_carry(u.size());
+    Values v_carry(u.size());
+    const auto add = [](double& sum, double& carry, double term) {
+        const double due = term + carry;
+        const double total = sum + due;
+        carry = due - (total - sum);
+        sum = total;
+    };
+    for (int n = 0; n < steps; ++n) {
+        for (std::size_t i = 1; i <= cells; ++i)
+            for (std::size_t k = (i * side) + 1; k <= (i * side) + cells; ++k)
+                add(v[k], v_carry[k], wave_step * curvature(&u[k]));
+        for (std::size_t k = 0; k < u.size(); ++k)
+            add(u[k], u_carry[k], wave_step * v[k]);
+    }
+    return sum_of_squares(v) / (cells * cells);
+}
+
 } // namespace stepwell::bench

@@ -8,5 +8,7 @@ double cluster_by_hand(int steps);
 
 /// Two loops a step, in place.
 double wave_by_plain_loops(int steps);
+/// With compensated sums, as a run has.
+double wave_by_hand(int steps);
 
 } // namespace stepwell::bench
