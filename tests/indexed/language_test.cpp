@@ -162,8 +162,12 @@ TEST(Data, ComesFromAFileWithTheUnitsOfItsHeader) {
     EXPECT_THAT(starts("m,y\nkg,cm\n1,150\n", "x = { column = 2 }"), ElementsAre(1.5));
     EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,\nB,2\n"); }),
                 HasSubstr("d.csv:2:1: this row has no numbers"));
-    EXPECT_THAT(model::refusal_of([&] { starts("name,x (m)\nA,nan\nB,2\n"); }),
-                HasSubstr("d.csv:2:1: this row has no numbers"));
+    for (const char* csv :
+         {"name,x (m)\nA,nan\nB,2\n", "name,kind,x (m)\nA,steel,\nB,wood,2\n", "x (m),name\n1,A\n2,B\n,C\n",
+          "x (m),name\n,A\n1,B\n2,C\n", "name,x (m)\nA\nB,1\nC,2\n", "name,x (m)\nA,1\nB,2\n\nC,\n"})
+        EXPECT_THAT(model::refusal_of([&] { starts(csv); }), HasSubstr("this row has no numbers")) << csv;
+    for (const char* note : {"-----", "#note", "www.example.org", "Source: a table", "\nSource: a table,"})
+        EXPECT_THAT(starts(std::string("name,x (m)\nA,1\nB,2\n") + note), ElementsAre(1, 2)) << note;
     EXPECT_THAT(starts("1,150\n2,-25\n", "x = { column = 2, unit = 'cm' }"), ElementsAre(1.5, -0.25));
     EXPECT_THAT(model::refusal_of([&] { starts("m,x (m)\n1,2\n3,\n"); }),
                 HasSubstr("row 2 needs a number in column x"));

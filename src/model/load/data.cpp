@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace stepwell::model {
 namespace {
@@ -55,12 +56,22 @@ bool is_total(const CsvCell& cell) {
     return label.starts_with("total ") || std::ranges::count(words, trim(word)) > 0;
 }
 
-/// Of a row without numbers beside the others. Units go before them, and a note has several words.
-bool could_be_element(const CsvRows& row, std::size_t width, bool is_after) {
-    const std::string_view label = row.cells[0].text;
-    if (row.width >= width)
-        return row.cells.size() == 1 || (is_after && !label.empty());
-    return is_after && !label.empty() && label.find_first_of(" :") == std::string_view::npos;
+/// The cells of a row without its number that could name an element. A note is several words, and has no
+/// empty cells after it unless a spreadsheet saved it.
+void note_labels(std::map<std::size_t, std::size_t>& labels, const CsvRows& row, bool is_full,
+                 bool is_beside) {
+    for (std::size_t k = 0; k < row.cells.size(); ++k) {
+        const std::string_view text = row.cells[k].text;
+        const bool is_word = text.find_first_of(" :.") == std::string_view::npos;
+        if (text.find_first_not_of("-#=*_") == 0 && (is_full ? is_beside || is_word : is_beside && is_word))
+            labels.try_emplace(k, row.cells[k].offset);
+    }
+}
+
+void count_texts(std::vector<std::size_t>& counts, const CsvRows& row) {
+    counts.resize(std::max(counts.size(), row.cells.size()));
+    for (std::size_t k = 0; k < row.cells.size(); ++k)
+        counts[k] += row.cells[k].text.empty() || is_cell_number(row.cells[k].text) ? 0U : 1U;
 }
 
 /// A row of totals would be one more body, and a row taken for a note would be one fewer.
@@ -69,34 +80,37 @@ void expect_only_elements(const Source& file, const CsvRequest& request, const C
     const auto refuse = [&](std::size_t offset, std::string_view cause) {
         file.fail(file.place_of(offset), fmt::format("this row {}, or start it with '# '", cause));
     };
+    constexpr std::string_view lacks_number = "has no numbers: fill it in, remove it";
     CsvLayout layout = find_column(file, request);
     std::size_t taken = 0;
-    std::size_t labelled = 0;
-    std::optional<std::size_t> bare_label; // of an empty row next to the first or the last
+    std::vector<std::size_t> texts(1);         // how many rows have text in each column
+    std::map<std::size_t, std::size_t> labels; // by column, the offset of one in a row without its number
+    const auto is_beside = [&](std::size_t offset) {
+        return line_of(offset) + 1 == line_of(column.offsets.front()) ||
+               line_of(offset) == line_of(column.offsets.back()) + 1;
+    };
     for (const CsvRows& row = layout.rows; layout.rows.next();) {
         const CsvCell cell = row.cell(layout.index);
         const CsvCell& label = row.cells[0];
         if (row.comment)
             continue;
         if (taken < column.offsets.size() && cell.offset == column.offsets[taken]) {
-            const bool lacks_label = taken > 1 && labelled == taken && label.text.empty();
+            const bool lacks_label = taken > 1 && texts[0] == taken && label.text.empty();
             if (std::ranges::any_of(row.cells, is_total) ||
                 (lacks_label && taken + 1 == column.offsets.size()))
                 refuse(label.offset,
                        "sums up the others, to judge by its label: name it otherwise, remove it");
-            labelled += label.text.empty() || is_cell_number(label.text) ? 0U : 1U;
+            count_texts(texts, row);
             ++taken;
-        } else if (is_missing_sample(cell.text) &&
-                   (!cell.text.empty() || (taken > 0 && taken < column.offsets.size()))) {
-            refuse(label.offset, "has no numbers: fill it in, remove it");
-        } else if (could_be_element(row, layout.width, taken > 0) &&
-                   (line_of(label.offset) + 1 == line_of(column.offsets.front()) ||
-                    line_of(label.offset) == line_of(column.offsets.back()) + 1)) {
-            bare_label = label.offset;
+        } else if (is_missing_sample(cell.text)) {
+            if (!cell.text.empty() || (taken > 0 && taken < column.offsets.size()))
+                refuse(label.offset, lacks_number);
+            note_labels(labels, row, row.width >= layout.width, is_beside(label.offset));
         }
     }
-    if (bare_label && labelled == taken)
-        refuse(*bare_label, "has no numbers: fill it in, remove it");
+    for (const auto& [k, offset] : labels)
+        if (k < texts.size() && texts[k] == taken)
+            refuse(offset, lacks_number);
 }
 
 /// A column of a file, as its header or the scenario describes it.
