@@ -24,6 +24,18 @@ struct Unconditional {
     constexpr bool operator()(const auto&... /*arguments*/) const { return true; }
 };
 
+/// Whether a guard's answer is yes. A NaN is neither yes nor no, and calls `fail`.
+template <class Answer, class Fail>
+bool holds(const Answer& answer, [[maybe_unused]] const Fail& fail) {
+    if constexpr (std::floating_point<Answer>) {
+        if (detail::is_nan(answer)) {
+            fail();
+            return false;
+        }
+    }
+    return static_cast<bool>(answer);
+}
+
 /// `Cause` is a trigger function or a schedule.
 template <WatchKind Kind, class Cause, class Action, class Guard = Unconditional>
 struct Event {

@@ -63,7 +63,8 @@ struct [[nodiscard]] BasicOutcome {
         case Status::events_pile_up: return "events pile up at this time: for a bouncing body, use a contact";
         case Status::chatter: return "a switch flips back and forth without end: smooth it, or use a contact";
         case Status::bad_trigger:
-            return "a trigger is NaN, or too noisy or quick to follow: check it, or set largest_step";
+            return "a trigger or guard is NaN, or too noisy or quick to follow: check it, or set "
+                   "largest_step";
         case Status::too_many_contacts:
             return "a body touches more than 16 obstacles at once, or in a crowd can reach hundreds of balls "
                    "in "

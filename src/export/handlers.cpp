@@ -23,7 +23,7 @@ std::string reader(const Code& code) {
 class HandlerWriter {
 public:
     HandlerWriter(Printer& printer, bool crowded)
-        : printer_(&printer), model_(&printer.model()), crowded_(crowded) {}
+        : printer_(&printer), model_(&printer.model()), graph_(model_->graph), crowded_(crowded) {}
 
     Handlers write(const std::vector<std::string>& features) {
         // Events and guards may be the only ones to ask whether a contact holds, so they are printed first.
@@ -51,9 +51,14 @@ private:
         return constant ? number_literal(graph[expression.node()].value, false) : value(expression);
     }
 
+    /// One that may compare a NaN gives that NaN, which fails the run.
     std::string guard(const model::Reaction& reaction) {
-        return reaction.when ? fmt::format("\n            .when({})", reader(printer_->code(*reaction.when)))
-                             : "";
+        if (!reaction.when)
+            return "";
+        const model::NodeId condition = reaction.when->node();
+        const model::NodeId answer = graph_.if_decided(condition, condition);
+        return fmt::format("\n            .when({})",
+                           reader(answer == condition ? printer_->code(*reaction.when) : node_code(answer)));
     }
 
     /// A handler, or with a `for` one for each element.
@@ -89,7 +94,7 @@ private:
 
     /// A node as an expression, or with `&` as one that can be assigned to.
     Code node_code(model::NodeId node, std::string_view reference = "", bool whole_vector = false) {
-        const GraphCode code = graph_code(*printer_, model_->graph, {&node, 1}, {}, 5);
+        const GraphCode code = graph_code(*printer_, graph_, {&node, 1}, {}, 5);
         const std::string text = code.results.front().substr(0, whole_vector ? code.results.front().rfind('.')
                                                                              : std::string::npos);
         return {
@@ -286,6 +291,7 @@ private:
 
     Printer* printer_;
     const model::Model* model_;
+    model::Graph graph_; ///< the model's, with the guards' answers
     bool crowded_;
     std::set<std::string> declared_;
     Handlers result_;

@@ -114,6 +114,21 @@ TEST(EnsembleStops, FindsCrossingsHiddenInOneStepAndHeedsGuards) {
     }
 }
 
+TEST(EnsembleStops, AGuardThatIsNotANumberFailsOnlyItsMember) {
+    const auto noon =
+        stepwell::rises([](double t, double /*y*/) { return t - 1; }, stop).when([](double /*t*/, double y) {
+            return std::sqrt(y);
+        });
+    for (const stepwell::Options& options : both_paces) {
+        std::vector<double> y{5, -5};
+        const auto outcome = stepwell::integrate_all(stepwell::dopri5, drift, Members{y}, options, noon);
+        EXPECT_EQ(outcome.stops.size(), 1);
+        ASSERT_EQ(outcome.failures.size(), 1);
+        EXPECT_EQ(outcome.failures[0].member, 1);
+        EXPECT_EQ(outcome.failures[0].outcome.status, Status::bad_trigger);
+    }
+}
+
 TEST(EnsembleStops, ATriggerThatIsNotANumberFailsOnlyItsMember) {
     const auto root = stepwell::falls([](double /*t*/, double y) { return 1 + std::sqrt(20 - y); }, stop);
     for (const stepwell::Options& options : both_paces) {

@@ -194,6 +194,16 @@ TEST(Events, ANanTriggerFailsTheRun) {
     EXPECT_NEAR(end.outcome.t, 1, 0.3);
 }
 
+TEST(Events, ANanGuardFailsTheRunWhenItIsAsked) {
+    const auto guard = [](double t, double /*y*/) { return t < 1.2 ? 0 : std::nan(""); };
+    const Ending end =
+        solve(stepwell::rk4, steady, 0, {.to = 2, .step = 0.3}, stepwell::at(1.5, stepwell::stop),
+              stepwell::every(0.5, stepwell::stop).when(guard));
+    EXPECT_EQ(end.outcome.status, Status::bad_trigger);
+    EXPECT_EQ(end.outcome.index, 1);
+    EXPECT_EQ(end.outcome.t, 1.5);
+}
+
 TEST(Events, RestartMarksTheEdgesOfAPulse) {
     const auto pulse = [](double t, double /*y*/) { return t >= 5 && t < 5.01 ? 1.0 : 0.0; };
     const auto edges = [](double t, double /*y*/) { return (t - 5) * (t - 5.01); };

@@ -143,14 +143,18 @@ public:
         });
     }
 
-    template <class Time, class Y>
-    void enable(Time t, const Y& y) {
+    /// `fail` takes the place of a contact whose guard is NaN.
+    template <class Time, class Y, class Fail>
+    void enable(Time t, const Y& y, const Fail& fail) {
+        std::size_t place = 0;
         visit([&](auto& contact, const Entry& entry) {
-            const bool enabled = detail::call_with_parts(contact.guard, t, y);
+            const bool enabled =
+                detail::holds(detail::call_with_parts(contact.guard, t, y), [&] { fail(place); });
             for (Pair<S>& pair : pairs_of(entry))
                 pair.enabled = enabled;
             if (entry.among != none)
                 amongs_[entry.among].enabled = enabled;
+            ++place;
         });
     }
 

@@ -200,15 +200,14 @@ private:
     bool fire(Instant<Time> instant, S& y, Reaction& reaction) {
         const Reaction fired = Events::react(instant, event_watches_, y);
         reaction.changed |= fired.changed;
-        if (reaction.status == Status::running) {
-            reaction.status = fired.status;
-            reaction.index = fired.index;
-        }
+        reaction.end(fired.status, fired.index);
         return fired.changed;
     }
 
     void collide(Instant<Time> instant, contact::Cause cause, S& y, Reaction& reaction) {
-        const auto react = [&](contact::Cause now) { reaction.changed |= resolve(instant.t, now, y); };
+        const auto react = [&](contact::Cause now) {
+            reaction.changed |= resolve(instant.t, now, y, reaction);
+        };
         const Status status = referee_.handle_stop(
             world(), cause, react, [&](std::uint32_t source, const contact::Hit& /*hit*/) {
                 const std::size_t struck = watch_of(pairs_.contact_of(source));
@@ -222,14 +221,14 @@ private:
     }
 
     /// True if the state or the forces changed.
-    bool resolve(Time t, contact::Cause cause, S& y) {
+    bool resolve(Time t, contact::Cause cause, S& y, Reaction& reaction) {
         bool changed = false;
         const auto publish = [&] {
             changed |= store(y);
             pairs_.set_flags(y.first);
         };
         pairs_.set_flags(y.first);
-        pairs_.enable(t, y);
+        pairs_.enable(t, y, [&](std::size_t place) { reaction.end(Status::bad_trigger, watch_of(place)); });
         load(t, y);
         pace_.cause = cause;
         pace_.t = static_cast<double>(t);

@@ -37,6 +37,14 @@ struct Reaction {
     Status status = Status::running; ///< `stopped`, or a failure
     std::size_t index = 0;           ///< the watch behind that status
     bool guards_moved = false;       ///< short of a change, the guards have new values
+
+    /// The first reason stands, but a failure outranks a stop.
+    void end(Status why, std::size_t watch) {
+        if (status == Status::running || (status == Status::stopped && why == Status::bad_trigger)) {
+            status = why;
+            index = watch;
+        }
+    }
 };
 
 /// What a driver carries from step to step, besides its model, its pacer and its watches.

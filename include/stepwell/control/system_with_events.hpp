@@ -262,17 +262,15 @@ public:
         visit([&]<class H>(H& handler, std::size_t i) {
             if constexpr (H::kind != WatchKind::none) {
                 if (list[i].due && !handler.spent &&
-                    detail::call_with_parts(handler.guard, instant.t, std::as_const(y))) {
+                    detail::holds(detail::call_with_parts(handler.guard, instant.t, std::as_const(y)),
+                                  [&] { reaction.end(Status::bad_trigger, i); })) {
                     handler.spent = handler.only_once;
                     if constexpr (Marker<H>) {
                         last_mark_ = instant.t;
                         latest_ = huge<Time>;
                     }
-                    if (act(handler.action, instant.t, y, reaction) == stop &&
-                        reaction.status == Status::running) {
-                        reaction.status = Status::stopped;
-                        reaction.index = i;
-                    }
+                    if (act(handler.action, instant.t, y, reaction) == stop)
+                        reaction.end(Status::stopped, i);
                 }
             }
         });
@@ -298,7 +296,7 @@ private:
         std::size_t next = 0;
         visit([&]<class H>(H& handler, std::size_t /*i*/) {
             if constexpr (Wall<H>) {
-                const bool stands = detail::call_with_parts(handler.guard, t, y);
+                const auto stands = static_cast<bool>(detail::call_with_parts(handler.guard, t, y));
                 detail::each_value(detail::call_with_parts(handler.cause, t, y), [&](auto gap) {
                     all[next++] = stands ? static_cast<Time>(gap) : Time(not_a_number);
                 });

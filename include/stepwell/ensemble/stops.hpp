@@ -108,7 +108,9 @@ private:
         each_event([&](const auto& event, std::size_t i) {
             tenant.watches[i].fired_from = 0;
             if (std::exchange(tenant.watches[i].due, false) && halt.status == Status::running &&
-                event.action == stop && this->call(event.guard, tenant, t, y, lane)) {
+                event.action == stop && detail::holds(this->call(event.guard, tenant, t, y, lane), [&] {
+                    halt = {Status::bad_trigger, t, i};
+                })) {
                 halt = {Status::stopped, t, i};
             }
         });
