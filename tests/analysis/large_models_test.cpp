@@ -70,6 +70,18 @@ TEST(LargeModels, ATapeHidesNoSpike) {
     EXPECT_NEAR(missed["error"]["spike"].number(), 1, 1e-3);
 }
 
+// At t = 0.3 the true motion is on the spike. So is a method of order 8, but not those of order 1 and 2.
+TEST(LargeModels, ASpikeCountsInEveryRow) {
+    const std::string spike = "[outputs]\nspike = 'exp(-1e14 * (x[600] - cos(0.3))^2)'\n";
+    const Json rows =
+        answer("advise", oscillators + spike,
+               "--duration 1 --step 0.1 --method euler,verlet,kahan-li8 --within spike=0.5")["candidates"];
+    EXPECT_TRUE(of_method(rows, "kahan-li8")["meets"].boolean());
+    EXPECT_LT(of_method(rows, "kahan-li8")["error"]["spike"].number(), 1e-3);
+    for (const char* method : {"euler", "verlet"})
+        EXPECT_NEAR(of_method(rows, method)["error"]["spike"].number(), 1, 1e-3) << method;
+}
+
 TEST(LargeModels, ANamedImplicitMethodIsNeverLeftOut) {
     const Json result = answer("advise cloth --duration 0.05 --within r=1cm --method rodas5p,rk4");
     EXPECT_FALSE(says(of_method(result["candidates"], "rodas5p")["reason"].text(), "left out"));

@@ -194,7 +194,7 @@ private:
     bool confirm(Choice& choice) {
         const Trial alone{.settings = choice.settings, .measures_free_states = true};
         Yardstick member = worst_for(choice);
-        // A tape follows the reference's steps, which needn't follow a narrow feature of an output.
+        // Error control holds only the states, so an output is confirmed against the reference itself.
         if (std::ranges::any_of(question_.budget, std::bind_front(&Adviser::is_on_output, this)))
             member.tape.reset();
         Verdict verdict = trials_.on({&member, 1}, {&alone, 1}).front();

@@ -1,6 +1,7 @@
 #include "analysis/advise/tape.hpp"
 
 #include "analysis/cost.hpp"
+#include "model/graph/narrows.hpp"
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,20 @@ private:
     std::array<double, points> weights_{};
 };
 
+/// Whether a bounded value has a narrow feature or a switch that the rates haven't. The reference's steps
+/// needn't follow that, so it could lie between two samples.
+bool may_spike_unseen(const model::Model& model, const Budget& budget) {
+    std::vector<model::NodeId> values;
+    for (const Bound& bound : budget)
+        for (std::size_t i = 0; !bound.source && bound.slice && i < bound.slice->components; ++i)
+            values.push_back(model.columns[bound.slice->first + i].node);
+    model::Graph graph = model.graph;
+    const std::vector<model::Narrow> followed = model::find_narrows(graph, model::nodes_of(model.rates()));
+    return std::ranges::any_of(model::find_trigger_narrows(graph, values), [&](const model::Narrow& narrow) {
+        return std::ranges::find(followed, narrow) == followed.end();
+    });
+}
+
 } // namespace
 
 Tape::Tape(const model::Model& model, const Budget& budget, std::span<const std::size_t> free,
@@ -67,7 +82,8 @@ Tape::Tape(const model::Model& model, const Budget& budget, std::span<const std:
     }
     const double sample_cost = std::max(static_cast<double>(width_), evaluation_cost(model) / 16);
     ceiling_ = widest_ = 1 / std::clamp(0x1p24 / sample_cost, 512.0, 4096.0);
-    if (!has_stops(model) && !has_jumps(model) && 2 * intervals_a_stretch * width_ <= most_numbers_taped)
+    if (is_costly(model) && !has_stops(model) && !has_jumps(model) &&
+        2 * intervals_a_stretch * width_ <= most_numbers_taped && !may_spike_unseen(model, budget))
         next_ = 0;
 }
 

@@ -114,8 +114,6 @@ std::optional<Yardstick> Trials::survey_member(std::uint64_t member, Reference::
     const bool rough = grade == Reference::Grade::rough && made.reference.kind() != ReferenceKind::none;
     Reference reference = made.reference;
     const auto tape = std::make_shared<Tape>(model, budget_, free_, span_);
-    if (!is_costly(model))
-        tape->drop();
     Horizon horizon{.last = span_.start};
     bool too_rough = false;
     Survey look(model, reference, span_, pulse_, [&](std::uint64_t, double t, const Reference&) {
