@@ -1,6 +1,7 @@
 #include "api/commands.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace stepwell::api {
 namespace {
@@ -23,8 +24,10 @@ void check_comparison(const Job& job) {
 CompareResult compare(const Request& request, const Host& host, const CompareOutputs& outputs) {
     const Job job = resolve(request, Takes::all, host);
     check_comparison(job);
-    const auto reference_of = [&](std::uint64_t i) {
-        return analysis::Reference(job.member(i), job.settings);
+    // Each is made once, and only if files or other members need it.
+    std::map<std::uint64_t, analysis::Reference> references;
+    const auto reference_of = [&](std::uint64_t i) -> const analysis::Reference& {
+        return references.try_emplace(i, job.member(i), job.settings).first->second;
     };
     const auto recorder =
         outputs ? outputs(job, reference_of(0).kind() != analysis::ReferenceKind::none) : nullptr;
@@ -38,9 +41,11 @@ CompareResult compare(const Request& request, const Host& host, const CompareOut
         result.members.push_back({recorder ? analysis::compare(problem, reference_of(i), job.runs(),
                                                                recorder->watch(i, problem), pulse)
                                            : analysis::compare(problem, job.settings, job.runs(), pulse)});
-        if (i > 0)
+        if (i > 0) {
             result.members.back().change =
                 analysis::model_change(*job.model, reference_of(0), reference_of(i), job.settings, pulse);
+            references.erase(i);
+        }
         for (const std::string& remark : result.members.back().comparison.truth.notes)
             result.warnings.push_back(with + remark);
     }

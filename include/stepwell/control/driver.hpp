@@ -38,7 +38,7 @@ struct Reaction {
     std::size_t index = 0;           ///< the watch behind that status
     bool guards_moved = false;       ///< short of a change, the guards have new values
 
-    /// The first reason stands, but a failure outranks a stop.
+    /// The first reason stands, but a guard that is NaN outranks a stop.
     void end(Status why, std::size_t watch) {
         if (status == Status::running || (status == Status::stopped && why == Status::bad_trigger)) {
             status = why;

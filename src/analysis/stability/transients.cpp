@@ -265,8 +265,7 @@ std::optional<std::vector<double>> Transients::true_sizes(double t) {
 }
 
 auto Transients::first_excess(double step, const Stepper& stepper,
-                              const std::function<bool(std::size_t, double, double)>& too_large)
-    -> std::optional<Limit> {
+                              const std::function<bool(double, double)>& too_large) -> std::optional<Limit> {
     const model::TrialStep take_step = stepper(system(), step);
     Values error = noise_;
     for (std::size_t n = 1; n <= steps_; ++n) {
@@ -275,7 +274,7 @@ auto Transients::first_excess(double step, const Stepper& stepper,
         if (std::ranges::max(sizes) < 1e-6)
             break;
         for (std::size_t field = 0; field < sizes.size(); ++field) {
-            if (!too_large(field, sizes[field], 1)) // the true size is at least the noise's, which is 1
+            if (!too_large(sizes[field], 1)) // the true size is at least the noise's, which is 1
                 continue;
             const double t = static_cast<double>(n) * step;
             const std::optional<Values> truth = true_sizes(t);
@@ -285,7 +284,7 @@ auto Transients::first_excess(double step, const Stepper& stepper,
             // Only a share of the noise is in the worst waves, so n steps miss a growth of about 5 / n a
             // step.
             const double margin = 2.5 / static_cast<double>(n);
-            if (too_large(field, sizes[field] / (*truth)[field], (*truth)[field] / (*halfway)[field]))
+            if (too_large(sizes[field] / (*truth)[field], (*truth)[field] / (*halfway)[field]))
                 return Limit{step, margin, fields_[field].front()};
         }
     }
@@ -297,7 +296,7 @@ auto Transients::limit_below(double step, const Stepper& stepper) -> std::option
     // Nor is it one that a method makes a truly growing mode grow a little too fast.
     std::optional<Limit> beyond;
     for (const double share : {0.9995, 0.99, 0.95}) {
-        const auto is_alarming = [&](std::size_t /*field*/, double excess, double true_growth) {
+        const auto is_alarming = [&](double excess, double true_growth) {
             return excess > 3 / std::sqrt(1 - (share * share)) * true_growth * true_growth;
         };
         if (!beyond)
@@ -308,8 +307,8 @@ auto Transients::limit_below(double step, const Stepper& stepper) -> std::option
     double stable = 0;
     while (beyond->step - stable > std::min(beyond->margin / 8, 0.004) * beyond->step) {
         const double middle = (stable + beyond->step) / 2;
-        if (const auto found =
-                first_excess(middle, stepper, [](auto, double excess, auto) { return excess > 2; }))
+        if (const auto found = first_excess(middle, stepper,
+                                            [](double excess, double /*true_growth*/) { return excess > 2; }))
             beyond = found;
         else
             stable = middle;

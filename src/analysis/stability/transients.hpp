@@ -39,9 +39,9 @@ private:
     [[nodiscard]] Values sizes_of(const Values& error) const;
     /// The greatest sizes in the true motion up to a time. Nothing if that is too far to follow.
     std::optional<Values> true_sizes(double t);
-    /// `too_large(field, its size over the true one, the true growth in the later half of the time)`
+    /// `too_large(a field's size over the true one, the true growth in the later half of the time)`
     std::optional<Limit> first_excess(double step, const Stepper& stepper,
-                                      const std::function<bool(std::size_t, double, double)>& too_large);
+                                      const std::function<bool(double, double)>& too_large);
 
     double t_ = 0;
     double speed_ = 0;

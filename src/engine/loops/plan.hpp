@@ -6,7 +6,10 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <numeric>
+#include <span>
 #include <vector>
 
 namespace stepwell::engine {
@@ -54,6 +57,10 @@ struct Gaps {
     std::size_t pitch = 0; ///< from one row to the next
     std::size_t saved = 0; ///< in the scratch
 };
+
+inline std::size_t product_of(std::span<const std::size_t> extents) {
+    return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
+}
 
 /// The lanes hold neighbours on one axis. Each folds the later axes in order, so the bits depend neither on
 /// the number of lanes nor on that of the threads.

@@ -9,8 +9,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
 
 namespace stepwell::engine {
 namespace {
@@ -20,10 +18,6 @@ using Counters = std::array<std::int64_t, model::most_axes + 1>;
 /// Where each `Access::Source` up to the carry is.
 template <class T>
 using Arrays = std::array<T*, 9>;
-
-std::size_t product_of(std::span<const std::size_t> extents) {
-    return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
-}
 
 /// Moves the counters [first, end) on by one. False once they are all back at 0.
 bool count_on(Counters& counters, std::span<const std::size_t> extents, std::size_t first, std::size_t end) {

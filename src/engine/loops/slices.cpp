@@ -1,8 +1,6 @@
 #include "engine/loops/slices.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 namespace stepwell::engine {
 namespace {
@@ -60,10 +58,8 @@ std::optional<std::int64_t> reach_of(const LoopProgram& program) {
     std::int64_t reach = 1;
     for (const Kernel& kernel : program.kernels) {
         const bool is_cut = writes_outputs(kernel);
-        if (!is_cut && std::accumulate(kernel.extents.begin(), kernel.extents.end(), std::size_t{1},
-                                       std::multiplies()) > most_repeated) {
+        if (!is_cut && product_of(kernel.extents) > most_repeated)
             return std::nullopt;
-        }
         for (const Access& load : kernel.loads) {
             if (load.source != Access::Source::state)
                 continue;
