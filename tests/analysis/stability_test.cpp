@@ -3,6 +3,7 @@
 #include <stepwell/catalogue.hpp>
 
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 namespace stepwell::test {
@@ -305,6 +306,22 @@ update = ["v += h * a(t, x, v)", "x += h * v"]
     const Json methods = limits(cars, "semi-implicit-euler,mine");
     for (const Json& method : methods.items())
         expect_near_wave_limit(method, (std::sqrt((2.2 * 2.2) + 0.08) - 2.2) / 0.02);
+}
+
+// A wave's rate is -d - i sin k, with d = drag + 0.2 (1 - cos k). Euler's method needs h < 2 d / |rate|^2.
+TEST(Flows, OfAccelerationsMayBeLimitedByLongWaves) {
+    for (const double drag : {0.0, 1e-3}) {
+        double limit = 2;
+        for (int n = 1; n <= 500; ++n) {
+            const double k = std::numbers::pi * n / 500;
+            const double damping = drag + (0.2 * (1 - std::cos(k)));
+            limit = std::min(limit, 2 * damping / std::norm(std::complex(damping, std::sin(k))));
+        }
+        const std::string ring = "[state.x]\nfor = 'i in 1..1000'\nstart = 0\noutside = 'wrap'\n"
+                                 "acceleration = \"0.6 * x'[i - 1] - 0.4 * x'[i + 1] - x'[i] * " +
+                                 std::to_string(0.2 + drag) + "\"\n";
+        EXPECT_NEAR(limits(ring, "euler")[0]["max_step"].number(), limit, 0.01 * limit) << drag;
+    }
 }
 
 TEST(Flows, AreFoundBesideALargerField) {

@@ -160,6 +160,25 @@ private:
     double damping_ = 0;
 };
 
+/// A mixture of long waves seems better damped than any of them is. The flow stresses the shorter ones, and
+/// its symmetric part, raised by `bound`, the longer, so between them they leave nearly one length. The
+/// more `smoothing`, the longer that is.
+Shape of_one_length(Shape wave, const SparseMatrix& a, const SparseMatrix& symmetric, double bound,
+                    std::size_t smoothing) {
+    constexpr int rounds = 96;
+    Shape product(wave.size());
+    for (int round = 0; round < rounds; ++round) {
+        a.multiply(wave, product);
+        wave.swap(product);
+        for (std::size_t k = 0; k < smoothing; ++k) {
+            symmetric.multiply(wave, product);
+            add_multiple(wave, 1 / bound, product);
+        }
+        normalise(wave);
+    }
+    return wave;
+}
+
 /// A flow's longest waves have the least damping and its shortest the most, so they are the ends of the
 /// symmetric part's spectrum. Each turns into its own rate, which is therefore added too.
 void add_waves(std::vector<Shape>& modes, const SparseMatrix& a, double radius, std::size_t power,
@@ -180,7 +199,12 @@ void add_waves(std::vector<Shape>& modes, const SparseMatrix& a, double radius, 
         return;
     std::vector<Shape> waves;
     const SparseMatrix part(a.size(), symmetric);
-    add_farthest(waves, part, {-bound, (power / 2) | 1U, 32, 3}, pulse);
+    const double growth = add_farthest(waves, part, {-bound, (power / 2) | 1U, 32, 3}, pulse) - bound;
+    // With drag, the least stable may have any length. Where some truly grow, those beside them are all but
+    // undamped, and no method's fault.
+    const std::size_t mixtures = growth <= 1e-6 * bound ? waves.size() : 0;
+    for (std::size_t smoothing = power; smoothing > 0 && mixtures > 0 && bound > 0; smoothing /= 3)
+        waves.push_back(of_one_length(waves[mixtures - 1], a, part, bound, smoothing));
     if (a.pattern.size() == a.size()) // the part has no border, and without that may be faster
         add_farthest(waves, part, {0, (power / 8) | 1U, 32, 1}, pulse);
     for (const Shape& wave : waves) {
